@@ -109,7 +109,7 @@ class Coverage(ReportPart):
 
 
 class RuleUse(ReportPart):
-    """How often one of the manifest's comparison rules made a difference go away."""
+    """How often a comparison rule made a difference go away."""
 
     rule: str
     value: str
@@ -117,6 +117,46 @@ class RuleUse(ReportPart):
     reason: str | None = None
     is_whole_channel: bool = False
     """It left nothing of a channel to compare."""
+    is_built_in: bool = False
+    """It is not from the manifest."""
+    example: Difference | None = None
+    """One difference that it hid."""
+
+
+class CaseCounts(ReportPart):
+    """How the cases ended. Each case is in exactly one of these states."""
+
+    agreed: int = 0
+    """Compared, with no difference."""
+    accepted: int = 0
+    """Differed only where an `accept` of the manifest allows it."""
+    known: int = 0
+    """Differed as the baseline has it."""
+    differing: int = 0
+    """Differed, and a finding stands for it."""
+    unexplained: int = 0
+    """Differed, and no finding stands for it."""
+    over_limit: int = 0
+    """Both sides passed a limit, so it was not compared to its end."""
+    not_run: int = 0
+    """The legacy side failed for want of something that the sandbox lacks."""
+
+    @property
+    def total(self) -> int:
+        return sum(count for _, count in self)
+
+    def __add__(self, other: "CaseCounts") -> "CaseCounts":
+        return CaseCounts(**{state: count + getattr(other, state) for state, count in self})
+
+
+class LeftOut(ReportPart):
+    """Something that the run did not try."""
+
+    kind: Literal["code", "inputs"]
+    name: str
+    """A function, a program or a file of the legacy side, or an input."""
+    reason: str
+    operation: str | None = None
 
 
 class OperationResult(ReportPart):
@@ -127,6 +167,9 @@ class OperationResult(ReportPart):
     stopped: StopReason = "budget"
     coverage: Coverage = Coverage()
     hidden: list[RuleUse] = []
+    verdict: Verdict | None = None
+    """What the run's verdict would be if this were all that it held."""
+    counts: CaseCounts | None = None
 
 
 class Notice(ReportPart):
@@ -191,6 +234,9 @@ class Report(ReportPart):
     cases: int
     seconds: float
     ber: float | None
+    counts: CaseCounts | None = None
+    """They add up to `cases`."""
+    left_out: list[LeftOut] = []
     interrupted: bool = False
     sandbox: str | None = None
     budget: str = ""

@@ -13,18 +13,16 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from rich.text import Text
 
 from modernize.engine.events import Event, FindingMade, Preparing, RunFinished, SearchFinished, Searching
-from modernize.formats.report import Finding, Notice, OperationResult, Replay, Report, stored_text
+from modernize.formats.report import Finding, OperationResult, Replay, Report, stored_text
 from modernize.formats.values import Value
 from modernize.oracles.text import lines_of
-from modernize.reports.diffs import as_json, printable, printable_lines
+from modernize.reports.closing import closing_lines, notice_lines, verdict_line
+from modernize.reports.diffs import as_json, printable
 from modernize.reports.files import OutputFolder
 from modernize.reports.findings import broken_rule_lines, difference_lines, finding_lines, input_lines, suspect_lines
-from modernize.reports.rules import rule_lines
-from modernize.reports.wording import NO_LEGACY_CODE, WHY_IT_STOPPED, counted, outcome
+from modernize.reports.wording import WHY_IT_STOPPED, counted
 
-_VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _LINES_ON_A_TERMINAL = 40
-_UNREACHED_SHOWN = 12
 _FINDINGS_WITH_ALL_SUSPECTS = 3
 _LOG_EVERY_SECONDS = 15
 
@@ -121,26 +119,6 @@ class Terminal:
         reason = f" ({WHY_IT_STOPPED[result.stopped]})" if result.stopped in WHY_IT_STOPPED else ""
         self._print((printable(result.name), "bold"), f": {counted(result.cases, 'case')}{found}{reason}")
 
-    def _notices(self, title: str, notices: Sequence[Notice]) -> None:
-        for notice in notices:
-            about = f"{printable(notice.operation)}: " if notice.operation else ""
-            self._print((f"{title} ({notice.name}): ", "yellow"), about + printable_lines(notice.message))
-            if notice.case:
-                self._print(f"  case: {as_json(notice.case):.1000}")
-
-    def _coverage(self, report: Report) -> None:
-        for side, figures in (("legacy", report.coverage.legacy), ("modern", report.coverage.modern)):
-            if figures:
-                apart = f", apart from {figures.device} that need a device error" if figures.device else ""
-                self._print(f"Reached {figures.covered} of {figures.branches} {side} branches{apart}.")
-        left = [] if report.new_findings else [branch for branch in report.unreached if not branch.needs_device_error]
-        for branch in left[:_UNREACHED_SHOWN]:
-            self._print(
-                printable(f"  not reached: {branch.file}:{branch.line}  {branch.condition:.100} ({branch.arm:.60})")
-            )
-        if len(left) > _UNREACHED_SHOWN:
-            self._print((f"  ... and {len(left) - _UNREACHED_SHOWN} more in the report", "dim"))
-
     def _summary(self, report: Report) -> None:
         for finding in (each for each in report.new_findings if each.suspects):
             self._print(
@@ -149,39 +127,7 @@ class Terminal:
             best = {each.side: each for each in reversed(finding.suspects)}
             is_crowded = len(report.new_findings) > _FINDINGS_WITH_ALL_SUSPECTS
             self._show(suspect_lines([*reversed(best.values())] if is_crowded else finding.suspects))
-        for operation in report.operations:
-            for use in (use for use in operation.hidden if use.cases):
-                reason = f" ({use.reason})" if use.reason else ""
-                line = (
-                    f"{operation.name}: {use.rule} {use.value} hid a difference in {counted(use.cases, 'case')}{reason}"
-                )
-                self._print((printable(line), "dim"))
-        for name, side in report.sides.items():
-            if side.runtime == "none":
-                continue
-            self._print(
-                (
-                    printable(
-                        " ".join([f"{name}: {side.version}", *side.flags])
-                        + ". " * bool(side.notes)
-                        + " ".join(side.notes)
-                    ),
-                    "dim",
-                )
-            )
-        self._coverage(report)
-        if report.recalled:
-            self._print((f"The legacy traces of {counted(report.recalled, 'case')} came from the cache.", "dim"))
-        self._show(rule_lines(report.rules, report.graph))
-        self._notices("Warning", report.warnings)
-        self._notices("Problem", report.problems)
-        where = f", {report.sandbox} sandbox" if report.sandbox else ""
-        self._print(
-            (report.verdict.upper(), _VERDICT_STYLES[report.verdict]),
-            f": {outcome(report)} ({report.seconds:.1f} s, seed {report.seed}{where}). ",
-            f"{NO_LEGACY_CODE} " * (not report.has_legacy_code),
-            f"Report: {printable(str(self._output.page_file))}",
-        )
+        self._show(closing_lines(report, self._output.page_file))
 
     def show_saved(self, files: Iterable[Path]) -> None:
         for file in files:
@@ -200,13 +146,13 @@ class Terminal:
             self._print(("differences", "bold underline"))
         self._show(difference_lines(replay.differences, replay.notes, is_brief=self._is_live))
         self._show(broken_rule_lines(replay.rules))
-        self._notices("Problem", replay.problems)
+        self._show(notice_lines("Problem", replay.problems))
         meaning = {
             "pass": "the sides agree",
             "fail": "the sides differ",
             "inconclusive": "the case could not be judged",
         }
-        self._print((replay.verdict.upper(), _VERDICT_STYLES[replay.verdict]), f": {meaning[replay.verdict]}.")
+        self._print(verdict_line(replay.verdict, f"{meaning[replay.verdict]}."))
 
     def _channel(self, name: str, value: Value) -> None:
         if (text := stored_text(value)) is not None:
