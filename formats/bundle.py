@@ -10,7 +10,7 @@ from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.graph import GRAPH_NAME, Graph, load_graph
 from modernize.formats.manifest import MANIFEST_NAME, Manifest, Side, SideName, load_manifest
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.report import Notice
+from modernize.formats.report import LeftOut, Notice
 from modernize.formats.user_files import inside, without_links_out
 
 if TYPE_CHECKING:
@@ -49,6 +49,10 @@ class Bundle:
         }
         self.warnings: list[Notice] = []
         """For the report of any run on it."""
+        self.problems: list[Notice] = []
+        """Why no run on it can pass, whatever its cases show."""
+        self.left_out: list[LeftOut] = []
+        """The legacy code that no operation runs, and the inputs that are not tried, as far as that is known."""
         self.will_run = True
         """False where its source is only read, so that a framework may be missing."""
         self._check_sides()
