@@ -36,33 +36,49 @@ def texts_in(value: Value) -> Iterator[str]:
 
 
 def symptoms_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool = False) -> list[Symptom]:
-    """In the order of the mismatches. `doubting` takes for an overflow only what could hardly be one by chance."""
+    """In the order of the mismatches, and at least one if there is any mismatch.
+
+    `doubting` takes for an overflow only what could hardly be one by chance.
+    """
     supplied = {text for step in trial.steps for text in texts_in(step.inputs)}
     supplied_text = "\0".join(supplied).lower()
     found: list[Symptom] = []
     for mismatch in mismatches:
-        operation = trial.steps[mismatch.step].operation
-        channel, *keys = mismatch.path
-        place = (channel, *(key if isinstance(key, str) and key not in supplied else "*" for key in keys))
-        place += (re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element),) if mismatch.element else ()
-        old, new = mismatch.legacy, mismatch.modern
-        if channel in _NAMED_BY_VALUE:
-            return (
-                [Symptom(operation, place, f"{old} against {new}")]
-                if channel != "exit" or not found
-                else list(dict.fromkeys(found))
-            )
-        if mismatch.missing:
-            found.append(Symptom(operation, place, "missing"))
-        elif isinstance(old, str | bytes) and isinstance(new, str | bytes):
-            for old_line, new_line in islice(differing_lines(old, new), _MOST_LINES):
-                label, kind = _line_symptom(old_line, new_line, supplied_text, doubting)
-                found.append(Symptom(operation, (*place, label) if channel != "result" else place, kind))
-        elif (is_number(old) or is_number(new)) and None not in (numbers := (exact_number(old), exact_number(new))):
-            found.append(Symptom(operation, place, _number_kind(numbers[0], numbers[1], doubting)))
-        else:
-            found.append(Symptom(operation, place, f"{type_name(old)} against {type_name(new)}"))
+        operation, place = trial.steps[mismatch.step].operation, _place(mismatch, supplied)
+        if place[0] == "exit" and found:
+            continue  # The output says more about the cause than the code that follows it.
+        if place[0] in _NAMED_BY_VALUE:
+            # A side that ended in another way differs in all else because of that.
+            return [Symptom(operation, place, f"{mismatch.legacy} against {mismatch.modern}")]
+        for label, kind in _kinds(mismatch, supplied_text, doubting):
+            is_labelled = label is not None and place[0] != "result"
+            found.append(Symptom(operation, (*place, label or "") if is_labelled else place, kind))
     return list(dict.fromkeys(found))
+
+
+def _place(mismatch: Mismatch, supplied: set[str]) -> tuple[str, ...]:
+    channel, *keys = mismatch.path
+    place = (str(channel), *(key if isinstance(key, str) and key not in supplied else "*" for key in keys))
+    if mismatch.element:
+        return (*place, re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element))
+    return place
+
+
+def _kinds(mismatch: Mismatch, supplied: str, doubting: bool) -> list[tuple[str | None, str]]:
+    """What differs, with the label of each line of a text. Never empty: a case with no symptom has no finding."""
+    old, new = mismatch.legacy, mismatch.modern
+    if mismatch.missing:
+        return [(None, "missing")]
+    if isinstance(old, str | bytes) and isinstance(new, str | bytes):
+        lines = islice(differing_lines(old, new), _MOST_LINES)
+        # Texts can differ and read the same, as a `str` and its `bytes` do.
+        if kinds := [_line_symptom(old_line, new_line, supplied, doubting) for old_line, new_line in lines]:
+            return [*kinds]
+    elif is_number(old) or is_number(new):
+        first, second = exact_number(old), exact_number(new)
+        if first is not None and second is not None:
+            return [(None, _number_kind(first, second, doubting))]
+    return [(None, f"{type_name(old)} against {type_name(new)}")]
 
 
 def _line_symptom(old: str | None, new: str | None, supplied: str, doubting: bool) -> tuple[str, str]:
