@@ -1,0 +1,7 @@
+def fee(weight, zone):
+    total = weight * 3
+    if zone == "far":
+        total += 40
+    if weight > 200:
+        total += 7
+    return total
