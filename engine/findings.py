@@ -9,6 +9,7 @@ from modernize.engine.causes import Cause
 from modernize.engine.clipping import clipped_difference, clipped_step, enough_of
 from modernize.engine.exploration import Exploration
 from modernize.engine.symptoms import texts_in
+from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.report import Difference, Finding, ReplayedStep
 from modernize.formats.trace import CHANNELS, Outcome, Trace
@@ -63,17 +64,19 @@ def _channels(trace: Trace) -> dict[str, Value]:
     channels = dict(trace.channels)
     if isinstance(files := channels.get("files"), dict):
         channels["files"] = {name: enough_of(content) for name, content in files.items()}
-    return ending | {name: to_stored(channels[name]) for name in CHANNELS if name in channels}
+    return ending | {name: channels[name] for name in CHANNELS if name in channels}
 
 
 def _step(step: Step, legacy: Trace, modern: Trace) -> ReplayedStep:
+    old, new = _channels(legacy), _channels(modern)
     return ReplayedStep(
         operation=step.operation,
         inputs=to_stored(step.inputs),
         absent=list(step.absent),
         after_days=step.after_days,
-        legacy=_channels(legacy),
-        modern=_channels(modern),
+        legacy=to_stored(old),
+        modern=to_stored(new),
+        not_text=not_text_paths({"inputs": step.inputs, "legacy": old, "modern": new}),
         is_html=any(isinstance(trace.channels.get("body"), Html) for trace in (legacy, modern)),
     )
 

@@ -50,6 +50,8 @@ class ReplayedStep(ReportPart):
     """Whether a `body` is a page."""
     cut: list[str] = []
     """The paths of the channels, files and tables that were too long to be kept whole."""
+    not_text: list[str] = []
+    """Where a string stands for a decimal, a date or the like, as in `inputs.rate` or `legacy.result[*].amount`."""
 
 
 class Suspect(ReportPart):

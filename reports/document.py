@@ -3,8 +3,12 @@
 import shlex
 from pathlib import Path
 
-from modernize.formats.report import Finding, Report
+from modernize.formats.report import Category, Finding, Report
 from modernize.reports.sources import Sources
+
+
+def is_crash(category: Category) -> bool:
+    return category in ("fatal", "runtime")
 
 
 def case_file(folder: Path, finding: Finding) -> Path:
@@ -22,8 +26,8 @@ class Document:
 
     @property
     def findings(self) -> list[Finding]:
-        """The new ones first."""
-        return sorted(self.report.findings, key=lambda finding: finding.is_known)
+        """The new ones first, and among them the crashes."""
+        return sorted(self.report.findings, key=lambda finding: (finding.is_known, not is_crash(finding.category)))
 
     def replay_command(self, finding: Finding, file: str | None = None) -> str | None:
         origin, file = self.report.origin, file or str(case_file(self._folder, finding))

@@ -13,7 +13,7 @@ from modernize.formats.report import Finding, Notice, OperationResult, Report
 from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_lines
-from modernize.reports.rules import preservation_score, rule_lines, rule_tally
+from modernize.reports.rules import preservation, rule_lines, rule_tally
 from modernize.reports.wording import NO_LEGACY_CODE, counted, outcome, reach, subject_of
 
 MOST_BYTES = 60_000
@@ -95,11 +95,13 @@ def _blocks(document: Document) -> Iterator[str]:
 
 
 def _headline(report: Report) -> str:
-    said, score = outcome(report), preservation_score(report.graph)
+    said = outcome(report)
     sentences = [f"{said[0].upper()}{said[1:]}.", *[NO_LEGACY_CODE] * (not report.has_legacy_code)]
     if report.verdict != "pass" and report.coverage.legacy:
         sentences.append(f"They reached {reach(report.coverage.legacy)} legacy branches.")
-    return " ".join([*sentences, *[f"Rule preservation: {score}."] * bool(score)])
+    if report.rules:
+        sentences.append(preservation(report.rules, report.graph))
+    return " ".join(sentences)
 
 
 def _notices(notices: Iterable[Notice]) -> str:

@@ -2,21 +2,56 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from rich.text import Text
 
 from modernize.formats.rule_results import GraphResult, NodeResult, RuleResult, RuleStatus
 from modernize.reports.diffs import as_json, printable
-from modernize.reports.wording import lines_span, percent
+from modernize.reports.wording import counted, lines_span, percent
 
-_STYLES = {"broken": "red", "refuted": "yellow", "unexercised": "dim", "FAIL": "red", "PARTIAL": "red"}
+NodeStatus: TypeAlias = Literal["with a broken rule", "in differing cases", "not reached", "with no difference"]
+
+_STYLES = {"broken": "red", "refuted": "yellow", "unexercised": "dim"}
 _MOST_OF_A_STATUS = 12
 
 
-def node_status(node: NodeResult) -> str:
-    """A node that no case came to has passed nothing."""
-    return node.status if node.cases or node.status != "PASS" else "not reached"
+class NodeStanding(NamedTuple):
+    """How a node of the graph fared."""
+
+    node: NodeResult
+    status: NodeStatus
+    broken: list[str]
+    """The ids of its rules and contracts that the port breaks."""
+    is_suspect: bool
+    """Whether the evidence tells it from the other nodes."""
+
+
+def claims_of(node: NodeResult, graph: GraphResult) -> list[str]:
+    """The ids of its rules, and of its contracts, which are named as in `charge.post[0]`."""
+    return [*node.rules, *(each.id for each in graph.contracts if each.id.rpartition(".")[0] == node.id)]
+
+
+def node_standings(rules: Sequence[RuleResult], graph: GraphResult) -> list[NodeStanding]:
+    """A differing case counts against every node that may have caused it, which is often all that it ran."""
+    broken = {rule.id for rule in [*rules, *graph.contracts] if rule.status == "broken"}
+    own = {node.id: [name for name in claims_of(node, graph) if name in broken] for node in graph.nodes}
+    some_agree = any(node.cases and node.status == "PASS" for node in graph.nodes)
+    differing_tells = some_agree and not any(own.values())
+    standings = []
+    for node in graph.nodes:
+        if own[node.id]:
+            standings.append(NodeStanding(node, "with a broken rule", own[node.id], True))
+        elif node.status != "PASS":
+            standings.append(NodeStanding(node, "in differing cases", [], differing_tells))
+        else:
+            standings.append(NodeStanding(node, "with no difference" if node.cases else "not reached", [], False))
+    return standings
+
+
+def node_tally(standings: Sequence[NodeStanding]) -> str:
+    counts = Counter(each.status for each in standings)
+    return ", ".join(f"{counts[status]} {status}" for status in get_args(NodeStatus) if counts[status])
 
 
 def rule_tally(rules: Sequence[RuleResult]) -> str:
@@ -24,12 +59,21 @@ def rule_tally(rules: Sequence[RuleResult]) -> str:
     return ", ".join(f"{counts[status]} {status}" for status in get_args(RuleStatus) if counts[status])
 
 
-def preservation_score(graph: GraphResult | None) -> str | None:
+def preservation(rules: Sequence[RuleResult], graph: GraphResult | None) -> str:
+    """In sentences. The score counts an unexercised rule like a broken one, so it is given only where there is none."""
+    counts = Counter(rule.status for rule in rules)
+    checked = counts["preserved"] + counts["broken"]
+    if not checked:
+        return "No rule could be checked."
+    verb = "are" if counts["broken"] > 1 else "is"
+    said = f"Of {counted(checked, 'rule')} checked, {counts['broken'] or 'none'} {verb} broken."
+    if counts["unexercised"]:
+        return f"{said} No case came to {counts['unexercised']} more."
     if not graph or graph.preservation.overall is None:
-        return None
+        return said
     kinds = {"explicit": graph.preservation.explicit, "implicit": graph.preservation.implicit}
     split = ", ".join(f"{kind} {percent(share)}" for kind, share in kinds.items() if share is not None)
-    return percent(graph.preservation.overall) + f" ({split})" * bool(split)
+    return f"{said} Preservation score {percent(graph.preservation.overall)}{f' ({split})' * bool(split)}."
 
 
 def failed_contracts(graph: GraphResult | None) -> list[RuleResult]:
@@ -43,8 +87,7 @@ def rule_place(rule: RuleResult) -> str:
 def rule_lines(rules: Sequence[RuleResult], graph: GraphResult | None) -> Iterator[Text]:
     """The totals, with each rule and node that needs a look."""
     if rules:
-        score = preservation_score(graph)
-        yield Text.assemble(("Rules: ", "bold"), f"{rule_tally(rules)}.", f" Preservation score {score}." * bool(score))
+        yield Text.assemble(("Rules: ", "bold"), f"{rule_tally(rules)}. {preservation(rules, graph)}")
     for status in ("broken", "refuted", "unexercised"):
         listed = [rule for rule in [*rules, *failed_contracts(graph)] if rule.status == status]
         for rule in listed[:_MOST_OF_A_STATUS]:
@@ -57,7 +100,7 @@ def rule_lines(rules: Sequence[RuleResult], graph: GraphResult | None) -> Iterat
         if len(listed) > _MOST_OF_A_STATUS:
             yield Text(f"  ... and {len(listed) - _MOST_OF_A_STATUS} more {status} in the report", "dim")
     if graph and graph.nodes:
-        counts = Counter(map(node_status, graph.nodes))
-        yield Text.assemble(("Nodes: ", "bold"), ", ".join(f"{n} {status}" for status, n in counts.items()), ".")
-        for node in [node for node in graph.nodes if node.status != "PASS"][:_MOST_OF_A_STATUS]:
-            yield Text.assemble((f"  {node.status}", _STYLES[node.status]), f" {printable(node.id)}")
+        standings = node_standings(rules, graph)
+        yield Text.assemble(("Nodes: ", "bold"), f"{node_tally(standings)}.")
+        for each in [each for each in standings if each.is_suspect][:_MOST_OF_A_STATUS]:
+            yield Text.assemble((f"  {each.status}", "red"), f": {printable(each.node.id)}")

@@ -10,7 +10,7 @@ from modernize.reports.html.environment import environment
 from modernize.reports.html.findings import finding_cards
 from modernize.reports.html.listings import Listings
 from modernize.reports.html.section import Section
-from modernize.reports.rules import node_status, rule_place, rule_tally
+from modernize.reports.rules import rule_place, rule_tally
 from modernize.reports.wording import NO_LEGACY_CODE, WHY_IT_STOPPED, outcome
 
 _BYTES_TO_SHARE = 3_900_000
@@ -39,7 +39,7 @@ def report_page(document: Document, sections: Sequence[Section] = ()) -> str:
         "plot": coverage_plot(report),
         "drawing": graph_drawing(report.graph),
         "node_size": (NODE_WIDTH, NODE_HEIGHT),
-        "node_status": node_status,
+        "node_status": lambda node: node.status if node.cases else "not reached",
         "rule_place": rule_place,
         "rule_tally": rule_tally,
         "breaking": breaking,

@@ -52,7 +52,8 @@ def test_every_format_says_when_no_legacy_code_ran(tmp_path, capsys):
     shown = on_the_terminal(samples.report(tmp_path, [], legacy="none", rules=rules, graph=graph), capsys)
     assert all("No legacy code ran" in (out / name).read_text() for name in ("summary.md", "report.html", "junit.xml"))
     assert "No legacy code ran" in shown.splitlines()[-1]
-    assert "Preservation score 50% (implicit 100%)" in shown
+    for text in (shown, (out / "summary.md").read_text()):
+        assert "Of 1 rule checked, none is broken. No case came to 1 more." in text and "50%" not in text
     assert "unexercised BR-2: No fee." in shown and "Nodes: 1 not reached" in shown
 
 
