@@ -19,6 +19,15 @@ StopReason: TypeAlias = Literal[
 ]
 
 
+class TextRules(ReportPart):
+    """The manifest's rules under which two texts were compared, and still differ."""
+
+    is_loose: bool = False
+    is_unordered: bool = False
+    masks: list[str] = []
+    tolerance: str | None = None
+
+
 class Difference(ReportPart):
     path: str
     legacy: Any = None
@@ -36,6 +45,17 @@ class Difference(ReportPart):
     """Set where the port breaks this claim of the graph, and `legacy` is what that asks."""
     first_line: int | None = None
     """Set where long texts were cut down to the part that differs: the line at which both values start."""
+    text_rules: TextRules | None = None
+    """Set where some of what differs between two texts may not count. `oracles/text_differences.py` finds the rest."""
+
+
+class TableChange(ReportPart):
+    """What a step did to a table. A row that it updated is in both lists."""
+
+    removed: list[Any] = []
+    added: list[Any] = []
+    key: list[str] = []
+    """The columns of the primary key."""
 
 
 class ReplayedStep(ReportPart):
@@ -50,6 +70,8 @@ class ReplayedStep(ReportPart):
     """Whether a `body` is a page."""
     cut: list[str] = []
     """The paths of the channels, files and tables that were too long to be kept whole."""
+    changes: dict[SideName, dict[str, TableChange]] = {}
+    """In replay.json: the tables that the step changed on each side."""
     not_text: list[str] = []
     """Where a string stands for a decimal, a date or the like, as in `inputs.rate` or `legacy.result[*].amount`."""
 
@@ -64,6 +86,15 @@ class Suspect(ReportPart):
     text: str
     score: float
     """1 where every case that ran them failed, and no other."""
+
+
+class Crash(ReportPart):
+    """The uncaught error or abend that ended one side, and not the other in the same way."""
+
+    side: SideName
+    message: str
+    file: str | None = None
+    line: int | None = None
 
 
 class Finding(ReportPart):
@@ -84,8 +115,24 @@ class Finding(ReportPart):
     steps: list[ReplayedStep] = []
     """The two traces of the case, up to the step that differs."""
     rules: list[BrokenRule] = []
+    """The few broken rules that bear most on it."""
+    other_rules: list[str] = []
+    """The ids of the rest that it breaks."""
     is_known: bool = False
     """Whether the baseline has it, so that it does not fail the run."""
+    crash: Crash | None = None
+    also: list["Finding"] = []
+    """The same cause as it shows in other fields or operations, each with its own case. `cases` counts theirs too."""
+
+    @property
+    def parts(self) -> list["Finding"]:
+        """One for each way in which the cause shows, this one first."""
+        return [self, *self.also]
+
+    @property
+    def rule_ids(self) -> list[str]:
+        """Of all the rules that it breaks."""
+        return [*(rule.id for rule in self.rules), *self.other_rules]
 
 
 class BranchCoverage(ReportPart):
@@ -268,6 +315,11 @@ class Report(ReportPart):
         return [finding for finding in self.findings if not finding.is_known]
 
     @property
+    def finding_parts(self) -> list[Finding]:
+        """The findings and all in their `also`, for what goes by a finding's case or operation."""
+        return [part for finding in self.findings for part in finding.parts]
+
+    @property
     def has_legacy_code(self) -> bool:
         """False where the port was held only against the graph and recorded traces."""
         return "legacy" not in self.sides or self.sides["legacy"].runtime != "none"
@@ -289,6 +341,7 @@ class Replay(ReportPart):
     notes: list[str] = []
     rules: list[BrokenRule] = []
     problems: list[Notice] = []
+    crash: Crash | None = None
 
 
 def stored_text(stored: Any) -> str | bytes | None:

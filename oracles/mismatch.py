@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from modernize.formats.manifest import SideName
 from modernize.formats.paths import Path
-from modernize.formats.report import Category
+from modernize.formats.report import Category, TextRules
 from modernize.formats.values import Value
 
 
@@ -24,6 +24,8 @@ class Mismatch:
     step: int = 0
     caveat: str = ""
     """Why the sandbox, and not the port, may be the cause."""
+    text_rules: TextRules | None = None
+    """For two texts: the rules under which some of what differs between them may not count."""
 
 
 class Rule(NamedTuple):

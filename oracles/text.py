@@ -23,6 +23,11 @@ def loose_tokens(text: str) -> list[str | Decimal]:
     return [Decimal(token[1]) if token[1] else token[0] for token in _TOKEN.finditer(text)]
 
 
+def loose_spans(text: str) -> list[range]:
+    """Where in the text each of its loose tokens stands."""
+    return [range(*token.span()) for token in _TOKEN.finditer(text)]
+
+
 def same_within(legacy: str, modern: str, tolerance: Decimal, *, is_loose: bool) -> bool:
     """Whether the texts differ only in numbers, and those by no more than the tolerance."""
     first, second = _SIGNED_NUMBER.split(legacy), _SIGNED_NUMBER.split(modern)

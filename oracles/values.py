@@ -13,6 +13,7 @@ from itertools import islice
 from modernize.formats.domains import exact_number
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import Path, PathPattern
+from modernize.formats.report import TextRules
 from modernize.formats.values import (
     EXACT,
     Deferred,
@@ -130,7 +131,21 @@ class Comparison:
         elif not self._scalars_match(path, legacy, modern):
             names = type_name(legacy), type_name(modern)
             looks_alike = names[0] != names[1] and _fingerprint(legacy) == _fingerprint(modern)
-            yield Mismatch(path, legacy, modern, note=" against ".join(names) if looks_alike else "")
+            note = " against ".join(names) if looks_alike else ""
+            yield Mismatch(path, legacy, modern, note=note, text_rules=self._text_rules(path, legacy, modern))
+
+    def _text_rules(self, path: Path, legacy: Value, modern: Value) -> TextRules | None:
+        if not (isinstance(legacy, str | bytes) and isinstance(modern, str | bytes)):
+            return None
+        tolerance, is_unordered = self._tolerance(path), self._unordered_rule(path) is not None
+        if not (self.rules.is_loose or self.rules.masks or tolerance or is_unordered):
+            return None
+        return TextRules(
+            is_loose=self.rules.is_loose,
+            is_unordered=is_unordered,
+            masks=[mask.pattern for mask in self.rules.masks],
+            tolerance=str(tolerance[1]) if tolerance else None,
+        )
 
     def _differs(self, path: Path, legacy: Value, modern: Value, rules: Rules) -> bool:
         apart = Comparison(rules, self.types, self.documents)
@@ -273,6 +288,8 @@ class Comparison:
         for mismatch in self.documents(path, legacy, modern, self.hidden):
             are_texts = isinstance(mismatch.legacy, str) and isinstance(mismatch.modern, str)
             if not (are_texts and not mismatch.note and self._texts_match(path, mismatch.legacy, mismatch.modern)):
+                if not mismatch.note:
+                    mismatch.text_rules = self._text_rules(path, mismatch.legacy, mismatch.modern)
                 yield mismatch
 
     def _scalars_match(self, path: Path, legacy: Value, modern: Value) -> bool:
