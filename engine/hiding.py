@@ -1,16 +1,21 @@
-"""What the manifest's comparison rules hid, and which of them deserve a second look."""
+"""What the comparison rules hid, and which of them deserve a second look."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from modernize.engine.clipping import clipped_difference
+from modernize.engine.exploration import Exploration
+from modernize.engine.findings import difference_of
 from modernize.formats.errors import Place
-from modernize.formats.paths import PathPattern
+from modernize.formats.paths import PathPattern, spell
 from modernize.formats.report import Notice, OperationResult, RuleUse
-from modernize.oracles.mismatch import Rule
+from modernize.oracles.built_in import CUT, REASONS
+from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Rule
 
 _WATCHED = ("ignore", "mask", "accept")
 _NEVER_COMPARED = "stderr"
 _CUT_SHORT = ("fail-fast", "interrupted", "error")
+_LONGEST_EXAMPLE = 400
 
 
 def rule_uses(counts: Counter[Rule]) -> list[RuleUse]:
@@ -22,15 +27,17 @@ def rule_uses(counts: Counter[Rule]) -> list[RuleUse]:
             cases=count,
             reason=rule.reason,
             is_whole_channel=_is_whole_channel(rule, counts),
+            is_built_in=rule.key in REASONS,
+            example=rule.example and clipped_difference(difference_of(rule.example), _LONGEST_EXAMPLE),
         )
         for rule, count in counts.items()
-        if rule.key != "whole-mask"
+        if rule.key != WHOLE_MASK
     ]
 
 
 def _is_whole_channel(rule: Rule, counts: Counter[Rule]) -> bool:
     if rule.key == "mask":
-        return counts[rule._replace(key="whole-mask")] * 2 > counts[rule]
+        return counts[rule._replace(key=WHOLE_MASK)] * 2 > counts[rule]
     if rule.key == "ignore" or (rule.key == "accept" and " when " not in rule.value):
         channel, *keys = PathPattern.parse(rule.value, Place(rule.key)).keys
         return channel != _NEVER_COMPARED and not any(keys)
@@ -47,3 +54,23 @@ def hiding_warnings(operations: Sequence[OperationResult]) -> Iterator[Notice]:
             elif use.rule in _WATCHED and not use.cases and operation.stopped not in _CUT_SHORT:
                 message = f"The {rule} hid nothing in any case. Correct it, or remove it."
                 yield Notice(name="idle-rule", operation=operation.name, message=message)
+
+
+def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:
+    """Where the sides agreed only because too little was compared."""
+    for exploration in explorations:
+        name = exploration.subject.name
+        if 0 < exploration.cases <= exploration.hidden[NOTHING_LEFT._replace(operation=name)]:
+            message = (
+                "The rules in `compare` and `accept` leave nothing to compare, in any case. "
+                "Narrow them to the part that may differ."
+            )
+            yield Notice(name="everything-hidden", operation=name, message=message)
+        for rule in exploration.hidden:
+            if rule.key == CUT and rule.example:
+                path = spell(rule.example.path)
+                message = (
+                    f"`{path:.200}` and what follows it were not compared: {rule.example.legacy}. "
+                    "Bound the inputs, or name that path in `compare.ignore` to leave the rest out."
+                )
+                yield Notice(name="result-cut", operation=rule.operation, message=message, paths=[path])

@@ -17,7 +17,7 @@ from modernize.engine.coverage import RunCoverage
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
 from modernize.engine.exploration import Discovery, Exploration, OnCase
 from modernize.engine.findings import build_finding, finding_of
-from modernize.engine.hiding import hiding_warnings
+from modernize.engine.hiding import hiding_problems, hiding_warnings
 from modernize.engine.origin import origin_of
 from modernize.engine.packed_port import packed
 from modernize.engine.selection import Selection, load_known_case
@@ -212,6 +212,7 @@ class Run:
         findings = [*self._build_findings, *(self._finding(*pair) for pair in self._causes)]
         findings += graph.findings() if graph else []
         problems = [*self._problems, *(notice for each in explorations for notice in problems_of(each))]
+        problems += hiding_problems(explorations)
         warnings = [*bench.bundle.warnings, *(notice for each in explorations for notice in warnings_of(each))]
         coverage = self._coverage or RunCoverage(bench, explorations)
         operations = list(operation_results(bench, explorations, coverage))

@@ -8,6 +8,7 @@ from modernize.formats.manifest import SideName
 from modernize.formats.paths import Path
 from modernize.formats.report import Category, TextRules
 from modernize.formats.values import Value
+from modernize.oracles.built_in import BUILT_IN, REASONS
 
 
 @dataclass
@@ -29,12 +30,33 @@ class Mismatch:
 
 
 class Rule(NamedTuple):
-    """One of the manifest's ways to make a difference not count."""
+    """A way to make a difference not count: one of the manifest's, or a built-in one."""
 
     key: str
     value: str
     reason: str | None = None
     operation: str = ""
+    example: Mismatch | None = None
+    """A difference that it hid. It does not tell rules apart, so a count of rules keeps the first of each."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self[:-1] == other[:-1]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self[:-1])
+
+
+WHOLE_MASK = "whole-mask"
+"""The key that is counted beside a mask's own where the mask left nothing of a channel."""
+NOTHING_LEFT = Rule(WHOLE_MASK, "*")
+"""Counted for a step of which the manifest's rules, taken together, left nothing to compare."""
+
+
+def built_in(name: str, example: Mismatch, key: str = BUILT_IN) -> Rule:
+    return Rule(key, name, REASONS[key][name], example=example)
 
 
 @dataclass

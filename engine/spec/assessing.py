@@ -27,7 +27,7 @@ from modernize.oracles.mismatch import Mismatch
 STARTS = Check(Claim("starts", "invariant", "The port loads, and uses nothing that does not exist."), None, None)
 """Goes without saying, and is checked where no legacy side would show it."""
 
-_LEAVE_THE_RULES_STANDING = ("ignore", "mask", "whole-mask", "cakephp")
+_LEAVE_THE_RULES_STANDING = ("ignore", "mask", "whole-mask", "cakephp", "built-in", "cut")
 """These say that a value may differ. The manifest's other ways to compare say that it is near enough, or intended."""
 _END_A_STEP = ("outcome", "error", "status")
 

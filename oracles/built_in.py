@@ -1,0 +1,42 @@
+"""All that is left out of a comparison without the manifest's asking, and why. The rest is compared."""
+
+BUILT_IN = "built-in"
+CAKEPHP = "cakephp"
+CUT = "cut"
+"""The one kind that is no excuse: a run in which it hid something cannot pass."""
+
+REASONS = {
+    BUILT_IN: {
+        "stderr": "Standard error holds diagnostics, which each runtime words in its own way",
+        "error-message": "An error is compared by its class, since each runtime words its messages in its own way",
+        "error-subclass": "A caller that catches the legacy side's error also catches its alias or a subclass",
+        "kind-of-failure": "Both sides failed, and errors have no counterparts across languages or bindings",
+        "result-of-a-failure": "A side that failed has no result",
+        "crash-became-refusal": "The port ends on purpose, with the same exit code, where the legacy side crashed",
+        "no-counterpart": "The other side's binding has no such channel. A `result` expression can bring it in",
+        "body-of-a-result": "A `result` expression picks what counts of the response",
+        "private-field": "A private field is not compared by its name, nor where only one side has it",
+        "added-field": "No caller of the legacy side reads a field that only the port's instance has",
+        "library-object": "What a logger, a connection or the like holds is the library's own affair",
+        "named-tuple": "A named tuple serves wherever the legacy side's plain tuple did",
+        "python2-str": "Python 2's str matches bytes where it is binary, and text where it is Latin-1",
+        "html-spelling": "The two pages are the same document, written in different ways",
+        "automatic-header": "A server or a framework adds this header or cookie by itself",
+        "charset": "A body is compared as the text that its own charset gives",
+        "cookie-token": "A session id or a token is made anew by each side",
+    },
+    CUT: {"endless-value": "A value that may have no end is read only so far"},
+    CAKEPHP: {
+        "method-field": "The versions differ in when a form has a hidden `_method` of POST or PUT",
+        "token-fields": "A form's CSRF and security tokens are random",
+        "hidden-blocks": "Each version puts its own invisible element around hidden fields",
+        "nested-labels": "One version puts a checkbox or a radio button inside its label, and the other before it",
+        "field-names": "Each version spells the name of a form's field in its own way",
+        "generated-ids": "Each version makes its own ids for forms, fields and error messages",
+        "default-attributes": "One version writes attributes that only state what a browser assumes",
+        "browser-validation": "The newer version adds attributes by which a browser checks a field",
+        "confirm-links": "Each version writes its own script for a link that asks first",
+        "url-spelling": "The versions differ in percent-encoding, and in the last slash of a path",
+        "cookie-names": "Each version has its own cookies for the session and the CSRF token",
+    },
+}
