@@ -233,6 +233,7 @@ class Operation(BindingKeys):
     stubs: dict[str, Stub] = {}
     compare: Compare = Compare()
     accept: list[Accept] = []
+    todo: Texts = []
 
 
 class SetupStep(Table):
@@ -270,6 +271,8 @@ class Run(Table):
 
 class Gate(Table):
     min_coverage: Annotated[float, Field(ge=0, le=100)] = 70
+    leave_out: Texts | None = None
+    doubts: Texts = []
 
 
 class Manifest(Table):

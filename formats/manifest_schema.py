@@ -94,6 +94,9 @@ _MEANINGS = {
     "timeout": "Seconds for one step.",
     "memory": 'For one step, such as "512M".',
     "output": 'For each stream, and for all files together, such as "4M".',
+    "todo": "What `init` could not wire. The operation does not run, and no run passes, until this key is deleted.",
+    "leave_out": "With this key, legacy code must be run by an operation, be unchanged in the port, or be listed here.",
+    "doubts": "What `init` could not settle. No run passes while one is listed.",
     "min_coverage": "The percentage of the legacy side's branches that a pass must reach.",
 }
 

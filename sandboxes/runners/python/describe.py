@@ -30,7 +30,7 @@ def plain(node):
         is_plain = text_of(node) is not None or isinstance(value, (int, float, type(2**64)))
         return {"_": "Constant", "value": value if is_plain else None}
     fields = {name: plain(getattr(node, name, None)) for name in node._fields}
-    return dict(fields, _=kind(node))
+    return dict(fields, _=kind(node), lineno=getattr(node, "lineno", 0))
 
 
 def trees(files):
