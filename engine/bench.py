@@ -51,6 +51,13 @@ class Result:
     def outcomes(self) -> set[Outcome]:
         return {trace.outcome for traces in self.traces.values() for trace in traces}
 
+    def step_over_a_limit(self) -> int | None:
+        """The first at which every side that ran passed a limit."""
+        for number, pair in enumerate(zip(*self.traces.values(), strict=True)):
+            if all(trace.outcome.is_limit or trace is NOT_RUN for trace in pair):
+                return number
+        return None
+
 
 @dataclass
 class _Batch:
@@ -155,10 +162,13 @@ class Bench:
         return self._run_batch([trial], paces)[0]
 
     def repeat(self, trial: Trial, side: SideName, pace: Pace, times: int) -> list[Sequence[Trace]]:
-        """Runs one side alone."""
+        return self.run_in_turn([trial] * times, side, pace)
+
+    def run_in_turn(self, trials: Sequence[Trial], side: SideName, pace: Pace) -> list[Sequence[Trace]]:
+        """Runs one side alone, in one sandbox."""
         sessions = self._idle.get()
         try:
-            return _run_all(sessions[side], [trial] * times, pace)
+            return _run_all(sessions[side], trials, pace)
         finally:
             self._idle.put(sessions)
 
@@ -229,6 +239,9 @@ class Bench:
         if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
             return whole
         for number, step in enumerate(trial.steps):
+            is_given_up = legacy[number].outcome.is_limit and modern[number].outcome.is_limit
+            if is_given_up and legacy[number].outcome is not modern[number].outcome:
+                break  # Which limit an endless run passes first is no behaviour.
             judgement = self.judges[step.operation].judge(step.inputs, legacy[number], modern[number])
             for rule, count in judgement.hidden.items():
                 whole.hidden[rule._replace(operation=step.operation)] |= bool(count)
@@ -236,6 +249,8 @@ class Bench:
                 for mismatch in judgement.mismatches:
                     mismatch.step = number
                 return Judgement(judgement.mismatches, judgement.category, whole.hidden)
+            if is_given_up:
+                break
         return whole
 
     def variation(self, trial: Trial, first: Sequence[Trace], second: Sequence[Trace]) -> list[Mismatch]:

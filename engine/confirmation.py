@@ -1,5 +1,6 @@
 """Decides whether a difference is real: whether it shows in fresh processes, against a legacy side that holds still."""
 
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,12 @@ _FRESH_REPEATS = 6
 _SLOW_COST = 40
 _STARTING_SECONDS = 60
 """Allowed to a fresh run of a case that a warm side got through in time. Loading a framework is not the case's work."""
+_CASES_REMEMBERED = 48
+"""How many of the cases before a difference are run again, to see whether one of them left something behind."""
+_MOST_OUTRUN = 6
+"""Cases that pass a limit only under probes. Each costs a whole time limit, so the side then loses its probes."""
+_LEGACY_PATIENCE = 3
+"""Further time limits for a legacy side that timed out where the port ended. To be faster is no difference."""
 _DECIDES_THE_REST = ("outcome", "error", "status", "exit")
 
 Run = Sequence[Trace]
@@ -57,6 +64,10 @@ class Confirmer:
         self.slowed: set[SideName] = set()
         self.unprobed: set[SideName] = set()
         """Sides whose probes were taken out, because they changed what the code did."""
+        self.outrun: Counter[SideName] = Counter()
+        """Cases that passed a limit only because of a side's probes."""
+        self.recent: deque[Result] = deque(maxlen=_CASES_REMEMBERED)
+        """The latest cases on which the sides agreed."""
         self.unsteady: dict[tuple[str, Path], Unsteadiness] = {}
         self.unreproduced: list[Trial] = []
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
@@ -99,15 +110,51 @@ class Confirmer:
             )
             return fresh, self._varies(trial, again)
         seen_against_fresh = self._paired(fresh, seen.traces["modern"])
-        if not self.steady_mismatches(seen_against_fresh) or _hit_a_limit(seen.traces["modern"]):
-            return None  # The legacy side varied, or a busy machine made a case slow.
+        if not self.steady_mismatches(seen_against_fresh):
+            return None  # It was the legacy side that varied.
         for _ in range(_FRESH_REPEATS * 2):
             retried = self._paired(fresh, self._bench.repeat(trial, "modern", fresh_pace(seen, "modern"), 1)[0])
             if self.steady_mismatches(retried):
                 return retried, True
-        if not self._cool_if_to_blame("modern", seen):
+        if not (self._recurs_when_warm(seen) and self._cool_if_to_blame("modern", seen)):
             self.unreproduced.append(trial)
         return None
+
+    def _recurs_when_warm(self, seen: Result) -> bool:
+        """Whether the latest cases, run again in one sandbox, go wrong twice at the same place.
+
+        What reuse or a probe does to a case comes back so. A race or a chance in the port does not.
+        """
+        results = [*self.recent, seen]
+        pace = seen.paces["modern"]._replace(seconds=None)
+        wrong = set(range(len(results)))
+        for _ in range(2):
+            runs = self._bench.run_in_turn([each.trial for each in results], "modern", pace)
+            wrong = {n for n in wrong if self.steady_mismatches(self._paired(results[n], runs[n]))}
+            if not wrong:
+                return False
+        return True
+
+    def without_probes(self, seen: Result) -> Result:
+        """The case again, on each side that passed a limit which the probes, or its being old, may have cost it."""
+        trial, paces, traces = seen.trial, dict(seen.paces), dict(seen.traces)
+        limited = [side for side in self.running if _hit_a_limit(traces[side])]
+        for side in (side for side in limited if paces[side].probed):
+            paces[side] = paces[side]._replace(probed=False)
+            [traces[side]] = self._bench.repeat(trial, side, paces[side], 1)
+            if _hit_a_limit(traces[side]):
+                continue
+            if limited == ["modern"] and not _hit_a_limit(self._bench.repeat(trial, side, seen.paces[side], 1)[0]):
+                return seen  # Not the probes' doing, so the port may hang by chance.
+            self.outrun[side] += 1
+            if self.outrun[side] >= _MOST_OUTRUN:
+                self.paces[side] = self.paces[side]._replace(probed=False)
+        is_legacy_late = any(trace.outcome is Outcome.TIMED_OUT for trace in traces["legacy"])
+        if is_legacy_late and "modern" in self.running and not _hit_a_limit(traces["modern"]):
+            patient = paces["legacy"]._replace(grace=_LEGACY_PATIENCE * self._bench.bundle.manifest.run.timeout)
+            if not _hit_a_limit(run := self._bench.repeat(trial, "legacy", patient, 1)[0]):
+                paces["legacy"], traces["legacy"] = patient, run
+        return Result(trial, paces, traces, self._bench.judge(trial, traces["legacy"], traces["modern"]))
 
     def run_fresh(self, trial: Trial) -> Result:
         """For a case that has not run yet. A side that times out is tried warm, in case it was only slow to start."""
@@ -129,8 +176,8 @@ class Confirmer:
                     continue
                 if side == "legacy":
                     self.check_legacy(seen, fresh)
-                else:
-                    self._cool_if_to_blame(side, seen)
+                elif not self._cool_if_to_blame(side, seen):
+                    self.unreproduced.append(seen.trial)
 
     def _paired(self, result: Result, modern: Run) -> Result:
         legacy = result.traces["legacy"]

@@ -1,9 +1,10 @@
 """What a run's cases reached of each side, and what they left."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from modernize.engine.bench import Bench
 from modernize.engine.exploration import Exploration
@@ -33,6 +34,9 @@ class _Reach:
         branches: dict[object, Branch] = dict(zip(keys, measured.branches, strict=True))
         return _Reach(branches, {keys[n] for n in measured.covered}, "coverage.py")
 
+    def only(self, keys: Collection[object]) -> "_Reach":
+        return _Reach({key: self.branches[key] for key in keys}, self.covered, self.measured_by)
+
     def figures(self) -> BranchCoverage:
         counted = {key for key, branch in self.branches.items() if branch.kind == "branch"}
         device = sum(branch.kind == "device" for branch in self.branches.values())
@@ -46,6 +50,10 @@ class RunCoverage:
         self._bench = bench
         self._explorations = [each for each in explorations if each.searched]
         self._reach = {(side, each): self._from_probes(side, each) for side in SIDES for each in self._explorations}
+        self._of_steps: dict[tuple[SideName, str], Collection[object]] = {
+            (side, name): keys for side in SIDES for name, keys in bench.sides[side].probes.reachable.items()
+        }
+        """The branches that each operation can reach, which for a step are fewer than its workflow's."""
         self.warnings = [
             Notice(name="no-probes", message=f"The {side} side ran unguided, and its coverage is not known: {reason}")
             for side in (SIDES if self._explorations else ())
@@ -76,9 +84,13 @@ class RunCoverage:
 
     def _measure_side(self, side: SideName) -> dict[tuple[SideName, Exploration], _Reach]:
         probed = [each for each in self._explorations if self._reach[side, each]]
-        if not probed or not (found := self._bench.sides[side].measure([self._group(side, each) for each in probed])):
+        groups = [self._group(side, each) for each in probed]
+        steps = sorted({name for names, _ in groups if len(names) > 1 for name in names})
+        if not probed or not (found := self._bench.sides[side].measure([*groups, *(([name], []) for name in steps)])):
             return {}
-        return {(side, each): _Reach.of(measured) for each, measured in zip(probed, found, strict=True)}
+        for name, measured in zip(steps, found[len(groups) :], strict=True):
+            self._of_steps[side, name] = _Reach.of(measured).branches.keys()
+        return {(side, each): _Reach.of(measured) for each, measured in zip(probed, found, strict=False)}
 
     def _group(self, side: SideName, exploration: Exploration) -> Group:
         probes, first = self._bench.sides[side].probes, exploration.spectrum.first
@@ -96,6 +108,62 @@ class RunCoverage:
     def of(self, explorations: Collection[Exploration]) -> Coverage:
         legacy, modern = (self._merged(side, explorations) for side in SIDES)
         return Coverage(legacy=legacy.figures() if legacy else None, modern=modern.figures() if modern else None)
+
+    def whole(self) -> Coverage:
+        return self.of(self._explorations)
+
+    def _holding(self, operation: str) -> list[Exploration]:
+        return [each for each in self._explorations if any(one.name == operation for one in each.subject.operations)]
+
+    def _own(self, side: SideName, operation: str) -> _Reach | None:
+        """The branches that the operation can reach, and what the cases that hold it reached."""
+        holding = self._holding(operation)
+        if operation not in self._bench.sides[side].probes.reachable or not (reach := self._merged(side, holding)):
+            return None
+        if all(len(each.subject.operations) == 1 for each in holding):
+            return reach
+        return reach.only([key for key in self._of_steps[side, operation] if key in reach.branches])
+
+    @cached_property
+    def _own_reaches(self) -> dict[SideName, dict[str, _Reach]]:
+        names = [operation.name for operation in self._bench.selection.operations]
+        return {side: {name: reach for name in names if (reach := self._own(side, name))} for side in SIDES}
+
+    @cached_property
+    def _sharing(self) -> dict[SideName, tuple[Counter[object], set[object]]]:
+        """For each side: how many operations can reach each branch, and the branches that any case reached."""
+        return {
+            side: (
+                Counter(key for reach in reaches.values() for key in reach.branches),
+                set().union(*(reach.covered for reach in reaches.values())),
+            )
+            for side, reaches in self._own_reaches.items()
+        }
+
+    def of_operation(self, operation: str) -> Coverage:
+        return Coverage(legacy=self._figures("legacy", operation), modern=self._figures("modern", operation))
+
+    def _figures(self, side: SideName, operation: str) -> BranchCoverage | None:
+        """The worse of two figures, since operations share code that each of them uses only in part.
+
+        One is of all that it can reach, whichever operation's cases got there. The other leaves out the shared
+        branches that its own cases did not reach, so that a large and well tried helper cannot carry it.
+        """
+        if not (own := self._own_reaches[side].get(operation)):
+            return None
+        sharers, covered_by_any = self._sharing[side]
+        with_help = _Reach(own.branches, covered_by_any, own.measured_by).figures()
+        alone = own.only([key for key in own.branches if key in own.covered or sharers[key] == 1]).figures()
+        is_worse_alone = alone.covered * with_help.branches < with_help.covered * alone.branches
+        return alone if is_worse_alone else with_help
+
+    def is_outrun(self, operation: str | None = None) -> bool:
+        """Whether the figures are only a lower bound, because the legacy side was too slow with probes to keep them."""
+        return any(
+            not each.confirmer.paces["legacy"].probed or 2 * count >= each.searched
+            for each in (self._holding(operation) if operation else self._explorations)
+            if (count := each.confirmer.outrun["legacy"])
+        )
 
     def unreached(self) -> Iterator[UnreachedBranch]:
         """Of the legacy side, in the order of the source."""
@@ -160,13 +228,3 @@ class RunCoverage:
                         trial = exploration.subject.trial(min(misses, key=lambda miss: miss.distance).entry.value)
                     return exploration.subject.stored(trial)
         return None
-
-    def gate(self) -> Iterator[Notice]:
-        figures, needed = self.of(self._explorations).legacy, self._bench.bundle.manifest.gate.min_coverage
-        if figures and figures.covered * 100 < needed * figures.branches:
-            yield Notice(
-                name="too-little-coverage",
-                message=f"The cases reached {figures.covered} of {figures.branches} legacy branches "
-                f"({figures.covered * 100 // figures.branches}%), and `gate.min_coverage` asks for {needed:g}%. "
-                "Widen the inputs, save cases that reach the rest, run more cases, or lower the gate.",
-            )

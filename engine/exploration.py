@@ -8,16 +8,18 @@ from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING, TypeAlias
 
+from modernize.engine.accounting import Account
 from modernize.engine.baseline import Baseline
 from modernize.engine.bench import Bench, Result
 from modernize.engine.budget import QUIET_CASES, Budget, default_cases
 from modernize.engine.causes import Cause
 from modernize.engine.confirmation import Confirmer
 from modernize.engine.events import Listener, Searching
-from modernize.engine.guidance.evidence import Evidence, EvidenceReader, rejection_of, site_of
+from modernize.engine.guidance.evidence import Evidence, EvidenceReader, site_of
 from modernize.engine.guidance.guide import Guide
 from modernize.engine.investigation import Investigator
 from modernize.engine.proposals import Proposals
+from modernize.engine.sandbox_gaps import gap_in
 from modernize.engine.search.hints import Hints
 from modernize.engine.search.sampling import Sampler
 from modernize.engine.search.trees import OutsideDomainError
@@ -26,8 +28,8 @@ from modernize.engine.subjects import Subject, Trial, WorkflowSubject
 from modernize.engine.symptoms import symptoms_of
 from modernize.formats.manifest import SIDES
 from modernize.formats.report import StopReason
-from modernize.formats.trace import Outcome, Trace
-from modernize.formats.values import Deferred, Value
+from modernize.formats.trace import Outcome
+from modernize.formats.values import Value
 from modernize.oracles.mismatch import Mismatch, Rule
 
 if TYPE_CHECKING:
@@ -40,16 +42,16 @@ _COST_OF = {Outcome.TIMED_OUT: 30, Outcome.OUT_OF_MEMORY: 10, Outcome.FLOODED: 3
 _PATIENCE = 240
 """Cases that pass a limit are slow, so the search ends once their costs add up to this."""
 _MOST_FALSE_STARTS = 200
-_MOST_HELD_BACK = 4
 _CALIBRATED_CASES = (2, 40)
 _GRACE_SECONDS = 15
 """How long past `--time` a finding may still be shrunk."""
 _PROGRESS_EVERY = 16
 _LEAST_AHEAD, _MOST_AHEAD, _AHEAD_IN_A_BUDGET, _AHEAD_IN_A_SHORT_RUN = 12, 160, 40, 6
 """Cases under way at once. More keep the workers busier, and make the search slower to act on what it learns."""
-_CASES_FOR_ENDINGS = 1500
 _CASES_FOR_AN_AIMED_ONE = 2
 _FIRST_TRIALS = 40
+_STRETCH_FOR_A_WHOLE_DOMAIN = 1.5
+"""The default budget is stretched so far, where that tries every value."""
 
 OnCase = Callable[[Subject, Result, list[Mismatch]], None]
 """Is shown each case that was judged, with the mismatches that count."""
@@ -104,6 +106,8 @@ class Exploration:
         self._proposals = Proposals(
             subject.domain, subject.admits, sampler, self.guide, budget.cases or self._default_cases[0], self._ahead
         )
+        if budget.is_default:
+            self._proposals.most_listed = int(self._default_cases[0] * _STRETCH_FOR_A_WHOLE_DOMAIN)
         if self.monitor:
             most = max((budget.cases or self._default_cases[0]) // _CASES_FOR_AN_AIMED_ONE, 1)
             aims, self._proposals.challenger = self.monitor.aims(budget.seed, hints)
@@ -114,28 +118,28 @@ class Exploration:
         self.stopped: StopReason | None = None
         self._ran: set[int] = set()
         self.searched = 0
-        self.differing = 0
-        self.steps: Counter[str] = Counter()
-        """For each operation, the cases in which it was compared."""
-        self.differing_steps: Counter[str] = Counter()
+        """Each of these cases gets one state in the account."""
+        self.account = Account(subject, bench.first_side)
         self.hidden: Counter[Rule] = Counter()
-        self.limits_passed: Counter[Outcome] = Counter()
-        """In cases where both sides passed the same one, so that little or nothing was compared."""
         self.warnings: dict[str, Counter[str]] = {"legacy": Counter(), "modern": Counter()}
         self.has_legacy_finished = False
         self.false_start: Result | None = None
         self._held_back: list[tuple[Result, Evidence]] = []
-        """Cases that the legacy side did not get through. They count only once it has got through one."""
+        """Cases that the legacy side did not get through. They are judged only once it has got through one."""
         self._cost = 0
         self._last_novelty = 0
-        self.endings: Counter[str] = Counter()
-        """How the legacy side ended, in the first cases."""
 
     @property
     def limit(self) -> int | None:
         if not self._budget.is_default:
             return self._budget.cases
+        if self._proposals.is_enumerating and not self.confirmer.slowed:
+            return None
         return self._default_cases[len(self.confirmer.slowed)]
+
+    @property
+    def differing(self) -> int:
+        return self.account.whole.differing
 
     @property
     def failing(self) -> int:
@@ -144,7 +148,12 @@ class Exploration:
 
     @property
     def cases(self) -> int:
-        return len(self._ran) + len(self.investigator.tried - self._ran)
+        return self.searched + self.shrinking
+
+    @property
+    def shrinking(self) -> int:
+        """The cases that ran only while another was shrunk."""
+        return len(self.investigator.tried - self._ran)
 
     def _show(self, activity: str = "searching") -> None:
         self._listener(Searching(self.subject.name, self.searched, self.limit, activity))
@@ -178,6 +187,9 @@ class Exploration:
             self.stopped = self.stopped or self._reason_to_stop()
         for each in self.monitor.follow_up() if self.monitor else ():
             yield from self._consider(each, is_search=False) if isinstance(each, Result) else [each]
+        while self.investigator.strays:
+            stray = self.investigator.strays.pop()
+            yield from self._consider(self._bench.run(stray.trial, dict(self.confirmer.paces)), is_search=False)
 
     def evidence_of(self, result: Result) -> Evidence:
         if self._bench.first_side == "legacy":
@@ -227,7 +239,9 @@ class Exploration:
             self._proposals.take_in_saved(result.trial.value, guidance)
         if self.spectrum.add(result.trial, evidence) or (self.monitor and self.monitor.is_novel):
             self._last_novelty = self.searched
-        self._cost += max(_COST_OF.get(outcome, 0) for outcome in result.outcomes())
+        if any(outcome.is_limit for outcome in result.outcomes()):
+            result = self.confirmer.without_probes(result)
+            self._cost += max(_COST_OF.get(outcome, 0) for outcome in result.outcomes())
         legacy = result.traces["legacy"]
         if any(trace.is_complete for trace in legacy):
             self.has_legacy_finished = True
@@ -237,19 +251,30 @@ class Exploration:
             self.false_start = self.false_start or result
             # A flood has something to compare, where a hang or a failed start has not.
             if legacy[0].outcome is not Outcome.FLOODED:
-                self._held_back = [*self._held_back, (result, evidence)][:_MOST_HELD_BACK]
+                self._held_back.append((result, evidence))
                 return
         yield from self._judge(result, evidence)
 
+    def close_the_books(self) -> None:
+        """Gives a state to the cases that were held back to the end."""
+        while self._held_back:
+            result, _ = self._held_back.pop(0)
+            if (step := result.step_over_a_limit()) is not None:
+                self.account.enter_limit(result, step)
+            elif gap := gap_in(result.trial, result.traces["legacy"]):
+                self.account.enter_gap(result, gap)
+            else:
+                self.account.enter(result, "not_run", 0)
+        # An interruption can come while a case is being looked into.
+        self.account.whole.states["unexplained"] += self.searched - self.account.whole.cases
+
     def _judge(self, result: Result, evidence: Evidence) -> Iterator[Discovery]:
-        cause = None
-        if result.judgement.mismatches:
-            cause = self.investigator.look_into(result, evidence, self._deadline)
-        else:
-            self.spectrum.passing.add(evidence)
-            if self.searched in _CALIBRATED_CASES:
-                self.confirmer.calibrate(result)
-        self._count(result)
+        if self.searched in _CALIBRATED_CASES and not result.judgement.mismatches:
+            result = self._calibrated(result)
+        cause = self._settle(result, evidence)
+        self.hidden.update(result.judgement.hidden)
+        for side, traces in result.traces.items():
+            self.warnings[side].update({warning for trace in traces for warning in trace.warnings})
         if self._on_case:
             for each in (result, *([cause.smallest] if cause else [])):
                 self._on_case(self.subject, each, self.confirmer.steady_mismatches(each))
@@ -258,26 +283,31 @@ class Exploration:
         if cause:
             yield cause
 
-    def _count(self, result: Result) -> None:
-        mismatches = self.confirmer.steady_mismatches(result)
-        steps = result.trial.steps
-        self.steps.update({step.operation for step in steps[: mismatches[0].step + 1 if mismatches else None]})
-        for trace in result.traces[self._bench.first_side][-1:] if self.searched <= _CASES_FOR_ENDINGS else ():
-            self.endings[rejection_of(trace) or _output_of(trace)] += 1
-        self.hidden.update(result.judgement.hidden)
-        for side, traces in result.traces.items():
-            self.warnings[side].update({warning for trace in traces for warning in trace.warnings})
-        if mismatches:
-            self.differing += 1
-            self.differing_steps[steps[mismatches[0].step].operation] += 1
+    def _calibrated(self, result: Result) -> Result:
+        """The case as it runs once the sides have been checked against fresh processes."""
+        paces = dict(self.confirmer.paces)
+        self.confirmer.calibrate(result)
+        if paces == self.confirmer.paces:
+            return result
+        return self._bench.run(result.trial, dict(self.confirmer.paces))
+
+    def _settle(self, result: Result, evidence: Evidence) -> Cause | None:
+        """Enters the case in the account. Returns its cause, if that is a new one."""
+        mismatches = self.confirmer.steady_mismatches(result) or result.judgement.mismatches
+        gap = gap_in(result.trial, result.traces["legacy"])
+        is_accepted = any(rule.key == "accept" and count for rule, count in result.judgement.hidden.items())
+        if gap and (mismatches[0].step >= gap.step if mismatches else not is_accepted):
+            result.judgement.mismatches = []
+            self.account.enter_gap(result, gap)
+        elif mismatches:
+            ruling = self.investigator.look_into(result, evidence, self._deadline)
+            self.account.enter(result, ruling.ending, mismatches[0].step)
+            if ruling.is_new and isinstance(ruling.ending, Cause):
+                return ruling.ending
+        elif (step := result.step_over_a_limit()) is not None:
+            self.account.enter_limit(result, step)
         else:
-            self.limits_passed.update(outcome for outcome in result.outcomes() if outcome.is_limit)
-
-
-def _output_of(trace: Trace) -> str:
-    channels = trace.channels
-    files = [
-        content.data if isinstance(content, Deferred) else content for content in channels.get("files", {}).values()
-    ]
-    shown = repr([channels[name] for name in ("result", "stdout", "body") if channels.get(name) not in (None, "")])
-    return f"the output {shown[1:-1]:.100}\0{hash((shown, repr(files), repr(channels.get('db'))))}"
+            self.spectrum.passing.add(evidence)
+            self.confirmer.recent.append(result)
+            self.account.enter(result, "accepted" if is_accepted else "agreed")
+        return None

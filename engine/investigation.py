@@ -3,12 +3,15 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from typing import NamedTuple
 
+from modernize.engine.accounting import State
 from modernize.engine.baseline import Baseline
 from modernize.engine.bench import Bench, Result
 from modernize.engine.causes import Cause, Causes
 from modernize.engine.confirmation import Confirmer
 from modernize.engine.guidance.evidence import Evidence, EvidenceReader
+from modernize.engine.sandbox_gaps import gap_in
 from modernize.engine.search.shrinking import OutOfTriesError, shrink
 from modernize.engine.spectrum import Spectrum, Tally
 from modernize.engine.subjects import Subject
@@ -25,6 +28,14 @@ _EFFORT_OF_A_SLOW_CASE = 8
 _EFFORT_OF_A_LIMIT = 40
 _IMPATIENT_SECONDS = 0.4
 """The time limit while a hanging case is shrunk. The result is confirmed under the real one."""
+
+
+class Ruling(NamedTuple):
+    """What became of a case that differed."""
+
+    ending: State | Cause
+    is_new: bool = False
+    """It is the first of its cause."""
 
 
 class Investigator:
@@ -49,6 +60,8 @@ class Investigator:
         self.tried: set[int] = set()
         """The cases that were run while shrinking."""
         self.passed_over = 0
+        self.strays: list[Result] = []
+        """Regressions that turned up while a known cause was shrunk. They are still to be judged."""
         self._investigations: Counter[bool] = Counter()
         """Of regressions and of the rest, so that known causes cannot use up the share of new ones."""
 
@@ -58,21 +71,22 @@ class Investigator:
     def _is_regression(self, result: Result) -> bool:
         return self._baseline is not None and self._baseline.is_regression(result)
 
-    def look_into(self, result: Result, evidence: Evidence, deadline: float | None) -> Cause | None:
-        """A new cause, if the case has one. One that does not survive confirmation loses its mismatches."""
+    def look_into(self, result: Result, evidence: Evidence, deadline: float | None) -> Ruling:
+        """A case that does not survive confirmation loses its mismatches."""
         symptoms = self._symptoms(result)
         if not symptoms:
-            return None
+            return Ruling("unexplained")
         evidence.is_regression = is_regression = self._is_regression(result)
         known = self.causes.explaining(symptoms, evidence)
         if known := known or self.causes.explaining(self._symptoms(result, doubting=True), evidence):
             known.cases += 1
             known.failing.add(evidence)
-            return None
+            return Ruling(known)
         found = sum(cause.is_regression == is_regression for cause in self.causes.found)
         if found and (found >= MOST_CAUSES or self._investigations[is_regression] >= _MOST_INVESTIGATIONS):
             self.passed_over += 1
-            return None
+            return Ruling("known" if self._baseline and not is_regression else "unexplained")
+        paces, unreproduced = dict(self._confirmer.paces), len(self._confirmer.unreproduced)
         self._investigations[is_regression] += 1
         failing, smallest = Tally(), result
         failing.add(evidence)
@@ -88,13 +102,19 @@ class Investigator:
             if not cause and self._symptoms(result):
                 cause = self._confirmed(result)
         self._on_activity("searching")
+        # Where a side lost its warmth or its probes, those were shown to be why fresh processes agree.
+        is_explained = bool(cause) or paces != self._confirmer.paces
+        del self._confirmer.unreproduced[unreproduced + (not is_explained) :]
         if not cause:
             result.judgement.mismatches = []
-            return None
+            return Ruling("agreed" if is_explained else "unexplained")
         cause.evidence = self._reader.read(smallest.traces) if cause.smallest.trial is smallest.trial else evidence
         cause.evidence.is_regression = is_regression and self._is_regression(cause.smallest)
         cause.failing, cause.boundaries = failing, self._spectrum.boundaries_of(failing, cause.evidence)
-        return cause if self.causes.add(cause) else None
+        before = [each.cases for each in self.causes.found]
+        if self.causes.add(cause):
+            return Ruling(cause, is_new=True)
+        return Ruling(next(each for each, cases in zip(self.causes.found, before, strict=True) if each.cases > cases))
 
     def _confirmed(self, seen: Result) -> Cause | None:
         if not (confirmed := self._confirmer.confirm(seen)):
@@ -128,7 +148,14 @@ class Investigator:
             self.tried.add(hash(repr(value)))
             effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
             effort += _EFFORT_OF_A_LIMIT * any(outcome.is_limit for outcome in tried.outcomes())
-            if shows := kept in self._symptoms(tried) and self._is_regression(tried) == is_regression:
+            if not (symptoms := self._symptoms(tried)) or gap_in(tried.trial, tried.traces["legacy"]):
+                shows = False
+            elif self._is_regression(tried) == is_regression:
+                shows = kept in symptoms
+            else:
+                shows = False
+                self.strays += [] if is_regression else [tried]
+            if shows:
                 smallest = tried
             if shows or not tried.judgement.mismatches:
                 (failing if shows else self._spectrum.passing).add(self._reader.read(tried.traces))

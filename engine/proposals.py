@@ -49,6 +49,8 @@ class Proposals:
         self._unlearned: deque[tuple[Value, _Then]] = deque()
         self._evidence: deque[Evidence] = deque()
         self._seen: set[int] = set()
+        self.most_listed = budget
+        """The largest domain of which every value is tried."""
         self.is_enumerating = False
         self.challenger: Challenger | None = None
 
@@ -95,8 +97,8 @@ class Proposals:
         opening = self._budget // 5 if self._guide.is_workflow else self._budget
         boundaries = islice(self._boundaries(), min(_MOST_BOUNDARIES, max(opening // 5, 20)))
         yield from zip(chain(corpus, extremes(self._domain), boundaries), repeat(None))
-        # Up to about the budget, chance would keep drawing what it has drawn before.
-        everything = every_value(self._domain, min(self._budget * 3 // 2, _MOST_ENUMERATED))
+        # Only where the budget has room for all: a guided search is better than a part of the list.
+        everything = every_value(self._domain, min(self.most_listed, _MOST_ENUMERATED))
         if everything is not None:
             self.is_enumerating = True
             self._random.shuffle(everything)

@@ -9,10 +9,11 @@ from modernize.engine.bench import Bench, SideDoesNotBuildError
 from modernize.engine.confirmation import Confirmer
 from modernize.engine.events import Listener, Preparing
 from modernize.engine.findings import build_finding, differences_of, notes_on, steps_of
+from modernize.engine.notices import gap_notice, limit_notice, unsteadiness_of
 from modernize.engine.opening import open_bundle
+from modernize.engine.sandbox_gaps import gap_in
 from modernize.engine.selection import Selection, load_known_case
 from modernize.engine.subjects import Subject, Trial
-from modernize.engine.verdict import unsteadiness_of
 from modernize.engine.without_legacy import NO_LEGACY_RUN, require_records
 from modernize.formats.errors import Place
 from modernize.formats.report import Notice, Replay
@@ -60,10 +61,15 @@ def _replayed(bench: Bench, subject: Subject, trial: Trial, graph: "CheckedGraph
     confirmer = Confirmer(bench, subject)
     result = confirmer.run_fresh(trial)
     problems = []
+    if gap := gap_in(trial, result.traces["legacy"]):
+        result.judgement.mismatches = [each for each in result.judgement.mismatches if each.step < gap.step]
+        problems.append(gap_notice(subject, gap, trial))
+    elif (step := result.step_over_a_limit()) is not None:
+        problems.append(limit_notice(subject, result.traces[bench.first_side][step].outcome, trial))
     if result.judgement.mismatches:
         confirmer.check_legacy(replace(result, paces=confirmer.paces), result.traces["legacy"])
         result.judgement.mismatches = confirmer.steady_mismatches(result)
-        problems = list(unsteadiness_of(subject, confirmer))
+        problems += unsteadiness_of(subject, confirmer)
     differences = differences_of(result)
     hidden = dict.fromkeys(
         f"Hidden by {rule.key}: {rule.value}" for rule in result.judgement.hidden if rule.key != "whole-mask"

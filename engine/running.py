@@ -8,27 +8,29 @@ from itertools import chain, repeat, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from modernize.engine.accounting import Known
 from modernize.engine.baseline import Baseline
 from modernize.engine.bench import Bench, SideDoesNotBuildError
 from modernize.engine.budget import Budget, budget_in_words
 from modernize.engine.causes import Cause
+from modernize.engine.conclusion import Concluder
 from modernize.engine.corpus import Corpus
 from modernize.engine.coverage import RunCoverage
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
 from modernize.engine.exploration import Discovery, Exploration, OnCase
 from modernize.engine.findings import build_finding, finding_of
-from modernize.engine.hiding import hiding_problems, hiding_warnings
 from modernize.engine.origin import origin_of
 from modernize.engine.packed_port import packed
 from modernize.engine.selection import Selection, load_known_case
-from modernize.engine.subjects import Subject, WorkflowSubject
-from modernize.engine.verdict import operation_results, problems_of, result_of, warnings_of
+from modernize.engine.standings import result_so_far
+from modernize.engine.subjects import Subject
+from modernize.engine.untried import untried
 from modernize.engine.without_legacy import notices_without_legacy, require_records
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SideName
-from modernize.formats.report import Finding, Notice, Report, StopReason, Verdict
+from modernize.formats.report import CaseCounts, Finding, Notice, Report, StopReason
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import SandboxError
 
@@ -192,7 +194,7 @@ class Run:
             for exploration in unfinished:
                 yield from zip(repeat(exploration), exploration.take_turn(length))
                 if exploration.stopped:
-                    self.listener(SearchFinished(result_of(self._bench, exploration, RunCoverage(self._bench, []))))
+                    self.listener(SearchFinished(result_so_far(exploration)))
             if not (unfinished := [each for each in unfinished if not each.stopped]):
                 return
 
@@ -207,60 +209,73 @@ class Run:
         for exploration in self._explorations:
             exploration.stopped = exploration.stopped or reason
 
-    def _report(self, *, is_interrupted: bool) -> Report:
-        bench, explorations, graph = self._bench, self._explorations, self._graph
-        findings = [*self._build_findings, *(self._finding(*pair) for pair in self._causes)]
-        findings += graph.findings() if graph else []
-        problems = [*self._problems, *(notice for each in explorations for notice in problems_of(each))]
-        problems += hiding_problems(explorations)
-        warnings = [*bench.bundle.warnings, *(notice for each in explorations for notice in warnings_of(each))]
-        coverage = self._coverage or RunCoverage(bench, explorations)
-        operations = list(operation_results(bench, explorations, coverage))
-        warnings += [*coverage.warnings, *(hiding_warnings(operations) if len(bench.running) > 1 else ())]
+    def _other_notices(self, *, is_interrupted: bool) -> tuple[list[Notice], list[Notice]]:
+        """The problems and the warnings that do not come from the searches."""
+        bench = self._bench
+        problems, warnings = list(self._problems), list(bench.bundle.warnings)
+        if "modern" in bench.running:
+            problems += bench.bundle.problems
+        if "legacy" not in bench.running:
+            lacks, cautions = notices_without_legacy(self._explorations, self._graph)
+            problems += [] if problems or is_interrupted or self._build_findings else lacks
+            warnings[:0] = cautions
         if self._corpus and self._corpus.stale:
             message = f"{self._corpus.stale} cases in the corpus no longer fit the manifest, and were passed over."
             warnings.append(Notice(name="stale-corpus", message=message))
-        warnings += self._baseline.warnings if self._baseline else ()
-        has_failed = any(not finding.is_known for finding in findings)
-        if "modern" not in bench.running:
-            has_failed = graph is not None and graph.has_refutations
-            warnings += coverage.gate()
-        elif "legacy" not in bench.running:
-            lacks, cautions = notices_without_legacy(explorations, graph)
-            problems += [] if has_failed or problems or is_interrupted else lacks
-            warnings[:0] = cautions
-        elif not (has_failed or problems or is_interrupted):
-            problems += coverage.gate()
+        if self._baseline:
+            warnings += self._baseline.warnings
         if is_interrupted:
             problems.append(Notice(name="interrupted", message="The run was interrupted. This is what it had found."))
-        verdict: Verdict = "fail" if has_failed else "inconclusive" if problems else "pass"
-        if verdict == "pass" and len(bench.running) > 1 and coverage.of(explorations).legacy is None:
-            message = "Coverage was not measured, so `gate.min_coverage` was not applied."
-            warnings.append(Notice(name="no-coverage", message=message))
-        compared = sum(each.searched for each in explorations if each.has_legacy_finished or each.differing)
-        failing = min(sum(each.failing for each in explorations), compared)
-        is_workflow = (each for each in explorations if isinstance(each.subject, WorkflowSubject) and each.searched)
+        return problems, warnings
+
+    def _report(self, *, is_interrupted: bool) -> Report:
+        bench, explorations, graph = self._bench, self._explorations, self._graph
+        of_causes = [self._finding(*pair) for pair in self._causes]
+        findings = [*self._build_findings, *of_causes, *(graph.findings() if graph else ())]
+        known = Known(
+            {id(cause) for (_, cause), finding in zip(self._causes, of_causes, strict=True) if finding.is_known},
+            has_breaches=self._baseline is not None and all(finding.is_known for finding in findings),
+        )
+        coverage = self._coverage or RunCoverage(bench, explorations)
+        concluder = Concluder(bench, explorations, coverage, known)
+        problems, warnings = self._other_notices(is_interrupted=is_interrupted)
+        if "modern" in bench.running:
+            conclusion = concluder.of_a_port(findings, problems)
+        else:
+            conclusion = concluder.of_a_graph_check(problems, is_refuted=graph is not None and graph.has_refutations)
+        names = [operation.name for operation in conclusion.operations if operation.cases]
+        inputs = {name: bench.operation_subject(name).inputs for name in names}
         report = Report(
-            verdict=verdict,
+            verdict=conclusion.verdict,
             seed=self._options.seed,
             cases=sum(each.cases for each in explorations),
             seconds=round(clock.monotonic() - self._started, 2),
-            ber=1 - failing / compared if compared and "modern" in bench.running else None,
+            ber=_share_that_agreed(conclusion.counts),
+            counts=conclusion.counts,
+            left_out=[*bench.bundle.left_out, *untried(bench.bundle, inputs, explorations)],
             interrupted=is_interrupted,
             sandbox=self._sandbox,
             budget=budget_in_words(self._options.cases, self._options.time),
             sides={name: side.record for name, side in bench.sides.items() if side.record},
             origin=origin_of(bench.bundle, self._options.sandbox),
-            operations=operations,
-            workflows=[result_of(bench, each, coverage) for each in is_workflow],
+            operations=conclusion.operations,
+            workflows=conclusion.workflows,
             coverage=coverage.of(explorations),
             unreached=list(coverage.unreached()),
             listings=coverage.listings(),
             progress=coverage.progress(),
             findings=findings,
-            problems=problems,
-            warnings=warnings,
+            problems=conclusion.problems,
+            warnings=[*warnings, *conclusion.warnings],
             recalled=bench.legacy_cache.recalled if bench.legacy_cache else 0,
             port=packed(bench.running["modern"].runtime.source) if self._causes else None,
         )
         return graph.added_to(report) if graph else report
+
+
+def _share_that_agreed(counts: CaseCounts | None) -> float | None:
+    if not counts:
+        return None
+    agreed = counts.agreed + counts.accepted
+    compared = agreed + counts.known + counts.differing + counts.unexplained
+    return agreed / compared if compared else None

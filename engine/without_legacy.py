@@ -49,10 +49,11 @@ def notices_without_legacy(
     message = f"{NO_LEGACY_RUN} The port was checked only against {' and '.join(grounds) or 'nothing'}."
     warnings = [Notice(name="no-legacy-run", message=message)]
     unchecked = [each for each in explorations if not (recorded[each] or (graph and graph.has_checks(each)))]
-    for exploration in unchecked:
-        message = "It has no recorded case, and the graph has no predicate for it, so it was not checked."
-        warnings.append(Notice(name="not-checked", operation=exploration.subject.name, message=message))
-    if count or (graph and graph.has_checked_anything):
-        return [], warnings
-    message = "No case exercised a predicate of the graph, and none has a recorded trace. Add either."
-    return [Notice(name="nothing-checked", message=message)], warnings
+    if not count and not (graph and graph.has_checked_anything):
+        message = "No case exercised a predicate of the graph, and none has a recorded trace. Add either."
+        return [Notice(name="nothing-checked", message=message)], warnings
+    message = (
+        "It has no recorded case, and the graph has no predicate for it, so it was not checked. "
+        "Add either, or name the others with `--operation`."
+    )
+    return [Notice(name="not-checked", operation=each.subject.name, message=message) for each in unchecked], warnings

@@ -104,5 +104,27 @@ class Bundle:
         return [*roots, *(self.folder / name for name in (MANIFEST_NAME, "cases", GRAPH_NAME))]
 
     def saved_case_files(self) -> list[Path]:
-        found = (path for path in without_links_out(self.folder, "cases").glob("*") if path.suffix.lower() == ".json")
-        return [inside(self.folder, f"cases/{path.name}", Place(str(path))) for path in sorted(found)]
+        """All under cases/, at any depth. One that could be missed is refused, since it may be the one that differs."""
+        top = without_links_out(self.folder, "cases")
+        if not os.path.lexists(top):
+            return []
+
+        def refuse(problem: OSError) -> None:
+            raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}. Make it a readable folder.")
+
+        found, walked = [], set()
+        for parent, folders, files in os.walk(top, onerror=refuse, followlinks=True):
+            if (real := os.path.realpath(parent)) in walked:
+                folders.clear()
+                continue
+            walked.add(real)
+            folders[:] = sorted(name for name in folders if name != "__MACOSX" and not name.startswith("."))
+            found += [Path(parent, name) for name in files if _is_case_file(Path(parent, name))]
+        return [inside(self.folder, str(path.relative_to(self.folder)), Place(str(path))) for path in sorted(found)]
+
+
+def _is_case_file(path: Path) -> bool:
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        raise BundleError(f"{path} would not be run. Make cases of it with `modernize record`, and move it out.")
+    # macOS leaves a `._` twin beside each file that it copies.
+    return path.suffix.lower() == ".json" and not path.name.startswith("._")

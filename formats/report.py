@@ -188,7 +188,9 @@ class CaseCounts(ReportPart):
     over_limit: int = 0
     """Both sides passed a limit, so it was not compared to its end."""
     not_run: int = 0
-    """The legacy side failed for want of something that the sandbox lacks."""
+    """The legacy side did not start, or failed for want of something that the sandbox lacks."""
+    shrinking: int = 0
+    """Tried while a differing case was made smaller."""
 
     @property
     def total(self) -> int:

@@ -8,10 +8,11 @@ from rich.text import Text
 from modernize.formats.report import Notice, Report, Verdict
 from modernize.reports.diffs import as_json, printable, printable_lines
 from modernize.reports.rules import rule_lines
-from modernize.reports.wording import NO_LEGACY_CODE, counted, outcome
+from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _UNREACHED_SHOWN = 12
+_LEFT_OUT_SHOWN = 8
 
 
 def verdict_line(verdict: Verdict, meaning: str) -> Text:
@@ -53,6 +54,17 @@ def _coverage_lines(report: Report) -> Iterator[Text]:
         yield Text(f"  ... and {len(left) - _UNREACHED_SHOWN} more in the report", "dim")
 
 
+def _left_out_lines(report: Report) -> Iterator[Text]:
+    """Beside a finding they would only be in the way."""
+    lines = [] if report.new_findings else left_out_lines(report.left_out)
+    if lines:
+        yield Text("Left out:")
+    for line in lines[:_LEFT_OUT_SHOWN]:
+        yield Text(printable(f"  {line:.300}"))
+    if len(lines) > _LEFT_OUT_SHOWN:
+        yield Text(f"  ... and {len(lines) - _LEFT_OUT_SHOWN} more in the report", "dim")
+
+
 def closing_lines(report: Report, page: Path) -> Iterator[Text]:
     yield from _hidden_lines(report)
     yield from _side_lines(report)
@@ -60,8 +72,11 @@ def closing_lines(report: Report, page: Path) -> Iterator[Text]:
     if report.recalled:
         yield Text(f"The legacy traces of {counted(report.recalled, 'case')} came from the cache.", "dim")
     yield from rule_lines(report.rules, report.graph)
+    yield from _left_out_lines(report)
     yield from notice_lines("Warning", report.warnings)
     yield from notice_lines("Problem", report.problems)
+    if report.counts and report.counts.total:
+        yield Text(f"{case_counts(report.counts)}.")
     where = f", {report.sandbox} sandbox" if report.sandbox else ""
     alone = "" if report.has_legacy_code else f"{NO_LEGACY_CODE} "
     run = f"({report.seconds:.1f} s, seed {report.seed}{where})"

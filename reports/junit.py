@@ -9,7 +9,7 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_text
 from modernize.reports.rules import failed_contracts
-from modernize.reports.wording import NO_LEGACY_CODE, counted, outcome, subject_of
+from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome, subject_of
 
 _OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _LONGEST_FINDING = 16 * 1024
@@ -28,6 +28,8 @@ def junit_xml(document: Document) -> str:
         SubElement(properties, "property", name=name, value=printable(str(value)))
     suite.extend(tests)
     lines = [f"{report.verdict.upper()}: {outcome(report)}.", *[NO_LEGACY_CODE] * (not report.has_legacy_code)]
+    lines += [f"{case_counts(report.counts)}."] if report.counts else []
+    lines += [f"Left out: {line}" for line in left_out_lines(report.left_out)]
     lines += [f"Warning ({each.name}): {each.message}" for each in report.warnings]
     SubElement(suite, "system-out").text = printable_lines("\n".join(lines))
     indent(root)
@@ -91,6 +93,8 @@ def _searched(document: Document, kind: str, result: OperationResult) -> Element
         _mark(test, "skipped", f"{counted(result.differing, 'case')} differed, but gave no finding of their own")
     elif result.stopped in ("fail-fast", "interrupted", "error"):
         _mark(test, "skipped", f"the search was cut short after {counted(result.cases, 'case')}")
+    elif result.verdict == "inconclusive":
+        _mark(test, "skipped", f"inconclusive after {counted(result.cases, 'case')}: see the errors of this run")
     else:
         SubElement(test, "system-out").text = f"No difference in {counted(result.cases, 'case')}."
     return test

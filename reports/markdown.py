@@ -14,7 +14,7 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_lines
 from modernize.reports.rules import preservation, rule_lines, rule_tally
-from modernize.reports.wording import NO_LEGACY_CODE, counted, outcome, reach, subject_of
+from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome, reach, subject_of
 
 MOST_BYTES = 60_000
 """GitHub takes 65,536 characters in a comment. The rest is left for what a script puts around the summary."""
@@ -81,11 +81,13 @@ def _blocks(document: Document) -> Iterator[str]:
         yield _folded(f"{counted(len(known), 'known finding')}, which the baseline has too", _listed(known))
     if warnings := [each for each in report.warnings if each not in guessed]:
         yield _folded(counted(len(warnings), "warning"), _notices(warnings), is_open=not new)
+    if report.left_out:
+        yield _folded("Left out", fenced("\n".join(left_out_lines(report.left_out))))
     if report.rules:
         lines = "\n".join(line.plain for line in rule_lines(report.rules, report.graph))
         yield _folded(f"Rules: {rule_tally(report.rules)}", fenced(lines))
-    if results := sorted([*report.workflows, *report.operations], key=lambda result: not result.differing):
-        yield table(["Operation", "Status", "Cases", "Differing", "Legacy branches"], list(map(_row, results)))
+    if results := sorted([*report.workflows, *report.operations], key=_urgency):
+        yield table(["Operation", "Verdict", "Cases", "Differing", "Legacy branches"], list(map(_row, results)))
     sides = (
         f"{name} {code_span(side.version)} at {code_span(side.sha256[:12])}" for name, side in report.sides.items()
     )
@@ -97,6 +99,8 @@ def _blocks(document: Document) -> Iterator[str]:
 def _headline(report: Report) -> str:
     said = outcome(report)
     sentences = [f"{said[0].upper()}{said[1:]}.", *[NO_LEGACY_CODE] * (not report.has_legacy_code)]
+    if report.counts and report.counts.total:
+        sentences.append(f"{case_counts(report.counts)}.")
     if report.verdict != "pass" and report.coverage.legacy:
         sentences.append(f"They reached {reach(report.coverage.legacy)} legacy branches.")
     if report.rules:
@@ -133,6 +137,10 @@ def _listed(findings: Iterable[Finding]) -> str:
     )
 
 
+def _urgency(result: OperationResult) -> tuple[bool, bool]:
+    return not result.differing, result.verdict == "pass"
+
+
 def _row(result: OperationResult) -> list[str]:
     figures = f"{result.cases:,}", f"{result.differing:,}", reach(result.coverage.legacy)
-    return [code_span(result.name), result.status, *figures]
+    return [code_span(result.name), result.verdict or result.status, *figures]

@@ -1,6 +1,8 @@
 """The phrases that every format shares."""
 
-from modernize.formats.report import BranchCoverage, Finding, Report
+from collections.abc import Iterable
+
+from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Report
 
 NO_LEGACY_CODE = "No legacy code ran."
 WHY_IT_STOPPED = {
@@ -15,6 +17,19 @@ CATEGORIES = {
     "feature": "An element, field, record or file is missing or added.",
     "content": "A value differs from the legacy side's.",
 }
+
+
+STATES = {
+    "agreed": "agreed",
+    "accepted": "differed as `accept` allows",
+    "known": "differed as the baseline knows",
+    "differing": "differed",
+    "unexplained": "differed with no finding",
+    "over_limit": "passed a limit on both sides",
+    "not_run": "could not run on the legacy side",
+    "shrinking": "tried while shrinking",
+}
+_NAMES_IN_A_LINE = 4
 
 
 def counted(number: int, noun: str) -> str:
@@ -46,6 +61,26 @@ def outcome(report: Report) -> str:
         legacy = report.coverage.legacy
         text += f", which reached {reach(legacy)} legacy branches" if legacy else ", coverage unknown"
     return text
+
+
+def case_counts(counts: CaseCounts) -> str:
+    """Such as `500 cases: 480 agreed, 20 differed`."""
+    states = ", ".join(f"{count:,} {STATES[state]}" for state, count in counts if count or state == "agreed")
+    return f"{counted(counts.total, 'case')}: {states}"
+
+
+def left_out_lines(left_out: Iterable[LeftOut]) -> list[str]:
+    """One for each reason, with the first names to which it applies. Code comes first."""
+    names: dict[str, dict[str, None]] = {}
+    for each in sorted(left_out, key=lambda each: each.kind != "code"):
+        names.setdefault(each.reason, {})[each.name] = None
+    lines = []
+    for reason, listed in names.items():
+        shown = ", ".join(list(listed)[:_NAMES_IN_A_LINE])
+        if len(listed) > _NAMES_IN_A_LINE:
+            shown += f" and {len(listed) - _NAMES_IN_A_LINE:,} more"
+        lines.append(f"{shown}: {reason}")
+    return lines
 
 
 def subject_of(finding: Finding) -> str | None:

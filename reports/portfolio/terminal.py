@@ -4,6 +4,7 @@ from pathlib import Path
 
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.formats.portfolio import BundleResult, Portfolio
+from modernize.reports.closing import notice_lines
 from modernize.reports.diffs import printable
 from modernize.reports.files import OutputFolder
 from modernize.reports.portfolio.files import INDEX_NAME
@@ -39,11 +40,11 @@ class PortfolioTerminal(Terminal):
             self._print(printable(f"  Finding {finding.id} ({finding.category}) {finding.summary}"))
         if rest := result.new_findings[_FINDINGS_SHOWN:]:
             self._print((f"  ... and {len(rest)} more in its report", "dim"))
-        self._notices("  Problem", result.problems)
+        self._show(notice_lines("  Problem", result.problems))
         self._status("Bundles", f"{self._done} of {self._bundles} done", self._done, self._bundles)
 
     def show_portfolio(self, portfolio: Portfolio) -> None:
-        self._notices("Problem", portfolio.problems)
+        self._show(notice_lines("Problem", portfolio.problems))
         self._print(
             (portfolio.outcome.upper(), _STYLES.get(portfolio.outcome, "bold red")),
             f": {tally(portfolio)} ({portfolio.seconds:.1f} s). Report: {printable(str(self._index))}",
