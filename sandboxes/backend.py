@@ -5,10 +5,11 @@ import ssl
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from modernize.sandboxes.claims import clear_abandoned_files
 from modernize.sandboxes.errors import SandboxError
@@ -25,8 +26,12 @@ MAX_PROCESSES = 512
 Progress = Callable[[str, str], None]
 """Told the slow task at hand, and its latest line of output or nothing."""
 
-_NETWORK_SETTINGS = ("http_proxy", "https_proxy", "no_proxy", "pip_index_url", "modernize_conda_channel")
-_DOWNLOAD_SETTINGS = ("pip_extra_index_url", "pip_trusted_host", "npm_config_registry")
+_PROXY_SETTINGS = ("http_proxy", "https_proxy", "no_proxy")
+_MIRROR_SETTINGS = ("pip_index_url", "npm_config_registry", "modernize_conda_channel")
+_DOWNLOAD_SETTINGS = ("pip_extra_index_url", "pip_trusted_host")
+_ENDED = "The run has ended."
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class HostInstall:
     """Names that must mean this install, whatever else is on the PATH."""
     hidden: Sequence[Path] = ()
     """The host's own packages, which a side must not come to rely on."""
+    system: Path | None = None
+    """A folder that stands in for the whole of the host's system."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,8 @@ class Toolchain:
     find_on_host: Callable[[], HostInstall | None] = lambda: None
     conda_packages: Sequence[str] = ()
     """Empty where conda-forge has none that will do."""
+    debian_packages: Sequence[str] = ()
+    """What its Dockerfile installs, where the local back end is to unpack the same."""
 
 
 @dataclass(frozen=True)
@@ -105,9 +114,11 @@ class Connection(ABC):
 
 class Backend(ABC):
     name: str
+    architecture: str
+    """Of its sandboxes' processor, by Debian's name."""
 
     def __init__(self, progress: Progress) -> None:
-        self.progress = progress
+        self._progress = progress
         self._connections: set[Connection] = set()
         self._changed = threading.Condition()
         self._in_flight = 0
@@ -115,15 +126,45 @@ class Backend(ABC):
         clear_abandoned_files()
 
     @cached_property
-    @abstractmethod
-    def support(self) -> Tree: ...
+    def support(self) -> Tree:
+        return self.unless_closed(self._make_support)
 
     @abstractmethod
-    def install(self, toolchain: Toolchain) -> Installed: ...
+    def _make_support(self) -> Tree: ...
+
+    def install(self, toolchain: Toolchain) -> Installed:
+        return self.unless_closed(lambda: self._install(toolchain))
 
     @abstractmethod
-    def add(self, installed: Installed, toolchain: Toolchain) -> Installed:
-        """What is installed, with a second toolchain beside it. Its Dockerfile starts from the argument BASE."""
+    def _install(self, toolchain: Toolchain) -> Installed: ...
+
+    def progress(self, task: str, line: str) -> None:
+        """Passes on the news of a slow task, or ends the task if the run has ended."""
+        if self.is_closed:
+            raise SandboxError(_ENDED)
+        self._progress(task, line)
+
+    def unless_closed(self, task: Callable[[], T]) -> T:
+        """Waits for a download or an image's build, which may be silent for minutes, only as long as the run lasts.
+
+        A task that is left behind ends at its next news, or with the process.
+        """
+        outcome: Future[T] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(task())
+            except BaseException as problem:
+                outcome.set_exception(problem)
+            with self._changed:
+                self._changed.notify_all()
+
+        threading.Thread(target=work, daemon=True).start()
+        with self._changed:
+            self._changed.wait_for(lambda: outcome.done() or self.is_closed)
+        if not outcome.done():
+            raise SandboxError(_ENDED)
+        return outcome.result()
 
     @abstractmethod
     def _connect(self, layout: Layout) -> Connection: ...
@@ -131,7 +172,7 @@ class Backend(ABC):
     def connect(self, layout: Layout) -> Connection:
         with self._changed:
             if self.is_closed:
-                raise SandboxError("The run has ended.")
+                raise SandboxError(_ENDED)
             self._in_flight += 1
         try:
             connection = self._connect(layout)
@@ -161,6 +202,7 @@ class Backend(ABC):
         """Ends every sandbox, those that other threads are starting or ending just now included."""
         with self._changed:
             self.is_closed = True
+            self._changed.notify_all()
             self._changed.wait_for(lambda: not self._in_flight)
             connections, self._connections = self._connections, set()
         with ThreadPoolExecutor(max_workers=8) as pool:
@@ -178,5 +220,5 @@ def host_certificates() -> bytes:
 
 def network_settings(*, for_downloads: bool = False) -> dict[str, str]:
     """The host's proxies and mirrors. No case ever sees them."""
-    wanted = _NETWORK_SETTINGS + (_DOWNLOAD_SETTINGS if for_downloads else ())
+    wanted = _PROXY_SETTINGS + _MIRROR_SETTINGS + (_DOWNLOAD_SETTINGS if for_downloads else ())
     return {name: value for name, value in os.environ.items() if name.lower() in wanted}

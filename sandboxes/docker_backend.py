@@ -3,7 +3,6 @@
 import contextlib
 import socket
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import docker
@@ -24,6 +23,7 @@ from modernize.sandboxes.backend import (
 )
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.claims import Claim, abandoned
+from modernize.sandboxes.debian_packages import architecture_of
 from modernize.sandboxes.docker_images import LABEL, RUN_LABEL, Images
 from modernize.sandboxes.errors import SandboxError, is_disk_full
 from modernize.sandboxes.support import support_tree
@@ -68,7 +68,7 @@ class DockerBackend(Backend):
         if version["Os"] != "linux":
             raise SandboxError("The Docker engine does not run Linux containers. Switch it to them.")
         self._api.timeout = _API_SECONDS
-        self._architecture = version["Arch"]
+        self.architecture = architecture_of(version["Arch"])
         protections = " ".join(info.get("SecurityOptions") or ())
         # SELinux would refuse the mounts only once the runner reads them.
         self._can_mount = self._api.base_url.startswith("http+docker://localhost") and "selinux" not in protections
@@ -77,7 +77,7 @@ class DockerBackend(Backend):
             for run in abandoned(kind):
                 self._remove_containers_of(run)
         self._claim = Claim(kind)
-        self._images = Images(self._api, progress, self._claim.name)
+        self._images = Images(self._api, self.progress, self._claim.name)
 
     def _remove_containers_of(self, run: str) -> None:
         """A running one ends with its run. One that was not yet started, or is paused, does not."""
@@ -93,22 +93,16 @@ class DockerBackend(Backend):
         else:
             self._claim.give_up()
 
-    @cached_property
-    def support(self) -> Tree:
-        return support_tree(f"docker-{self._architecture}", _engine_errors()(self._images.compile_runner))
+    def _make_support(self) -> Tree:
+        return support_tree(f"docker-{self.architecture}", _engine_errors()(self._images.compile_runner))
 
-    def install(self, toolchain: Toolchain) -> Installed:
+    def _install(self, toolchain: Toolchain) -> Installed:
         with _engine_errors():
             if toolchain.image:
                 return Installed(self._images.pulled(toolchain.image))
             arguments = dict(toolchain.build_arguments)
             if toolchain.dockerfile == "conda-forge":
                 arguments["PACKAGES"] = " ".join(toolchain.conda_packages)
-            return Installed(self._images.built(toolchain.dockerfile, toolchain.name, arguments))
-
-    def add(self, installed: Installed, toolchain: Toolchain) -> Installed:
-        arguments = {**toolchain.build_arguments, "BASE": installed.identity}
-        with _engine_errors():
             return Installed(self._images.built(toolchain.dockerfile, toolchain.name, arguments))
 
     def _connect(self, layout: Layout) -> Connection:
@@ -119,7 +113,7 @@ class DockerBackend(Backend):
                     return self._start(layout, image, trees)
                 except APIError:  # Most likely an engine that is nested or in a VM, and does not see our cache.
                     self._can_mount = False
-            return self._start(layout, self._images.with_trees(image, trees), ())
+            return self._start(layout, self.unless_closed(lambda: self._images.with_trees(image, trees)), ())
 
     def _start(self, layout: Layout, image: str, mounted: Sequence[Tree]) -> Connection:
         writable = f"rw,exec,nosuid,nodev,mode=1777,size={layout.disk_bytes},uid={NOBODY},gid={NOBODY}"

@@ -1,14 +1,16 @@
-"""Finds runtimes on this machine, or installs them from conda-forge into the cache."""
+"""Finds runtimes on this machine, or installs them from conda-forge or Debian into the cache."""
 
 import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from modernize.sandboxes.backend import DOCKERFILES, HostInstall, Progress
 from modernize.sandboxes.cache import cache_root, cached_folder, digest
+from modernize.sandboxes.debian_packages import SUITE, unpack_packages
 from modernize.sandboxes.errors import SandboxError, last_lines
 
 _ENDING_WITH_US = """\
@@ -18,6 +20,14 @@ del sys.argv[0]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
 """Runs a script. If that outlived a killed run, it would write into a folder that the next run is filling."""
+
+_DEBIAN_COMMANDS = (
+    *("dash", "bash", "coreutils", "diffutils", "findutils", "grep", "gzip", "hostname", "mawk", "sed", "tar"),
+    *("debianutils", "libc-bin", "ncurses-base", "ncurses-bin", "perl-base", "tzdata", "util-linux"),
+)
+"""What a script can count on in Debian's smallest image."""
+_DEBIAN_ALTERNATIVES = {"awk": "mawk", "cc": "gcc", "which": "which.debianutils"}
+"""The links that the packages' scripts would make."""
 
 
 def ask(program: str | Path, *arguments: str) -> str | None:
@@ -76,3 +86,17 @@ def from_conda_forge(name: str, packages: Sequence[str], progress: Progress) -> 
     prefix = cached_folder("runtimes", digest(*packages), fill)
     installed = sorted(record.name for record in (prefix / "conda-meta").iterdir())
     return HostInstall(digest(str(prefix), *installed), [prefix, prefix / "bin"])
+
+
+def from_debian(name: str, packages: Sequence[str], architecture: str, progress: Progress) -> HostInstall:
+    """A small Debian system that holds the packages, as a Docker image would."""
+    packages = [*_DEBIAN_COMMANDS, *packages]
+
+    def fill(root: Path) -> None:
+        versions = unpack_packages(packages, architecture, root, partial(progress, f"Installing {name} from Debian"))
+        for command, program in _DEBIAN_ALTERNATIVES.items():
+            (root / "usr/bin" / command).symlink_to(program)
+        (root / "versions").write_text("\n".join(versions))
+
+    root = cached_folder("runtimes", digest(SUITE, architecture, *packages), fill)
+    return HostInstall(digest((root / "versions").read_text()), system=root)

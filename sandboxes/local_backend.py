@@ -10,8 +10,6 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from modernize.sandboxes.backend import (
@@ -28,8 +26,9 @@ from modernize.sandboxes.backend import (
 )
 from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.claims import scratch_folder
+from modernize.sandboxes.debian_packages import architecture_of
 from modernize.sandboxes.errors import SandboxError, last_lines
-from modernize.sandboxes.host_installs import ask, from_conda_forge, locate
+from modernize.sandboxes.host_installs import ask, from_conda_forge, from_debian, locate
 from modernize.sandboxes.support import support_tree
 from modernize.sandboxes.trees import Entries, Tree, write_entries
 
@@ -55,6 +54,7 @@ class LocalBackend(Backend):
         super().__init__(progress)
         if sys.platform != "linux":
             raise SandboxError("The local sandbox needs Linux.")
+        self.architecture = architecture_of(platform.machine())
         self._is_root = os.geteuid() == 0
         self._bubblewrap = self._find_bubblewrap()
         command = [
@@ -86,14 +86,14 @@ class LocalBackend(Backend):
             return [*options, "--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
         return [*options, "--unshare-user", "--disable-userns", "--uid", str(NOBODY), "--gid", str(NOBODY)]
 
-    @cached_property
-    def support(self) -> Tree:
-        return support_tree(f"local-{platform.machine()}-{os.confstr('CS_GNU_LIBC_VERSION')}", self._compile_runner)
+    def _make_support(self) -> Tree:
+        return support_tree(f"local-static-{self.architecture}", self._compile_runner)
 
     def _compile_runner(self, sources: Entries, into: Path) -> None:
         def compile_with(compiler: Path) -> subprocess.CompletedProcess[bytes]:
             environment = {"CC": str(compiler), "PATH": f"{compiler.parent}:{os.defpath}", "TMPDIR": str(folder)}
-            return subprocess.run(["sh", folder / "build.sh", into], env=environment, capture_output=True)
+            # Static, since a sandbox's C library may be older than the host's.
+            return subprocess.run(["sh", folder / "build.sh", into, "-static"], env=environment, capture_output=True)
 
         self.progress("Compiling the runner", "")
         with scratch_folder() as folder:
@@ -107,21 +107,16 @@ class LocalBackend(Backend):
         if done.returncode:
             raise SandboxError(f"The runner does not compile here. Use --sandbox docker.\n{last_lines(done.stderr)}")
 
-    def install(self, toolchain: Toolchain) -> Installed:
+    def _install(self, toolchain: Toolchain) -> Installed:
         if toolchain.image:
             raise SandboxError(f"The image {toolchain.image} needs Docker. Start an engine, or remove `image`.")
         found = toolchain.find_on_host()
+        if not found and toolchain.debian_packages:
+            found = from_debian(toolchain.name, toolchain.debian_packages, self.architecture, self.progress)
         if not found and not toolchain.conda_packages:
             raise SandboxError(f"{toolchain.name} cannot be had without Docker. Start an engine: --sandbox docker.")
         found = found or from_conda_forge(toolchain.name, toolchain.conda_packages, self.progress)
         return Installed(found.identity, found)
-
-    def add(self, installed: Installed, toolchain: Toolchain) -> Installed:
-        first, second = installed.on_host, self.install(toolchain).on_host
-        assert first and second
-        # Its commands stay off the PATH, where they could hide the runtime's own.
-        folders = [*first.folders, *(folder for folder in second.folders if folder.name != "bin")]
-        return replace(installed, on_host=replace(first, folders=folders))
 
     def _connect(self, layout: Layout) -> Connection:
         install = layout.installed.on_host or HostInstall("")
@@ -133,7 +128,7 @@ class LocalBackend(Backend):
         writable = (layout.work_folder, "/tmp", "/dev/shm", *layout.kept_folders)
         for folder in writable:
             options += ["--perms", "1777", "--size", str(layout.disk_bytes), "--tmpfs", folder]
-        options += _system_mounts()
+        options += _mounts_in_place_of_system(install.system) if install.system else _system_mounts()
         private = [folder.resolve() for folder in (cache_root(), *layout.installed.private)]
         holders = _holders(install, writable)
         options += [word for folder in holders for word in ("--tmpfs", folder)]
@@ -166,6 +161,15 @@ def _system_mounts() -> list[str]:
     return options
 
 
+def _mounts_in_place_of_system(system: Path) -> list[str]:
+    options = ["--dir", "/etc", "--ro-bind", str(system / "usr"), "/usr"]
+    for link in sorted(filter(Path.is_symlink, system.iterdir())):
+        options += ["--symlink", os.readlink(link), f"/{link.name}"]
+    for folder in sorted(filter(Path.is_dir, (system / "etc").iterdir())):
+        options += ["--ro-bind", str(folder), f"/etc/{folder.name}"]
+    return options
+
+
 def _holders(install: HostInstall, writable: Sequence[str]) -> list[str]:
     """The entries of writable folders that lead to the runtime. Each must be a mount, or the runner would remove it."""
     pairs = ((root, folder) for root in writable for folder in install.folders if folder.is_relative_to(root))
@@ -174,7 +178,7 @@ def _holders(install: HostInstall, writable: Sequence[str]) -> list[str]:
 
 def _runtime_mounts(install: HostInstall, hidden: Sequence[Path]) -> list[str]:
     options = []
-    mounted = [Path(path) for path in _SYSTEM]
+    mounted = [] if install.system else [Path(path) for path in _SYSTEM]
     for folder in install.folders:
         if folder.exists() and not any(map(folder.is_relative_to, mounted)):
             # bubblewrap would make the parents itself, but closed to the sandbox's user.

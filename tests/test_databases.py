@@ -11,7 +11,6 @@ from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.formats.values import to_stored
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.databases.servers import MARIADB
 from modernize.sandboxes.databases.sqlite_reading import read_tables
 from modernize.sandboxes.session import Pace, Session
 from modernize.sandboxes.side import Side
@@ -39,13 +38,6 @@ RUNS_SQL = """
             for statement in filter(None, sql.split(";")):
                 execute(statement)
 """
-
-
-def ready_for(bundle, *engines):
-    """conda-forge has no MariaDB server, so a machine without one needs Docker."""
-    if "mysql" in engines and not MARIADB.find_on_host():
-        bundle.sandbox = "docker"
-    return bundle
 
 
 def running_sql(bundle, database, files, *, compare=""):
@@ -104,7 +96,7 @@ def notes(request, tmp_path_factory, any_sandbox):
     seed = "-- one; two\nINSERT INTO notes (body) VALUES ('é;\"😀');\nINSERT INTO tags VALUES (1, 'a'), (1, 'a')"
     files = {"schema.sql": schema, "seed.sql": seed}
     bundle = running_sql(
-        ready_for(Bundle(tmp_path_factory.mktemp(engine), any_sandbox), engine),
+        Bundle(tmp_path_factory.mktemp(engine), any_sandbox),
         f'engine = "{engine}"\nschema = "schema.sql"\nseed = "seed.sql"',
         {name: text.replace("\n", "\r\n").encode("utf-8-sig") for name, text in files.items()},
     )
@@ -164,7 +156,7 @@ def test_single_steps_go_in_one_batch(notes):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_example_finds_the_wrong_update(bundle, example, engine):
-    example("workflow-database", ready_for(bundle, engine))
+    example("workflow-database", bundle)
     bundle.edit("modernize.toml", 'engine = "sqlite"', f'engine = "{engine}"')
     finding = bundle.verify("--cases", 60, "--jobs", 1, "--fail-fast").finding
     assert [step["operation"] for step in finding["case"]["steps"]] == ["borrow", "renew"]
@@ -209,7 +201,7 @@ def test_values_match_by_value_across_engines(bundle, engine):
         schema = "new.sql"
         legacy = {{ engine = "{engine}", schema = "old.sql" }}
     """
-    running_sql(ready_for(bundle, engine), keys, {"old.sql": KINDS[engine], "new.sql": KINDS["postgresql"]})
+    running_sql(bundle, keys, {"old.sql": KINDS[engine], "new.sql": KINDS["postgresql"]})
     run = replay_sql(bundle, modern="UPDATE kinds SET price = 12.51")
     assert run.code == 1, run.output
     (difference,) = run.replay["differences"]
@@ -220,14 +212,14 @@ def test_values_match_by_value_across_engines(bundle, engine):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_seed_that_does_not_load_is_refused(bundle, engine):
     files = {"schema.sql": "CREATE TABLE t (n INTEGER);", "db/seed.sql": "SELECT 1;\n\nINSERT INTO lost VALUES (1);"}
-    running_sql(ready_for(bundle, engine), f'engine = "{engine}"\nschema = "schema.sql"\nseed = "db/seed.sql"', files)
+    running_sql(bundle, f'engine = "{engine}"\nschema = "schema.sql"\nseed = "db/seed.sql"', files)
     replay_sql(bundle).refuses("database.seed", "db/seed.sql does not load", "line 3", "lost")
 
 
 @pytest.mark.parametrize(("engine", "switch"), [("postgresql", "\\connect shop"), ("mysql", "USE shop;")])
 def test_a_dump_that_makes_its_own_database_is_refused(bundle, engine, switch):
     files = {"dump.sql": f"CREATE DATABASE shop;\n{switch}\nCREATE TABLE t (n INTEGER);"}
-    running_sql(ready_for(bundle, engine), f'engine = "{engine}"\nschema = "dump.sql"', files)
+    running_sql(bundle, f'engine = "{engine}"\nschema = "dump.sql"', files)
     replay_sql(bundle).refuses("dump.sql does not load", "Remove CREATE DATABASE")
 
 

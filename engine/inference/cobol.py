@@ -16,7 +16,7 @@ from modernize.engine.inference.scripts import paired_scripts
 from modernize.languages.cobol.items import LayoutError
 from modernize.languages.cobol.probes.statements import ParseError
 from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.runtimes.cobol import gnucobol
+from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.runtimes.cobol_sources import Source, Sources
 from modernize.sandboxes.trees import Entries
 from modernize.sandboxes.workshop import Workshop

@@ -3,14 +3,14 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
-from modernize.sandboxes.backend import Backend, HostInstall, Layout, Toolchain
+from modernize.sandboxes.backend import Backend, Layout
 from modernize.sandboxes.databases.database import Database
 from modernize.sandboxes.databases.dumps import read_dump
+from modernize.sandboxes.databases.server_programs import server_tree
 from modernize.sandboxes.databases.tables import unreadable
 from modernize.sandboxes.errors import SandboxError, last_lines
 from modernize.sandboxes.jobs import Entry, Flag, Job, JobResult, Limits
@@ -24,34 +24,22 @@ _FIRST_SCRIPT_FAILED = 10
 _LOADING = Limits(seconds=120, output_bytes=128 * 1024**2, memory_bytes=2 * 1024**3)
 _DUMP_SECONDS = 10
 """On top of a case's own time. A dump waits for any lock that the side's own server still holds."""
-_OLDEST_POSTGRESQL = 13
 
 
 @dataclass(frozen=True)
 class ServerKind:
     name: str
     url: str
-    debian_packages: str
-    debian_server: str
-    """A pattern for the path of its program, where Debian puts it."""
-    conda_packages: Sequence[str] = ()
-
-    def find_on_host(self) -> HostInstall | None:
-        found = sorted(Path("/").glob(self.debian_server.lstrip("/")))
-        usable = [path for path in found if not (major := path.parts[-3]).isdigit() or int(major) >= _OLDEST_POSTGRESQL]
-        return HostInstall(str(usable[-1])) if usable else None
+    packages: Sequence[str]
+    """Debian's."""
 
 
 POSTGRESQL = ServerKind(
     "PostgreSQL",
     "postgresql://app:app@127.0.0.1:5432/app",
-    "postgresql",
-    "/usr/lib/postgresql/*/bin/postgres",
-    ["postgresql=15"],
+    ["postgresql-15", "postgresql-client-15", "tzdata", "libc-bin"],
 )
-MARIADB = ServerKind(
-    "MariaDB", "mysql://app:app@127.0.0.1:3306/app", "mariadb-server-core* mariadb-client-core*", "/usr/sbin/mariadbd"
-)
+MARIADB = ServerKind("MariaDB", "mysql://app:app@127.0.0.1:3306/app", ["mariadb-server-core", "mariadb-client-core"])
 
 
 class Server(Database):
@@ -64,16 +52,9 @@ class Server(Database):
         self._read = functools.lru_cache(maxsize=8)(functools.partial(read_dump, across_engines=setup.across_engines))
 
     def added_to(self, layout: Layout, backend: Backend) -> Layout:
-        kind = self._kind
-        arguments = {"PACKAGES": kind.debian_packages, "SERVER": kind.debian_server}
-        toolchain = Toolchain(kind.name, "database", arguments, None, kind.find_on_host, kind.conda_packages)
-        installed = backend.add(layout.installed, toolchain)
-        if installed.on_host and not kind.find_on_host():
-            self._environment["SERVER_FOLDER"] = str(installed.on_host.folders[-1] / "bin")
+        server = server_tree(self._kind.name, self._kind.packages, backend)
         scripts = {f"{number}.sql": Entry(script.text.encode()) for number, script in enumerate(self.setup.scripts)}
-        return replace(
-            layout, installed=installed, trees=[store(scripts, _SCRIPTS), *layout.trees], kept_folders=[_STATE]
-        )
+        return replace(layout, trees=[server, store(scripts, _SCRIPTS), *layout.trees], kept_folders=[_STATE])
 
     def start(self, sandbox: Sandbox) -> list[str]:
         result = sandbox.run_one(self._order("version"))

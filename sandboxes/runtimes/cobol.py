@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from modernize.formats.errors import suggest
 from modernize.formats.operations import CheckedOperation
@@ -20,14 +19,14 @@ from modernize.languages.cobol.items import LayoutError
 from modernize.languages.cobol.procedure_division import Entry as EntryPoint
 from modernize.languages.cobol.procedure_division import Parameter
 from modernize.languages.cobol.programs import Program
-from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
+from modernize.sandboxes.backend import RUNNERS, Toolchain
 from modernize.sandboxes.bindings.cobol import CobolCall, CobolProgram, Linkage
 from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.errors import BuildError, SandboxError
-from modernize.sandboxes.host_installs import ask, fits, locate
 from modernize.sandboxes.jobs import LINK_MODE, Entry, JobResult
+from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.runtimes.cobol_copybooks import reader_of, records_named_by
 from modernize.sandboxes.runtimes.cobol_probes import ProbedBuild
 from modernize.sandboxes.runtimes.cobol_sources import PROGRAM_SUFFIXES, SOURCE_FOLDER, Source, Sources
@@ -35,31 +34,9 @@ from modernize.sandboxes.runtimes.runtime import Check, Probed, Runtime
 from modernize.sandboxes.trees import CODE, read_folder
 from modernize.sandboxes.workshop import Workshop
 
-_DEBIAN_VERSION = "3.1.2"
 _MODULES = "/cobol"
 _HOST = "/cobol-host/host"
 _ROUTINE_OF_LIBCOB = re.compile(r"CBL_|C\$|SYSTEM$|EXTFH$|[^ -~]$", re.IGNORECASE)
-
-
-def _find_on_host(version: str | None) -> HostInstall | None:
-    program = locate("cobc")
-    info = (ask(program, "--info") if program else None) or ""
-    found = re.search(r"\(GnuCOBOL\) ([3-9][\d.]*\d)", info)
-    settings = dict(re.findall(r"^(COB_CC|COB_CONFIG_DIR|COB_COPY_DIR) +: (\S+)", info, re.MULTILINE))
-    if not (program and found and fits(found[1], version) and locate("gcc")):
-        return None
-    prefix = program.parent.parent
-    folders = [prefix / name for name in ("bin", "lib", "lib64", "include")]
-    return HostInstall(info, [*folders, *(Path(path) for name, path in settings.items() if name.endswith("DIR"))])
-
-
-def gnucobol(version: str | None) -> Toolchain:
-    return Toolchain(
-        "GnuCOBOL",
-        dockerfile="gnucobol" if fits(_DEBIAN_VERSION, version) else "conda-forge",
-        find_on_host=lambda: _find_on_host(version),
-        conda_packages=[f"gnucobol={version}" if version else "gnucobol", "gcc"],
-    )
 
 
 @dataclass
@@ -303,6 +280,6 @@ def _missing_programs(operation: str, places: dict[str, str], result: JobResult)
 def _require_indexed_files(result: JobResult) -> None:
     if re.search(rb"(indexed file|ISAM) handler +: disabled", result.stdout):
         raise SandboxError(
-            "This GnuCOBOL was built without indexed files. Use --sandbox docker with no `version`, "
-            "or install your system's GnuCOBOL 3, such as Debian's gnucobol3."
+            "This GnuCOBOL was built without indexed files. Remove the side's `version` and `image`: "
+            "the default, 3.1.2, has them."
         )

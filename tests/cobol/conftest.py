@@ -7,7 +7,7 @@ import pytest
 from modernize.sandboxes.backend import Layout
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.jobs import Entry, Job, Limits
-from modernize.sandboxes.runtimes.cobol import gnucobol
+from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 

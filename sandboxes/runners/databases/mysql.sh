@@ -1,10 +1,10 @@
 # MariaDB, for host.sh. The database `app` is loaded from the scripts, and `modernize` keeps a copy of its rows.
-PATH="$PATH:/usr/sbin"
+PATH="/server/usr/bin:/server/usr/sbin:$PATH"
 end_marker="SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'modernize:done';"
 
 start_server() {
     mariadb-install-db --defaults-file="$here/mysql.cnf" --auth-root-authentication-method=normal --skip-test-db \
-        --skip-name-resolve >log 2>&1 || give_up
+        --basedir=/server/usr --force --skip-name-resolve >log 2>&1 || give_up
     # As it starts, MariaDB 10.5 divides by the time that has passed.
     set_clock ''
     on_the_fixed_clock mariadbd --defaults-file="$here/mysql.cnf" >log 2>&1 &

@@ -1,5 +1,5 @@
 # PostgreSQL, for host.sh. The database `seeded` is loaded once, and `app` is a copy of it.
-PATH="${SERVER_FOLDER:-$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)}:$PATH"
+PATH="/server/usr/lib/postgresql/15/bin:$PATH"
 export PGHOST="$state" PGUSER=postgres PGCLIENTENCODING=UTF8
 end_marker='\warn modernize:done'
 
