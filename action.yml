@@ -29,7 +29,7 @@ inputs:
     description: The name under which the reports are uploaded. With an empty name they are not.
     default: modernize-reports
   upload-sarif:
-    description: "Whether to send the findings to code scanning. That needs `security-events: write`."
+    description: "Whether to send the findings to code scanning. That needs `security-events: write` and `actions: read`."
     default: "false"
 
 outputs:
@@ -85,6 +85,19 @@ runs:
           --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
         if [[ -f modernize/images.tar ]]; then
           docker load --quiet --input modernize/images.tar || echo "The cached images will be built again."
+        fi
+
+    # Ubuntu 24.04 forbids the user namespaces that bubblewrap needs. Only a machine that is thrown away is changed.
+    - id: namespaces
+      if: inputs.sandbox != 'docker'
+      shell: bash
+      env:
+        SANDBOX: ${{ inputs.sandbox }}
+      run: |
+        setting=kernel.apparmor_restrict_unprivileged_userns
+        if [[ $(sysctl --values "$setting" 2>/dev/null) != 1 || ${RUNNER_ENVIRONMENT:-} != github-hosted ]]; then exit 0; fi
+        if [[ $SANDBOX == local ]] || ! docker info >/dev/null 2>&1; then
+          sudo --non-interactive sysctl --write "$setting=0" || echo "$setting could not be set."
         fi
 
     - id: verify
@@ -157,8 +170,27 @@ runs:
         name: ${{ inputs.artifact }}
         path: ${{ steps.verify.outputs.reports }}
 
-    # A run that could not tell has no results, and uploading it would close every open alert.
-    - if: inputs.upload-sarif == 'true' && steps.verify.outputs.reports && steps.verify.outputs.verdict != 'inconclusive'
+    # A run that could not tell has no results, and uploading it would close every open alert. So would each job of a
+    # matrix close the others', unless it has a category of its own. upload-sarif keeps the one that is in the file.
+    - id: category
+      if: inputs.upload-sarif == 'true' && steps.verify.outputs.reports && steps.verify.outputs.verdict != 'inconclusive'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        SARIF: ${{ steps.verify.outputs.reports }}/report.sarif
+        MATRIX: ${{ toJSON(matrix) }}
+      run: |
+        "$PYTHON" -I - <<'END'
+        import hashlib, json, os, pathlib
+        file = pathlib.Path(os.environ["SARIF"])
+        if matrix := json.loads(os.environ["MATRIX"] or "null"):
+            log = json.loads(file.read_bytes())
+            job = hashlib.sha256(json.dumps(matrix, sort_keys=True).encode()).hexdigest()[:12]
+            log["runs"][0]["automationDetails"]["id"] += f"matrix={job}/"
+            file.write_text(json.dumps(log))
+        END
+
+    - if: steps.category.outcome == 'success'
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.verify.outputs.reports }}/report.sarif

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from modernize.formats.manifest import MANIFEST_NAME, SideName
-from modernize.formats.report import Finding, Notice
+from modernize.formats.report import Finding, Notice, Origin
 from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_text
@@ -20,11 +20,12 @@ _LONGEST_MESSAGE = 4000
 
 
 def sarif_log(document: Document) -> dict[str, Any]:
+    """Known findings are left out: code scanning ignores `suppressions`, and would open an alert for each."""
     report = document.report
     places = _Places(document)
     return sarif_frame(
-        [_result(document, places, finding) for finding in document.findings],
-        category=places.uri(Path(report.origin.bundle)),
+        [_result(document, places, finding) for finding in report.new_findings],
+        category=_category(report.origin, places),
         version=report.origin.modernize,
         is_conclusive=report.verdict != "inconclusive",
         notices=[*((each, "error") for each in report.problems), *((each, "warning") for each in report.warnings)],
@@ -86,6 +87,14 @@ class _Places:
         return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
+def _category(origin: Origin, places: _Places) -> str:
+    """An upload closes the other alerts of its category, so each part of a bundle and each candidate has its own."""
+    parts = [places.uri(Path(origin.bundle))]
+    if "--modern" in origin.replay_options and origin.modern_root:
+        parts.append(f"modern={places.uri(Path(origin.modern_root))}")
+    return "/".join(parts)
+
+
 def _without_placeholders(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
@@ -118,15 +127,14 @@ def _result(document: Document, places: _Places, finding: Finding) -> dict[str, 
     suspects = (each for each in finding.suspects if each.side == "legacy")
     related += [places.of("legacy", SourceLines(each.file, each.line, each.last_line, each.text)) for each in suspects]
     text = finding_text(finding, document.replay_command(finding), is_brief=True)[:_LONGEST_MESSAGE]
-    known = {"baselineState": "unchanged", "suppressions": [{"kind": "external", "justification": "In the baseline."}]}
     return {
         "ruleId": finding.category,
         "ruleIndex": list(CATEGORIES).index(finding.category),
-        "level": "note" if finding.is_known else "error",
+        "level": "error",
         "message": _plain(f"{printable(finding.summary)}\n\n{text}")
         | {"markdown": _without_placeholders(fenced(text))},
         "locations": [first],
         "relatedLocations": [{"id": number, **each} for number, each in enumerate(related, 1)],
-        "partialFingerprints": {"modernizeFinding/v1": finding.id},
-        **(known if finding.is_known else {}),
+        # Code scanning reads only the second. Left to fill it in, it would take two findings on one line for one.
+        "partialFingerprints": {"modernizeFinding/v1": finding.id, "primaryLocationLineHash": f"{finding.id}:1"},
     }
