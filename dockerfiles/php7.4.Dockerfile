@@ -4,6 +4,9 @@ FROM debian:bullseye-slim
 ARG BULLSEYE_MIRROR
 RUN sed -i '/bullseye-security\|bullseye-updates/d' /etc/apt/sources.list \
     && if [ -n "$BULLSEYE_MIRROR" ]; then echo "deb $BULLSEYE_MIRROR bullseye main" >/etc/apt/sources.list; fi
+# The base may hold packages of that suite, beside which the main suite's do not install. They give way.
+RUN printf 'Package: *\nPin: release n=bullseye\nPin-Priority: 1001\n' >/etc/apt/preferences.d/main-suite \
+    && echo 'APT::Get::allow-downgrades "true";' >/etc/apt/apt.conf.d/50downgrades
 COPY ca.crt apt-install.sh /setup/
 RUN sh /setup/apt-install.sh php7.4-cli php7.4-cgi php7.4-opcache php7.4-bcmath php7.4-intl php7.4-mbstring \
-    php7.4-mysql php7.4-pgsql php7.4-sqlite3 php7.4-xml composer unzip
+    php7.4-mysql php7.4-pgsql php7.4-sqlite3 php7.4-xml composer unzip perl-base tzdata

@@ -19,6 +19,7 @@ from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.runtimes.registry import RUNTIMES
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.side import Side
+from modernize.sandboxes.user_namespaces import obstacle_to_user_namespaces
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 
 _USUAL_RUNTIMES: tuple[RuntimeName, ...] = (
@@ -66,7 +67,10 @@ def check_machine(choice: SandboxChoice) -> Iterator[Check]:
                 Check("ok", f"{name} sandbox", "Runs use it." if len(backends) == 1 else "It is the fallback.")
             )
         except _NotYetError:
-            checks.append(Check("note", f"{name} sandbox", "bubblewrap is installed from conda-forge on first use."))
+            if obstacle := obstacle_to_user_namespaces():
+                checks.append(Check("problem", f"{name} sandbox", obstacle))
+            else:
+                checks.append(Check("note", f"{name} sandbox", "bubblewrap comes from conda-forge on first use."))
         except SandboxError as problem:
             checks.append(Check("problem", f"{name} sandbox", str(problem)))
     has_one = any(check.status != "problem" for check in checks)

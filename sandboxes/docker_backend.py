@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import docker
-from docker.errors import APIError, DockerException, NotFound
+from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Mount
-from urllib3.exceptions import HTTPError
 
 from modernize.sandboxes.backend import (
     MAX_PROCESSES,
@@ -24,25 +23,22 @@ from modernize.sandboxes.backend import (
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.claims import Claim, abandoned
 from modernize.sandboxes.debian_packages import architecture_of
+from modernize.sandboxes.docker_engine import ENGINE_ERRORS, Engine
 from modernize.sandboxes.docker_images import LABEL, RUN_LABEL, Images
 from modernize.sandboxes.errors import SandboxError, is_disk_full
 from modernize.sandboxes.support import support_tree
 from modernize.sandboxes.trees import Tree
 
-_PING_SECONDS = 5
-_API_SECONDS = 600
 _SPARE_MEMORY = 1024**3
 """The runner enforces a case's limit, as it does locally. The container's is a backstop, with room for idle hosts."""
 _STDERR = 2
-_ENGINE_ERRORS = (DockerException, OSError, HTTPError)
-"""The last comes from a reply that breaks off while it is streamed."""
 
 
 @contextlib.contextmanager
 def _engine_errors() -> Iterator[None]:
     try:
         yield
-    except _ENGINE_ERRORS as problem:
+    except ENGINE_ERRORS as problem:
         if is_disk_full(problem):
             raise SandboxError(f"A file cannot be written: {problem}. Free some space.") from None
         reason = problem.explanation if isinstance(problem, APIError) else problem
@@ -56,28 +52,21 @@ class DockerBackend(Backend):
 
     def __init__(self, progress: Progress) -> None:
         super().__init__(progress)
-        try:
-            self._api = docker.from_env(timeout=_PING_SECONDS, max_pool_size=64).api
-            version = self._api.version()
-            info = self._api.info()
-        except _ENGINE_ERRORS as problem:
-            denied = " You may need to join the `docker` group." if "Permission denied" in str(problem) else ""
-            raise SandboxError(
-                f"No Docker engine answers. Install and start one, or set DOCKER_HOST.{denied}"
-            ) from None
+        engine = Engine()
+        self._api, version, info = engine.api, engine.version, engine.info
         if version["Os"] != "linux":
             raise SandboxError("The Docker engine does not run Linux containers. Switch it to them.")
-        self._api.timeout = _API_SECONDS
+        self._is_podman = engine.is_podman
         self.architecture = architecture_of(version["Arch"])
         protections = " ".join(info.get("SecurityOptions") or ())
         # SELinux would refuse the mounts only once the runner reads them.
-        self._can_mount = self._api.base_url.startswith("http+docker://localhost") and "selinux" not in protections
+        self._can_mount = engine.is_on_this_machine and "selinux" not in protections
         kind = f"docker-{digest(info.get('ID') or self._api.base_url)[:12]}"
-        with contextlib.suppress(*_ENGINE_ERRORS):  # A later run tries again.
+        with contextlib.suppress(*ENGINE_ERRORS):  # A later run tries again.
             for run in abandoned(kind):
                 self._remove_containers_of(run)
         self._claim = Claim(kind)
-        self._images = Images(self._api, self.progress, self._claim.name)
+        self._images = Images(engine, self.progress, self._claim.name)
 
     def _remove_containers_of(self, run: str) -> None:
         """A running one ends with its run. One that was not yet started, or is paused, does not."""
@@ -88,7 +77,7 @@ class DockerBackend(Backend):
         super().close()
         try:
             self._remove_containers_of(self._claim.name)
-        except _ENGINE_ERRORS:
+        except ENGINE_ERRORS:
             self._claim.give_up(is_cleared=False)
         else:
             self._claim.give_up()
@@ -116,8 +105,12 @@ class DockerBackend(Backend):
             return self._start(layout, self.unless_closed(lambda: self._images.with_trees(image, trees)), ())
 
     def _start(self, layout: Layout, image: str, mounted: Sequence[Tree]) -> Connection:
-        writable = f"rw,exec,nosuid,nodev,mode=1777,size={layout.disk_bytes},uid={NOBODY},gid={NOBODY}"
+        # Podman refuses `uid=`. Its `U` gives the folder to the container's user.
+        owner = "U,notmpcopyup" if self._is_podman else f"uid={NOBODY},gid={NOBODY}"
+        writable = f"rw,exec,nosuid,nodev,mode=1777,size={layout.disk_bytes},{owner}"
         folders = dict.fromkeys((layout.work_folder, "/tmp", *layout.kept_folders), writable)
+        # Podman adds writable ones of its own, in which a case could leave something for the next.
+        closed = ["/dev/mqueue", *(("/run", "/var/tmp") if self._is_podman else ())]
         memory = layout.memory_bytes + layout.disk_bytes + _SPARE_MEMORY
         container = self._api.create_container(
             image,
@@ -136,7 +129,7 @@ class DockerBackend(Backend):
                 network_mode="host" if layout.has_network else "none",
                 read_only=True,
                 mounts=[Mount(tree.mount, str(tree.folder), "bind", read_only=True) for tree in mounted],
-                tmpfs={**folders, "/dev/mqueue": "ro"},
+                tmpfs=folders | dict.fromkeys(closed, "ro"),
                 cap_drop=["ALL"],
                 security_opt=["no-new-privileges"],
                 mem_limit=memory,
@@ -190,11 +183,13 @@ class _Container(Connection):
         self._remove()
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
+        # The reply that the socket came from would flush it when collected, and Python 3.15 prints that failure.
+        self._attachment._response.close()
         self._attachment.close()
         self._socket.close()
 
     def _remove(self) -> None:
-        with contextlib.suppress(*_ENGINE_ERRORS):
+        with contextlib.suppress(*ENGINE_ERRORS):
             _remove(self._api, self._id)
 
 

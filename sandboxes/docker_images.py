@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from docker import APIClient
 from docker.errors import APIError, ImageNotFound
 
 from modernize.sandboxes import cache
 from modernize.sandboxes.backend import DOCKERFILES, RUNNERS, Progress, host_certificates, network_settings
 from modernize.sandboxes.claims import scratch_folder
+from modernize.sandboxes.docker_engine import Engine
 from modernize.sandboxes.errors import SandboxError, last_lines
 from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import Entries, Tree, key_of, read_folder, write_entries
@@ -28,10 +28,17 @@ def _as_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
     return member
 
 
+def _network_arguments() -> dict[str, str]:
+    """A Dockerfile's ARG has one spelling, in capitals. npm's own is in small letters, and apt reads no other."""
+    settings = network_settings()
+    return {spell(name): value for name, value in settings.items() for spell in (str.upper, str.lower)} | settings
+
+
 class Images:
-    def __init__(self, api: APIClient, progress: Progress, run: str) -> None:
+    def __init__(self, engine: Engine, progress: Progress, run: str) -> None:
         self._copy_labels = {LABEL: "copy", RUN_LABEL: run}
-        self._api = api
+        self._api = engine.api
+        self._logins = engine.logins
         self._progress = progress
 
     def _id_of(self, name: str) -> str:
@@ -53,7 +60,7 @@ class Images:
         except APIError as problem:
             raise SandboxError(
                 f"The image {name} is not on this machine and cannot be pulled: {problem.explanation}. "
-                "Check its name, or pull or build it yourself."
+                f"Check its name, or pull or build it yourself.{self._logins.advice()}"
             ) from None
 
     def built(
@@ -84,7 +91,7 @@ class Images:
                 path=str(folder),
                 dockerfile=dockerfile,
                 tag=tag,
-                buildargs={**network_settings(), **arguments},
+                buildargs={**_network_arguments(), **arguments},
                 labels={LABEL: "image"},
                 network_mode="host",  # An engine may have no bridge, and a proxy may listen on loopback.
                 rm=True,
@@ -95,7 +102,7 @@ class Images:
                 if "error" in event:
                     raise SandboxError(
                         f"{task} failed: {event['error']}\n{last_lines(log, 12)}\n"
-                        "Behind a proxy, set HTTPS_PROXY, and SSL_CERT_FILE to its certificate."
+                        f"Behind a proxy, set HTTPS_PROXY, and SSL_CERT_FILE to its certificate.{self._logins.advice()}"
                     )
                 self._progress(task, last_lines(event.get("stream", ""), 1))
 

@@ -31,6 +31,7 @@ from modernize.sandboxes.errors import SandboxError, last_lines
 from modernize.sandboxes.host_installs import ask, from_conda_forge, from_debian, locate
 from modernize.sandboxes.support import support_tree
 from modernize.sandboxes.trees import Entries, Tree, write_entries
+from modernize.sandboxes.user_namespaces import obstacle_to_user_namespaces
 
 # Not the whole of /usr: bundles and secrets are often kept in /usr/src and /usr/local.
 _SYSTEM = (
@@ -67,10 +68,8 @@ class LocalBackend(Backend):
         ]
         trial = subprocess.run(command, capture_output=True, env={"PATH": os.defpath}, check=False)
         if trial.returncode:
-            raise SandboxError(
-                f"bubblewrap cannot make a sandbox here ({last_lines(trial.stderr, 2)}). Allow unprivileged user "
-                "namespaces. On Ubuntu 24.04 that is `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`."
-            )
+            mend = obstacle_to_user_namespaces() or "Allow unprivileged user namespaces, or use Docker."
+            raise SandboxError(f"bubblewrap cannot make a sandbox here ({last_lines(trial.stderr, 2)}). {mend}")
 
     def _find_bubblewrap(self) -> Path:
         if (found := locate("bwrap")) and _version(ask(found, "--version")) >= _OLDEST_BUBBLEWRAP:
