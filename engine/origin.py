@@ -2,7 +2,7 @@
 
 import hashlib
 import os.path
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -14,7 +14,7 @@ from modernize.formats.report import Origin
 _TEMPLATE_FILES = ("templates/{}.php", "app/views/{}.ctp", "app/View/{}.ctp")
 
 
-def origin_of(bundle: Bundle, sandbox: str) -> Origin:
+def origin_of(bundle: Bundle, sandbox: str, selected: Collection[str] = ()) -> Origin:
     manifest, root = bundle.folder / MANIFEST_NAME, bundle.roots.get("modern")
     options = [] if sandbox == "auto" else ["--sandbox", sandbox]
     if root and root != bundle.folder / (bundle.sides["modern"].root or "modern"):
@@ -25,6 +25,7 @@ def origin_of(bundle: Bundle, sandbox: str) -> Origin:
         min_coverage=bundle.manifest.gate.min_coverage,
         modern_root=root and str(root),
         entry_files=dict(_entry_files(bundle, root)) if root else {},
+        selected=sorted(set(selected)),
         replay_options=options,
         modernize=metadata.version("modernize-verify"),
         finished=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),

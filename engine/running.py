@@ -257,7 +257,7 @@ class Run:
             sandbox=self._sandbox,
             budget=budget_in_words(self._options.cases, self._options.time),
             sides={name: side.record for name, side in bench.sides.items() if side.record},
-            origin=origin_of(bench.bundle, self._options.sandbox),
+            origin=origin_of(bench.bundle, self._options.sandbox, bench.selection.names_if_partial),
             operations=conclusion.operations,
             workflows=conclusion.workflows,
             coverage=coverage.of(explorations),

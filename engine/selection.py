@@ -38,6 +38,11 @@ class Selection:
         return cls(bundle, [case.operation], []) if isinstance(case, Case) else cls(bundle, [], [case.workflow])
 
     @property
+    def names_if_partial(self) -> list[str]:
+        """Empty if it is the whole bundle."""
+        return [] if self == Selection.of_names(self.bundle, ()) else [*self.alone, *self.workflows]
+
+    @property
     def operations(self) -> list[CheckedOperation]:
         wanted = {*self.alone, *(step for name in self.workflows for step in members_of(self.bundle, name))}
         return [operation for name, operation in self.bundle.operations.items() if name in wanted]

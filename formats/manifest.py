@@ -104,6 +104,7 @@ RuntimeName: TypeAlias = Literal[
     "python3.11",
     "python3.12",
     "python3.13",
+    "python3.14",
     "php5.2",
     "php7.4",
     "php8",

@@ -271,6 +271,8 @@ class Origin(ReportPart):
     modern_root: str | None = None
     entry_files: dict[str, str] = {}
     """For each operation, the file under the modern root at which it starts."""
+    selected: list[str] = []
+    """The operations and workflows that the run was limited to, if it was."""
     replay_options: list[str] = []
     """Those of the run's options that `replay` needs too."""
     modernize: str = ""

@@ -92,6 +92,8 @@ def _category(origin: Origin, places: _Places) -> str:
     parts = [places.uri(Path(origin.bundle))]
     if "--modern" in origin.replay_options and origin.modern_root:
         parts.append(f"modern={places.uri(Path(origin.modern_root))}")
+    if origin.selected:
+        parts.append(f"operations={','.join(quote(name, safe='') for name in origin.selected)}")
     return "/".join(parts)
 
 

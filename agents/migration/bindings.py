@@ -14,7 +14,7 @@ from modernize.formats.operations import CheckedOperation
 PACKAGE = "service"
 APP = f"{PACKAGE}.api:app"
 _RUNTIME = "python3.12"
-_RUNTIMES = ("python3.10", "python3.11", "python3.12", "python3.13")
+_RUNTIMES = ("python3.10", "python3.11", "python3.12", "python3.13", "python3.14")
 _TAKEN = ("api", "cobol", "models", "outside", "pictures", "transport", "fastapi", "pydantic", PACKAGE)
 
 Shape = Literal["program", "call", "routes", "own"]

@@ -23,6 +23,9 @@ def _new_coverage():
         coverage = importlib.import_module("coverage")
         made = coverage.Coverage(data_file=None, config_file=False, branch=True, include=[ROOT + "/*"])
         made.set_option("run:disable_warnings", ["no-data-collected", "already-imported", "trace-changed"])
+        if sys.version_info >= (3, 14):
+            # The default there reports each branch once, and keeps its arcs in another form.
+            made.set_option("run:core", "ctrace")
         return made
     finally:
         sys.path.remove(FOLDER)
