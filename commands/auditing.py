@@ -39,6 +39,8 @@ def audit(
 ) -> None:
     """Plant small faults in a port that passes, and show those that the search misses."""
     with exit_codes():
+        output = output_folder(bundle, out)
+        output.begin_file(output.audit_file.name)
         audited = engine.audit(
             bundle,
             modern=modern,
@@ -50,6 +52,6 @@ def audit(
             cases=cases,
             time=time,
             jobs=jobs,
-            listener=AuditTerminal(output_folder(bundle, out)),
+            listener=AuditTerminal(output),
         )
     raise typer.Exit(EXIT_CODES[audited.verdict])

@@ -41,7 +41,8 @@ def check(
 ) -> None:
     """Run the legacy side alone, and search for cases that break each rule of bsg.json."""
     with exit_codes():
-        output = output_folder(bundle, out)
+        output = output_folder(bundle, out).beside_a_verification("spec-check")
+        output.begin()
         with Terminal(output, has_two_sides=False) as terminal:
 
             def listener(event: Event) -> None:

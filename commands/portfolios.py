@@ -13,17 +13,47 @@ from modernize.engine.portfolio.attempts import Attempt, Search, attempts_here
 from modernize.engine.portfolio.members import Member, members_of, parse_shard
 from modernize.engine.running import RunOptions
 from modernize.formats.errors import BundleError
-from modernize.formats.portfolio import BundleResult, Portfolio, Settings, overall_outcome, reports_of
+from modernize.formats.portfolio import (
+    PORTFOLIO_NAME,
+    BundleResult,
+    Portfolio,
+    Settings,
+    load_portfolio,
+    overall_outcome,
+    reports_of,
+)
 from modernize.formats.report import Notice, Report
-from modernize.reports.files import OutputFolder, save_cases
-from modernize.reports.portfolio.files import write_portfolio
+from modernize.reports.files import UNFINISHED, OutputFolder, save_cases
+from modernize.reports.ownership import require_own
+from modernize.reports.portfolio.files import INDEX_NAME, write_portfolio
 from modernize.reports.portfolio.merging import merge_shards
 from modernize.reports.portfolio.results import not_run, result_of
 from modernize.reports.portfolio.terminal import PortfolioTerminal
 from modernize.sandboxes.errors import SandboxError
 
 _DEFAULT_OUT = Path(".modernize")
+_INDEX = (PORTFOLIO_NAME, INDEX_NAME, "junit.xml", "report.sarif", "summary.md")
 _EXIT_CODES = EXIT_CODES | {"invalid": WRONG_CALL, "fault": OWN_FAULT}
+
+
+def begin_portfolio(out: Path | None, baseline: Path | None = None) -> None:
+    """Refuses to replace a user's file or the baseline. Then no earlier index stands, however the run ends."""
+    out = out or _DEFAULT_OUT
+    if baseline and out.resolve() == (baseline.parent if baseline.name == PORTFOLIO_NAME else baseline).resolve():
+        raise BundleError(
+            f"--baseline {baseline} holds the reports that this run would replace, so a new fault would be known to "
+            "the next run. Copy the folder to another place, and give that."
+        )
+    require_own(out, _INDEX)
+    if earlier := _portfolio_in(out):
+        for result in earlier.bundles:
+            OutputFolder(reports_of(out, result.name), Path(result.name)).begin()
+    if any((out / name).exists() for name in _INDEX):
+        settings = Settings(modernize=metadata.version("modernize-verify"), seed=0, budget="")
+        empty = Portfolio(
+            outcome="inconclusive", seconds=0, settings=settings, names=[], bundles=[], problems=[UNFINISHED]
+        )
+        write_portfolio(empty, out)
 
 
 def verify_portfolio(
@@ -52,6 +82,8 @@ def verify_portfolio(
         has_baseline=baseline is not None,
     )
     results: dict[str, BundleResult] = {}
+    for member in members:
+        OutputFolder(reports_of(out, member.name), member.folder).begin(member.baseline)
 
     def written(*problems: Notice, is_interrupted: bool = False) -> Portfolio:
         listed = [results.get(each.name) or not_run(each.name, "the run ended before it") for each in members]
@@ -70,7 +102,7 @@ def verify_portfolio(
 
     with PortfolioTerminal(out, len(members)) as terminal:
         # If this process is killed, an earlier run's index must not stand for this one.
-        written(Notice(name="unfinished", message="The run is still under way, or was killed."))
+        written(UNFINISHED)
         private = [out, *filter(None, [corpus])]
         try:
             with contextlib.closing(_attempts(cluster, members, search, terminal, private)) as attempts:
@@ -113,6 +145,16 @@ def merge_portfolio(shards: Sequence[Path], out: Path | None) -> int:
     """Returns the exit code."""
     out = out or _DEFAULT_OUT
     terminal = PortfolioTerminal(out)
+    earlier = _portfolio_in(out)
+    if not (earlier and earlier.shard):  # The merge refuses to replace a shard that it is given.
+        begin_portfolio(out)
     portfolio = merge_shards(shards, out)
     terminal.show_merged(portfolio)
     return _EXIT_CODES[portfolio.outcome]
+
+
+def _portfolio_in(folder: Path) -> Portfolio | None:
+    try:
+        return load_portfolio(folder / PORTFOLIO_NAME)
+    except BundleError:
+        return None

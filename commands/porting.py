@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from modernize.commands.refused_calls import ReportingCommand
 from modernize.commands.shared import (
     EXIT_CODES,
     BundleArgument,
@@ -72,13 +73,14 @@ def _run(
         from modernize.agents.page import sections_of
         from modernize.agents.terminal import AgentTerminal
 
+        output = output_folder(bundle, out)
+        output.begin()
         defaults = [name for name in model or () if "=" not in name]
         if len(defaults) > 1:
             raise BundleError("--model: only one model can be the default. Give the others as ROLE=NAME.")
         pairs = (name.split("=", 1) for name in model or () if "=" in name)
         roles = {role.strip().lower().replace("_", "-"): name for role, name in pairs}
         models = agents.Models(default=defaults[0] if defaults else None, roles=roles, **limits)
-        output = output_folder(bundle, out)
         replay = [*(["--modern", str(modern)] if modern else []), *(["--sandbox", sandbox] * (sandbox != Sandbox.AUTO))]
         with Terminal(output, ["modernize", "replay", str(bundle)], replay) as terminal:
             shown = AgentTerminal(terminal)
@@ -102,7 +104,7 @@ def _run(
     raise typer.Exit(EXIT_CODES[run.verdict or "pass"])
 
 
-@commands.command()
+@commands.command(cls=ReportingCommand)
 def repair(
     bundle: BundleArgument,
     model: _Model = None,
@@ -125,7 +127,7 @@ def repair(
     _run("repair", **locals())
 
 
-@commands.command()
+@commands.command(cls=ReportingCommand)
 def migrate(
     bundle: BundleArgument,
     model: _Model = None,
@@ -151,7 +153,7 @@ def migrate(
     _run("migrate", **locals())
 
 
-@commands.command()
+@commands.command(cls=ReportingCommand)
 def update(
     bundle: BundleArgument,
     requirements: Annotated[Path, typer.Option(help="What to change, in words.", metavar="FILE")],

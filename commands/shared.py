@@ -16,6 +16,7 @@ from modernize.formats.manifest import MANIFEST_NAME
 from modernize.formats.user_files import without_links_out
 from modernize.reports.diffs import printable_lines
 from modernize.reports.files import OutputError, OutputFolder
+from modernize.reports.ownership import OWN_FOLDER
 from modernize.sandboxes.errors import BuildError, SandboxError, is_disk_full
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -69,4 +70,4 @@ def _complain(message: str) -> None:
 
 def output_folder(bundle: Path, out: Path | None) -> OutputFolder:
     bundle = bundle.parent if bundle.name == MANIFEST_NAME else bundle
-    return OutputFolder(out or without_links_out(bundle, ".modernize"))
+    return OutputFolder(out or without_links_out(bundle, OWN_FOLDER), bundle)

@@ -27,15 +27,17 @@ def init(
     legacy: Annotated[Path | None, typer.Option(help="The old code. Default: BUNDLE/legacy.", metavar="DIR")] = None,
     modern: Annotated[Path | None, typer.Option(help="The port. Default: BUNDLE/modern.", metavar="DIR")] = None,
     sandbox: SandboxOption = Sandbox.AUTO,
-    force: Annotated[bool, typer.Option("--force", help="Replace a manifest that is there.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace a manifest, and keep a copy.")] = False,
 ) -> None:
     """Read both sides, and write a first modernize.toml."""
     with exit_codes():
         from modernize.engine.inference.starting import initialize
 
-        draft = initialize(bundle, legacy, modern, force=force, sandbox=sandbox.value, progress=_announcer())
+        draft, copy = initialize(bundle, legacy, modern, force=force, sandbox=sandbox.value, progress=_announcer())
         tables = draft.tables
         lines = [f"Wrote {bundle / MANIFEST_NAME}"]
+        if copy:
+            lines.insert(0, f"Kept the manifest that was there as {copy}")
         lines += [f"  {side}: {tables[side]['runtime']}" for side in ("legacy", "modern") if side in tables]
         lines += [f"  {name}({', '.join(keys.get('inputs', ()))})" for name, keys in tables["operations"].items()]
         lines += [f"{'TODO' if guess.is_gap else 'GUESS'}: {guess}" for guess in draft.notable_guesses()]

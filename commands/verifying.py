@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from modernize import engine
+from modernize.commands.refused_calls import ReportingCommand
 from modernize.commands.shared import (
     EXIT_CODES,
     BundleArgument,
@@ -24,7 +25,7 @@ from modernize.reports.terminal import Terminal
 commands = typer.Typer()
 
 
-@commands.command()
+@commands.command(cls=ReportingCommand)
 def verify(
     bundles: Annotated[
         list[Path],
@@ -63,9 +64,10 @@ def verify(
     bundle, *others = bundles
     if others or shard is not None or cluster is not None:
         with exit_codes():
-            from modernize.commands.portfolios import verify_portfolio
+            from modernize.commands.portfolios import begin_portfolio, verify_portfolio
             from modernize.engine.portfolio.attempts import Search
 
+            begin_portfolio(out, baseline)
             if option := "--modern" if modern else "--operation" if operation else None:
                 raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
             search = Search(
@@ -84,6 +86,7 @@ def verify(
     options = [*(["--modern", str(modern)] if modern else []), *(["--sandbox", sandbox] * (sandbox != Sandbox.AUTO))]
     with exit_codes():
         output = output_folder(bundle, out)
+        output.begin(baseline)
         with Terminal(output, ["modernize", "replay", str(bundle)], options) as terminal:
 
             def listener(event: Event) -> None:
@@ -138,6 +141,7 @@ def replay(
     """Run one case on both sides and show the two traces."""
     with exit_codes():
         output = output_folder(bundle, out)
+        output.begin_file("replay.json")
         with Terminal(output) as terminal:
             replayed = engine.replay(bundle, case, modern=modern, sandbox=sandbox.value, listener=terminal)
             output.write_replay(replayed)

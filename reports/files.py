@@ -10,7 +10,7 @@ from pathlib import Path
 from modernize.engine.clipping import clipped_report
 from modernize.formats.audit import Audit
 from modernize.formats.errors import BundleError
-from modernize.formats.report import Finding, Replay, Report
+from modernize.formats.report import Finding, Notice, Origin, Replay, Report, load_report
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value
 from modernize.reports.document import Document, case_file
@@ -18,15 +18,23 @@ from modernize.reports.html.page import report_page
 from modernize.reports.html.section import Section
 from modernize.reports.junit import junit_xml
 from modernize.reports.markdown import summary_markdown
+from modernize.reports.ownership import SIGNATURE, may_replace, require_own
 from modernize.reports.sarif import sarif_log
+
+REPORTS = ("report.json", "report.html", "junit.xml", "report.sarif", "summary.md")
+UNFINISHED = Notice(
+    name="unfinished",
+    message="The latest run has no verdict. It is still under way, was killed, or ended with an error: see its output.",
+)
 
 _LONGEST_INDENTED = 256 * 1024
 """Indenting is slow, and makes deeply nested findings many times as long."""
 
 
 class OutputFolder:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, bundle: Path = Path()) -> None:
         self.folder = folder
+        self._bundle = bundle
         # Refused now, and not after a long search.
         nearest = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -43,6 +51,39 @@ class OutputFolder:
     @property
     def page_file(self) -> Path:
         return self.folder / "report.html"
+
+    def begin(self, baseline: Path | None = None) -> None:
+        """Refuses to replace a user's file or the baseline. Then no earlier verdict stands, however the run ends."""
+        if baseline and os.path.realpath(baseline) == os.path.realpath(self.report_file):
+            raise BundleError(
+                f"--baseline {baseline} is the report that this run would replace, so a new fault would be known to "
+                "the next run. Copy it to another place, such as baseline.json, and give that."
+            )
+        earlier = [file for name in REPORTS if (file := self.folder / name).exists() and may_replace(file)]
+        try:
+            require_own(self.folder, REPORTS)
+        except BundleError:
+            for file in earlier:
+                _remove(file)
+            raise
+        if earlier:
+            # Rewritten and not removed: they mark the folder as no part of a root, and CI shows the reason.
+            empty = Report(verdict="inconclusive", seed=0, cases=0, seconds=0, ber=None, problems=[UNFINISHED])
+            self.write_report(empty.model_copy(update={"origin": Origin(bundle=str(self._bundle))}))
+
+    def begin_file(self, name: str) -> None:
+        """As `begin`, for a command that writes only this file."""
+        require_own(self.folder, [name])
+        _remove(self.folder / name)
+
+    def beside_a_verification(self, name: str) -> "OutputFolder":
+        """This folder or, if it holds the reports on a port, the one of that name in it."""
+        try:
+            report = load_report(self.report_file)
+        except BundleError:
+            return self
+        is_of_a_port = "modern" in report.sides or report.findings
+        return OutputFolder(self.folder / name, self._bundle) if is_of_a_port else self
 
     def case_file(self, finding: Finding) -> Path:
         return case_file(self.folder, finding)
@@ -62,7 +103,7 @@ class OutputFolder:
         document = Document(report, self.folder)
         write_whole(self.folder / "junit.xml", junit_xml(document))
         write_whole(self.folder / "report.sarif", _json(sarif_log(document)))
-        write_whole(self.folder / "summary.md", summary_markdown(document))
+        write_whole(self.folder / "summary.md", f"{summary_markdown(document)}\n\n{SIGNATURE}")
         write_whole(self.page_file, report_page(document, sections))
 
     def write_audit(self, audit: Audit) -> None:
@@ -96,6 +137,13 @@ def _case_text(finding: Finding) -> str:
 
 def _json(stored: Value) -> str:
     return json.dumps(stored, indent=2, ensure_ascii=False)
+
+
+def _remove(file: Path) -> None:
+    try:
+        file.unlink(missing_ok=True)
+    except OSError as problem:
+        raise OutputError(f"{file} cannot be removed: {problem.strerror}. Give another folder with --out.") from None
 
 
 def write_whole(file: Path, text: str) -> None:

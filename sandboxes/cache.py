@@ -38,12 +38,25 @@ def lock(kind: str, key: str) -> FileLock:
     return FileLock(folder / f"{key[:24]}.lock")
 
 
+def finished_folder(kind: str, key: str) -> Path | None:
+    """The folder for this key, if it has been filled. It then counts as just used, which keeps it from being pruned."""
+    if not re.fullmatch(r"\w+", key):  # It may come from a stored file.
+        return None
+    folder = cache_root() / kind / key[:24]
+    try:
+        os.utime(folder.with_suffix(".done"))
+    except OSError:
+        if not os.path.exists(folder.with_suffix(".done")):  # Or else it is only another user's.
+            return None
+    return folder if folder.exists() else None
+
+
 def cached_folder(kind: str, key: str, fill: Callable[[Path], None]) -> Path:
     """The folder for this key, filled if it has not been. What a killed run left half done is done again."""
+    if folder := finished_folder(kind, key):
+        return folder
     folder = cache_root() / kind / key[:24]
     finished = folder.with_suffix(".done")
-    if finished.exists() and folder.exists():
-        return folder
     with writing_the_cache(), lock(kind, key):
         if not (finished.exists() and folder.exists()):
             note = cache_root() / UNFINISHED / f"{kind}.{folder.name}"

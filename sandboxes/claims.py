@@ -1,14 +1,19 @@
 """Tells what a live run holds from what a killed one left. The kernel lets go of a lock however its holder dies."""
 
+import atexit
 import contextlib
+import functools
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from modernize.sandboxes.cache import UNFINISHED, cache_root, discard_unfinished, writing_the_cache
+from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.pruning import prune_builds
 
 _CLAIMS, _SCRATCH = "claims", "scratch"
 _NAME_BYTES = 12
@@ -60,10 +65,25 @@ def scratch_folder() -> Iterator[Path]:
         claim.give_up()
 
 
+@functools.cache
+def _claim_the_builds(root: Path) -> None:
+    """Until this process ends, no run prunes a build of that cache that is used from now on."""
+    atexit.register(Claim(f"since-{int(time.time()) - 1}").give_up)
+
+
+def _start_of_the_oldest_run() -> float:
+    list(abandoned("since-*"))
+    starts = (file.stem.removeprefix("since-") for file in (cache_root() / _CLAIMS).glob("since-*.*"))
+    return min((int(start) for start in starts if start.isdecimal()), default=0)
+
+
 def clear_abandoned_files() -> None:
-    with contextlib.suppress(OSError):  # It only frees space.
+    """What killed runs left, and the builds for which there is no more room."""
+    with contextlib.suppress(OSError, SandboxError):  # It only frees space.
+        _claim_the_builds(cache_root())
         for name in abandoned(_SCRATCH):
             shutil.rmtree(cache_root() / _SCRATCH / name, ignore_errors=True)
         for note in (cache_root() / UNFINISHED).glob("*"):
             with contextlib.suppress(Timeout):
                 discard_unfinished(note)
+        prune_builds(_start_of_the_oldest_run())

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,10 +16,14 @@ from modernize.sandboxes.docker_images import LABEL
 from modernize.sandboxes.errors import SandboxError
 
 _OWN_TAG = re.compile(r"modernize-[\w.-]+:[0-9a-f]{16}")
-_NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{24}(\.[\w.-]+)?")
-_FOLDERS_OF_LIBRARIES = ("conda", "hypothesis", "templates")
-_BOOKKEEPING = ("claims", "scratch", UNFINISHED)
-"""Taken for ours only while empty, since a user may have a folder of such a name."""
+_MARK = re.compile(r"[0-9a-f]{24}\.(done|lock|sqlite(-wal|-shm|-journal)?)")
+_CONDA_INDEX = re.compile(r"[0-9a-f]{8}\.(json|info\.json|lock|shards-cache-v\d+)|shards-v\d+")
+_OWN_FILES = {
+    "claims": r"[\w-]+\.[0-9a-f]{24}",
+    UNFINISHED: r"[\w-]+\.[0-9a-f]{24}",
+    "templates": r"__jinja2_[0-9a-f]{40}\.cache",
+}
+_OWN_FOLDERS = {"images", "php-probes", "probes", "runners", "runtimes", "scratch", "traces", "trees", *_OWN_FILES}
 
 
 @dataclass(frozen=True)
@@ -57,18 +61,16 @@ def _remove_image(api: docker.APIClient, tag: str) -> None:
 
 
 def cache_folders() -> Iterator[Leftover]:
-    """MODERNIZE_CACHE may name a folder that holds other things too, so ours are known by what is in them."""
+    """MODERNIZE_CACHE may name a folder that holds other things too, so each entry must show that it is ours."""
     root = cache_root()
     try:
-        entries = sorted(root.iterdir()) if root.is_dir() else []
-        own = [folder for folder in entries if _is_own(folder)]
-        own += [each for each in entries if each.name in _BOOKKEEPING and not _is_used(each)]
-        others = [each for each in entries if each not in own and _is_used(each)]
-        if not os.environ.get("MODERNIZE_CACHE") or all(each.name in _FOLDERS_OF_LIBRARIES for each in others):
-            own += filter(_is_folder, others)
-        for folder in own:
-            size = sum(file.lstat().st_size for file in folder.rglob("*"))
-            yield Leftover(str(folder), size, partial(_remove_folder, folder))
+        for folder in filter(_is_folder, sorted(root.iterdir()) if root.is_dir() else []):
+            own = list(_own_in(folder) if os.environ.get("MODERNIZE_CACHE") else folder.iterdir())
+            if own or (folder.name in _OWN_FOLDERS and not any(folder.iterdir())):
+                paths = (path for each in own for path in (each, *(each.rglob("*") if _is_folder(each) else ())))
+                is_whole = set(own) >= set(folder.iterdir())
+                name = str(folder) if is_whole else f"modernize's files in {folder}"
+                yield Leftover(name, sum(path.lstat().st_size for path in paths), partial(_remove, folder, own))
     except OSError as problem:
         raise SandboxError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
 
@@ -77,21 +79,59 @@ def _is_folder(path: Path) -> bool:
     return path.is_dir() and not path.is_symlink()
 
 
-def _is_used(path: Path) -> bool:
-    return not _is_folder(path) or any(path.iterdir())
+def _own_in(folder: Path) -> Iterator[Path]:
+    entries = list(folder.iterdir())
+    if folder.name == "conda":
+        yield from _own_in_conda(folder)
+    elif folder.name == "hypothesis":
+        yield from _own_in_hypothesis(folder)
+    elif folder.name == "scratch":
+        yield from (each for each in entries if (folder.parent / "claims" / f"scratch.{each.name}").is_file())
+    elif pattern := _OWN_FILES.get(folder.name):
+        yield from (each for each in entries if re.fullmatch(pattern, each.name) and each.is_file())
+    elif folder.name in _OWN_FOLDERS:
+        marks = [each for each in entries if _MARK.fullmatch(each.name) and each.is_file()]
+        yield from marks
+        yield from filter(_is_folder, {mark.with_suffix("") for mark in marks})
 
 
-def _is_own(folder: Path) -> bool:
-    names = [_NAMED_BY_CONTENT.fullmatch(each.name) for each in folder.iterdir()] if _is_folder(folder) else []
-    return all(names) and any(name and (name[1] or "").startswith((".done", ".lock", ".sqlite")) for name in names)
+def _own_in_conda(folder: Path) -> Iterator[Path]:
+    """The installer locks each package that it unpacks, which conda's own folders of packages do not show."""
+    index, packages = folder / "index", folder / "packages"
+    own = {
+        index: [each for each in index.glob("*") if _CONDA_INDEX.fullmatch(each.name)],
+        packages: list(packages.glob(".cache.lock")),
+    }
+    for lock in packages.glob("*-*-*.lock") if own[packages] else ():
+        own[packages] += [lock, *filter(_is_folder, [lock.with_suffix("")])]
+    for part, entries in own.items():
+        if _is_folder(part):
+            yield from [part] if set(entries) >= set(part.iterdir()) else entries
 
 
-def _remove_folder(folder: Path) -> None:
+def _own_in_hypothesis(folder: Path) -> Iterator[Path]:
+    tables = folder / "unicode_data"
+    if _is_folder(tables) and all(each.is_dir() or each.name.endswith(".json.gz") for each in tables.rglob("*")):
+        yield tables
+        ignored = folder / ".gitignore"
+        if ignored.is_file() and b"automatically created by Hypothesis" in ignored.read_bytes():
+            yield ignored
+
+
+def _remove(folder: Path, own: Sequence[Path]) -> None:
     try:
         # If this is cut short, nothing that is half removed may still count as finished.
-        for mark in folder.glob("*.done"):
+        for mark in (each for each in own if each.suffix == ".done" and each.is_file()):
             mark.with_suffix(".lock").touch()
             mark.unlink()
-        shutil.rmtree(folder)
+        for path in sorted(own, key=lambda each: not _is_folder(each)):
+            if _is_folder(path):
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+                if path.suffix == ".done":
+                    path.with_suffix(".lock").unlink(missing_ok=True)
+        if not any(folder.iterdir()):
+            folder.rmdir()
     except OSError as problem:
         raise SandboxError(f"{problem.filename}: {problem.strerror}") from None

@@ -1,7 +1,9 @@
 """`init`: writes a bundle's first manifest."""
 
+import itertools
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 from modernize.engine.inference.draft import Draft
@@ -10,6 +12,7 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.manifest import MANIFEST_NAME, SideName
 from modernize.formats.manifest_schema import SCHEMA_NAME, manifest_schema
+from modernize.formats.user_files import without_links_out
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 
@@ -24,7 +27,8 @@ _HEADING = f"""\
 
 def initialize(
     folder: Path, legacy: Path | None, modern: Path | None, *, force: bool, sandbox: SandboxChoice, progress: Progress
-) -> Draft:
+) -> tuple[Draft, Path | None]:
+    """Gives what it wrote, and the copy of the manifest that this replaced."""
     file = folder / MANIFEST_NAME
     if not folder.is_dir():
         raise BundleError(f"There is no folder {folder}. Give the folder that holds the old code and the new.")
@@ -36,14 +40,23 @@ def initialize(
         raise BundleError(f"--legacy and --modern are both {folder / old}. Give each side a folder of its own.")
     draft = infer(folder, legacy=old, modern=folder / new if new else None, sandbox=sandbox, progress=progress)
     try:
-        (folder / _SCHEMA).parent.mkdir(exist_ok=True)
+        copy = _keep_a_copy(file) if file.is_file() else None
+        without_links_out(folder, _SCHEMA.partition("/")[0]).mkdir(exist_ok=True)
         for path, text in ((folder / _SCHEMA, manifest_schema()), (file, _HEADING + draft.text())):
             path.unlink(missing_ok=True)  # It may be a link, which could lead anywhere.
             path.write_text(text, encoding="utf-8")
     except OSError as problem:
         raise BundleError(f"{problem.filename} cannot be written: {problem.strerror}.") from None
     Bundle(folder)  # If a guess does not load, the message names the key, and the rest of the file is there to keep.
-    return draft
+    return draft, copy
+
+
+def _keep_a_copy(file: Path) -> Path:
+    """Beside it, and never in place of an earlier copy."""
+    copies = (file.with_name(f"{file.name}.bak{turn if turn > 1 else ''}") for turn in itertools.count(1))
+    copy = next(each for each in copies if not os.path.lexists(each))
+    shutil.copy2(file, copy, follow_symlinks=False)
+    return copy
 
 
 def _root(folder: Path, side: SideName, given: Path | None) -> str:

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 from modernize.formats.errors import BundleError
 from modernize.formats.portfolio import PORTFOLIO_NAME, Portfolio, Shard, load_portfolio, overall_outcome, reports_of
 from modernize.formats.report import Notice
-from modernize.reports.files import OutputError
+from modernize.reports.files import REPORTS, OutputError
+from modernize.reports.ownership import require_own
 from modernize.reports.portfolio.files import write_portfolio
 from modernize.reports.portfolio.results import not_run
 
-_REPORTS = ("report.json", "report.html", "junit.xml", "report.sarif", "summary.md")
 _MOST_LISTED = 20
 
 
@@ -96,7 +96,7 @@ def _check_whole(file: Path, portfolio: Portfolio, shard: Shard) -> None:
     if [result.name for result in portfolio.bundles] != shard.share(portfolio.names):
         raise BundleError(f"{file} does not list the bundles of shard {shard}. Run that shard again.")
     for folder in (reports_of(file.parent, each.name) for each in portfolio.bundles if each.has_report):
-        if lost := [name for name in _REPORTS if not (folder / name).is_file()]:
+        if lost := [name for name in REPORTS if not (folder / name).is_file()]:
             raise BundleError(f"{folder / lost[0]} is missing. Keep the whole --out folder of each shard.")
         try:
             ElementTree.parse(folder / "junit.xml")
@@ -106,8 +106,9 @@ def _check_whole(file: Path, portfolio: Portfolio, shard: Shard) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
+    require_own(target, REPORTS)
     try:
-        for file in [*(source / name for name in _REPORTS), *source.glob("findings/*.json")]:
+        for file in [*(source / name for name in REPORTS), *source.glob("findings/*.json")]:
             copy = target / file.relative_to(source)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
