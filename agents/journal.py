@@ -61,6 +61,11 @@ def _load(model: type[Stored], file: Path) -> Stored | None:
         return None
 
 
+def stored_calls(folder: Path) -> list[StoredCall]:
+    loaded = (_load(StoredCall, file) for file in sorted(folder.glob("calls/*.json")))
+    return [call for call in loaded if call]
+
+
 def _dump(stored: ReportPart, indent: int | None = None) -> bytes:
     return json.dumps(stored.model_dump(), indent=indent).encode()
 
@@ -75,8 +80,7 @@ class Journal:
             self.original = port.files
             self._state = _Resumption(key=key, start=identity(port.files))
         self.earlier_seconds = self._state.seconds
-        loaded = (_load(StoredCall, file) for file in sorted(self.folder.glob("calls/*.json")))
-        self._calls = [call for call in loaded if call]
+        self._calls = stored_calls(self.folder)
 
     def _resume(self, folder: Path, key: str) -> bool:
         """Only where nobody but the run has changed the root."""

@@ -40,7 +40,11 @@ def with_not_text(stored: Value, path: str, paths: Collection[str]) -> Value:
 
 
 def _member(path: str, key: Value) -> str:
-    return path + spell(("", to_stored(key) if isinstance(key, str) else repr(key)))
+    """Spelled as in a difference's path."""
+    name = to_stored(key) if isinstance(key, str) else repr(key)
+    if path in ("legacy.files", "modern.files"):
+        return path.removesuffix("files") + spell(("files", name))
+    return path + spell(("", name))
 
 
 def _leaves(path: str, value: Value) -> Iterator[tuple[str, Value]]:

@@ -11,7 +11,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from modernize.reports.diffs import as_json, printable_lines
-from modernize.reports.html.text import block, patch, prose, source_line
+from modernize.reports.html.text import abridged, block, patch, prose, source_line
 from modernize.reports.wording import counted, lines_span, percent, reach
 from modernize.sandboxes.cache import cache_root
 
@@ -19,7 +19,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _TONES = {
     "good": ("pass", "PASS", "preserved", "same"),
     "bad": ("fail", "FAIL", "broken", "differs"),
-    "warn": ("inconclusive", "PARTIAL", "refuted"),
+    "warn": ("inconclusive", "INCONCLUSIVE", "NOT RUN", "KNOWN", "refuted"),
 }
 
 
@@ -28,7 +28,7 @@ def tone(status: str) -> str:
 
 
 def _spelled_out(value: object) -> object:
-    return printable_lines(value) if type(value) is str else value
+    return printable_lines(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -56,7 +56,7 @@ def environment() -> Environment:
         auto_reload=False,
         bytecode_cache=_CompiledTemplates(str(cache_root() / "templates")),
     )
-    templates.filters |= {each.__name__: each for each in (block, patch, prose, source_line)}
+    templates.filters |= {each.__name__: each for each in (abridged, block, patch, prose, source_line)}
     templates.filters |= {each.__name__: each for each in (counted, percent, reach, tone)}
     templates.filters |= {"number": "{:,}".format, "as_json": as_json, "lines_span": lines_span}
     style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from modernize.formats.report import stored_text
 from modernize.formats.values import Value
-from modernize.reports.html.rows import Room, as_text
+from modernize.reports.html.rows import Room, as_text, quoted
 from modernize.reports.html.text import visible
 
 _DEEPEST = 3
@@ -20,7 +20,8 @@ class Input(NamedTuple):
     value: Markup | None = None
     fields: Sequence["Input"] = ()
     columns: Sequence[str] = ()
-    records: Sequence[Sequence[Markup]] = ()
+    records: Sequence[Sequence[Markup | None]] = ()
+    """None stands for a field that a record lacks."""
     left_out: int = 0
 
 
@@ -32,12 +33,16 @@ def _is_record(value: Value) -> bool:
     return isinstance(value, dict) and bool(value) and stored_text(value) is None
 
 
+def _shown(value: Value, room: Room) -> Markup | None:
+    return quoted(visible(as_text(value), room.characters), value)
+
+
 def _input(name: str, value: Value, room: Room, depth: int) -> Input:
     records = value if isinstance(value, list) else [value]
     if not (records and all(map(_is_record, records)) and room.has_context and depth < _DEEPEST):
-        return Input(name, visible(as_text(value), room.characters))
+        return Input(name, _shown(value, room))
     if len(records) == 1:
         return Input(name if records[0] is value else f"{name}[0]", fields=input_views(records[0], room, depth + 1))
     columns = list(dict.fromkeys(key for record in records for key in record))[: room.rows]
-    cells = [[visible(as_text(each.get(key, "")), room.characters) for key in columns] for each in records[: room.rows]]
+    cells = [[_shown(each[key], room) if key in each else None for key in columns] for each in records[: room.rows]]
     return Input(name, columns=columns, records=cells, left_out=len(records) - len(cells))

@@ -3,16 +3,18 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from modernize.formats.paths import Path, spell
-from modernize.formats.report import Difference, stored_text
+from modernize.formats.not_text import NotText
+from modernize.formats.report import TextRules, stored_text
 from modernize.formats.values import Value
-from modernize.oracles.alignment import aligned, word_likeness
 from modernize.oracles.text import aligned_lines, lines_of
-from modernize.reports.html.text import marked_pair, visible
+from modernize.oracles.text_differences import TextDifference
+from modernize.reports.html.moves import matched
+from modernize.reports.html.text import marked_pair, marked_spans, visible
 
 ABSENT = object()
 """Stands for the value of a side that has none, which is not a null."""
@@ -41,12 +43,19 @@ class Pair:
     is_changed: bool = False
     record: str = ""
     note: str | None = None
+    is_moved: bool = False
+    """Both sides have it, at different places."""
+    absence: str = "missing"
+    """What is said for the side that has nothing here."""
+    spans: tuple[list[range], list[range]] | None = None
+    """The characters that count, where a rule lets others differ."""
 
 
 class Cell(NamedTuple):
     label: str
     text: Markup | None
     ends_line: bool = False
+    absence: str = ""
 
 
 class Row(NamedTuple):
@@ -71,78 +80,44 @@ def line_table(
         labels = "" if left is None else str(left + first), "" if right is None else str(right + first)
         is_changed = bool(differ and a != b and (left is None or right is None or differ(old[left], new[right])))
         pairs.append(Pair(labels, a, b, is_changed))
+    return _table_of_lines(pairs, room)
+
+
+def ruled_line_table(texts: TextDifference, room: Room, first: int = 1) -> Table:
+    """For texts that were compared under rules, such as a mask."""
+    pairs = []
+    for each in texts.pairs:
+        old, new = (ABSENT if line is None else line for line in texts.lines(each))
+        labels = (
+            "" if each.left is None else str(each.left + first),
+            "" if each.right is None else str(each.right + first),
+        )
+        pairs.append(Pair(labels, old, new, each.differs))
+    changed = ((pair, each) for pair, each in zip(pairs, texts.pairs, strict=True) if each.differs)
+    for pair, each in islice(changed, room.rows):
+        pair.spans = texts.spans(each)
+    return _table_of_lines(pairs, room)
+
+
+def spans_under(rules: TextRules | None, old: Value, new: Value) -> tuple[list[range], list[range]] | None:
+    """Of two texts of one line each."""
+    if rules is None or not (isinstance(old, str) and isinstance(new, str)):
+        return None
+    texts = TextDifference(old, new, rules)
+    return texts.spans(texts.pairs[0]) if len(texts.old) == len(texts.new) == len(texts.pairs) == 1 else None
+
+
+def _table_of_lines(pairs: Sequence[Pair], room: Room) -> Table:
+    lost, added = [each for each in pairs if each.new is ABSENT], [each for each in pairs if each.old is ABSENT]
+    for before, after in matched([each.old for each in lost], [each.new for each in added]).items():
+        lost[before].absence = f"moved to line {added[after].labels[1]}"
+        added[after].absence = f"moved from line {lost[before].labels[0]}"
     return Table("lines", list(_rows(pairs, room, "line")))
 
 
 def field_table(pairs: Sequence[Pair], room: Room) -> Table:
     is_numbered = all(label.isdigit() for pair in pairs for label in pair.labels if label)
     return Table("lines" if is_numbered else "fields", list(_rows(pairs, room, "record" if is_numbered else "field")))
-
-
-def sides_of(difference: Difference) -> tuple[Value, Value]:
-    return (
-        ABSENT if difference.missing == "legacy" else difference.legacy,
-        ABSENT if difference.missing == "modern" else difference.modern,
-    )
-
-
-class Fields:
-    """Walks two values together. A field is marked only if the oracle named it, since only that knows the rules."""
-
-    def __init__(self, differences: Sequence[Difference]) -> None:
-        self.unplaced: dict[tuple[str, str | None], Difference]
-        self.unplaced = {(each.path, each.missing): each for each in differences}
-
-    def pairs(self, path: Path, old: Value, new: Value) -> Iterator[Pair]:
-        item = "Row" if path[0] == "db" else "Record" if path[0] == "files" else "Item"
-        for inner, a, b, place in _children(old, new) if _is_list(old, new) else ():
-            record = f"{item} {inner + 1}" if _is_container(a) or _is_container(b) else ""
-            for pair in self._walk((*path, inner), len(path) + 1, a, b, None):
-                pair.record = record
-                pair.labels = pair.labels if record else place
-                yield pair
-        if not _is_list(old, new):
-            yield from self._walk(path, len(path), old, new, None)
-
-    def _walk(self, path: Path, depth: int, old: Value, new: Value, within: Difference | None) -> Iterator[Pair]:
-        missing = "legacy" if old is ABSENT else "modern" if new is ABSENT else None
-        if self.unplaced and not within and (within := self.unplaced.pop((spell(path), missing), None)):
-            old, new = sides_of(within)
-        if children := _children(old, new):
-            for key, a, b, _ in children:
-                yield from self._walk((*path, key), depth, a, b, within)
-        else:
-            label = spell(("", *path[depth:])).removeprefix(".")
-            is_changed = bool(within and (old != new or within.path == spell(path) or within.note))
-            yield Pair((label, label), old, new, is_changed, note=within.note if within else None)
-
-
-def _is_container(value: Value) -> bool:
-    return isinstance(value, dict | list) and stored_text(value) is None
-
-
-def _is_list(old: Value, new: Value) -> bool:
-    return isinstance(old, list) and isinstance(new, list) and bool(old or new)
-
-
-def _children(old: Value, new: Value) -> list[tuple[Value, Value, Value, tuple[str, str]]]:
-    """The key, the two values, and where each side has the item."""
-    present = [each for each in (old, new) if each is not ABSENT]
-    if not all(map(_is_container, present)) or len(set(map(type, present))) != 1:
-        return []
-    old, new = (type(present[0])() if each is ABSENT else each for each in (old, new))
-    if isinstance(old, dict):
-        return [(key, old.get(key, ABSENT), new.get(key, ABSENT), (key, key)) for key in {**old, **new}]
-    first, second = ([json.dumps(item, sort_keys=True) for item in each] for each in (old, new))
-    return [
-        (
-            right if left is None else left,
-            ABSENT if left is None else old[left],
-            ABSENT if right is None else new[right],
-            ("" if left is None else str(left + 1), "" if right is None else str(right + 1)),
-        )
-        for left, right in aligned(first, second, word_likeness(first, second))
-    ]
 
 
 def _kept(pairs: Sequence[Pair], most: int) -> list[int]:
@@ -179,11 +154,24 @@ def _row(pair: Pair, most: int, *, is_line: bool) -> Row:
     old, new = (text[:-1] if text and end else text for text, end in zip(texts, ends, strict=True))
     shown: Sequence[Markup | None]
     if pair.is_changed and old is not None and new is not None:
-        shown = marked_pair(old, new, most)
+        shown = marked_spans(old, new, most, pair.spans) if pair.spans else marked_pair(old, new, most)
     else:
         shown = [None if text is None else visible(text, most) for text in (old, new)]
-    cells = [Cell(pair.labels[side][-_LONGEST_LABEL:], shown[side], ends[side]) for side in (0, 1)]
-    return Row("changed" if pair.is_changed else "same" if old == new else "unlike", cells, pair.note)
+    if not is_line:
+        shown = [quoted(text, value) for text, value in zip(shown, (pair.old, pair.new), strict=True)]
+    absence = pair.absence if pair.is_changed else "nothing"
+    cells = [Cell(pair.labels[side][-_LONGEST_LABEL:], shown[side], ends[side], absence) for side in (0, 1)]
+    if pair.is_changed:
+        return Row("changed", cells, "moved" if pair.is_moved and not pair.record else pair.note)
+    return Row("same" if shown[0] == shown[1] and old == new else "unlike", cells, pair.note)
+
+
+def quoted(shown: Markup | None, value: Value) -> Markup | None:
+    """Text stands in quotes, so that "0" is not taken for 0, nor "null" for null."""
+    text = stored_text(value)
+    if shown is None or text is None or isinstance(value, NotText):
+        return shown
+    return Markup('<q class="bytes">{}</q>' if isinstance(text, bytes) else "<q>{}</q>").format(shown)
 
 
 def as_text(value: Value) -> str:

@@ -49,6 +49,15 @@ def visible(text: str, most: int, spans: Sequence[range] = (), start: int = 0) -
     return Markup("".join(parts).replace("</mark><mark>", ""))
 
 
+def marked_spans(old: str, new: str, most: int, spans: tuple[list[range], list[range]]) -> tuple[Markup, Markup]:
+    """Both texts around the first of their spans, with those marked."""
+    shown = []
+    for text, own in zip((old, new), spans, strict=True):
+        start = max(own[0].start - most // 2, 0) if own and len(text) > most else 0
+        shown.append(visible(text, most, own, start))
+    return shown[0], shown[1]
+
+
 def marked_pair(old: str, new: str, most: int) -> tuple[Markup, Markup]:
     """Both texts around the place where they part, with what differs marked."""
     same = len(os.path.commonprefix([old, new]))
@@ -81,6 +90,11 @@ def _joined(spans: list[range]) -> list[range]:
 def prose(message: str) -> Markup:
     """A message of ours, in which backticks stand around names."""
     return Markup(re.sub("`([^`\n]+)`", r"<code>\1</code>", html.escape(printable_lines(message), quote=False)))
+
+
+def abridged(text: str, most: int) -> str:
+    """Without its middle, since a reason often stands at the end."""
+    return text if len(text) <= most else f"{text[: most // 2]} … {text[-(most // 2) :]}"
 
 
 def source_line(line: str) -> Markup:

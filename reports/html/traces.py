@@ -5,17 +5,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from modernize.formats.manifest import SIDES
+from modernize.formats.not_text import with_not_text
 from modernize.formats.paths import Path, spell
 from modernize.formats.report import Difference, Finding, ReplayedStep, RuleUse, stored_text
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value
 from modernize.oracles.text import lines_of, loose_tokens, masked
+from modernize.oracles.text_differences import TextDifference
 from modernize.reports.html.documents import outlines, preview
+from modernize.reports.html.fields import Fields, noun_for_items, sides_of
 from modernize.reports.html.inputs import Input, input_views
-from modernize.reports.html.rows import ABSENT, Fields, Pair, Room, Table, as_text, field_table, line_table, sides_of
+from modernize.reports.html.moves import moves_in, new_order
+from modernize.reports.html.rows import (
+    ABSENT,
+    Pair,
+    Room,
+    Table,
+    as_text,
+    field_table,
+    line_table,
+    ruled_line_table,
+    spans_under,
+)
 
 _NOTHING: tuple[Value, ...] = (ABSENT, None, "", {})
 _SHORT = 60
+_INDEX = re.compile(r"\[\d+\]")
 _PAGE_CHARACTERS = 64
 """For each character that a cell may have."""
 
@@ -30,6 +46,8 @@ class Channel:
     is_cut: bool = False
     is_short: bool = False
     """It is one row, which needs no heading."""
+    reordered: str | None = None
+    """What it is made of, such as `record`, if all that differs is their order."""
 
 
 class StepView(NamedTuple):
@@ -40,27 +58,49 @@ class StepView(NamedTuple):
 
 def step_views(finding: Finding, uses: dict[str, list[RuleUse]], room: Room) -> Iterator[StepView]:
     """`uses` are each operation's comparison rules. Only the last step has differences."""
-    for step in finding.steps:
-        differences = finding.differences if step is finding.steps[-1] else []
+    for stored in finding.steps:
+        step, differences = _with_kinds(stored, finding.differences if stored is finding.steps[-1] else [])
         channels = _Step(step, differences, uses.get(step.operation, []), room).channels()
-        yield StepView(
-            step, input_views(step.inputs, room), sorted(channels, key=lambda each: each.status != "differs")
-        )
+        # A channel of one row has no heading of its own, so under a longer one it would seem to be a part of that.
+        ordered = sorted(channels, key=lambda each: (each.status != "differs", not each.is_short))
+        yield StepView(step, input_views(step.inputs, room), ordered)
+
+
+def _with_kinds(step: ReplayedStep, differences: Sequence[Difference]) -> tuple[ReplayedStep, list[Difference]]:
+    """With the strings that are not text told apart."""
+    if not (paths := set(step.not_text)):
+        return step, list(differences)
+    values = {name: with_not_text(getattr(step, name), name, paths) for name in ("inputs", *SIDES)}
+    marked = []
+    for each in differences:
+        path = _INDEX.sub("[*]", each.path)
+        update = {side: with_not_text(getattr(each, side), f"{side}.{path}", paths) for side in SIDES}
+        marked.append(each.model_copy(update=update))
+    return step.model_copy(update=values), marked
 
 
 def difference_channel(name: str, differences: Sequence[Difference], room: Room) -> Channel:
     """Differences that no trace has a place for, shown from their own values."""
     channel, pairs = Channel(name, "differs"), []
-    for each in differences:
-        old, new = (lines_of(stored_text(value) or "") for value in (each.legacy, each.modern))
-        if max(len(old), len(new)) > 1 and not each.missing and old and new:
-            table = line_table(old, new, room, str.__ne__, each.first_line or 1)
+    moves = moves_in(differences)
+    for lost, added in moves:
+        labels = _label(lost, name), _label(added, name)
+        pairs.append(Pair(labels, lost.legacy, added.modern, is_changed=True, is_moved=True))
+    moved = {id(each) for move in moves for each in move}
+    for each in (each for each in differences if id(each) not in moved):
+        old, new = (stored_text(value) or "" for value in (each.legacy, each.modern))
+        if max(len(lines_of(old)), len(lines_of(new))) > 1 and not each.missing and old and new:
+            table = ruled_line_table(TextDifference(old, new, each.text_rules), room, each.first_line or 1)
             channel.tables.append(("" if each.path == name else each.path, table))
         else:
-            label = each.place or each.path.removeprefix(name).lstrip(" .")
-            pairs.append(Pair((label, label), *sides_of(each), is_changed=True, note=each.note))
+            label, spans = _label(each, name), spans_under(each.text_rules, each.legacy, each.modern)
+            pairs.append(Pair((label, label), *sides_of(each), is_changed=True, note=each.note, spans=spans))
     channel.tables = [*[("", field_table(pairs, room))] * bool(pairs), *channel.tables[: room.rows // 4]]
     return channel
+
+
+def _label(difference: Difference, channel: str) -> str:
+    return difference.place or difference.path.removeprefix(channel).lstrip(" .")
 
 
 class _Step:
@@ -118,11 +158,20 @@ class _Step:
             text is not None or each is ABSENT for text, each in zip(texts, (old, new), strict=True)
         ):
             first, second = (lines_of(text or "") for text in texts)
-            channel.tables = [("", line_table(first, second, room, self._differ if own else None))]
+            if rules := next((each.text_rules for each in own if each.text_rules), None):
+                table = ruled_line_table(TextDifference(texts[0] or "", texts[1] or "", rules), room)
+            else:
+                table = line_table(first, second, room, self._differ if own else None)
+            channel.tables = [("", table)]
+            if own and new_order(first, second):
+                channel.reordered = "line"
         else:
             fields = Fields(own)
             pairs = list(fields.pairs(path, old, new))
             channel.is_short = is_short and not fields.unplaced
+            changed = [pair for pair in pairs if pair.is_changed]
+            if changed and not fields.unplaced and all(pair.is_moved for pair in changed):
+                channel.reordered = noun_for_items(path[0])
             for pair in pairs if channel.is_short else ():
                 pair.labels = name, name
             unplaced = difference_channel(name, list(fields.unplaced.values()), room)

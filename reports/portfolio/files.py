@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from modernize.formats.portfolio import PORTFOLIO_NAME, BundleResult, Portfolio, reports_of
 from modernize.formats.report import Notice
 from modernize.reports.diffs import printable, printable_lines
+from modernize.reports.document import is_crash
 from modernize.reports.files import write_whole
 from modernize.reports.html.environment import environment, tone
 from modernize.reports.markdown import SIGNS, code_span, fenced, table
@@ -35,6 +36,7 @@ def _index_page(portfolio: Portfolio) -> str:
         "portfolio": portfolio,
         "tally": tally(portfolio),
         "page_of": lambda result: quote(str(reports_of(Path(), result.name) / "report.html")),
+        "crashes_first": lambda findings: sorted(findings, key=lambda finding: not is_crash(finding.category)),
         "tone_of": lambda outcome: "bad" if outcome in ("invalid", "fault") else tone(outcome),
     }
     return environment().get_template(INDEX_NAME).render(values)

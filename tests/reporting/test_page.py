@@ -51,10 +51,10 @@ def test_the_graph_and_the_rules_lead_to_sources_and_findings(tmp_path, visit):
     out = samples.written(tmp_path, findings, lines=400, rules=rules, graph=graph, sections=[section])
 
     page = visit(out)
-    boxes = [each.bounding_box() for each in page.locator(".node rect").all()]
+    boxes = page.locator(".node rect").evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
     assert boxes[0]["y"] < boxes[1]["y"] == boxes[3]["y"] < boxes[2]["y"]
     assert abs(boxes[1]["x"] - boxes[3]["x"]) > boxes[1]["width"]
-    assert len(set(page.locator(".node rect").evaluate_all("all => all.map(each => getComputedStyle(each).fill)"))) == 4
+    assert len(set(page.locator(".node rect").evaluate_all("all => all.map(each => getComputedStyle(each).fill)"))) == 3
     assert page.inner_text("#rounds .added").strip() == r"+<script>new\x1b"
     page.click("#rule-BR-1 >> text=BIG.cbl:301-310")
     assert "WS-AMOUNT-301 " in page.text_content(":target")
