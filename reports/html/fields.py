@@ -1,7 +1,7 @@
 """Walks two stored values together, and gives a pair for each field."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from modernize.formats.paths import Path, spell
@@ -110,6 +110,10 @@ class Fields:
         if order := new_order(first, second):
             self._forget(named, list(named))
             return [_Item(left, right, left != right) for left, right in order.items()]
+        if len(old) == len(new) and _is_by_index(first, second, items, named):
+            items = [_Item(n, n) for n in range(len(old))]
+        if not all(map(_is_container, old)):  # Two plain values are too often equal by chance.
+            return items
         equal = {each for each in items if len({*each.values(first, second)}) == 1}
         lefts = [each.left for each in items if each.left is not None and each not in equal and each.left in named]
         rights = [each.right for each in items if each.right is not None and each not in equal]
@@ -117,9 +121,6 @@ class Fields:
         if moves := {lefts[left]: rights[right] for left, right in places.items()}:
             self._forget(named, [*moves, *(each.index for each in equal if each.left != each.right)])
             return list(self._with_moves(path, old, new, items, moves))
-        if len(old) == len(new) and any(each.left in named and each.left != each.right for each in equal):
-            # The oracle held each item against the one at its index.
-            return [_Item(n, n) for n in range(len(old))]
         return items
 
     def _with_moves(
@@ -160,6 +161,15 @@ class Fields:
 
     def _expect(self, difference: Difference) -> None:
         self.unplaced[difference.path, difference.missing] = difference
+
+
+def _is_by_index(first: list[str], second: list[str], items: list[_Item], named: Collection[int]) -> bool:
+    """Whether the oracle held each item against the one at its index, as it does where order counts."""
+    if _ADDED in named:
+        return False
+    if set(named) == {n for n, (left, right) in enumerate(zip(first, second, strict=True)) if left != right}:
+        return True
+    return any(each.left in named and len({*each.values(first, second)}) == 1 for each in items)
 
 
 def _label(keys: Path) -> str:

@@ -22,6 +22,7 @@ from modernize.formats.report import (
 from modernize.formats.rule_results import EdgeResult, GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import parse_json, to_stored
 from modernize.oracles.values import Comparison, Rules, Types
+from modernize.reports.html.counts import case_states
 from modernize.reports.html.fields import Fields
 from modernize.reports.html.moves import new_order
 from modernize.reports.html.rows import ABSENT
@@ -75,10 +76,15 @@ def test_the_counts_add_up_and_all_that_was_left_out_is_named(tmp_path):
     left_out = [LeftOut(kind="code", name=f"<b>.py:f{n}", reason="The port lacks it.") for n in range(53)]
     left_out += [LeftOut(kind="inputs", name="note", reason="No line breaks.", operation=name) for name in "ab"]
     page = page_of(tmp_path, verdict="inconclusive", counts=counts, left_out=left_out)
-    assert texts(page, "#counts strong") == ["6 passed a limit.", "4 differed as accepted.", "4,990 agreed."]
+    assert texts(page, "#counts strong") == ["6 passed a limit on both sides.", "4 differed as accept allows.", "4,990 agreed."]
     assert texts(page, "#counts h3") == ["How the 5,000 cases ended"]
     assert texts(page, "#left-out li") == [*(f"<b>.py:f{n}" for n in range(53)), "note in a, b"]
     assert texts(page, "#left-out .group > p") == ["The port lacks it.", "No line breaks."]
+
+
+def test_every_state_of_a_case_is_shown():
+    counts = CaseCounts(**dict.fromkeys(CaseCounts.model_fields, 1))
+    assert sum(each.cases for each in case_states(counts)) == counts.total
 
 
 def test_a_built_in_rule_is_explained_once_for_all_operations(tmp_path):
