@@ -30,6 +30,11 @@ class Cell(str):
         return self.strip().lower()
 
     @property
+    def is_null(self) -> bool:
+        """As programs write it. `Null` is also a surname, and is null only where no text could stand."""
+        return self.strip() in ("null", "NULL", "\\N", "\\n")
+
+    @property
     def is_text(self) -> bool:
         """It spells no number, boolean or null."""
         patterns = _NUMBER_WITH.values()
@@ -53,12 +58,14 @@ class CellReader:
     def input(self, cell: Cell, options: list[Domain], place: Place) -> Value:
         """`options` are the domains that the input's values come from."""
         text, word = str(cell), cell.word
-        if NULL in options and word in ("", *_NULLS):
+        if NULL in options and (cell.is_null or not word):
             return None
         listed = [value for option in options if isinstance(option, Choice) for value in option.values]
         texts = [option for option in options if isinstance(option, Strings)]
         if text in listed or any(option.holds(option.convert(text, place)) for option in texts):
             return text
+        if NULL in options and word in _NULLS:
+            return None
         if any(isinstance(value, bool) for value in listed) and word in _FOR_BOOLEAN_INPUTS:
             return _FOR_BOOLEAN_INPUTS[word]
         if len(alike := [value for value in listed if plain_text(value).strip().lower() == word]) == 1:
@@ -75,7 +82,7 @@ class CellReader:
 
     def output(self, cell: Cell, place: Place) -> Value:
         """A number stays text, since a recorded trace matches a number by its value anyway."""
-        if cell.word in (*_NULLS, *_BOOLEANS):
+        if cell.is_null or cell.word in _BOOLEANS:
             return _BOOLEANS.get(cell.word)
         if (structure := _structure(cell)) is not None:
             return structure

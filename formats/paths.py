@@ -47,7 +47,7 @@ class PathPattern:
         if keys[0] is not None and keys[0] not in CHANNELS:
             raise place.error(f"`{keys[0]}` is not a channel of the trace. {suggest(keys[0], CHANNELS)}")
         if keys[0] == "headers":
-            keys = [key and key.lower() for key in keys]
+            keys[:2] = [key and key.lower() for key in keys[:2]]
         return cls(source, tuple(keys))
 
     def covers(self, path: Path) -> bool:

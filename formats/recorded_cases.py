@@ -31,7 +31,7 @@ class _Verbatim(Cell):
 
 
 class _NoNumber(Cell):
-    """An empty cell of a column in which no cell is text, so that it stands for null."""
+    """An empty cell or a `Null` in a column in which no cell is text, so that it stands for null."""
 
 
 @lru_cache(4096)
@@ -80,9 +80,13 @@ class RowReader:
         """The rows, with what their columns say of each cell."""
         filled = [(name, cell) for row in rows for name, cell in row.values.items() if isinstance(cell, Cell) and cell]
         textless = {name for name, _ in filled} - {name for name, cell in filled if cell.is_text}
+        with_values = {name for name, cell in filled if cell.word != "null"}
 
         def kind(name: str, cell: Cell) -> type[Cell]:
-            return _Verbatim if _plain(name) in self._texts else _NoNumber if name in textless and not cell else Cell
+            if _plain(name) in self._texts:
+                return _Verbatim
+            is_null = not cell or (cell.word == "null" and name in with_values)
+            return _NoNumber if name in textless and is_null else Cell
 
         for row in rows:
             cells = {name: kind(name, cell)(cell) for name, cell in row.values.items() if isinstance(cell, Cell)}

@@ -1,7 +1,9 @@
 """What one side did on one step of a case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
+from typing import Literal, NamedTuple
 
 from modernize.formats.values import Value
 
@@ -11,6 +13,7 @@ CHANNELS = (
     "status",
     "result",
     "args",
+    "self",
     "stdout",
     "body",
     "headers",
@@ -35,6 +38,23 @@ class Outcome(StrEnum):
         return self not in (Outcome.FINISHED, Outcome.CRASHED)
 
 
+class Intent(Enum):
+    """How far the code meant to fail."""
+
+    NONE = auto()
+    RAISED = auto()
+    """It raised the error itself, for the caller of a `call` to catch."""
+    EXITED = auto()
+    """It ended the process on purpose, perhaps after printing an error that it had caught."""
+
+
+class Asked(NamedTuple):
+    """When and where a request was made, which give a cookie its default path and its lifetime."""
+
+    clock: int = 0
+    path: str = "/"
+
+
 @dataclass(frozen=True)
 class Failure:
     """An uncaught error, an abend or a crash."""
@@ -44,6 +64,7 @@ class Failure:
     """The code did not start, or used a class, function or method that does not exist."""
     place: str | None = field(default=None, compare=False)
     """The file under the root and the line where it was raised. It is shown, and never compared."""
+    intent: Intent = Intent.NONE
 
     def __str__(self) -> str:
         return f"{self.message} ({self.place})" if self.place else self.message
@@ -71,6 +92,11 @@ class Trace:
     probes: bytes = b""
     body_as_json: Value = None
     """An HTTP body's value, before any `result` expression."""
+    asked: Asked = field(default_factory=Asked)
+    changed_args: Sequence[int] = ()
+    """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""
+    python2_str: Literal["text", "binary"] | None = None
+    """For a call in Python 2: what a readable `str` may be, going by what the code does."""
 
     @property
     def is_complete(self) -> bool:

@@ -7,7 +7,7 @@ comparison has to know about where a value came from.
 import base64
 import json
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from decimal import Context, Decimal
 from functools import cached_property
 from typing import Any, Self, TypeAlias
@@ -77,8 +77,66 @@ class OrderedMap(dict[Value, Value]):
     """A PHP array that is not a list. Its order counts within PHP."""
 
 
-class NamedTupleFields(dict[str, Value]):
+class OrderedDictItems(dict[Value, Value]):
+    """Python's OrderedDict, whose order the port has to keep."""
+
+
+class Instance(dict[Value, Value]):
+    """An object's fields, and what else a caller can see of it."""
+
+    kind: str = ""
+    """The bare name of its class."""
+    aliases: Collection[str] = ()
+    """How code without namespaces would spell that class, such as Shop_Cart."""
+    private: Collection[Value] = ()
+    properties: Mapping[Value, Value] = {}
+    """What a caller reads as it does a field, though the object does not store it."""
+
+
+class NamedTupleFields(Instance):
     """A named tuple, which matches both an object with its fields and a tuple of its values."""
+
+
+class MappingItems(Instance):
+    """A mapping of the side's own class, which also matches a plain dict."""
+
+
+class EnumText(str):
+    """The value of an enumeration's member. `kind` names the member, as in Status.OPEN."""
+
+    kind: str
+
+
+class EnumNumber(int):
+    kind: str
+
+
+class ScaledDecimal(Decimal):
+    """A Decimal as the code gave it, so that its number of places is the code's own."""
+
+
+class UnicodeText(str):
+    """Python 2's `unicode`, which unlike its `str` is never binary."""
+
+
+class Opaque(str):
+    """An object that is not looked into, such as a logger or a connection."""
+
+
+class Pieces(Members):
+    """What lies too deep in a value to be sent in its place: pairs of a depth and the part that starts there."""
+
+
+class Cut(str):
+    """Stands for the rest of a value that was not read to its end, and says why."""
+
+
+class ErrorName(str):
+    """The bare name of an error's class."""
+
+    module: str = ""
+    caught_by: Collection[str] = ()
+    """The names of the class and its bases, with their aliases."""
 
 
 class RawRecords(Sequence[Value]):
@@ -161,6 +219,12 @@ def parse_json(text: str | bytes) -> Value:
     return value
 
 
+def _inside(container: Value) -> Value:
+    if isinstance(container, Instance):
+        return [*container.values(), *container.properties.values()]
+    return container.values() if isinstance(container, dict) else container
+
+
 def check_depth(value: Value) -> None:
     level = [value]
     for _ in range(MAX_DEPTH):
@@ -168,7 +232,7 @@ def check_depth(value: Value) -> None:
             inner
             for outer in level
             if isinstance(outer, _CONTAINERS)
-            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            for inner in _inside(outer)
             if isinstance(inner, _CONTAINERS)
         ]
         if not level:

@@ -100,3 +100,21 @@ def word_likeness(first: Sequence[str], second: Sequence[str]) -> Likeness:
         return 1 if first[left] == second[right] else 0.9 * len(old & new) / max(len(old), len(new), 1)
 
     return likeness
+
+
+def largest_matching(candidates: dict[int, list[int]]) -> dict[int, int]:
+    """Nearness is not transitive, so the first match for one item may be the only one for another."""
+    taken_by: dict[int, int] = {}
+
+    def place(left: int, tried: set[int]) -> bool:
+        for right in sorted(candidates[left], key=taken_by.__contains__):
+            if right not in tried:
+                tried.add(right)
+                if right not in taken_by or place(taken_by[right], tried):
+                    taken_by[right] = left
+                    return True
+        return False
+
+    for left in candidates:
+        place(left, set())
+    return {left: right for right, left in taken_by.items()}

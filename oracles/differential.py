@@ -1,44 +1,35 @@
 """Judges the two traces of one step by the contract's rules for what counts as the same."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from modernize.formats.bundle import Bundle
-from modernize.formats.errors import BundleError
+from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import Accept, SideName
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.paths import PathPattern
 from modernize.formats.report import Category
 from modernize.formats.trace import CHANNELS, Outcome, Trace, Unshaped
-from modernize.formats.values import Html, Members, Value, parse_json, to_stored
+from modernize.formats.values import Html, Value, parse_json, to_stored
+from modernize.oracles import endings
+from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
 from modernize.oracles.documents import document_comparison, framework_headers
-from modernize.oracles.mismatch import Judgement, Mismatch, Rule
+from modernize.oracles.headers import comparable_headers, recorded_headers
+from modernize.oracles.mismatch import NOTHING_LEFT, Judgement, Mismatch, Pair, Rule, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.recorded_fields import as_fields
+from modernize.oracles.remainder import Remainder
 from modernize.oracles.values import Comparison, Rules, Types
 
 MOST_MISMATCHES = 50
 """For one step. More would say nothing new, and a large file can differ everywhere."""
 
-_OWN_CHANNELS = {
-    "program": {"stdout", "exit"},
-    "call": {"error", "result", "args", "stdout", "exit"},
-    "http": {"status", "headers", "body"},
-    "view": {"error", "body"},
-}
-_SHARED_CHANNELS = {"files", "db", "calls"}
-
-
-def _essential_headers(headers: Value) -> dict[str, Value]:
-    headers = {str(name).lower(): value for name, value in headers.items()} if isinstance(headers, dict) else {}
-    cookies = headers.get("set-cookie", [])
-    names = {str(cookie).partition("=")[0].strip() for cookie in (cookies if isinstance(cookies, list) else [cookies])}
-    return {
-        "content-type": str(headers.get("content-type", "")).partition(";")[0].strip().lower(),
-        "location": headers.get("location"),
-        "set-cookie": Members(sorted(names)),
-    }
+_VALUES_OF_A_CALL = ("result", "args", "self")
+_MAY_LACK_A_COUNTERPART = ("self", "stdout", "body", "headers")
+_CHANGED_ARGUMENT = "the legacy side changes this argument: change it too, or read `args` in `legacy.result`"
 
 
 class Judge:
@@ -64,14 +55,12 @@ class Judge:
         modern = operation.bindings[against]
         legacy = operation.bindings.get("legacy", modern)
         self._is_unbound = "legacy" not in operation.bindings
-        self._is_alike = legacy.family == modern.family and (same_language or legacy.family != "call")
-        self._is_reshaped = bool(legacy.result or modern.result)
-        self._types = Types.COUNT if self._is_alike and legacy.family == "call" else Types.IGNORED
-        have_results = all(binding.result or binding.family in ("call", "http") for binding in (legacy, modern))
-        self._channels = _SHARED_CHANNELS | (_OWN_CHANNELS[legacy.family] if self._is_alike else set())
-        if have_results and (self._is_reshaped or not self._is_alike):
-            self._channels |= {"result"}
-        has_values = self._is_alike or have_results or has_files or operation.stubs or bundle.manifest.database
+        self._pairing = pairing = Pairing(legacy, modern, same_language)
+        self._is_alike = pairing.is_alike
+        self._types = Types.COUNT if self._is_alike and pairing.are_calls else Types.IGNORED
+        self._channels = pairing.channels()
+        self._class_names = pairing.class_names()
+        has_values = self._is_alike or pairing.have_results or has_files or operation.stubs or bundle.manifest.database
         if not has_values and bundle.sides["legacy"].runtime != "none":
             side = next(
                 binding.side
@@ -83,13 +72,11 @@ class Judge:
                 f'Add one like `{side}.result = "stdout.strip()"`, or declare the files that both sides write.'
             )
         # Only an argument that both sides were given can be expected to end the same.
-        given = [
-            binding.input_names if binding.keys.args is None else [text.strip() for text in binding.keys.args]
-            for binding in (legacy, modern)
-        ]
-        self._same_arguments = None
-        if given[0] != given[1]:
-            self._same_arguments = [(n, given[1].index(text)) for n, text in enumerate(given[0]) if text in given[1]]
+        self._same_arguments = pairing.same_arguments()
+        everything = PathPattern.parse("*", Place("accept"))
+        hidden = [*operation.ignore, *(each.path or everything for each in operation.accept if each.when is None)]
+        hidden = [pattern for pattern in hidden if pattern.keys[0] != "stderr"]
+        self._remainder = Remainder(hidden, self._rules.masks) if hidden or self._rules.masks else None
         self._unlogged = {stub.program for stub in operation.stubs if not (stub.keys.modern or same_language)}
 
     def rules(self) -> list[Rule]:
@@ -110,22 +97,27 @@ class Judge:
 
     def record(self, legacy: Trace) -> dict[str, Value]:
         """What to keep of a legacy trace, so that a port can be judged by it with the same result."""
-        pairs = {name: old for name, old, _ in self._pairs(legacy, legacy, True)}
+        pairs = {pair.channel: pair.legacy for pair in self._pairs(legacy, legacy, Counter(), True)}
         if "headers" in pairs:
-            pairs["headers"] = {name: value for name, value in pairs["headers"].items() if value}
+            pairs["headers"] = recorded_headers(legacy)
+        if self._is_alike and self._pairing.legacy.family == "program" and pairs.get("exit", 1):
+            # The code alone does not tell a refusal from a crash.
+            pairs["error"] = endings.reason(legacy) if endings.is_uncaught(legacy) else None
+        if not self._is_alike:
+            pairs.pop("args", None)  # Only those that were changed are there.
         if self._is_alike and legacy.failed and "status" in pairs and "result" in pairs:
             del pairs["result"]  # It would not be compared, where the body that it came from is.
             pairs["body"] = legacy.channels["body"]
-        return pairs if self._is_alike or not legacy.failed else {"error": _reason(legacy), **pairs}
+        return pairs if self._is_alike or not legacy.failed else {"error": endings.reason(legacy), **pairs}
 
     def view(self, legacy: Trace, modern: Trace) -> Trace:
         """The port's trace with the legacy side's channels. What is not compared stays as the legacy side has it."""
         names = legacy.channels.keys() & modern.channels.keys() - {"stderr"}
         if not self._is_alike:
-            names &= _SHARED_CHANNELS if legacy.failed and modern.failed else {"result", *_SHARED_CHANNELS}
+            names &= SHARED_CHANNELS if legacy.failed and modern.failed else {"result", *SHARED_CHANNELS}
         channels = legacy.channels | {name: modern.channels[name] for name in names}
         if not self._is_alike and legacy.failed != modern.failed:
-            channels |= {"error": _reason(modern)} | ({"result": None} if modern.failed else {})
+            channels |= {"error": endings.reason(modern)} | ({"result": None} if modern.failed else {})
         return Trace(channels, modern.outcome, modern.failure, legacy.is_recorded)
 
     def variation(self, inputs: dict[str, Value], first: Trace, second: Trace) -> list[Mismatch]:
@@ -136,84 +128,141 @@ class Judge:
         self, inputs: dict[str, Value], legacy: Trace, modern: Trace, *, is_one_side: bool = False
     ) -> Judgement:
         comparison = Comparison(self._rules, Types.IGNORED, document_comparison(self._frameworks, inputs))
+        comparison.renamed_class = self._class_names
         judgement = Judgement(hidden=comparison.hidden)
-        for name, old, new in self._pairs(legacy, modern, is_one_side):
-            if name == "headers":
-                old, new = framework_headers(self._frameworks, old, new, comparison.hidden)
+        pairs = list(self._pairs(legacy, modern, comparison.hidden, is_one_side))
+        for name, old, new, note in pairs:
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
-            if name in ("result", "args") and self._types is Types.COUNT and not legacy.is_recorded:
-                comparison.types = Types.RESHAPED if name == "result" and self._is_reshaped else Types.COUNT
+            comparison.python2_str = None
+            if name in _VALUES_OF_A_CALL and self._types is Types.COUNT and not legacy.is_recorded:
+                comparison.types = Types.RESHAPED if name == "result" and self._pairing.is_reshaped else Types.COUNT
+                comparison.python2_str = None if modern.python2_str else legacy.python2_str
             if isinstance(old, Unshaped) and not is_one_side:
                 raise BundleError(f"{old}\nThe inputs were {to_stored(inputs)!r:.400}")
-            judgement.mismatches += islice(comparison.mismatches((name,), old, new), MOST_MISMATCHES)
+            for mismatch in islice(comparison.mismatches((name,), old, new), MOST_MISMATCHES):
+                mismatch.note = mismatch.note or note
+                judgement.mismatches.append(mismatch)
+        if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
+            judgement.hidden[NOTHING_LEFT] = 1
         return judgement
 
-    def _pairs(self, legacy: Trace, modern: Trace, is_one_side: bool) -> Iterator[tuple[str, Value, Value]]:
-        channels = self._channels
-        if legacy.outcome is not modern.outcome:
-            yield "outcome", str(legacy.outcome), str(modern.outcome)
+    def _pairs(self, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Iterator[Pair]:
+        """What is to be compared. Whatever differs among the rest is counted in `hidden`."""
+        if legacy.outcome is not modern.outcome and not endings.is_abend_against_error(legacy, modern, self._pairing):
+            yield Pair("outcome", str(legacy.outcome), str(modern.outcome))
             return
         if legacy.outcome.is_limit:
             # How far each had come is chance, unless both printed until the same limit stopped them.
             printed = [trace.channels.get("stdout", "") for trace in (legacy, modern)]
-            if legacy.outcome is Outcome.FLOODED and "stdout" in channels:
-                yield "stdout", *_common_lines(printed[0], printed[1])
+            if legacy.outcome is Outcome.FLOODED and "stdout" in self._channels:
+                yield Pair("stdout", *_common_lines(printed[0], printed[1]))
             return
-        is_alike = self._is_alike
+        if legacy.is_recorded and not legacy.channels:
+            return  # A step of a workflow's setup.
+        channels, is_alike = self._channels, self._is_alike
         if legacy.is_recorded:
-            if not legacy.channels:
-                return  # A step of a workflow's setup.
-            channels = {name for name in legacy.channels if name in modern.channels and name != "stderr"}
+            channels = self._recorded_channels(legacy, modern)
             is_alike = is_alike and not (self._is_unbound and legacy.channels.keys() - modern.channels.keys())
-            if not (channels or legacy.failed or modern.failed):
-                raise self._operation.place.error(
-                    f"a recorded case has only {', '.join(legacy.channels)}, and the port gives "
-                    f"{', '.join(modern.channels)}. Record one of those, or reshape one side with `result`."
-                )
-        if not is_alike:
-            if legacy.failed != modern.failed:
-                yield "error", _reason(legacy), _reason(modern)
-            if legacy.failed or modern.failed:
-                channels = channels - {"result", "error"}
-        elif "error" in channels and (legacy.failed or modern.failed):
-            channels = channels - {"result"}
-        elif "status" in channels and "result" in channels and (legacy.failed or modern.failed):
-            channels = channels - {"result", *(["body"] if legacy.failed != modern.failed else [])}
-        elif "result" in channels and "status" in channels:
-            channels = channels - {"body"}
+        if is_alike:
+            ending = endings.of_alike(legacy, modern, self._pairing)
+            ending.settled |= self._superseded(channels, legacy, modern)
+        else:
+            ending = endings.of_unlike(legacy, modern, self._pairing, is_unbound=self._is_unbound)
+        hidden.update(dict.fromkeys(ending.hidden, 1))
+        yield from ending.pairs
         for name in CHANNELS:
-            if name in channels and name in legacy.channels and name in modern.channels:
-                yield self._shaped(name, legacy, modern, is_one_side)
+            if name not in legacy.channels:
+                continue
+            if name in channels and name in modern.channels and name not in ending.settled:
+                yield self._shaped(name, legacy, modern, hidden, is_one_side)
+            elif name == "args" and not is_alike and not (legacy.failed or modern.failed):
+                yield from self._changed_arguments(legacy, modern, is_one_side)
+            elif not legacy.is_recorded and (rule := self._excuse(name, legacy, modern)):
+                hidden[built_in(rule, Mismatch((name,), legacy.channels[name], modern.channels.get(name)))] = 1
+        # No rule has been thought out for a channel that is not listed, so it counts as it stands.
+        for name in sorted((legacy.channels.keys() | modern.channels.keys()).difference(CHANNELS)):
+            yield Pair(name, legacy.channels.get(name), modern.channels.get(name))
 
-    def _shaped(self, name: str, legacy: Trace, modern: Trace, is_one_side: bool) -> tuple[str, Value, Value]:
+    def _recorded_channels(self, legacy: Trace, modern: Trace) -> set[str]:
+        channels = {name for name in legacy.channels if name in modern.channels and name != "stderr"}
+        if not (channels or legacy.failed or modern.failed):
+            raise self._operation.place.error(
+                f"a recorded case has only {', '.join(legacy.channels)}, and the port gives "
+                f"{', '.join(modern.channels)}. Record one of those, or reshape one side with `result`."
+            )
+        if legacy.channels.get("args") is None:
+            channels.discard("args")
+        return channels
+
+    def _superseded(self, channels: set[str], legacy: Trace, modern: Trace) -> set[str]:
+        """Under one binding, the channels that another speaks for."""
+        has_failed = legacy.failed or modern.failed
+        if "error" in channels and has_failed:
+            return {"result"}
+        if "status" in channels and "result" in channels:
+            if not (self._pairing.is_reshaped or legacy.is_recorded):
+                return {"result"}  # It is the body over again.
+            if not has_failed:
+                return {"body"}
+            return {"result", "body"} if legacy.failed != modern.failed else {"result"}
+        return set()
+
+    def _excuse(self, name: str, legacy: Trace, modern: Trace) -> str | None:
+        """The built-in rule by which a channel is left out, if that hides anything."""
+        old, new = legacy.channels[name], modern.channels.get(name)
+        if name == "stderr":
+            return "stderr" if old != new else None
+        if name not in ("result", *_MAY_LACK_A_COUNTERPART) or not old or old == new:
+            return None
+        if name == "result":
+            is_lost = modern.failed and not legacy.failed and not self._is_alike
+            return "result-of-a-failure" if is_lost else None
+        if name == "stdout" and name in self._channels:
+            return "kind-of-failure"
+        if name == "body" and "status" in legacy.channels:
+            return "body-of-a-result" if self._pairing.legacy.result else None
+        return None if reads(self._pairing.legacy, name) else "no-counterpart"
+
+    def _changed_arguments(self, legacy: Trace, modern: Trace, is_one_side: bool) -> Iterator[Pair]:
+        """Across languages an argument comes back in another form, so only one that the legacy side changed counts."""
+        old, new = legacy.channels["args"], modern.channels.get("args")
+        if not legacy.changed_args or reads(self._pairing.legacy, "args"):
+            return
+        changed = {position: old[position] for position in legacy.changed_args}
+        places = dict(self._same_arguments or ())
+        if is_one_side or self._same_arguments is None:
+            places = {position: position for position in changed}
+        given = new if isinstance(new, list) else []
+        partners = {at: given[places[at]] for at in changed if at in places and places[at] < len(given)}
+        yield Pair("args", changed, partners, _CHANGED_ARGUMENT)
+
+    def _shaped(self, name: str, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Pair:
         old, new = legacy.channels[name], modern.channels[name]
         if legacy.is_recorded and self._records_fields:
             old = as_fields(name, old)
         if name == "headers":
-            return name, _essential_headers(old), _essential_headers(new)
+            old, new = comparable_headers(legacy, modern, hidden, same_language=self._pairing.same_language)
+            return Pair(name, *framework_headers(self._frameworks, old, new, hidden))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]
             if None not in values:
-                return "result", values[0], values[1]
+                return Pair("result", values[0], values[1])
         if name == "body" and legacy.is_recorded and isinstance(old, str) and isinstance(new, Html):
-            return name, Html(old), new
+            return Pair(name, Html(old), new)
         if name == "body" and legacy.is_recorded and modern.body_as_json is not None:
             with contextlib.suppress(ValueError, TypeError):
-                return "result", parse_json(old), modern.body_as_json
+                return Pair("result", parse_json(old), modern.body_as_json)
         if name == "calls" and isinstance(old, list):
-            return (
-                name,
-                [call for call in old if not (isinstance(call, dict) and call.get("program") in self._unlogged)],
-                new,
-            )
+            logged = [call for call in old if not (isinstance(call, dict) and call.get("program") in self._unlogged)]
+            return Pair(name, logged, new)
         if name == "args" and self._same_arguments is not None and not is_one_side:
             # An argument that the port leaves out of its reply is missing, and not excused.
             old, new = (each if isinstance(each, list) else [] for each in (old, new))
             shared = [(a, b) for a, b in self._same_arguments if a < len(old)]
-            return name, {a: old[a] for a, _ in shared}, {a: new[b] for a, b in shared if b < len(new)}
+            return Pair(name, {a: old[a] for a, _ in shared}, {a: new[b] for a, b in shared if b < len(new)})
         if name == "exit" and legacy.outcome is Outcome.CRASHED:
-            return name, None, None
-        return name, old, new
+            return Pair(name, None, None)
+        return Pair(name, old, new)
 
     def _accept(self, judgement: Judgement, inputs: dict[str, Value], legacy: Trace) -> None:
         for acceptance in self._operation.accept:
@@ -225,8 +274,9 @@ class Judge:
             except EvaluationError as problem:
                 raise BundleError(f"{problem}\nThe inputs were {to_stored(inputs)!r:.400}") from None
             if applies:
+                example = next(each for each in judgement.mismatches if all(each is not other for other in kept))
                 judgement.mismatches = kept
-                judgement.hidden[_rule(acceptance.keys)] = 1
+                judgement.hidden[_rule(acceptance.keys)._replace(example=example)] = 1
 
 
 def _rule(accept: Accept) -> Rule:
@@ -242,14 +292,6 @@ def _common_lines(first: str | bytes, second: str | bytes) -> tuple[str, str]:
         return texts[0][:length], texts[1][:length]
     old, new = ("\n".join(text.split("\n", count)[:count]) + "\n" for text in texts)
     return old, new
-
-
-def _reason(trace: Trace) -> str | None:
-    if not trace.failed:
-        return None
-    if error := trace.channels.get("error"):
-        return str(error)
-    return trace.failure.message.partition(":")[0] if trace.failure else f"HTTP {trace.channels['status']}"
 
 
 def _category(mismatches: list[Mismatch], legacy: Trace, modern: Trace) -> Category:

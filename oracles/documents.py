@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from modernize.formats.paths import Path
-from modernize.formats.values import Members, Value
+from modernize.formats.values import Value
+from modernize.oracles.built_in import CAKEPHP
 from modernize.oracles.html import compare_html
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, plain_url
-from modernize.oracles.mismatch import Mismatch, Rule
+from modernize.oracles.mismatch import Mismatch, Rule, built_in
 from modernize.oracles.values import Documents
 
 Frameworks: TypeAlias = tuple[str | None, str | None]
@@ -36,7 +37,9 @@ def document_comparison(frameworks: Frameworks, inputs: dict[str, Value]) -> Doc
             rules = {_RANDOM_IN_EVERY_VERSION: rules[_RANDOM_IN_EVERY_VERSION]}
         comparison = compare_html(legacy, modern, rules=rules, inputs=set(_texts(inputs)))
         for name in comparison.hidden:
-            hidden[Rule("cakephp", name)] = 1
+            hidden[built_in(name, Mismatch(path, *comparison.examples[name]), CAKEPHP)] = 1
+        if not (comparison.hidden or comparison.differences):
+            hidden[built_in("html-spelling", Mismatch(path, legacy, modern))] = 1
         for found in comparison.differences:
             mismatch = Mismatch(path, found.legacy, found.modern, element=found.path)
             if found.category == "feature":
@@ -57,12 +60,15 @@ def framework_headers(
     old, new = (
         {
             **headers,
-            "set-cookie": Members(name for name in headers["set-cookie"] if name not in _FRAMEWORK_COOKIES),
+            "set-cookie": {
+                name: each for name, each in headers["set-cookie"].items() if name not in _FRAMEWORK_COOKIES
+            },
             "location": headers["location"] and plain_url(str(headers["location"])),
         }
         for headers in (legacy, modern)
     )
     for header, rule in (("set-cookie", "cookie-names"), ("location", "url-spelling")):
         if legacy[header] != modern[header] and old[header] == new[header]:
-            hidden[Rule("cakephp", rule)] = 1
+            shown = [sorted(each[header]) if header == "set-cookie" else each[header] for each in (legacy, modern)]
+            hidden[built_in(rule, Mismatch(("headers", header), shown[0], shown[1]), CAKEPHP)] = 1
     return old, new

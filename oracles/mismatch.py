@@ -29,6 +29,16 @@ class Mismatch:
     """For two texts: the rules under which some of what differs between them may not count."""
 
 
+class Pair(NamedTuple):
+    """A channel of each side, ready to be compared."""
+
+    channel: str
+    legacy: Value
+    modern: Value
+    note: str = ""
+    """For a difference between them."""
+
+
 class Rule(NamedTuple):
     """A way to make a difference not count: one of the manifest's, or a built-in one."""
 

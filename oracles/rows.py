@@ -1,9 +1,9 @@
-"""Pairs the rows of two tables by their primary key, and names a row for the reader."""
+"""Pairs the rows of two tables by their primary key, and names a row or a record for the reader."""
 
 from collections.abc import Callable, Iterator, Sequence
 
 from modernize.formats.paths import Path
-from modernize.formats.values import Value, dump_json
+from modernize.formats.values import RawRecords, Records, Value, dump_json
 from modernize.oracles.alignment import Pair
 
 
@@ -27,3 +27,14 @@ def row_and_column(key: Sequence[str], row: Value, inner: Path) -> str:
     index, *columns = inner
     named = [f"{column} = {dump_json(row[column]):.60}" for column in key if isinstance(row, dict) and column in row]
     return f"row {' and '.join(named) or index + 1}" + (f", column {columns[0]}" if columns else "")
+
+
+def record_and_field(inner: Path, records: Records | RawRecords) -> str:
+    index, *keys = inner
+    names = [
+        records.field_names.get(key, "FILLER" if key.startswith("filler_") else key)
+        for key in keys
+        if isinstance(key, str)
+    ]
+    subscripts = ", ".join(str(key + 1) for key in keys if isinstance(key, int))
+    return f"record {index + 1}" + (f", {names[-1]}" if names else "") + (f"({subscripts})" if subscripts else "")

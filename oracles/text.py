@@ -18,6 +18,11 @@ def masked(text: str, masks: Iterable[re.Pattern[str]], by: str = _MASKED) -> st
     return text
 
 
+def is_all_masked(text: str, masks: Iterable[re.Pattern[str]]) -> bool:
+    rest = masked(text, masks, by="")
+    return rest != text and not any(map(str.isalnum, rest))
+
+
 def loose_tokens(text: str) -> list[str | Decimal]:
     """The text without white space, with each number as its value. So 0012.50 and +12.5 are one token."""
     return [Decimal(token[1]) if token[1] else token[0] for token in _TOKEN.finditer(text)]

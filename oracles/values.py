@@ -1,28 +1,23 @@
 """Compares two values under an operation's `compare` rules, and notes which rules made a difference go away."""
 
-import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from enum import Enum, auto
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import islice
 
-from modernize.formats.domains import exact_number
-from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import Path, PathPattern
 from modernize.formats.report import TextRules
 from modernize.formats.values import (
-    EXACT,
+    Cut,
     Deferred,
-    FieldNumber,
-    FieldText,
     Html,
+    Instance,
     Members,
     NamedTupleFields,
+    Opaque,
+    OrderedDictItems,
     OrderedMap,
+    Pieces,
     RawRecords,
     Records,
     Rows,
@@ -31,88 +26,42 @@ from modernize.formats.values import (
     Yielded,
     to_stored,
 )
-from modernize.oracles.alignment import aligned, word_likeness
+from modernize.oracles.alignment import aligned, largest_matching, word_likeness
+from modernize.oracles.built_in import BUILT_IN, CUT
 from modernize.oracles.mismatch import Mismatch, Rule
-from modernize.oracles.rows import paired_by_key, row_and_column
-from modernize.oracles.text import loose_tokens, masked, same_within
+from modernize.oracles.objects import CLASS, WITH_A_CLASS, Match, as_private, is_same_class, paired_fields
+from modernize.oracles.python2_strings import as_the_port_has_it
+from modernize.oracles.rows import paired_by_key, record_and_field, row_and_column
+from modernize.oracles.scalars import Documents, Rules, ScalarComparison, Types, fingerprint, is_number, type_name
 
-_NUMBERS = (int, float, Decimal)
-_SPELLS_A_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?\s*", re.ASCII)
+__all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"]
+
 _MOST_PAIRS_TRIED = 40_000
 _RECENT_RECORDS = 1024
-
-Documents = Callable[[Path, str, str, Counter[Rule]], Iterator[Mismatch]]
-"""Compares two HTML texts."""
-
-
-class Types(Enum):
-    COUNT = auto()
-    """A call within one language."""
-    RESHAPED = auto()
-    """The same, but an expression made the value, and it has only decimals and lists to make it of."""
-    IGNORED = auto()
-    RECORDED = auto()
-    """Also, the legacy value went through JSON, where a decimal is a string."""
-
-
-@dataclass
-class Rules:
-    ignore: Sequence[PathPattern] = ()
-    unordered: Sequence[PathPattern] = ()
-    tolerance: dict[PathPattern, Decimal] = field(default_factory=dict)
-    masks: Sequence[re.Pattern[str]] = ()
-    is_loose: bool = False
-
-    @classmethod
-    def of(cls, operation: CheckedOperation) -> "Rules":
-        compare = operation.keys.compare
-        masks = [re.compile(mask) for mask in compare.mask]
-        return cls(operation.ignore, operation.unordered, operation.tolerance, masks, compare.text == "loose")
-
-
-def is_number(value: Value) -> bool:
-    return isinstance(value, _NUMBERS) and not isinstance(value, bool)
-
-
-def type_name(value: Value) -> str:
-    if isinstance(value, Spelled):
-        return value.kind
-    special = {Members: "set", Yielded: "iterator", NamedTupleFields: "tuple", OrderedMap: "array", type(None): "null"}
-    plain = (bool, int, float, Decimal, str, bytes, list, tuple, dict)
-    return special.get(type(value)) or next((kind.__name__ for kind in plain if isinstance(value, kind)), "nothing")
-
-
-def _fingerprint(value: Value) -> str:
-    """Equal for most values that match, and cheap. A pair with equal fingerprints is still compared."""
-    if isinstance(value, dict):
-        return " ".join(sorted(f"{key}={_fingerprint(item)}" for key, item in value.items()))
-    if isinstance(value, list | tuple):
-        return " ".join(map(_fingerprint, value))
-    number = exact_number(value) if is_number(value) or _spells_a_number(value) else None
-    return str(value).rstrip(" ") if number is None else str(number.normalize(EXACT))
+_SPECIAL = (*WITH_A_CLASS, Cut, Opaque, Pieces)
+_RECORDED_CUTS = ("...", "*NESTED TOO DEEPLY*")
+_DEPTH_OF_RECORDED_CUTS = 40
+"""Stored cases may have one of those texts in place of what lay this deep."""
 
 
 def _fingerprint_at(items: Sequence[Value], index: int) -> str:
-    return _fingerprint(items[index])
+    return fingerprint(items[index])
 
 
-def _spells_a_number(value: Value) -> bool:
-    return isinstance(value, str) and len(value) < 200 and bool(_SPELLS_A_NUMBER.fullmatch(value))
-
-
-@dataclass
-class Comparison:
-    rules: Rules
-    types: Types
-    documents: Documents
-    hidden: Counter[Rule] = field(default_factory=Counter)
+class Comparison(ScalarComparison):
+    """Walks two values side by side."""
 
     def mismatches(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
         for pattern in self.rules.ignore:
             if pattern.names(path):
-                if self._differs(path, legacy, modern, Rules()):
-                    self.hidden[Rule("ignore", pattern.source)] = 1
+                apart = replace(self, rules=Rules(), hidden=Counter())
+                if found := next(apart.mismatches(path, legacy, modern), None):
+                    self.hidden[Rule("ignore", pattern.source, example=found)] = 1
+                elif any(rule.key == CUT for rule in apart.hidden):
+                    self._hide("ignore", pattern.source, path, legacy, modern)
                 return
+        if len(path) >= _DEPTH_OF_RECORDED_CUTS and self.types is Types.RECORDED and legacy in _RECORDED_CUTS:
+            return
         if isinstance(legacy, Deferred) or isinstance(modern, Deferred):
             both = isinstance(legacy, Deferred) and isinstance(modern, Deferred)
             if both and legacy.form == modern.form:
@@ -122,15 +71,23 @@ class Comparison:
                     yield from self._raw_records(path, old, new)
                     return
             legacy, modern = (each.value if isinstance(each, Deferred) else each for each in (legacy, modern))
+        if isinstance(legacy, _SPECIAL) or isinstance(modern, _SPECIAL):
+            yield from self._special(path, legacy, modern)
+        else:
+            yield from self._plain(path, legacy, modern)
+
+    def _plain(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
         if isinstance(legacy, dict | list | tuple) and isinstance(modern, dict | list | tuple):
             yield from self._containers(path, legacy, modern)
+        elif self._has_other_places(path, legacy, modern):
+            yield Mismatch(path, legacy, modern, note="the same number, which prints in another way")
         elif type(legacy) is type(modern) is not Spelled and legacy == modern:
             return
         elif isinstance(legacy, Html) and isinstance(modern, Html):
             yield from self._documents(path, legacy, modern)
         elif not self._scalars_match(path, legacy, modern):
             names = type_name(legacy), type_name(modern)
-            looks_alike = names[0] != names[1] and _fingerprint(legacy) == _fingerprint(modern)
+            looks_alike = names[0] != names[1] and fingerprint(legacy) == fingerprint(modern)
             note = " against ".join(names) if looks_alike else ""
             yield Mismatch(path, legacy, modern, note=note, text_rules=self._text_rules(path, legacy, modern))
 
@@ -147,23 +104,87 @@ class Comparison:
             tolerance=str(tolerance[1]) if tolerance else None,
         )
 
-    def _differs(self, path: Path, legacy: Value, modern: Value, rules: Rules) -> bool:
-        apart = Comparison(rules, self.types, self.documents)
-        return any(True for _ in islice(apart.mismatches(path, legacy, modern), 1))
+    def _special(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
+        """Where either side has a class of its own, or was not read whole."""
+        pair = legacy, modern
+        is_recorded = self.types is Types.RECORDED
+        if cut := next((each for each in pair if isinstance(each, Cut)), None):
+            self._hide(CUT, "endless-value", path, cut, cut)
+        elif isinstance(legacy, Opaque) or isinstance(modern, Opaque):
+            if is_recorded or all(isinstance(each, Opaque | Instance) for each in pair):
+                self._hide(BUILT_IN, "library-object", path, legacy, modern)
+            else:
+                yield Mismatch(path, legacy, modern)
+        elif isinstance(legacy, Pieces) != isinstance(modern, Pieces) and self.types is Types.IGNORED:
+            self._hide(CUT, "endless-value", path, "only one side sends a value this deep in pieces", None)
+        elif self._has_another_class(path, legacy, modern):
+            names = [each.kind if isinstance(each, WITH_A_CLASS) else type_name(each) for each in pair]
+            found = list(self.mismatches((*path, CLASS), names[0], names[1]))
+            yield from found or self._plain(path, legacy, modern)
+        else:
+            yield from self._plain(path, legacy, modern)
+
+    def _has_another_class(self, path: Path, legacy: Value, modern: Value) -> bool:
+        with_a_class = [each for each in (legacy, modern) if isinstance(each, WITH_A_CLASS)]
+        # An expression can make only plain values. The class of `self` is the manifest's own choice.
+        fewest = 1 if self.types is Types.COUNT else 2
+        if not self._is_typed or len(with_a_class) < fewest or path == ("self",) or None in (legacy, modern):
+            return False
+        if isinstance(legacy, tuple) and isinstance(modern, NamedTupleFields):
+            self._hide(BUILT_IN, "named-tuple", (*path, CLASS), "tuple", modern.kind)
+        return not is_same_class(legacy, modern, self.renamed_class)
+
+    def _matches(self, path: Path, legacy: Value, modern: Value) -> bool:
+        """What the rules hid counts only if the two do match."""
+        apart = replace(self, hidden=Counter())
+        if next(apart.mismatches(path, legacy, modern), None):
+            return False
+        self.hidden |= apart.hidden
+        return True
 
     def _absent(self, path: Path, legacy: Value, modern: Value, *, from_legacy: bool) -> Iterator[Mismatch]:
+        mismatch = Mismatch(path, legacy, modern, missing="legacy" if from_legacy else "modern")
         if pattern := next((pattern for pattern in self.rules.ignore if pattern.names(path)), None):
-            self.hidden[Rule("ignore", pattern.source)] = 1
+            self.hidden[Rule("ignore", pattern.source, example=mismatch)] = 1
         else:
-            yield Mismatch(path, legacy, modern, missing="legacy" if from_legacy else "modern")
+            yield mismatch
+
+    def _objects(self, path: Path, legacy: dict[Value, Value], modern: dict[Value, Value]) -> Iterator[Mismatch]:
+        def are_equal(name: Value, old: Value, new: Value) -> bool:
+            return self._matches((*path, name), *as_private(old, new))
+
+        are_objects = isinstance(legacy, Instance) and isinstance(modern, Instance)
+        fields = paired_fields(
+            legacy,
+            modern,
+            are_equal,
+            is_recorded=self.types is Types.RECORDED,
+            names_differ=are_objects and self.types is Types.IGNORED,
+        )
+        for match, name, old, new in fields:
+            inner = (*path, name)
+            if match is Match.PUBLIC:
+                yield from self.mismatches(inner, old, new)
+            elif match is Match.ONLY_MODERN and path == ("self",):
+                self._hide(BUILT_IN, "added-field", inner, old, new)
+            elif match in (Match.ONLY_LEGACY, Match.ONLY_MODERN):
+                yield from self._absent(inner, old, new, from_legacy=match is Match.ONLY_MODERN)
+            else:
+                if match is not Match.PRIVATE:
+                    self._hide(BUILT_IN, "private-field", inner, old, new)
+                if match is not Match.UNMATCHED:
+                    yield from self.mismatches(inner, *as_private(old, new))
 
     def _containers(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
         if isinstance(legacy, dict) != isinstance(modern, dict):
             legacy, modern = (
                 tuple(each.values()) if isinstance(each, NamedTupleFields) else each for each in (legacy, modern)
             )
+        if isinstance(legacy, Yielded) or isinstance(modern, Yielded):
+            legacy, modern = _cut_like(legacy, modern), _cut_like(modern, legacy)
         if isinstance(legacy, dict) and isinstance(modern, dict):
-            yield from self._maps(path, legacy, modern)
+            are_mappings = not any(type(each) is Instance for each in (legacy, modern))
+            yield from (self._maps if are_mappings else self._objects)(path, legacy, modern)
         elif isinstance(legacy, dict) or isinstance(modern, dict):
             # PHP has one empty array, for lists and maps alike.
             if legacy or modern or self.types is Types.COUNT:
@@ -176,8 +197,8 @@ class Comparison:
             yield from self._in_any_order(path, legacy, modern)
         elif pattern := self._unordered_rule(path):
             found = list(self._in_any_order(path, legacy, modern))
-            if not found and any(True for _ in self._in_order(path, legacy, modern)):
-                self.hidden[Rule("unordered", pattern.source)] = 1
+            if not found and any(True for _ in replace(self, hidden=Counter())._in_order(path, legacy, modern)):
+                self._hide("unordered", pattern.source, path, legacy, modern)
             yield from found
         else:
             yield from self._in_order(path, legacy, modern)
@@ -186,7 +207,12 @@ class Comparison:
         return next((pattern for pattern in self.rules.unordered if pattern.names(path)), None)
 
     def _maps(self, path: Path, legacy: dict[Value, Value], modern: dict[Value, Value]) -> Iterator[Mismatch]:
-        is_typed = self.types in (Types.COUNT, Types.RESHAPED)
+        is_typed = self._is_typed
+        has_order = isinstance(legacy, OrderedDictItems) or (
+            isinstance(legacy, OrderedMap) and isinstance(modern, OrderedMap)
+        )
+        if self.python2_str and legacy.keys() != modern.keys():
+            legacy = {self._key_in(modern, key): item for key, item in legacy.items()}
         if not is_typed and legacy.keys() != modern.keys():
             # JSON and PHP each change the type of a key.
             legacy, modern = ({str(to_stored(key)): item for key, item in each.items()} for each in (legacy, modern))
@@ -198,17 +224,22 @@ class Comparison:
         for key, item in modern.items():
             if key not in legacy:
                 yield from self._absent((*path, key), None, item, from_legacy=True)
-        if is_typed and isinstance(legacy, OrderedMap) and isinstance(modern, OrderedMap):
+        if is_typed and has_order:
             orders = [key for key in legacy if key in modern], [key for key in modern if key in legacy]
             if orders[0] != orders[1] and (pattern := self._unordered_rule(path)):
-                self.hidden[Rule("unordered", pattern.source)] = 1
+                self._hide("unordered", pattern.source, path, orders[0], orders[1])
             elif orders[0] != orders[1]:
                 yield Mismatch(path, *orders, note="the keys are in another order")
+
+    def _key_in(self, modern: dict[Value, Value], key: Value) -> Value:
+        """A key of Python 2 as the port spells it."""
+        spelled = as_the_port_has_it(key, "" if isinstance(key, bytes) else b"", str(self.python2_str))
+        return spelled if key not in modern and spelled in modern else key
 
     def _in_order(self, path: Path, legacy: Sequence[Value], modern: Sequence[Value]) -> Iterator[Mismatch]:
         pairs: Iterator[tuple[int | None, int | None]] = zip(range(len(legacy)), range(len(legacy)), strict=True)
         if len(legacy) != len(modern) or isinstance(legacy, Records):
-            prints = [list(map(_fingerprint, each)) for each in (legacy, modern)]
+            prints = [list(map(fingerprint, each)) for each in (legacy, modern)]
             pairs = aligned(prints[0], prints[1], word_likeness(prints[0], prints[1]))
         return self._paired(path, legacy, modern, pairs)
 
@@ -235,19 +266,19 @@ class Comparison:
                 found = self.mismatches((*path, index), old, new)
             for mismatch in found:
                 if isinstance(legacy, Records | RawRecords) and path[0] == "files":
-                    mismatch.field = _record_and_field(mismatch.path[len(path) :], legacy)
+                    mismatch.field = record_and_field(mismatch.path[len(path) :], legacy)
                 yield mismatch
 
     def _in_any_order(self, path: Path, legacy: Sequence[Value], modern: Sequence[Value]) -> Iterator[Mismatch]:
         def match(left: int, right: int) -> bool:
-            return not self._differs((*path, left), legacy[left], modern[right], self.rules)
+            return self._matches((*path, left), legacy[left], modern[right])
 
         by_print: dict[Hashable, list[int]] = defaultdict(list)
         for right in reversed(range(len(modern))):
-            by_print[_fingerprint(modern[right])].append(right)
+            by_print[fingerprint(modern[right])].append(right)
         partners: dict[int, int] = {}
         for left, item in enumerate(legacy):
-            candidates = by_print.get(_fingerprint(item), [])
+            candidates = by_print.get(fingerprint(item), [])
             found = next((n for n in reversed(range(len(candidates))) if match(left, candidates[n])), None)
             if found is not None:
                 partners[left] = candidates.pop(found)
@@ -255,13 +286,13 @@ class Comparison:
         rights = sorted(right for candidates in by_print.values() for right in candidates)
         if len(lefts) * len(rights) <= _MOST_PAIRS_TRIED:
             # Under a tolerance or an ignored field, items can match whose fingerprints do not.
-            near = _largest_matching({left: [right for right in rights if match(left, right)] for left in lefts})
+            near = largest_matching({left: [right for right in rights if match(left, right)] for left in lefts})
             partners |= near
             yield from self._paired(path, legacy, modern, iter(near.items()))
             lefts, rights = [n for n in lefts if n not in near], [n for n in rights if n not in near.values()]
-        lefts.sort(key=lambda left: _fingerprint(legacy[left]))
-        rights.sort(key=lambda right: _fingerprint(modern[right]))
-        old, new = [_fingerprint(legacy[n]) for n in lefts], [_fingerprint(modern[n]) for n in rights]
+        lefts.sort(key=lambda left: fingerprint(legacy[left]))
+        rights.sort(key=lambda right: fingerprint(modern[right]))
+        old, new = [fingerprint(legacy[n]) for n in lefts], [fingerprint(modern[n]) for n in rights]
         rest = aligned(old, new, word_likeness(old, new))
         pairs = ((None if a is None else lefts[a], None if b is None else rights[b]) for a, b in rest)
         yield from self._paired(path, legacy, modern, pairs)
@@ -277,7 +308,7 @@ class Comparison:
         if not key or is_ignored or is_masked:
             found = self._in_any_order(path, legacy, modern)
         else:
-            found = self._paired(path, legacy, modern, paired_by_key(key, legacy, modern, _fingerprint))
+            found = self._paired(path, legacy, modern, paired_by_key(key, legacy, modern, fingerprint))
         for mismatch in found:
             inner = mismatch.path[len(path) :]
             rows = modern if len(inner) == 1 and mismatch.missing == "legacy" else legacy
@@ -287,95 +318,16 @@ class Comparison:
     def _documents(self, path: Path, legacy: str, modern: str) -> Iterator[Mismatch]:
         for mismatch in self.documents(path, legacy, modern, self.hidden):
             are_texts = isinstance(mismatch.legacy, str) and isinstance(mismatch.modern, str)
-            if not (are_texts and not mismatch.note and self._texts_match(path, mismatch.legacy, mismatch.modern)):
+            if not are_texts or mismatch.note:
+                yield mismatch
+            elif not self._texts_match(path, mismatch.legacy, mismatch.modern, is_part=True):
                 if not mismatch.note:
                     mismatch.text_rules = self._text_rules(path, mismatch.legacy, mismatch.modern)
                 yield mismatch
 
-    def _scalars_match(self, path: Path, legacy: Value, modern: Value) -> bool:
-        pair = (legacy, modern)
-        if self.types in (Types.COUNT, Types.RESHAPED) and type_name(legacy) != type_name(modern):
-            made = self.types is Types.RESHAPED and any(isinstance(each, Decimal) for each in pair)
-            if not (made or any(isinstance(each, FieldNumber) for each in pair)):
-                return False
-        if isinstance(legacy, str) and isinstance(modern, str):
-            if isinstance(legacy, FieldText) or isinstance(modern, FieldText):
-                legacy, modern = legacy.rstrip(" "), modern.rstrip(" ")
-            return legacy == modern or self._texts_match(path, legacy, modern)
-        if isinstance(legacy, str | bytes) and isinstance(modern, str | bytes) and self.types is not Types.COUNT:
-            texts = [each.decode(errors="surrogateescape") if isinstance(each, bytes) else each for each in pair]
-            return texts[0] == texts[1] or self._texts_match(path, *texts)
-        if self.types is Types.RECORDED and isinstance(modern, float) and legacy == to_stored(modern):
-            return True  # JSON has no infinity and no NaN.
-        text_may_spell = self.types is Types.RECORDED or any(isinstance(each, FieldNumber) for each in pair)
-        if all(is_number(each) or (text_may_spell and _spells_a_number(each)) for each in pair):
-            return self._numbers_match(path, legacy, modern)
-        return False
 
-    def _tolerance(self, path: Path) -> tuple[PathPattern, Decimal] | None:
-        covering = (entry for entry in self.rules.tolerance.items() if entry[0].covers(path))
-        return max(covering, key=lambda entry: len(entry[0].keys), default=None)
-
-    def _numbers_match(self, path: Path, legacy: Value, modern: Value) -> bool:
-        old, new = exact_number(legacy), exact_number(modern)
-        if old is None or new is None:
-            return bool(
-                legacy == modern or all(isinstance(each, float) and math.isnan(each) for each in (legacy, modern))
-            )
-        if old == new:
-            return True
-        if (found := self._tolerance(path)) and EXACT.subtract(old, new).copy_abs() <= found[1]:
-            self.hidden[Rule("tolerance", found[0].source)] = 1
-            return True
-        return False
-
-    def _texts_match(self, path: Path, legacy: str, modern: str) -> bool:
-        """For texts that are not equal as they stand."""
-        rules = self.rules
-        used = [Rule("mask", mask.pattern) for mask in rules.masks if mask.findall(legacy) != mask.findall(modern)]
-        old, new = masked(legacy, rules.masks), masked(modern, rules.masks)
-        if used and len(path) == 1 and not any(map(str.isalnum, masked(legacy, rules.masks, by=""))):
-            used += [rule._replace(key="whole-mask") for rule in used]
-        if old != new and (pattern := self._unordered_rule(path)):
-            key = (lambda line: str(loose_tokens(line))) if rules.is_loose else None
-            old, new = ("\n".join(sorted(text.split("\n"), key=key)) for text in (old, new))
-            used.append(Rule("unordered", pattern.source))
-        if old == new:
-            pass
-        elif rules.is_loose and loose_tokens(old) == loose_tokens(new):
-            used.append(Rule("text", "loose"))
-        elif (found := self._tolerance(path)) and same_within(old, new, found[1], is_loose=rules.is_loose):
-            used.append(Rule("tolerance", found[0].source))
-        else:
-            return False
-        self.hidden |= Counter(used)
-        return True
-
-
-def _largest_matching(candidates: dict[int, list[int]]) -> dict[int, int]:
-    """Nearness is not transitive, so the first match for one item may be the only one for another."""
-    taken_by: dict[int, int] = {}
-
-    def place(left: int, tried: set[int]) -> bool:
-        for right in sorted(candidates[left], key=taken_by.__contains__):
-            if right not in tried:
-                tried.add(right)
-                if right not in taken_by or place(taken_by[right], tried):
-                    taken_by[right] = left
-                    return True
-        return False
-
-    for left in candidates:
-        place(left, set())
-    return {left: right for right, left in taken_by.items()}
-
-
-def _record_and_field(inner: Path, records: Records | RawRecords) -> str:
-    index, *keys = inner
-    names = [
-        records.field_names.get(key, "FILLER" if key.startswith("filler_") else key)
-        for key in keys
-        if isinstance(key, str)
-    ]
-    subscripts = ", ".join(str(key + 1) for key in keys if isinstance(key, int))
-    return f"record {index + 1}" + (f", {names[-1]}" if names else "") + (f"({subscripts})" if subscripts else "")
+def _cut_like(items: Value, other: Value) -> Value:
+    """The items up to where the other side's iterator was cut, if it was."""
+    if isinstance(other, Yielded) and other and isinstance(other[-1], Cut) and isinstance(items, list):
+        return type(items)(items[: len(other)])
+    return items

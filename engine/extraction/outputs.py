@@ -10,18 +10,13 @@ from modernize.languages.symbolic.analysis import Given, Run
 from modernize.languages.symbolic.inputs import count_of, member, path_to
 from modernize.languages.symbolic.manifest_terms import expression_term
 from modernize.languages.symbolic.terms import MAX_SPREAD, Term, const, spread, unknown
+from modernize.oracles.channels import Pairing
 
 MAX_OUTPUTS = 20_000
 MAX_LISTED = 12
 """Items of one list."""
 MAX_NESTING = 8
 
-_OWN_CHANNELS = {
-    "program": {"stdout", "exit"},
-    "call": {"error", "result", "args", "stdout", "exit"},
-    "http": {"status", "headers", "body", "result"},
-    "view": {"error", "body"},
-}
 _NOT_TEXT = re.compile(r"\A[^<>]*>|<(script|style|!--).*|<[^>]*>?|&#?\w*;?", re.DOTALL | re.IGNORECASE)
 _WORDS = re.compile(r"[A-Za-z0-9](?: ?[-A-Za-z0-9,.:!?%])*")
 
@@ -50,8 +45,7 @@ def shared_channels(bundle: Bundle, given: Given) -> set[str]:
     legacy, modern = given.binding, given.operation.bindings.get("modern")
     languages = {side.runtime.rstrip("0123456789.") for side in bundle.sides.values()}
     is_one_language = len(languages) == 1 if modern else languages != {"gnucobol"}
-    is_alike = (modern or legacy).family == legacy.family and (is_one_language or legacy.family != "call")
-    return {"files", "result", *(_OWN_CHANNELS[legacy.family] if is_alike else ())}
+    return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls"}
 
 
 def outputs_of(bundle: Bundle, given: Given, run: Run) -> list[Output]:

@@ -16,6 +16,8 @@ class HtmlComparison:
     differences: list[HtmlDifference] = field(default_factory=list)
     hidden: Counter[str] = field(default_factory=Counter)
     """How many differences each named rule hid."""
+    examples: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    """For each of those rules, something that it changed on each side and not on the other."""
 
 
 def compare_html(
@@ -32,6 +34,8 @@ def compare_html(
         # An edit that both sides needed hid nothing.
         if count := max((old_edits - new_edits).total(), (new_edits - old_edits).total()):
             comparison.hidden[name] = count
+            first, second = (next(map(str, own), None) for own in (old_edits - new_edits, new_edits - old_edits))
+            comparison.examples[name] = first and unmarked(first), second and unmarked(second)
     settle(old)
     settle(new)
     found = list(Walk(inputs).differences(old, new))

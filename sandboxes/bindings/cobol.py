@@ -167,6 +167,7 @@ class CobolCall(_CobolDriver):
                 storage.append(encode(item, value, self._dialect))
             except ValueError as problem:
                 raise EvaluationError(self.binding.place_of("args"), f"{item.name} cannot hold it: {problem}") from None
+        visit.carried["given"] = list(storage)
         storage += [initial(item, self._dialect) for item in self._items[self._given :]]
         self._send(job, scope, visit, warmth, [wire_field(b"U", data) for data in storage])
 
@@ -184,7 +185,14 @@ class CobolCall(_CobolDriver):
             "stdout": text_or_bytes(result.stdout),
             "exit": reply.return_code if has_returned else result.status if reply.abend is None else reply.abend,
         }
-        return self._completed(Trace(channels, failure=failure), reply)
+        pairs = enumerate(zip(visit.carried["given"], reply.using, after, strict=False))
+        # A MOVE may store the same value in other bytes.
+        changed = [
+            n for n, (old, new, (item, value)) in pairs if old != new and decode(item, old, self._dialect) != value
+        ]
+        if len(self._items) == self._given:
+            changed = []  # They are the result, and are compared as that.
+        return self._completed(Trace(channels, failure=failure, changed_args=changed), reply)
 
 
 def one_or_by_name(values: Sequence[tuple[Item, Value]]) -> Value:

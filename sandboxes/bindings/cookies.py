@@ -4,25 +4,34 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
 
-class _Cookie(NamedTuple):
+class Cookie(NamedTuple):
+    name: str
     value: str
+    path: str
     expires: int | None
+    attributes: dict[str, str]
+    """As they were sent, with their names in lower case."""
+
+
+def parse_cookie(header: str, request_path: str, now: int) -> Cookie:
+    pair, *rest = header.split(";")
+    name, _, value = pair.partition("=")
+    attributes = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
+    path = attributes.get("path", "")
+    if not path.startswith("/"):
+        path = request_path.rpartition("/")[0] or "/"
+    return Cookie(name.strip(), value.strip(), path, _expiry(attributes, now), attributes)
 
 
 class CookieJar:
     """Like a browser's, for one host and on the case's own clock."""
 
     def __init__(self) -> None:
-        self._cookies: dict[tuple[str, str], _Cookie] = {}
+        self._cookies: dict[tuple[str, str], Cookie] = {}
 
     def store(self, header: str, request_path: str, now: int) -> None:
-        pair, *rest = header.split(";")
-        name, _, value = pair.partition("=")
-        attributes = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
-        path = attributes.get("path", "")
-        if not path.startswith("/"):
-            path = request_path.rpartition("/")[0] or "/"
-        self._cookies[name.strip(), path] = _Cookie(value.strip(), _expiry(attributes, now))
+        cookie = parse_cookie(header, request_path, now)
+        self._cookies[cookie.name, cookie.path] = cookie
 
     def header(self, request_path: str, now: int) -> str:
         return "; ".join(

@@ -2,10 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
 
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.trace import Failure, Outcome, Trace
-from modernize.formats.values import Records, Value, text_or_bytes
+from modernize.formats.trace import Failure, Intent, Outcome, Trace
+from modernize.formats.values import ErrorName, Records, Value, text_or_bytes, to_stored
+from modernize.sandboxes.bindings.binary_strings import makes_binary
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import read_process
@@ -16,6 +19,9 @@ from modernize.sandboxes.runtimes.runtime import Runtime
 
 HostCommand = Callable[[int], list[str]]
 """Gives the host's command for a warmth."""
+
+_EXITS = ("SystemExit", "exit")
+"""The error's name where Python or PHP ended the process on purpose."""
 
 
 class HostedDriver(Driver):
@@ -60,13 +66,19 @@ class HostedDriver(Driver):
         """The bare name of the error in a reply, and what it means."""
         if not isinstance(error := reply.get("error"), dict):
             return None
-        name = str(error.get("type"))
+        name = ErrorName(error.get("type"))
+        name.module = str(error.get("module", ""))
+        if isinstance(names := error.get("names"), list):
+            name.caught_by = frozenset(map(str, names))
+        intent = Intent.RAISED if error.get("is_raised") else Intent.NONE
+        if name in _EXITS or "SystemExit" in name.caught_by:
+            intent = Intent.EXITED
         message = f"{name}: {error.get('message', '')}".removesuffix(": ")
         place = None
         match error.get("at"):
             case [str(file), int(line)]:
                 place = f"{file:.300}, line {line}"
-        return name, Failure(message, self.runtime.is_fatal(message), place)
+        return name, Failure(message, self.runtime.is_fatal(message), place, intent)
 
 
 class HostedProgram(HostedDriver):
@@ -78,15 +90,39 @@ class HostedProgram(HostedDriver):
 
 
 class HostedCall(HostedDriver):
+    @cached_property
+    def _python2_str(self) -> Literal["text", "binary"] | None:
+        if self.runtime.keys.runtime != "python2.7":
+            return None
+        return "binary" if makes_binary(self.runtime.code, str(self.binding.keys.call)) else "text"
+
+    @cached_property
+    def _has_unlike_partner(self) -> bool:
+        languages = {side.runtime.rstrip("0123456789.") for side in self.runtime.bundle.sides.values()}
+        return len(languages) > 1 or any(binding.kind != "call" for binding in self.operation.bindings.values())
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {"kind": "call", "args": self.binding.arguments(scope)}
 
     def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:
         channels = {"result": reply.get("result"), "args": reply.get("args"), "error": None}
-        trace = Trace({**channels, "stdout": text_or_bytes(result.stdout)})
+        channels |= {name: reply[name] for name in ("self", "exit") if name in reply}
+        trace = Trace({**channels, "stdout": text_or_bytes(result.stdout)}, python2_str=self._python2_str)
         if failure := self.failure(reply):
             trace.channels["error"], trace.failure = failure
         elif "result" not in reply and result.outcome is Outcome.FINISHED:
-            trace.channels["error"] = "exit"
-            trace.failure = self.runtime.failure_of(result) or Failure(f"the process ended with {result.status}")
+            trace.channels |= {"error": "exit", "exit": result.status}
+            ended = Failure(f"the process ended with {result.status}", intent=Intent.EXITED)
+            trace.failure = self.runtime.failure_of(result) or ended
+        if self._has_unlike_partner and isinstance(after := reply.get("args"), list):
+            pairs = enumerate(zip(self.binding.arguments(scope), after, strict=False))
+            trace.changed_args = [n for n, (old, new) in pairs if _content(old) != _content(new)]
         return trace
+
+
+def _content(value: Value) -> Value:
+    """What is left of a value after a trip to a host and back. PHP, for one, cannot tell an empty map from a list."""
+    if isinstance(value, dict | list | tuple):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {str(key): _content(item) for key, item in items}
+    return to_stored(text_or_bytes(value) if isinstance(value, bytes) else value)

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.trace import Failure, Trace
+from modernize.formats.trace import Asked, Failure, Trace
 from modernize.formats.values import Html, Value, dump_json, encoded, parse_json, plain_text, text_or_bytes
 from modernize.sandboxes.backend import RUNNER
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit, in_host
@@ -103,8 +103,12 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
         if (name := name.lower()) == "set-cookie":
             named.setdefault(name, []).append(value)
             visit.cookies.store(re.sub("[\r\n\0]", "", value), visit.carried["path"], visit.clock)
+        elif name in ("location", "content-location"):
+            named[name] = _OWN_ORIGIN.sub("", value) or "/"
+        elif name in named and name != "content-type":
+            named[name] += f", {value}"  # HTTP gives a repeated header this meaning.
         else:
-            named[name] = _OWN_ORIGIN.sub("", value) or "/" if name == "location" else value
+            named[name] = value
     described = Message()
     described["content-type"] = named.get("content-type", "application/octet-stream")
     try:
@@ -118,7 +122,7 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
         channels["result"] = parse_json(text)
     except ValueError:
         channels["result"] = None
-    return Trace(channels, body_as_json=channels["result"])
+    return Trace(channels, body_as_json=channels["result"], asked=Asked(visit.clock, visit.carried["path"]))
 
 
 class HostedHttp(HostedDriver):

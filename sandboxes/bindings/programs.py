@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.trace import Trace
+from modernize.formats.trace import Intent, Trace
 from modernize.formats.values import text_or_bytes
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
@@ -15,6 +16,17 @@ from modernize.sandboxes.trees import CODE, Tree
 _TAKE_CODE_FOLDERS = {"-cp", "-classpath", "--class-path", "-p", "--module-path", "-t", "--app-dir", "--chdir", "cd"}
 _INTERPRETER = re.compile(r"(.*/)?(python[\d.]*|node)")
 _SHELLS = {"sh", "bash", "/bin/sh", "/bin/bash"}
+_UNCAUGHT = {
+    # An error that was caught and printed has a traceback that starts where it was caught.
+    "python": (
+        1,
+        re.compile(rb'most recent call last\):\n  File ".*", line \d+, in (?:<module>|_run_module_as_main)\n'),
+    ),
+    "php": (255, re.compile(rb"(?i)(fatal|parse) error: ")),
+    "javascript": (1, re.compile(rb"\nNode\.js v\d|\n *\^+\n")),
+    "java": (1, re.compile(rb'Exception in thread "')),
+}
+"""How each runtime ends after an error that nothing caught: the exit code, and what it prints."""
 
 
 class ProcessDriver(Driver):
@@ -36,7 +48,12 @@ class ProcessDriver(Driver):
 
 def read_process(result: JobResult, runtime: Runtime) -> Trace:
     channels = {"stdout": text_or_bytes(result.stdout), "exit": result.status}
-    return Trace(channels, failure=None if result.succeeded else runtime.failure_of(result))
+    failure = None if result.succeeded else runtime.failure_of(result)
+    if failure and not failure.is_fatal and runtime.language in _UNCAUGHT:
+        status, report = _UNCAUGHT[runtime.language]
+        if result.status != status or not report.search(result.stderr):
+            failure = replace(failure, intent=Intent.EXITED)
+    return Trace(channels, failure=failure)
 
 
 def anchored(command: Sequence[str], code: Tree, case_files: Collection[str]) -> list[str]:

@@ -6,11 +6,21 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from modernize.formats.values import (
+    Cut,
     Deferred,
+    EnumNumber,
+    EnumText,
+    Instance,
+    MappingItems,
     Members,
     NamedTupleFields,
+    Opaque,
+    OrderedDictItems,
     OrderedMap,
+    Pieces,
+    ScaledDecimal,
     Spelled,
+    UnicodeText,
     Value,
     Yielded,
     check_depth,
@@ -32,8 +42,27 @@ def _key(value: Value) -> Value:
 
 
 def _decimal(text: str) -> Value:
-    number = Decimal(text)
+    number = ScaledDecimal(text)
     return number if number.is_finite() else Spelled.of("Decimal", str(number))
+
+
+def _instance(described: dict[str, Value]) -> Instance:
+    form = {"tuple": NamedTupleFields, "mapping": MappingItems}.get(dict(described).get("form", ""), Instance)
+    instance = form((_key(name), value) for name, value in described["fields"])
+    instance.kind = str(described["class"])
+    instance.aliases = frozenset(described.get("aliases", ()))
+    instance.private = frozenset(described.get("private", ()))
+    instance.properties = dict(described.get("properties", ()))
+    return instance
+
+
+def _member(pair: list[Value]) -> Value:
+    kind, value = pair
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return value
+    member = EnumText(value) if isinstance(value, str) else EnumNumber(value)
+    member.kind = str(kind)
+    return member
 
 
 _READERS: dict[str, Callable[[Value], Value]] = {
@@ -46,7 +75,13 @@ _READERS: dict[str, Callable[[Value], Value]] = {
     "$iterator": Yielded,
     "$map": lambda pairs: {_key(key): value for key, value in pairs},
     "$ordered": lambda pairs: OrderedMap((_key(key), value) for key, value in pairs),
-    "$named": lambda pairs: NamedTupleFields((str(key), value) for key, value in pairs),
+    "$ordered_dict": lambda pairs: OrderedDictItems((_key(key), value) for key, value in pairs),
+    "$object": _instance,
+    "$member": _member,
+    "$unicode": UnicodeText,
+    "$opaque": lambda kind: Opaque(f"<{kind}>"),
+    "$pieces": Pieces,
+    "$cut": Cut,
     "$spelled": lambda pair: Spelled.of(str(pair[0]), str(pair[1])),
 }
 

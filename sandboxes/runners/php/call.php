@@ -22,8 +22,11 @@ final class ModernizeCall
                 $passed[$position] = &$arguments[$position];
             }
         }
-        $result = call_user_func_array($target['callback'], $passed);
-        ModernizeJob::reply(array('result' => $result, 'args' => $arguments));
+        ModernizeJob::$state['args'] = &$arguments;
+        if (is_array($target['callback']) && is_object($target['callback'][0])) {
+            ModernizeJob::$state['self'] = $target['callback'][0];
+        }
+        ModernizeJob::reply(array('result' => call_user_func_array($target['callback'], $passed)));
     }
 
     private static function find($name)

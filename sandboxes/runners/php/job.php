@@ -10,6 +10,8 @@ final class ModernizeJob
     const REPLY_FILE = '/tmp/.modernize-reply';
 
     public static $request;
+    /** What a call may change, `args` and `self`. It is sent however the call ends. */
+    public static $state = array();
     private static $rest;
     private static $hasReplied = false;
 
@@ -49,23 +51,31 @@ final class ModernizeJob
     public static function reply(array $fields)
     {
         $members = array();
-        foreach ($fields as $name => $value) {
-            $members[] = "\"$name\":" . ModernizeValues::encode($value);
+        foreach ($fields + self::$state as $name => $value) {
+            $members[] = "\"$name\":" . ModernizeValues::encode($value, $name === 'self');
         }
         self::write('{' . implode(',', $members) . '}');
     }
 
-    public static function fail($type, $message)
+    public static function fail($type, $message, array $more = array())
     {
-        $type = ModernizeValues::encode($type);
-        $message = ModernizeValues::encode(preg_match('//u', $message) ? $message : addcslashes($message, "\200..\377"));
-        self::write("{\"error\":{\"type\":$type,\"message\":$message}}");
+        $message = preg_match('//u', $message) ? $message : addcslashes($message, "\200..\377");
+        self::reply(array('error' => array('type' => $type, 'message' => $message) + $more));
     }
 
     public static function failWith($thrown)
     {
-        $names = explode('\\', get_class($thrown));
-        self::fail(end($names), "{$thrown->getMessage()} in {$thrown->getFile()} on line {$thrown->getLine()}");
+        // PHP lists an alias among the declared classes, in lower case.
+        $names = array();
+        foreach (get_declared_classes() as $class) {
+            if ($thrown instanceof $class) {
+                $names = array_merge($names, ModernizeValues::namesOf($class));
+            }
+        }
+        $own = ModernizeValues::namesOf(get_class($thrown));
+        $isRaised = $thrown instanceof Exception && !$thrown instanceof ErrorException;
+        $message = "{$thrown->getMessage()} in {$thrown->getFile()} on line {$thrown->getLine()}";
+        self::fail($own[0], $message, array('names' => $names, 'is_raised' => $isRaised));
     }
 
     /** A fatal error takes the name of what PHP 7 throws in its place, so that the same fault agrees. */
@@ -85,7 +95,8 @@ final class ModernizeJob
             return;
         }
         $type = preg_match('/^Argument \d+ passed to /', $error['message']) ? 'TypeError' : $types[$error['type']];
-        self::fail($type, "{$error['message']} in {$error['file']} on line {$error['line']}");
+        $message = "{$error['message']} in {$error['file']} on line {$error['line']}";
+        self::fail($type, $message, array('is_raised' => $error['type'] === E_USER_ERROR));
     }
 
     private static function write($reply)

@@ -3,9 +3,14 @@
 
 final class ModernizeValues
 {
-    const MAX_DEPTH = 40;
+    const MAX_DEPTH = 100;
+    const MAX_ITEMS = 100000;
+    /** Of objects that are met again. In a web of them, the paths to each can be too many to follow. */
+    const MAX_REPEATS = 5000;
 
     private static $escapes = array();
+    private static $met = array();
+    private static $repeats = 0;
 
     /** $builders gives a callback for each further tag, such as '@entity'. */
     public static function decode($value, array $builders = array())
@@ -41,8 +46,11 @@ final class ModernizeValues
         return $decoded;
     }
 
-    /** json_encode() would lose digits and bytes, and lose them differently in each version of PHP. */
-    public static function encode($value, array $enclosing = array())
+    /**
+     * json_encode() would lose digits and bytes, and lose them differently in each version of PHP.
+     * With $isState, the value is what an object holds for its own use: no generator or connection in it is read.
+     */
+    public static function encode($value, $isState = false, array $enclosing = array())
     {
         if (is_string($value)) {
             return self::text($value);
@@ -57,24 +65,37 @@ final class ModernizeValues
             return $value === null ? 'null' : ($value ? 'true' : 'false');
         }
         if (count($enclosing) >= self::MAX_DEPTH) {
-            return '"*NESTED TOO DEEPLY*"';
+            return '{"$cut":"the value is nested more than ' . self::MAX_DEPTH . ' deep"}';
         }
         if (is_array($value)) {
             $enclosing[] = null;
-            $isList = !$value || array_keys($value) === range(0, count($value) - 1);
-            return $isList ? self::items($value, $enclosing) : self::pairs('$ordered', $value, $enclosing);
+            if (!$value || array_keys($value) === range(0, count($value) - 1)) {
+                return '[' . implode(',', self::items($value, $isState, $enclosing)) . ']';
+            }
+            return '{"$ordered":' . self::pairs($value, $isState, $enclosing) . '}';
         }
         if (is_resource($value) || gettype($value) !== 'object') {
-            return '"*RESOURCE*"';
+            return '{"$opaque":"resource"}';
         }
         if (in_array($value, $enclosing, true)) {
             return '"*RECURSION*"';
         }
         $enclosing[] = $value;
-        return self::instance($value, $enclosing);
+        return self::instance($value, $isState, $enclosing);
     }
 
-    private static function instance($object, array $enclosing)
+    /** The class's name without its namespace, then with more and more of it, as PHP 5.2 would spell that. */
+    public static function namesOf($class)
+    {
+        $names = array();
+        $parts = explode('\\', strpos($class, "@anonymous") ? 'class@anonymous' : $class);
+        for ($count = 1; $count <= count($parts); $count++) {
+            $names[] = implode('_', array_slice($parts, -$count));
+        }
+        return $names;
+    }
+
+    private static function instance($object, $isState, array $enclosing)
     {
         if ($object instanceof DateTime || $object instanceof DateTimeInterface) {
             return self::text($object->format('c'));
@@ -82,36 +103,95 @@ final class ModernizeValues
         if ($object instanceof Closure) {
             return '"*CLOSURE*"';
         }
+        $names = self::namesOf(get_class($object));
+        $isError = $object instanceof Exception || $object instanceof Throwable;
+        if (($isState && !$isError && !self::isData($object)) || self::isMetTooOften($object)) {
+            return '{"$opaque":' . self::text($names[0]) . '}';
+        }
         if ($object instanceof Generator) {
-            return '{"$iterator":' . self::items(iterator_to_array($object, false), $enclosing) . '}';
+            return self::iterator($object, $enclosing);
         }
         // An exception's other fields hold paths and line numbers, which no port keeps.
-        $isError = $object instanceof Exception || $object instanceof Throwable;
         $stored = $isError ? array('message' => $object->getMessage(), 'code' => $object->getCode()) : (array) $object;
-        $fields = array();
-        foreach ($stored as $name => $field) {
-            $parts = explode("\0", (string) $name); // A private or protected field's name starts with its scope.
-            $fields[end($parts)] = $field;
+        $inherited = $isState && !$isError ? self::namesOfLibraries($object) : array();
+        $fields = $private = array();
+        foreach ($stored as $scoped => $field) {
+            $parts = explode("\0", (string) $scoped); // A private or protected field's name starts with its scope.
+            $name = end($parts);
+            if (in_array($name, $inherited, true)) {
+                continue;
+            }
+            // PHP 4 had only the underscore. An object with no class of its own is a record, and has no secrets.
+            $isPrivate = count($parts) > 1 || (strpos($name, '_') === 0 && $names[0] !== 'stdClass');
+            if ($isPrivate) {
+                $private[] = $name;
+            }
+            $fields[] = '[' . self::text($name) . ',' . self::encode($field, $isState || $isPrivate, $enclosing) . ']';
         }
-        return self::pairs('$map', $fields, $enclosing);
+        return '{"$object":{"class":' . self::text($names[0]) . ',"aliases":' . self::encode($names)
+            . ',"private":' . self::encode($private) . ',"fields":[' . implode(',', $fields) . ']}}';
     }
 
-    private static function items(array $items, array $enclosing)
+    private static function isMetTooOften($object)
+    {
+        $id = spl_object_hash($object);
+        $isMet = isset(self::$met[$id]);
+        self::$met[$id] = $object; // It is kept, so that no later object gets its hash.
+        return $isMet && ++self::$repeats > self::MAX_REPEATS;
+    }
+
+    private static function isData($object)
+    {
+        return get_class($object) === 'stdClass' || $object instanceof ArrayObject
+            || self::isOwn(new ReflectionClass($object));
+    }
+
+    private static function isOwn(ReflectionClass $class)
+    {
+        return !$class->isInternal() && !preg_match('#/(vendors?|cake|lib/Cake)/#', $class->getFileName());
+    }
+
+    /** The fields that a base in a library declares. They change with the library's version. */
+    private static function namesOfLibraries($object)
+    {
+        $names = array();
+        for ($class = new ReflectionClass($object); $class; $class = $class->getParentClass()) {
+            foreach (self::isOwn($class) ? array() : $class->getProperties() as $property) {
+                $names[] = $property->getName();
+            }
+        }
+        return $names;
+    }
+
+    private static function iterator($generator, array $enclosing)
+    {
+        $encoded = array();
+        foreach ($generator as $item) {
+            if (count($encoded) === self::MAX_ITEMS) {
+                $encoded[] = '{"$cut":"the generator has more than ' . number_format(self::MAX_ITEMS) . ' items"}';
+                break;
+            }
+            $encoded[] = self::encode($item, false, $enclosing);
+        }
+        return '{"$iterator":[' . implode(',', $encoded) . ']}';
+    }
+
+    private static function items(array $items, $isState, array $enclosing)
     {
         $encoded = array();
         foreach ($items as $item) {
-            $encoded[] = self::encode($item, $enclosing);
+            $encoded[] = self::encode($item, $isState, $enclosing);
         }
-        return '[' . implode(',', $encoded) . ']';
+        return $encoded;
     }
 
-    private static function pairs($tag, array $items, array $enclosing)
+    private static function pairs(array $items, $isState, array $enclosing)
     {
         $encoded = array();
         foreach ($items as $key => $item) {
-            $encoded[] = '[' . self::encode($key) . ',' . self::encode($item, $enclosing) . ']';
+            $encoded[] = '[' . self::encode($key) . ',' . self::encode($item, $isState, $enclosing) . ']';
         }
-        return '{"' . $tag . '":[' . implode(',', $encoded) . ']}';
+        return '[' . implode(',', $encoded) . ']';
     }
 
     private static function spell($number)

@@ -92,10 +92,9 @@ class Cases(object):
         try:
             exec(loading.compiled(self.entry.path), main.__dict__)
         except SystemExit as leaving:
-            if leaving.code is None or isinstance(leaving.code, values.INTEGERS):
-                return (leaving.code or 0) & 0xFF
-            sys.stderr.write("%s\n" % (leaving.code,))
-            return 1
+            if leaving.code is not None and not isinstance(leaving.code, values.INTEGERS):
+                sys.stderr.write("%s\n" % (leaving.code,))
+            return _exit_code(leaving) & 0xFF
         except BaseException:
             kind, problem, frames = sys.exc_info()  # type: tuple[Any, Any, Any]
             if not loading.PYTHON_2:  # Python 3 prints the error's own traceback, whatever it is given.
@@ -108,9 +107,11 @@ class Cases(object):
         # type: (Fields) -> int
         reply = {}  # type: Fields
         self._is_answering[:1] = b"y"
+        owner = None  # type: Any
         try:
             target = self._module or self.entry.module()  # type: Any
             for name in request["name"].split("."):
+                owner = target
                 target = getattr(target, name[:-2])() if name.endswith("()") else getattr(target, name)
             if self._web:
                 self._web.respond(target, request, reply)
@@ -118,8 +119,12 @@ class Cases(object):
                 reply["result"] = values.tagged(_awaited(target(*request["args"])))
         except BaseException as problem:
             reply["error"] = values.described(problem)
+            if isinstance(problem, SystemExit):
+                reply["exit"] = _exit_code(problem)
         if "args" in request:
             reply["args"] = values.tagged(request["args"])
+            if owner is not None and not hasattr(owner, "__bases__") and not isinstance(owner, type(sys)):
+                reply["self"] = _state_of(owner)
         values.send(reply)
         self._is_answering[:1] = b"n"
         return 0
@@ -130,6 +135,22 @@ class Cases(object):
         if self._is_answering[:1] == b"y":
             self._is_answering[:1] = b"n"
             values.send({})
+
+
+def _exit_code(leaving):
+    # type: (SystemExit) -> int
+    code = leaving.code  # type: Any
+    if code is None:
+        return 0
+    return int(code) if isinstance(code, values.INTEGERS) else 1
+
+
+def _state_of(instance):
+    # type: (Any) -> Any
+    try:
+        return values.tagged(instance, is_state=True)
+    except Exception as problem:  # The case itself is over, and did not fail.
+        return {"$cut": "reading the instance raised " + problem.__class__.__name__}
 
 
 def _is_import_or_text(node):

@@ -1,6 +1,7 @@
 """Python values to and from the tagged JSON that the engine speaks."""
 
 import binascii
+import collections
 import decimal
 import itertools
 import json
@@ -8,21 +9,32 @@ import os
 import re
 import sys
 
+import modernize_objects as objects
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 REPLY = 4
-ROOT = "/app/"
 PYTHON_2 = sys.version_info[0] == 2
 TEXT = type(b"".decode())
 INTEGERS = (int, type(2**64))
 DEEPEST = 40
+"""A reply may not nest much further, so what lies deeper is sent as a list of pieces."""
 MOST_ITEMS = 100000
 """Of an iterator, which may have no end."""
+MOST_PIECES = 100000
+MOST_REPEATS = 5000
+"""Of objects that are met again. In a web of them, the paths to each can be too many to follow."""
 LARGEST_PLAIN_INTEGER = 10**4000
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
 KNOWN_BY_TEXT = frozenset(["datetime", "fractions", "uuid", "pathlib", "ipaddress"])
+NEVER_DATA = frozenset(["logging", "threading", "thread", "_thread", "socket", "random", "sqlite3"])
+PLAIN_DATA = frozenset(
+    ["builtins", "__builtin__", "types", "collections", "UserDict", "UserList", "array", "argparse", "pandas"]
+)
+"""The libraries whose objects are looked into even where an instance only holds them."""
+PATTERN = type(re.compile(""))
 
 
 def _in_utf8(value):
@@ -54,76 +66,185 @@ def base64(data):
     return binascii.b2a_base64(bytes(data)).decode().strip()
 
 
-def _fields(value):
-    # type: (Any) -> list[tuple[str, Any]] | None
-    slots = [slot for kind in getattr(type(value), "__mro__", ()) for slot in vars(kind).get("__slots__", ())]
-    if not slots and not hasattr(value, "__dict__"):
-        return None
-    fields = list(getattr(value, "__dict__", {}).items())
-    fields += [(slot, getattr(value, slot)) for slot in slots if hasattr(value, slot)]
-    return [(name, field) for name, field in fields if not str(name).startswith("__")]
+def tagged(value, is_state=False):
+    # type: (Any, bool) -> Any
+    """With `is_state`, the value is what an object holds for its own use: no iterator or connection in it is read."""
+    return _Walk().tagged(value, (), is_state)
 
 
-def tagged(value, outer=()):
-    # type: (Any, tuple[int, ...]) -> Any
-    if value is None or isinstance(value, (bool, float, TEXT)):
-        return value
-    if isinstance(value, INTEGERS):
-        return value if abs(value) < LARGEST_PLAIN_INTEGER else {"$huge": "%x" % value}
-    if isinstance(value, (bytes, bytearray)):
-        try:
-            return value.decode("utf-8") if isinstance(value, str) else {"$bytes": base64(value)}
-        except UnicodeError:
-            return {"$bytes": base64(value)}
-    if isinstance(value, decimal.Decimal):
-        return {"$decimal": str(value)}
-    if id(value) in outer or len(outer) > DEEPEST:
-        return {"$spelled": ["reference", "..."]}
-    return _tagged_container(value, outer + (id(value),))
+class _Walk(object):
+    """One value on its way out. `outer` has the ids of the containers around the part that is being tagged."""
 
+    def __init__(self):
+        # type: () -> None
+        self._met = {}  # type: dict[int, Any]
+        self._repeats = 0
+        self._reads_properties = True
+        self._floor = 0
+        self._waiting = None  # type: collections.deque[tuple[Any, tuple[int, ...], bool]] | None
 
-def _tagged_container(value, outer):
-    # type: (Any, tuple[int, ...]) -> Any
-    def each(items):
-        # type: (Any) -> list[Any]
-        return [tagged(item, outer) for item in items]
+    def tagged(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        if value is None or isinstance(value, (bool, float)):
+            return value
+        if isinstance(value, TEXT):
+            return {"$unicode": value} if PYTHON_2 else value
+        if isinstance(value, INTEGERS):
+            return value if abs(value) < LARGEST_PLAIN_INTEGER else {"$huge": "%x" % value}
+        if isinstance(value, (bytes, bytearray)):
+            try:
+                return value.decode("utf-8") if isinstance(value, str) else {"$bytes": base64(value)}
+            except UnicodeError:
+                return {"$bytes": base64(value)}
+        if isinstance(value, decimal.Decimal):
+            return {"$decimal": str(value)}
+        if id(value) in outer:
+            return {"$spelled": ["reference", "..."]}
+        if len(outer) - self._floor > DEEPEST:
+            return self._in_pieces(value, outer, is_state)
+        return self._container(value, outer + (id(value),), is_state)
 
-    if isinstance(value, list):
-        return each(value)
-    if isinstance(value, tuple):
-        if hasattr(value, "_fields"):
-            return {"$named": list(zip(value._fields, each(value)))}
-        return {"$tuple": each(value)}
-    if isinstance(value, (set, frozenset)):
-        return {"$set": each(value)}
-    if isinstance(value, dict) or (hasattr(value, "keys") and hasattr(value, "items") and not isinstance(value, type)):
-        return {"$map": [each(pair) for pair in value.items()]}
-    kind = value.__class__
-    if hasattr(kind, "__members__"):
-        return tagged(value.value, outer)
-    if kind.__module__.partition(".")[0] in KNOWN_BY_TEXT or isinstance(value, complex):
-        return {"$spelled": [kind.__name__, value.isoformat() if hasattr(value, "isoformat") else str(value)]}
-    if isinstance(value, BaseException):
-        return {"$spelled": ["exception", kind.__name__]}
-    if callable(value) and hasattr(value, "__name__"):
-        return {"$spelled": ["callable", value.__name__]}
-    fields = _fields(value)
-    if hasattr(value, "next" if PYTHON_2 else "__next__") or (fields is None and hasattr(value, "__iter__")):
-        return {"$iterator": each(itertools.islice(value, MOST_ITEMS))}
-    if fields is None:
-        return {"$spelled": [kind.__name__, ADDRESS.sub("", repr(value))]}
-    return {"$map": [each(pair) for pair in fields]}
+    def _in_pieces(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        if self._waiting is not None:
+            self._waiting.append((value, outer, is_state))
+            return {"$spelled": ["piece", "..."]}
+        waiting = self._waiting = collections.deque([(value, outer, is_state)])
+        pieces = []  # type: list[Any]
+        while waiting and len(pieces) < MOST_PIECES:
+            value, outer, is_state = waiting.popleft()
+            self._floor = len(outer)
+            pieces.append([len(outer), self.tagged(value, outer, is_state)])
+        self._waiting, self._floor = None, 0
+        return {"$cut": "the value is nested too deeply"} if waiting else {"$pieces": pieces}
+
+    def _each(self, items, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> list[Any]
+        return [self.tagged(item, outer, is_state) for item in items]
+
+    def _container(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        kind = value.__class__
+        if isinstance(value, list):
+            return self._each(value, outer, is_state)
+        if isinstance(value, tuple):
+            items = self._each(value, outer, is_state)
+            if hasattr(value, "_fields"):
+                return {"$object": {"class": kind.__name__, "form": "tuple", "fields": list(zip(value._fields, items))}}
+            return {"$tuple": items}
+        if isinstance(value, (set, frozenset)):
+            return {"$set": self._each(value, outer, is_state)}
+        if isinstance(value, dict):
+            return self._mapping(value, outer, is_state)
+        known = self._known_value(value, outer, is_state)
+        if known:
+            return known[0]
+        library = None if objects.is_own(kind) else str(kind.__module__).partition(".")[0]
+        is_iterator = hasattr(value, "next" if PYTHON_2 else "__next__")
+        if is_state and not library and objects.fields(value) is not None:
+            return self._object(value, outer, is_state)
+        if library in NEVER_DATA or (is_state and (is_iterator or library not in PLAIN_DATA)):
+            if hasattr(value, "getvalue") and not getattr(value, "closed", False):
+                return self.tagged(value.getvalue(), outer, is_state)
+            return {"$opaque": kind.__name__}
+        if hasattr(value, "keys") and hasattr(value, "items"):
+            return self._mapping(value, outer, is_state)
+        has_fields = objects.fields(value) is not None
+        # In Python 2 a node of a linked list has a `next` too.
+        if (is_iterator and callable(getattr(value, "next", next))) or (not has_fields and hasattr(value, "__iter__")):
+            return self._iterator(value, outer, is_state)
+        if not has_fields:
+            return {"$spelled": [kind.__name__, ADDRESS.sub("", repr(value))]}
+        return self._object(value, outer, is_state)
+
+    def _known_value(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> list[Any]
+        """One item for a value that is not known by its fields, and none for any other."""
+        kind = value.__class__
+        libraries = [str(base.__module__).partition(".")[0] for base in objects.lineage(kind)]
+        if hasattr(kind, "__members__") and hasattr(value, "value"):
+            return [{"$member": ["%s.%s" % (kind.__name__, value.name), self.tagged(value.value, outer, is_state)]}]
+        if callable(value) and hasattr(value, "__name__"):
+            return [{"$spelled": ["callable", value.__name__]}]
+        if "numpy" in libraries and hasattr(value, "tolist"):
+            return [self._numpy(value, outer, is_state)]
+        is_a_date = "datetime" in libraries and hasattr(value, "isoformat")
+        if is_a_date or libraries[0] in KNOWN_BY_TEXT or isinstance(value, complex):
+            return [{"$spelled": [kind.__name__, value.isoformat() if is_a_date else ADDRESS.sub("", str(value))]}]
+        if isinstance(value, BaseException):
+            return [{"$spelled": ["exception", "OSError" if kind is IOError else kind.__name__]}]
+        if isinstance(value, PATTERN):
+            return [{"$spelled": ["pattern", self.tagged(value.pattern, outer, is_state)]}]
+        if isinstance(value, type(sys)):
+            return [{"$opaque": "module"}]
+        return []
+
+    def _numpy(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        """By value, since how numpy prints a scalar depends on its version."""
+        if value.ndim:
+            is_plain = value.ndim == 1 and value.dtype.kind in "biuf"
+            # The rows of a matrix are matrices again.
+            items = value.tolist() if is_plain or hasattr(value, "A1") else value
+            return {"$iterator": self._each(items, outer, is_state)}
+        if value.dtype.kind in "mMc":
+            return {"$spelled": [value.dtype.name, str(value)]}
+        return self.tagged(float(value) if value.dtype.kind == "f" else value.tolist(), outer, is_state)
+
+    def _mapping(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        pairs = [self._each(pair, outer, is_state) for pair in value.items()]
+        if isinstance(value, collections.OrderedDict):
+            return {"$ordered_dict": pairs}
+        if type(value) is not dict and objects.is_own(value.__class__):
+            return {"$object": {"class": value.__class__.__name__, "form": "mapping", "fields": pairs}}
+        return {"$map": pairs}
+
+    def _iterator(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        items = self._each(itertools.islice(value, MOST_ITEMS + 1), outer, is_state)
+        if len(items) > MOST_ITEMS:
+            items[-1] = {"$cut": "the iterator has more than {:,} items".format(MOST_ITEMS)}
+        return {"$iterator": items}
+
+    def _object(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        kind = value.__class__
+        if id(value) in self._met:
+            self._repeats += 1
+            if self._repeats > MOST_REPEATS:
+                return {"$opaque": kind.__name__}
+        self._met[id(value)] = value  # It is kept, so that no later object gets its id.
+        fields = objects.fields(value) or []
+        if is_state and objects.is_own(kind):
+            inherited = objects.names_of_libraries(kind)
+            fields = [(name, field) for name, field in fields if name not in inherited]
+        private = [name for name, _ in fields if str(name).startswith("_")]
+        described = {"class": kind.__name__, "private": private}  # type: dict[str, Any]
+        described["fields"] = [[name, self.tagged(field, outer, is_state or name in private)] for name, field in fields]
+        if self._reads_properties:
+            self._reads_properties = False  # A property may give a new object that has it too, without end.
+            described["properties"] = [[name, self.tagged(got, outer, True)] for name, got in objects.properties(value)]
+            self._reads_properties = True
+        return {"$object": described}
 
 
 def described(problem):
     # type: (BaseException) -> dict[str, Any]
     """For the error that is being handled."""
-    place = _where_raised(sys.exc_info()[2])
+    kind, frames = problem.__class__, sys.exc_info()[2]
     try:
         message = tagged(str(problem)[:1000])
     except Exception:  # Python 2 cannot make a str of a message in Unicode.
         message = tagged(repr(problem.args)[:1000])
-    return {"type": problem.__class__.__name__, "message": message, "at": place}
+    return {
+        "type": kind.__name__,
+        "module": str(kind.__module__),
+        "names": objects.names_that_catch(kind),
+        "is_raised": objects.is_raised_on_purpose(frames),
+        "message": message,
+        "at": _where_raised(frames),
+    }
 
 
 def _where_raised(frames):
@@ -132,8 +253,8 @@ def _where_raised(frames):
     place = None
     while frames:
         path = frames.tb_frame.f_code.co_filename
-        if path.startswith(ROOT) and not path.startswith(ROOT + "vendor/"):
-            place = [tagged(path[len(ROOT) :]), frames.tb_lineno]
+        if objects.is_own_file(path):
+            place = [tagged(path[len(objects.ROOT) :]), frames.tb_lineno]
         frames = frames.tb_next
     return place
 

@@ -1,0 +1,42 @@
+"""Whether the manifest's rules leave anything of a step to compare."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from modernize.formats.paths import Path, PathPattern
+from modernize.formats.values import Deferred, Value
+from modernize.oracles.mismatch import Pair
+from modernize.oracles.text import is_all_masked
+
+_SAYS_NOTHING = {"exit": 0, "status": 200}
+
+
+@dataclass(frozen=True)
+class Remainder:
+    hidden: Sequence[PathPattern]
+    masks: Sequence[re.Pattern[str]]
+
+    def is_empty(self, pairs: Iterable[Pair], inputs: dict[str, Value]) -> bool:
+        """An exit code of 0, an empty output or an argument as it was given tell nothing of what the code does."""
+        for name, value, _, _ in pairs:
+            if name == "args" and isinstance(value, list | dict):
+                items = value.items() if isinstance(value, dict) else enumerate(value)
+                value = {position: item for position, item in items if item not in inputs.values()}
+            elif name == "headers":
+                value = {key: item for key, item in value.items() if key != "content-type"}
+            if not (name in _SAYS_NOTHING and value == _SAYS_NOTHING[name]) and self._has_content((name,), value):
+                return False
+        return True
+
+    def _has_content(self, path: Path, value: Value) -> bool:
+        if value is None or any(pattern.covers(path) for pattern in self.hidden):
+            return False
+        if isinstance(value, Deferred):
+            return True
+        if isinstance(value, dict | list | tuple):
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            return any(self._has_content((*path, key), item) for key, item in items)
+        if isinstance(value, str):
+            return bool(value) and not is_all_masked(value, self.masks)
+        return True

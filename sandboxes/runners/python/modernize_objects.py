@@ -1,0 +1,116 @@
+"""What a caller can see of an object or an error: its class, its fields and its properties."""
+
+import opcode
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+ROOT = "/app/"
+SCALARS = (bool, int, float, str, type(b"".decode()))
+
+
+def is_own_file(path):
+    # type: (str) -> bool
+    return path.startswith(ROOT) and not path.startswith(ROOT + "vendor/")
+
+
+def is_own(kind):
+    # type: (Any) -> bool
+    """Whether the side's own code defines the class, and no library."""
+    return is_own_file(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
+
+
+def lineage(kind):
+    # type: (Any) -> list[Any]
+    """The class and its bases. An old-style class of Python 2 has no __mro__."""
+    if hasattr(kind, "__mro__"):
+        return list(kind.__mro__)
+    return [kind] + [each for base in kind.__bases__ for each in lineage(base)]
+
+
+def fields(value):
+    # type: (Any) -> list[tuple[str, Any]] | None
+    """None for an object that keeps its state out of sight, as those written in C do."""
+    slots = [slot for kind in getattr(type(value), "__mro__", ()) for slot in _slots(kind)]
+    if not slots and not hasattr(value, "__dict__"):
+        return None
+    found = list(getattr(value, "__dict__", {}).items())
+    found += [(slot, getattr(value, slot)) for slot in slots if hasattr(value, slot)]
+    return [(name, field) for name, field in found if not str(name).startswith("__")]
+
+
+def _slots(kind):
+    # type: (Any) -> list[str]
+    declared = vars(kind).get("__slots__", ())
+    names = [declared] if isinstance(declared, str) else declared
+    mangled = "_" + kind.__name__.lstrip("_")
+    return [mangled + name if name.startswith("__") and not name.endswith("__") else name for name in names]
+
+
+def names_of_libraries(kind):
+    # type: (Any) -> set[str]
+    """The attributes that only the class's bases in a library mention. They change with the library's version."""
+    if all(base is object or is_own(base) for base in lineage(kind)):
+        return set()
+    own, foreign = set(), set()  # type: tuple[set[str], set[str]]
+    for base in lineage(kind):
+        if base is not object:
+            names = own if is_own(base) else foreign
+            names.update(vars(base), vars(base).get("__annotations__", ()))
+            for member in vars(base).values():
+                names.update(getattr(getattr(member, "__code__", None), "co_names", ()))
+    return foreign - own
+
+
+def properties(value):
+    # type: (Any) -> list[tuple[str, Any]]
+    """What else a caller reads as it does a field: public properties, and defaults that stand on the class."""
+    members = {}  # type: dict[str, Any]
+    for kind in reversed(lineage(value.__class__)):
+        if is_own(kind):
+            members.update(vars(kind))
+    names = [
+        name
+        for name, member in sorted(members.items(), key=lambda pair: pair[0])
+        if not name.startswith("_")
+        and (isinstance(member, property) or (isinstance(member, SCALARS) and name.islower()))
+    ]
+    if not names:
+        return []
+    # The case did not ask for these, so what they print is not its output.
+    printing = sys.stdout
+    with open(os.devnull, "w") as sys.stdout:
+        try:
+            return [(name, _attribute(value, name)) for name in names]
+        finally:
+            sys.stdout = printing
+
+
+def _attribute(value, name):
+    # type: (Any, str) -> Any
+    try:
+        return getattr(value, name)
+    except (Exception, SystemExit):
+        return Exception()
+
+
+def names_that_catch(kind):
+    # type: (Any) -> list[str]
+    """Each name by which an `except` clause gets this error: those of its class and bases, and their aliases."""
+    names = set()
+    for base in lineage(kind):
+        names.add(base.__name__)
+        module = sys.modules.get(base.__module__)
+        names.update(name for name, member in list(getattr(module, "__dict__", {}).items()) if member is base)
+    return sorted(names)
+
+
+def is_raised_on_purpose(frames):
+    # type: (Any) -> bool
+    """Whether a traceback ends in a `raise` statement, as opposed to an operation that went wrong."""
+    while frames.tb_next:
+        frames = frames.tb_next
+    return bytearray(frames.tb_frame.f_code.co_code)[frames.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
