@@ -34,7 +34,7 @@ class Baseline:
     def __init__(self, file: Path) -> None:
         self._file = file
         report = load_report(file)
-        self._findings = [finding for finding in report.findings if finding.case]
+        self._findings = [finding for finding in report.finding_parts if finding.case]
         self._packed_port = report.port
         self._listed: dict[int, tuple[Trial, Finding]] = {}
         self._earlier: Bench | None = None

@@ -9,6 +9,7 @@ from modernize.engine.search.simplest import simplest
 from modernize.engine.search.trees import general, leaves_of
 from modernize.engine.spectrum import Tally
 from modernize.engine.symptoms import Symptom
+from modernize.engine.witnesses import Witnesses
 from modernize.formats.domains import Choice, Domain, Strings
 
 
@@ -26,6 +27,10 @@ class Cause:
     failing: Tally = field(default_factory=Tally)
     boundaries: set[Feature] = field(default_factory=set)
     """If it shows only on an exact boundary, a case that stands on none of these has another cause."""
+    witnesses: Witnesses = field(default_factory=Witnesses)
+    """Some of its other cases, by which a diagnosis is checked."""
+    is_repeat: bool = False
+    """It is an earlier one's cause showing in another way, and is reported with that."""
 
     @property
     def is_regression(self) -> bool:

@@ -132,5 +132,6 @@ def _clipped_finding(finding: Finding, most: int) -> Finding:
         "differences_left_out": finding.differences_left_out + len(finding.differences) - len(differences),
         "steps": [clipped_step(step, most) for step in finding.steps],
         "notes": [clipped(note, most) for note in finding.notes],
+        "also": [_clipped_finding(part, most) for part in finding.also],
     }
     return finding.model_copy(update=update)

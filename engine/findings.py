@@ -1,32 +1,30 @@
 """Puts a cause into the report's words."""
 
 import json
-import os.path
-from collections.abc import Sequence
+from dataclasses import replace
 
 from modernize.engine.bench import Result
 from modernize.engine.causes import Cause
 from modernize.engine.clipping import clipped_difference, clipped_step, enough_of
+from modernize.engine.crashes import crash_in, crash_in_words
 from modernize.engine.exploration import Exploration
-from modernize.engine.symptoms import texts_in
+from modernize.engine.messages import SIDE_NAMES, message_of, twin_of
+from modernize.engine.spectrum import Spectrum
+from modernize.engine.symptoms import contrasts_of
+from modernize.engine.witnesses import sample_of
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.report import Difference, Finding, ReplayedStep
 from modernize.formats.trace import CHANNELS, Outcome, Trace
-from modernize.formats.values import Html, Value, dump_json, to_stored
+from modernize.formats.values import Html, Value, to_stored
 from modernize.oracles.diagnosis import diagnose
 from modernize.oracles.mismatch import Mismatch
-from modernize.oracles.text import differing_lines, lines_of
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.cache import digest
-
-_LONGEST_IN_A_MESSAGE = 80
 
 
 def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Finding:
     subject, spectrum, result = exploration.subject, exploration.spectrum, cause.smallest
-    supplied = {text for step in result.trial.steps for text in texts_in(step.inputs)}
-    rounded = spectrum.rounded(cause.evidence, cause.failing)
     # Two causes can have the same symptoms, if each shows on a boundary of its own.
     twins = [each for each in exploration.investigator.causes.found if each.symptoms == cause.symptoms]
     turn = next(number for number, each in enumerate(twins) if each is cause)
@@ -34,18 +32,28 @@ def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Findi
     notes = notes_on(result)
     if cause.is_intermittent:
         notes.append("The modern side does not do the same on every run, so a replay may need several tries.")
+    crash = crash_in(result)
+    headline = crash_in_words(crash) if crash else f"{differences[0].path}: {differences[0].message}"
     return Finding(
         id=digest(subject.name, json.dumps(cause.symptoms), str(turn))[:6],
         category=result.judgement.category,
         case=subject.stored(result.trial),
         differences=differences,
-        summary=f"{subject.name}: {differences[0].path}: {differences[0].message}",
+        summary=f"{subject.name}: {headline}",
+        crash=crash,
         cases=cause.cases,
         notes=notes,
-        diagnosis=diagnose(result.judgement.mismatches, supplied, is_php=is_php, rounded=rounded),
+        diagnosis=None if crash else _diagnosis(cause, spectrum, is_php=is_php),
         suspects=spectrum.suspects(cause.evidence, cause.failing),
         steps=steps_of(result)[: result.judgement.mismatches[0].step + 1],
     )
+
+
+def _diagnosis(cause: Cause, spectrum: Spectrum, *, is_php: bool) -> str | None:
+    trial = cause.smallest.trial
+    first = contrasts_of(trial, cause.smallest.judgement.mismatches)[0]
+    others = cause.witnesses.at(first.symptom.place)
+    return diagnose(sample_of(trial, first), others, spectrum.clues(cause.evidence, cause.failing), is_php=is_php)
 
 
 def build_finding(reason: str) -> Finding:
@@ -96,10 +104,17 @@ def notes_on(result: Result) -> list[str]:
 
 def differences_of(result: Result) -> list[Difference]:
     is_sequence = len(result.trial.steps) > 1
-    return [difference_of(each, each.step + 1 if is_sequence else None) for each in result.judgement.mismatches]
+    mismatches = result.judgement.mismatches
+    return [
+        difference_of(each, each.step + 1 if is_sequence else None, twin=twin_of(each, mismatches))
+        for each in mismatches
+    ]
 
 
-def difference_of(mismatch: Mismatch, step: int | None = None) -> Difference:
+def difference_of(
+    mismatch: Mismatch, step: int | None = None, *, twin: Value = None, names: tuple[str, str] = SIDE_NAMES
+) -> Difference:
+    """`twin` is the record that the other side has in place of a missing one. `names` say who gave the two values."""
     old, new = enough_of(mismatch.legacy), enough_of(mismatch.modern)
     whole = Difference(
         path=to_stored(" ".join(filter(None, [spell(mismatch.path), mismatch.element]))),
@@ -107,36 +122,9 @@ def difference_of(mismatch: Mismatch, step: int | None = None) -> Difference:
         modern=to_stored(new),
         missing=mismatch.missing,
         step=step,
-        message=to_stored(_message(mismatch, old, new)),
+        message=to_stored(message_of(replace(mismatch, legacy=old, modern=new), twin, names)),
         place=to_stored(mismatch.field) or None,
         note=to_stored(mismatch.note) or None,
+        text_rules=mismatch.text_rules,
     )
     return clipped_difference(whole)
-
-
-def _brief(value: Value, start: int = 0) -> str:
-    text = (
-        repr(value[start:])
-        if isinstance(value, bytes)
-        else dump_json(value[start:] if isinstance(value, str) else value)
-    )
-    text = "..." * bool(start) + text
-    return text if len(text) <= _LONGEST_IN_A_MESSAGE else text[:_LONGEST_IN_A_MESSAGE] + "..."
-
-
-def _message(mismatch: Mismatch, old: Value, new: Value) -> str:
-    missing, where, start = mismatch.missing, mismatch.field, 0
-    if isinstance(old, str | bytes) and isinstance(new, str | bytes):
-        lines: Sequence[str] = lines_of(old)
-        if len(lines) > 1 or len(lines_of(new)) > 1:
-            same = os.path.commonprefix(["".join(lines), "".join(lines_of(new))])
-            where = where or f"line {same.count(chr(10)) + 1}"
-            old, new = next(differing_lines(old, new), (old, new))
-            missing = "legacy" if old is None else "modern" if new is None else None
-        if type(old) is type(new):
-            start = max(len(os.path.commonprefix([old, new])) - _LONGEST_IN_A_MESSAGE // 2, 0)
-    if missing:
-        what = f"the {missing} side lacks {_brief(new if missing == 'legacy' else old)}"
-    else:
-        what = f"{_brief(old, start)} against {_brief(new, start)}"
-    return (f"{where}: " if where else "") + what + (f" ({mismatch.note})" if mismatch.note else "")

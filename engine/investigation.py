@@ -16,6 +16,7 @@ from modernize.engine.search.shrinking import OutOfTriesError, shrink
 from modernize.engine.spectrum import Spectrum, Tally
 from modernize.engine.subjects import Subject
 from modernize.engine.symptoms import Symptom, symptoms_of
+from modernize.engine.witnesses import Witnesses
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
@@ -81,21 +82,24 @@ class Investigator:
         if known := known or self.causes.explaining(self._symptoms(result, doubting=True), evidence):
             known.cases += 1
             known.failing.add(evidence)
+            known.witnesses.add(result.trial, result.judgement.mismatches)
             return Ruling(known)
-        found = sum(cause.is_regression == is_regression for cause in self.causes.found)
-        if found and (found >= MOST_CAUSES or self._investigations[is_regression] >= _MOST_INVESTIGATIONS):
+        found = [cause for cause in self.causes.found if cause.is_regression == is_regression]
+        has_enough = sum(not cause.is_repeat for cause in found) >= MOST_CAUSES
+        if found and (has_enough or self._investigations[is_regression] >= _MOST_INVESTIGATIONS):
             self.passed_over += 1
             return Ruling("known" if self._baseline and not is_regression else "unexplained")
         paces, unreproduced = dict(self._confirmer.paces), len(self._confirmer.unreproduced)
         self._investigations[is_regression] += 1
-        failing, smallest = Tally(), result
+        failing, witnesses, smallest = Tally(), Witnesses(), result
         failing.add(evidence)
+        witnesses.add(result.trial, result.judgement.mismatches)
         # Shrinking is only as good as the runs that guide it, so a side whose warm runs may mislead is confirmed first.
         cause = None if self._confirmer.is_trusted else self._confirmed(result)
         if cause or self._confirmer.is_trusted:
             self._on_activity("shrinking")
             kept = (self.causes.novel(symptoms, evidence) or symptoms)[0]
-            smallest = self._shrunk(result, kept, is_regression, failing, deadline)
+            smallest = self._shrunk(result, kept, is_regression, failing, witnesses, deadline)
             self._on_activity("confirming")
             if smallest is not result:
                 cause = self._confirmed(smallest) or cause
@@ -111,6 +115,7 @@ class Investigator:
         cause.evidence = self._reader.read(smallest.traces) if cause.smallest.trial is smallest.trial else evidence
         cause.evidence.is_regression = is_regression and self._is_regression(cause.smallest)
         cause.failing, cause.boundaries = failing, self._spectrum.boundaries_of(failing, cause.evidence)
+        cause.witnesses = witnesses
         before = [each.cases for each in self.causes.found]
         if self.causes.add(cause):
             return Ruling(cause, is_new=True)
@@ -124,7 +129,13 @@ class Investigator:
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
 
     def _shrunk(
-        self, result: Result, kept: Symptom, is_regression: bool, failing: Tally, deadline: float | None
+        self,
+        result: Result,
+        kept: Symptom,
+        is_regression: bool,
+        failing: Tally,
+        witnesses: Witnesses,
+        deadline: float | None,
     ) -> Result:
         """The smallest case found that still shows the symptom."""
         subject = self._subject
@@ -157,6 +168,7 @@ class Investigator:
                 self.strays += [] if is_regression else [tried]
             if shows:
                 smallest = tried
+                witnesses.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
             if shows or not tried.judgement.mismatches:
                 (failing if shows else self._spectrum.passing).add(self._reader.read(tried.traces))
             return shows

@@ -26,7 +26,7 @@ def _cases(count: int) -> str:
 
 def unsteadiness_of(subject: Subject, confirmer: Confirmer) -> Iterator[Notice]:
     if unsteady := list(confirmer.unsteady.values()):
-        differences = [difference_of(each.mismatch) for each in unsteady]
+        differences = [difference_of(each.mismatch, names=("one run's", "another's")) for each in unsteady]
         yield Notice(
             name="unsteady-legacy",
             operation=subject.name,

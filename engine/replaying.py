@@ -1,12 +1,15 @@
 """`replay`: one case on both sides, in fresh processes."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from modernize.engine.bench import Bench, SideDoesNotBuildError
+from modernize.engine.bench import Bench, Result, SideDoesNotBuildError
 from modernize.engine.confirmation import Confirmer
+from modernize.engine.crashes import crash_in
 from modernize.engine.events import Listener, Preparing
 from modernize.engine.findings import build_finding, differences_of, notes_on, steps_of
 from modernize.engine.notices import gap_notice, limit_notice, unsteadiness_of
@@ -14,9 +17,11 @@ from modernize.engine.opening import open_bundle
 from modernize.engine.sandbox_gaps import gap_in
 from modernize.engine.selection import Selection, load_known_case
 from modernize.engine.subjects import Subject, Trial
+from modernize.engine.table_changes import table_changes
 from modernize.engine.without_legacy import NO_LEGACY_RUN, require_records
-from modernize.formats.errors import Place
-from modernize.formats.report import Notice, Replay
+from modernize.formats.errors import BundleError, Place
+from modernize.formats.manifest import SIDES
+from modernize.formats.report import Notice, Replay, ReplayedStep
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import SandboxError
 
@@ -71,13 +76,17 @@ def _replayed(bench: Bench, subject: Subject, trial: Trial, graph: "CheckedGraph
         result.judgement.mismatches = confirmer.steady_mismatches(result)
         problems += unsteadiness_of(subject, confirmer)
     differences = differences_of(result)
+    if differences:
+        for later in _later_differences(bench, confirmer, result, gap.step if gap else len(trial.steps)):
+            differences += differences_of(later)
     hidden = dict.fromkeys(
         f"Hidden by {rule.key}: {rule.value}" for rule in result.judgement.hidden if rule.key != "whole-mask"
     )
     replayed = Replay(
         verdict="fail" if differences else "inconclusive" if problems else "pass",
         category=result.judgement.category if differences else None,
-        steps=steps_of(result),
+        steps=_with_table_changes(bench, result),
+        crash=crash_in(result),
         differences=differences,
         notes=[*notes_on(result), *hidden, *(notice.message for notice in bench.bundle.warnings)],
         problems=problems,
@@ -89,3 +98,28 @@ def _replayed(bench: Bench, subject: Subject, trial: Trial, graph: "CheckedGraph
     from modernize.engine.spec.replayed_rules import with_the_graph  # Only a bundle with a graph pays for loading it.
 
     return with_the_graph(replayed, bench, subject, confirmer, result, graph)
+
+
+def _later_differences(bench: Bench, confirmer: Confirmer, result: Result, end: int) -> Iterator[Result]:
+    """The result as each step after the first that differs would have it. A search stops at the first."""
+    trial, (legacy, modern) = result.trial, (result.traces[side] for side in SIDES)
+    for number in range(result.judgement.mismatches[0].step + 1, end):
+        if legacy[number - 1].outcome.is_limit or modern[number - 1].outcome.is_limit:
+            return  # What a stopped step left for the next is chance.
+        # The verdict stands by now, so a step that the manifest's expressions cannot read only goes unshown.
+        with contextlib.suppress(BundleError):
+            judgement = bench.judge(replace(trial, steps=[trial.steps[number]]), [legacy[number]], [modern[number]])
+            for mismatch in judgement.mismatches:
+                mismatch.step = number
+            judgement.mismatches = confirmer.steady_mismatches(replace(result, judgement=judgement))
+            yield replace(result, judgement=judgement)
+
+
+def _with_table_changes(bench: Bench, result: Result) -> list[ReplayedStep]:
+    steps = steps_of(result)
+    for side in SIDES:
+        changes = table_changes(None, result.traces[side])
+        for number, own in enumerate(changes):
+            if own is not None:
+                steps[number] = steps[number].model_copy(update={"changes": {**steps[number].changes, side: own}})
+    return steps

@@ -19,6 +19,7 @@ from modernize.engine.coverage import RunCoverage
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
 from modernize.engine.exploration import Discovery, Exploration, OnCase
 from modernize.engine.findings import build_finding, finding_of
+from modernize.engine.grouping import Profile, crashes_first, grouped
 from modernize.engine.origin import origin_of
 from modernize.engine.packed_port import packed
 from modernize.engine.selection import Selection, load_known_case
@@ -93,6 +94,8 @@ class Run:
         self._sandbox: str | None = None
         self._explorations: list[Exploration] = []
         self._causes: list[tuple[Exploration, Cause]] = []
+        self._profiles: list[Profile] = []
+        """Of the causes as they were found. The report groups them anew, by all that the search has shown."""
         self._coverage: RunCoverage | None = None
         self._build_findings: list[Finding] = []
         self._problems: list[Notice] = []
@@ -185,7 +188,10 @@ class Run:
         self._causes.append((exploration, discovery))
         if self._graph:
             self._graph.add_cause(exploration, discovery)
-        return self._finding(exploration, discovery, is_final=False)
+        profile = Profile(self._finding(exploration, discovery, is_final=False), discovery, exploration.spectrum)
+        discovery.is_repeat = any(map(profile.has_the_cause_of, self._profiles))
+        self._profiles.append(profile)
+        return None if discovery.is_repeat else profile.finding
 
     def _turns(self, unfinished: list[Exploration]) -> Iterator[tuple[Exploration, Discovery]]:
         for exploration in self._explorations:
@@ -230,8 +236,10 @@ class Run:
 
     def _report(self, *, is_interrupted: bool) -> Report:
         bench, explorations, graph = self._bench, self._explorations, self._graph
-        of_causes = [self._finding(*pair) for pair in self._causes]
-        findings = [*self._build_findings, *of_causes, *(graph.findings() if graph else ())]
+        profiles = [Profile(self._finding(each, cause), cause, each.spectrum) for each, cause in self._causes]
+        of_causes = [profile.finding for profile in profiles]
+        of_the_graph = graph.findings() if graph else []
+        findings = [*self._build_findings, *of_causes, *of_the_graph]
         known = Known(
             {id(cause) for (_, cause), finding in zip(self._causes, of_causes, strict=True) if finding.is_known},
             has_breaches=self._baseline is not None and all(finding.is_known for finding in findings),
@@ -264,7 +272,7 @@ class Run:
             unreached=list(coverage.unreached()),
             listings=coverage.listings(),
             progress=coverage.progress(),
-            findings=findings,
+            findings=[*self._build_findings, *crashes_first([*grouped(profiles), *of_the_graph])],
             problems=conclusion.problems,
             warnings=[*warnings, *conclusion.warnings],
             recalled=bench.legacy_cache.recalled if bench.legacy_cache else 0,

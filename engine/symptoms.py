@@ -12,6 +12,7 @@ from modernize.formats.values import Value
 from modernize.oracles.diagnosis import differing_numbers, is_overflow
 from modernize.oracles.mismatch import Mismatch
 from modernize.oracles.text import differing_lines
+from modernize.oracles.text_differences import TextDifference
 from modernize.oracles.values import is_number, type_name
 
 _MOST_LINES = 12
@@ -27,6 +28,14 @@ class Symptom(NamedTuple):
     """`overflow` and `number` for numbers, or else what differs."""
 
 
+class Contrast(NamedTuple):
+    """A symptom with its values. Of a text, those are one line of each side, and None for a line that one lacks."""
+
+    symptom: Symptom
+    legacy: Value
+    modern: Value
+
+
 def texts_in(value: Value) -> Iterator[str]:
     if isinstance(value, str):
         yield value
@@ -40,20 +49,30 @@ def symptoms_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool 
 
     `doubting` takes for an overflow only what could hardly be one by chance.
     """
+    return list(dict.fromkeys(each.symptom for each in contrasts_of(trial, mismatches, doubting=doubting)))
+
+
+def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool = False) -> list[Contrast]:
     supplied = {text for step in trial.steps for text in texts_in(step.inputs)}
     supplied_text = "\0".join(supplied).lower()
-    found: list[Symptom] = []
+    found: list[Contrast] = []
     for mismatch in mismatches:
         operation, place = trial.steps[mismatch.step].operation, _place(mismatch, supplied)
+        old, new = mismatch.legacy, mismatch.modern
         if place[0] == "exit" and found:
             continue  # The output says more about the cause than the code that follows it.
         if place[0] in _NAMED_BY_VALUE:
             # A side that ended in another way differs in all else because of that.
-            return [Symptom(operation, place, f"{mismatch.legacy} against {mismatch.modern}")]
-        for label, kind in _kinds(mismatch, supplied_text, doubting):
-            is_labelled = label is not None and place[0] != "result"
-            found.append(Symptom(operation, (*place, label or "") if is_labelled else place, kind))
-    return list(dict.fromkeys(found))
+            return [Contrast(Symptom(operation, place, f"{old} against {new}"), old, new)]
+        lines = _differing_lines(mismatch)
+        for old_line, new_line in lines:
+            label, kind = _line_symptom(old_line, new_line, supplied_text, doubting)
+            labelled = place if place[0] == "result" else (*place, label)
+            found.append(Contrast(Symptom(operation, labelled, kind), old_line, new_line))
+        if not lines:
+            # Also for texts that differ and read the same, as a `str` and its `bytes` do.
+            found.append(Contrast(Symptom(operation, place, _kind(mismatch, doubting)), old, new))
+    return found
 
 
 def _place(mismatch: Mismatch, supplied: set[str]) -> tuple[str, ...]:
@@ -64,21 +83,26 @@ def _place(mismatch: Mismatch, supplied: set[str]) -> tuple[str, ...]:
     return place
 
 
-def _kinds(mismatch: Mismatch, supplied: str, doubting: bool) -> list[tuple[str | None, str]]:
-    """What differs, with the label of each line of a text. Never empty: a case with no symptom has no finding."""
+def _differing_lines(mismatch: Mismatch) -> list[tuple[str | None, str | None]]:
+    """The first lines whose difference counts, if the values are texts."""
+    old, new = mismatch.legacy, mismatch.modern
+    if mismatch.missing or not (isinstance(old, str | bytes) and isinstance(new, str | bytes)):
+        return []
+    if not mismatch.text_rules:
+        return list(islice(differing_lines(old, new), _MOST_LINES))
+    texts = TextDifference(old, new, mismatch.text_rules)
+    return [texts.masked_lines(pair) for pair in islice(texts.differing(), _MOST_LINES)]
+
+
+def _kind(mismatch: Mismatch, doubting: bool) -> str:
     old, new = mismatch.legacy, mismatch.modern
     if mismatch.missing:
-        return [(None, "missing")]
-    if isinstance(old, str | bytes) and isinstance(new, str | bytes):
-        lines = islice(differing_lines(old, new), _MOST_LINES)
-        # Texts can differ and read the same, as a `str` and its `bytes` do.
-        if kinds := [_line_symptom(old_line, new_line, supplied, doubting) for old_line, new_line in lines]:
-            return [*kinds]
-    elif is_number(old) or is_number(new):
+        return "missing"
+    if is_number(old) or is_number(new):
         first, second = exact_number(old), exact_number(new)
         if first is not None and second is not None:
-            return [(None, _number_kind(first, second, doubting))]
-    return [(None, f"{type_name(old)} against {type_name(new)}")]
+            return _number_kind(first, second, doubting)
+    return f"{type_name(old)} against {type_name(new)}"
 
 
 def _line_symptom(old: str | None, new: str | None, supplied: str, doubting: bool) -> tuple[str, str]:

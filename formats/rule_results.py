@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict
 Status: TypeAlias = Literal["PASS", "PARTIAL", "FAIL"]
 RuleStatus: TypeAlias = Literal["preserved", "broken", "refuted", "unexercised"]
 
+RULES_NAMED = 3
+"""For one finding. A wrong total can break every rule of a large graph."""
+
 
 def status_of(cases: int, failing: int) -> Status:
     return "PASS" if not failing else "FAIL" if failing >= cases else "PARTIAL"

@@ -1,25 +1,54 @@
-"""Names the well-known migration fault that a difference looks like."""
+"""Names the well-known migration fault that a difference looks like, where the evidence bears that out.
+
+The smallest case alone proves little: 0 against 0.5 looks like integer division, and 5 against 105 like an overflow,
+whatever made them. So a guess must also fit the cause's other cases, or what the probes saw in them.
+"""
 
 import html
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal, localcontext
 from itertools import combinations
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from modernize.formats.domains import exact_number
+from modernize.formats.manifest import SideName
 from modernize.formats.values import EXACT, Value
-from modernize.oracles.mismatch import Mismatch
-from modernize.oracles.text import differing_lines
 from modernize.oracles.values import is_number
 
 _NUMBER = re.compile(r"(-\s*\$?)?(\d{1,3}(?:,\d{3})+(?:\.\d{1,30})?|\d{1,40}(?:\.\d{1,30})?)(-(?!\d)|CR|DB)?", re.ASCII)
 _FEWEST_WRAPPED_DIGITS = 2
-_FLOAT_DIGITS = 13
+_FLOAT_DIGITS = 16
+"""Every decimal with fewer digits comes through a double unchanged."""
+_FLOAT_GAP = Decimal("1e-11")
+"""Relative. Python 2 prints 12 digits of a float."""
+_FEWEST_WITNESSES = 3
+"""Distinct pairs of values, for a guess that no probe backs."""
+_NEARLY_ALL = 0.9
+_MOST = 0.5
 
-Rounded: TypeAlias = Literal["half", "float"] | None
-"""What a probe saw being rounded: an exact half, or a float that is off by a rounding error."""
+Clue: TypeAlias = tuple[Literal["half", "fraction", "float", "limit", "test"], SideName]
+"""What a side's probes saw in the failing cases and seldom in the others: an exact half being rounded, more than a half
+being rounded or dropped, a float that is off by a rounding error, a value that its field cannot hold, or the outcome of
+any test in the source."""
+
+
+class Sample(NamedTuple):
+    """What one case gave at the place that differs: two values, or one line of each of two texts."""
+
+    legacy: Value
+    modern: Value
+    supplied: Collection[str] = ()
+    """The case's texts."""
+    numbers: Collection[str] = ()
+    """Its numbers, as they are written."""
+
+
+class _Guess(NamedTuple):
+    sentence: str
+    is_backed: bool = False
+    """By a probe, or by values that nothing else would give."""
 
 
 def differing_numbers(old: str, new: str) -> tuple[Decimal, Decimal] | None:
@@ -33,7 +62,9 @@ def differing_numbers(old: str, new: str) -> tuple[Decimal, Decimal] | None:
         ]
         for line in (old, new)
     ]
-    return next(((a, b) for a, b in zip(*numbers, strict=False) if a.as_tuple() != b.as_tuple()), None)
+    pairs = [(a, b) for a, b in zip(*numbers, strict=False) if a.as_tuple() != b.as_tuple()]
+    # One whose value differs comes before one that is only written with other places.
+    return min(pairs, key=lambda pair: pair[0] == pair[1], default=None)
 
 
 def _last_place(number: Decimal) -> Decimal:
@@ -51,74 +82,145 @@ def is_overflow(old: Decimal, new: Decimal) -> bool:
         return (large - small + slack) % 10**digits <= 2 * slack < large - small
 
 
-def diagnose(
-    mismatches: Sequence[Mismatch], supplied: Collection[str], *, is_php: bool, rounded: Rounded = None
-) -> str | None:
-    """One sentence. `supplied` are the case's texts."""
-    first = mismatches[0]
-    sentences = [*_about_values(first.legacy, first.modern, rounded)]
-    if is_php and not sentences and (text := _loosely_equal(supplied)):
-        return f"This looks like loose comparison: to PHP's `==` or `empty`, {text}."
-    return sentences[0] if sentences else None
+def diagnose(smallest: Sample, others: Sequence[Sample], clues: Collection[Clue], *, is_php: bool) -> str | None:
+    """One sentence. `others` are the same place in more of the cause's cases."""
+    samples = [smallest, *others]
+    if guess := _guess(smallest, clues):
+        agreeing = [each for each in samples if _guess(each, clues) == guess]
+        if guess.is_backed:
+            # Errors add up and are multiplied, so a large case need not look like the smallest.
+            is_borne_out = len(agreeing) >= _MOST * len(samples)
+        else:
+            is_borne_out = len(agreeing) >= _NEARLY_ALL * len(samples) and _are_varied(agreeing)
+        if is_borne_out:
+            return guess.sentence
+    if is_php and len(samples) >= _FEWEST_WITNESSES and any(kind == "test" for kind, _ in clues):
+        return _loose_comparison(smallest, others)
+    return None
 
 
-def _about_values(old: Value, new: Value, rounded: Rounded) -> Iterator[str]:
-    if isinstance(old, str | bytes) and isinstance(new, str | bytes):
-        old_line, new_line = next(differing_lines(old, new), (None, None))
-        if old_line and new_line:
-            if numbers := differing_numbers(old_line, new_line):
-                yield from _about_numbers(*numbers, rounded)
-            elif any(
-                _unescaped(one) in (other, _unescaped(other))
-                for one, other in ((old_line, new_line), (new_line, old_line))
-            ):
-                side = "legacy" if len(old_line) > len(new_line) else "modern"
-                yield f"This looks like a change in escaping: the {side} side escapes what the other does not."
-    elif is_number(old) or is_number(new):
+def _numbers_in(sample: Sample) -> tuple[Decimal, Decimal] | None:
+    old, new = sample.legacy, sample.modern
+    if isinstance(old, str) and isinstance(new, str):
+        return differing_numbers(old, new)
+    if is_number(old) or is_number(new):
         first, second = exact_number(old), exact_number(new)
         if first is not None and second is not None:
-            yield from _about_numbers(first, second, rounded)
+            return first, second
+    return None
+
+
+def _are_varied(samples: Sequence[Sample]) -> bool:
+    """One gap throughout is a term that was added or left out, and one value throughout may be a constant."""
+    pairs = [numbers for numbers in map(_numbers_in, samples) if numbers]
+    gaps = {EXACT.subtract(old, new) for old, new in pairs}
+    smaller = {min(old.copy_abs(), new.copy_abs()) for old, new in pairs}
+    # Halving leaves only the one fraction, which is no term of the sum.
+    return len(smaller) >= _FEWEST_WITNESSES and (len(gaps) > 1 or all(abs(gap) < 1 for gap in gaps))
+
+
+def _guess(sample: Sample, clues: Collection[Clue]) -> _Guess | None:
+    if numbers := _numbers_in(sample):
+        return _about_size(*numbers, clues) or _about_last_digits(*numbers, sample, clues)
+    if isinstance(sample.legacy, str) and isinstance(sample.modern, str):
+        return _about_escaping(sample.legacy, sample.modern)
+    return None
 
 
 def _unescaped(text: str) -> str:
-    return re.sub(r"\\(['\"\\])", r"\1", html.unescape(text))
+    # Only whole entities: `html.unescape` would also take the `&copy` of `?a=1&copy=2`.
+    return re.sub(r"\\(['\"\\])", r"\1", re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), text))
 
 
-def _about_numbers(old: Decimal, new: Decimal, rounded: Rounded) -> Iterator[str]:
-    gap = EXACT.subtract(old, new).copy_abs()
-    is_whole = _last_place(old) >= 1, _last_place(new) >= 1
+def _about_escaping(old: str, new: str) -> _Guess | None:
+    if old == new:
+        return None
+    for side, escaped, plain in (("legacy", old, new), ("modern", new, old)):
+        if _unescaped(escaped) == plain:
+            sentence = f"This looks like a change in escaping: the {side} side escapes what the other does not."
+            return _Guess(sentence, True)
+    if _unescaped(old) == _unescaped(new):
+        return _Guess("This looks like a change in escaping: the two sides escape the same text differently.", True)
+    return None
+
+
+def _about_size(old: Decimal, new: Decimal, clues: Collection[Clue]) -> _Guess | None:
     if old and old == new.copy_negate():
-        yield f"This looks like a lost sign: the {'legacy' if old > 0 else 'modern'} side keeps only the magnitude."
-    elif is_overflow(old, new):
+        side = "legacy" if old > 0 else "modern"
+        sentence = f"This looks like a lost sign: the {side} side keeps only the magnitude."
+        return _Guess(sentence, ("limit", side) in clues)
+    if is_overflow(old, new):
         side = "legacy" if old.copy_abs() < new.copy_abs() else "modern"
-        yield f"This looks like an overflow: the {side} side drops the leading digits that do not fit its field."
-    elif (
-        gap
-        and max(len(each.as_tuple().digits) for each in (old, new)) >= _FLOAT_DIGITS - 1
-        and gap < max(abs(old), Decimal(1)) / 10**9
-    ):
-        yield "This looks like binary floating point: the numbers differ only in digits that a float cannot hold."
-    elif is_whole[0] != is_whole[1] and (old if is_whole[0] else new) in (
-        math.floor(part := new if is_whole[0] else old),
-        int(part),
-    ):
-        side = "legacy" if is_whole[0] else "modern"
-        yield f"This looks like integer division: only the {side} side gives a whole number."
-    elif gap == min(_last_place(old), _last_place(new)) and rounded == "float":
-        yield "This looks like binary floating point: a float misses its exact value by a hair, and is then rounded."
-    elif gap == _last_place(old) == _last_place(new) and rounded == "half":
-        yield "This looks like an exact half that the two sides round in different ways."
-    elif gap == _last_place(old) == _last_place(new) < 1:
-        side = "legacy" if old.copy_abs() < new.copy_abs() else "modern"
-        yield f"This looks like truncation against rounding: the {side} side is one unit lower in the last place."
+        sentence = f"This looks like an overflow: the {side} side drops the leading digits that do not fit its field."
+        return _Guess(sentence, ("limit", side) in clues)
+    return None
 
 
-def _loosely_equal(texts: Collection[str]) -> str | None:
-    numeric = sorted(text for text in texts if re.fullmatch(r"\d+\.?\d*(e\d{1,2})?", text, re.ASCII))[:50]
+def _about_last_digits(old: Decimal, new: Decimal, sample: Sample, clues: Collection[Clue]) -> _Guess | None:
+    gap = EXACT.subtract(old, new).copy_abs()
+    if not gap:
+        return None
+    if (_is_a_long_float(old) or _is_a_long_float(new)) and gap < max(abs(old), Decimal(1)) * _FLOAT_GAP:
+        return _Guess("This looks like binary floating point: the numbers differ only in a float's last digits.", True)
+    kinds = {kind for kind, _ in clues}
+    lower: SideName = "legacy" if old.copy_abs() < new.copy_abs() else "modern"
+    # A field that is too short for an input also loses the last digits, and nothing was rounded there.
+    if ("fraction", lower) not in clues and _is_start_of_an_input(min(old.copy_abs(), new.copy_abs()), sample):
+        kinds -= {"fraction"}
+        if gap != _last_place(old) or gap != _last_place(new):
+            return None
+    for side, whole, part in (("legacy", old, new), ("modern", new, old)):
+        if _last_place(whole) >= 1 > _last_place(part) and whole in (math.floor(part), int(part)):
+            return _Guess(f"This looks like integer division: only the {side} side gives a whole number.")
+    if gap == min(_last_place(old), _last_place(new)) and "float" in kinds:
+        sentence = "This looks like binary floating point: a float just misses its exact value, and is then rounded."
+        return _Guess(sentence, True)
+    if gap == _last_place(old) == _last_place(new) and "half" in kinds:
+        return _Guess("This looks like an exact half that the two sides round in different ways.", True)
+    if gap == _last_place(old) == _last_place(new) and "fraction" in kinds:
+        sentence = f"This looks like truncation against rounding: the {lower} side is one unit lower in the last place."
+        return _Guess(sentence, True)
+    return None
+
+
+def _is_a_long_float(number: Decimal) -> bool:
+    """Whether it is what a double prints as, with more digits than a decimal amount keeps in one."""
+    is_long = len(number.normalize(EXACT).as_tuple().digits) >= _FLOAT_DIGITS
+    return is_long and number != number.to_integral_value() and Decimal(repr(float(number))) == number
+
+
+def _is_start_of_an_input(number: Decimal, sample: Sample) -> bool:
+    for text in (*sample.supplied, *sample.numbers):
+        whole = exact_number(text)
+        if whole is not None and whole.copy_abs() != number:
+            starts = (exact_number(text[:end]) for end in range(1, min(len(text), 40)))
+            if any(start is not None and start.copy_abs() == number for start in starts):
+                return True
+    return False
+
+
+def _loose_comparison(smallest: Sample, others: Sequence[Sample]) -> str | None:
+    """Every failing case must hold such texts. The smallest often has a "0" only because that is simple."""
+    for trait in (_equal_as_numbers, _hexadecimal, _zero):
+        if (text := trait(smallest.supplied)) and all(trait(each.supplied) for each in others):
+            return f"This looks like loose comparison: to PHP's `==` or `empty`, {text}."
+    return None
+
+
+def _equal_as_numbers(texts: Collection[str]) -> str | None:
+    numeric = sorted(text for text in texts if re.fullmatch(r"\d{1,40}\.?\d*(e\d{1,2})?", text, re.ASCII))[:50]
     for one, other in combinations(numeric, 2):
         if Decimal(one) == Decimal(other):
             return f'"{one}" and "{other}" are the same'
+    return None
+
+
+def _hexadecimal(texts: Collection[str]) -> str | None:
     for text in sorted(texts):
         if re.fullmatch(r"0[xX][0-9a-fA-F]+", text):
             return f'"{text}" is a number in PHP 5 and not in PHP 7'
-    return '"0" is false and empty' if set(filter(None, texts)) == {"0"} else None
+    return None
+
+
+def _zero(texts: Collection[str]) -> str | None:
+    return '"0" is false and empty' if "0" in texts else None

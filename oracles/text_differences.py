@@ -4,6 +4,7 @@ This only points at a difference. Whether there is one is decided in values.py, 
 """
 
 import difflib
+import os.path
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -58,6 +59,16 @@ class TextDifference:
     def lines(self, pair: LinePair) -> tuple[str | None, str | None]:
         return None if pair.left is None else self.old[pair.left], None if pair.right is None else self.new[pair.right]
 
+    def masked_lines(self, pair: LinePair) -> tuple[str | None, str | None]:
+        """With one character in place of each masked part."""
+        if self._rules is None:
+            return self.lines(pair)
+        old, new = (
+            None if index is None else _BLANKS.sub(_BLANK, lines[index])
+            for index, lines in zip((pair.left, pair.right), self._blanked, strict=True)
+        )
+        return old, new
+
     def spans(self, pair: LinePair) -> tuple[list[range], list[range]] | None:
         """The characters of each line that make the difference. None where no rule applies, so that all count."""
         if self._rules is None or pair.left is None or pair.right is None:
@@ -71,6 +82,15 @@ class TextDifference:
                 lefts += [token.span for token in old_run]
                 rights += [token.span for token in new_run]
         return (lefts, rights) if lefts or rights else None
+
+    def parting(self, pair: LinePair) -> tuple[int, int]:
+        """Where in each line the first difference that counts begins."""
+        old, new = (line or "" for line in self.lines(pair))
+        if not (spans := self.spans(pair)):
+            same = len(os.path.commonprefix([old, new]))
+            return same, same
+        # Where one line only lacks something, it parts at about the same place as the other.
+        return (spans[0] or spans[1])[0].start, (spans[1] or spans[0])[0].start
 
     def _pairs_under(self, rules: TextRules) -> list[LinePair]:
         old, new = ([_key(line, rules) for line in lines] for lines in self._blanked)

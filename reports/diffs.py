@@ -11,7 +11,8 @@ from rich.text import Text
 
 from modernize.formats.report import Difference, stored_text
 from modernize.formats.values import Value
-from modernize.oracles.text import aligned_lines, lines_of
+from modernize.oracles.text import lines_of
+from modernize.oracles.text_differences import LinePair, TextDifference
 
 _CONTEXT = 2
 _LONGEST_LINE = 400
@@ -48,48 +49,66 @@ def show_difference(difference: Difference, *, most_lines: int | None) -> Iterat
         return
     title = (f"step {difference.step}, " if difference.step else "") + printable(difference.path)
     old, new = stored_text(difference.legacy), stored_text(difference.modern)
-    if old is None or new is None or difference.missing or difference.rule or all(map(_is_short, (old, new))):
+    if old is None or new is None or difference.missing or difference.rule or _are_best_in_words(old, new):
         yield Text.assemble("  ", (title, "bold"), f": {printable(difference.message or '')}")
         return
     about = ", ".join(filter(None, [difference.place, difference.note]))
     yield Text.assemble("  ", (title, "bold"), f": {printable(about)}" * bool(about))
-    is_one_line = len(lines_of(old)) <= 1 and len(lines_of(new)) <= 1
-    rows = _rows(lines_of(old), lines_of(new), difference.first_line or (None if is_one_line else 1))
+    texts = TextDifference(old, new, difference.text_rules)
+    is_one_line = len(texts.old) <= 1 and len(texts.new) <= 1
+    rows = _rows(texts, difference.first_line or (None if is_one_line else 1))
     yield from islice(rows, most_lines)
     if next(rows, None):
         yield Text("  ... the rest is in the report", "dim")
 
 
-def _is_short(text: str | bytes) -> bool:
-    return len(text) <= _LONGEST_BESIDE_A_PATH and len(lines_of(text)) <= 1
+def _are_best_in_words(old: str | bytes, new: str | bytes) -> bool:
+    """Both are short, or they read the same and only their types differ."""
+    lines = lines_of(old), lines_of(new)
+    is_short = max(len(old), len(new)) <= _LONGEST_BESIDE_A_PATH and max(map(len, lines)) <= 1
+    return is_short or lines[0] == lines[1]
 
 
-def _rows(old: list[str], new: list[str], first_line: int | None) -> Iterator[Text]:
-    pairs = list(aligned_lines(old, new))
-    changed = {n for n, (a, b) in enumerate(pairs) if a is None or b is None or old[a] != new[b]}
-    shown = {near for n in changed for near in range(n - _CONTEXT, n + _CONTEXT + 1)}
-    for position, (left, right) in enumerate(pairs):
+def _rows(texts: TextDifference, first_line: int | None) -> Iterator[Text]:
+    changed = [position for position, pair in enumerate(texts.pairs) if pair.differs]
+    shown = {near for position in changed for near in range(position - _CONTEXT, position + _CONTEXT + 1)}
+    for position, pair in enumerate(texts.pairs):
         if position not in shown:
             if position + 1 in shown:
                 yield Text("              ...", "dim")
-        elif left is not None and position not in changed:
-            line = printable(old[left].removesuffix("\n")[:_LONGEST_LINE])
-            yield Text(f"         {left + (first_line or 1):>4} | {line}", "dim")
-        else:
-            lines = _comparable("" if left is None else old[left], "" if right is None else new[right])
-            marks = changed_spans(*lines) if left is not None and right is not None else ([], [])
-            for side, index, line, spans in zip(_STYLES, (left, right), lines, marks, strict=True):
+        elif pair.differs:
+            for side, index, (line, spans) in zip(_STYLES, pair[:2], _excerpts(texts, pair), strict=True):
                 if index is not None:
                     yield from _marked(side, str(index + first_line) if first_line else "", line, spans)
+        elif pair.left is not None:
+            line = printable(texts.old[pair.left].removesuffix("\n")[:_LONGEST_LINE])
+            yield Text(f"         {pair.left + (first_line or 1):>4} | {line}", "dim")
 
 
-def _comparable(old: str, new: str) -> tuple[str, str]:
-    """The part of two lines that differs. Their ends are shown only if those differ."""
+def _excerpts(texts: TextDifference, pair: LinePair) -> list[tuple[str, list[range]]]:
+    """The part of each line that differs, with what to mark in it. Their ends are shown only if those differ."""
+    old, new = (line or "" for line in texts.lines(pair))
     if all(line.endswith("\n") or not line for line in (old, new)):
         old, new = old[:-1], new[:-1]
-    start = max(len(os.path.commonprefix([old, new])) - _LONGEST_LINE // 2, 0)
-    first, second = ("..." * bool(start) + printable(line[start : start + _LONGEST_LINE]) for line in (old, new))
-    return first, second
+    if counting := texts.spans(pair):
+        firsts = texts.parting(pair)
+        return [_excerpt(line, spans, first) for line, spans, first in zip((old, new), counting, firsts, strict=True)]
+    same = len(os.path.commonprefix([old, new]))
+    old, new = (_excerpt(line, [], same)[0] for line in (old, new))
+    marks = ([], []) if pair.left is None or pair.right is None else changed_spans(old, new)
+    return [(old, marks[0]), (new, marks[1])]
+
+
+def _excerpt(line: str, spans: list[range], middle: int) -> tuple[str, list[range]]:
+    """The printable text around a position, and where the spans stand in that."""
+    start = max(middle - _LONGEST_LINE // 2, 0)
+    part, lead = line[start : start + _LONGEST_LINE], "..." if start else ""
+
+    def moved(position: int) -> int:
+        return len(lead) + len(printable(part[: max(position - start, 0)]))
+
+    inside = (span for span in spans if span.start < start + len(part))
+    return lead + printable(part), [range(moved(span.start), moved(span.stop)) for span in inside]
 
 
 def changed_spans(old: str, new: str) -> tuple[list[range], list[range]]:

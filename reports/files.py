@@ -98,7 +98,7 @@ class OutputFolder:
         stored = report.model_dump()
         is_long = len(json.dumps(stored["findings"])) > _LONGEST_INDENTED
         write_whole(self.report_file, json.dumps(stored, ensure_ascii=False) if is_long else _json(stored))
-        for finding in report.findings:
+        for finding in report.finding_parts:
             self.write_case(finding)
         document = Document(report, self.folder)
         write_whole(self.folder / "junit.xml", junit_xml(document))
@@ -116,7 +116,7 @@ class OutputFolder:
 def save_cases(report: Report) -> list[Path]:
     """Adds the new findings' cases to the bundle's cases/, which runs first. No file there is ever replaced."""
     saved = []
-    for finding in (each for each in report.new_findings if each.case):
+    for finding in (each for each in report.finding_parts if each.case and not each.is_known):
         text, folder = _case_text(finding), Path(report.origin.bundle, "cases")
         # A finding's id stands for its cause, which another seed may show with another case.
         names = (f"{finding.id}{f'-{turn}' * (turn > 1)}.json" for turn in itertools.count(1))

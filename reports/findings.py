@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from modernize.formats.report import Difference, Finding, Suspect
-from modernize.formats.rule_results import BrokenRule
+from modernize.formats.report import Crash, Difference, Finding, Suspect
+from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
-from modernize.reports.wording import lines_span, subject_of
+from modernize.reports.wording import counted, lines_span, subject_of
 
 _BRIEF_LINES = 40
 _BRIEF_DIFFERENCES = 8
@@ -25,15 +25,36 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     title = f"in {subject_of(finding)}" if case else finding.summary
     name = f"{'Known finding' if finding.is_known else 'Finding'} {finding.id}"
     yield Text.assemble((printable(name), "bold red"), f" ({finding.category}) {printable(title)}")
+    yield from crash_lines(finding.crash)
     for step in case.get("steps", [case] if case else []):
         yield from input_lines(f"{step['operation']}:" if "steps" in case else "input:", step, is_brief=is_brief)
-    yield from difference_lines(finding.differences, finding.notes, is_brief=is_brief)
+    yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
+    yield from also_lines(finding, is_brief=is_brief)
     if finding.diagnosis:
         yield Text(f"  {printable(finding.diagnosis)}")
-    yield from broken_rule_lines(finding.rules)
+    yield from broken_rule_lines(finding.rules, len(finding.other_rules))
     yield from suspect_lines(finding.suspects)
     if replay:
         yield Text.assemble(("  replay: ", "bold"), printable(replay))
+
+
+def crash_lines(crash: Crash | None) -> Iterator[Text]:
+    if crash:
+        place = f" at {printable(crash.file)}:{crash.line}" if crash.file else ""
+        yield Text.assemble((f"  the {crash.side} side fails{place}: ", "bold"), printable(crash.message))
+
+
+def other_notes(notes: Sequence[str], crash: Crash | None) -> list[str]:
+    """Less the one that the crash's own line repeats."""
+    return [note for note in notes if not (crash and note.startswith(f"The {crash.side} side failed"))]
+
+
+def also_lines(finding: Finding, *, is_brief: bool) -> Iterator[Text]:
+    shown = finding.also[: _BRIEF_DIFFERENCES if is_brief else None]
+    for part in shown:
+        yield Text.assemble((f"  also, as {printable(part.id)}: ", "bold"), printable(part.summary))
+    if len(shown) < len(finding.also):
+        yield Text(f"  ... and in {len(finding.also) - len(shown)} more ways, which the report lists", "dim")
 
 
 def suspect_lines(suspects: Sequence[Suspect]) -> Iterator[Text]:
@@ -42,11 +63,14 @@ def suspect_lines(suspects: Sequence[Suspect]) -> Iterator[Text]:
         yield Text.assemble((f"  look at {suspect.side}: ", "bold"), printable(f"{place}  {suspect.text:.120}"))
 
 
-def broken_rule_lines(rules: Sequence[BrokenRule]) -> Iterator[Text]:
-    for rule in rules:
+def broken_rule_lines(rules: Sequence[BrokenRule], others: int = 0) -> Iterator[Text]:
+    """`others` is how many more are broken."""
+    for rule in rules[:RULES_NAMED]:
         yield Text.assemble((f"  breaks {printable(rule.id)}", "bold"), f": {printable(rule.text)}" * bool(rule.text))
         if rule.change:
             yield Text(f"    {printable(rule.change)}")
+    if more := others + len(rules[RULES_NAMED:]):
+        yield Text(f"  ... and breaks {counted(more, 'more rule')}, which the report lists", "dim")
 
 
 def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -> Iterator[Text]:

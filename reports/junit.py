@@ -38,10 +38,10 @@ def junit_xml(document: Document) -> str:
 
 def _tests(document: Document) -> Iterator[Element]:
     report = document.report
-    unclaimed = {finding.id: finding for finding in report.findings}
+    unclaimed = {finding.id: finding for finding in report.finding_parts}
     for kind, results in (("workflows", report.workflows), ("operations", report.operations)):
         for result in results:
-            own = [finding for finding in report.findings if _is_of(finding, kind, result.name)]
+            own = [finding for finding in report.finding_parts if _is_of(finding, kind, result.name)]
             unclaimed = {key: finding for key, finding in unclaimed.items() if finding not in own}
             yield (
                 _judged(document, _test(document, kind, result.name), own) if own else _searched(document, kind, result)
@@ -102,7 +102,7 @@ def _searched(document: Document, kind: str, result: OperationResult) -> Element
 
 def _rule(document: Document, rule: RuleResult) -> Element:
     test = _test(document, "rules", rule.id)
-    breaking = [each for each in document.report.findings if any(broken.id == rule.id for broken in each.rules)]
+    breaking = [each for each in document.report.finding_parts if rule.id in each.rule_ids]
     if rule.status == "broken" and any(not each.is_known for each in breaking or document.report.findings):
         _mark(
             test, "failure", f"The port breaks this rule: {rule.text}", "\n".join(f"Finding {f.id}" for f in breaking)

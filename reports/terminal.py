@@ -13,16 +13,14 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TaskID, TextColumn
 from rich.text import Text
 
 from modernize.engine.events import Event, FindingMade, Preparing, RunFinished, SearchFinished, Searching
-from modernize.formats.report import Finding, OperationResult, Replay, Report, stored_text
-from modernize.formats.values import Value
-from modernize.oracles.text import lines_of
-from modernize.reports.closing import closing_lines, notice_lines, verdict_line
-from modernize.reports.diffs import as_json, printable
+from modernize.formats.report import Finding, OperationResult, Replay, Report
+from modernize.reports.closing import closing_lines
+from modernize.reports.diffs import printable
 from modernize.reports.files import OutputFolder
-from modernize.reports.findings import broken_rule_lines, difference_lines, finding_lines, input_lines, suspect_lines
+from modernize.reports.findings import also_lines, finding_lines, suspect_lines
+from modernize.reports.replay import replay_lines
 from modernize.reports.wording import WHY_IT_STOPPED, counted
 
-_LINES_ON_A_TERMINAL = 40
 _FINDINGS_WITH_ALL_SUSPECTS = 3
 _LOG_EVERY_SECONDS = 15
 
@@ -54,6 +52,8 @@ class Terminal:
         )
         self._task: TaskID = self._progress.add_task("Starting the sandboxes", total=None, detail="")
         self._announced: set[str] = set()
+        self._shown: set[str] = set()
+        """The ids of the findings that have been printed."""
         self._last_logged = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -109,8 +109,9 @@ class Terminal:
             return
         words = [*self._replay_command, str(self._output.case_file(finding)), *self._replay_options]
         self._print()
-        # Its suspects are shown at the end: by then there are many more cases to rank them by.
-        finding = finding.model_copy(update={"suspects": []})
+        self._shown.add(finding.id)
+        # These are shown at the end: by then there are many more cases to bear them out.
+        finding = finding.model_copy(update={"suspects": [], "diagnosis": None, "also": []})
         self._show(finding_lines(finding, shlex.join(words) if finding.case else None, is_brief=self._is_live))
         self._print()
 
@@ -120,10 +121,17 @@ class Terminal:
         self._print((printable(result.name), "bold"), f": {counted(result.cases, 'case')}{found}{reason}")
 
     def _summary(self, report: Report) -> None:
-        for finding in (each for each in report.new_findings if each.suspects):
+        for finding in report.new_findings:
+            # The whole search may have shown that what was taken for another's cause is one of its own.
+            if finding.id not in self._shown:
+                self._finding(finding)
+        for finding in (each for each in report.new_findings if each.suspects or each.also or each.diagnosis):
             self._print(
                 (f"For finding {finding.id}", "bold red"), f", which showed in {counted(finding.cases, 'case')}:"
             )
+            self._show(also_lines(finding, is_brief=True))
+            if finding.diagnosis:
+                self._print(f"  {printable(finding.diagnosis)}")
             best = {each.side: each for each in reversed(finding.suspects)}
             is_crowded = len(report.new_findings) > _FINDINGS_WITH_ALL_SUSPECTS
             self._show(suspect_lines([*reversed(best.values())] if is_crowded else finding.suspects))
@@ -134,32 +142,4 @@ class Terminal:
             self._print(printable(f"Saved the case {file}"))
 
     def show_replay(self, replay: Replay) -> None:
-        for step in replay.steps:
-            self._show(input_lines(f"{step.operation}:", dict(step)))
-            for side, channels in (("legacy", step.legacy), ("modern", step.modern)):
-                self._print((side, "bold underline"), "" if channels else " did not run")
-                files = {f"file {name}": content for name, content in channels.get("files", {}).items()}
-                for name, value in {**channels, "files": None, **files}.items():
-                    if value not in (None, "") or name == "result" or name in files:
-                        self._channel(name, value)
-        if replay.differences:
-            self._print(("differences", "bold underline"))
-        self._show(difference_lines(replay.differences, replay.notes, is_brief=self._is_live))
-        self._show(broken_rule_lines(replay.rules))
-        self._show(notice_lines("Problem", replay.problems))
-        meaning = {
-            "pass": "the sides agree",
-            "fail": "the sides differ",
-            "inconclusive": "the case could not be judged",
-        }
-        self._print(verdict_line(replay.verdict, f"{meaning[replay.verdict]}."))
-
-    def _channel(self, name: str, value: Value) -> None:
-        if (text := stored_text(value)) is not None:
-            lines = [printable(line.removesuffix("\n")) for line in lines_of(text)]
-        else:
-            lines = list(map(as_json, value if isinstance(value, list) and name.startswith("file ") else [value]))
-        shown = lines[: _LINES_ON_A_TERMINAL if self._is_live else None]
-        rest = ["... the rest is in replay.json"] * (len(shown) < len(lines))
-        body = f" {lines[0]}" if len(lines) == 1 else "".join(f"\n    | {line}" for line in [*shown, *rest])
-        self._print((f"  {printable(name)}:", "bold"), body)
+        self._show(replay_lines(replay, is_brief=self._is_live))

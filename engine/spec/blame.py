@@ -1,22 +1,23 @@
 """Says of each finding which of the graph's claims it breaks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from modernize.engine.bench import Result
 from modernize.engine.causes import Cause
 from modernize.engine.clipping import clipped_difference
+from modernize.engine.crashes import crash_of
 from modernize.engine.findings import notes_on, steps_of
+from modernize.engine.messages import differing_first
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.ledger import Exhibit
 from modernize.engine.spec.monitor import Monitor, Violation
 from modernize.engine.spec.results import brief, broken_rule
 from modernize.formats.graph_checks import Claim
 from modernize.formats.report import Category, Difference, Finding
-from modernize.formats.rule_results import BrokenRule
+from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import to_stored
 from modernize.sandboxes.cache import digest
 
-_TELLING_SCORE = 0.5
 _NEARLY_ALL = 0.9
 
 
@@ -47,22 +48,40 @@ def with_rules(
         standing = monitor.ledger.standings[claim]
         exhibits[claim] = Exhibit(finding.case or {}, {})
         standing.breach = standing.breach or exhibits[claim]
-    return finding.model_copy(update={"rules": _standing(monitor, exhibits)})
+    own = {breach.check.claim for breach in breaches}
+    return _naming(finding, monitor, exhibits, own)
+
+
+def _naming(finding: Finding, monitor: Monitor, exhibits: dict[Claim, Exhibit], own: Collection[Claim]) -> Finding:
+    """The finding with the few rules that bear most on it, and the ids of the rest. `own` are broken by its case."""
+    ledger = monitor.ledger
+
+    def rank(claim: Claim) -> tuple[bool, bool, float, int]:
+        standing = ledger.standings[claim]
+        # Of two rules that always fail, the one that applies to fewer cases says more about this one.
+        share = standing.differing / standing.cases if standing.cases else 0
+        return claim not in own, not _is_at_a_suspect(claim, finding), -round(share, 1), standing.cases
+
+    claims = sorted(ledger.binding(exhibits), key=rank)
+    rules = [broken_rule(claim, exhibits[claim]) for claim in claims[:RULES_NAMED]]
+    return finding.model_copy(update={"rules": rules, "other_rules": [claim.id for claim in claims[RULES_NAMED:]]})
+
+
+def _is_at_a_suspect(claim: Claim, finding: Finding) -> bool:
+    if not (source := claim.source):
+        return False
+    suspects = (each for each in finding.suspects if each.side == "legacy" and each.file == source.file)
+    return any(source.lines[0] <= each.line <= source.lines[1] for each in suspects)
 
 
 def _in_words(finding: Finding, cause: Cause, monitor: Monitor) -> Iterator[Claim]:
     """The rules with no `then` that the case exercises, and whose lines go with failing."""
     ledger = monitor.ledger
-    lines = [
-        (each.file, each.line) for each in finding.suspects if each.side == "legacy" and each.score >= _TELLING_SCORE
-    ]
     exercised = monitor.exercised_by(cause.smallest, cause.evidence)
     for claim in (each for each in ledger.graph.claims if not each.then):
-        standing, source = ledger.standings[claim], claim.source
-        is_suspect = source and any(
-            file == source.file and source.lines[0] <= line <= source.lines[1] for file, line in lines
-        )
-        if is_suspect or (claim in exercised and standing.cases and standing.differing >= _NEARLY_ALL * standing.cases):
+        standing = ledger.standings[claim]
+        nearly_always_fails = standing.cases and standing.differing >= _NEARLY_ALL * standing.cases
+        if _is_at_a_suspect(claim, finding) or (claim in exercised and nearly_always_fails):
             yield claim
 
 
@@ -74,8 +93,9 @@ def differences_in(monitor: Monitor, breaches: Sequence[Breach]) -> list[Differe
         path, value = next(iter(exhibit.observed.items())) if is_one else ("rules", exhibit.observed)
         expected = exhibit.on_legacy and (exhibit.on_legacy.get(path) if is_one else exhibit.on_legacy)
         failure = breach.result.traces["modern"][breach.step].failure
+        shown = value if is_one else differing_first(value, exhibit.on_legacy)
         what = exhibit.problem or (
-            f"`{claim.then}` is false for {brief(value)}" if claim.then else failure and failure.message
+            f"`{claim.then}` is false for {brief(shown)}" if claim.then else failure and failure.message
         )
         difference = Difference(
             path=path,
@@ -115,7 +135,8 @@ def finding_of_violation(monitor: Monitor, violation: Violation) -> Finding | No
     if not (breaches := [each for each in violation.breaches if ledger.binding([each.check.claim])]):
         return None
     first, differences = breaches[0], differences_in(monitor, breaches)
-    return Finding(
+    crash = crash_of("modern", first.result.traces["modern"][first.step])
+    finding = Finding(
         id=digest(name, "claim", violation.breaches[0].check.claim.id)[:6],
         category=category_of(first),
         case=monitor.subject.stored(first.result.trial),
@@ -124,5 +145,7 @@ def finding_of_violation(monitor: Monitor, violation: Violation) -> Finding | No
         cases=ledger.quietly_failing(name, claim=first.check.claim),
         notes=notes_about(monitor, first),
         steps=steps_of(first.result)[: first.step + 1],
-        rules=rules_broken_by(monitor, breaches),
+        crash=None if first.result.traces["legacy"][first.step].failure else crash,
     )
+    exhibits = {breach.check.claim: monitor.exhibit(breach) for breach in breaches}
+    return _naming(finding, monitor, exhibits, exhibits)

@@ -21,8 +21,8 @@ class GraphRun:
         self._bench = bench
         self._breaches: dict[int, list[Breach]] = {}
         self._violations: list[tuple[Exploration, Violation]] = []
-        earlier = load_report(baseline).findings if baseline else []
-        self._known = {rule.id for finding in earlier for rule in finding.rules}
+        earlier = load_report(baseline).finding_parts if baseline else []
+        self._known = {rule for finding in earlier for rule in finding.rule_ids}
 
     def has_checks(self, exploration: Exploration) -> bool:
         """Whether the graph could find fault with the port by itself."""
@@ -41,7 +41,7 @@ class GraphRun:
     def _finding(self, exploration: Exploration, violation: Violation) -> Finding | None:
         assert exploration.monitor
         finding = finding_of_violation(exploration.monitor, violation)
-        return finding and finding.model_copy(update={"is_known": self._known >= {rule.id for rule in finding.rules}})
+        return finding and finding.model_copy(update={"is_known": self._known >= set(finding.rule_ids)})
 
     def findings(self) -> list[Finding]:
         return [finding for pair in self._violations if (finding := self._finding(*pair))]

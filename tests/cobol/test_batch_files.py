@@ -43,7 +43,7 @@ def replay(bundle, accounts=THREE, **case):
 def test_a_difference_names_its_record_and_field(bundle):
     port = "open('OUTFILE', 'w').write(open('INFILE').read().replace('17916', '17917'))"
     write(bundle, ACCOUNTS + 'files.INFILE.input = "accounts"', copier(), port)
-    assert "record 3, ACCT-BAL: 179.16 against 179.17" in replay(bundle, THREE[::-1]).output
+    assert "record 3, ACCT-BAL: legacy 179.16 against modern 179.17" in replay(bundle, THREE[::-1]).output
 
     run = replay(bundle.edit("modern/job.py", ".replace('17916', '17917')", "[12:]"))
     assert (list(differences(run)), run.replay["category"]) == (['files["OUTFILE"][0]'], "feature")

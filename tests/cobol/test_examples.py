@@ -12,7 +12,7 @@ QUOTE = {"parcel": {"zone_code": "L", "weight_kg": "31.500"}, "fuel_percent": "1
             "cobol-batch",
             {"operation": "billing", "inputs": BILLING},
             ("modern/billrun.py", "ROUND_DOWN)", "ROUND_HALF_UP)"),
-            'record 1, BILL-AMOUNT: 0.08 against "0.09"',
+            'record 1, BILL-AMOUNT: legacy 0.08 against modern "0.09"',
         ),
         (
             "cobol-fastapi",

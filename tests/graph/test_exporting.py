@@ -45,7 +45,7 @@ def test_a_suite_outlives_the_cobol_and_fails_a_faulty_port(bundle, example):
     assert code == 0, output
     code, output = run_suite(bundle.edit("modern/parking.py", "Decimal(30)", "Decimal(31)"))
     assert code == 1, output
-    assert "result.amount: 30.00 against 31" in output
+    assert "result.amount: legacy 30.00 against modern 31" in output
 
 
 def test_a_suite_keeps_a_workflow_and_its_database(bundle):

@@ -84,5 +84,7 @@ def test_the_fixture_runs_a_bundle_as_a_test(bundle):
     bundle.write({**FAULTY, "pytest.ini": "", "checks/test_port.py": tests})
     done = run(sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-q", cwd=bundle.folder / "checks")
     assert "2 failed, 1 passed" in done.stdout, done.stdout
-    assert all(text in done.stdout for text in ("input: n = 2", "result: 2 against 1", "There is no folder"))
+    assert all(
+        text in done.stdout for text in ("input: n = 2", "result: legacy 2 against modern 1", "There is no folder")
+    )
     assert (bundle.folder / "second" / "report.html").exists()

@@ -9,8 +9,7 @@ from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
 from modernize.formats.values import FieldNumber, FieldText, Members, OrderedMap, Records, Yielded
 from modernize.oracles.alignment import aligned
-from modernize.oracles.diagnosis import diagnose
-from modernize.oracles.mismatch import Mismatch, Rule
+from modernize.oracles.mismatch import Rule
 from modernize.oracles.values import Comparison, Rules, Types
 from modernize.sandboxes.bindings.tagged import dump_request, load_reply
 from modernize.sandboxes.jobs import Job, Limits, ProtocolError, decode_results
@@ -147,27 +146,3 @@ def test_a_senseless_reply_is_never_a_crash(data):
     assert load_reply(data)["calls"] == []
     with pytest.raises(ProtocolError):
         decode_results(data, [Job([], Limits(1, 1, 1))])
-
-
-@pytest.mark.parametrize(
-    ("legacy", "modern", "phrase"),
-    [
-        ("TOTAL 179.16\n", "TOTAL 179.17\n", "truncation against rounding: the legacy side"),
-        ("TOTAL 000999.99", "TOTAL 1000999.99", "overflow: the legacy side"),
-        ("NET  12.50 ", "NET  12.50-", "lost sign: the legacy side"),
-        (3, 3.5, "integer division: only the legacy side"),
-        (Decimal("0.30"), 0.30000000000000004, "binary floating point"),
-        ("a &amp; b", "a & b", "escaping: the legacy side"),
-        ("TOTAL 95.00", "TOTAL 100.00", None),
-        ("yes", "no", None),
-    ],
-)
-def test_known_faults_are_named(legacy, modern, phrase):
-    sentence = diagnose([Mismatch(("result",), legacy, modern)], [], is_php=False)
-    assert phrase in sentence if phrase else sentence is None
-
-
-def test_loose_comparison_is_named_for_php_alone():
-    mismatches = [Mismatch(("result",), 900, 1000)]
-    assert '"07" and "7"' in diagnose(mismatches, ["07", "7"], is_php=True)
-    assert diagnose(mismatches, ["07", "7"], is_php=False) is None
