@@ -12,7 +12,7 @@ from typing import IO
 
 from modernize.agents.changes import Files, changed, changes_between, identity
 from modernize.agents.errors import BadReplyError, RunStoppedError
-from modernize.agents.session import Session
+from modernize.agents.session import Session, listed
 from modernize.agents.settings import redacted, secret
 from modernize.formats.errors import BundleError
 from modernize.formats.rule_results import ReportPart
@@ -29,6 +29,8 @@ _CANNOT_RUN = (126, 127)
 class _Work(ReportPart):
     changes: dict[str, tuple[str, int] | None] = {}
     """Each file's content in Base64, and its mode."""
+    spared: list[str] = []
+    """The private files that it changed, deleted or copied. None of that is among the changes."""
     problem: str | None = None
     seconds: float
 
@@ -47,6 +49,12 @@ class AgentCommand:
         key = digest(session.step, identity(files), feedback)
         work = session.journal.remembered(_Work, key, lambda: self._work(files, feedback))
         self.seconds = work.seconds
+        if work.spared:
+            session.warn(
+                "private-file",
+                f"The agent command changed, deleted or copied a private file: {listed(work.spared)}. "
+                "That part of its edit was left out.",
+            )
         if work.problem:
             raise BadReplyError(work.problem)
         changes = {name: each and Entry(base64.b64decode(each[0]), each[1]) for name, each in work.changes.items()}
@@ -60,6 +68,7 @@ class AgentCommand:
             write_entries(files, folder)
             before = read_folder(folder)
             status, log = self._run(folder, feedback)
+            log = self._session.secrets.redacted(log)
             self._session.journal.note(f"{self._session.step}.log", log)
             try:
                 changes = changes_between(before, read_folder(folder))
@@ -80,8 +89,10 @@ class AgentCommand:
             )
         if (key := secret()) and any(entry and key.encode() in entry.content for entry in changes.values()):
             return _Work(problem="A file holds the API key, which must not reach a sandbox.", seconds=seconds)
+        spared = self._session.secrets.touched_by(before, changes)
+        changes = {name: entry for name, entry in changes.items() if name not in spared}
         stored = {name: each and (base64.b64encode(each.content).decode(), each.mode) for name, each in changes.items()}
-        return _Work(changes=stored, seconds=seconds)
+        return _Work(changes=stored, spared=spared, seconds=seconds)
 
     def _run(self, folder: Path, feedback: str) -> tuple[int | None, str]:
         """Files stand in for pipes, so that a child which the agent leaves behind cannot hold the run up."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from modernize.agents.changes import Files
-from modernize.agents.excerpts import Listing, enclosing, lines_at, listing, texts_of
+from modernize.agents.excerpts import Listing, enclosing, lines_at, listing
 from modernize.agents.interface import entry_files, inputs_of, interface_of
 from modernize.agents.prompting import fenced, laid_out, render, shortened
 from modernize.agents.session import Session
@@ -201,7 +201,7 @@ def brief_of(
     """`first` are files of the port to be shown whatever the findings say."""
     bundle, legacy = session.referee.bundle, session.legacy
     room -= min(_FIXED_WORDS, room // 2)
-    sources: dict[SideName, Texts] = {"legacy": legacy, "modern": texts_of(port)}
+    sources: dict[SideName, Texts] = {"legacy": legacy, "modern": session.texts_of(port)}
     most = max(min(_LONGEST_VALUE, room // 20), 120)
     brief, shown = Brief(bundle, ""), []
     for exhibit in _in_turns(exhibits)[:_MOST_FINDINGS]:

@@ -8,12 +8,13 @@ from pathlib import Path
 import filelock
 
 from modernize.agents.asking import Asker
-from modernize.agents.changes import Files, changes_between, diff_between, identity
+from modernize.agents.changes import Changes, Files, changes_between, diff_between, identity
 from modernize.agents.errors import BadReplyError, RunStoppedError
 from modernize.agents.events import AgentListener, AgentsFinished, RoundFinished, Working
 from modernize.agents.excerpts import texts_of
 from modernize.agents.journal import Journal
 from modernize.agents.port import Port
+from modernize.agents.privacy import Secrets
 from modernize.agents.referee import Assessment, Referee
 from modernize.agents.settings import Models, SearchOptions, redacted
 from modernize.engine.origin import origin_of
@@ -36,6 +37,7 @@ from modernize.sandboxes.cache import digest
 from modernize.sandboxes.trees import read_folder
 
 _LEAVE_NO_VERDICT: tuple[Stop, ...] = ("no-sandbox", "legacy-error", "changed-on-disk")
+_MOST_NAMED = 10
 
 
 class Session:
@@ -71,7 +73,8 @@ class Session:
             )
         except OSError as problem:
             raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
-        self.legacy = texts_of(self.legacy_files)
+        self.secrets = Secrets(bundle.roots, self.legacy_files, self.port.files)
+        self.legacy = self.texts_of(self.legacy_files)
         self._key = digest(
             repr([command, strategy, str(modern.resolve()), *settings]),
             repr([models.default, sorted(models.roles.items()), models.prompt_tokens, models.reply_tokens]),
@@ -88,6 +91,14 @@ class Session:
         """An agent has answered the last search, which therefore cannot be the verdict."""
         self.gives_verdict = True
 
+    def texts_of(self, files: Files) -> dict[str, str]:
+        """What a prompt may show of a side."""
+        return texts_of(self.secrets.public(files))
+
+    def diff_between(self, before: Files, after: Files) -> str:
+        """As a prompt or a report may show it."""
+        return self.secrets.redacted(diff_between(self.secrets.public(before), self.secrets.public(after)))
+
     def say(self, text: str) -> None:
         self.listener(Working(text))
 
@@ -103,6 +114,8 @@ class Session:
         """Raises BadReplyError unless the candidate differs, and only where it may."""
         if not (changes := changes_between(before, after)):
             raise BadReplyError("Nothing was changed.")
+        if private := self.secrets.touched_by(before, changes):
+            raise BadReplyError(f"`{private[0]}` is a private file, or a copy of one. Leave it as it is.")
         self.port.check(before, changes)
         return after
 
@@ -129,7 +142,9 @@ class Session:
     ) -> Round:
         """`seconds` are those spent outside the models."""
         calls = [call for call in self.journal.calls if call.step.startswith(f"{self.step}/")]
-        if diff := diff_between(*edit) if edit else "":
+        if edit and outcome in ("kept", "waiting"):
+            self._say_what_no_diff_makes_plain(changes_between(*edit))
+        if diff := self.diff_between(*edit) if edit else "":
             self.journal.note(f"{self.step}.diff", diff)
         self.rounds.append(
             Round(
@@ -148,6 +163,14 @@ class Session:
         self.journal.record(self._run(None, None))
         self.listener(RoundFinished(self.rounds[-1]))
         return self.rounds[-1]
+
+    def _say_what_no_diff_makes_plain(self, changes: Changes) -> None:
+        number = len(self.rounds) + 1
+        if deleted := [name for name, entry in changes.items() if entry is None and name in self.journal.original]:
+            where = self.journal.folder / "original"
+            self.warn("deleted", f"Round {number} deletes {listed(deleted)}. What is deleted is kept under {where}.")
+        if added := [name for name, entry in changes.items() if entry and self.secrets.holds(name)]:
+            self.warn("private-file", f"Round {number} adds {listed(added)}. No diff shows a private file.")
 
     def settle_waiting_rounds(self, outcome: RoundOutcome, remark: str) -> None:
         for position, each in enumerate(self.rounds):
@@ -250,3 +273,8 @@ class Session:
             notices=list(self.notices),
             report=report,
         )
+
+
+def listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

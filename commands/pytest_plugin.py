@@ -41,6 +41,7 @@ def _verified(bundle: Path, out: Path | None, options: dict[str, Any]) -> tuple[
 
     try:
         output = output_folder(bundle, out)
+        output.begin(options.get("baseline"))
         report = verify(bundle, **options)
     except BundleError as problem:
         return None, printable_lines(str(problem))

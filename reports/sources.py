@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from modernize.formats.manifest import SideName
 from modernize.formats.report import Finding, Report
+from modernize.sandboxes.private_files import PrivateFiles
 
 _LARGEST_FILE = 16 * 1024**2
 _LONGEST_LOG = 16 * 1024
@@ -23,13 +24,14 @@ class SourceLines(NamedTuple):
 
 
 class Sources:
-    """They are read when asked for. A report can be shown without them, so one that is gone has no lines."""
+    """They are read when asked for. A report can do without them, so one that is gone or private has no lines."""
 
     def __init__(self, report: Report) -> None:
         self._origin = report.origin
         self.roots = {name: Path(side.root) for name, side in report.sides.items() if side.root}
         if report.origin.modern_root:
             self.roots["modern"] = Path(report.origin.modern_root)
+        self._private: dict[SideName, PrivateFiles] = {}
         self._read: dict[tuple[SideName, str], list[str]] = {}
 
     def lines(self, side: SideName, file: str) -> list[str]:
@@ -43,7 +45,12 @@ class Sources:
         """The name may come from the code under test, so it must not lead out of the root."""
         if side not in self.roots or os.path.isabs(file) or ".." in file.split("/") or "\0" in file:
             return None
+        if side not in self._private:
+            self._private[side] = PrivateFiles(self.roots[side])
         path = Path(os.path.realpath(self.roots[side] / file))
+        real_name = os.path.relpath(path, self.roots[side].resolve())
+        if file in self._private[side] or (not real_name.startswith("../") and real_name in self._private[side]):
+            return None
         is_inside = any(path.is_relative_to(each.resolve()) for each in (self.roots[side], Path(self._origin.bundle)))
         is_readable = os.path.isfile(path) and os.access(path, os.R_OK) and path.stat().st_size <= _LARGEST_FILE
         return path if is_inside and is_readable else None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from modernize.agents.changes import Files, changes_between
 from modernize.agents.edits import edited
 from modernize.agents.errors import BadReplyError, CutOffError
-from modernize.agents.excerpts import Listing, listing, texts_of
+from modernize.agents.excerpts import Listing, listing
 from modernize.agents.interface import entry_files, interface_of
 from modernize.agents.migration.analyzer import in_lines
 from modernize.agents.migration.bindings import PACKAGE, Endpoint, identifiers
@@ -191,7 +191,11 @@ class Transformer:
     def _port(self, endpoint: Endpoint, room: float) -> Listing:
         written = changes_between(self._scaffold, self.files)
         own = entry_files(endpoint.operation.bindings["modern"], written)
-        texts = {name: text for name, text in texts_of(self.files).items() if name in written or name in _WORTH_SHOWING}
+        texts = {
+            name: text
+            for name, text in self._session.texts_of(self.files).items()
+            if name in written or name in _WORTH_SHOWING
+        }
         if endpoint.shape != "call":
             texts.pop(f"{PACKAGE}/models.py", None)
         if sum(map(len, texts.values())) > room:

@@ -7,7 +7,7 @@ from pydantic import Field
 from modernize.agents.asking import Reply
 from modernize.agents.changes import Files
 from modernize.agents.errors import BadReplyError
-from modernize.agents.excerpts import listing, texts_of
+from modernize.agents.excerpts import listing
 from modernize.agents.feedback import brief_of
 from modernize.agents.interface import interface_of
 from modernize.agents.prompting import render
@@ -30,7 +30,7 @@ class _Plan(Reply):
 
 
 def plan(session: Session, requirements: str, files: Files) -> list[PlannedTask]:
-    texts = texts_of(files)
+    texts = session.texts_of(files)
     unported = [name for name in session.legacy if name not in texts]
     findings = [each.finding.summary for each in session.referee.exhibits]
 

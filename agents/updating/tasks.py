@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from modernize.agents.changes import Files, changes_between, diff_between
+from modernize.agents.changes import Files, changes_between
 from modernize.agents.edits import edited
 from modernize.agents.errors import BadReplyError
 from modernize.agents.feedback import Attempt, brief_of
@@ -176,7 +176,7 @@ class Tasks:
     def _review(self, progress: _Progress, files: Files, assessment: Assessment) -> tuple[Review, list[ProposedAccept]]:
         exhibits = [] if progress.may_wait else _exhibits(assessment)
         seen = _Progress(progress.number, progress.task, progress.may_wait, progress.instruction, exhibits=exhibits)
-        diff, findings = diff_between(self._before, files), [each.finding for each in exhibits]
+        diff, findings = self._session.diff_between(self._before, files), [each.finding for each in exhibits]
 
         def prompt(room: int) -> str:
             most = min(len(diff), room // 3)

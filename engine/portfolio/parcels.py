@@ -1,6 +1,8 @@
 """A bundle on its way to a worker that shares no disk with the caller, and the answer on its way back."""
 
 import json
+import os
+import re
 import stat
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,9 +12,15 @@ from pathlib import Path
 from modernize.engine.portfolio.attempts import Attempt, Search
 from modernize.engine.portfolio.members import Member
 from modernize.formats.errors import BundleError
+from modernize.formats.graph import GRAPH_NAME
+from modernize.formats.manifest import MANIFEST_NAME, SIDES
 from modernize.formats.user_files import read_text
 from modernize.sandboxes.jobs import Entry
+from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.trees import read_folder, write_entries
+
+_READ_BY_NAME = (*SIDES, MANIFEST_NAME, GRAPH_NAME, "cases", "samples")
+_ROOT_IS_THE_BUNDLE = re.compile(r"""root["']?\s*=\s*["']+[./]+["']""")
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Parcel:
     @classmethod
     def of(cls, member: Member, search: Search, without: Collection[Path]) -> "Parcel":
         try:
-            files = read_folder(member.folder, without=without)
+            files = _needed(read_folder(member.folder, without=without), member.folder)
             corpus = read_folder(member.corpus) if member.corpus and member.corpus.is_dir() else {}
         except OSError as problem:
             raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
@@ -67,6 +75,17 @@ class Answer:
                 except OSError as problem:
                     raise BundleError(f"--corpus: {file} cannot be written: {problem.strerror}.") from None
         return Attempt.model_validate(json.loads(self.attempt))
+
+
+def _needed(files: dict[str, Entry], folder: Path) -> dict[str, Entry]:
+    """Less the private files that no run reads: those outside the roots that neither the manifest nor a link names."""
+    manifest = files[MANIFEST_NAME].content.decode(errors="replace") if MANIFEST_NAME in files else ""
+    if _ROOT_IS_THE_BUNDLE.search(manifest):
+        return files
+    links = (os.fsdecode(entry.content) for entry in files.values() if stat.S_ISLNK(entry.mode))
+    named = " ".join([*_READ_BY_NAME, manifest, *links])
+    private = PrivateFiles(folder)
+    return {name: entry for name, entry in files.items() if name.partition("/")[0] in named or name not in private}
 
 
 def _in_json(path: Path) -> str:

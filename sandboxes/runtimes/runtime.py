@@ -22,6 +22,7 @@ from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
+from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.trees import CODE, Entries, Tree, store
 from modernize.sandboxes.workshop import Workshop
 
@@ -186,7 +187,9 @@ class Runtime(ABC):
     @cached_property
     def _literals(self) -> list[Value]:
         own = (name for name in self.source if name.endswith(self.suffixes) and not _NOT_OWN_CODE.search(name))
-        return literals_in(self.source[name].content.decode(errors="replace") for name in own)
+        # A hint ends up in cases, and cases in reports, so none is taken from where passwords are kept.
+        private = PrivateFiles(self.bundle.roots[self.side])
+        return literals_in(self.source[name].content.decode(errors="replace") for name in own if name not in private)
 
     def flags(self) -> list[str]:
         return []
