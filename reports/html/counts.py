@@ -28,5 +28,8 @@ def case_states(counts: CaseCounts | None) -> list[CaseState]:
     """Those in which some case ended, worst first. They add up to the total."""
     if counts is None:
         return []
-    states = (CaseState(getattr(counts, state), tone, STATES[state], meaning) for state, (tone, meaning) in _WORST_FIRST.items())
+    states = (
+        CaseState(getattr(counts, state), tone, STATES[state], meaning)
+        for state, (tone, meaning) in _WORST_FIRST.items()
+    )
     return [each for each in states if each.cases]
