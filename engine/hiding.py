@@ -8,9 +8,9 @@ from modernize.engine.exploration import Exploration
 from modernize.engine.findings import difference_of
 from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
-from modernize.formats.report import Notice, OperationResult, RuleUse
+from modernize.formats.report import Difference, Notice, OperationResult, RuleUse
 from modernize.oracles.built_in import CUT, REASONS
-from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Rule
+from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Mismatch, Rule
 
 _WATCHED = ("ignore", "mask", "accept")
 _NEVER_COMPARED = "stderr"
@@ -18,21 +18,29 @@ _CUT_SHORT = ("fail-fast", "interrupted", "error")
 _LONGEST_EXAMPLE = 400
 
 
-def rule_uses(counts: Counter[Rule]) -> list[RuleUse]:
-    """`counts` has the cases in which each rule hid a difference and, as `whole-mask`, those with nothing left."""
+def rule_uses(counts: Counter[Rule], declared: Sequence[Rule]) -> list[RuleUse]:
+    """The manifest's rules, whether or not they hid anything, and then the built-in ones that did.
+
+    `counts` has the cases in which each rule hid a difference and, as `whole-mask`, those with nothing left.
+    """
+    examples = {rule: rule.example for rule in counts}
     return [
         RuleUse(
             rule=rule.key,
             value=rule.value,
-            cases=count,
+            cases=counts[rule],
             reason=rule.reason,
             is_whole_channel=_is_whole_channel(rule, counts),
             is_built_in=rule.key in REASONS,
-            example=rule.example and clipped_difference(difference_of(rule.example), _LONGEST_EXAMPLE),
+            example=_shown(examples.get(rule)),
         )
-        for rule, count in counts.items()
+        for rule in dict.fromkeys([*declared, *counts])
         if rule.key != WHOLE_MASK
     ]
+
+
+def _shown(example: Mismatch | None) -> Difference | None:
+    return clipped_difference(difference_of(example), _LONGEST_EXAMPLE) if example else None
 
 
 def _is_whole_channel(rule: Rule, counts: Counter[Rule]) -> bool:

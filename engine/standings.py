@@ -17,6 +17,7 @@ from modernize.engine.verdict import OperationSummary, Summary, decide
 from modernize.formats.report import CaseCounts, Notice, OperationResult, RuleUse, Verdict
 from modernize.formats.rule_results import status_of
 from modernize.formats.values import to_stored
+from modernize.oracles.mismatch import Rule
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Standings:
 
     def _rule_uses(self, operation: str, explorations: Sequence[Exploration]) -> list[RuleUse]:
         rules = (rule._replace(operation=operation) for rule in self._bench.judges[operation].rules())
-        counts = Counter(dict.fromkeys(rules, 0))
+        counts: Counter[Rule] = Counter()
         for exploration in explorations:
             counts.update({rule: count for rule, count in exploration.hidden.items() if rule.operation == operation})
-        return rule_uses(counts)
+        return rule_uses(counts, list(rules))
