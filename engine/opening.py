@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from modernize.engine.events import Preparing
 from modernize.formats.bundle import Bundle
-from modernize.formats.manifest import MANIFEST_NAME
+from modernize.formats.manifest import MANIFEST_NAME, Manifest
 from modernize.sandboxes.choice import SandboxChoice
 
 
@@ -18,8 +19,25 @@ def open_bundle(
 ) -> Bundle:
     """One with no manifest gets the one that `init` would write. Reading its code can raise what a build can."""
     path, port = Path(folder), None if modern is None else Path(modern)
+    written = None
     if os.path.lexists(path / MANIFEST_NAME) or not (path / "legacy").is_dir():
-        return Bundle(path, modern_root=port)
-    from modernize.engine.inference.guessed_bundle import GuessedBundle  # Only such a bundle pays for loading it.
+        written = Bundle(path, modern_root=port)
+        if not _has_marks_of_init(written.manifest):
+            return written
+    # Only such a bundle pays for loading these.
+    from modernize.engine.inference.guessed_bundle import DraftedBundle, GuessedBundle
+    from modernize.engine.inference.roots import Workshops
 
-    return GuessedBundle(path, port, sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+    def progress(task: str, line: str) -> None:
+        if listener:
+            listener(Preparing(task, line))
+
+    if not written:
+        return GuessedBundle(path, port, sandbox, progress)
+    with closing(Workshops(sandbox, progress)) as workshops:
+        return DraftedBundle(path, port, written.manifest, workshops)
+
+
+def _has_marks_of_init(manifest: Manifest) -> bool:
+    gate = manifest.gate
+    return gate.leave_out is not None or bool(gate.doubts) or any(keys.todo for keys in manifest.operations.values())

@@ -54,6 +54,8 @@ class _NeedsSourceError(Exception):
 class CheckedOperation:
     def __init__(self, name: str, manifest: Manifest, folder: Path, place: Place) -> None:
         self.name = name
+        self.names = [name]
+        """All that stored cases may call it."""
         self.place = place
         self.keys = manifest.operations[name]
         self.bindings: dict[SideName, Binding] = {

@@ -10,7 +10,7 @@ from modernize.engine.inference.cobol_fields import Fields
 from modernize.engine.inference.cobol_programs import add_files, add_program_inputs, locate_files_of_port, takes_a_parm
 from modernize.engine.inference.draft import Draft, Operation
 from modernize.engine.inference.interfaces import Function, Interfaces, Route, Script
-from modernize.engine.inference.names import best_pairs, likeness, listed, snake
+from modernize.engine.inference.names import best_pairs, dotted_paths, likeness, snake
 from modernize.engine.inference.roots import Root, Workshops
 from modernize.engine.inference.scripts import paired_scripts
 from modernize.languages.cobol.items import LayoutError
@@ -29,13 +29,10 @@ _ENVIRONMENT = {"COB_CC": "gcc", "COB_LIBRARY_PATH": "/cobol/names:/app"}
 class CobolSide:
     def __init__(self, root: Root, workshops: Workshops) -> None:
         """Raises BuildError if no program compiles."""
-        self._sources = _examined(root, workshops.of(gnucobol(None)))
+        self._sources, self._need_the_dialect = _examined(root, workshops.of(gnucobol(None)))
         self.interfaces = Interfaces({"runtime": "gnucobol"}, root.source)
         if self._sources.flags:
             self.interfaces.keys["flags"] = self._sources.flags
-            self.interfaces.guesses.append(
-                f"More of it compiles with {self._sources.flags[0]}, which also changes storage."
-            )
         self._reached: dict[Source, list[Source]] = {}
         problems = {}
         for source in self._sources.by_path.values():
@@ -45,12 +42,11 @@ class CobolSide:
                 problems[source.path] = str(problem)
         if problems and not self._reached:
             raise BuildError(f"The {root.side} side does not build: {next(iter(problems.values()))}")
-        if problems:
-            embedded = [path for path, problem in problems.items() if "precompiler" in problem]
-            if embedded:
-                self.interfaces.guesses.append(f"Left out, since EXEC statements cannot run: {listed(embedded)}.")
-            if others := [path for path in problems if path not in embedded]:
-                self.interfaces.guesses.append(f"Left out: {listed(others)}. {problems[others[0]]}")
+        for path, reason in problems.items():
+            if "precompiler" in reason:
+                self.interfaces.obstacles[path] = "its EXEC statements cannot run"
+            else:
+                self.interfaces.obstacles[path] = f"it does not build ({' '.join(reason.split())})"
         self._called = {
             other
             for source, others in self._reached.items()
@@ -75,8 +71,18 @@ class CobolSide:
         partners = self._partners(outermost, port) if port else dict.fromkeys(outermost)
         for source, partner in partners.items():
             yield from self._described(source, port, partner, draft)
-        if unpaired := [source.path for source in outermost if source not in partners]:
-            draft.guess(f"The port has no function or route that fits {listed(unpaired)}.")
+        for source in outermost:
+            if source not in partners:
+                draft.obstacles[source.path] = "no function or route of the port fits it"
+        self._settle_dialect(draft, {*covered, *(each for source in partners for each in self._reached[source])})
+
+    def _settle_dialect(self, draft: Draft, running: set[Source]) -> None:
+        """Another dialect changes arithmetic too, so a program that does not run must not pick it."""
+        if flags := self._sources.flags:
+            if any(source.path in self._need_the_dialect for source in running):
+                draft.guess(f"It compiles only with {flags[0]}, which also changes storage.", "legacy")
+            else:
+                del draft.tables["legacy"]["flags"]
 
     def _fields(self, source: Source, port: Interfaces | None) -> Fields:
         procedures = [
@@ -110,6 +116,7 @@ class CobolSide:
         self, source: Source, port: Interfaces | None, partner: Script | Function | Route | None, draft: Draft
     ) -> Iterator[Operation]:
         operation = Operation(snake(source.programs[0].name) or "run", {"legacy": {}, "modern": {}})
+        operation.longer_names = dotted_paths(source.path)
         try:
             fields = self._fields(source, port)
             if source.path in self._mains:
@@ -123,7 +130,7 @@ class CobolSide:
             is_foreign = port is not None and port.keys["runtime"] != "gnucobol"
             add_stubs(operation, fields, list(self._sources.by_name), port.functions if port and is_foreign else None)
         except (ParseError, LayoutError, RecursionError) as problem:
-            draft.guess(f"{source.path} was left out, since it could not be read: {problem}")
+            draft.obstacles[source.path] = f"it could not be read ({problem})"
             return
         if isinstance(partner, Script):
             operation.table("modern")["program"] = partner.file
@@ -136,8 +143,8 @@ class CobolSide:
         yield operation
 
 
-def _examined(root: Root, workshop: Workshop) -> Sources:
-    """In the dialect in which most compiles."""
+def _examined(root: Root, workshop: Workshop) -> tuple[Sources, set[str]]:
+    """In the dialect in which most compiles, and the files that do not compile in the default one."""
 
     def read(entries: Entries, flags: list[str]) -> Sources:
         sources = Sources(entries, (), [], flags)
@@ -154,7 +161,7 @@ def _examined(root: Root, workshop: Workshop) -> Sources:
     for flag in _OTHER_DIALECTS if hopeful else ():
         if len(failures(read(sample, [flag]))) < len(hopeful):
             best = min(best, read(root.entries, [flag]), key=lambda each: len(failures(each)))
-    return best
+    return best, hopeful
 
 
 def _check_the_port_reads(operation: Operation, script: Script | None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from modernize.engine.inference.calls import doubt_narrowed
 from modernize.engine.inference.cobol_facts import leaves
 from modernize.engine.inference.cobol_fields import Fields
 from modernize.engine.inference.conversion import Mapping, Slot, slots_of
@@ -102,10 +103,7 @@ class Subprogram:
                 if reasons := self._fields.reasons_in(self._fields.items[shape]):
                     operation.guess(f"{reasons}.", "inputs", name)
         operation.table("legacy")["args"] = arguments
-        if narrowed := [
-            part.name for each in self._shapes for part in each.walk() if "narrowed for the port" in part.uses
-        ]:
-            operation.omits(f"{listed(narrowed)}: only the values that the port declares, not all that fit.", "inputs")
+        doubt_narrowed(operation, self._shapes)
 
     def _bind(self, operation: Operation, port: Function | Route, inputs: Mapping, is_python: bool) -> None:
         if isinstance(port, Route):
@@ -133,7 +131,7 @@ class Subprogram:
         for slot in left:
             _blank(slot.shape)
         if read := [slot.name for slot in left if self._has(slot.shape, set(self._facts.read - self._facts.written))]:
-            operation.omits(f"The port takes nothing like {listed(read)}, so these stay blank.", "inputs")
+            operation.doubts(f"The port takes nothing like {listed(read)}, so these stay blank.", "inputs")
 
     @staticmethod
     def _compare(operation: Operation, port: Function | Route, results: Mapping) -> None:
@@ -150,7 +148,7 @@ class Subprogram:
         if pairs := results.by_order():
             operation.guess(f"By their order, {listed(pairs)}.", "legacy", "result")
         if left := [slot.name for each in results.every() for slot in (*each.unused, *each.unfilled)]:
-            operation.omits(f"These have no partner, and are not compared: {listed(left, 20)}.", "legacy", "result")
+            operation.doubts(f"These have no partner, and are not compared: {listed(left, 20)}.", "legacy", "result")
 
 
 def _blank(shape: Shape) -> None:

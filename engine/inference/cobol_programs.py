@@ -147,9 +147,20 @@ def _plural(name: str) -> str:
     return name if name.endswith("S") else f"{name}-RECORDS"
 
 
+def _spells(source: str, path: str) -> bool:
+    """Whether the source has the path, whole or in parts that it may join: folders, a name, a suffix."""
+
+    def has(part: str) -> bool:
+        return bool(re.search(rf"""["'`/}}](DD_)?{re.escape(part)}["'`/{{]""", source))
+
+    whole = PurePosixPath(path)
+    has_name = has(whole.name) or (has(whole.stem) and any(map(has, (whole.suffix, whole.suffix[1:]))))
+    return has(path) or (has_name and all(map(has, whole.parent.parts)))
+
+
 def locate_files_of_port(operation: Operation, files: dict[str, File], source: str, script: Script | None) -> None:
     """Tells the port where each file is, or looks for the port's own name of it."""
-    mentioned = {name for name in files if re.search(rf"""["'`/](DD_)?{re.escape(name)}["'`]""", source)}
+    mentioned = {name for name in files if _spells(source, name)}
     for name in sorted(mentioned):
         if found := re.search(
             rf"""(?:environ(?:\.get)?|getenv|env)\s*[(\[]\s*["']((?:DD_)?{re.escape(name)})["']""", source

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from modernize.engine.inference.names import best_pairs, likeness, member_of, words
-from modernize.engine.inference.shapes import DEEPEST, NUMBERS, Shape
+from modernize.engine.inference.shapes import DEEPEST, NARROWED, NUMBERS, Shape
 from modernize.formats.pictures import parse_picture
 
 _TRUE_CODES = {"Y": "N", "T": "F", "1": "0", "YES": "NO", "TRUE": "FALSE", "J": "N"}
@@ -253,7 +253,7 @@ def _narrow(source: Shape, target: Shape) -> None:
         elif not picture.is_numeric and (key == "pattern" or (key.endswith("Length") and 0 < limit <= picture.size)):
             limits |= {} if (key, limit) == ("maxLength", picture.size) else {key: limit}
     source.limits |= limits
-    source.uses |= {"narrowed for the port"} if limits else set()
+    source.uses |= {NARROWED} if limits else set()
 
 
 def _comparable(link: Link) -> tuple[str, str]:

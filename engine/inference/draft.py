@@ -26,8 +26,8 @@ class Guess:
     text: str
     is_gap: bool = False
     """Nothing sound could be guessed, and the operation would mislead until somebody mends it."""
-    is_omission: bool = False
-    """Something is not tried or not compared, so a pass says less than it seems to."""
+    is_doubt: bool = False
+    """Something is not tried, not compared or not run as it was, so no run passes until somebody settles it."""
 
     def __str__(self) -> str:
         keys = self.keys[1:] if self.keys[:1] == ("operations",) else self.keys
@@ -40,6 +40,8 @@ class Operation:
     name: str
     keys: Table = field(default_factory=dict)
     guesses: list[Guess] = field(default_factory=list)
+    longer_names: list[str] = field(default_factory=list)
+    """For when another operation has its name, the shortest first."""
 
     def table(self, *keys: str) -> Table:
         table = self.keys
@@ -50,8 +52,8 @@ class Operation:
     def guess(self, text: str, *keys: str) -> None:
         self.guesses.append(Guess(keys, text))
 
-    def omits(self, text: str, *keys: str) -> None:
-        self.guesses.append(Guess(keys, text, is_omission=True))
+    def doubts(self, text: str, *keys: str) -> None:
+        self.guesses.append(Guess(keys, text, is_doubt=True))
 
     def lacks(self, text: str, *keys: str) -> None:
         self.guesses.append(Guess(keys, text, is_gap=True))
@@ -61,12 +63,17 @@ class Operation:
 class Draft:
     tables: Table
     guesses: list[Guess] = field(default_factory=list)
+    obstacles: dict[str, str] = field(default_factory=dict)
+    """Why a function or a file of the legacy side has no operation."""
+    added: dict[str, Operation] = field(default_factory=dict)
+    """By names that a number tells apart, such as `total_2`."""
+    numbered_names: dict[str, str] = field(default_factory=dict)
+    """The name that each operation got in place of such a one."""
 
     def guess(self, text: str, *keys: str) -> None:
         self.guesses.append(Guess(keys, text))
 
-    def add(self, operation: Operation) -> str:
-        """Gives the name that it got."""
+    def add(self, operation: Operation) -> None:
         operations = self.tables.setdefault("operations", {})
         name = unused(operation.name, operations)
         for side in (operation.table("legacy"), operation.table("modern")):
@@ -74,19 +81,34 @@ class Draft:
                 del side["args"]
         operations[name] = _shared_keys_merged(_without_empty_tables(operation.keys))
         self.guesses += [replace(each, keys=("operations", name, *each.keys)) for each in operation.guesses]
-        return name
+        self.added[name] = operation
+
+    def add_gate(self) -> None:
+        """Turns what could not be settled into keys, so that a manifest that nobody has read gives no false pass."""
+        for guess in dict.fromkeys(each for each in self.guesses if each.is_gap):
+            self.tables["operations"][guess.keys[1]].setdefault("todo", []).append(guess.text)
+        self.tables["gate"] = {"leave_out": []}
+        if doubts := [str(guess) for guess in dict.fromkeys(self.guesses) if guess.is_doubt]:
+            self.tables["gate"]["doubts"] = doubts
+
+    def _remarks_on_the_gate(self) -> Iterator[Guess]:
+        if "gate" in self.tables:
+            text = "No run passes while the port lacks or has changed code that no operation runs, unless it is listed."
+            yield Guess(("gate", "leave_out"), text)
+        for name, reason in self.obstacles.items():
+            yield Guess(("gate",), f"{name} has no operation: {reason}.")
 
     def notable_guesses(self) -> list[Guess]:
-        """The gaps, the omissions, and what bears on more than one operation."""
+        """The gaps, the doubts, and what bears on more than one operation."""
         guesses = dict.fromkeys(self.guesses)
-        return [each for each in guesses if each.is_gap or each.is_omission or each.keys[:1] != ("operations",)]
+        return [each for each in guesses if each.is_gap or each.is_doubt or each.keys[:1] != ("operations",)]
 
     def manifest(self) -> Manifest:
         """Read back from the text, so that a run in memory is the run that the file would give."""
         return Manifest.model_validate(tomllib.loads(self.text(), parse_float=Decimal))
 
     def text(self) -> str:
-        return "\n".join(_Writer(self.guesses).document(self.tables)) + "\n"
+        return "\n".join(_Writer([*self.guesses, *self._remarks_on_the_gate()]).document(self.tables)) + "\n"
 
 
 def unused(name: str, taken: Any) -> str:

@@ -87,6 +87,7 @@ def functions_of(code: Definitions) -> list[Function]:
                 {each.replace("().", ".") for each in usage.reached - {reference}},
                 function.name.startswith("_") or bool(decorators & {"private", "property"}),
                 _obstacle(function, code, parameters),
+                function.owner.rpartition("\\")[2],
             )
         )
     return found

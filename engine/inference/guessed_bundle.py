@@ -1,30 +1,111 @@
-"""A bundle with no manifest, opened with a guessed one that stays in memory."""
+"""Bundles whose manifest was guessed, in memory or by `init`. They answer for the code that they leave out."""
 
 import shlex
+from collections.abc import Collection, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from modernize.engine.inference.draft import Draft
-from modernize.engine.inference.inferring import infer
+from modernize.engine.inference.inferring import infer, side_roots
 from modernize.engine.inference.names import listed
+from modernize.engine.inference.omissions import Omissions
+from modernize.engine.inference.roots import Workshops
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, load_case
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, Graph
-from modernize.formats.manifest import MANIFEST_NAME
-from modernize.formats.report import Notice
+from modernize.formats.manifest import MANIFEST_NAME, Manifest
+from modernize.formats.probes import Branch
+from modernize.formats.report import LeftOut, Notice
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 
 if TYPE_CHECKING:
     from modernize.formats.graph_checks import CheckedGraph
 
-_MOST_REMARKS = 8
+
+class DraftedBundle(Bundle):
+    """One whose manifest has `todo`, `gate.doubts` or `gate.leave_out`."""
+
+    _first_step = ""
+    """What a user has to do before the manifest can be edited."""
+
+    def __init__(
+        self,
+        folder: Path,
+        modern: Path | None,
+        manifest: Manifest,
+        workshops: Workshops,
+        obstacles: Mapping[str, str] | None = None,
+    ) -> None:
+        """`obstacles` says why a function or a file has no operation."""
+        # An operation that is wired wrongly would show differences that the port does not have.
+        self._unwired = {name: " ".join(keys.todo) for name, keys in manifest.operations.items() if keys.todo}
+        if self._unwired.keys() == manifest.operations.keys():
+            reasons = "".join(f"\n  {name} was left out. {text}" for name, text in self._unwired.items())
+            raise BundleError(
+                f"No operation of {folder} can run:{reasons}\n"
+                f"{self._first_step}Complete what is marked TODO in {MANIFEST_NAME}, and delete each `todo`."
+            )
+        super().__init__(folder, modern_root=modern, manifest=_without(manifest, self._unwired))
+        self._obstacles = obstacles or {}
+        self._passed_over: dict[str, str] = {}
+        self._omissions = None
+        if manifest.gate.leave_out is not None and "modern" in self.roots and self.sides["legacy"].runtime != "none":
+            old, new = side_roots(self.folder, self.roots["legacy"], self.roots["modern"])
+            assert new
+            self._omissions = Omissions(old, new, workshops, is_python_2=self.sides["legacy"].runtime == "python2.7")
+        self.account_for(None)
+
+    def account_for(self, taken: Collection[Branch] | None) -> None:
+        self.left_out, self.problems = [], []
+        for name, text in self._unwired.items():
+            self.left_out.append(LeftOut(kind="code", name=name, reason=f"The operation is not complete. {text}"))
+            mend = f"{self._first_step}Complete it in {MANIFEST_NAME}, and delete its `todo`."
+            self.problems.append(Notice(name="incomplete-operation", message=f"{name} was left out. {text} {mend}"))
+        for doubt in self.manifest.gate.doubts:
+            mend = f"{self._first_step}Once that is settled, delete it from `gate.doubts`."
+            self.problems.append(Notice(name="doubtful-guess", message=f"{doubt} {mend}"))
+        if self._omissions:
+            bindings = [operation.bindings["legacy"] for operation in self.operations.values()]
+            excused = self.manifest.gate.leave_out or ()
+            left_out, problems = self._omissions.account(bindings, excused, self._obstacles, taken)
+            mend = f"{self._first_step}Add an operation that runs each, or list it in `gate.leave_out`."
+            self.left_out += left_out
+            self.problems += [each.model_copy(update={"message": f"{each.message} {mend}"}) for each in problems]
+        for what, reason in self._passed_over.items():
+            self._report_passed_over(what, reason)
+
+    def _pass_over(self, what: str, reason: str) -> None:
+        if what not in self._passed_over:
+            self._passed_over[what] = reason
+            self._report_passed_over(what, reason)
+
+    def _report_passed_over(self, what: str, reason: str) -> None:
+        self.left_out.append(LeftOut(kind="inputs", name=what, reason=reason))
+        message = f"{what} does not fit the guess, and was passed over. {reason} {self._first_step}Make the two agree."
+        self.problems.append(Notice(name="passed-over", message=message))
+
+    def saved_case_files(self) -> list[Path]:
+        files = []
+        for file in super().saved_case_files():
+            case = load_case(file)
+            if reason := next(filter(None, map(self._misfit, [case] if isinstance(case, Case) else case.steps)), ""):
+                self._pass_over(file.name, reason)
+            else:
+                files.append(file)
+        return files
+
+    def _misfit(self, step: Case) -> str:
+        """Why a step of a saved case cannot run. Nothing if it can, or if it is simply wrong."""
+        return f"The operation {step.operation} is not complete." if step.operation in self._unwired else ""
 
 
-class GuessedBundle(Bundle):
+class GuessedBundle(DraftedBundle):
+    """One with no manifest. The guess stays in memory."""
+
     def __init__(self, folder: Path, modern: Path | None, sandbox: SandboxChoice, progress: Progress) -> None:
-        port, mend = modern or folder / "modern", f"`modernize init {shlex.quote(str(folder))}`"
+        port, command = modern or folder / "modern", f"`modernize init {shlex.quote(str(folder))}`"
         if not port.is_dir():
             raise BundleError(
                 f"{folder} has no {MANIFEST_NAME}, and there is no folder {port}. "
@@ -33,29 +114,20 @@ class GuessedBundle(Bundle):
         progress(f"There is no {MANIFEST_NAME}, so one is guessed from the code", "")
         draft = infer(folder, modern=port, sandbox=sandbox, progress=progress)
         if "modern" not in draft.tables:
-            raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {mend}.")
-        # An operation that is wired wrongly would show differences that the port does not have.
-        gaps = [f"{guess.keys[1]} was left out. {guess.text}" for guess in draft.guesses if guess.is_gap]
-        _drop_gaps(draft)
-        if not draft.tables["operations"]:
-            reasons = "".join(f"\n  {gap}" for gap in gaps)
-            raise BundleError(f"No manifest could be guessed:{reasons}\nRun {mend}, and complete what it marks TODO.")
-        super().__init__(folder, modern_root=modern, manifest=draft.manifest())
-        remarks = [*gaps, *(str(guess) for guess in draft.notable_guesses() if not guess.is_gap)]
-        if rest := remarks[_MOST_REMARKS:]:
-            remarks[_MOST_REMARKS:] = [f"It marks {len(rest)} more."]
+            raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
+        self._first_step = f"Run {command}. "
+        with closing(Workshops(sandbox, progress)) as workshops:
+            super().__init__(folder, modern, draft.manifest(), workshops, draft.obstacles)
+        for number, name in draft.numbered_names.items():
+            if name in self.operations:
+                self.operations[name].names.append(number)
         message = (
             f"There is no {MANIFEST_NAME}, so the operations ({listed(self.operations)}) and their inputs were guessed "
-            f"from the code. The inputs may hold values that never occur, and lack some that do. {mend} writes the "
+            f"from the code. The inputs may hold values that never occur, and lack some that do. {command} writes the "
             "guess down, for you to correct."
         )
+        remarks = [str(guess) for guess in draft.notable_guesses() if not (guess.is_gap or guess.is_doubt)]
         self.warnings.append(Notice(name="guessed-manifest", message=" ".join([message, *remarks])))
-
-    def _pass_over(self, what: str, reason: str) -> None:
-        notice = Notice(
-            name="guessed-manifest", message=f"{what} does not fit the guess, and was passed over. {reason}"
-        )
-        self.warnings += [notice] * (notice not in self.warnings)
 
     def graph(self, given: Graph | None = None) -> "CheckedGraph | None":
         try:
@@ -67,27 +139,29 @@ class GuessedBundle(Bundle):
             return None
 
     def saved_case_files(self) -> list[Path]:
-        files = super().saved_case_files()
-        if unfit := [file for file in files if not self._fits(file)]:
-            self._pass_over(f"Each of {listed(file.name for file in unfit)}", "It has other names for things.")
-        return [file for file in files if file not in unfit]
+        files = []
+        for file in super().saved_case_files():
+            case = load_case(file)
+            if isinstance(case, Case) or case.workflow in self.manifest.workflows:
+                files.append(file)
+            else:
+                self._pass_over(file.name, f"There is no workflow {case.workflow}.")
+        return files
 
-    def _fits(self, file: Path) -> bool:
-        case, operations = load_case(file), self.manifest.operations
-        if not isinstance(case, Case) and case.workflow not in self.manifest.workflows:
-            return False
-        return all(
-            step.operation in operations and step.inputs.keys() == operations[step.operation].inputs.keys()
-            for step in ([case] if isinstance(case, Case) else case.steps)
-        )
+    def _misfit(self, step: Case) -> str:
+        if step.operation not in self.operations:
+            return super()._misfit(step) or f"There is no operation {step.operation}."
+        inputs = self.manifest.operations[step.operation].inputs
+        if step.inputs.keys() != inputs.keys():
+            return f"{step.operation} takes {listed(inputs) or 'no inputs'}."
+        return ""
 
 
-def _drop_gaps(draft: Draft) -> None:
-    unsound = {guess.keys[1] for guess in draft.guesses if guess.is_gap}
-    for name in unsound:
-        del draft.tables["operations"][name]
-    for name, keys in list(draft.tables.get("workflows", {}).items()):
-        keys["operations"] = [step for step in keys["operations"] if step not in unsound]
-        keys["setup"] = [step for step in keys.get("setup", []) if step["operation"] not in unsound]
-        if not keys["operations"]:
-            del draft.tables["workflows"][name]
+def _without(manifest: Manifest, names: Collection[str]) -> Manifest:
+    operations = {name: keys for name, keys in manifest.operations.items() if name not in names}
+    workflows = {}
+    for workflow, keys in manifest.workflows.items():
+        if steps := [name for name in keys.operations if name not in names]:
+            setup = [step for step in keys.setup if step.operation not in names]
+            workflows[workflow] = keys.model_copy(update={"operations": steps, "setup": setup})
+    return manifest.model_copy(update={"operations": operations, "workflows": workflows})

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from modernize.engine.inference.calls import call_operations
 from modernize.engine.inference.cobol import CobolSide
-from modernize.engine.inference.draft import Draft, Operation
+from modernize.engine.inference.draft import Draft, Guess, Operation
 from modernize.engine.inference.interfaces import Interfaces
 from modernize.engine.inference.known_names import adopt_known_names
+from modernize.engine.inference.names import listed
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.php_interfaces import php_interfaces
+from modernize.engine.inference.php_versions import doubt_about_php
 from modernize.engine.inference.process_interfaces import java_interfaces, node_interfaces
 from modernize.engine.inference.python_interfaces import python_interfaces
 from modernize.engine.inference.roots import Root, Workshops
@@ -41,9 +43,7 @@ def infer(
     progress: Progress | None = None,
 ) -> Draft:
     """`legacy` is a path from the folder. Raises BundleError, SandboxError, or BuildError if no COBOL compiles."""
-    others = [folder / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
-    old = Root("legacy", folder / legacy, folder, [*others, folder / "modern", *filter(None, [modern])])
-    new = modern and Root("modern", modern, folder, [*others, folder / legacy])
+    old, new = side_roots(folder, folder / legacy, modern)
     if old.language is None:
         raise BundleError(f"{old.folder} holds no {_LANGUAGES}. Put the old code there.")
     workshops = Workshops(sandbox, progress or (lambda task, line: None))
@@ -62,6 +62,11 @@ def infer(
             draft.tables[root.side] = found.keys | _root_key(root, folder)
             for guess in found.guesses:
                 draft.guess(guess, root.side)
+    draft.obstacles |= own.obstacles
+    if old.language == "php":
+        own.doubt = doubt_about_php(old, port.keys["runtime"] if port else None)
+    if own.doubt:
+        draft.guesses.append(Guess(("legacy", "runtime"), own.doubt, is_doubt=True))
     for operation in cobol.operations(draft, port) if cobol else _operations(own, port, draft):
         draft.add(operation)
     if "operations" not in draft.tables:
@@ -70,7 +75,15 @@ def infer(
     add_state(
         draft, folder, "" if cobol else own.text, has_session=any(each.request.has_session for each in own.routes)
     )
+    if port:
+        draft.add_gate()
     return draft
+
+
+def side_roots(folder: Path, legacy: Path, modern: Path | None) -> tuple[Root, Root | None]:
+    others = [folder / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
+    old = Root("legacy", legacy, folder, [*others, folder / "modern", *filter(None, [modern])])
+    return old, modern and Root("modern", modern, folder, [*others, legacy])
 
 
 def _root_key(root: Root, bundle: Path) -> dict[str, str]:
@@ -108,4 +121,6 @@ def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Itera
 def _nothing_found(draft: Draft, root: Root, *, has_port: bool) -> BundleError:
     what = "No program, function, page or view could be paired" if has_port else "Nothing that can be run was found"
     reasons = "".join(f"\n  {guess}" for guess in draft.guesses)
+    if draft.obstacles:
+        reasons += f"\n  Left out: {listed(f'{name} ({reason})' for name, reason in draft.obstacles.items())}."
     return BundleError(f"{what} in {root.folder}.{reasons}\nWrite {MANIFEST_NAME} yourself: docs/manifest.md says how.")

@@ -78,6 +78,13 @@ class Function:
     is_private: bool = False
     obstacle: str = ""
     """Why no `call` can run it."""
+    owner: str = ""
+    """The class of a method."""
+
+    @property
+    def label(self) -> str:
+        """Its reference, whether or not a call needs an instance."""
+        return self.reference.replace("().", ".")
 
 
 @dataclass
@@ -98,6 +105,7 @@ class Route:
 @dataclass
 class View:
     name: str
+    file: str
     variables: Shape
     helpers: list[str]
 
@@ -115,6 +123,10 @@ class Interfaces:
     front_controller: Table | None = None
     """A server that picks the page for any path itself."""
     guesses: list[str] = field(default_factory=list)
+    obstacles: dict[str, str] = field(default_factory=dict)
+    """Why a file or a function can have no operation."""
+    doubt: str = ""
+    """Why the runtime may not be the one that the code is for."""
 
     def inputs(self) -> list[Shape]:
         """Those of its functions and routes."""

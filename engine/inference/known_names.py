@@ -1,13 +1,14 @@
-"""Gives operations and inputs the names that the bundle's graph and saved cases already use for them."""
+"""Names operations apart, and gives them and their inputs the names that the graph and saved cases already use."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from modernize.engine.inference.draft import Draft, Table
+from modernize.engine.inference.draft import Draft, Operation, Table
 from modernize.engine.inference.names import best_pairs, likeness
 from modernize.formats.cases import Case, load_case
 from modernize.formats.errors import BundleError
@@ -21,7 +22,10 @@ _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 
 def adopt_known_names(draft: Draft, folder: Path) -> None:
     known, operations = _known_names(folder), draft.tables["operations"]
-    new_names = _renaming(list(operations), list(known))
+    own_names = _told_apart(draft.added, known)
+    adopted = _renaming(list(own_names.values()), list(known))
+    new_names = {number: adopted.get(name, name) for number, name in own_names.items()}
+    draft.numbered_names = {number: new_names[number] for number, name in own_names.items() if name != number}
     draft.tables["operations"] = {}
     inputs: dict[str, dict[str, str]] = {}
     for old, keys in operations.items():
@@ -35,10 +39,21 @@ def adopt_known_names(draft: Draft, folder: Path) -> None:
             draft.guesses[number] = replace(guess, keys=("operations", new_names.get(old, old), *rest))
 
 
+def _told_apart(operations: Mapping[str, Operation], known: Collection[str]) -> dict[str, str]:
+    """Where operations share a name, each gets the shortest that says which it is, unless its number is in use."""
+    uses = Counter(name for each in operations.values() for name in {each.name, *each.longer_names})
+    names = {}
+    for number, operation in operations.items():
+        free = (name for name in operation.longer_names if uses[name] == 1 and name not in operations)
+        is_settled = uses[operation.name] == 1 or number in known
+        names[number] = number if is_settled else next(free, number)
+    return names
+
+
 def _known_names(folder: Path) -> dict[str, list[str]]:
     """The inputs of each operation. A file that cannot be read is for `verify` to complain of."""
     known: defaultdict[str, list[str]] = defaultdict(list)
-    for file in sorted((folder / "cases").glob("*.json")):
+    for file in sorted((folder / "cases").rglob("*.json")):
         with suppress(BundleError):
             case = load_case(file)
             for step in [case] if isinstance(case, Case) else case.steps:

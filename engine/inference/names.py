@@ -4,6 +4,7 @@ import keyword
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from modernize.engine.inference.draft import unused
@@ -56,6 +57,15 @@ def identifier(name: str, taken: Collection[str] = ()) -> str:
     spelled = "_".join(parts) or "value"
     spelled = f"value_{spelled}" if spelled[0].isdigit() else f"{spelled}_value" if spelled in _RESERVED else spelled
     return unused(spelled, taken)
+
+
+def dotted_paths(file: str) -> list[str]:
+    """Ever more of a file's path, as in `fees`, `shop.fees`."""
+    path = PurePosixPath(file)
+    parts = [*path.parent.parts, path.name.partition(".")[0]]
+    if len(parts) > 1 and parts[-1] in ("__init__", "__main__"):
+        parts.pop()
+    return [".".join(parts[-count:]) for count in range(1, len(parts) + 1)]
 
 
 def singular(name: str) -> str:

@@ -1,9 +1,10 @@
 """Operations for web pages and routes, paired by path."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
-from modernize.engine.inference.calls import INPUTS_ARE_GUESSED, join
+from modernize.engine.inference.calls import INPUTS_ARE_GUESSED, doubt_narrowed, join
 from modernize.engine.inference.conversion import Mapping, slots_of
 from modernize.engine.inference.draft import Draft, Operation
 from modernize.engine.inference.interfaces import Interfaces, Route
@@ -20,24 +21,35 @@ def _score(old: Route, new: Route) -> float:
 
 def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
     partners = {id(old): new for old, new in best_pairs(legacy.routes, port.routes if port else [], _score, 0.9)}
-    left = []
     for route in legacy.routes:
         partner = partners.get(id(route))
         if port and port.front_controller is not None:
             partner = Route(route.method, route.path, route.name, port.front_controller)
         if port and not partner:
-            left.append(route.path)
+            file = posixpath.normpath(f"{route.server.get('docroot', '.')}/{route.path}")
+            is_page = not route.server.keys() - {"docroot"}
+            draft.obstacles[file if is_page else f"{route.method} {route.path}"] = "no page of the port fits it"
             continue
         draft.tables["legacy"] |= route.server
         yield _operation(route, partner)
         if partner:
             draft.tables["modern"] |= partner.server
-    if left:
-        draft.guess(f"The port has no page that fits {listed(left)}.")
+
+
+def _takes_the_same_request(route: Route, partner: Route) -> bool:
+    """A PHP page answers any method, and may read a field in ways that cannot be followed."""
+    if partner.server.keys() - {"docroot"}:
+        return False
+    if route.server.keys() - {"docroot"}:
+        return (partner.method, partner.path) == (route.method, route.path)
+    own, ported = ({*each.request.query.fields, *each.request.form.fields} for each in (route, partner))
+    return partner.path == route.path or ported <= own
 
 
 def _operation(route: Route, partner: Route | None) -> Operation:
     operation = Operation(snake(route.name) or "index", {"legacy": {}, "modern": {}})
+    method = route.method.lower()
+    operation.longer_names = [f"{operation.name}.{method}", f"{snake(route.path) or 'index'}.{method}"]
     named: dict[str, Shape] = {}
     printed = [*route.parameters.values()]
     for key, part in {"": Shape(fields=route.parameters), **request_parts(route)}.items():
@@ -46,12 +58,10 @@ def _operation(route: Route, partner: Route | None) -> Operation:
             printed += [shape] * (key != "json")
     sources = [slot for name, shape in named.items() for slot in slots_of(name, shape, shape.name)]
     bind_request(operation.table("legacy"), route, Mapping(sources, request_slots(route)))
-    if (
-        partner
-        and (partner.method, partner.path) == (route.method, route.path)
-        and "docroot" in {*partner.server, *["docroot"] * (not partner.server)}
-    ):
+    if partner and _takes_the_same_request(route, partner):
         operation.table("modern").update(operation.table("legacy"))
+        if partner.path != route.path:
+            operation.table("modern")["http"] = f"{route.method} {partner.path}"
     elif partner:
         mapping = Mapping(sources, request_slots(partner))
         for link in mapping.links:
@@ -62,6 +72,7 @@ def _operation(route: Route, partner: Route | None) -> Operation:
     for name, shape in named.items():
         is_word = shape in route.parameters.values()
         operation.table("inputs")[name] = schema_of(shape.used_as(*["word"] * is_word), is_text=shape in printed)
+    doubt_narrowed(operation, named.values())
     if named:
         operation.guess(INPUTS_ARE_GUESSED, "inputs")
     return operation

@@ -5,23 +5,12 @@ import posixpath
 import re
 
 from modernize.engine.inference.definitions import Definitions, dotted
-from modernize.engine.inference.draft import Table
 from modernize.engine.inference.functions import functions_of, run_file, script_of
 from modernize.engine.inference.interfaces import Interfaces, Route, View, new_input
-from modernize.engine.inference.names import listed
 from modernize.engine.inference.php_lowering import lowered
+from modernize.engine.inference.php_versions import DIALECTS, php_keys
 from modernize.engine.inference.roots import Root
-from modernize.languages.php.lexer import Dialect
 
-_DIALECTS = {"php5.2": Dialect((5, 2), True), "php7.4": Dialect((7, 4), False), "php8": Dialect((8, 2), False)}
-_SINCE_5_3 = re.compile(
-    r"^\s*namespace\s+\w|\bfunction\s*\(|\b__DIR__\b|[=(,>]\s*\[[^\]\n]*(=>|\]\s*;)|\?\?\s|\?:", re.M
-)
-_SINCE_8 = re.compile(
-    r"\?->|\bmatch\s*\(.*\)\s*\{|\bstr_(contains|starts_with|ends_with)\(|^\s*enum\s+\w|\breadonly\s+\w+\s"
-    r"|__construct\(\s*(public|private|protected)\b|function\b[^{;]*\b(mixed|\w+\|\w+)\s+(\$|\{)",
-    re.MULTILINE,
-)
 _VIEW = {
     "cakephp1.2": re.compile(r"(?:app/)?views/(?!(?:layouts|elements|errors|helpers|scaffolds|themed)/)(\w+/\w+)\.ctp"),
     "cakephp4": re.compile(r"templates/(?!(?:layout|element|Error|email|cell|plugin)/)(\w+/\w+)\.php"),
@@ -33,44 +22,20 @@ _NOT_A_PAGE = re.compile(r"(^|/)(inc|includes?|lib|src|templates?|views|config|c
 _WRITES_A_PAGE = re.compile(r"\?>\s*<[a-zA-Z!]|\A\s*<[a-zA-Z!]|\bheader\s*\(|['\"]<[a-zA-Z]")
 
 
-def _keys(root: Root) -> Table:
-    files = "\n".join(root.entries)
-    if "cake/bootstrap.php" in root.entries or re.search(r"^app/views/.*\.ctp$", files, re.M):
-        return {"runtime": "php5.2", "framework": "cakephp1.2"}
-    uses_cake = (
-        "cakephp/cakephp" in root.text("composer.json") or "vendor/cakephp" in root.entries or "Cake\\" in root.source
-    )
-    framework = {"framework": "cakephp4"} if uses_cake else {}
-    if _SINCE_8.search(root.source) or re.search(r'"php"\s*:\s*"[\^>=~ ]*8', root.text("composer.json")):
-        return {"runtime": "php8", **framework}
-    is_old = root.side == "legacy" and not uses_cake and not _SINCE_5_3.search(_code_alone(root.source))
-    return {"runtime": "php5.2" if is_old else "php7.4", **framework}
-
-
-def _code_alone(source: str) -> str:
-    """Without pages' own scripts, comments and texts, any of which may look like newer PHP."""
-    code = "\n".join(re.findall(r"<\?(.*?)(?:\?>|\Z)", source, re.DOTALL))
-    return re.sub(
-        r"""/\*.*?\*/|(?://|#)[^\n]*|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""", "''", code, flags=re.DOTALL
-    )
-
-
 def php_interfaces(root: Root) -> Interfaces:
-    found = Interfaces(_keys(root), root.source)
-    dialect = _DIALECTS[found.keys["runtime"]]
+    found = Interfaces(php_keys(root), root.source)
+    dialect = DIALECTS[found.keys["runtime"]]
     trees = {file: lowered(root.entries[file].content.decode("latin-1"), dialect) for file in root.files}
     code = Definitions({file: tree for file, tree in trees.items() if tree}, is_php=True)
-    if unread := [file for file, tree in trees.items() if not tree]:
-        found.guesses.append(f"{listed(unread)} could not be parsed, so nothing was learnt there.")
-    if root.side == "legacy" and found.keys["runtime"] != "php5.2":
-        found.guesses.append(
-            'Its syntax is newer than PHP 5.2. To run it on PHP 5.3 to 5.6, add `image = "php:5.6-cli"`.'
-        )
+    found.obstacles = {file: "it could not be parsed" for file, tree in trees.items() if not tree}
     if framework := found.keys.get("framework"):
-        views = [_view(named[1], file, code) for file in code.modules if (named := _VIEW[framework].fullmatch(file))]
-        found.views = [view for view in views if not set(view.helpers) & set(_NEED_A_CONTROLLER)]
-        if left := [view.name for view in views if view not in found.views]:
-            found.guesses.append(f"These views need a controller's paging, and were left out: {listed(left)}.")
+        for file in code.modules:
+            if named := _VIEW[framework].fullmatch(file):
+                view = _view(named[1], file, code)
+                if set(view.helpers) & set(_NEED_A_CONTROLLER):
+                    found.obstacles[file] = "it needs a controller's paging"
+                else:
+                    found.views.append(view)
         if found.views:
             return found
     found.functions = functions_of(code)
@@ -129,4 +94,4 @@ def _view(name: str, file: str, code: Definitions) -> View:
         for key, shape in variables.fields.items()
         if key != "this" and not key.startswith("_") and key.title() not in helpers
     }
-    return View(name, variables, helpers)
+    return View(name, file, variables, helpers)

@@ -10,7 +10,6 @@ from modernize.engine.inference.definitions import Defined, Definitions, Functio
 from modernize.engine.inference.draft import Table
 from modernize.engine.inference.functions import functions_of, parameters_of, result_of, run_file, script_of
 from modernize.engine.inference.interfaces import Interfaces, Route, Script
-from modernize.engine.inference.names import listed
 from modernize.engine.inference.openapi import METHODS, OpenApi
 from modernize.engine.inference.python_source import PythonSource
 from modernize.engine.inference.roots import Root, Workshops
@@ -28,9 +27,9 @@ _SETTING_UP = re.compile(
 def python_interfaces(root: Root, workshops: Workshops) -> Interfaces:
     source = PythonSource(root, workshops)
     code = Definitions(source.modules)
-    found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code))
+    found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code), doubt=source.doubt)
     if unread := [file for file in root.files if file not in source.modules]:
-        found.guesses.append(f"{source.runtime} cannot parse {listed(unread)}, so nothing was learnt there.")
+        found.obstacles |= dict.fromkeys(unread, f"{source.runtime} cannot parse it")
         found.scripts += [Script(file, is_certain=False) for file in unread]
     applications = list(_applications(code))
     for file, module in source.modules.items():

@@ -5,18 +5,18 @@ import json
 import re
 import shlex
 import warnings
-from typing import Any
+from typing import Any, get_args
 
 from modernize.engine.inference.roots import Root, Workshops
 from modernize.formats.bundle import Bundle
-from modernize.formats.manifest import Manifest
+from modernize.formats.manifest import Manifest, RuntimeName
 from modernize.sandboxes.backend import RUNNERS
 from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.runtimes.python import PythonRuntime
 from modernize.sandboxes.trees import CODE, SUPPORT, key_of, read_folder, store
 
-DEFAULT_RUNTIME = "python3.12"
-_SERIES = range(8, 14)
+_DEFAULT_VERSION = (3, 12)
+_SERIES = [int(name.removeprefix("python3.")) for name in get_args(RuntimeName) if name.startswith("python3.")]
 _ONLY_IN_3 = (ast.JoinedStr, ast.AnnAssign, ast.AsyncFunctionDef, ast.NamedExpr, ast.Nonlocal, ast.YieldFrom, ast.Match)
 _SAYS_PYTHON_3 = re.compile(
     r"^#!.*python3|^\s*(?:from|import) (?:pathlib|dataclasses|typing|enum|asyncio|statistics)\b"
@@ -28,6 +28,7 @@ _SAYS_PYTHON_2 = re.compile(
     r"|^from __future__ import (?!annotations)",
     re.MULTILINE,
 )
+_PARTS_OF_EXEC = ("body", "globals", "locals")
 _FIELDS_THAT_ARE_LISTS = ("posonlyargs", "kwonlyargs", "kw_defaults", "handlers", "orelse", "finalbody", "keywords")
 
 
@@ -37,26 +38,32 @@ class PythonSource:
         self._workshops = workshops
         self.modules = {file: tree for file in root.files if (tree := _parsed(root.entries[file].content))}
         unparsed = [file for file in root.files if file not in self.modules]
-        self.runtime = self._python_3()
-        if root.side == "legacy" and not self._is_python_3():
+        named = _named_version(root)
+        self.runtime = _runtime_for(named) if named and named >= (3, 0) else self._python_3()
+        if root.side == "legacy" and (unparsed or not self._is_python_3(named)):
             old = self._trees("python2.7", root.files)
-            if len(old) >= len(self.modules):
+            if len(old) >= len(self.modules) + self._is_python_3(named):
                 self.runtime, self.modules, unparsed = "python2.7", old, []
+        self.doubt = ""
+        """Why the runtime is not the one that the code is for."""
+        if named and self.runtime != "python{}.{}".format(*named):
+            self.doubt = "The code names Python {}.{}, and would run on {}.".format(*named, self.runtime)
+            self.doubt += " Give the side an `image` that has its own version, or accept this one."
         if unparsed:
             self.modules = dict(sorted((self.modules | self._trees(self.runtime, unparsed)).items()))
 
-    def _is_python_3(self) -> bool:
+    def _is_python_3(self, named: tuple[int, int] | None) -> bool:
         """Old code that could be either is taken for Python 2, since that is what gets ported."""
+        if named:
+            return named >= (3, 0)
+        if _least_version(self._root) >= (3, 0):
+            return True
         if any(isinstance(node, _ONLY_IN_3) for module in self.modules.values() for node in ast.walk(module)):
             return True
         return bool(_SAYS_PYTHON_3.search(self._root.source)) and not _SAYS_PYTHON_2.search(self._root.source)
 
     def _python_3(self) -> str:
-        pinned = re.search(r"3\.(\d+)", self._root.text(".python-version") + self._root.text("runtime.txt"))
-        if pinned and int(pinned[1]) in _SERIES:
-            return f"python3.{pinned[1]}"
-        needs_newer = re.search(r"""requires-python\s*=\s*["']>=\s*3\.13""", self._root.text("pyproject.toml"))
-        return "python3.13" if needs_newer else DEFAULT_RUNTIME
+        return _runtime_for(max(_least_version(self._root), _DEFAULT_VERSION))
 
     def _trees(self, runtime: str, files: list[str]) -> dict[str, ast.Module]:
         described = self._describe(runtime, ["trees", *files], f"Reading the {self._root.side} side's Python")
@@ -91,6 +98,29 @@ class PythonSource:
             raise BuildError(f"{task} gave nothing that can be read.") from None
 
 
+def _named_version(root: Root) -> tuple[int, int] | None:
+    """The one version that the code is run with, where a file says so."""
+    pinned = re.search(r"""^python_version\s*=\s*["'](.*)""", root.text("Pipfile"), re.MULTILINE)
+    for text in (root.text(".python-version"), root.text("runtime.txt"), pinned[1] if pinned else ""):
+        if found := re.search(r"^(?:python-)?([23])\.(\d+)", text, re.MULTILINE):
+            return int(found[1]), int(found[2])
+    return None
+
+
+def _least_version(root: Root) -> tuple[int, int]:
+    """The oldest that the package says it works with."""
+    text = "\n".join(map(root.text, ("pyproject.toml", "setup.cfg", "setup.py")))
+    found = re.search(
+        r"""(?:requires-python|python_requires|^python)\s*=\s*["']?[>=~^ ]+(\d)(?:\.(\d+))?""", text, re.M
+    )
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+
+
+def _runtime_for(version: tuple[int, int]) -> str:
+    """The nearest Python 3."""
+    return f"python3.{min(_SERIES, key=lambda series: abs(series - version[1]))}"
+
+
 def _parsed(content: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -107,18 +137,30 @@ def _rebuilt(described: Any) -> Any:
         return described
     kind, parts = described["_"], {name: _rebuilt(part) for name, part in described.items() if name != "_"}
     match kind:
-        case "Index" | "Repr":
+        case "Index":
             return parts["value"]
+        case "Repr":
+            return ast.Call(ast.Name("repr"), [parts["value"]], [])
+        case "Exec":
+            return ast.Expr(ast.Call(ast.Name("exec"), [parts[key] for key in _PARTS_OF_EXEC if parts[key]], []))
         case "Print":
-            return ast.Expr(ast.Call(ast.Name("print"), parts["values"], []))
+            named = [] if parts["nl"] else [ast.keyword("end", ast.Constant(" "))]
+            named += [ast.keyword("file", parts["dest"])] if parts["dest"] else []
+            return ast.Expr(ast.Call(ast.Name("print"), parts["values"], named))
+        case "TryFinally" if len(parts["body"]) == 1 and isinstance(inner := parts["body"][0], ast.Try):
+            return ast.Try(inner.body, inner.handlers, inner.orelse, [*inner.finalbody, *parts["finalbody"]])
         case "TryExcept" | "TryFinally":
             kind = "Try"
+        case "ExceptHandler" if isinstance(parts["name"], ast.Name):
+            parts["name"] = parts["name"].id
         case "With" if "context_expr" in parts:
             parts["items"] = [ast.withitem(parts["context_expr"], parts["optional_vars"])]
         case "Raise" if "type" in parts:
-            parts["exc"] = ast.Tuple([part for part in parts.values() if part])
-        case "Call" if parts.get("starargs"):
-            parts["args"].append(ast.Starred(parts["starargs"]))
+            arguments = [parts[key] for key in ("inst", "tback") if parts[key]]
+            parts["exc"] = ast.Call(parts["type"], arguments, []) if arguments else parts["type"]
+        case "Call":
+            parts["args"] += [ast.Starred(parts["starargs"])] if parts.get("starargs") else []
+            parts["keywords"] += [ast.keyword(None, parts["kwargs"])] if parts.get("kwargs") else []
         case "TypeAlias":
             return ast.Assign([parts["name"]], parts["value"])
         case "arguments":
@@ -126,7 +168,10 @@ def _rebuilt(described: Any) -> Any:
                 each if isinstance(each, ast.arg) else ast.arg(getattr(each, "id", "pair"), None)
                 for each in parts["args"]
             ]
-            parts["vararg"] = parts["kwarg"] = None
+            for key in ("vararg", "kwarg"):
+                parts[key] = ast.arg(parts[key], None) if isinstance(parts[key], str) else parts[key]
     if not (made := getattr(ast, kind, None)):
         return ast.Pass()
-    return made(**{name: parts.get(name, [] if name in _FIELDS_THAT_ARE_LISTS else None) for name in made._fields})
+    node = made(**{name: parts.get(name, [] if name in _FIELDS_THAT_ARE_LISTS else None) for name in made._fields})
+    node.lineno = parts.get("lineno", 0)
+    return node

@@ -21,7 +21,8 @@ LARGEST_SOURCE = 2 * 1024**2
 
 _NOT_OWN_CODE = re.compile(
     r"(^|/)(_?vendor(s|ed)?|third_?party|(site|dist)-packages|node_modules|cake|tests?|__tests__|docs?|\.[^/]*)/"
-    r"|(^|/)(test_[^/]*|[^/]*[_.](test|spec)|[^/]*Tests?|conftest|setup|six|[^/]*\.(min|config|d))\.\w+$"
+    r"|(^|/)(test_[^/]*|[^/]*[_.](test|spec)|[^/]*Tests?|[^/]*\.(min|config|d))\.\w+$"
+    r"|(^|/)(conftest|setup|six)\.py$"
 )
 
 
@@ -86,6 +87,13 @@ class Root:
     @cached_property
     def files(self) -> list[str]:
         return [name for name, language in self._languages.items() if language == self.language]
+
+    @cached_property
+    def all_code(self) -> list[str]:
+        """Its own files in any language and of any size, less scripts for the browser."""
+        files = (name for name, entry in sorted(self.entries.items()) if stat.S_ISREG(entry.mode))
+        languages = {name: self._language_of(name) for name in files if not _NOT_OWN_CODE.search(name)}
+        return [name for name, each in languages.items() if each and (each != "node" or self.language == "node")]
 
     @cached_property
     def source(self) -> str:

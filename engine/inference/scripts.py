@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from modernize.engine.inference.cobol_lines import Scope, literal_text
 from modernize.engine.inference.draft import Draft, Operation
 from modernize.engine.inference.interfaces import Interfaces, Option, Script, Stream
-from modernize.engine.inference.names import best_pairs, likeness, listed, snake
+from modernize.engine.inference.names import best_pairs, dotted_paths, likeness, snake
 from modernize.engine.inference.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
 from modernize.engine.inference.shapes import Shape
 
@@ -32,13 +32,13 @@ def paired_scripts(own: list[Script], port: Interfaces | None, draft: Draft) -> 
         pairs.append((left.pop(), right[0]))
         if len(own) > 1 or len(port.scripts) > 1:
             draft.guess(f"{right[0].file} is taken for the port of {pairs[-1][0].file}, as no other is left.")
-    if left:
-        draft.guess(f"The port has no program that fits {listed(each.file for each in left)}.")
+    draft.obstacles |= {script.file: "no program of the port fits it" for script in left}
     return list(pairs)
 
 
 def script_operation(script: Script, partner: Script | None) -> Operation:
     operation = Operation(snake(_stem(script)) or "run", {"legacy": {"program": script.file}})
+    operation.longer_names = dotted_paths(script.file)
     if partner:
         operation.table("modern")["program"] = partner.file
         _learn_columns(script, partner)

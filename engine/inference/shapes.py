@@ -12,6 +12,8 @@ Kind: TypeAlias = Literal["", "integer", "decimal", "number", "string", "boolean
 
 NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "number")
 NO_VALUE: Any = object()
+NARROWED = "narrowed for the port"
+"""The use of a value that has a bound which only the port declares."""
 DEEPEST = 8
 _LAST_POSITION = 200
 

@@ -39,6 +39,8 @@ def initialize(
     if old == new:
         raise BundleError(f"--legacy and --modern are both {folder / old}. Give each side a folder of its own.")
     draft = infer(folder, legacy=old, modern=folder / new if new else None, sandbox=sandbox, progress=progress)
+    if draft.obstacles:
+        draft.guess(f"{len(draft.obstacles)} functions or files have no operation. The manifest says why for each.")
     try:
         copy = _keep_a_copy(file) if file.is_file() else None
         without_links_out(folder, _SCHEMA.partition("/")[0]).mkdir(exist_ok=True)

@@ -65,6 +65,10 @@ class Surroundings:
             return whole.fields.setdefault(key, shared or new_input(key).used_as("sent"))
         return self.line_of(whole)
 
+    def union_of(self, tables: list[Shape]) -> Shape | None:
+        """For `$_POST + $_GET` and its kin. A field that is sent in one of the tables is found in their union."""
+        return next((table for table in (self.request.form, self.request.query) if table in tables), None)
+
     def rest_of(self, whole: Shape, bounds: list[Shape]) -> Shape | None:
         if whole in self._streams and bounds and bounds[0].constant == 1:
             self._streams[whole].has_header = True
@@ -133,6 +137,13 @@ class Surroundings:
                 return Shape(class_name="FileType", positions={0: first})
             case "Path":
                 return first
+            case "array_merge" | "array_replace" | "array_merge_recursive":
+                return self.union_of(call.arguments)
+            case "array_map" if call.arguments[1:]:
+                return self.union_of(call.arguments[1:])
+            case "filter_input" if first.class_name in ("INPUT_GET", "INPUT_POST"):
+                table = self.named(first.class_name.replace("INPUT", "$"))
+                return table and self.entry_of(table, call.argument(1))
             case "get_json":
                 return self._body()
             case "session_start":

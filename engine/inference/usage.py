@@ -198,7 +198,8 @@ class Usage:
             case ast.Call():
                 return self._call(node)
             case ast.BinOp(left=left, op=sign, right=right):
-                return operate(sign, self.value(left), self.value(right))
+                operands = [self.value(left), self.value(right)]
+                return self.surroundings.union_of(operands) or operate(sign, *operands)
             case ast.Compare(left=left, ops=signs, comparators=others):
                 operands = [self.value(each) for each in (left, *others)]
                 for relation, first, second in zip(signs, operands, operands[1:], strict=False):

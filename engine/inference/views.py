@@ -17,8 +17,9 @@ def view_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -
     pairs: list[tuple[View, View | None]] = [(view, None) for view in legacy.views]
     if port:
         pairs = list(best_pairs(legacy.views, port.views, lambda old, new: likeness(old.name, new.name), _SAME_VIEW))
-    if left := [view.name for view in legacy.views if all(view is not old for old, _ in pairs)]:
-        draft.guess(f"The port has no template for {listed(left)}.")
+    for view in legacy.views:
+        if all(view is not old for old, _ in pairs):
+            draft.obstacles[view.file] = "no template of the port fits it"
     for view, partner in pairs:
         yield _operation(view, partner)
 

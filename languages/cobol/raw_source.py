@@ -38,13 +38,13 @@ def looks_free_format(raw_source: str) -> bool:
 
 def program_ids(raw_source: str) -> list[str]:
     """The names of the programs, nested ones too, as CALL must spell them."""
-    matches = _PROGRAM_ID.finditer(_code(raw_source))
+    matches = _PROGRAM_ID.finditer(bare_code(raw_source))
     return [(match[2] or match[1]).strip("'\" ") for match in matches if match[1]]
 
 
 def embedded_statements(raw_source: str) -> list[tuple[str, int]]:
     """The kind (CICS, SQL or DLI) and the line of each EXEC statement."""
-    code = _code(raw_source)
+    code = bare_code(raw_source)
     statements = []
     line, counted = 1, 0
     for match in _EMBEDDED.finditer(code):
@@ -61,7 +61,7 @@ def _lines(raw_source: str) -> list[str]:
     return [line.rstrip("\r\x1a").expandtabs() for line in text.split("\n")]
 
 
-def _code(raw_source: str) -> str:
+def bare_code(raw_source: str) -> str:
     """The source without its margins and comments, line for line."""
     source_format = "FREE" if looks_free_format(raw_source) else "FIXED"
     in_comment_paragraph = False

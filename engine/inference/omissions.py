@@ -1,0 +1,155 @@
+"""The legacy code that no operation runs, and whether the port still has it as it was."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Literal, TypeAlias
+
+from modernize.engine.inference.file_pieces import pieces_of
+from modernize.engine.inference.following import PieceGraph
+from modernize.engine.inference.names import listed
+from modernize.engine.inference.pieces import Piece
+from modernize.engine.inference.roots import Root, Workshops
+from modernize.formats.bindings import Binding
+from modernize.formats.probes import Branch
+from modernize.formats.report import LeftOut, Notice
+from modernize.sandboxes.trees import CODE
+
+Fate: TypeAlias = Literal["unchanged", "changed", "missing", "dead", "listed"]
+
+_FATES: dict[Fate, str] = {
+    "unchanged": "The port has it unchanged.",
+    "changed": "The port has changed it.",
+    "missing": "The port lacks it.",
+    "dead": "Nothing uses it.",
+    "listed": "`gate.leave_out` lists it.",
+}
+_PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\{[^}]*\}|<[^>]*>")
+
+
+class Omissions:
+    def __init__(self, old: Root, new: Root, workshops: Workshops, *, is_python_2: bool) -> None:
+        self._graph = PieceGraph(pieces_of(old, workshops))
+        self._in_use = self._graph.in_use()
+        self._same_files = {file for file in old.all_code if file in new.entries and old.text(file) == new.text(file)}
+        self._ported: defaultdict[tuple[str, str, str], list[Piece]] = defaultdict(list)
+        own = {(piece.file, piece.key) for piece in self._graph.pieces}
+        self._counterparts = {}
+        for piece in pieces_of(new, workshops, bytes_are_text=is_python_2):
+            if (piece.file, piece.key) in own:
+                self._counterparts[piece.file, piece.key] = piece
+            else:
+                self._ported[piece.key].append(piece)
+        self._ported_files = set(new.entries)
+
+    def account(
+        self,
+        bindings: Collection[Binding],
+        excused: Collection[str],
+        obstacles: Mapping[str, str],
+        taken: Collection[Branch] | None = None,
+    ) -> tuple[list[LeftOut], list[Notice]]:
+        """Each piece that is left out, and the problem that those make which the port lacks or has changed.
+
+        `obstacles` says by label why a piece has no operation. `taken` are the legacy branches that a whole run took.
+        """
+        exercised = self._exercised(bindings, taken)
+        left_out: dict[str, LeftOut] = {}
+        at_fault: dict[Fate, list[str]] = {"missing": [], "changed": []}
+        for piece in self._graph.pieces:
+            if piece in exercised or not piece.text or piece.kind == "copybook":
+                continue
+            fate = "listed" if _is_listed(piece, excused) else self._fate(piece)
+            if fate in at_fault:
+                at_fault[fate].append(piece.label)
+            elif piece.kind == "variable" or piece.label in left_out:
+                continue
+            obstacle = obstacles.get(piece.label) or obstacles.get(piece.file)
+            why = f"It has no operation: {obstacle}." if obstacle else "No case ran it."
+            left_out[piece.label] = LeftOut(kind="code", name=piece.label, reason=f"{why} {_FATES[fate]}")
+        verbs = {"missing": "lacks", "changed": "has changed"}
+        problems = [
+            Notice(
+                name=f"{fate}-code",
+                message=f"The port {verbs[fate]} legacy code that no case ran: {listed(labels)}.",
+            )
+            for fate, labels in at_fault.items()
+            if labels
+        ]
+        return list(left_out.values()), problems
+
+    def _fate(self, piece: Piece) -> Fate:
+        if piece not in self._in_use:
+            return "dead"
+        if piece.file in self._same_files:
+            return "unchanged"
+        in_place = self._counterparts.get((piece.file, piece.key))
+        candidates = [in_place] if in_place else self._ported[piece.key]
+        if any(map(piece.is_the_same_as, candidates)):
+            return "unchanged"
+        if piece.name:
+            return "changed" if candidates else "missing"
+        return "changed" if piece.file in self._ported_files else "missing"
+
+    def _exercised(self, bindings: Collection[Binding], taken: Collection[Branch] | None) -> set[Piece]:
+        graph = self._graph
+        starts = {piece for binding in bindings for piece in self._entrances(binding)}
+        if not taken:
+            return graph.reached(starts | graph.run_on_loading(graph.reached(starts)))
+        entered = {(branch.file, branch.line) for branch in taken if branch.kind == "entry"}
+        for file in {branch.file for branch in taken}:
+            for piece in graph.in_file[file]:
+                is_entered = piece.kind != "class" and any((file, line) in entered for line in piece.lines)
+                if is_entered or piece.kind == "file":
+                    starts.add(piece)
+
+        def rests_on_its_callers(piece: Piece) -> bool:
+            """Others may call a public function in any way, so it is not enough that some path could lead there."""
+            return not piece.is_public or piece.kind not in ("function", "method")
+
+        found = graph.reached(starts, rests_on_its_callers)
+        return found | graph.run_on_loading(found)
+
+    def _entrances(self, binding: Binding) -> Iterator[Piece]:
+        graph, keys = self._graph, binding.keys
+        if keys.call:
+            file, _, name = keys.call.strip().rpartition(":") if "::" not in keys.call else keys.call.partition(":")
+            owner, name = ["", *re.split(r"(?:\(.*\))?\.|::", name.rpartition("\\")[2])][-2:]
+            for piece in graph.in_file[posixpath.normpath(file)] if file else graph.pieces:
+                if piece.key[1:] == (piece.folded(owner), piece.folded(name)):
+                    yield piece
+        elif keys.view:
+            templates = rf"(app/views|templates)/({re.escape(keys.view)}|layouts?/{re.escape(keys.layout or '')})\.\w+"
+            yield from (piece for piece in graph.pieces if not piece.name and re.fullmatch(templates, piece.file))
+        elif keys.http and not keys.serve:
+            yield from self._handlers(keys.http.split(maxsplit=1)[1].partition("?")[0], binding)
+        else:
+            for word in [keys.program] if keys.program else keys.command or str(keys.serve).split():
+                pieces = graph.in_file[posixpath.normpath(word.removeprefix(f"{CODE}/"))]
+                yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
+                yield from [piece for piece in pieces if piece.kind == "program"][:1]
+
+    def _handlers(self, path: str, binding: Binding) -> Iterator[Piece]:
+        graph, root = self._graph, binding.keys.docroot or "."
+        if application := binding.keys.app:
+            module, _, name = application.replace("()", "").partition(":")
+            own = graph.in_file[f"{module.replace('.', '/')}.py"]
+            # What starts a server in development is no part of what the application does.
+            yield from (piece for piece in own if piece.name == name or piece.kind in ("file", "main"))
+            wanted = _PLACEHOLDER.sub("*", path).rstrip("/")
+            routed = {
+                piece: _PLACEHOLDER.sub("*", route).rstrip("/") for piece in graph.pieces for route in piece.routes
+            }
+            yield from (
+                piece for piece, route in routed.items() if route == wanted or (route and wanted.endswith(route))
+            )
+        for page in (path, f"{path}/index.php"):
+            yield from (piece for piece in graph.in_file[posixpath.normpath(f"{root}/{page}")] if not piece.name)
+
+
+def _is_listed(piece: Piece, patterns: Collection[str]) -> bool:
+    """A file stands for all that is in it, and a class for its methods."""
+    names = piece.label, piece.file, f"{piece.file}:{piece.owner}"
+    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns for name in names)
