@@ -25,11 +25,11 @@ class Corpus:
         self.stale = 0
         """Cases that the manifest no longer admits. They are left where they are."""
 
-    def _folder_of(self, subject: Subject) -> Path:
-        return self._folder / quote(subject.name, safe="").replace(".", "%2E")
+    def _folder_of(self, name: str) -> Path:
+        return self._folder / quote(name, safe="").replace(".", "%2E")
 
     def values(self, subject: Subject) -> Iterator[Value]:
-        for file in sorted(self._folder_of(subject).glob("*.json")):
+        for file in sorted(file for name in subject.names for file in self._folder_of(name).glob("*.json")):
             try:
                 case = load_case(file)
                 is_its_kind = isinstance(case, WorkflowCase) == isinstance(subject, WorkflowSubject)
@@ -42,7 +42,7 @@ class Corpus:
                 self.stale += 1
 
     def keep(self, subject: Subject, trials: Iterable[Trial]) -> None:
-        folder = self._folder_of(subject)
+        folder = self._folder_of(subject.name)
         try:
             folder.mkdir(exist_ok=True)
             for trial in trials:

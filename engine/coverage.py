@@ -72,6 +72,12 @@ class RunCoverage:
         covered = {n for n in identities if feature_of(site_of(side, n), TAKEN) in reached}
         return _Reach({n: probes.branches[n] for n in identities}, set(covered))
 
+    def taken(self) -> list[Branch]:
+        """The legacy side's branches that any case took, by its probes."""
+        branches = self._bench.sides["legacy"].probes.branches
+        features = {feature for each in self._explorations for feature in each.spectrum.first}
+        return [branch for n, branch in enumerate(branches) if feature_of(site_of("legacy", n), TAKEN) in features]
+
     def measure(self) -> None:
         """Where a language has a coverage tool of its own, its figures stand in for those of the probes."""
         with ThreadPoolExecutor(len(SIDES)) as threads:

@@ -21,6 +21,7 @@ class Selection:
     def of_names(cls, bundle: Bundle, names: Collection[str]) -> "Selection":
         """All of the bundle if there are no names. An operation that is a step stands for its workflows."""
         workflows = bundle.manifest.workflows
+        names = [_own_name(bundle, name) for name in names]
         for name in names:
             if name not in bundle.operations and name not in workflows:
                 mend = suggest(name, [*bundle.operations, *workflows])
@@ -57,7 +58,13 @@ def load_known_case(bundle: Bundle, file: Path) -> Case | WorkflowCase:
     return require_known(bundle, load_case(file), Place(str(file)))
 
 
+def _own_name(bundle: Bundle, name: str) -> str:
+    return next((each.name for each in bundle.operations.values() if name in each.names), name)
+
+
 def require_known(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Case | WorkflowCase:
+    if isinstance(case, Case):
+        case = case.model_copy(update={"operation": _own_name(bundle, case.operation)})
     key, name, known = (
         ("operation", case.operation, list(bundle.operations))
         if isinstance(case, Case)

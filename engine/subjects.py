@@ -29,6 +29,8 @@ class Trial:
 
 class Subject(ABC):
     name: str
+    names: list[str]
+    """All that stored cases may call it."""
     place: Place
     domain: Domain
     operations: Sequence[CheckedOperation]
@@ -61,6 +63,7 @@ class OperationSubject(Subject):
 
     def __init__(self, operation: CheckedOperation, inputs: Objects) -> None:
         self.name = operation.name
+        self.names = operation.names
         self.place = operation.place
         self.operations = [operation]
         self.inputs = inputs
@@ -112,6 +115,7 @@ class WorkflowSubject(Subject):
 
     def __init__(self, name: str, keys: Workflow, place: Place, members: dict[str, OperationSubject]) -> None:
         self.name = name
+        self.names = [name]
         self.place = place
         self._members = members
         self._keys = keys
@@ -159,13 +163,14 @@ class WorkflowSubject(Subject):
             raise (place / "steps").error("a workflow's case needs a step. Add one.")
         places = [place / "steps" / number for number in range(len(case.steps))]
         values, steps = [], []
+        members = {name: member for member in self._members.values() for name in member.names}
         for step, at in zip(case.steps, places, strict=True):
-            if step.operation not in self._members:
+            if step.operation not in members:
                 mend = suggest(step.operation, self._members)
                 raise (at / "operation").error(f"`{step.operation}` is not a step of {self.name}. {mend}")
-            member = self._members[step.operation]
+            member = members[step.operation]
             days = {"after_days": step.after_days} if self._keys.days or step.after_days else {}
-            values.append({"operation": step.operation, **days, **member.value_of(step, at)})
+            values.append({"operation": member.name, **days, **member.value_of(step, at)})
             steps.append(member.step(values[-1]))
         recorded = _recorded(case.steps, places, steps, [self._members[step.operation].operations[0] for step in steps])
         unrecorded_setup = [Trace({}, is_recorded=True)] * len(self._setup)

@@ -15,6 +15,7 @@ from modernize.formats.user_files import inside, without_links_out
 
 if TYPE_CHECKING:
     from modernize.formats.graph_checks import CheckedGraph
+    from modernize.formats.probes import Branch
 
 _RUNTIMES_OF_KEY = {"flags": "gnucobol", "copybooks": "gnucobol", "strings": "python2.7", "framework": "php"}
 
@@ -96,6 +97,9 @@ class Bundle:
 
         graph = given or load_graph(inside(self.folder, file.name, Place(str(file))))
         return CheckedGraph(graph, self.operations, str(file))
+
+    def account_for(self, taken: Collection["Branch"] | None) -> None:
+        """Told which legacy branches a run took, a bundle that answers for all its code updates what it left out."""
 
     def private_paths(self, side: SideName) -> list[Path]:
         """What this side must not be given, even if its root holds it."""

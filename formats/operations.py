@@ -55,7 +55,7 @@ class CheckedOperation:
     def __init__(self, name: str, manifest: Manifest, folder: Path, place: Place) -> None:
         self.name = name
         self.names = [name]
-        """All that stored cases may call it."""
+        """All that stored cases may call it. A guess adds the name with a number, such as `total_2`."""
         self.place = place
         self.keys = manifest.operations[name]
         self.bindings: dict[SideName, Binding] = {

@@ -28,7 +28,8 @@ _SINCE_8 = re.compile(
     re.MULTILINE,
 )
 _GONE_FROM_7 = re.compile(
-    r"(?<![\w>:$])(?<!function )(mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime)\(|=\s*&\s*new\b"
+    r"(?<![\w>:$])(?<!function )(mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime)\("
+    r"|=\s*&\s*new\b"
 )
 _FILLED_IN = re.compile(r"\bfunction\s+(str_contains|str_starts_with|str_ends_with|intdiv|lcfirst|array_column)\b")
 
