@@ -142,6 +142,8 @@ class Verdicts:
     """Those that applied but whose `then` had no value, with the reason."""
     undecided: dict[Check, str] = field(default_factory=dict)
     """Those of which it could not be told whether they applied."""
+    without_pre: dict[Check, Predicate] = field(default_factory=dict)
+    """Those among them whose node has this `pre`, which had no value."""
 
     def add(self, check: Check, reading: Reading) -> None:
         if applies := reading.truth(check.when):
@@ -158,7 +160,9 @@ def judge_contract(contract: Contract, reading: Reading) -> Verdicts:
     for node in contract.nodes:
         for predicate in node.pre:
             if not (applies := reading.truth(predicate)):
-                verdicts.undecided |= dict.fromkeys(node.checks if applies is None else (), reading.problem)
+                if applies is None:
+                    verdicts.undecided |= dict.fromkeys(node.checks, reading.problem)
+                    verdicts.without_pre |= dict.fromkeys(node.checks, predicate)
                 break
         else:
             verdicts.applied.append(node)
@@ -174,6 +178,27 @@ def broken_beside(legacy: Verdicts, modern: Verdicts) -> list[Check]:
     doubtful = {*legacy.failed, *legacy.valueless, *legacy.undecided}
     lost = (check for check in (*modern.valueless, *modern.undecided) if check.then and check in legacy.held)
     return [*(check for check in modern.failed if check not in doubtful), *lost]
+
+
+def evaded_beside(legacy: Verdicts, modern: Verdicts, reading: Reading) -> dict[Check, str]:
+    """What held on the legacy side and is false of the port, whose outputs turn a `pre` or a `when` false."""
+    judged = {*modern.held, *modern.failed, *modern.valueless, *modern.undecided}
+    skipped = (check for check in legacy.held if check not in judged and not reading.truth(check.then))
+    return dict.fromkeys(
+        skipped, "a `pre` or a `when` holds on the legacy side alone, and the `then` is false of the port"
+    )
+
+
+def evaded_alone(modern: Verdicts, trace: Trace) -> dict[Check, str]:
+    """What a port that did its work escapes by lacking a field that a `pre` reads. A first step has no `previous`."""
+    status = trace.channels.get("status")
+    if trace.failed or (isinstance(status, int) and status >= 400):
+        return {}
+    return {
+        check: f"a `pre` has no value: {modern.undecided[check].rstrip('.')}"
+        for check, pre in modern.without_pre.items()
+        if check.then and "previous" not in pre.names_read
+    }
 
 
 def broken_alone(modern: Verdicts, trace: Trace, *, is_only_operation: bool) -> list[Check]:

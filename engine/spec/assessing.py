@@ -1,6 +1,6 @@
 """What a case that has run says of the graph: which claims the legacy side refutes, and which the port breaks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modernize.engine.bench import NOT_RUN, Bench, Result
@@ -11,7 +11,9 @@ from modernize.formats.errors import BundleError
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.graph_checks import CHANGED, Check, CheckedGraph, Claim
 from modernize.formats.manifest import SideName
+from modernize.formats.paths import PathPattern
 from modernize.formats.predicates import FieldPath
+from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, to_stored
 from modernize.oracles.contracts import (
     Compared,
@@ -20,6 +22,8 @@ from modernize.oracles.contracts import (
     Verdicts,
     broken_alone,
     broken_beside,
+    evaded_alone,
+    evaded_beside,
     judge_contract,
 )
 from modernize.oracles.mismatch import Mismatch
@@ -53,6 +57,11 @@ class Assessment:
     """The one that `steps` are of: the legacy side wherever it has a trace."""
     steps: list[Verdicts] = field(default_factory=list)
     breaches: dict[tuple[Claim, SideName], Breach] = field(default_factory=dict)
+    evasions: dict[Claim, str] = field(default_factory=dict)
+    """The claims that the port's own outputs kept from applying, and how."""
+
+    def add_evasions(self, checks: Mapping[Check, str]) -> None:
+        self.evasions |= {check.claim: how for check, how in checks.items()}
 
     def add(self, breaches: Iterable[Breach]) -> None:
         for breach in breaches:
@@ -63,6 +72,17 @@ def touches(path: Sequence[Value], mismatch: Mismatch) -> bool:
     """Whether one of the two paths lies within the other. Records may have moved, so any index meets any other."""
     pairs = zip(path[1:] if path[0] == "trace" else path, mismatch.path, strict=False)
     return all(not isinstance(key, str) or key == other for key, other in pairs)
+
+
+def _outputs_read(check: Check) -> list[FieldPath]:
+    """The paths into a trace that its `then` reads."""
+    paths = check.then.leaves if check.then else []
+    bare = (path[1:] if path[0] in ("trace", CHANGED) else path for path in paths)
+    return [path for path in bare if path and path[0] in CHANNELS]
+
+
+def reads_what_is_ignored(check: Check, ignored: Sequence[PathPattern]) -> bool:
+    return any(pattern.covers(path) for path in _outputs_read(check) for pattern in ignored)
 
 
 def ends_the_step(mismatch: Mismatch) -> bool:
@@ -92,6 +112,7 @@ class Assessor:
             if side == "modern":
                 failed = broken_alone(verdicts, trace, is_only_operation=len(self._contracts) == 1)
                 failed = [STARTS] if trace.failure and trace.failure.is_fatal else failed
+                assessment.add_evasions(evaded_alone(verdicts, trace))
             assessment.add(Breach(check, side, result, number, reading) for check in failed)
             if side == "modern" and not trace.is_complete:
                 break
@@ -117,19 +138,28 @@ class Assessor:
             legacy = assessment.steps[number]
             if (own or self._may_hide_a_breach(result, number)) and (legacy.applied or legacy.held):
                 reading = self._view(result, number)
-                broken = broken_beside(legacy, judge_contract(self._contracts[step.operation], reading))
-                if self._is_excused(result, number):
-                    broken = [check for check in broken if _reads_one_of(check, own)]
-                assessment.add(Breach(check, "modern", result, number, reading, bool(own)) for check in broken)
+                modern = judge_contract(self._contracts[step.operation], reading)
+                for check in broken_beside(legacy, modern):
+                    if _reads_one_of(check, own) or not self._is_excused(check, result, number):
+                        assessment.add([Breach(check, "modern", result, number, reading, bool(own))])
+                if not own:
+                    evaded = evaded_beside(legacy, modern, reading).items()
+                    assessment.add_evasions({k: how for k, how in evaded if not self._is_excused(k, result, number)})
 
     def _hiding(self, result: Result, number: int) -> list[str]:
         return [rule.key for rule in result.judgement.hidden if rule.operation == result.trial.steps[number].operation]
 
-    def _is_excused(self, result: Result, number: int) -> bool:
-        return any(key not in _LEAVE_THE_RULES_STANDING for key in self._hiding(result, number))
+    def _is_excused(self, check: Check, result: Result, number: int) -> bool:
+        """That one value is near enough says nothing for a claim which reads only ignored ones."""
+        excuses = set(self._hiding(result, number)).difference(_LEAVE_THE_RULES_STANDING)
+        if not excuses or "accept" in excuses:
+            return bool(excuses)
+        ignored = self._bench.bundle.operations[result.trial.steps[number].operation].ignore
+        outputs = _outputs_read(check)
+        return not outputs or not all(any(pattern.covers(path) for pattern in ignored) for path in outputs)
 
     def _may_hide_a_breach(self, result: Result, number: int) -> bool:
-        return bool({"ignore", "mask"} & set(self._hiding(result, number))) and not self._is_excused(result, number)
+        return bool({"ignore", "mask"} & set(self._hiding(result, number)))
 
     def _reading(self, result: Result, side: SideName, number: int, compared: Compared | None = None) -> Reading:
         traces = result.traces[side]
@@ -177,7 +207,7 @@ class Assessor:
         verdicts.add(check, reading)
         assessment.add(Breach(each, side, first, number, reading, second=second) for each in verdicts.failed)
         differs = bool(first.judgement.mismatches or second.judgement.mismatches)
-        is_excused = self._is_excused(first, number) or self._is_excused(second, number)
+        is_excused = self._is_excused(check, first, number) or self._is_excused(check, second, number)
         if (
             verdicts.held
             and not is_excused

@@ -45,6 +45,8 @@ class Standing:
     """For each side, the cases on which it failed once and not again."""
     valueless: int = 0
     first_valueless: Exhibit | None = None
+    evasion: Exhibit | None = None
+    """The first case on which the port's own outputs kept the claim from applying to it."""
 
     @property
     def binds_the_port(self) -> bool:

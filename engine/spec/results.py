@@ -132,8 +132,8 @@ def _of_values(ledger: Ledger) -> Iterator[Notice]:
 def _of_repeats(ledger: Ledger) -> Iterator[Notice]:
     for claim in ledger.graph.claims:
         standing = ledger.standings[claim]
-        for side, cases in standing.unconfirmed.items() if not (standing.refutation or standing.breach) else ():
-            message = f"The {side} side broke {claim.id} once, and not when the case was run again."
+        if (cases := standing.unconfirmed.get("legacy")) and not (standing.refutation or standing.breach):
+            message = f"The legacy side broke {claim.id} once, and not when the case was run again."
             yield Notice(name="not-reproduced", message=f"{message} It is not held against the port.", case=cases[0])
 
 

@@ -68,6 +68,9 @@ class Tally:
             if standing.cases <= _EXAMPLES_WEIGHED:
                 stored = stored or self._subject.stored(result.trial)
                 standing.example = min(standing.example or stored, stored, key=lambda case: len(repr(case)))
+        for claim, problem in assessment.evasions.items():
+            standing = ledger.standings[claim]
+            standing.evasion = standing.evasion or Exhibit(self._subject.stored(result.trial), {}, problem=problem)
         for step in assessment.steps:
             for check, problem in (*step.valueless.items(), *step.undecided.items()):
                 standing = ledger.standings[check.claim]

@@ -48,6 +48,11 @@ class Instrumenter:
             # Before any doc comment, which must stay with what it describes.
             edits.insert(first.gap, start)
         self._visit(tree, unit, edits, branches)
+        # The tree has no constants and no defaults of properties or parameters, and these may name callbacks.
+        in_tree = {node.start for node in tree.walk() if node.kind == "string"}
+        for token in parser.tokens:
+            if token.kind == "string" and token.start not in in_tree:
+                unit.note_text(Node("string", token.start, token.end, token.text))
         self._keep(edits)
         return edits.applied().encode("latin-1")
 

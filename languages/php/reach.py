@@ -18,6 +18,7 @@ _CALLED_BY_PHP = re.compile(
     r"__\w+|offset(get|set|exists|unset)|current|key|next|rewind|valid|count|getiterator|jsonserialize|(un)?serialize"
     r"|initialize|(before|after)(render|layout)\w*"
 )
+_CALLS_BY_NAME = re.compile(r"(call_user_func|forward_static_call)(_array)?|eval")
 _TEMPLATE_CALLS = {"element", "renderelement", "extend"}
 
 
@@ -40,6 +41,14 @@ class Unit:
     """Paths, with a mark for each part that is computed."""
     templates: set[str] = field(default_factory=set)
     computes_names: bool = False
+    computes_calls: bool = False
+    """Whether it calls a function, or has a library call one, by a name that is no literal."""
+    computes_methods: bool = False
+    has_closures: bool = False
+
+    def note_text(self, string: Node) -> None:
+        if len(string.text) < _MAX_NAME:
+            self.strings.update(map(_last_name, _path(string).split("::")))
 
     def note(self, node: Node) -> None:
         match node.kind:
@@ -49,8 +58,9 @@ class Unit:
                 self.words.add(node.text[1:].lower() + "helper")
             case "string" | "heredoc":
                 self.methods.update(_CALL_IN_TEXT.findall(node.text.lower()))
-                if len(node.text) < _MAX_NAME:
-                    self.strings.update(map(_last_name, _path(node).split("::")))
+                self.note_text(node)
+            case "function" | "arrow" if not node.text:
+                self.has_closures = True
             case "include":
                 self.includes.add(_path(node.parts[0]))
             case "new":
@@ -62,13 +72,29 @@ class Unit:
         callee = call.parts[0]
         if call.called:
             self.functions.add(_last_name(call.called))
-            self.computes_names |= call.called.startswith("call_user_func")
+            if _CALLS_BY_NAME.fullmatch(call.called) and call.parts[1:]:
+                self._note_callback(call.parts[1].bare())
         elif callee.kind == "member" and callee.parts[1].kind == "name":
             self.methods.add(callee.parts[1].text)
+            if callee.parts[1].text in ("invoke", "invokeargs"):
+                self.computes_names = self.computes_methods = True
             if callee.parts[1].text in _TEMPLATE_CALLS and call.parts[1:]:
                 self.templates.add(_path(call.parts[1]))
+        elif callee.kind == "member":
+            self.computes_names = self.computes_methods = True
         else:
-            self.computes_names = True
+            self.computes_names = self.computes_calls = True
+
+    def _note_callback(self, callback: Node) -> None:
+        self.computes_names = True
+        if callback.called == "array" or callback.text == "array":
+            self.computes_methods |= not callback.parts[-1].is_literal if callback.parts else False
+        elif not callback.is_literal and callback.kind not in ("function", "arrow"):
+            self.computes_calls = self.computes_methods = True
+
+
+def _is_implicit(method: Unit) -> bool:
+    return bool(method.owner) and (method.name == method.owner or bool(_CALLED_BY_PHP.fullmatch(method.name)))
 
 
 def _last_name(name: str) -> str:
@@ -120,9 +146,11 @@ class Reach:
                 known.words |= unit.words | {unit.owner}
                 known.strings |= unit.strings
                 known.computes_names |= unit.computes_names
+                known.computes_calls |= unit.computes_calls
+                known.computes_methods |= unit.computes_methods
             loaded = {unit.file for unit in reached}
             found = {*self._loaded(reached, known, guessed), *self._called(known, loaded)} - reached
-            found = found or guessed - reached
+            found = found or guessed - reached or set(self._called_by_any_name(known, reached, loaded)) - reached
         return sorted(branch for unit in reached for branch in unit.branches)
 
     def _loaded(self, reached: set[Unit], known: Unit, guessed: set[Unit]) -> Iterable[Unit]:
@@ -154,13 +182,28 @@ class Reach:
         pattern = re.compile("(^|/)" + ".*".join(map(re.escape, re.split("\0+", tail))) + "$")
         return [file for file in self._files if pattern.search(file.lower())]
 
-    def _called(self, known: Unit, loaded: set[str]) -> Iterable[Unit]:
+    def _classes(self, known: Unit, loaded: set[str]) -> set[str]:
         mentioned = known.words | known.strings
         classes = {name for name in self._relatives if name in mentioned or name.removesuffix("helper") in mentioned}
         if known.computes_names:
             classes |= {unit.owner for unit in self._units if unit.owner and unit.file in loaded}
         while more := {each for name in classes for each in self._relatives.get(name, ())} - classes:
             classes |= more
+        return classes
+
+    def _called_by_any_name(self, known: Unit, reached: set[Unit], loaded: set[str]) -> Iterable[Unit]:
+        """Where no string in the code tells what a computed call means, its name comes from outside."""
+        by_strings = [unit for unit in reached if unit.name and unit.name not in known.functions | known.methods]
+        by_strings = [unit for unit in by_strings if not _is_implicit(unit)]
+        if known.computes_methods and not any(unit.owner for unit in by_strings):
+            classes = self._classes(known, loaded)
+            yield from (unit for unit in self._units if unit.owner in classes)
+        # `$f()` is most often a closure, which goes with the code around it.
+        if known.computes_calls and not by_strings and not any(unit.has_closures for unit in reached):
+            yield from (unit for unit in self._units if not unit.owner and unit.file in loaded)
+
+    def _called(self, known: Unit, loaded: set[str]) -> Iterable[Unit]:
+        classes = self._classes(known, loaded)
         # A name that is put together, such as 'handle_' . $kind, leaves its start among the strings.
         starts = tuple(text.rstrip(_ANY) for text in known.strings if known.computes_names and len(text) > 2)
         for unit in self._units:
@@ -171,7 +214,5 @@ class Reach:
             if not unit.owner:
                 if unit.name in known.functions or (is_named and unit.file in loaded):
                     yield unit
-            elif unit.owner in classes:
-                is_implicit = unit.name == unit.owner or _CALLED_BY_PHP.fullmatch(unit.name)
-                if is_named or is_implicit or unit.name in known.methods:
-                    yield unit
+            elif unit.owner in classes and (is_named or _is_implicit(unit) or unit.name in known.methods):
+                yield unit

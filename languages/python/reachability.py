@@ -9,7 +9,8 @@ from typing import NamedTuple
 from modernize.languages.python.outline import Outline, Part, Route
 
 _LOADS_BY_NAME = re.compile(r"__import__|(importlib\.)?import_module|(pkgutil|imp|runpy)\..*")
-_READS_THE_MODULE = {"globals", "eval", "exec", "sys.modules"}
+_READS_THE_MODULE = re.compile(r"globals|eval|exec|execfile|sys\.modules(\.\w+)?")
+_READS_MEMBERS = re.compile(r"eval|exec|(operator\.)?methodcaller|(inspect\.)?getmembers")
 _PLAIN_DECORATORS = re.compile(
     r"(\w+\.)?(staticmethod|classmethod|(cached_)?property|[gs]etter|deleter|(lru_)?cache|wraps|abstractmethod"
     r"|(async)?contextmanager|overload|override|final|dataclass|total_ordering|unique)"
@@ -37,6 +38,15 @@ class Entry:
     """The method and the path, if the entry is a web application."""
     stubbed: Collection[tuple[str, str]] = ()
     """The file and the name of each function whose body never runs."""
+
+
+def _looks_members_up(part: Part) -> bool:
+    """Whether it may call a method by a name that it computes."""
+    if {"*", "__getattribute__"} & set(part.attributes):
+        return True
+    if "__dict__" in part.attributes and ("__class__" in part.attributes or "type" in part.uses):
+        return True
+    return any(map(_READS_MEMBERS.fullmatch, part.uses))
 
 
 def _can_match(route: Route, method: str, path: str) -> bool:
@@ -79,6 +89,7 @@ class Reach:
         self._used: set[tuple[str, str]] = set()
         self._attributes: set[str] = set()
         self._prefixes: set[str] = set()
+        self._functions = {name for part in self._parts.values() if part.kind == "function" for name in part.names}
         self._start()
         while self._pending:
             while self._pending:
@@ -134,15 +145,17 @@ class Reach:
         part = self._parts[at]
         self._add(Located(at.file, 0))
         self._attributes.update(part.attributes, part.texts)
-        if "*" in part.attributes:
-            prefixes = {re.split("[%{]", text)[0] for text in part.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
+        if _looks_members_up(part):
+            starts = {re.split("[%{]", text)[0] for text in part.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
+            # A text that starts the name of nothing is there for another reason.
+            prefixes = {start for start in starts if any(name.startswith(start) for name in self._functions)}
             self._prefixes |= prefixes or {""}
         for name in part.uses:
             self._use(at.file, name)
             if _LOADS_BY_NAME.fullmatch(name):
                 for other in self._parts:
                     self._add(other)
-            elif name in _READS_THE_MODULE:
+            elif _READS_THE_MODULE.fullmatch(name):
                 self._use(at.file, "")
         if part.kind == "module":
             for each in self._outlines[at.file].imports:

@@ -24,6 +24,7 @@ SOURCE_FOLDER = "source"
 C_OPTIONS = ("-A", "-Wno-incompatible-pointer-types")
 """From version 14, gcc would refuse the C that cobc writes for a CALL of a nested program with operands."""
 
+_SHORTEST_START = 3
 _ALIASES = ".copybooks"
 _FORMAT_FLAG = re.compile(r"--?(free|fixed|F$|fformat)")
 _FUNCTION_ID = re.compile(r"FUNCTION-ID[\s.]+[\"']?([\w-]+)", re.IGNORECASE)
@@ -212,7 +213,7 @@ class Sources:
         reached = [entry]
         entry.require_sound()
         for source in reached:
-            for name, is_certain in self._called_by(source):
+            for name, is_certain in self._called_by(source, stubs):
                 found = self.by_name.get(name)
                 if found and name not in stubs and name not in source.names and found not in reached:
                     if is_certain:
@@ -220,14 +221,27 @@ class Sources:
                     reached += [] if found.problem else [found]
         return reached
 
-    def _called_by(self, source: Source) -> Iterator[tuple[str, bool]]:
+    def _called_by(self, source: Source, stubs: Collection[str]) -> Iterator[tuple[str, bool]]:
         for call in source.calls:
             if name := self.target_of(call):
                 yield name, True
         if any(call.target is None for call in source.calls):
-            yield from ((str(literal).strip(), False) for each in source.programs for literal in each.literals)
+            yield from ((name, False) for name in self._named_at_run_time(source, stubs))
         for name in re.findall(r"\bFUNCTION\s+([\w-]+)", source.preprocessed, re.IGNORECASE):
             yield from ((known, True) for known in self._functions if known.upper() == name.upper())
+
+    def _named_at_run_time(self, source: Source, stubs: Collection[str]) -> list[str]:
+        """What a CALL of a data item may mean: a literal, an entry of a table of names, or a name put together."""
+        texts = {str(literal).strip() for each in source.programs for literal in each.literals}
+        starts = tuple(text for text in texts if len(text) >= _SHORTEST_START and text not in self.by_name)
+        others = [name for name in self.by_name if name not in source.names]
+        found = [name for name in others if name.startswith(starts) or any(name in text for text in texts)]
+        is_told = any(self.target_of(call) for call in source.calls if call.target is None) or texts & set(stubs)
+        if found or is_told:
+            return found
+        # The name comes from the input, or from the caller.
+        sound = (name for name in others if not self.by_name[name].problem)
+        return [name for name in sound if any(program.using for program in self.by_name[name].programs)]
 
     @cached_property
     def _functions(self) -> list[str]:
