@@ -104,6 +104,7 @@ class Omissions:
                 is_entered = piece.kind != "class" and any((file, line) in entered for line in piece.lines)
                 if is_entered or piece.kind == "file":
                     starts.add(piece)
+            starts.update(self._first_program(file))
 
         def rests_on_its_callers(piece: Piece) -> bool:
             """Others may call a public function in any way, so it is not enough that some path could lead there."""
@@ -127,9 +128,13 @@ class Omissions:
             yield from self._handlers(keys.http.split(maxsplit=1)[1].partition("?")[0], binding)
         else:
             for word in [keys.program] if keys.program else keys.command or str(keys.serve).split():
-                pieces = graph.in_file[posixpath.normpath(word.removeprefix(f"{CODE}/"))]
+                file = posixpath.normpath(word.removeprefix(f"{CODE}/"))
+                pieces = graph.in_file[file]
                 yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
-                yield from [piece for piece in pieces if piece.kind == "program"][:1]
+                yield from self._first_program(file)
+
+    def _first_program(self, file: str) -> list[Piece]:
+        return [piece for piece in self._graph.in_file[file] if piece.kind == "program"][:1]
 
     def _handlers(self, path: str, binding: Binding) -> Iterator[Piece]:
         graph, root = self._graph, binding.keys.docroot or "."

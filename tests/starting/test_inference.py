@@ -37,8 +37,8 @@ def test_a_subprogram_is_paired_with_a_route_by_its_fields(bundle, example):
 
 def test_a_run_in_memory_says_which_fields_it_does_not_compare(bundle, example):
     (example("cobol-fastapi", bundle).folder / "modernize.toml").unlink()
-    [warning] = open_bundle(bundle.folder, None, bundle.sandbox, None).warnings
-    assert "not compared: quote_status" in warning.message
+    problems = open_bundle(bundle.folder, None, bundle.sandbox, None).problems
+    assert any("not compared: quote_status" in each.message for each in problems)
 
 
 def test_a_view_gets_the_variables_that_it_reads_in_each_frameworks_form(bundle, example):

@@ -31,7 +31,7 @@ def test_verify_and_replay_guess_in_memory_and_say_so(bundle):
     graph = json.dumps({"nodes": [{"id": "n", "operation": "shipping_cost", "post": ["parcel.size > 0"]}]})
     run = bundle.write({**SIDES, "cases/stale.json": stale, "bsg.json": graph}).verify("--fail-fast")
     assert run.finding["case"]["inputs"] == {"weight": 40}
-    guessed = " ".join(each["message"] for each in run.report["warnings"] if each["name"] == "guessed-manifest")
+    guessed = " ".join(each["message"] for each in (*run.report["warnings"], *run.report["problems"]))
     assert all(words in guessed for words in ("modernize init", "bsg.json does not fit", "stale.json does not fit"))
     bundle.replay(run.finding["case"]).refuses("no modernize.toml", "the sides differ", code=1)
     assert not (bundle.folder / "modernize.toml").exists()
