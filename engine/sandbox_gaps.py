@@ -10,9 +10,9 @@ from typing import Literal, TypeAlias
 
 from modernize.engine.subjects import Trial
 from modernize.formats.trace import Trace
-from modernize.formats.values import to_stored
+from modernize.formats.values import Spelled, to_stored
 
-Kind: TypeAlias = Literal["code", "program", "file", "display", "network"]
+Kind: TypeAlias = Literal["code", "program", "file", "display", "network", "database"]
 
 _END_OF_A_STREAM = 2000
 _LONGEST_QUOTE = 240
@@ -51,6 +51,7 @@ _MENDS: dict[Kind, str] = {
     "file": "Give the program a path in the working folder, or name an `image` that has the file.",
     "display": "A sandbox has no display. Bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
+    "database": "Its tables could not be read, so they were not compared. Use a smaller seed, or raise `run.output`.",
 }
 
 
@@ -89,6 +90,8 @@ def gap_in(trial: Trial, legacy: Sequence[Trace]) -> Gap | None:
                 if found and not _is_from_inputs(found.groupdict().get("name") or found[0], step.inputs):
                     line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
                     return Gap(kind, number, to_stored(line.strip()[:_LONGEST_QUOTE]))
+        if isinstance(tables := trace.channels.get("db"), Spelled) and trace.is_complete:
+            return Gap("database", number, to_stored(tables[:_LONGEST_QUOTE]))
     return None
 
 
