@@ -66,7 +66,7 @@ def _standing(report: Report, result: OperationResult, findings: list[Finding]) 
     if result.verdict == "fail" or any(not each.is_known for each in findings):
         if report.is_graph_check:
             return "FAIL", "the legacy side breaks a rule"
-        return "FAIL", "every case differs" if result.status == "FAIL" else "the port differs"
+        return "FAIL", "every case differs" if result.status == "FAIL" else "some cases differ"
     if not result.cases:
         return "NOT RUN", "no case ran"
     if doubt := _doubt(report, result, findings):
@@ -80,11 +80,12 @@ def _standing(report: Report, result: OperationResult, findings: list[Finding]) 
 
 def _doubt(report: Report, result: OperationResult, findings: list[Finding]) -> str | None:
     """Why an operation with no new finding has not earned a pass."""
-    is_named = any(each.operation == result.name for each in report.problems)
-    if result.verdict == "pass" and not is_named:
+    names = {each.name for each in report.problems if each.operation == result.name}
+    if result.verdict == "pass" and not names:
         return None
     counts, legacy, gate = result.counts or CaseCounts(), result.coverage.legacy, report.origin.min_coverage
-    names = {each.name for each in report.problems if each.operation == result.name}
+    if "legacy-always-fails" in names:
+        return "the legacy side failed on every case"
     if counts.not_run or "legacy-does-not-run" in names:
         return "the legacy side could not run"
     if counts.over_limit:
@@ -95,6 +96,8 @@ def _doubt(report: Report, result: OperationResult, findings: list[Finding]) -> 
         return "its search was cut short"
     if legacy and gate and legacy.covered * 100 < gate * legacy.branches:
         return f"it reached {reach(legacy)} legacy branches, under the gate of {gate:g}%"
-    if is_named or result.verdict == "inconclusive":
-        return "the run could not tell"
+    if names:
+        return "a problem names it"
+    if result.verdict == "inconclusive":
+        return "a step of it has not passed" if result in report.workflows else "too little was compared"
     return None

@@ -132,5 +132,5 @@ def check_page(page, found, report):
         "<h1>modern</h1>",
     ]
 
-    assert page.locator("#hidden .badge").all_inner_texts() == [*["hides a whole channel"] * 2, "matched nothing"]
+    assert page.locator("#hidden .badge").all_inner_texts() == [*["hides a whole channel"] * 2, "hid nothing"]
     assert all(each["sha256"] in page.inner_text("#record") for each in report["sides"].values())

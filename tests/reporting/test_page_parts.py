@@ -74,7 +74,7 @@ def test_a_step_does_not_claim_its_workflows_coverage(tmp_path):
 def test_the_counts_add_up_and_all_that_was_left_out_is_named(tmp_path):
     counts = CaseCounts(agreed=4990, accepted=4, over_limit=6)
     left_out = [LeftOut(kind="code", name=f"<b>.py:f{n}", reason="The port lacks it.") for n in range(53)]
-    left_out += [LeftOut(kind="inputs", name="note", reason="No line breaks.", operation=name) for name in "ab"]
+    left_out += [LeftOut(kind="inputs", name="note", reason="line breaks", operation=name) for name in "ab"]
     page = page_of(tmp_path, verdict="inconclusive", counts=counts, left_out=left_out)
     assert texts(page, "#counts strong") == [
         "6 passed a limit on both sides.",
@@ -83,7 +83,8 @@ def test_the_counts_add_up_and_all_that_was_left_out_is_named(tmp_path):
     ]
     assert texts(page, "#counts h3") == ["How the 5,000 cases ended"]
     assert texts(page, "#left-out li") == [*(f"<b>.py:f{n}" for n in range(53)), "note in a, b"]
-    assert texts(page, "#left-out .group > p") == ["The port lacks it.", "No line breaks."]
+    assert texts(page, "#left-out .group > p") == ["The port lacks it.", "Not tried: line breaks"]
+    assert texts(page, "#verdict .figures a") == ["53 names"]
 
 
 def test_every_state_of_a_case_is_shown():
