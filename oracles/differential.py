@@ -20,6 +20,7 @@ from modernize.oracles.documents import document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
 from modernize.oracles.mismatch import NOTHING_LEFT, Judgement, Mismatch, Pair, Rule, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
+from modernize.oracles.objects import with_private_marks
 from modernize.oracles.recorded_fields import as_fields
 from modernize.oracles.remainder import Remainder
 from modernize.oracles.values import Comparison, Rules, Types
@@ -98,6 +99,7 @@ class Judge:
     def record(self, legacy: Trace) -> dict[str, Value]:
         """What to keep of a legacy trace, so that a port can be judged by it with the same result."""
         pairs = {pair.channel: pair.legacy for pair in self._pairs(legacy, legacy, Counter(), True)}
+        pairs |= {name: with_private_marks(pairs[name]) for name in _VALUES_OF_A_CALL if name in pairs}
         if "headers" in pairs:
             pairs["headers"] = recorded_headers(legacy)
         if self._is_alike and self._pairing.legacy.family == "program" and pairs.get("exit", 1):
@@ -232,8 +234,8 @@ class Judge:
         places = dict(self._same_arguments or ())
         if is_one_side or self._same_arguments is None:
             places = {position: position for position in changed}
-        given = new if isinstance(new, list) else []
-        partners = {at: given[places[at]] for at in changed if at in places and places[at] < len(given)}
+        given = dict(enumerate(new)) if isinstance(new, list) else {}
+        partners = {position: given.get(places.get(position, -1)) for position in changed}
         yield Pair("args", changed, partners, _CHANGED_ARGUMENT)
 
     def _shaped(self, name: str, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Pair:

@@ -131,3 +131,13 @@ def as_private(legacy: Value, modern: Value) -> tuple[Value, Value]:
         kind = Members if any(isinstance(each, Members) for each in pair) else list
         return kind(legacy), kind(modern)
     return pair
+
+
+def with_private_marks(value: Value) -> Value:
+    """For a recorded trace, where only an underscore can say that a field is private."""
+    if isinstance(value, list | tuple):
+        return [with_private_marks(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    unmarked = {name for name in getattr(value, "private", ()) if not str(name).startswith("_")}
+    return {f"_{name}" if name in unmarked else name: with_private_marks(item) for name, item in value.items()}

@@ -6,7 +6,7 @@ final class ModernizeValues
     const MAX_DEPTH = 100;
     const MAX_ITEMS = 100000;
     /** Of objects that are met again. In a web of them, the paths to each can be too many to follow. */
-    const MAX_REPEATS = 5000;
+    const MAX_REPEATS = 2000;
 
     private static $escapes = array();
     private static $met = array();

@@ -24,7 +24,7 @@ DEEPEST = 40
 MOST_ITEMS = 100000
 """Of an iterator, which may have no end."""
 MOST_PIECES = 100000
-MOST_REPEATS = 5000
+MOST_REPEATS = 2000
 """Of objects that are met again. In a web of them, the paths to each can be too many to follow."""
 LARGEST_PLAIN_INTEGER = 10**4000
 ADDRESS = re.compile(r" at 0x[0-9a-f]+")
