@@ -12,6 +12,7 @@ import docker
 from docker.errors import APIError, DockerException
 
 from modernize.sandboxes.cache import UNFINISHED, cache_root
+from modernize.sandboxes.docker_engine import Engine
 from modernize.sandboxes.docker_images import LABEL
 from modernize.sandboxes.errors import SandboxError
 
@@ -37,8 +38,8 @@ class Leftover:
 
 def engine() -> docker.APIClient | None:
     try:
-        return docker.from_env(timeout=120).api
-    except DockerException:
+        return Engine().api
+    except SandboxError:
         return None
 
 

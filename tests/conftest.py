@@ -8,6 +8,7 @@ from support import ROOT, Bundle
 
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.host_installs import from_conda_forge
 
 settings.register_profile("tests", derandomize=True, database=None, deadline=None)
 settings.load_profile("tests")
@@ -32,6 +33,15 @@ def require(choice):
 def any_sandbox():
     """The local one where it can be had, since it starts faster."""
     return require("docker" if why_not("local") else "local")
+
+
+@pytest.fixture(scope="session")
+def git(tmp_path_factory):
+    """Puts git on the PATH of a machine that has none."""
+    if not shutil.which("git"):
+        folder = tmp_path_factory.mktemp("git")
+        (folder / "git").symlink_to(from_conda_forge("git", ["git"], lambda task, line: None).folders[-1] / "git")
+        os.environ["PATH"] += f":{folder}"
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def run(*command, **options):
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])
-def test_an_install_verifies_a_bundle(form, bundle, example, tmp_path):
+def test_an_install_verifies_a_bundle(form, bundle, example, tmp_path, git):
     source = tmp_path / "source"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "dist", "*.egg-info", "__pycache__"))
     if form == "wheel":

@@ -33,10 +33,9 @@ def _find_on_host(version: str) -> HostInstall | None:
     if not (program and found and fits(found[1], version) and locate("gcc")):
         return None
     # Both are chosen when GnuCOBOL is built, and both show in a program's files and statuses.
-    is_like_debians = re.search(r"(indexed file|ISAM) handler +: BDB", info) and re.search(
-        r"variable.*format +: 0", info
-    )
-    if version == DEFAULT_VERSION and not is_like_debians:
+    has_usual_records = re.search(r"variable.*format +: 0", info)
+    has_debians_indexed_files = re.search(r"(indexed file|ISAM) handler +: BDB", info)
+    if not has_usual_records or (version == DEFAULT_VERSION and not has_debians_indexed_files):
         return None
     settings = re.findall(r"^COB_(?:CONFIG|COPY)_DIR +: (\S+)", info, re.MULTILINE)
     prefix = program.parent.parent

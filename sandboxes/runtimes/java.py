@@ -21,7 +21,7 @@ _HEAP_SHARE = 0.7
 _PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
 
 
-def _find_on_host(version: str | None) -> HostInstall | None:
+def _find_on_host(version: str) -> HostInstall | None:
     settings = dict(
         re.findall(r"^\s+(java\.\w+) = (.*)$", ask("java", "-XshowSettings:properties", "-version") or "", re.M)
     )
@@ -41,11 +41,11 @@ class JavaRuntime(Runtime):
     fatal_error = re.compile(r"NoClassDefFound|ClassNotFound|NoSuch(Method|Field)|main class|Main method|jarfile")
 
     def toolchain(self) -> Toolchain:
-        version = self.keys.version
+        version = self.keys.version or _DEFAULT_VERSION
         return Toolchain(
-            "Java",
+            f"Java {version}",
             find_on_host=lambda: _find_on_host(version),
-            conda_packages=[f"openjdk={version or _DEFAULT_VERSION}"],
+            conda_packages=[f"openjdk={version}"],
         )
 
     def version_command(self) -> list[str]:

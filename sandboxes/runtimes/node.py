@@ -37,7 +37,7 @@ cp -R -P -f node_modules/. /node_modules/
 """
 
 
-def _find_on_host(version: str | None, needs_npm: bool) -> HostInstall | None:
+def _find_on_host(version: str, needs_npm: bool) -> HostInstall | None:
     answer = (ask("node", "-p", "process.versions.node + '\\n' + process.execPath") or "").splitlines()
     if len(answer) != 2 or not fits(answer[0], version):
         return None
@@ -62,11 +62,11 @@ class NodeRuntime(Runtime):
         return bool(package and b'ependencies"' in package.content and "node_modules" not in self.source)
 
     def toolchain(self) -> Toolchain:
-        version = self.keys.version
+        version = self.keys.version or _DEFAULT_VERSION
         return Toolchain(
-            "Node.js",
+            f"Node.js {version}",
             find_on_host=lambda: _find_on_host(version, self._needs_install),
-            conda_packages=[f"nodejs={version or _DEFAULT_VERSION}"],
+            conda_packages=[f"nodejs={version}"],
         )
 
     def version_command(self) -> list[str]:
