@@ -159,7 +159,7 @@ class Referee:
         self._failing = {text_of(each.case): each for each in (*assessment.carried, *self.survey.failing)}
         for case in self._failing:
             self._passing.pop(case, None)
-        self.remember(self.survey.report.findings)
+        self.remember(self.survey.report.finding_parts)
 
     def remember(self, findings: Sequence[Finding]) -> None:
         for case in filter(None, (finding.case for finding in findings)):
@@ -198,7 +198,7 @@ class Referee:
 
     def _against_known_cases(self, candidate: Rechecker, must_mend: bool) -> Assessment:
         assert self.survey
-        findings = self.survey.report.findings
+        findings = self.survey.report.finding_parts
         own = {each.id: self._failing[key] for each in findings if (key := text_of(each.case or {})) in self._failing}
         now = candidate.sightings(each.case for each in own.values())
         nearer = [name for name, each in own.items() if _is_nearer(each, now[text_of(each.case)])]

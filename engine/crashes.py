@@ -13,6 +13,8 @@ _ENDINGS = ("outcome", "error", "status", "exit")
 _LONGEST_LOG = 16 * 1024
 _LONGEST_MESSAGE = 500
 _FRAME = re.compile(r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7})""")
+_JAVA_FRAME = re.compile(r"^\tat ((?:\w{1,80}\.){0,20})[\w$]+\.[\w$<>]+\((\w+\.java):(\d{1,7})\)", re.MULTILINE)
+_JAVA_LIBRARIES = ("java.", "javax.", "jdk.", "sun.")
 _ROOT = "/app/"
 _LIBRARIES = {"vendor", "node_modules", "site-packages"}
 
@@ -48,6 +50,9 @@ def _innermost_frame(log: str) -> tuple[str, int] | None:
         frames = reversed(list(_FRAME.finditer(log[-_LONGEST_LOG:])))  # Python lists the innermost frame last.
     else:
         frames = _FRAME.finditer(log[:_LONGEST_LOG])
+    for frame in _JAVA_FRAME.finditer(log[:_LONGEST_LOG]):
+        if not frame[1].startswith(_JAVA_LIBRARIES):
+            return frame[1].replace(".", "/") + frame[2], int(frame[3])
     for frame in frames:
         path = "/" + posixpath.normpath(frame[1]).lstrip("/") if frame[1].startswith("/") else ""
         if path.startswith(_ROOT) and _LIBRARIES.isdisjoint(path.split("/")):

@@ -115,8 +115,8 @@ def _are_varied(samples: Sequence[Sample]) -> bool:
     pairs = [numbers for numbers in map(_numbers_in, samples) if numbers]
     gaps = {EXACT.subtract(old, new) for old, new in pairs}
     smaller = {min(old.copy_abs(), new.copy_abs()) for old, new in pairs}
-    # Halving leaves only the one fraction, which is no term of the sum.
-    return len(smaller) >= _FEWEST_WITNESSES and (len(gaps) > 1 or all(abs(gap) < 1 for gap in gaps))
+    # Halving leaves only the one fraction, which is no term of the sum. With no gap at all, nothing was lost.
+    return len(smaller) >= _FEWEST_WITNESSES and (len(gaps) > 1 or all(0 < abs(gap) < 1 for gap in gaps))
 
 
 def _guess(sample: Sample, clues: Collection[Clue]) -> _Guess | None:
@@ -158,16 +158,15 @@ def _about_size(old: Decimal, new: Decimal, clues: Collection[Clue]) -> _Guess |
 
 def _about_last_digits(old: Decimal, new: Decimal, sample: Sample, clues: Collection[Clue]) -> _Guess | None:
     gap = EXACT.subtract(old, new).copy_abs()
-    if not gap:
-        return None
-    if (_is_a_long_float(old) or _is_a_long_float(new)) and gap < max(abs(old), Decimal(1)) * _FLOAT_GAP:
+    if (_is_a_long_float(old) or _is_a_long_float(new)) and 0 < gap < max(abs(old), Decimal(1)) * _FLOAT_GAP:
         return _Guess("This looks like binary floating point: the numbers differ only in a float's last digits.", True)
     kinds = {kind for kind, _ in clues}
     lower: SideName = "legacy" if old.copy_abs() < new.copy_abs() else "modern"
     # A field that is too short for an input also loses the last digits, and nothing was rounded there.
-    if ("fraction", lower) not in clues and _is_start_of_an_input(min(old.copy_abs(), new.copy_abs()), sample):
+    was_rounded = ("fraction", lower) in clues or ("half", lower) in clues
+    if not was_rounded and _is_a_cut_input(min(abs(old), abs(new)), max(abs(old), abs(new)), sample):
         kinds -= {"fraction"}
-        if gap != _last_place(old) or gap != _last_place(new):
+        if _last_place(old) != _last_place(new):
             return None
     for side, whole, part in (("legacy", old, new), ("modern", new, old)):
         if _last_place(whole) >= 1 > _last_place(part) and whole in (math.floor(part), int(part)):
@@ -189,13 +188,15 @@ def _is_a_long_float(number: Decimal) -> bool:
     return is_long and number != number.to_integral_value() and Decimal(repr(float(number))) == number
 
 
-def _is_start_of_an_input(number: Decimal, sample: Sample) -> bool:
+def _is_a_cut_input(lower: Decimal, higher: Decimal, sample: Sample) -> bool:
+    """Whether one side has only the first characters of an input, where the other has about all of it."""
     for text in (*sample.supplied, *sample.numbers):
-        whole = exact_number(text)
-        if whole is not None and whole.copy_abs() != number:
-            starts = (exact_number(text[:end]) for end in range(1, min(len(text), 40)))
-            if any(start is not None and start.copy_abs() == number for start in starts):
-                return True
+        number = exact_number(text)
+        if number is None or abs(number) == lower or abs(abs(number) - higher) > _last_place(higher):
+            continue
+        starts = (exact_number(text[:end]) for end in range(1, min(len(text), 40)))
+        if any(start is not None and abs(start) == lower for start in starts):
+            return True
     return False
 
 

@@ -24,7 +24,8 @@ FRACTION, LIMIT, TEST = ("fraction", "legacy"), ("limit", "legacy"), ("test", "l
         ([(0, 100), (0, 200), (0, 700)], [], None),  # A fee that one side waives.
         ([("NET 12.50 ", "NET 12.50-"), ("NET 1.00 ", "NET 1.00-"), ("NET 7.25 ", "NET 7.25-")], [], "lost sign"),
         ([(1, -1), (-4, 4), (9, -9), (-2, 2)], [], None),  # Operands in the other order.
-        ([(0, 0.5), (3, 3.5), (40, 40.5)], [], "integer division: only the legacy side"),
+        ([(0, 0.0), (3, 3.5), (40, 40.5)], [], "integer division: only the legacy side"),
+        ([(0, 0.0), (3, 3.0), (40, 40.0)], [], None),
         ([(0, 0.5), (0, 12.5), (3, 7.25)], [], None),
         ([(Decimal("0.30"), 0.30000000000000004)], [], "binary floating point"),
         ([("0.333333333333", "0.3333333333333333")], [], "binary floating point"),

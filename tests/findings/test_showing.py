@@ -3,13 +3,16 @@
 import json
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import manifest
 
+from modernize.engine.crashes import crash_of
 from modernize.engine.findings import difference_of
 from modernize.engine.messages import twin_of
 from modernize.formats.report import TextRules
+from modernize.formats.trace import Failure, Trace
 from modernize.oracles.mismatch import Mismatch
 from modernize.oracles.text import loose_tokens
 from modernize.oracles.text_differences import TextDifference
@@ -120,3 +123,20 @@ def test_replay_shows_each_step_that_differs_and_only_the_rows_that_changed(bund
     assert run.output.count("table stock: changed id = 2: count from 5 to 4") == 2
     assert "item-7" not in run.output
     assert len(run.replay["steps"][0]["legacy"]["db"]["stock"]) == 10
+
+
+@pytest.mark.parametrize(
+    ("log", "place"),
+    [
+        (
+            "Error: no\n    at f (/app/node_modules/x/i.js:1:2)\n    at g (file:///app/src/a.mjs:12:5)",
+            ("src/a.mjs", 12),
+        ),
+        ("PHP Fatal error: Uncaught Error: no in /app/lib/a.php:31", ("lib/a.php", 31)),
+        ("E\n\tat java.base/java.lang.Long.parse(Long.java:7)\n\tat pay.Fee.of(Fee.java:9)", ("pay/Fee.java", 9)),
+        ("cannot reach example.com:8080, see /app/../etc/a.conf:3", (None, None)),
+    ],
+)
+def test_a_crash_is_placed_in_the_code_of_its_side(log, place):
+    crash = crash_of("modern", Trace({"stderr": log}, failure=Failure("no")))
+    assert (crash.file, crash.line) == place
