@@ -76,7 +76,7 @@ class Subprogram:
         else:
             wanted = [slot for each in port.parameters for slot in slots_of(each.name, each, each.name)]
         results = list(slots_of("result", port.result, port.result.name))
-        return Mapping(self._input_slots(), wanted), Mapping(self._result_slots(), results)
+        return Mapping(self._input_slots(), wanted), Mapping(self._result_slots(), results, of_results=True)
 
     def fit(self, port: Function | Route) -> float:
         """How well the fields match by name, from 0 to 1."""
@@ -147,8 +147,10 @@ class Subprogram:
             operation.table(side).update({} if expression == "result" else {"result": expression})
         if pairs := results.by_order():
             operation.guess(f"By their order, {listed(pairs)}.", "legacy", "result")
-        if left := [slot.name for each in results.every() for slot in (*each.unused, *each.unfilled)]:
-            operation.doubts(f"These have no partner, and are not compared: {listed(left, 20)}.", "legacy", "result")
+        if left := [slot.name for each in results.every() for slot in each.unused]:
+            operation.doubts(f"These have no partner, and are not compared: {', '.join(left)}.", "legacy", "result")
+        if added := [slot.name for each in results.every() for slot in each.unfilled]:
+            operation.guess(f"Only the port gives {', '.join(added)}.", "modern", "result")
 
 
 def _blank(shape: Shape) -> None:

@@ -85,7 +85,10 @@ def _same_sort(source: Slot, target: Slot) -> bool:
 class Mapping:
     """`targets` are what is wanted, and `sources` what there is. Both come from `slots_of`."""
 
-    def __init__(self, sources: Sequence[Slot], targets: Sequence[Slot], depth: int = 0) -> None:
+    def __init__(
+        self, sources: Sequence[Slot], targets: Sequence[Slot], depth: int = 0, *, of_results: bool = False
+    ) -> None:
+        self._of_results = of_results
         self._sources = {slot.expression: slot for slot in sources}
         self._targets = targets
         self.variable = f"item{depth + 1 if depth else ''}"
@@ -103,13 +106,16 @@ class Mapping:
                     list(slots_of(self.variable, old.items, "item")),
                     list(slots_of(self.variable, new.items, "item")),
                 )
-                link.items = Mapping(*inner, depth + 1)
+                link.items = Mapping(*inner, depth + 1, of_results=of_results)
         linked = {link.source.expression for link in self.links}
         self.unused = [slot for slot in leaves if not any(_is_within(slot.expression, each) for each in linked)]
         self.unfilled = [slot for slot in wanted if not self._link_to(slot.shape)]
 
     def _score(self, source: Slot, target: Slot) -> float:
-        if not _fits(source, target):
+        # Results of one name are compared even where one has lost its decimals, which may be the very fault.
+        are_numbers = source.shape.kind in NUMBERS and target.shape.kind in NUMBERS
+        is_same_result = self._of_results and are_numbers and likeness(source.name, target.name) == 1
+        if not (is_same_result or _fits(source, target)):
             return 0
         parts = words(source.name)
         bare = "_".join(parts[1:]) if parts[1:] and parts[0] in self._prefixes else source.name
