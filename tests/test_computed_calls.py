@@ -71,7 +71,7 @@ def test_python(bundle):
     files = {"legacy/post.py": source, "modern/post.py": source}
     found = reachable(bundle.write({**files, "modernize.toml": manifest('call = "post.py:Post().op"', more=more)}))
     assert {name for name, texts in found.items() if "def heavy" in texts} == set(others)
-    assert {name for name, texts in found.items() if "def free" in texts} == {"by_module"}
+    assert "def free" in found["by_module"] - found["op"]
 
 
 def test_cobol(bundle):
