@@ -13,6 +13,8 @@ from modernize.formats.wire import wire_field, wire_fields
 FILE_MODE = stat.S_IFREG | 0o644
 FOLDER_MODE = stat.S_IFDIR | 0o755
 LINK_MODE = stat.S_IFLNK | 0o777
+LENT = 1 << 16
+"""In a file's mode: it comes back with this bit and no content, unless the job touches it."""
 
 _SETTINGS = struct.Struct("<5Q")
 _RESULT = struct.Struct("<Ii")
@@ -39,11 +41,14 @@ class Flag(IntFlag):
     NEW_HOST = 4
     SERVICE = 8
     """The host's descendants outlive the job."""
+    EVERY_FOLDER = 16
+    """What the job leaves in /tmp and /dev/shm comes back too, by its absolute path."""
 
 
 @dataclass(frozen=True)
 class Limits:
     seconds: float
+    """Of computing and sleeping. Waiting for a busy machine does not count."""
     output_bytes: int
     """For each stream, and for the files together."""
     memory_bytes: int
@@ -125,6 +130,8 @@ def decode_results(message: bytes, jobs: Sequence[Job]) -> list[JobResult]:
                     mode = int.from_bytes(content[:2], "little")
                 case b"D":
                     result.files[name] = Entry(content, mode)
+                case b"L":
+                    result.files[name] = Entry(b"", FILE_MODE | LENT)
                 case b"U":
                     result.files[name] = Entry(jobs[len(results)].files[name].content, mode)
                 case _:

@@ -11,6 +11,8 @@ from modernize.sandboxes.side import Group, Side
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 
 _ANALYSIS_LIMITS = Limits(seconds=120, output_bytes=64 * 1024**2, memory_bytes=2 * 1024**3)
+_WARMEST_THAT_FORKS = 2
+"""In a reused process the tool keeps what it has seen, and one operation would get the credit for another's cases."""
 
 
 def measure(side: Side, sandbox: Sandbox, meter: Meter, groups: Sequence[Group]) -> list[Measured]:
@@ -19,7 +21,7 @@ def measure(side: Side, sandbox: Sandbox, meter: Meter, groups: Sequence[Group])
     def run(command: list[str], stdin: bytes) -> JobResult:
         return sandbox.run_one(Job(command, _ANALYSIS_LIMITS, BASE_ENVIRONMENT, stdin))
 
-    session, pace = Session(side, sandbox), Pace(max(driver.warmest for driver in side.drivers.values()))
+    session, pace = Session(side, sandbox), Pace(_WARMEST_THAT_FORKS)
     return meter.measured([(operations, _records(session, pace, cases)) for operations, cases in groups], run)
 
 

@@ -12,6 +12,8 @@ from modernize.sandboxes.jobs import Flag, Job, JobResult, ProtocolError, decode
 _BATCH_BYTES = 8 * 1024**2
 _SILENCE_SECONDS = 90
 """How long a runner may say nothing, on top of a job's own time. It covers a host's start on a busy machine."""
+_BACKSTOP_FACTOR = 10
+"""As in the runner's timer.c: on a busy machine a job may take so many times its limit."""
 _ATTEMPTS = 3
 _STREAMS = 5
 
@@ -83,7 +85,7 @@ class Sandbox:
 
 
 def _receive(connection: Connection, jobs: Sequence[Job]) -> bytes:
-    patience = _SILENCE_SECONDS + 2 * max(job.limits.seconds for job in jobs)
+    patience = _SILENCE_SECONDS + 2 * _BACKSTOP_FACTOR * max(job.limits.seconds for job in jobs)
     largest = 2 * _BATCH_BYTES + 2 * _STREAMS * max(job.limits.output_bytes for job in jobs)
     message = bytearray()
     while len(message) < 4 or len(message) < 4 + int.from_bytes(message[:4], "little"):

@@ -66,6 +66,13 @@ class Session:
 
     def run(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None = None) -> list[list[Trace]]:
         """A trace for each step of the first cases, and of at least one. What `cache` holds is not run again."""
+        runs = self._run(cases, pace, cache)
+        temporary = self._side.temporary_files
+        for steps, traces in zip(cases, runs, strict=False):
+            temporary.take_out(traces, self._run([steps], pace, None)[0] if temporary.are_in_doubt(traces) else ())
+        return runs
+
+    def _run(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None) -> list[list[Trace]]:
         run = self._run_single_steps if len(cases[0]) == 1 else self._run_sequence
         for _ in range(_RESTARTS_OF_A_CASE):
             with contextlib.suppress(SandboxRestartedError):

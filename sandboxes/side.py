@@ -18,12 +18,14 @@ from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.http import ServedHttp
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.bindings.programs import ProcessDriver, anchored
+from modernize.sandboxes.bindings.root_files import RootFile, root_files
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.runtimes.registry import RUNTIMES
 from modernize.sandboxes.runtimes.runtime import Meter
 from modernize.sandboxes.sandbox import Sandbox
+from modernize.sandboxes.temporary_files import TemporaryFiles
 from modernize.sandboxes.trees import key_of, read_folder
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT, Workshop
 
@@ -56,6 +58,7 @@ class Side:
         self.database = database_of(bundle, name)
         self.record: SideRecord | None = None
         self.probes = ProbeMap()
+        self.temporary_files = TemporaryFiles(file.name for operation in operations for file in operation.files)
         self._probed_layout: Layout | None = None
         self._started: dict[bool, Sandbox] = {}
         """Warm sandboxes that nobody has asked for yet, with probes and without."""
@@ -137,10 +140,18 @@ class Side:
         layout = (self._probed_layout if probed else None) or self._layout
         return self._started.pop(probed, None) or Sandbox(self._backend, layout)
 
+    def _root_files(self, operation: CheckedOperation) -> dict[str, RootFile]:
+        runtime = self.runtime
+        if runtime.keys.framework:
+            return {}  # It opens its files by absolute paths, and has thousands.
+        other_root = self.bundle.roots.get("modern" if self.name == "legacy" else "legacy")
+        selected = runtime.layouts(operation).file_names()
+        return root_files(runtime.source, runtime.suffixes, operation.bindings[self.name], selected, other_root)
+
     def bind(self, operation: CheckedOperation, layouts: Layouts) -> None:
         """`layouts` are the legacy side's, by which both sides' files are written and read."""
         runtime, keys = self.runtime, operation.bindings[self.name].keys
-        files = FilePlan(operation, self.name, layouts)
+        files = FilePlan(operation, self.name, layouts, self._root_files(operation))
         if self.database:
             files.left_out = self.database.own_files
         driver: Driver

@@ -94,7 +94,7 @@ class Driver(ABC):
             environment={**self._environment, "MODERNIZE_CLOCK": str(visit.clock)},
             stdin=stdin,
             files=files,
-            flags=Flag.KEEP_FOLDER if visit.has_begun else Flag.NONE,
+            flags=Flag.EVERY_FOLDER | (Flag.KEEP_FOLDER if visit.has_begun else Flag.NONE),
         )
         visit.has_begun = True
         self.fill(job, scope, visit, warmth)
@@ -103,7 +103,7 @@ class Driver(ABC):
     def trace(self, step: Step, visit: Visit, result: JobResult, tables: Value = None) -> Trace:
         scope = visit.scope(step)
         trace = self.read(result, scope, visit)
-        trace.channels["files"] = self.files.contents(result.files)
+        trace.channels["files"] = self.files.contents(result.files, is_whole=not result.outcome.is_limit)
         if tables is not None:
             trace.channels["db"] = tables
         trace.channels["stderr"] = result.stderr.decode(errors="replace")

@@ -13,7 +13,8 @@ from modernize.formats.values import Deferred, Spelled, Value
 from modernize.languages.cobol import files as cobol
 from modernize.sandboxes.bindings.file_forms import Form, TextForm, form_of
 from modernize.sandboxes.bindings.layouts import Layouts, path_of
-from modernize.sandboxes.jobs import FOLDER_MODE, Entry
+from modernize.sandboxes.bindings.root_files import RootFile
+from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
 
 MAX_SOURCE_BYTES = 256 * 1024**2
 
@@ -52,10 +53,16 @@ class _Planned:
 
 
 class FilePlan:
-    def __init__(self, operation: CheckedOperation, side: SideName, layouts: Layouts) -> None:
+    def __init__(
+        self, operation: CheckedOperation, side: SideName, layouts: Layouts, of_root: Mapping[str, RootFile]
+    ) -> None:
+        """`of_root` are the files that the side's root lends, where the manifest does not declare them."""
         declared = {file.name: file for file in operation.files}
+        self._named = {getattr(file.keys, side).path or file.name for file in operation.files}
+        self._lent = {path: file for path, file in of_root.items() if path not in self._named}
         for name in layouts.file_names():
             declared.setdefault(name, DeclaredFile(name, File(), operation.place / "files" / name))
+        self._lent_by_others: dict[str, RootFile] = {}
         self._planned: dict[str, _Planned] = {}
         for file in declared.values():
             override: FileForm = getattr(file.keys, side)
@@ -85,6 +92,8 @@ class FilePlan:
 
     def share_with(self, other: "FilePlan") -> None:
         """Steps of a workflow share a folder, so each must know how to read the files of the others."""
+        self._lent = {path: file for path, file in self._lent.items() if path not in other._named}
+        self._lent_by_others |= other._lent
         for path, planned in other._planned.items():
             if path not in self._planned:
                 self._planned[path] = planned
@@ -93,6 +102,10 @@ class FilePlan:
     def entries(self, scope: Mapping[str, Value], absent: Collection[str], given: set[str]) -> dict[str, Entry]:
         """The files to write for a step. `given` has those that an earlier step settled, and gains these."""
         entries = dict(self._folders)
+        for path, file in self._lent.items():
+            if path not in given and path not in self.left_out:
+                given.add(path)
+                entries[path] = file.entry
         for planned in self._own:
             if planned.path not in given:
                 given.add(planned.path)
@@ -100,12 +113,20 @@ class FilePlan:
                     entries[planned.path] = Entry(content)
         return entries
 
-    def contents(self, entries: Mapping[str, Entry]) -> dict[str, Value]:
+    def contents(self, entries: Mapping[str, Entry], *, is_whole: bool = True) -> dict[str, Value]:
         """The channel `files`. A file goes by its name in the manifest, whatever its path is on this side."""
         contents: dict[str, Value] = {}
-        for path, entry in sorted(entries.items()):
-            if stat.S_ISDIR(entry.mode) or path in self.left_out:
+        for path, file in self._lent.items() if is_whole else ():
+            if file.is_on_both_sides and path not in entries and path not in self.left_out:
+                contents[path] = Spelled.of("removed file", "<removed>")
+        for path, left in sorted(entries.items()):
+            lent = self._lent.get(path) or self._lent_by_others.get(path)
+            entry = lent.as_left(left) if lent else left
+            if not entry or entry.mode & LENT or stat.S_ISDIR(entry.mode) or path in self.left_out:
                 continue
+            # A COBOL program's "/tmp/x" is led to "tmp/x" where the manifest declares it. A port may keep either.
+            if path.startswith("/") and path[1:] in self._planned and path[1:] not in entries:
+                path = path[1:]
             if planned := self._planned.get(path):
                 name, form = planned.declared.name, planned.form
             else:

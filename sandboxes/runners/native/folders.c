@@ -1,4 +1,4 @@
-/* The working folder: emptied, filled with a job's files, and read back. Links are never followed. */
+/* The folders that a job can write: emptied, filled with a job's files, and read back. Links are never followed. */
 #include "runner.h"
 
 #include <dirent.h>
@@ -11,6 +11,16 @@
 #include <unistd.h>
 
 enum { MAX_DEPTH = 64, COST_OF_AN_ENTRY = 256, FEW_INPUTS = 64 };
+
+/* A lent file bears this time until it is written, even with the content that it had. */
+static const struct timespec LENT_AT = {1000000000, 1};
+static Buffer lent_names;
+
+/* What the hosts and the runtimes keep in /tmp, which is also the home folder. */
+static const char *const OWN_PREFIXES[] = {
+    "/tmp/.modernize-", "/tmp/framework/", "/tmp/sess_", "/tmp/hsperfdata_", "/tmp/.java", "/tmp/.cache/",
+    "/tmp/.npm/", "/tmp/node-compile-cache/", "/tmp/v8-compile-cache", "/dev/shm/sem.", "/dev/shm/PostgreSQL.",
+};
 
 static DIR *open_folder(int parent, const char *name) {
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -73,6 +83,21 @@ void empty_folder(const char *path) {
     closedir(folder);
 }
 
+void forget_lent_files(void) { lent_names.size = 0; }
+
+static void lend(int fd, const char *name) {
+    futimens(fd, (struct timespec[]){LENT_AT, LENT_AT});
+    strcpy(reserve(&lent_names, strlen(name) + 1), name);
+    lent_names.size += strlen(name) + 1;
+}
+
+static bool is_untouched_loan(const char *path, const struct stat *status) {
+    if (status->st_mtim.tv_sec != LENT_AT.tv_sec || status->st_mtim.tv_nsec != LENT_AT.tv_nsec) return false;
+    for (char *name = lent_names.data; name < lent_names.data + lent_names.size; name += strlen(name) + 1)
+        if (!strcmp(name, path)) return true;
+    return false;
+}
+
 void write_files(const Job *job) {
     for (const File *file = job->files; file < job->files + job->file_count; file++) {
         char *name = file->name.data;
@@ -95,6 +120,7 @@ void write_files(const Job *job) {
         int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode & 0777);
         bool written = fd >= 0 && write_all(fd, file->content.data, file->content.size);
         if (!written && !(job->settings.flags & KEEP_FOLDER)) die(name);
+        if (written && file->mode & LENT) lend(fd, name);
         close(fd);
     }
 }
@@ -120,17 +146,30 @@ static void read_entry(int folder, const char *name, const struct stat *status, 
     }
 }
 
+static bool is_the_sandbox_s_own(const char *path) {
+    for (size_t i = 0; i < sizeof OWN_PREFIXES / sizeof *OWN_PREFIXES; i++)
+        if (!strncmp(path, OWN_PREFIXES[i], strlen(OWN_PREFIXES[i]))) return true;
+    return false;
+}
+
 static bool collect(const Job *job, DIR *folder, char *path, size_t length, int depth, int64_t *room, Buffer *reply) {
     static Buffer content;
     int fd = dirfd(folder);
     for (const char *name; (name = next_name(folder));) {
         struct stat status;
         if (fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW)) continue;
-        if (!depth && S_ISDIR(status.st_mode) && is_mounted(fd, name)) continue;
+        if (S_ISDIR(status.st_mode) && is_mounted(fd, name)) continue;
         size_t end = length + strlen(name);
-        *room -= COST_OF_AN_ENTRY + (S_ISDIR(status.st_mode) ? 0 : status.st_size);
-        if (*room < 0 || end + 2 > PATH_MAX || depth > MAX_DEPTH) return false;
+        if (end + 2 > PATH_MAX || depth > MAX_DEPTH) return false;
         strcpy(path + length, name);
+        if (*path == '/' && is_the_sandbox_s_own(path)) continue;
+        if (is_untouched_loan(path, &status)) {
+            put_field(reply, 'N', path, end);
+            put_field(reply, 'L', NULL, 0);
+            continue;
+        }
+        *room -= COST_OF_AN_ENTRY + (S_ISDIR(status.st_mode) ? 0 : status.st_size);
+        if (*room < 0) return false;
         mode_t needed = S_ISDIR(status.st_mode) ? S_IRUSR | S_IXUSR : S_IRUSR;
         if ((status.st_mode & needed) != needed) fchmodat(fd, name, status.st_mode | needed, 0);
 
@@ -152,17 +191,29 @@ static bool collect(const Job *job, DIR *folder, char *path, size_t length, int 
     return true;
 }
 
-/* Adds every entry of the working folder to the reply, or none if together they pass the output limit. */
+/* `prefix` stands before the names of its entries. */
+static bool collect_folder(const Job *job, const char *name, const char *prefix, int64_t *room, Buffer *reply) {
+    if (is_empty(name)) return true;
+    chmod(name, 01777);
+    DIR *folder = open_folder(AT_FDCWD, name);
+    if (!folder) return true;
+    char path[PATH_MAX];
+    strcpy(path, prefix);
+    bool fits = collect(job, folder, path, strlen(prefix), 0, room, reply);
+    closedir(folder);
+    return fits;
+}
+
+/* Adds what the job left to the reply, or nothing if that passes the output limit. */
 bool collect_files(const Job *job, Buffer *reply) {
-    if (is_empty(".")) return true;
-    char path[PATH_MAX], here[PATH_MAX];
-    if (getcwd(here, sizeof here)) chmod(here, 01777);
-    DIR *folder = open_folder(AT_FDCWD, ".");
-    if (!folder) die("reading the working folder");
+    static char here[PATH_MAX];
+    if (!*here && !getcwd(here, sizeof here)) die("reading the working folder");
     size_t before = reply->size;
     int64_t room = job->settings.output_bytes;
-    bool fits = collect(job, folder, path, 0, 0, &room, reply);
-    closedir(folder);
+    bool fits = collect_folder(job, here, "", &room, reply);
+    if (job->settings.flags & EVERY_FOLDER)
+        fits = fits && collect_folder(job, "/tmp", "/tmp/", &room, reply) &&
+               collect_folder(job, "/dev/shm", "/dev/shm/", &room, reply);
     if (!fits) reply->size = before;
     return fits;
 }

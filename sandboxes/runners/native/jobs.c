@@ -233,12 +233,13 @@ static Result heed(Host *host, const char *line) {
 }
 
 /* Waits until the process ends, its host says a line, or a limit is passed. "ready" comes back as RUNNING. */
-static Result watch(const Job *job, pid_t pid, Host *host, int64_t milliseconds) {
+static Result watch(const Job *job, pid_t pid, Host *host, int64_t allowance_ms) {
     struct pollfd events[3 + OUTPUT_COUNT] = {
         {STDIN_FILENO, POLLIN, 0}, {child_signals, POLLIN, 0}, {host ? host->status : -1, POLLIN, 0},
     };
     for (size_t i = 0; i < OUTPUT_COUNT; i++) events[3 + i] = (struct pollfd){outputs[i].read_end, POLLIN, 0};
-    int64_t started = now_ms(), measured = started;
+    Timer timer = start_timer(job->settings.milliseconds, allowance_ms);
+    int64_t measured = timer.started;
     /* Most jobs end within a tick and fit in the pipes, so the runner is not woken for each line that they print. */
     for (nfds_t watched = 3;;) {
         await(events, watched, TICK_MS);
@@ -253,7 +254,7 @@ static Result watch(const Job *job, pid_t pid, Host *host, int64_t milliseconds)
         }
         if (!drain(job->settings.stream_bytes)) return (Result){FLOODED, 0};
         int64_t now = now_ms();
-        if (now - started > milliseconds) return (Result){TIMED_OUT, 0};
+        if (is_time_up(&timer, now)) return (Result){TIMED_OUT, 0};
         if (now - measured >= TICK_MS) {
             measured = now;
             watched = 3 + OUTPUT_COUNT;
@@ -292,7 +293,7 @@ static Result start_host(const Job *job, Host *host) {
     memcpy(reserve(&host->command, job->command.size), job->command.data, job->command.size);
     host->command.size = job->command.size;
 
-    Result result = watch(job, host->pid, host, HOST_START_MS + job->settings.milliseconds);
+    Result result = watch(job, host->pid, host, HOST_START_MS);
     if (result.ending != RUNNING) {
         forget(host);
         return result;
@@ -311,6 +312,7 @@ static bool has_service(void) {
 
 static void prepare_folders(const Job *job) {
     if (!(job->settings.flags & KEEP_FOLDER)) {
+        forget_lent_files();
         empty_folder(".");
         empty_folder("/tmp");
         empty_folder("/dev/shm");
@@ -343,7 +345,7 @@ static Result run_in_host(const Job *job) {
     }
     reset_channels(job->input, job->request);
     give_order(host);
-    result = watch(job, host->pid, host, job->settings.milliseconds);
+    result = watch(job, host->pid, host, 0);
     if (result.ending != EXITED) forget(host);
     return result;
 }
@@ -351,7 +353,7 @@ static Result run_in_host(const Job *job) {
 static Result run_alone(const Job *job) {
     prepare_folders(job);
     reset_channels(job->input, job->request);
-    return watch(job, spawn(job, -1, -1), NULL, job->settings.milliseconds);
+    return watch(job, spawn(job, -1, -1), NULL, 0);
 }
 
 Result run_job(const Job *job, Buffer *reply) {

@@ -43,6 +43,32 @@ static DIR *open_proc(pid_t pid, const char *name) {
     return opendir(path);
 }
 
+/* With that of the children that it has waited for. */
+int64_t processor_ms(pid_t pid) {
+    const char *after_name = strrchr(read_proc(pid, "stat"), ')');
+    long long ticks[4] = {0};
+    if (after_name)
+        sscanf(after_name, ") %*c %*d %*d %*d %*d %*d %*u %*u %*u %*u %*u %lld %lld %lld %lld", ticks, ticks + 1,
+               ticks + 2, ticks + 3);
+    return (ticks[0] + ticks[1] + ticks[2] + ticks[3]) * 1000 / sysconf(_SC_CLK_TCK);
+}
+
+/* Whether one of its threads runs, or waits only for a core or a disk. */
+bool is_ready_to_run(pid_t pid) {
+    DIR *threads = open_proc(pid, "task");
+    if (!threads) return false;
+    bool is_ready = false;
+    for (struct dirent *entry; !is_ready && (entry = readdir(threads));) {
+        if (entry->d_name[0] == '.') continue;
+        char name[32];
+        snprintf(name, sizeof name, "task/%d/stat", atoi(entry->d_name));
+        const char *after_name = strrchr(read_proc(pid, name), ')');
+        is_ready = after_name && (!strncmp(after_name, ") R", 3) || !strncmp(after_name, ") D", 3));
+    }
+    closedir(threads);
+    return is_ready;
+}
+
 static unsigned long resident_pages(pid_t thread) {
     unsigned long pages = 0;
     sscanf(read_proc(thread, "statm"), "%*u %lu", &pages);

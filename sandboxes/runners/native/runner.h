@@ -11,7 +11,8 @@ enum { FD_STDIN, FD_STDOUT, FD_STDERR, FD_REQUEST, FD_REPLY, FD_ORDERS, FD_STATU
 typedef struct { char *data; size_t size; } Bytes;
 typedef struct { char *data; size_t size, capacity; } Buffer;
 
-enum { KEEP_FOLDER = 1, HOSTED = 2, NEW_HOST = 4, SERVICE = 8 };
+enum { KEEP_FOLDER = 1, HOSTED = 2, NEW_HOST = 4, SERVICE = 8, EVERY_FOLDER = 16 };
+enum { LENT = 1 << 16 }; /* In a file's mode: it is sent back only if the job touches it. */
 typedef struct { uint64_t flags, milliseconds, output_bytes, stream_bytes, memory_bytes; } Settings;
 typedef struct { Bytes name, content; uint32_t mode; } File;
 typedef struct {
@@ -36,6 +37,7 @@ int64_t now_ms(void);
 
 /* folders.c */
 void empty_folder(const char *path);
+void forget_lent_files(void);
 void write_files(const Job *job);
 bool collect_files(const Job *job, Buffer *reply);
 
@@ -44,8 +46,15 @@ enum { MAX_PROCESSES = 4096 };
 typedef struct { pid_t pids[MAX_PROCESSES]; size_t count; } Processes;
 void list_processes(Processes *found);
 pid_t parent_of(pid_t pid);
+int64_t processor_ms(pid_t pid);
+bool is_ready_to_run(pid_t pid);
 uint64_t resident_bytes(pid_t pid);
 uint64_t memory_file_bytes(pid_t pid, int input, int request);
+
+/* timer.c */
+typedef struct { int64_t allowed, backstop, started, sampled, computed, charged; } Timer;
+Timer start_timer(int64_t limit_ms, int64_t allowance_ms);
+bool is_time_up(Timer *timer, int64_t now);
 
 /* ipc.c */
 void remove_ipc_objects(void);

@@ -1,0 +1,36 @@
+"""Tells temporary files from output. A name is random if it does not come back when the case runs again."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from modernize.formats.trace import Trace
+
+_MAY_BE_TEMPORARY = re.compile(r"^/|(?:^|/)(?:\.?te?mp|php)[^/]*(?:/|$)|\.te?mp$")
+"""All outside the working folder. Inside it, a random name is more often an output, and the run says that it varies."""
+_UNIQUE_ID = re.compile(r"(?=\d*[a-f])[0-9a-f]{13}|[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}")
+"""Such a name may come from the clock, which stands still in a sandbox, so running again would not tell."""
+_MOST_REMEMBERED = 100_000
+
+
+def _doubtful(traces: Iterable[Trace]) -> set[str]:
+    return {name for trace in traces for name in trace.channels["files"] if _MAY_BE_TEMPORARY.search(name)}
+
+
+class TemporaryFiles:
+    """For one side."""
+
+    def __init__(self, declared: Iterable[str]) -> None:
+        self._steady = set(declared)
+
+    def are_in_doubt(self, traces: Sequence[Trace]) -> bool:
+        return any(not _UNIQUE_ID.search(name) for name in _doubtful(traces) - self._steady)
+
+    def take_out(self, traces: Sequence[Trace], again: Sequence[Trace] = ()) -> None:
+        """`again` is a second run of the case, if its names were in doubt."""
+        new = _doubtful(traces) - self._steady
+        recurring = {name for name in new & _doubtful(again) if not _UNIQUE_ID.search(name)}
+        if len(self._steady) < _MOST_REMEMBERED:
+            self._steady |= recurring
+        for trace in traces if new else ():
+            for name in (new - recurring) & trace.channels["files"].keys():
+                del trace.channels["files"][name]
