@@ -16,7 +16,7 @@ Kind: TypeAlias = Literal["code", "program", "file", "display", "network", "data
 
 _END_OF_A_STREAM = 2000
 _LONGEST_QUOTE = 240
-_OUTSIDE = r"(?P<name>/(?!(?:work|tmp|code|dev|proc)\b)[^'\")]+)"
+_OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 """An absolute path in no folder that the sandbox gives a case."""
 
 _SIGNS: Sequence[tuple[Kind, str]] = (
