@@ -92,6 +92,8 @@ class Trace:
     probes: bytes = b""
     body_as_json: Value = None
     """An HTTP body's value, before any `result` expression."""
+    temporary_files: Sequence[str] = ()
+    """Those with random names, which were taken out of the channel `files`."""
     asked: Asked = field(default_factory=Asked)
     changed_args: Sequence[int] = ()
     """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""

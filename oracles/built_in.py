@@ -20,6 +20,8 @@ REASONS = {
         "library-object": "What a logger, a connection or the like holds is the library's own affair",
         "named-tuple": "A named tuple serves wherever the legacy side's plain tuple did",
         "python2-str": "Python 2's str matches bytes where it is binary, and text where it is Latin-1",
+        "temporary-file": "A file whose name changes from run to run is temporary",
+        "unrecorded-file": "The recorded case holds no file from outside the working folder",
         "html-spelling": "The two pages are the same document, written in different ways",
         "automatic-header": "A server or a framework adds this header or cookie by itself",
         "charset": "A body is compared as the text that its own charset gives",

@@ -172,6 +172,9 @@ class Judge:
             ending = endings.of_unlike(legacy, modern, self._pairing, is_unbound=self._is_unbound)
         hidden.update(dict.fromkeys(ending.hidden, 1))
         yield from ending.pairs
+        if legacy.temporary_files or modern.temporary_files:
+            example = Mismatch(("files",), list(legacy.temporary_files), list(modern.temporary_files))
+            hidden[built_in("temporary-file", example)] = 1
         for name in CHANNELS:
             if name not in legacy.channels:
                 continue
@@ -254,6 +257,8 @@ class Judge:
         if name == "body" and legacy.is_recorded and modern.body_as_json is not None:
             with contextlib.suppress(ValueError, TypeError):
                 return Pair("result", parse_json(old), modern.body_as_json)
+        if name == "files" and legacy.is_recorded and isinstance(old, dict):
+            return Pair(name, old, _as_far_as_recorded(old, new, hidden))
         if name == "calls" and isinstance(old, list):
             logged = [call for call in old if not (isinstance(call, dict) and call.get("program") in self._unlogged)]
             return Pair(name, logged, new)
@@ -283,6 +288,15 @@ class Judge:
 
 def _rule(accept: Accept) -> Rule:
     return Rule("accept", " when ".join(filter(None, [accept.path or "*", accept.when])), accept.reason)
+
+
+def _as_far_as_recorded(recorded: dict[str, Value], files: dict[str, Value], hidden: Counter[Rule]) -> dict[str, Value]:
+    """One who records a run seldom looks in /tmp, so a record that has nothing from there says nothing of it."""
+    outside = [name for name in files if name.startswith("/")]
+    if not outside or any(name.startswith("/") for name in recorded):
+        return files
+    hidden[built_in("unrecorded-file", Mismatch(("files",), [], outside))] = 1
+    return {name: content for name, content in files.items() if name not in outside}
 
 
 def _common_lines(first: str | bytes, second: str | bytes) -> tuple[str, str]:

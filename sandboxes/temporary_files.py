@@ -32,5 +32,6 @@ class TemporaryFiles:
         if len(self._steady) < _MOST_REMEMBERED:
             self._steady |= recurring
         for trace in traces if new else ():
-            for name in (new - recurring) & trace.channels["files"].keys():
+            trace.temporary_files = sorted((new - recurring) & trace.channels["files"].keys())
+            for name in trace.temporary_files:
                 del trace.channels["files"][name]

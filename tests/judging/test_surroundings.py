@@ -93,7 +93,15 @@ tempfile.mkstemp(dir='.')
 open(os.path.join(tempfile.mkdtemp(), 'page.txt'), 'w').write('x')
 print(n)
 """
-    write(bundle, litter, "print(n)").verify().passes()
+    [operation] = write(bundle, litter, "print(n)").verify().passes()["operations"]
+    assert {use["value"]: use["cases"] for use in operation["hidden"]} == {"temporary-file": 3}
+
+
+def test_a_record_says_nothing_of_tmp_unless_it_has_a_file_from_there(bundle):
+    write(bundle, "open('/tmp/job.lock', 'w').write('held')")
+    case = {"operation": "op", "inputs": {"n": 1}}
+    assert bundle.replay({**case, "legacy": {"files": {}}}).code == 0
+    assert bundle.replay({**case, "legacy": {"files": {"/tmp/job.lock": "free"}}}).code == 1
 
 
 @pytest.mark.parametrize("endless", ["while n == 3: pass", "import time; time.sleep(600 * (n == 3))"])
