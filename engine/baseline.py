@@ -1,65 +1,108 @@
-"""`--baseline`: tells the findings that an earlier report had from those that are new.
+"""`--baseline`: tells the differences that an earlier report had from those that are new.
 
-Two causes can look alike in every output, so looks cannot decide it. The earlier report carries the port as it was,
-and each differing case is run on that too.
+Two causes can look alike in every output, so looks cannot decide it. The best evidence is the port of that report,
+on which each differing case is run too. Where that cannot be had, the report's fingerprints of cases stand in for it.
 """
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from modernize.engine.bench import Bench, Result, SideDoesNotBuildError
-from modernize.engine.causes import Cause
-from modernize.engine.packed_port import UnusablePortError, unpacked_over
+from modernize.engine.confirmation import Confirmer
+from modernize.engine.earlier_port import earlier_port, unpacked, with_todays_libraries
+from modernize.engine.fingerprints import Fingerprint, fingerprint_of, key_of_case, parsed
+from modernize.engine.guidance.evidence import EvidenceReader
+from modernize.engine.known_differences import Knowledge, Standing, places_in
 from modernize.engine.selection import Selection
 from modernize.engine.subjects import Subject, Trial
-from modernize.engine.symptoms import symptoms_of
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import BundleError, Place
-from modernize.formats.manifest import SIDES
-from modernize.formats.paths import spell
+from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.report import Finding, Notice, load_report
-from modernize.formats.trace import Trace
-from modernize.oracles.mismatch import Mismatch
+from modernize.formats.values import Value
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import FRESH
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.session import Pace
-from modernize.sandboxes.trees import write_entries
+from modernize.sandboxes.trees import Entries, key_of, write_entries
+
+Breaches = dict[str, Value]
+"""By the id of a rule of the graph that the port breaks: the outputs that the rule reads."""
+
+_CASE: TypeAdapter[Case | WorkflowCase] = TypeAdapter(Case | WorkflowCase)
 
 
 class Baseline:
     def __init__(self, file: Path) -> None:
         self._file = file
-        report = load_report(file)
+        self._report = report = load_report(file)
         self._findings = [finding for finding in report.finding_parts if finding.case]
-        self._packed_port = report.port
-        self._listed: dict[int, tuple[Trial, Finding]] = {}
+        self._broken_rules = {rule for finding in self._findings for rule in finding.rule_ids}
+        try:
+            self._fingerprints = {key: parsed(text) for key, text in report.fingerprints.items()}
+            self._cases = [_CASE.validate_json(key) for key in report.fingerprints if key.startswith("{")]
+        except ValueError:
+            raise BundleError(f"{file}: its `fingerprints` are damaged. Make the baseline again.") from None
+        self._listed: dict[int, Trial] = {}
+        self._knowledge: dict[str, Knowledge] = {}
         self._earlier: Bench | None = None
-        self._is_partly_mended = False
+        self._is_unchanged = False
+        """Both sides are those of the baseline."""
+        self._doubt: str | None = None
+        """Why no run can show what the baseline's sides would have done with a case."""
         self.warnings: list[Notice] = []
+        self.problems: list[Notice] = []
 
     def build(self, bench: Bench, backend: Backend) -> None:
         self._bench = bench
         if not self._findings:
             return
+        if any(self._runs_otherwise(side) for side in bench.running):
+            self._doubt = "a side's runtime or flags have changed"
+        elif "legacy" in bench.running and not self._has_the_same_files("legacy"):
+            self._doubt = "the legacy code has changed"
+        if self._has_the_same_files("modern"):
+            self._is_unchanged = not self._doubt
+        elif not (self._doubt and self._fingerprints):
+            self._build_the_earlier_port(backend)
+
+    def _runs_otherwise(self, side: SideName) -> bool:
+        then, now = self._report.sides.get(side), self._bench.running[side].record
+        return not then or not now or (then.runtime, then.flags) != (now.runtime, now.flags)
+
+    def _files_of(self, side: SideName) -> Entries:
+        """Less the baseline itself, which lies in a root that is the bundle's own folder."""
+        own = self._file.read_bytes()
+        return {name: entry for name, entry in self._bench.running[side].runtime.source.items() if entry.content != own}
+
+    def _has_the_same_files(self, side: SideName) -> bool:
+        return side in self._report.sides and key_of(self._files_of(side)) == self._report.sides[side].sha256
+
+    def _build_the_earlier_port(self, backend: Backend) -> None:
+        bench, report, today = self._bench, self._report, self._files_of("modern")
+        digest = report.sides["modern"].sha256 if "modern" in report.sides else ""
         try:
-            source = bench.running["modern"].runtime.source
-            if (earlier := unpacked_over(self._packed_port, source)) != source:
-                with scratch_folder() as root:
-                    write_entries(earlier, root)
-                    bundle = Bundle(bench.bundle.folder, modern_root=root, manifest=bench.bundle.manifest)
-                    self._earlier = Bench(Selection(bundle, bench.selection.alone, bench.selection.workflows), jobs=1)
-                self._earlier.build(backend)
-        except (UnusablePortError, BundleError, SideDoesNotBuildError, OSError) as problem:
+            files = earlier_port(digest, report.port, today, bench.bundle.roots["modern"], self._file)
+            if files is None and (own := unpacked(report.port)):
+                # It still shows what is new in the packed files. It cannot show that anything is known.
+                self._doubt = self._doubt or "the port's libraries or hidden files have changed, which it does not hold"
+                files = with_todays_libraries(own, today)
+            if files is None:
+                self._doubt = self._doubt or "its port is neither in the cache nor in this clone's history"
+                return
+            with scratch_folder() as root:
+                write_entries(files, root)
+                bundle = Bundle(bench.bundle.folder, modern_root=root, manifest=bench.bundle.manifest)
+                self._earlier = Bench(Selection(bundle, bench.selection.alone, bench.selection.workflows), jobs=1)
+            self._earlier.build(backend)
+        except (BundleError, SideDoesNotBuildError, OSError) as problem:
             self.close()
-            message = (
-                f"The port of {self._file} cannot be run, so a new cause that shows in the same way as a known one "
-                f"may pass for it. Make the baseline again. {str(problem).partition(chr(10))[0]}"
-            )
-            self.warnings.append(Notice(name="baseline-without-port", message=message))
+            self._doubt = self._doubt or f"its port cannot be run ({str(problem).splitlines()[0].rstrip('.')})"
 
     def close(self) -> None:
         if self._earlier:
@@ -67,26 +110,59 @@ class Baseline:
         self._earlier = None
 
     def trials(self, subject: Subject) -> Iterator[Trial]:
-        """The cases of its findings that still differ. They run first, so that they stand for their causes."""
-        for finding in self._of(subject):
-            try:
-                case: Case | WorkflowCase = TypeAdapter(Case | WorkflowCase).validate_python(finding.case)
-                trial = subject.read(case, Place(str(self._file)))
-            except (BundleError, ValueError):
-                self._warn("stale-baseline", finding, "no longer fits the manifest")
-                continue
-            result = self._bench.run(trial, dict.fromkeys(SIDES, Pace(FRESH)))
-            now = result.judgement.mismatches
-            self._is_partly_mended |= not now or not _places(trial, now) >= _places(trial, self._then(result)[1])
-            if now:
-                self._listed[id(trial)] = trial, finding
-                yield trial
-            else:
-                self._warn("mended", finding, "no longer shows")
+        """Its findings' cases that still differ, which run first to stand for their causes, and its changed cases."""
+        findings = [each for each in self._findings if _name_in(each.case or {}) == subject.name]
+        if not findings:
+            return
+        probes = {name: side.probes for name, side in self._bench.sides.items()}
+        knowledge = self._knowledge[subject.name] = Knowledge(subject, EvidenceReader(probes, ()))
+        notices = [*self._report.warnings, *self._report.problems]
+        knowledge.is_whole = not any((each.name, each.operation) == ("more-causes", subject.name) for each in notices)
+        for finding in findings:
+            yield from self._trial_of(finding, knowledge)
+        trials = filter(None, (self._read(subject, case) for case in self._cases))
+        if self._is_unchanged:
+            for trial in trials:
+                knowledge.places |= places_in(self._fingerprints.get(key_of_case(subject, trial), frozenset()))
+            return
+        changed = []
+        for result in self._bench.stream(trials, Confirmer(self._bench, subject).paces):
+            then, now = self._fingerprints.get(key_of_case(subject, result.trial)), _fingerprint(subject, result)
+            if then is not None:
+                knowledge.add(result, then, now)
+                if not now <= then:
+                    changed.append(result.trial)
+        yield from changed
 
-    def _of(self, subject: Subject) -> list[Finding]:
-        cases = ((finding, finding.case or {}) for finding in self._findings)
-        return [finding for finding, case in cases if case.get("workflow", case.get("operation")) == subject.name]
+    def _read(self, subject: Subject, case: Case | WorkflowCase) -> Trial | None:
+        if (case.workflow if isinstance(case, WorkflowCase) else case.operation) != subject.name:
+            return None
+        try:
+            return subject.read(case, Place(str(self._file)))
+        except BundleError:
+            return None
+
+    def _trial_of(self, finding: Finding, knowledge: Knowledge) -> Iterator[Trial]:
+        subject = knowledge.subject
+        try:
+            trial = self._read(subject, _CASE.validate_json(json.dumps(finding.case)))
+        except ValueError:
+            trial = None
+        if not trial:
+            knowledge.is_whole = False
+            self._warn("stale-baseline", finding, "no longer fits the manifest")
+            return
+        result = self._bench.run(trial, dict.fromkeys(SIDES, Pace(FRESH)))
+        now = _fingerprint(subject, result)
+        if self._earlier:
+            knowledge.add(result, _fingerprint(subject, self._on_the_earlier_port(result)), now)
+        elif self._is_unchanged or not self._fingerprints:
+            knowledge.places |= places_in(now)
+        if now or any(difference.rule for difference in finding.differences):
+            self._listed[id(trial)] = trial
+            yield trial
+        else:
+            self._warn("mended", finding, "no longer shows")
 
     def _warn(self, name: str, finding: Finding, what: str) -> None:
         message = f"The baseline's finding {finding.id} {what}. Make the baseline again, so that it cannot come back."
@@ -95,38 +171,79 @@ class Baseline:
     def lists(self, trial: Trial) -> bool:
         return id(trial) in self._listed
 
-    def _then(self, result: Result) -> tuple[Sequence[Trace], list[Mismatch]]:
-        """What the earlier port does with the case, and how that differs from the legacy side."""
-        if not self._earlier:
-            return result.traces["modern"], result.judgement.mismatches
+    def is_regression(self, subject: Subject, result: Result) -> bool:
+        """Whether a case that differs does so in a way that the baseline does not have.
+
+        One that can be shown neither known nor new is no regression, and keeps the run from passing as a problem.
+        """
+        knowledge = self._knowledge.get(subject.name)
+        standing = self._standing(knowledge, result) if knowledge else "new"
+        if standing == "undecided":
+            self._cannot_tell(subject, result, "differs")
+        return standing == "new"
+
+    def check_breaches(self, subject: Subject, result: Result, breaches_in: Callable[[Result], Breaches]) -> None:
+        """For a case with no difference. A rule has one finding for all that break it, so each case is checked here."""
+        if self._is_unchanged or not self._broken_rules:
+            return
+        if not (now := {rule: values for rule, values in breaches_in(result).items() if rule in self._broken_rules}):
+            return
+        then = breaches_in(self._on_the_earlier_port(result)) if self._earlier and not self._doubt else {}
+        if changed := [rule for rule, values in now.items() if then.get(rule) != values]:
+            self._cannot_tell(subject, result, f"breaks {changed[0]}")
+
+    def _cannot_tell(self, subject: Subject, result: Result, what: str) -> None:
+        if any(each.operation == subject.name for each in self.problems):
+            return
+        why = self._doubt or "the port is wrong in another way than it was, perhaps because of a mend"
+        message = (
+            f"A case {what}, and {self._file} cannot tell whether that is known: {why}. "
+            "Run without --baseline, and make the baseline again if you accept the findings."
+        )
+        case = subject.stored(result.trial)
+        self.problems.append(Notice(name="baseline-cannot-tell", operation=subject.name, message=message, case=case))
+
+    def _standing(self, knowledge: Knowledge, result: Result) -> Standing:
+        subject = knowledge.subject
+        now = _fingerprint(subject, result)
+        if knowledge.is_whole and knowledge.places.isdisjoint(places_in(now)):
+            return "new"  # The earlier port may have had this fault, but nobody has seen and accepted it.
+        if self._is_unchanged:
+            return "known"
+        if self._earlier:
+            standing = self._against_the_earlier_port(knowledge, result, now)
+            return "undecided" if self._doubt and standing == "known" else standing
+        if (then := self._fingerprints.get(key_of_case(subject, result.trial))) is not None:
+            return knowledge.standing_of_a_change(then, now)
+        return knowledge.standing_by_likeness(result, now)
+
+    def _against_the_earlier_port(self, knowledge: Knowledge, result: Result, now: Fingerprint) -> Standing:
+        earlier = self._on_the_earlier_port(result)
+        if not self._ports_differ(result, earlier):
+            return "known"
+        then = _fingerprint(knowledge.subject, earlier)
+        standing = knowledge.standing_of_a_change(then, now)
+        if standing != "known" and places_in(now) <= places_in(then):
+            is_unsteady = self._ports_differ(earlier, self._on_the_earlier_port(result))
+            return "known" if is_unsteady else standing
+        return standing
+
+    def _on_the_earlier_port(self, result: Result) -> Result:
+        assert self._earlier
         [run] = self._earlier.repeat(result.trial, "modern", result.paces["modern"]._replace(probed=False), 1)
-        return run, self._bench.judge(result.trial, result.traces["legacy"], run).mismatches
+        judgement = self._bench.judge(result.trial, result.traces["legacy"], run)
+        return replace(result, traces={**result.traces, "modern": run}, judgement=judgement)
 
-    def is_regression(self, result: Result) -> bool:
-        """Whether a case that differs does so in a way that it did not on the earlier port."""
-        if not self._earlier:
-            return False
-        trial, now = result.trial, result.judgement.mismatches
-        run, then = self._then(result)
-        if not _places(trial, now) <= _places(trial, then):
-            return True
-        # Wrong in the same places, but in another way. That is also what mending one of two causes leaves.
-        if self._is_partly_mended or not self._differ(trial, now[0].step, run, result.traces["modern"]):
-            return False
-        return not self._differ(trial, now[0].step, run, self._then(result)[0])
-
-    def _differ(self, trial: Trial, last_step: int, one: Sequence[Trace], other: Sequence[Trace]) -> bool:
-        return any(each.step <= last_step for each in self._bench.variation(trial, one, other))
-
-    def knows(self, subject: Subject, cause: Cause) -> bool:
-        """A cause that is no regression may show with another seed in another place, though hardly another channel."""
-        if cause.is_regression or self.lists(cause.smallest.trial):
-            return not cause.is_regression
-        if any(warning.name == "baseline-without-port" for warning in self.warnings):
-            return False
-        channels = tuple(spell(each.path[:1]) for each in cause.smallest.judgement.mismatches)
-        return any(each.path.startswith(channels) for finding in self._of(subject) for each in finding.differences)
+    def _ports_differ(self, one: Result, other: Result) -> bool:
+        """Up to the step at which the first differs from the legacy side."""
+        steps = [each.step for each in one.judgement.mismatches]
+        variation = self._bench.variation(one.trial, one.traces["modern"], other.traces["modern"])
+        return not other.judgement.mismatches or any(each.step <= max(steps, default=0) for each in variation)
 
 
-def _places(trial: Trial, mismatches: Sequence[Mismatch]) -> set[tuple[str, ...]]:
-    return {symptom.place for symptom in symptoms_of(trial, mismatches)}
+def _fingerprint(subject: Subject, result: Result) -> Fingerprint:
+    return fingerprint_of(subject, result, result.judgement.mismatches)
+
+
+def _name_in(case: dict[str, Value]) -> Value:
+    return case.get("workflow", case.get("operation"))

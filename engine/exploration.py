@@ -15,6 +15,7 @@ from modernize.engine.budget import QUIET_CASES, Budget, default_cases
 from modernize.engine.causes import Cause
 from modernize.engine.confirmation import Confirmer
 from modernize.engine.events import Listener, Searching
+from modernize.engine.fingerprints import Fingerprints
 from modernize.engine.guidance.evidence import Evidence, EvidenceReader, site_of
 from modernize.engine.guidance.guide import Guide
 from modernize.engine.investigation import Investigator
@@ -71,6 +72,7 @@ class Exploration:
         ledger: "Ledger | None" = None,
     ) -> None:
         self._on_case = on_case
+        self._baseline = baseline
         self.subject = subject
         self.saved = saved
         self.first_side = bench.first_side
@@ -120,6 +122,7 @@ class Exploration:
         self.searched = 0
         """Each of these cases gets one state in the account."""
         self.account = Account(subject, bench.first_side)
+        self.fingerprints = Fingerprints(subject)
         self.hidden: Counter[Rule] = Counter()
         self.warnings: dict[str, Counter[str]] = {"legacy": Counter(), "modern": Counter()}
         self.has_legacy_finished = False
@@ -272,6 +275,7 @@ class Exploration:
         if self.searched in _CALIBRATED_CASES and not result.judgement.mismatches:
             result = self._calibrated(result)
         cause = self._settle(result, evidence)
+        self.fingerprints.add(result, evidence, result.judgement.mismatches)
         self.hidden.update(result.judgement.hidden)
         for side, traces in result.traces.items():
             self.warnings[side].update({warning for trace in traces for warning in trace.warnings})
@@ -280,6 +284,8 @@ class Exploration:
                 self._on_case(self.subject, each, self.confirmer.steady_mismatches(each))
         if self.monitor:
             yield from self.monitor.judge(result, evidence, self.confirmer.steady_mismatches(result))
+            if self._baseline and not result.judgement.mismatches:
+                self._baseline.check_breaches(self.subject, result, self.monitor.observed_in_breaches)
         if cause:
             yield cause
 

@@ -70,7 +70,7 @@ class Investigator:
         return symptoms_of(result.trial, self._confirmer.steady_mismatches(result), doubting=doubting)
 
     def _is_regression(self, result: Result) -> bool:
-        return self._baseline is not None and self._baseline.is_regression(result)
+        return self._baseline is not None and self._baseline.is_regression(self._subject, result)
 
     def look_into(self, result: Result, evidence: Evidence, deadline: float | None) -> Ruling:
         """A case that does not survive confirmation loses its mismatches."""

@@ -19,9 +19,10 @@ from modernize.engine.coverage import RunCoverage
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
 from modernize.engine.exploration import Discovery, Exploration, OnCase
 from modernize.engine.findings import build_finding, finding_of
+from modernize.engine.fingerprints import stored_fingerprints
 from modernize.engine.grouping import Profile, crashes_first, grouped
 from modernize.engine.origin import origin_of
-from modernize.engine.packed_port import packed
+from modernize.engine.private_source import without_private_source
 from modernize.engine.selection import Selection, load_known_case
 from modernize.engine.standings import result_so_far
 from modernize.engine.subjects import Subject
@@ -208,7 +209,7 @@ class Run:
         finding = finding_of(exploration, cause, is_php=self._bench.sides["legacy"].language == "php")
         if self._graph:
             finding = self._graph.named(finding, exploration, cause, is_final=is_final)
-        is_known = self._baseline is not None and self._baseline.knows(exploration.subject, cause)
+        is_known = self._baseline is not None and not cause.is_regression
         return finding.model_copy(update={"is_known": is_known})
 
     def _stop_all(self, reason: StopReason) -> None:
@@ -230,6 +231,7 @@ class Run:
             warnings.append(Notice(name="stale-corpus", message=message))
         if self._baseline:
             warnings += self._baseline.warnings
+            problems += self._baseline.problems
         if is_interrupted:
             problems.append(Notice(name="interrupted", message="The run was interrupted. This is what it had found."))
         return problems, warnings
@@ -276,9 +278,9 @@ class Run:
             problems=conclusion.problems,
             warnings=[*warnings, *conclusion.warnings],
             recalled=bench.legacy_cache.recalled if bench.legacy_cache else 0,
-            port=packed(bench.running["modern"].runtime.source) if self._causes else None,
+            fingerprints=stored_fingerprints(each.fingerprints for each in explorations if each.differing),
         )
-        return graph.added_to(report) if graph else report
+        return without_private_source(graph.added_to(report) if graph else report, bench.bundle.roots)
 
 
 def _share_that_agreed(counts: CaseCounts | None) -> float | None:

@@ -311,8 +311,10 @@ class Report(ReportPart):
     warnings: list[Notice] = []
     recalled: int = 0
     """The cases whose legacy trace came from the cache."""
+    fingerprints: dict[str, str] = {}
+    """Where there are findings: some of the cases, each with digests of how it differed, for `--baseline`."""
     port: str | None = None
-    """Where there are findings: the modern side's own files, packed, for `--baseline` to run."""
+    """The modern side's own files, packed. Only version 0.1.0 wrote it, and `--baseline` runs it."""
 
     @property
     def new_findings(self) -> list[Finding]:

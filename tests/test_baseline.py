@@ -6,8 +6,6 @@ import pytest
 from support import Bundle, manifest
 
 from modernize.engine import verify
-from modernize.engine.packed_port import UnusablePortError, packed, unpacked_over
-from modernize.sandboxes.jobs import Entry
 
 LEGACY = """
     def fee(weight, zone):
@@ -74,15 +72,3 @@ def test_a_mended_finding_is_named_and_only_the_changed_side_runs_again(bundle, 
     bundle.edit("legacy/fees.py", "+= 7", f"+= 9  # {bundle.folder}")
     changed = run(bundle, fail_fast=True)
     assert (changed.verdict, changed.recalled) == ("fail", 0)
-
-
-def test_a_packed_port_leaves_out_secrets_and_vendored_code():
-    then = {"a.py": Entry(b"\xff1"), "gone.py": Entry(b"2"), ".env": Entry(b"KEY"), "vendor/x.php": Entry(b"3")}
-    today = {"a.py": Entry(b"4"), "added.py": Entry(b"5"), "vendor/x.php": Entry(b"6")}
-    assert unpacked_over(packed(then), today) == {
-        "a.py": Entry(b"\xff1"),
-        "gone.py": Entry(b"2"),
-        "vendor/x.php": Entry(b"6"),
-    }
-    with pytest.raises(UnusablePortError):
-        unpacked_over(packed(then)[:-9], today)

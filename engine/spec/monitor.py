@@ -123,6 +123,15 @@ class Monitor:
             self._pair(check, result)
         yield from self._act_on(assessment)
 
+    def observed_in_breaches(self, result: Result) -> dict[str, Value]:
+        """By the id of each binding claim that the port breaks on this case: the outputs that it reads."""
+        if self._latest and self._latest[0] is result:
+            breaches = [each for each in self._latest[1].breaches.values() if each.side == "modern"]
+        else:
+            breaches = self.breaches_on(result)
+        binding = (each for each in breaches if self.ledger.binding([each.check.claim]))
+        return {each.check.claim.id: self.exhibit(each).observed for each in binding}
+
     def _pair(self, check: Check, result: Result) -> None:
         standing = self.ledger.standings[check.claim]
         is_early = self._chances[check] < _EARLY_PAIRS

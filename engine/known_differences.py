@@ -1,0 +1,79 @@
+"""Decides from fingerprints whether a difference is one that a baseline has."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal
+
+from modernize.engine.bench import Result
+from modernize.engine.fingerprints import Fingerprint, Mark
+from modernize.engine.guidance.evidence import EvidenceReader, Feature
+from modernize.engine.subjects import Subject
+
+Standing = Literal["known", "new", "undecided"]
+
+_FEWEST_FOR_A_PATTERN = 5
+"""A fault that is off by the same amount in this many cases is expected to be so in the next."""
+
+
+def places_in(fingerprint: Fingerprint) -> set[str]:
+    return {mark.place for mark in fingerprint}
+
+
+@dataclass
+class Knowledge:
+    """What the baseline's cases of one operation or workflow show, once they have run on today's port."""
+
+    subject: Subject
+    reader: EvidenceReader
+    places: set[str] = field(default_factory=set)
+    """Where they differed."""
+    mended: set[str] = field(default_factory=set)
+    """Where one of them differed and is right today."""
+    errors: dict[str, list[Decimal | None]] = field(default_factory=lambda: defaultdict(list))
+    """By place: the errors of the differences that are exactly as they were."""
+    reached: set[Feature] = field(default_factory=set)
+    """The branches and comparisons that were reached by those in which nothing is new."""
+    is_whole: bool = True
+    """False where the baseline lacks some of its own findings, or one cannot be run."""
+
+    def add(self, result: Result, then: Fingerprint, now: Fingerprint) -> None:
+        self.places |= places_in(then)
+        spots = {mark.spot for mark in now}
+        self.mended |= {mark.place for mark in then if mark.spot not in spots}
+        for mark in then & now:
+            self.errors[mark.place].append(mark.error)
+        if now <= then:
+            self.reached |= self.features_of(result)
+
+    def features_of(self, result: Result) -> set[Feature]:
+        return {each for each in self.reader.read(result.traces).features if isinstance(each, int)}
+
+    def standing_of_a_change(self, then: Fingerprint, now: Fingerprint) -> Standing:
+        before = {mark.spot: mark for mark in then}
+        standings = {self._standing_of_a_mark(before.get(mark.spot), mark) for mark in now - then}
+        if "new" in standings:
+            return "new"
+        return "undecided" if "undecided" in standings else "known"
+
+    def _standing_of_a_mark(self, then: Mark | None, now: Mark) -> Standing:
+        """For a wrong value that is not the one that it was. The mend of one of two causes leaves such a value too."""
+        if then is None or now.place not in self.mended:
+            return "new"
+        if then.error is None or now.error is None:
+            return "undecided"
+        is_as_a_known_fault = now.error in self.errors[now.place]
+        if abs(now.error) < abs(then.error):
+            return "known" if is_as_a_known_fault else "undecided"
+        return "undecided" if is_as_a_known_fault else "new"
+
+    def standing_by_likeness(self, result: Result, now: Fingerprint) -> Standing:
+        """For a case that the baseline did not run. It must do nothing that the baseline's unchanged cases do not."""
+        if not self.features_of(result) <= self.reached:
+            return "undecided"
+        for mark in now:
+            errors = self.errors[mark.place]
+            is_constant = len(errors) >= _FEWEST_FOR_A_PATTERN and len(set(errors)) == 1
+            if not errors or (is_constant and mark.error != errors[0]):
+                return "undecided"
+        return "known"
