@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
 from modernize.engine.events import Preparing
@@ -24,9 +23,8 @@ def open_bundle(
         written = Bundle(path, modern_root=port)
         if not _has_marks_of_init(written.manifest):
             return written
-    # Only such a bundle pays for loading these.
+    # Only such a bundle pays for loading it.
     from modernize.engine.inference.guessed_bundle import DraftedBundle, GuessedBundle
-    from modernize.engine.inference.roots import Workshops
 
     def progress(task: str, line: str) -> None:
         if listener:
@@ -34,8 +32,7 @@ def open_bundle(
 
     if not written:
         return GuessedBundle(path, port, sandbox, progress)
-    with closing(Workshops(sandbox, progress)) as workshops:
-        return DraftedBundle(path, port, written.manifest, workshops)
+    return DraftedBundle(path, port, written.manifest, sandbox, progress)
 
 
 def _has_marks_of_init(manifest: Manifest) -> bool:

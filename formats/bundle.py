@@ -98,8 +98,11 @@ class Bundle:
         graph = given or load_graph(inside(self.folder, file.name, Place(str(file))))
         return CheckedGraph(graph, self.operations, str(file))
 
-    def account_for(self, taken: Collection["Branch"] | None) -> None:
-        """Told which legacy branches a run took, a bundle that answers for all its code updates what it left out."""
+    def account_for(self, taken: Collection["Branch"] | None, only: Collection[str] = ()) -> None:
+        """Told which legacy branches a run took, a bundle that answers for all its code updates what it left out.
+
+        `only` are the operations of a run that was asked for some of them.
+        """
 
     def private_paths(self, side: SideName) -> list[Path]:
         """What this side must not be given, even if its root holds it."""

@@ -35,7 +35,8 @@ class DraftedBundle(Bundle):
         folder: Path,
         modern: Path | None,
         manifest: Manifest,
-        workshops: Workshops,
+        sandbox: SandboxChoice,
+        progress: Progress,
         obstacles: Mapping[str, str] | None = None,
     ) -> None:
         """`obstacles` says why a function or a file has no operation."""
@@ -50,26 +51,39 @@ class DraftedBundle(Bundle):
         super().__init__(folder, modern_root=modern, manifest=_without(manifest, self._unwired))
         self._obstacles = obstacles or {}
         self._passed_over: dict[str, str] = {}
-        self._omissions = None
-        if manifest.gate.leave_out is not None and "modern" in self.roots and self.sides["legacy"].runtime != "none":
-            old, new = side_roots(self.folder, self.roots["legacy"], self.roots["modern"])
-            assert new
-            self._omissions = Omissions(old, new, workshops, is_python_2=self.sides["legacy"].runtime == "python2.7")
+        self._sandbox, self._progress = sandbox, progress
+        self._read: tuple[Path, Omissions] | None = None
         self.account_for(None)
 
-    def account_for(self, taken: Collection[Branch] | None) -> None:
+    def _omissions(self) -> Omissions | None:
+        """For the port as it stands: an agent's candidate is a copy of the bundle with another root."""
+        runtime, port = self.sides["legacy"].runtime, self.roots.get("modern")
+        if self.manifest.gate.leave_out is None or not port or runtime == "none":
+            return None
+        if not self._read or self._read[0] != port:
+            old, new = side_roots(self.folder, self.roots["legacy"], port)
+            assert new
+            with closing(Workshops(self._sandbox, self._progress)) as workshops:
+                self._read = port, Omissions(old, new, workshops, is_python_2=runtime == "python2.7")
+        return self._read[1]
+
+    def account_for(self, taken: Collection[Branch] | None, only: Collection[str] = ()) -> None:
         self.left_out, self.problems = [], []
+        unasked = tuple(f"{name}." for name in self.manifest.operations if only and name not in only)
+        for doubt in self.manifest.gate.doubts:
+            if not doubt.startswith(unasked):
+                mend = f"{self._first_step}Once that is settled, delete it from `gate.doubts`."
+                self.problems.append(Notice(name="doubtful-guess", message=f"{doubt} {mend}"))
+        if only:
+            return  # The rest was left out on request.
         for name, text in self._unwired.items():
             self.left_out.append(LeftOut(kind="code", name=name, reason=f"The operation is not complete. {text}"))
             mend = f"{self._first_step}Complete it in {MANIFEST_NAME}, and delete its `todo`."
             self.problems.append(Notice(name="incomplete-operation", message=f"{name} was left out. {text} {mend}"))
-        for doubt in self.manifest.gate.doubts:
-            mend = f"{self._first_step}Once that is settled, delete it from `gate.doubts`."
-            self.problems.append(Notice(name="doubtful-guess", message=f"{doubt} {mend}"))
-        if self._omissions:
+        if omissions := self._omissions():
             bindings = [operation.bindings["legacy"] for operation in self.operations.values()]
             excused = self.manifest.gate.leave_out or ()
-            left_out, problems = self._omissions.account(bindings, excused, self._obstacles, taken)
+            left_out, problems = omissions.account(bindings, excused, self._obstacles, taken)
             mend = f"{self._first_step}Add an operation that runs each, or list it in `gate.leave_out`."
             self.left_out += left_out
             self.problems += [each.model_copy(update={"message": f"{each.message} {mend}"}) for each in problems]
@@ -116,8 +130,7 @@ class GuessedBundle(DraftedBundle):
         if "modern" not in draft.tables:
             raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
         self._first_step = f"Run {command}. "
-        with closing(Workshops(sandbox, progress)) as workshops:
-            super().__init__(folder, modern, draft.manifest(), workshops, draft.obstacles)
+        super().__init__(folder, modern, draft.manifest(), sandbox, progress, draft.obstacles)
         for number, name in draft.numbered_names.items():
             if name in self.operations:
                 self.operations[name].names.append(number)
