@@ -111,13 +111,13 @@ class Baseline:
 
     def trials(self, subject: Subject) -> Iterator[Trial]:
         """Its findings' cases that still differ, which run first to stand for their causes, and its changed cases."""
-        findings = [each for each in self._findings if _name_in(each.case or {}) == subject.name]
+        findings = [each for each in self._findings if _name_in(each.case or {}) in subject.names]
         if not findings:
             return
         probes = {name: side.probes for name, side in self._bench.sides.items()}
         knowledge = self._knowledge[subject.name] = Knowledge(subject, EvidenceReader(probes, ()))
         notices = [*self._report.warnings, *self._report.problems]
-        knowledge.is_whole = not any((each.name, each.operation) == ("more-causes", subject.name) for each in notices)
+        knowledge.is_whole = not any(each.name == "more-causes" and each.operation in subject.names for each in notices)
         for finding in findings:
             yield from self._trial_of(finding, knowledge)
         trials = filter(None, (self._read(subject, case) for case in self._cases))
@@ -135,7 +135,7 @@ class Baseline:
         yield from changed
 
     def _read(self, subject: Subject, case: Case | WorkflowCase) -> Trial | None:
-        if (case.workflow if isinstance(case, WorkflowCase) else case.operation) != subject.name:
+        if (case.workflow if isinstance(case, WorkflowCase) else case.operation) not in subject.names:
             return None
         try:
             return subject.read(case, Place(str(self._file)))

@@ -120,6 +120,9 @@ class Run:
             self.after_the_search(self._bench, self._explorations)
             self._coverage = RunCoverage(self._bench, self._explorations)
             self._coverage.measure()
+            selection = self._bench.selection
+            only = [each.name for each in selection.operations] if selection.names_if_partial else []
+            selection.bundle.account_for(self._coverage.taken(), only)
         except SideDoesNotBuildError as problem:
             if problem.side == "modern":
                 self._build_findings.append(build_finding(problem.reason))
@@ -226,6 +229,10 @@ class Run:
             lacks, cautions = notices_without_legacy(self._explorations, self._graph)
             problems += [] if problems or is_interrupted or self._build_findings else lacks
             warnings[:0] = cautions
+        if self._graph and self._coverage and all(each.stopped != "fail-fast" for each in self._explorations):
+            grave, slight = self._graph.unchecked()
+            problems += [] if any(each.name == "nothing-checked" for each in problems) else grave
+            warnings += slight
         if self._corpus and self._corpus.stale:
             message = f"{self._corpus.stale} cases in the corpus no longer fit the manifest, and were passed over."
             warnings.append(Notice(name="stale-corpus", message=message))

@@ -11,8 +11,9 @@ from modernize.engine.spec.blame import finding_of_violation, with_rules
 from modernize.engine.spec.ledger import Ledger
 from modernize.engine.spec.monitor import Violation
 from modernize.engine.spec.results import graph_result, graph_warnings, rule_results
+from modernize.engine.spec.unchecked import unchecked_claims
 from modernize.formats.graph_checks import CheckedGraph
-from modernize.formats.report import Finding, Report, load_report
+from modernize.formats.report import Finding, Notice, Report, load_report
 
 
 class GraphRun:
@@ -61,6 +62,10 @@ class GraphRun:
                 yield from filter(None, [self.add_violation(exploration, violation)])
         if not is_cut_short:
             self.ledger.fields.finish()
+
+    def unchecked(self) -> tuple[list[Notice], list[Notice]]:
+        """The problems and the warnings about claims that were not held against the port."""
+        return unchecked_claims(self.ledger, self._bench)
 
     def added_to(self, report: Report) -> Report:
         rules = rule_results(self.ledger)
