@@ -19,6 +19,7 @@ from modernize.formats.trace import CHANNELS, Outcome, Trace
 from modernize.formats.values import Html, Value, to_stored
 from modernize.oracles.diagnosis import diagnose
 from modernize.oracles.mismatch import Mismatch
+from modernize.oracles.moves import with_moves_named
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.cache import digest
 
@@ -105,10 +106,11 @@ def notes_on(result: Result) -> list[str]:
 def differences_of(result: Result) -> list[Difference]:
     is_sequence = len(result.trial.steps) > 1
     mismatches = result.judgement.mismatches
-    return [
+    differences = [
         difference_of(each, each.step + 1 if is_sequence else None, twin=twin_of(each, mismatches))
         for each in mismatches
     ]
+    return with_moves_named(differences)
 
 
 def difference_of(

@@ -71,7 +71,7 @@ def closing_lines(report: Report, page: Path) -> Iterator[Text]:
     yield from _coverage_lines(report)
     if report.recalled:
         yield Text(f"The legacy traces of {counted(report.recalled, 'case')} came from the cache.", "dim")
-    yield from rule_lines(report.rules, report.graph)
+    yield from rule_lines(report)
     yield from _left_out_lines(report)
     yield from notice_lines("Warning", report.warnings)
     yield from notice_lines("Problem", report.problems)

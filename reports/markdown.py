@@ -84,7 +84,7 @@ def _blocks(document: Document) -> Iterator[str]:
     if report.left_out:
         yield _folded("Left out", fenced("\n".join(left_out_lines(report.left_out))))
     if report.rules:
-        lines = "\n".join(line.plain for line in rule_lines(report.rules, report.graph))
+        lines = "\n".join(line.plain for line in rule_lines(report))
         yield _folded(f"Rules: {rule_tally(report.rules)}", fenced(lines))
     if results := sorted([*report.workflows, *report.operations], key=_urgency):
         yield table(["Operation", "Verdict", "Cases", "Differing", "Legacy branches"], list(map(_row, results)))
@@ -104,7 +104,7 @@ def _headline(report: Report) -> str:
     if report.verdict != "pass" and report.coverage.legacy:
         sentences.append(f"They reached {reach(report.coverage.legacy)} legacy branches.")
     if report.rules:
-        sentences.append(preservation(report.rules, report.graph))
+        sentences.append(preservation(report))
     return " ".join(sentences)
 
 

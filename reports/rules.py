@@ -6,11 +6,14 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from rich.text import Text
 
+from modernize.formats.report import Report
 from modernize.formats.rule_results import GraphResult, NodeResult, RuleResult, RuleStatus
 from modernize.reports.diffs import as_json, printable
 from modernize.reports.wording import counted, lines_span, percent
 
-NodeStatus: TypeAlias = Literal["with a broken rule", "in differing cases", "not reached", "with no difference"]
+NodeStatus: TypeAlias = Literal[
+    "with a broken rule", "with a refuted rule", "in differing cases", "not reached", "with no difference", "reached"
+]
 
 _STYLES = {"broken": "red", "refuted": "yellow", "unexercised": "dim"}
 _MOST_OF_A_STATUS = 12
@@ -22,7 +25,7 @@ class NodeStanding(NamedTuple):
     node: NodeResult
     status: NodeStatus
     broken: list[str]
-    """The ids of its rules and contracts that the port breaks."""
+    """The ids of its rules and contracts that the port breaks, or with no port the legacy side."""
     is_suspect: bool
     """Whether the evidence tells it from the other nodes."""
 
@@ -32,20 +35,24 @@ def claims_of(node: NodeResult, graph: GraphResult) -> list[str]:
     return [*node.rules, *(each.id for each in graph.contracts if each.id.rpartition(".")[0] == node.id)]
 
 
-def node_standings(rules: Sequence[RuleResult], graph: GraphResult) -> list[NodeStanding]:
+def node_standings(report: Report) -> list[NodeStanding]:
     """A differing case counts against every node that may have caused it, which is often all that it ran."""
-    broken = {rule.id for rule in [*rules, *graph.contracts] if rule.status == "broken"}
+    graph = report.graph or GraphResult()
+    failing: NodeStatus = "with a refuted rule" if report.is_graph_check else "with a broken rule"
+    sound: NodeStatus = "reached" if report.is_graph_check else "with no difference"
+    status = "refuted" if report.is_graph_check else "broken"
+    broken = {rule.id for rule in [*report.rules, *graph.contracts] if rule.status == status}
     own = {node.id: [name for name in claims_of(node, graph) if name in broken] for node in graph.nodes}
     some_agree = any(node.cases and node.status == "PASS" for node in graph.nodes)
     differing_tells = some_agree and not any(own.values())
     standings = []
     for node in graph.nodes:
         if own[node.id]:
-            standings.append(NodeStanding(node, "with a broken rule", own[node.id], True))
+            standings.append(NodeStanding(node, failing, own[node.id], True))
         elif node.status != "PASS":
             standings.append(NodeStanding(node, "in differing cases", [], differing_tells))
         else:
-            standings.append(NodeStanding(node, "with no difference" if node.cases else "not reached", [], False))
+            standings.append(NodeStanding(node, sound if node.cases else "not reached", [], False))
     return standings
 
 
@@ -59,9 +66,11 @@ def rule_tally(rules: Sequence[RuleResult]) -> str:
     return ", ".join(f"{counts[status]} {status}" for status in get_args(RuleStatus) if counts[status])
 
 
-def preservation(rules: Sequence[RuleResult], graph: GraphResult | None) -> str:
+def preservation(report: Report) -> str:
     """In sentences. The score counts an unexercised rule like a broken one, so it is given only where there is none."""
-    counts = Counter(rule.status for rule in rules)
+    if report.is_graph_check:
+        return "No port was held to the rules."
+    graph, counts = report.graph, Counter(rule.status for rule in report.rules)
     checked = counts["preserved"] + counts["broken"]
     if not checked:
         return "No rule could be checked."
@@ -84,10 +93,11 @@ def rule_place(rule: RuleResult) -> str:
     return f"{rule.file}:{lines_span(*rule.lines)}" if rule.file and rule.lines else rule.file or ""
 
 
-def rule_lines(rules: Sequence[RuleResult], graph: GraphResult | None) -> Iterator[Text]:
+def rule_lines(report: Report) -> Iterator[Text]:
     """The totals, with each rule and node that needs a look."""
+    rules, graph = report.rules, report.graph
     if rules:
-        yield Text.assemble(("Rules: ", "bold"), f"{rule_tally(rules)}. {preservation(rules, graph)}")
+        yield Text.assemble(("Rules: ", "bold"), f"{rule_tally(rules)}. {preservation(report)}")
     for status in ("broken", "refuted", "unexercised"):
         listed = [rule for rule in [*rules, *failed_contracts(graph)] if rule.status == status]
         for rule in listed[:_MOST_OF_A_STATUS]:
@@ -100,7 +110,7 @@ def rule_lines(rules: Sequence[RuleResult], graph: GraphResult | None) -> Iterat
         if len(listed) > _MOST_OF_A_STATUS:
             yield Text(f"  ... and {len(listed) - _MOST_OF_A_STATUS} more {status} in the report", "dim")
     if graph and graph.nodes:
-        standings = node_standings(rules, graph)
+        standings = node_standings(report)
         yield Text.assemble(("Nodes: ", "bold"), f"{node_tally(standings)}.")
         for each in [each for each in standings if each.is_suspect][:_MOST_OF_A_STATUS]:
             yield Text.assemble((f"  {each.status}", "red"), f": {printable(each.node.id)}")

@@ -59,7 +59,12 @@ def outcome(report: Report) -> str:
     text += f" in {counted(report.cases, 'case')}"
     if report.verdict == "pass" and report.has_legacy_code:
         legacy = report.coverage.legacy
-        text += f", which reached {reach(legacy)} legacy branches" if legacy else ", coverage unknown"
+        if not legacy:
+            text += ", coverage unknown"
+        elif legacy.branches:
+            text += f", which reached {reach(legacy)} legacy branches"
+        else:
+            text += ", with no legacy branch to reach"
     return text
 
 

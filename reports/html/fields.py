@@ -8,7 +8,7 @@ from modernize.formats.paths import Path, spell
 from modernize.formats.report import Difference, stored_text
 from modernize.formats.values import Value
 from modernize.oracles.alignment import aligned, word_likeness
-from modernize.reports.html.moves import item_key, matched, new_order
+from modernize.oracles.moves import item_key, matched, new_order
 from modernize.reports.html.rows import ABSENT, Pair, spans_under
 
 _Key: TypeAlias = tuple[str, str | None]

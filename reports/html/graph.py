@@ -7,6 +7,7 @@ from modernize.formats.report import Finding, Report
 from modernize.formats.rule_results import GraphResult, NodeResult, RuleResult
 from modernize.reports.html.drawings import graph_drawing
 from modernize.reports.rules import NodeStanding, claims_of, node_standings, node_tally
+from modernize.reports.wording import counted
 
 _MOST_ROWS = 500
 _LONGEST_LABEL = 22
@@ -19,7 +20,7 @@ class GraphView:
     def __init__(self, report: Report, findings: Sequence[Finding]) -> None:
         """`findings` are those that the page has."""
         graph = report.graph or GraphResult()
-        standings = node_standings(report.rules, graph)
+        standings = node_standings(report)
         self.rules, self.contracts = _worst_first(report.rules), _worst_first(graph.contracts)
         self.nodes = sorted(standings, key=lambda each: not each.is_suspect)[:_MOST_ROWS]
         self.node_tally = node_tally(standings)
@@ -53,7 +54,7 @@ class GraphView:
     @staticmethod
     def words(standing: NodeStanding) -> str:
         if standing.broken:
-            return f"{len(standing.broken)} broken rule{'s' * (len(standing.broken) > 1)}"
+            return counted(len(standing.broken), standing.status.removeprefix("with a "))
         return standing.status.removeprefix("with ")
 
 

@@ -57,5 +57,7 @@ def _rule(uses: list[tuple[OperationResult, RuleUse]], *, shows_example: bool) -
     else:
         meaning, reason = _MEANINGS.get(first.rule, ""), first.reason
     example = next((use.example for _, use in uses if use.example and shows_example), None)
+    if example and example.legacy == example.modern and not (example.note or example.missing):
+        example = example.model_copy(update={"note": "The values agree. What differs is a name or a type."})
     view = difference_channel("", [example], _ROOM) if example else None
     return HidingRule(first.rule, first.value, meaning, reason, is_built_in, uses, example, view)

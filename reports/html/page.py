@@ -47,7 +47,7 @@ def report_page(document: Document, sections: Sequence[Section] = ()) -> str:
         "node_size": (NODE_WIDTH, NODE_HEIGHT),
         "rule_place": rule_place,
         "rule_tally": rule_tally,
-        "preservation": preservation(report.rules, report.graph),
+        "preservation": preservation(report),
         "hiding": hiding_rules(report),
     }
     return environment().get_template("report.html").render(values)

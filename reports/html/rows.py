@@ -11,9 +11,9 @@ from markupsafe import Markup
 from modernize.formats.not_text import NotText
 from modernize.formats.report import TextRules, stored_text
 from modernize.formats.values import Value
+from modernize.oracles.moves import matched
 from modernize.oracles.text import aligned_lines, lines_of
 from modernize.oracles.text_differences import TextDifference
-from modernize.reports.html.moves import matched
 from modernize.reports.html.text import marked_pair, marked_spans, visible
 
 ABSENT = object()

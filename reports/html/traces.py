@@ -11,12 +11,12 @@ from modernize.formats.paths import Path, spell
 from modernize.formats.report import Difference, Finding, ReplayedStep, RuleUse, stored_text
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value
+from modernize.oracles.moves import moves_in, new_order
 from modernize.oracles.text import lines_of, loose_tokens, masked
 from modernize.oracles.text_differences import TextDifference
 from modernize.reports.html.documents import outlines, preview
 from modernize.reports.html.fields import Fields, noun_for_items, sides_of
 from modernize.reports.html.inputs import Input, input_views
-from modernize.reports.html.moves import moves_in, new_order
 from modernize.reports.html.rows import (
     ABSENT,
     Pair,

@@ -212,7 +212,10 @@ def test_print_has_the_closed_findings(run, visit, has_scripts):
 def test_swapped_records_of_a_file_are_moved_and_exit_is_no_part_of_them(bundle, visit):
     shutil.copytree(ROOT / "examples/cobol-batch", bundle.folder, dirs_exist_ok=True)
     bundle.edit("modern/billrun.py", "for meter in meters))", "for meter in meters[::-1]))")
-    page = visit(bundle.verify("--jobs", 1, "--cases", 30, "--fail-fast").out)
+    run = bundle.verify("--jobs", 1, "--cases", 30, "--fail-fast")
+    assert "moved: record 1 of the legacy side is record 2 of the modern side" in run.output
+    assert "lacks" not in run.output
+    page = visit(run.out)
     card = page.locator(".finding").first
     assert card.locator(".gist").first.inner_text() == 'files["METERS"]: the same records, in another order'
     assert card.locator("tr.record").all_inner_texts()[:2] == [

@@ -18,13 +18,14 @@ from modernize.formats.report import (
     Notice,
     OperationResult,
     RuleUse,
+    SideRecord,
 )
 from modernize.formats.rule_results import EdgeResult, GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import parse_json, to_stored
+from modernize.oracles.moves import new_order
 from modernize.oracles.values import Comparison, Rules, Types
 from modernize.reports.html.counts import case_states
 from modernize.reports.html.fields import Fields
-from modernize.reports.html.moves import new_order
 from modernize.reports.html.rows import ABSENT
 from modernize.reports.portfolio.files import write_portfolio
 
@@ -61,7 +62,7 @@ def test_a_report_without_verdicts_for_its_operations_has_no_unearned_pass(tmp_p
     findings = [samples.printing(1, "a", "b", is_known=True), samples.printing(2, "a", "b")]
     problems = [Notice(name="unsteady-legacy", message="It varies.", operation="named")]
     page = page_of(tmp_path, findings, operations=[result], problems=problems)
-    assert texts(page, "#operations .badge") == [verdict]
+    assert texts(page, "#operations tbody .badge") == [verdict]
     assert bool(page.css("#operations .good")) == (verdict == "PASS")
 
 
@@ -174,6 +175,16 @@ def test_unexercised_rules_are_not_shown_as_lost_and_a_broken_one_is_never_left_
     assert "Rules broken0 508 preserved, 92 unexercised" in texts(page, "#verdict")[0]
     page = page_of(tmp_path, rules=[*rules, RuleResult(id="last", status="broken")], graph=graph)
     assert page.css_first("tr[id^=rule-]").id == "rule-last"
+
+
+def test_a_check_of_the_graph_claims_nothing_of_a_port(tmp_path):
+    rules = [RuleResult(id="R-a", status="preserved"), RuleResult(id="R-b", status="refuted")]
+    graph = graph_of({"a": "PASS", "b": "PASS"}, preservation=Preservation(overall=1))
+    sides = {"legacy": SideRecord(runtime="gnucobol", version="1")}
+    page = page_of(tmp_path, verdict="fail", rules=rules, graph=graph, sides=sides)
+    assert texts(page, ".node text") == ["a", "reached", "b", "1 refuted rule"]
+    assert texts(page, "#operations tbody .badge") == ["RAN"]
+    assert "100%" not in texts(page, "#rules")[0]
 
 
 def test_the_index_of_a_portfolio_has_reasons_totals_and_crashes_first(tmp_path, visit):

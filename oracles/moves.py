@@ -55,6 +55,17 @@ def moves_in(differences: Sequence[Difference]) -> list[tuple[Difference, Differ
         # The rows of a table have no order.
         if each.missing and (found := _ITEM.fullmatch(each.path)) and not each.path.startswith("db"):
             listed, value = (lost, each.legacy) if each.missing == "modern" else (added, each.modern)
-            listed.append(((found[1], item_key(value, is_record=each.path.startswith("files"))), each))
+            listed.append(((each.step, found[1], item_key(value, is_record=each.path.startswith("files"))), each))
     places = matched([key for key, _ in lost], [key for key, _ in added])
     return [(lost[left][1], added[right][1]) for left, right in places.items()]
+
+
+def with_moves_named(differences: Sequence[Difference]) -> list[Difference]:
+    """The two halves of a move say so, where each alone would say that a side lacks the item."""
+    messages = {}
+    for lost, added in moves_in(differences):
+        noun = "record" if lost.path.startswith("files") else "item"
+        old, new = (int(each.path.rpartition("[")[2].removesuffix("]")) + 1 for each in (lost, added))
+        messages[id(lost)] = f"moved: {noun} {old} of the legacy side is {noun} {new} of the modern side"
+        messages[id(added)] = f"moved here from {noun} {old} of the legacy side"
+    return [each.model_copy(update={"message": messages.get(id(each), each.message)}) for each in differences]
