@@ -14,6 +14,7 @@ from modernize.agents.changes import Files, identity
 from modernize.agents.errors import RunStoppedError
 from modernize.agents.events import AgentListener
 from modernize.agents.journal import Journal
+from modernize.agents.privacy import Secrets
 from modernize.agents.settings import SearchOptions
 from modernize.engine.bench import SideDoesNotBuildError
 from modernize.engine.events import Event, Preparing, Searching
@@ -29,6 +30,7 @@ from modernize.formats.rule_results import ReportPart
 from modernize.formats.user_files import read_text
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.private_files import mark_as_private
 from modernize.sandboxes.trees import write_entries
 
 _LEAST_SHARE_MENDED = 0.25
@@ -69,10 +71,13 @@ def builds(report: Report) -> bool:
 
 
 class Referee:
-    def __init__(self, bundle: Bundle, options: SearchOptions, journal: Journal, listener: AgentListener) -> None:
+    def __init__(
+        self, bundle: Bundle, options: SearchOptions, journal: Journal, secrets: Secrets, listener: AgentListener
+    ) -> None:
         self.bundle = bundle
         self._options = options
         self._journal = journal
+        self._secrets = secrets
         self._listener = listener
         self._seed = options.seed - 1
         self._passing: dict[str, None] = {}
@@ -92,14 +97,17 @@ class Referee:
 
     @contextlib.contextmanager
     def _bundle_of(self, files: Files) -> Iterator[Bundle]:
-        with tempfile.TemporaryDirectory(prefix="modernize-candidate-") as folder:
-            write_entries(files, Path(folder))
+        with tempfile.TemporaryDirectory(prefix="modernize-candidate-") as scratch:
+            folder = Path(scratch, "modern")
+            folder.mkdir()
+            write_entries(files, folder)
+            mark_as_private(folder, filter(self._secrets.holds, files))
             candidate = copy.copy(self.bundle)
-            candidate.roots = {**self.bundle.roots, "modern": Path(folder)}
+            candidate.roots = {**self.bundle.roots, "modern": folder}
             try:
                 yield candidate
             except BundleError as problem:
-                raise BundleError(str(problem).replace(folder, str(self.bundle.roots["modern"]))) from None
+                raise BundleError(str(problem).replace(str(folder), str(self.bundle.roots["modern"]))) from None
 
     @contextlib.contextmanager
     def _rechecker(self, files: Files) -> Iterator[Rechecker]:

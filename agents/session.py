@@ -194,7 +194,7 @@ class Session:
         try:
             self.journal = Journal(runs, self.command, self._key, self.port)
             self.asker = Asker(self.models, self.journal)
-            self.referee = Referee(self.bundle, self.options, self.journal, self.listener)
+            self.referee = Referee(self.bundle, self.options, self.journal, self.secrets, self.listener)
             return self._to_the_end(work)
         finally:
             lock.release()

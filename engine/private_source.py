@@ -19,7 +19,7 @@ def without_private_source(report: Report, roots: Mapping[SideName, Path]) -> Re
             each.model_copy(update={"text": _WITHHELD}) if each.file in private.get(each.side, ()) else each
             for each in finding.suspects
         ]
-        return finding.model_copy(update={"suspects": suspects})
+        return finding.model_copy(update={"suspects": suspects, "also": list(map(cleared, finding.also))})
 
     unreached = [
         each.model_copy(update={"condition": _WITHHELD, "closest": None})

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
@@ -58,6 +59,12 @@ class PrivateFiles:
             lines = [line for name in (".git/info/exclude", ".gitignore") for line in _lines_of(folder / name)]
             self._patterns[folder] = GitIgnoreSpec.from_lines(filter(_is_pattern, lines))
         return self._patterns[folder]
+
+
+def mark_as_private(root: Path, names: Iterable[str]) -> None:
+    """For a copy of a root, alone in a scratch folder, which the rules around the original do not reach."""
+    lines = (re.sub(r"[\\*?\[ ]", r"\\\g<0>", f"/{root.name}/{name}") + "\n" for name in names if "\n" not in name)
+    (root.parent / ".gitignore").write_text("".join(lines), "utf-8", "surrogateescape")
 
 
 def _lines_of(file: Path) -> list[str]:

@@ -22,6 +22,7 @@ from modernize.sandboxes.bindings.root_files import RootFile, root_files
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
+from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import RUNTIMES
 from modernize.sandboxes.runtimes.runtime import Meter
 from modernize.sandboxes.sandbox import Sandbox
@@ -128,10 +129,11 @@ class Side:
             self._metering = meter, Sandbox(self._backend, layout).start_ahead()
 
     def faults(self) -> list[Fault]:
-        """Those that an audit can plant. A file that the build rewrites takes none."""
+        """Those that an audit can plant. A file that the build rewrites takes none, nor does a private one."""
         source, built = self.runtime.source, self.runtime.built_source()
         found = self.runtime.faults(Workshop(self._backend, self._layout.installed))
-        return [fault for fault in found if source.get(fault.file) == built[fault.file]]
+        private = PrivateFiles(self.bundle.roots[self.name])
+        return [each for each in found if source.get(each.file) == built[each.file] and each.file not in private]
 
     def layouts(self, operation: CheckedOperation) -> Layouts:
         return self.runtime.layouts(operation)
