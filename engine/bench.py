@@ -161,6 +161,14 @@ class Bench:
     def run(self, trial: Trial, paces: Paces) -> Result:
         return self._run_batch([trial], paces)[0]
 
+    def seeded_tables(self, side: SideName) -> Value:
+        """A side's database as every case finds it. None if it has none."""
+        sessions = self._idle.get()
+        try:
+            return sessions[side].seeded_tables() if side in sessions else None
+        finally:
+            self._idle.put(sessions)
+
     def repeat(self, trial: Trial, side: SideName, pace: Pace, times: int) -> list[Sequence[Trace]]:
         return self.run_in_turn([trial] * times, side, pace)
 

@@ -118,7 +118,7 @@ def _later_differences(bench: Bench, confirmer: Confirmer, result: Result, end: 
 def _with_table_changes(bench: Bench, result: Result) -> list[ReplayedStep]:
     steps = steps_of(result)
     for side in SIDES:
-        changes = table_changes(None, result.traces[side])
+        changes = table_changes(bench.seeded_tables(side), result.traces[side])
         for number, own in enumerate(changes):
             if own is not None:
                 steps[number] = steps[number].model_copy(update={"changes": {**steps[number].changes, side: own}})

@@ -11,7 +11,7 @@ from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value, to_stored
 from modernize.sandboxes.bindings.driver import FRESH, Step, Visit
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.jobs import Job, JobResult
+from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.sandbox import Sandbox, SandboxRestartedError
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.trace_cache import TraceCache, key_of_jobs, pack, unpack
@@ -59,6 +59,18 @@ class Session:
         self._side = side
         self._sandboxes = {False: sandbox or side.new_sandbox(), True: side.new_sandbox(probed=True)}
         self._clock = int(side.bundle.manifest.run.clock.timestamp())
+
+    def seeded_tables(self) -> Value:
+        """The channel `db` after a step that does nothing. It need not even start, so any image will do."""
+        if not (database := self._side.database):
+            return None
+        limits = self._side.bundle.manifest.run
+        job = Job(["true"], Limits(limits.timeout, limits.output, limits.memory))
+        before, after = database.around(job, self._clock, is_first=True, is_fresh=False)
+        turn = _Turn(Step("", {}), Visit(self._clock), [*before, job, *after], len(before))
+        with contextlib.suppress(SandboxRestartedError):
+            return self._take([turn], Pace(FRESH))[0].tables
+        return None
 
     def open_cache(self) -> TraceCache:
         """One serves all the sessions of a side."""

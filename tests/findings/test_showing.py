@@ -120,7 +120,7 @@ def test_replay_shows_each_step_that_differs_and_only_the_rows_that_changed(bund
     run = bundle.write(files).replay({"workflow": "shop", "steps": steps})
     assert [each["step"] for each in run.replay["differences"]] == [1, 3]
     assert "step 3, result: legacy 3 against modern 4" in run.output
-    assert run.output.count("table stock: changed id = 2: count from 5 to 4") == 2
+    assert run.output.count("table stock: changed id = 1: count from 5 to 4") == 2
     assert "item-7" not in run.output
     assert len(run.replay["steps"][0]["legacy"]["db"]["stock"]) == 10
 
