@@ -9,7 +9,7 @@ import json
 import math
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from decimal import Context, Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self, TypeAlias
 
 Value: TypeAlias = Any
@@ -81,13 +81,34 @@ class OrderedDictItems(dict[Value, Value]):
     """Python's OrderedDict, whose order the port has to keep."""
 
 
-class Instance(dict[Value, Value]):
-    """An object's fields, and what else a caller can see of it."""
+class Classed:
+    """A value that has a class of its own, such as an object or an enumeration's member."""
 
     kind: str = ""
-    """The bare name of its class."""
+    """The bare name of the class. A member also has its own, as in Status.OPEN."""
+    serves_as_plain: bool = False
+    """It does all that the plain value does, as a subclass of dict does."""
+
+
+@cache
+def _classed_type(plain: type) -> type:
+    return type(f"Classed{plain.__name__.title()}", (Classed, plain), {})
+
+
+def with_class(value: Value, kind: str, *, serves_as_plain: bool) -> Value:
+    """The same value, which also names its class. Some, such as None, cannot."""
+    if type(value) not in (int, float, str, UnicodeText, bytes, list, tuple, dict, Members, Yielded, OrderedDictItems):
+        return value
+    classed = _classed_type(type(value))(value)
+    classed.kind, classed.serves_as_plain = kind, serves_as_plain
+    return classed
+
+
+class Instance(Classed, dict[Value, Value]):
+    """An object's fields, and what else a caller can see of it."""
+
     aliases: Collection[str] = ()
-    """How code without namespaces would spell that class, such as Shop_Cart."""
+    """How code without namespaces would spell its class, such as Shop_Cart."""
     private: Collection[Value] = ()
     properties: Mapping[Value, Value] = {}
     """What a caller reads as it does a field, though the object does not store it."""
@@ -96,19 +117,7 @@ class Instance(dict[Value, Value]):
 class NamedTupleFields(Instance):
     """A named tuple, which matches both an object with its fields and a tuple of its values."""
 
-
-class MappingItems(Instance):
-    """A mapping of the side's own class, which also matches a plain dict."""
-
-
-class EnumText(str):
-    """The value of an enumeration's member. `kind` names the member, as in Status.OPEN."""
-
-    kind: str
-
-
-class EnumNumber(int):
-    kind: str
+    serves_as_plain = True
 
 
 class ScaledDecimal(Decimal):

@@ -18,7 +18,7 @@ REASONS = {
         "private-field": "A private field is not compared by its name, nor where only one side has it",
         "added-field": "No caller of the legacy side reads a field that only the port's instance has",
         "library-object": "What a logger, a connection or the like holds is the library's own affair",
-        "named-tuple": "A named tuple serves wherever the legacy side's plain tuple did",
+        "subclass": "A subclass, such as a named tuple, serves wherever the legacy side's plain value did",
         "python2-str": "Python 2's str matches bytes where it is binary, and text where it is Latin-1",
         "temporary-file": "A file whose name changes from run to run is temporary",
         "unrecorded-file": "The recorded case holds no file from outside the working folder",

@@ -71,6 +71,8 @@ def _lacks_a_name(legacy: Trace, modern: Trace) -> bool:
         return False
     if legacy.is_recorded:
         return "error" in legacy.channels and reason(legacy) != reason(modern)
+    if legacy.failure and _name(legacy) == _name(modern) == "AttributeError":
+        return False  # Whether it reads as a missing name depends on the version's wording.
     return not (legacy.failure and legacy.failure.is_fatal)
 
 
@@ -136,11 +138,21 @@ def _of_calls(ending: Ending, legacy: Trace, modern: Trace) -> None:
     if _lacks_a_name(legacy, modern):
         ending.settled.add("error")
         ending.differ(old, modern, _LACKING)
+    elif _is_user_error(legacy) and _has_crashed(modern):
+        ending.settled.add("error")
+        ending.differ(old, modern, _CRASH)
     elif old != new:
         ending.settled.add("error")
         ending.hide("error-subclass", "error", old, new)
     elif legacy.failure and modern.failure:
         ending.hide("error-message", "error", legacy.failure.message, modern.failure.message)
+
+
+def _is_user_error(trace: Trace) -> bool:
+    """PHP's `trigger_error`, which goes by the same name as the engine's own errors."""
+    error = trace.channels.get("error")
+    is_of_php = isinstance(error, ErrorName) and error == "Error" and not error.module
+    return is_of_php and trace.failure is not None and trace.failure.intent is Intent.RAISED
 
 
 def of_unlike(legacy: Trace, modern: Trace, pairing: Pairing, *, is_unbound: bool) -> Ending:

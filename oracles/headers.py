@@ -24,6 +24,8 @@ _OF_A_FRAMEWORK = {
     # Express makes one from the body. Others make one from a file's time and size.
     "etag": re.compile(r'W/"[0-9a-f]+-([\w+/]{27}|[0-9a-f]+)"|"\d+(\.\d+)?-\d+-\d+"'),
 }
+_OF_A_FILE = re.compile(r"no-cache|max-age=(0|43200), public|inline; filename=.*")
+"""The Cache-Control and Content-Disposition with which Flask and Express send a file, unless they are told others."""
 _OF_A_PHP_SESSION = {
     "expires": "1981-11-19T08:52:00+00:00",
     "cache-control": "must-revalidate, no-cache, no-store",
@@ -42,8 +44,10 @@ _ONLY_FOR_OLD_BROWSERS = ("post-check=0", "pre-check=0")
 
 _SESSION_COOKIES = {"PHPSESSID", "CAKEPHP", "JSESSIONID", "connect.sid", "session", "sessionid", "csrftoken"}
 _NAME_OF_A_TOKEN = re.compile(r"sess(ion|id|$)|(^|[^a-z])sid$|csrf|xsrf|^cakephp$", re.IGNORECASE)
-_RANDOM = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|(?=[A-Za-z]*\d)[A-Za-z\d]{16}|[\w-]{22}", re.ASCII)
-_TOKEN = "a-token-that-each-side-makes-anew"
+_RANDOM = re.compile(
+    r"[0-9a-f]{8}-[0-9a-f-]{27}|(?=[A-Za-z]*\d)[A-Za-z\d]{16}|(?=([a-z_-]{0,20}[A-Z\d]){3})[\w-]{22}", re.ASCII
+)
+_TOKEN = "a-Token-Made-Anew-by-each-side"
 
 
 def comparable_headers(
@@ -140,8 +144,9 @@ def _charset(raw: Headers) -> str | None:
 
 def _automatic(headers: Headers, trace: Trace) -> set[str]:
     names = _OF_THE_SERVER | {name for name, form in _OF_A_FRAMEWORK.items() if form.fullmatch(headers.get(name, ""))}
-    if "etag" in names:
-        names.add("last-modified")
+    if "last-modified" in headers and ("etag" in names or "accept-ranges" in headers):
+        names |= {"etag", "last-modified", "expires"}
+        names |= {name for name, value in headers.items() if _OF_A_FILE.fullmatch(value or "")}
     if headers.get("expires") == _OF_A_PHP_SESSION["expires"]:
         names |= {name for name, value in _OF_A_PHP_SESSION.items() if headers.get(name) == value}
     if headers["content-type"] == "text/html" and trace.channels.get("body") == "":

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from modernize.formats.values import EnumNumber, EnumText, Instance, MappingItems, Members, NamedTupleFields, Value
+from modernize.formats.values import Classed, Instance, Members, NamedTupleFields, Value
 
 CLASS = "__class__"
 """The key under which a difference of class is reported, so that a rule can name it."""
-WITH_A_CLASS = (Instance, EnumText, EnumNumber)
 
 
 class Match(Enum):
@@ -31,13 +30,13 @@ class Fields(NamedTuple):
 
 def is_same_class(legacy: Value, modern: Value, renamed: tuple[str, str] | None) -> bool:
     """One of the two has a class of its own. `renamed` is a pair that the manifest binds to each other."""
-    if isinstance(legacy, WITH_A_CLASS) and isinstance(modern, WITH_A_CLASS):
+    if isinstance(legacy, Classed) and isinstance(modern, Classed):
         if legacy.kind.lstrip("_") == modern.kind.lstrip("_") or (legacy.kind, modern.kind) == renamed:
             return True
         return isinstance(modern, Instance) and legacy.kind in modern.aliases
-    if isinstance(legacy, MappingItems) or isinstance(modern, MappingItems):
-        return isinstance(legacy, dict) and isinstance(modern, dict)
-    return isinstance(legacy, tuple) and isinstance(modern, NamedTupleFields)
+    if isinstance(modern, NamedTupleFields):
+        return isinstance(legacy, tuple)
+    return isinstance(modern, Classed) and modern.serves_as_plain
 
 
 def _bare(name: Value, owner: Value) -> str:
@@ -125,12 +124,16 @@ def as_private(legacy: Value, modern: Value) -> tuple[Value, Value]:
     pair = legacy, modern
     if not all(isinstance(each, list | tuple | dict) for each in pair):
         return pair
-    if not any(isinstance(each, Instance) for each in pair) and not (legacy or modern):
+    if any(isinstance(each, Instance) for each in pair):
+        return pair
+    if not (legacy or modern):
         return [], []
-    if all(isinstance(each, list | tuple) for each in pair) and type(legacy) is not type(modern):
-        kind = Members if any(isinstance(each, Members) for each in pair) else list
-        return kind(legacy), kind(modern)
-    return pair
+    if isinstance(legacy, dict) or isinstance(modern, dict):
+        are_alike = type(legacy) is type(modern) and not isinstance(legacy, Classed)
+        return pair if are_alike or _shape(legacy) != _shape(modern) else (dict(legacy), dict(modern))
+    if any(isinstance(each, Members) for each in pair):
+        return Members(legacy), Members(modern)
+    return list(legacy), list(modern)
 
 
 def with_private_marks(value: Value) -> Value:

@@ -31,6 +31,15 @@ from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.text import is_all_masked, loose_tokens, masked, same_within
 
 _NUMBERS = (int, float, Decimal)
+_TYPE_NAMES: dict[type, str] = {
+    Members: "set",
+    Yielded: "iterator",
+    NamedTupleFields: "tuple",
+    OrderedMap: "array",
+    type(None): "null",
+    **{kind: kind.__name__ for kind in (bool, int, float, Decimal, str, bytes, list, tuple, dict)},
+}
+"""Each subclass stands before its base."""
 _SPELLS_A_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?\s*", re.ASCII)
 
 Documents = Callable[[Path, str, str, Counter[Rule]], Iterator[Mismatch]]
@@ -69,9 +78,7 @@ def is_number(value: Value) -> bool:
 def type_name(value: Value) -> str:
     if isinstance(value, Spelled):
         return value.kind
-    special = {Members: "set", Yielded: "iterator", NamedTupleFields: "tuple", OrderedMap: "array", type(None): "null"}
-    plain = (bool, int, float, Decimal, str, bytes, list, tuple, dict)
-    return special.get(type(value)) or next((kind.__name__ for kind in plain if isinstance(value, kind)), "nothing")
+    return next((name for kind, name in _TYPE_NAMES.items() if isinstance(value, kind)), "nothing")
 
 
 def fingerprint(value: Value) -> str:

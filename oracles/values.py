@@ -8,6 +8,7 @@ from functools import lru_cache, partial
 from modernize.formats.paths import Path, PathPattern
 from modernize.formats.report import TextRules
 from modernize.formats.values import (
+    Classed,
     Cut,
     Deferred,
     Html,
@@ -29,7 +30,7 @@ from modernize.formats.values import (
 from modernize.oracles.alignment import aligned, largest_matching, word_likeness
 from modernize.oracles.built_in import BUILT_IN, CUT
 from modernize.oracles.mismatch import Mismatch, Rule
-from modernize.oracles.objects import CLASS, WITH_A_CLASS, Match, as_private, is_same_class, paired_fields
+from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, paired_fields
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.rows import paired_by_key, record_and_field, row_and_column
 from modernize.oracles.scalars import Documents, Rules, ScalarComparison, Types, fingerprint, is_number, type_name
@@ -38,7 +39,7 @@ __all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"
 
 _MOST_PAIRS_TRIED = 40_000
 _RECENT_RECORDS = 1024
-_SPECIAL = (*WITH_A_CLASS, Cut, Opaque, Pieces)
+_SPECIAL = (Classed, Cut, Opaque, Pieces)
 _RECORDED_CUTS = ("...", "*NESTED TOO DEEPLY*")
 _DEPTH_OF_RECORDED_CUTS = 40
 """Stored cases may have one of those texts in place of what lay this deep."""
@@ -118,21 +119,23 @@ class Comparison(ScalarComparison):
         elif isinstance(legacy, Pieces) != isinstance(modern, Pieces) and self.types is Types.IGNORED:
             self._hide(CUT, "endless-value", path, "only one side sends a value this deep in pieces", None)
         elif self._has_another_class(path, legacy, modern):
-            names = [each.kind if isinstance(each, WITH_A_CLASS) else type_name(each) for each in pair]
+            names = [each.kind if isinstance(each, Classed) else type_name(each) for each in pair]
             found = list(self.mismatches((*path, CLASS), names[0], names[1]))
             yield from found or self._plain(path, legacy, modern)
         else:
             yield from self._plain(path, legacy, modern)
 
     def _has_another_class(self, path: Path, legacy: Value, modern: Value) -> bool:
-        with_a_class = [each for each in (legacy, modern) if isinstance(each, WITH_A_CLASS)]
+        with_a_class = [each for each in (legacy, modern) if isinstance(each, Classed)]
         # An expression can make only plain values. The class of `self` is the manifest's own choice.
         fewest = 1 if self.types is Types.COUNT else 2
         if not self._is_typed or len(with_a_class) < fewest or path == ("self",) or None in (legacy, modern):
             return False
-        if isinstance(legacy, tuple) and isinstance(modern, NamedTupleFields):
-            self._hide(BUILT_IN, "named-tuple", (*path, CLASS), "tuple", modern.kind)
-        return not is_same_class(legacy, modern, self.renamed_class)
+        if not is_same_class(legacy, modern, self.renamed_class):
+            return True
+        if len(with_a_class) == 1:
+            self._hide(BUILT_IN, "subclass", (*path, CLASS), type_name(legacy), modern.kind)
+        return False
 
     def _matches(self, path: Path, legacy: Value, modern: Value) -> bool:
         """What the rules hid counts only if the two do match."""

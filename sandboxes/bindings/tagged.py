@@ -8,10 +8,7 @@ from decimal import Decimal
 from modernize.formats.values import (
     Cut,
     Deferred,
-    EnumNumber,
-    EnumText,
     Instance,
-    MappingItems,
     Members,
     NamedTupleFields,
     Opaque,
@@ -25,6 +22,7 @@ from modernize.formats.values import (
     Yielded,
     check_depth,
     to_stored,
+    with_class,
 )
 
 _SAFE_LENGTH = 300
@@ -47,22 +45,13 @@ def _decimal(text: str) -> Value:
 
 
 def _instance(described: dict[str, Value]) -> Instance:
-    form = {"tuple": NamedTupleFields, "mapping": MappingItems}.get(dict(described).get("form", ""), Instance)
+    form = NamedTupleFields if "is_tuple" in described else Instance
     instance = form((_key(name), value) for name, value in described["fields"])
     instance.kind = str(described["class"])
     instance.aliases = frozenset(described.get("aliases", ()))
     instance.private = frozenset(described.get("private", ()))
     instance.properties = dict(described.get("properties", ()))
     return instance
-
-
-def _member(pair: list[Value]) -> Value:
-    kind, value = pair
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        return value
-    member = EnumText(value) if isinstance(value, str) else EnumNumber(value)
-    member.kind = str(kind)
-    return member
 
 
 _READERS: dict[str, Callable[[Value], Value]] = {
@@ -77,7 +66,7 @@ _READERS: dict[str, Callable[[Value], Value]] = {
     "$ordered": lambda pairs: OrderedMap((_key(key), value) for key, value in pairs),
     "$ordered_dict": lambda pairs: OrderedDictItems((_key(key), value) for key, value in pairs),
     "$object": _instance,
-    "$member": _member,
+    "$classed": lambda parts: with_class(parts[0], str(parts[1]), serves_as_plain=bool(parts[2])),
     "$unicode": UnicodeText,
     "$opaque": lambda kind: Opaque(f"<{kind}>"),
     "$pieces": Pieces,

@@ -61,6 +61,7 @@ NESTED = "$a = {}; for ($n = 0; $n < 60; $n++) $a = array($a); return $a;"
         ("throw new OldRefusal;", "throw new Refusal;", []),
         ("throw new RuntimeException;", THROW, ["error"]),
         ("trigger_error('no', E_USER_ERROR);", "misspelled();", ["error"]),
+        ("trigger_error('no', E_USER_ERROR);", "intdiv(1, 0);", ["error"]),
         ("misspelled();", "misspelled();", []),
         (NESTED.format(1), NESTED.format(2), ["result" + "[0]" * 60]),
     ],

@@ -112,6 +112,10 @@ ORDERED = "collections.OrderedDict([('a', 1), ('b', 2)])"
         (POINT.format("Point"), POINT.format("Size"), "result.__class__"),
         (POINT.format("Point"), "(1, 2)", "result.__class__"),
         ("'open'", "Status.OPEN", "result.__class__"),
+        ("made('Errors', list)", "made('Warnings', list)", "result.__class__"),
+        ("collections.Counter('a')", "{'a': 1}", "result.__class__"),
+        ("{1}", "frozenset([1])", "result.__class__"),
+        ("[]", "collections.Counter()", "result"),
         ("D('1.00')", "D('1')", "result"),
         ("D('100')", "D('1E+2')", "result"),
         (ORDERED, "collections.OrderedDict(b=2, a=1)", "result"),
@@ -145,7 +149,10 @@ def test_a_difference_that_a_caller_can_see_is_found(sides, old, new, path):
         ("made('Cart', _items=[1])", "made('Cart', _items=collections.deque([1]))", None),
         ("made('Backed', total=2)", "Backed(2)", None),
         ("made('Job', log=logging.getLogger())", "made('Job', log=logging.getLogger())", "library-object"),
-        ("(1, 2)", POINT.format("Point"), "named-tuple"),
+        ("(1, 2)", POINT.format("Point"), "subclass"),
+        ("{}", "collections.Counter()", "subclass"),
+        ("1", "enum.IntEnum('Level', 'LOW').LOW", "subclass"),
+        ("made('Tally', _seen={'a': 1})", "made('Tally', _seen=collections.Counter('a'))", None),
         (ORDERED, "dict(a=1, b=2)", None),
         ("dict(a=1, b=2)", "collections.OrderedDict(b=2, a=1)", None),
         ("D('1.50')", "D('1.5').quantize(D('0.01'))", None),
@@ -214,3 +221,17 @@ def test_a_trace_with_no_classes_still_judges_a_port(sides):
     ]:
         assert sides.against_recorded(channels, "run", old="", new=new) == []
     assert sides.against_recorded({"result": {"_seconds": 60}}, "run", old="", new="made('Span', _length=6)")
+
+
+def test_numpy_values_are_compared_by_value_whatever_the_version(tmp_path, any_sandbox):
+    source = "import numpy as np\ndef run(source): return eval(source)"
+    files = {"legacy/lib.py": source, "legacy/requirements.txt": "numpy==1.16.6"}
+    files |= {"modern/lib.py": source, "modern/requirements.txt": "numpy>=2,<3"}
+    operation = '[operations.run]\ncall = "lib.py:run"\nlegacy.args = ["old"]\nmodern.args = ["new"]\n'
+    operation += 'inputs = { old.type = "string", new.type = "string" }'
+    with judged(tmp_path, any_sandbox, "python2.7", "python3.12", operation, files) as sides:
+        values = "[np.int64(3), np.float32(0.5), np.bool_(1), np.array(2), np.eye(2), np.datetime64('2024-02-29')]"
+        assert sides.differences("run", old=values, new=values) == []
+        assert sides.differences("run", old="np.int64(3)", new="3") == []
+        assert sides.differences("run", old="np.int64(3)", new="np.int64(4)") == ["result"]
+        assert sides.differences("run", old="np.int64(3)", new="np.float64(3)") == ["result"]

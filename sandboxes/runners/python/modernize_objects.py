@@ -1,5 +1,6 @@
 """What a caller can see of an object or an error: its class, its fields and its properties."""
 
+import collections
 import opcode
 import os
 import sys
@@ -29,6 +30,22 @@ def lineage(kind):
     if hasattr(kind, "__mro__"):
         return list(kind.__mro__)
     return [kind] + [each for base in kind.__bases__ for each in lineage(base)]
+
+
+def class_behind(value):
+    # type: (Any) -> tuple[str, bool] | None
+    """For a value that is sent as a plainer one: the name of its class, and whether it serves as that plain one."""
+    kind = value.__class__
+    is_subclass = isinstance(value, SCALARS + (bytes, list, tuple, dict, set))
+    if hasattr(kind, "__members__") and hasattr(value, "value"):
+        return "%s.%s" % (kind.__name__, value.name), is_subclass
+    if kind in (frozenset, collections.deque) or kind.__name__ == "ndarray":
+        return kind.__name__, False
+    if kind in (bytearray, collections.defaultdict, collections.Counter):
+        return kind.__name__, True
+    if (is_subclass or (hasattr(kind, "keys") and hasattr(kind, "items"))) and is_own(kind):
+        return kind.__name__, True
+    return None
 
 
 def fields(value):

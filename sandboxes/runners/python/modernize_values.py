@@ -34,6 +34,7 @@ PLAIN_DATA = frozenset(
     ["builtins", "__builtin__", "types", "collections", "UserDict", "UserList", "array", "argparse", "pandas"]
 )
 """The libraries whose objects are looked into even where an instance only holds them."""
+PLAIN = frozenset((type(None), bool, float, TEXT, bytes, list, tuple, dict) + INTEGERS)
 PATTERN = type(re.compile(""))
 
 
@@ -85,6 +86,12 @@ class _Walk(object):
 
     def tagged(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
+        content = self._content(value, outer, is_state)
+        named = type(value) not in PLAIN and objects.class_behind(value)
+        return {"$classed": [content, named[0], named[1]]} if named else content
+
+    def _content(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
         if value is None or isinstance(value, (bool, float)):
             return value
         if isinstance(value, TEXT):
@@ -130,7 +137,9 @@ class _Walk(object):
         if isinstance(value, tuple):
             items = self._each(value, outer, is_state)
             if hasattr(value, "_fields"):
-                return {"$object": {"class": kind.__name__, "form": "tuple", "fields": list(zip(value._fields, items))}}
+                return {
+                    "$object": {"class": kind.__name__, "is_tuple": True, "fields": list(zip(value._fields, items))}
+                }
             return {"$tuple": items}
         if isinstance(value, (set, frozenset)):
             return {"$set": self._each(value, outer, is_state)}
@@ -163,7 +172,7 @@ class _Walk(object):
         kind = value.__class__
         libraries = [str(base.__module__).partition(".")[0] for base in objects.lineage(kind)]
         if hasattr(kind, "__members__") and hasattr(value, "value"):
-            return [{"$member": ["%s.%s" % (kind.__name__, value.name), self.tagged(value.value, outer, is_state)]}]
+            return [self.tagged(value.value, outer, is_state)]
         if callable(value) and hasattr(value, "__name__"):
             return [{"$spelled": ["callable", value.__name__]}]
         if "numpy" in libraries and hasattr(value, "tolist"):
@@ -196,8 +205,6 @@ class _Walk(object):
         pairs = [self._each(pair, outer, is_state) for pair in value.items()]
         if isinstance(value, collections.OrderedDict):
             return {"$ordered_dict": pairs}
-        if type(value) is not dict and objects.is_own(value.__class__):
-            return {"$object": {"class": value.__class__.__name__, "form": "mapping", "fields": pairs}}
         return {"$map": pairs}
 
     def _iterator(self, value, outer, is_state):
