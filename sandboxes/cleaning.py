@@ -16,7 +16,8 @@ from modernize.sandboxes.docker_engine import Engine
 from modernize.sandboxes.docker_images import LABEL
 from modernize.sandboxes.errors import SandboxError
 
-_OWN_TAG = re.compile(r"modernize-[\w.-]+:[0-9a-f]{16}")
+_OWN_TAG = re.compile(r"(docker\.io/library/|localhost/)?modernize-[\w.-]+:[0-9a-f]{16}")
+"""Podman puts a registry before each name."""
 _MARK = re.compile(r"[0-9a-f]{24}\.(done|lock|sqlite(-wal|-shm|-journal)?)")
 _CONDA_INDEX = re.compile(r"[0-9a-f]{8}\.(json|info\.json|lock|shards-cache-v\d+)|shards-v\d+")
 _OWN_FILES = {

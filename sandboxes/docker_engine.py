@@ -92,7 +92,7 @@ class Logins(AuthConfig):
 
     def get_all_credentials(self) -> dict[str, Any]:
         try:
-            return super().get_all_credentials()
+            return dict(super().get_all_credentials())  # type: ignore[no-untyped-call]
         except (StoreError, DockerException, ValueError):
             self._troubles.add("a credential helper fails")
             return dict(self.auths)

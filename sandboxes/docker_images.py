@@ -140,6 +140,9 @@ class Images:
                 file.seek(0)
                 self._api.put_archive(container, "/", file)
             repository, _, version = tag.partition(":")
-            self._api.commit(container, repository, version, conf={"Labels": {LABEL: "image", RUN_LABEL: ""}})
+            # Podman reads `changes`, and not `conf`.
+            self._api.commit(
+                container, repository, version, changes=f"LABEL {LABEL}=image", conf={"Labels": {RUN_LABEL: ""}}
+            )
         finally:
             self._api.remove_container(container, force=True, v=True)

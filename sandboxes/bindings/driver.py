@@ -106,7 +106,7 @@ class Driver(ABC):
         trace.channels["files"] = self.files.contents(result.files, is_whole=not result.outcome.is_limit)
         if tables is not None:
             trace.channels["db"] = tables
-        trace.channels["stderr"] = result.stderr.decode(errors="replace")
+        trace.channels["stderr"] = self.runtime.own_errors(result.stderr.decode(errors="replace"))
         trace.outcome, trace.probes = result.outcome, result.probes
         if result.outcome is Outcome.CRASHED:
             known = result.status in signal.valid_signals()

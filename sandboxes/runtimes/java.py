@@ -57,6 +57,9 @@ class JavaRuntime(Runtime):
         options = "-XX:+IgnoreUnrecognizedVMOptions -XX:ActiveProcessorCount=1 -XX:TieredStopAtLevel=1 -XX:-UsePerfData"
         return {"JAVA_TOOL_OPTIONS": f"-Xmx{heap}m {options}"}
 
+    def own_errors(self, stderr: str) -> str:
+        return stderr.replace(f"Picked up JAVA_TOOL_OPTIONS: {self.environment()['JAVA_TOOL_OPTIONS']}\n", "")
+
     def _libraries(self) -> list[str]:
         return [f"{CODE}/{name}" for name in sorted(self.code.names) if name.endswith(".jar")]
 

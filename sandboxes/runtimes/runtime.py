@@ -198,6 +198,10 @@ class Runtime(ABC):
         """What every report must say of this runtime."""
         return []
 
+    def own_errors(self, stderr: str) -> str:
+        """Standard error, less what the runtime says because of our settings."""
+        return stderr
+
     def is_fatal(self, message: str) -> bool:
         return bool(self.fatal_error.search(message))
 
