@@ -28,8 +28,8 @@ class _Item(NamedTuple):
         return ABSENT if self.left is None else old[self.left], ABSENT if self.right is None else new[self.right]
 
     @property
-    def index(self) -> int:
-        """As a difference's path has it."""
+    def key(self) -> int:
+        """Its index, as a difference's path has it."""
         return self.left if self.left is not None else self.right or 0
 
     @property
@@ -70,7 +70,7 @@ class Fields:
             return
         for item in self._items(path, old, new):
             a, b = item.values(old, new)
-            for pair in self._walk((*path, item.index), len(path) + 1, a, b, None):
+            for pair in self._walk((*path, item.key), len(path) + 1, a, b, None):
                 if _is_container(a) or _is_container(b):
                     pair.record = item.heading(noun_for_items(path[0]))
                 else:
@@ -95,10 +95,10 @@ class Fields:
             for item in self._items(path, *both):
                 a, b = item.values(*both)
                 if item.is_moved:
-                    labels = _label((*path[depth:], item.index)), _label((*path[depth:], item.right or 0))
+                    labels = _label((*path[depth:], item.key)), _label((*path[depth:], item.right or 0))
                     yield Pair(labels, a, b, is_changed=True, is_moved=True)
                 else:
-                    yield from self._walk((*path, item.index), depth, a, b, within)
+                    yield from self._walk((*path, item.key), depth, a, b, within)
 
     def _items(self, path: Path, old: list[Value], new: list[Value]) -> list[_Item]:
         """The differences that only say that an item has moved are placed here."""
@@ -119,7 +119,7 @@ class Fields:
         rights = [each.right for each in items if each.right is not None and each not in equal]
         places = matched([first[n] for n in lefts], [second[n] for n in rights])
         if moves := {lefts[left]: rights[right] for left, right in places.items()}:
-            self._forget(named, [*moves, *(each.index for each in equal if each.left != each.right)])
+            self._forget(named, [*moves, *(each.key for each in equal if each.left != each.right)])
             return list(self._with_moves(path, old, new, items, moves))
         return items
 
@@ -133,7 +133,7 @@ class Fields:
                 yield item
                 continue
             if item.left is None:
-                self.unplaced.pop((spell((*path, item.index)), "legacy"), None)
+                self.unplaced.pop((spell((*path, item.key)), "legacy"), None)
             elif item.left in moves:
                 yield _Item(item.left, moves[item.left], is_moved=True)
             else:

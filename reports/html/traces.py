@@ -74,7 +74,7 @@ def _with_kinds(step: ReplayedStep, differences: Sequence[Difference]) -> tuple[
     marked = []
     for each in differences:
         path = _INDEX.sub("[*]", each.path)
-        update = {side: with_not_text(getattr(each, side), f"{side}.{path}", paths) for side in SIDES}
+        update: dict[str, Value] = {side: with_not_text(getattr(each, side), f"{side}.{path}", paths) for side in SIDES}
         marked.append(each.model_copy(update=update))
     return step.model_copy(update=values), marked
 

@@ -83,7 +83,8 @@ def test_what_the_port_prints_stays_text_and_each_format_says_what_it_should(bun
     assert saved == {each["id"]: {"version": 1, **each["case"]} for each in run.findings}
 
     tests = junit_tests(run.out)
-    assert {name for name, result in tests.items() if result is None} == {"clock"}
+    assert all(result is not None for result in tests.values())
+    assert type(tests["everything-hidden in clock"]).__name__ == "Error"
     assert all(text in tests["say"].text for text in (SCRIPT, MARKDOWN, SPELLED))
 
     summary = rendered((run.out / "summary.md").read_text())
