@@ -18,6 +18,7 @@ from modernize.engine.fingerprints import Fingerprint, fingerprint_of, key_of_ca
 from modernize.engine.guidance.evidence import EvidenceReader
 from modernize.engine.known_differences import Knowledge, Standing, places_in
 from modernize.engine.selection import Selection
+from modernize.engine.spectrum import Tally
 from modernize.engine.subjects import Subject, Trial
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
@@ -50,13 +51,13 @@ class Baseline:
             raise BundleError(f"{file}: its `fingerprints` are damaged. Make the baseline again.") from None
         self._listed: dict[int, Trial] = {}
         self._knowledge: dict[str, Knowledge] = {}
+        self._undecided: dict[str, dict[str, Value]] = {}
         self._earlier: Bench | None = None
         self._is_unchanged = False
         """Both sides are those of the baseline."""
         self._doubt: str | None = None
         """Why no run can show what the baseline's sides would have done with a case."""
         self.warnings: list[Notice] = []
-        self.problems: list[Notice] = []
 
     def build(self, bench: Bench, backend: Backend) -> None:
         self._bench = bench
@@ -131,8 +132,9 @@ class Baseline:
             if then is not None:
                 knowledge.add(result, then, now)
                 if not now <= then:
-                    changed.append(result.trial)
-        yield from changed
+                    changed.append(result)
+        # The rest would only use up the search's budget.
+        yield from (each.trial for each in changed if self._standing(knowledge, each) != "known")
 
     def _read(self, subject: Subject, case: Case | WorkflowCase) -> Trial | None:
         if (case.workflow if isinstance(case, WorkflowCase) else case.operation) not in subject.names:
@@ -179,7 +181,7 @@ class Baseline:
         knowledge = self._knowledge.get(subject.name)
         standing = self._standing(knowledge, result) if knowledge else "new"
         if standing == "undecided":
-            self._cannot_tell(subject, result, "differs")
+            self._undecided.setdefault(subject.name, subject.stored(result.trial))
         return standing == "new"
 
     def check_breaches(self, subject: Subject, result: Result, breaches_in: Callable[[Result], Breaches]) -> None:
@@ -189,19 +191,30 @@ class Baseline:
         if not (now := {rule: values for rule, values in breaches_in(result).items() if rule in self._broken_rules}):
             return
         then = breaches_in(self._on_the_earlier_port(result)) if self._earlier and not self._doubt else {}
-        if changed := [rule for rule, values in now.items() if then.get(rule) != values]:
-            self._cannot_tell(subject, result, f"breaks {changed[0]}")
+        if any(then.get(rule) != values for rule, values in now.items()):
+            self._undecided.setdefault(subject.name, subject.stored(result.trial))
 
-    def _cannot_tell(self, subject: Subject, result: Result, what: str) -> None:
-        if any(each.operation == subject.name for each in self.problems):
-            return
+    def watch(self, subject: Subject, agreeing: Tally) -> None:
+        """`agreeing` fills with what the search's agreeing cases reach."""
+        if knowledge := self._knowledge.get(subject.name):
+            knowledge.agreeing = agreeing
+
+    @property
+    def problems(self) -> list[Notice]:
+        """One for each operation or workflow that has a case which is shown neither known nor new."""
         why = self._doubt or "the port is wrong in another way than it was, perhaps because of a mend"
         message = (
-            f"A case {what}, and {self._file} cannot tell whether that is known: {why}. "
+            f"{self._file} cannot tell whether what is wrong with a case is known: {why}. "
             "Run without --baseline, and make the baseline again if you accept the findings."
         )
-        case = subject.stored(result.trial)
-        self.problems.append(Notice(name="baseline-cannot-tell", operation=subject.name, message=message, case=case))
+        cases = {
+            name: each.subject.stored(trial)
+            for name, each in self._knowledge.items()
+            if (trial := each.unfamiliar_case())
+        } | self._undecided
+        return [
+            Notice(name="baseline-cannot-tell", operation=name, message=message, case=cases[name]) for name in cases
+        ]
 
     def _standing(self, knowledge: Knowledge, result: Result) -> Standing:
         subject = knowledge.subject

@@ -92,6 +92,8 @@ class Exploration:
         hints = Hints([*(self.monitor.literals if self.monitor else ()), *bench.literals(subject)])
         self._reader = EvidenceReader(probes, hints.texts, is_workflow=is_workflow)
         self.spectrum = Spectrum(probes)
+        if baseline:
+            baseline.watch(subject, self.spectrum.passing)
         self.investigator = Investigator(
             bench, subject, self.confirmer, self._reader, self.spectrum, self._show, baseline
         )

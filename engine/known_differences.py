@@ -7,8 +7,9 @@ from typing import Literal
 
 from modernize.engine.bench import Result
 from modernize.engine.fingerprints import Fingerprint, Mark
-from modernize.engine.guidance.evidence import EvidenceReader, Feature
-from modernize.engine.subjects import Subject
+from modernize.engine.guidance.evidence import ABOVE, TAKEN, EvidenceReader, Feature, side_and_id, site_and_outcome
+from modernize.engine.spectrum import Tally
+from modernize.engine.subjects import Subject, Trial
 
 Standing = Literal["known", "new", "undecided"]
 
@@ -34,6 +35,10 @@ class Knowledge:
     """By place: the errors of the differences that are exactly as they were."""
     reached: set[Feature] = field(default_factory=set)
     """The branches and comparisons that were reached by those in which nothing is new."""
+    agreeing: Tally = field(default_factory=Tally)
+    """What the cases of today's search that agree have reached."""
+    unfamiliar: dict[Feature, Trial] = field(default_factory=dict)
+    """What a differing case reached and none of the baseline's does, with the first such case."""
     is_whole: bool = True
     """False where the baseline lacks some of its own findings, or one cannot be run."""
 
@@ -47,7 +52,18 @@ class Knowledge:
             self.reached |= self.features_of(result)
 
     def features_of(self, result: Result) -> set[Feature]:
-        return {each for each in self.reader.read(result.traces).features if isinstance(each, int)}
+        """The branches of both sides, and how the port's comparisons came out. A loop's count of turns is not one."""
+        features = set[Feature]()
+        for feature in self.reader.read(result.traces).features:
+            if isinstance(feature, int):
+                site, outcome = site_and_outcome(feature)
+                if outcome == TAKEN or (side_and_id(site)[0] == "modern" and outcome <= ABOVE):
+                    features.add(feature)
+        return features
+
+    def unfamiliar_case(self) -> Trial | None:
+        """One that differs and runs code which no case has shown to be right, or to be as it was."""
+        return next((trial for each, trial in self.unfamiliar.items() if not self.agreeing.features[each]), None)
 
     def standing_of_a_change(self, then: Fingerprint, now: Fingerprint) -> Standing:
         before = {mark.spot: mark for mark in then}
@@ -68,9 +84,9 @@ class Knowledge:
         return "undecided" if is_as_a_known_fault else "new"
 
     def standing_by_likeness(self, result: Result, now: Fingerprint) -> Standing:
-        """For a case that the baseline did not run. It must do nothing that the baseline's unchanged cases do not."""
-        if not self.features_of(result) <= self.reached:
-            return "undecided"
+        """For a case that the baseline did not run. What it alone reaches is settled once the search is over."""
+        for feature in self.features_of(result) - self.reached:
+            self.unfamiliar.setdefault(feature, result.trial)
         for mark in now:
             errors = self.errors[mark.place]
             is_constant = len(errors) >= _FEWEST_FOR_A_PATTERN and len(set(errors)) == 1
