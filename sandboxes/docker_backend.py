@@ -53,7 +53,9 @@ class DockerBackend(Backend):
     def __init__(self, progress: Progress) -> None:
         super().__init__(progress)
         engine = Engine()
-        self._api, version, info = engine.api, engine.version, engine.info
+        self._api, version = engine.api, engine.version
+        with _engine_errors():
+            info = self._api.info()
         if version["Os"] != "linux":
             raise SandboxError("The Docker engine does not run Linux containers. Switch it to them.")
         self._is_podman = engine.is_podman

@@ -43,7 +43,6 @@ class Engine:
             else:
                 self.api = docker.from_env(timeout=_PING_SECONDS, max_pool_size=_CONNECTIONS).api
             self.version: dict[str, Any] = self.api.version()
-            self.info: dict[str, Any] = self.api.info()
         except (*ENGINE_ERRORS, ValueError) as problem:
             raise SandboxError(tunnel.give_up() if tunnel else _explained(problem, address)) from None
         self.api.timeout = _API_SECONDS
