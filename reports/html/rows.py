@@ -171,7 +171,9 @@ def quoted(shown: Markup | None, value: Value) -> Markup | None:
     text = stored_text(value)
     if shown is None or text is None or isinstance(value, NotText):
         return shown
-    return Markup('<q class="bytes">{}</q>' if isinstance(text, bytes) else "<q>{}</q>").format(shown)
+    return Markup('<q class="bytes">{}</q>' if isinstance(text, bytes) else "<q>{}</q>").format(
+        shown.removesuffix(Markup("<br>"))
+    )
 
 
 def as_text(value: Value) -> str:
