@@ -83,7 +83,7 @@ def infer(
 def side_roots(folder: Path, legacy: Path, modern: Path | None) -> tuple[Root, Root | None]:
     others = [folder / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
     old = Root("legacy", legacy, folder, [*others, folder / "modern", *filter(None, [modern])])
-    return old, modern and Root("modern", modern, folder, [*others, legacy])
+    return old, Root("modern", modern, folder, [*others, legacy]) if modern else None
 
 
 def _root_key(root: Root, bundle: Path) -> dict[str, str]:

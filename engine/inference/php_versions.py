@@ -47,6 +47,7 @@ def php_keys(root: Root) -> Table:
     if least >= (8, 0) or _SINCE_8.search(code):
         return {"runtime": "php8", **framework}
     is_newer = uses_cake or least >= (5, 3) or _SINCE_5_3.search(code) or _SINCE_7.search(code)
+    is_newer = is_newer or _uses_newer_dates(code)
     return {"runtime": "php5.2" if root.side == "legacy" and not is_newer else "php7.4", **framework}
 
 
@@ -65,6 +66,13 @@ def doubt_about_php(old: Root, port_runtime: str | None) -> str:
         f"The old code would run on PHP 7.4, since it is newer than PHP 5.2, but {sign}. If it ran on PHP 5.3 to 5.6, "
         'set `runtime = "php5.2"` and `image = "php:5.6-cli"` under [legacy].'
     )
+
+
+def _uses_newer_dates(code: str) -> bool:
+    """Whether it calls a method that DateTime got in PHP 5.3, and defines none of that name."""
+    called = set(re.findall(r"->(diff|sub|add|getTimestamp|setTimestamp)\(", code))
+    own = set(re.findall(r"\bfunction\s+(\w+)", code))
+    return bool(called - own) and bool(re.search(r"\bnew\s+DateTime\(|\bdate_create\(", code))
 
 
 def _least_version(root: Root) -> tuple[int, int]:
