@@ -97,9 +97,10 @@ def _classed_type(plain: type) -> type:
 
 def with_class(value: Value, kind: str, *, serves_as_plain: bool) -> Value:
     """The same value, which also names its class. Some, such as None, cannot."""
-    if type(value) not in (int, float, str, UnicodeText, bytes, list, tuple, dict, Members, Yielded, OrderedDictItems):
+    plain: type = type(value)
+    if plain not in (int, float, str, UnicodeText, bytes, list, tuple, dict, Members, Yielded, OrderedDictItems):
         return value
-    classed = _classed_type(type(value))(value)
+    classed = _classed_type(plain)(value)
     classed.kind, classed.serves_as_plain = kind, serves_as_plain
     return classed
 

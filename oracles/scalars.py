@@ -152,6 +152,9 @@ class ScalarComparison:
             return self._numbers_match(path, legacy, modern)
         return False
 
+    def _unordered_rule(self, path: Path) -> PathPattern | None:
+        return next((pattern for pattern in self.rules.unordered if pattern.names(path)), None)
+
     def _tolerance(self, path: Path) -> tuple[PathPattern, Decimal] | None:
         covering = (entry for entry in self.rules.tolerance.items() if entry[0].covers(path))
         return max(covering, key=lambda entry: len(entry[0].keys), default=None)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from modernize.formats.paths import Path, PathPattern
+from modernize.formats.paths import Path
 from modernize.formats.report import TextRules
 from modernize.formats.values import (
     Classed,
@@ -205,9 +205,6 @@ class Comparison(ScalarComparison):
             yield from found
         else:
             yield from self._in_order(path, legacy, modern)
-
-    def _unordered_rule(self, path: Path) -> PathPattern | None:
-        return next((pattern for pattern in self.rules.unordered if pattern.names(path)), None)
 
     def _maps(self, path: Path, legacy: dict[Value, Value], modern: dict[Value, Value]) -> Iterator[Mismatch]:
         is_typed = self._is_typed
