@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from modernize.engine.bench import Bench, Result, SideDoesNotBuildError
 from modernize.engine.confirmation import Confirmer
-from modernize.engine.earlier_port import earlier_port, unpacked, with_todays_libraries
+from modernize.engine.earlier_port import committed_port, earlier_port, unpacked, with_todays_libraries
 from modernize.engine.fingerprints import Fingerprint, fingerprint_of, key_of_case, parsed
 from modernize.engine.guidance.evidence import EvidenceReader
 from modernize.engine.known_differences import Knowledge, Standing, places_in
@@ -55,6 +55,8 @@ class Baseline:
         self._earlier: Bench | None = None
         self._is_unchanged = False
         """Both sides are those of the baseline."""
+        self._lacks_private_files = False
+        """The earlier port does, so it counts only while it does what the fingerprints say."""
         self._doubt: str | None = None
         """Why no run can show what the baseline's sides would have done with a case."""
         self.warnings: list[Notice] = []
@@ -89,12 +91,17 @@ class Baseline:
         digest = report.sides["modern"].sha256 if "modern" in report.sides else ""
         try:
             files = earlier_port(digest, report.port, today, bench.bundle.roots["modern"], self._file)
+            if files is None and report.port_sha256:
+                files = committed_port(report.port_sha256, today, bench.bundle.roots["modern"], self._file)
+                self._lacks_private_files = True
             if files is None and (own := unpacked(report.port)):
                 # It still shows what is new in the packed files. It cannot show that anything is known.
                 self._doubt = self._doubt or "the port's libraries or hidden files have changed, which it does not hold"
                 files = with_todays_libraries(own, today)
             if files is None:
-                self._doubt = self._doubt or "its port is neither in the cache nor in this clone's history"
+                self._doubt = (
+                    self._doubt or "its port is not in the cache or in git's history (in CI, fetch all of that)"
+                )
                 return
             with scratch_folder() as root:
                 write_entries(files, root)
@@ -119,13 +126,20 @@ class Baseline:
         knowledge = self._knowledge[subject.name] = Knowledge(subject, EvidenceReader(probes, ()))
         notices = [*self._report.warnings, *self._report.problems]
         knowledge.is_whole = not any(each.name == "more-causes" and each.operation in subject.names for each in notices)
+        changed = self._run_again(knowledge)
         for finding in findings:
             yield from self._trial_of(finding, knowledge)
+        # The rest would only use up the search's budget.
+        yield from (each.trial for each in changed if self._standing(knowledge, each) != "known")
+
+    def _run_again(self, knowledge: Knowledge) -> list[Result]:
+        """Learns from the cases that have fingerprints. Gives those that differ in a way that they did not."""
+        subject = knowledge.subject
         trials = filter(None, (self._read(subject, case) for case in self._cases))
         if self._is_unchanged:
             for trial in trials:
                 knowledge.places |= places_in(self._fingerprints.get(key_of_case(subject, trial), frozenset()))
-            return
+            return []
         changed = []
         for result in self._bench.stream(trials, Confirmer(self._bench, subject).paces):
             then, now = self._fingerprints.get(key_of_case(subject, result.trial)), _fingerprint(subject, result)
@@ -133,8 +147,13 @@ class Baseline:
                 knowledge.add(result, then, now)
                 if not now <= then:
                     changed.append(result)
-        # The rest would only use up the search's budget.
-        yield from (each.trial for each in changed if self._standing(knowledge, each) != "known")
+                if self._earlier and self._lacks_private_files and self._fingerprint_then(subject, result) != then:
+                    self.close()
+                    self._doubt = "its port depends on private files, which git's history does not have"
+        return changed
+
+    def _fingerprint_then(self, subject: Subject, result: Result) -> Fingerprint:
+        return _fingerprint(subject, self._on_the_earlier_port(result))
 
     def _read(self, subject: Subject, case: Case | WorkflowCase) -> Trial | None:
         if (case.workflow if isinstance(case, WorkflowCase) else case.operation) not in subject.names:
@@ -157,7 +176,7 @@ class Baseline:
         result = self._bench.run(trial, dict.fromkeys(SIDES, Pace(FRESH)))
         now = _fingerprint(subject, result)
         if self._earlier:
-            knowledge.add(result, _fingerprint(subject, self._on_the_earlier_port(result)), now)
+            knowledge.add(result, self._fingerprint_then(subject, result), now)
         elif self._is_unchanged or not self._fingerprints:
             knowledge.places |= places_in(now)
         if now or any(difference.rule for difference in finding.differences):

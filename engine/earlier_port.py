@@ -26,6 +26,18 @@ def earlier_port(digest: str, packed: str | None, today: Entries, root: Path, ba
     return next((files for files in candidates if key_of(files) == digest), None)
 
 
+def public_digest(files: Entries, root: Path) -> str:
+    """Of what every checkout of a root has."""
+    private = PrivateFiles(root)
+    return key_of({name: each for name, each in files.items() if not stat.S_ISDIR(each.mode) and name not in private})
+
+
+def committed_port(digest: str, today: Entries, root: Path, baseline: Path) -> Entries | None:
+    """The files in git's history that have this public digest. No private file of today's is among them."""
+    candidates = (each for files in _committed(root, baseline) for each in _completed(files, today, lambda name: False))
+    return next((files for files in candidates if public_digest(files, root) == digest), None)
+
+
 def _candidates(digest: str, packed: str | None, today: Entries, root: Path, baseline: Path) -> Iterator[Entries]:
     if own := unpacked(packed):
         yield from _completed(own, today, _is_hidden)

@@ -16,6 +16,7 @@ from modernize.engine.causes import Cause
 from modernize.engine.conclusion import Concluder
 from modernize.engine.corpus import Corpus
 from modernize.engine.coverage import RunCoverage
+from modernize.engine.earlier_port import public_digest
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
 from modernize.engine.exploration import Discovery, Exploration, OnCase
 from modernize.engine.findings import build_finding, finding_of
@@ -262,6 +263,8 @@ class Run:
             conclusion = concluder.of_a_graph_check(problems, is_refuted=graph is not None and graph.has_refutations)
         names = [operation.name for operation in conclusion.operations if operation.cases]
         inputs = {name: bench.operation_subject(name).inputs for name in names}
+        fingerprints = stored_fingerprints(each.fingerprints for each in explorations if each.differing)
+        port = bench.running.get("modern")
         report = Report(
             verdict=conclusion.verdict,
             seed=self._options.seed,
@@ -285,7 +288,10 @@ class Run:
             problems=conclusion.problems,
             warnings=[*warnings, *conclusion.warnings],
             recalled=bench.legacy_cache.recalled if bench.legacy_cache else 0,
-            fingerprints=stored_fingerprints(each.fingerprints for each in explorations if each.differing),
+            fingerprints=fingerprints,
+            port_sha256=public_digest(port.runtime.source, bench.bundle.roots["modern"])
+            if port and fingerprints
+            else None,
         )
         return without_private_source(graph.added_to(report) if graph else report, bench.bundle.roots)
 

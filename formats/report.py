@@ -313,6 +313,8 @@ class Report(ReportPart):
     """The cases whose legacy trace came from the cache."""
     fingerprints: dict[str, str] = {}
     """Where there are findings: some of the cases, each with digests of how it differed, for `--baseline`."""
+    port_sha256: str | None = None
+    """With `fingerprints`: of the port's files less the private ones, which another checkout lacks."""
     port: str | None = None
     """The modern side's own files, packed. Only version 0.1.0 wrote it, and `--baseline` runs it."""
 

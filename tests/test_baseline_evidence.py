@@ -144,6 +144,23 @@ def test_damaged_fingerprints_are_refused(bundle, reports, tmp_path):
         run(laid_out(bundle), baseline=file)
 
 
+def commit(bundle):
+    for command in (["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@a.test", "commit", "-mA"]):
+        subprocess.run(["git", *command], cwd=bundle.folder.parent, check=True, capture_output=True)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="It needs git.")
+def test_a_checkout_without_the_private_files_runs_the_port_in_its_history(bundle, reports):
+    laid_out(bundle, FAR)
+    file = baseline_of(reports, bundle.folder, "fingerprints", FAR)
+    commit(bundle)
+    # Fingerprints alone cannot tell that this branch is harmless, since only differing cases reach it.
+    bundle.edit(PORT, "+= 41", "+= 41\n        if weight == 4321:\n            total += 0")
+    assert run(bundle, baseline=file).verdict == "pass"
+    new = run(bundle.edit(PORT, "+= 0", "+= 1"), baseline=file).new_findings
+    assert [each.case["inputs"] for each in new] == [{"weight": 4321, "zone": "far"}]
+
+
 @pytest.mark.skipif(not shutil.which("git"), reason="It needs git.")
 def test_the_earlier_port_comes_from_history_only_if_it_is_exactly_that_port(tmp_path, monkeypatch):
     monkeypatch.setenv("MODERNIZE_CACHE", str(tmp_path / "cache"))
@@ -154,17 +171,13 @@ def test_the_earlier_port_comes_from_history_only_if_it_is_exactly_that_port(tmp
     root = bundle.folder / "modern"
     then = read_folder(root)
 
-    def commit():
-        for command in (["init"], ["add", "."], ["-c", "user.name=A", "-c", "user.email=a@a.test", "commit", "-mA"]):
-            subprocess.run(["git", *command], cwd=bundle.folder.parent, check=True, capture_output=True)
-
     def found():
         return earlier_port(key_of(then), None, read_folder(root), root, bundle.folder / "base.json")
 
-    commit()
+    commit(bundle)
     for number in range(5):
         bundle.write({f"modern/new/{number}.py": ""})
-        commit()
+        commit(bundle)
     assert found() == then
     bundle.edit(RATES, "7", "8")
     assert found() is None
