@@ -42,7 +42,7 @@ class PieceGraph:
         loaded = user.loads | (self._tops[user.file].loads if user.file in self._tops else set())
         return [each for each in found if each.file in loaded] or found
 
-    def _used_by(self, piece: Piece) -> Iterator[Piece]:
+    def used_by(self, piece: Piece) -> Iterator[Piece]:
         yield from (self._tops[file] for file in (piece.file, *piece.loads) if file in self._tops)
         callbacks = [Mention(text) for text in piece.texts if piece.ignores_case or piece.computes_names]
         for mention in (*piece.mentions, *callbacks, Mention(piece.folded(piece.owner))):
@@ -56,7 +56,7 @@ class PieceGraph:
         found = set(starts)
         while found:
             reached |= found
-            used = {each for piece in found for each in self._used_by(piece)}
+            used = {each for piece in found for each in self.used_by(piece)}
             for piece in found:
                 members.update(each.name for each in piece.mentions if each.qualifier == ANY_OBJECT)
                 members.update(piece.texts)

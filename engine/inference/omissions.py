@@ -83,6 +83,18 @@ class Omissions:
     def _fate(self, piece: Piece) -> Fate:
         if piece not in self._in_use:
             return "dead"
+        fate = self._in_the_port(piece)
+        if fate == "unchanged" and any(map(self._lets_down, self._graph.used_by(piece))):
+            return "changed"
+        return fate
+
+    def _lets_down(self, used: Piece) -> bool:
+        """Whether code that uses it can no longer do as it did, whatever the cases showed of it elsewhere."""
+        if used.kind == "variable" and used.is_public:
+            return self._in_the_port(used) != "unchanged"
+        return used.kind in ("function", "class", "variable") and self._in_the_port(used) == "missing"
+
+    def _in_the_port(self, piece: Piece) -> Fate:
         if piece.file in self._same_files:
             return "unchanged"
         in_place = self._counterparts.get((piece.file, piece.key))
@@ -111,7 +123,10 @@ class Omissions:
             return not piece.is_public or piece.kind not in ("function", "method")
 
         found = graph.reached(starts, rests_on_its_callers)
-        return found | graph.run_on_loading(found)
+        # An application's factory runs before any case does.
+        of_applications = (piece for binding in bindings if binding.keys.app for piece in self._entrances(binding))
+        factories = [piece for piece in of_applications if piece.kind == "function" and not piece.routes]
+        return found | graph.run_on_loading(found) | graph.reached(factories)
 
     def _entrances(self, binding: Binding) -> Iterator[Piece]:
         graph, keys = self._graph, binding.keys

@@ -159,15 +159,23 @@ class _Module:
     def _read_function(self, node: FunctionNode, owner: str, fields: Mapping[str, str]) -> None:
         piece = self._piece("method" if owner else "function", node.name, owner)
         piece.lines.add(node.lineno)
-        piece.text += _text(node, {})
-        piece.renamed_text += _text(node, fields) if fields else ""
         self._note(piece, node, _local_names(node))
+        libraries = self._libraries_of(piece)
+        piece.text += _text(node, {}) + libraries
+        piece.renamed_text += _text(node, fields) + libraries if fields else ""
         for decorator in node.decorator_list:
             called = decorator.func if isinstance(decorator, ast.Call) else decorator
             piece.called_on_loading.update(self._mentions(called, set()))
             match decorator:
                 case ast.Call(args=[ast.Constant(value=str(path)), *_]) if path[:1] in ("", "/"):
                     piece.routes.add(path)
+
+    def _libraries_of(self, piece: Piece) -> str:
+        """What it takes from outside the side. The same code means something else once an import has changed."""
+        targets = {
+            self._imported[each.name] for each in piece.mentions if not each.qualifier and each.name in self._imported
+        }
+        return " ".join(sorted(each for each in targets if each.partition(".")[0] not in self._files_of_module))
 
     def _add(self, piece: Piece, nodes: Sequence[ast.AST], *, runs_on_loading: bool = True) -> None:
         for node in nodes:
@@ -178,7 +186,11 @@ class _Module:
                     piece.called_on_loading.update(self._mentions(call.func, set()))
 
     def _note(self, piece: Piece, tree: ast.AST, local_names: set[str]) -> None:
+        hints = (getattr(node, key, None) for node in ast.walk(tree) for key in ("annotation", "returns"))
+        in_hints = {part for hint in hints if hint for part in ast.walk(hint)}
         for node in ast.walk(tree):
+            if node in in_hints:
+                continue
             piece.mentions.update(self._mentions(node, local_names))
             for _, target in _imports(node):
                 words = target.split(".")

@@ -98,6 +98,21 @@ def test_python_that_no_operation_runs_must_be_there_as_it_was(bundle, old, new,
     assert faults(bundle) == expected
 
 
+def test_the_same_text_has_changed_if_what_it_uses_has(bundle):
+    source = """
+        from math import floor as whole
+        RATES = {'day': 2, 'night': 3}
+        def _capped(n): return min(n, 9)
+        def day(n: int): return _capped(whole(n * RATES['day']))
+        def night(*, n): return n * RATES['night']
+        def share(*, n): return whole(n / 2)
+        def most(*, n): return _capped(n)
+    """
+    bundle.write(both({"a.py": source})).edit("modern/a.py", "floor", "ceil").edit("modern/a.py", "3}", "4}")
+    bundle.edit("modern/a.py", "def _capped", "def _cap").edit("modern/a.py", "_capped(whole", "_cap(whole")
+    assert faults(bundle) == dict.fromkeys(("a.py:night", "a.py:share", "a.py:most"), "changed")
+
+
 def test_python_2_and_3_have_one_text_for_the_same_code(bundle):
     source = """
         class Log(object):
