@@ -38,6 +38,8 @@ _LEAST_SHARE_MENDED = 0.25
 _MOST_SHOWN = 2
 _MOST_CARRIED, _MOST_KNOWN = 3, 40
 _MOST_DEFAULT_JOBS = 4
+_VERDICT_RULES = "2"
+"""To be raised whenever a verdict can change, so that a resumed run takes no search from an earlier version."""
 
 
 class Assessment(ReportPart):
@@ -126,7 +128,7 @@ class Referee:
         self._seed += 1
         graph = self.bundle.folder / GRAPH_NAME
         judges = self.bundle.manifest.model_dump_json(), read_text(graph) if graph.is_file() else ""
-        return digest(purpose, identity(files), str(self._seed), *judges)
+        return digest(_VERDICT_RULES, purpose, identity(files), str(self._seed), *judges)
 
     def _search(self, files: Files, failing: Sequence[Sighting], *, blames_port: bool = True) -> Survey:
         """`blames_port` takes a manifest that cannot be applied, as when a file is missing, for the port's fault."""

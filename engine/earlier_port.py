@@ -101,8 +101,8 @@ def _committed(root: Path, baseline: Path) -> Iterator[dict[str, Entry]]:
     start = _git(folder, "rev-list", "-1", "HEAD", "--", baseline.resolve().name).strip().decode() or "HEAD"
     for commit in _git(folder, "rev-list", f"-{_COMMITS_TRIED}", start, "--", path).decode().split():
         rows = _git(folder, "ls-tree", "-rz", "--full-tree", f"{commit}:./{path}").split(b"\0")[:-1]
-        listed = [(os.fsdecode(name), *head.split()) for head, _, name in (row.partition(b"\t") for row in rows)]
-        plain = [(name, mode, blob) for name, mode, _, blob in listed if mode.startswith(b"100")]
+        listed = (row.partition(b"\t") for row in rows if row.startswith(b"100"))  # Plain files, as `MODE blob ID`.
+        plain = [(os.fsdecode(name), head.split()[0], head.split()[2]) for head, _, name in listed]
         contents = io.BytesIO(_git(folder, "cat-file", "--batch", given=b"".join(blob + b"\n" for *_, blob in plain)))
         files = {}
         for name, mode, _ in plain:
