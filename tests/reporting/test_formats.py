@@ -41,8 +41,7 @@ def test_a_known_finding_is_listed_and_fails_nothing(tmp_path, capsys):
     assert "Pass" in rendered((out / "summary.md").read_text()).css_first("h2").text()
     assert all("000001" in (out / name).read_text() for name in ("summary.md", "report.html"))
     assert "PASS: no new finding and 1 known" in on_the_terminal(samples.report(tmp_path, known), capsys)
-    [result] = sarif_run(out)["results"]
-    assert (result["level"], result["baselineState"]) == ("note", "unchanged")
+    assert sarif_run(out)["results"] == []
 
 
 def test_every_format_says_when_no_legacy_code_ran(tmp_path, capsys):
