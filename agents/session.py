@@ -176,7 +176,7 @@ class Session:
         for position, each in enumerate(self.rounds):
             if each.outcome == "waiting":
                 self.rounds[position] = each.model_copy(
-                    update={"outcome": outcome, "reason": f"{each.reason} {remark}"}
+                    update={"outcome": outcome, "reason": f"{each.reason.removesuffix('.')}. {remark}"}
                 )
 
     def carry_out(self, work: Callable[[], None]) -> AgentRun:

@@ -32,9 +32,10 @@ def test_each_bundle_has_its_verdict_and_the_worst_is_the_exit_code(portfolio, a
 
 def test_every_link_of_the_index_leads_somewhere(portfolio, alone):
     links = [each.attributes["href"] for each in LexborHTMLParser((alone.out / "index.html").read_text()).css("main a")]
-    assert len(links) == len(portfolio.names) + sum(len(each["findings"]) for each in index_of(alone)["bundles"])
+    outward = [link for link in links if not link.startswith("#")]
+    assert len(outward) == len(portfolio.names) + sum(len(each["findings"]) for each in index_of(alone)["bundles"])
     for page, _, anchor in (link.partition("#") for link in links):
-        assert f'id="{anchor or "verdict"}"' in (alone.out / unquote(page)).read_text()
+        assert f'id="{unquote(anchor) or "verdict"}"' in (alone.out / unquote(page or "index.html")).read_text()
 
 
 def test_junit_and_sarif_hold_all_the_bundles(portfolio, alone):
