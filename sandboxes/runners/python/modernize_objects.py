@@ -130,4 +130,5 @@ def is_raised_on_purpose(frames):
     """Whether a traceback ends in a `raise` statement, as opposed to an operation that went wrong."""
     while frames.tb_next:
         frames = frames.tb_next
-    return bytearray(frames.tb_frame.f_code.co_code)[frames.tb_lasti] == opcode.opmap["RAISE_VARARGS"]
+    instruction = bytearray(frames.tb_frame.f_code.co_code)[frames.tb_lasti]  # type: int
+    return instruction == opcode.opmap["RAISE_VARARGS"]
