@@ -46,8 +46,8 @@ def php_keys(root: Root) -> Table:
     code, least = _code_alone(root), _least_version(root)
     if least >= (8, 0) or _SINCE_8.search(code):
         return {"runtime": "php8", **framework}
-    is_newer = uses_cake or least >= (5, 3) or _SINCE_5_3.search(code) or _SINCE_7.search(code)
-    is_newer = is_newer or _uses_newer_dates(code)
+    has_newer_code = _SINCE_5_3.search(code) or _SINCE_7.search(code) or _uses_newer_dates(code)
+    is_newer = uses_cake or least >= (5, 3) or has_newer_code
     return {"runtime": "php5.2" if root.side == "legacy" and not is_newer else "php7.4", **framework}
 
 
