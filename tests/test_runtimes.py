@@ -92,9 +92,9 @@ def test_python_2_and_3_agree_on_what_is_the_same(bundle):
     modern = """
         import dataclasses, datetime
         @dataclasses.dataclass(slots=True)
-        class Spot:
+        class Point:
             x: int = 1
-        async def f(): return [10 ** 30, "é", "é", b"\\xff", {"b", "a"}, {1: (2,)}, Spot(), range(2), datetime.date(2024, 2, 29)]
+        async def f(): return [10 ** 30, "é", "é", b"\\xff", {"b", "a"}, {1: (2,)}, Point(), range(2), datetime.date(2024, 2, 29)]
     """
     assert call_bundle(bundle, legacy, modern).verify().passes()["cases"] == 1
 
@@ -124,8 +124,10 @@ def test_python_2_gets_text_as_the_manifest_says(bundle, strings, kind):
 def test_an_error_counts_by_its_bare_name(bundle, body, category):
     legacy = "class Refused(Exception): pass\ndef f(): raise Refused, 'no'"
     call_bundle(bundle, legacy, f"from . import errors\ndef f(): {body}")
-    run = bundle.write({"modern/pkg/errors.py": "class Refused(Exception): pass"}).verify()
-    assert run.finding["category"] == category if category else run.passes()
+    run = bundle.write({"modern/pkg/errors.py": "class Refused(Exception): pass"}).replay(
+        {"operation": "op", "inputs": {}}
+    )
+    assert (run.code, run.replay["category"]) == (int(bool(category)), category)
 
 
 @pytest.mark.parametrize("reads", ["sys.argv[1]", "sys.stdin.read()", "open('in.txt').read()"])

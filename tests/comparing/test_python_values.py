@@ -4,7 +4,7 @@ import pytest
 from comparing.judged import judged
 
 LIBRARY = """
-import collections, decimal, itertools, json, logging, os, re, socket, sys, threading
+import collections, decimal, itertools, json, logging, os, re, socket, sys, threading, time
 D = decimal.Decimal
 
 def made(name, base=object, **fields):
@@ -53,6 +53,7 @@ class Account(threading.Thread):
 
     def act(self, statement):
         exec(statement, {"self": self})
+        return self if statement == "pass" else None
 
 def run(source):
     return eval(source)
@@ -157,6 +158,7 @@ def test_a_difference_that_a_caller_can_see_is_found(sides, old, new, path):
         ("dict(a=1, b=2)", "collections.OrderedDict(b=2, a=1)", None),
         ("D('1.50')", "D('1.5').quantize(D('0.01'))", None),
         ("chain(130, 1)", "chain(130, 1)", None),
+        ("time.gmtime(0)", "time.gmtime(0)", None),
         ("web(12)", "web(12)", None),
         ("'\\0\\1'", "b'\\0\\1'", "python2-str"),
         ("throw(IOError())", "throw(IOError())", "error-subclass"),
@@ -189,7 +191,8 @@ def test_a_str_in_latin_1_is_the_same_text_and_half_a_character_is_not(sides):
 def test_the_instance_is_compared_after_a_method_but_not_what_its_libraries_hold(sides):
     assert sides.differences("act", old="self.balance += 5", new="self.balance -= 5") == ["self.balance"]
     assert sides.differences("act", old="self.balance = 5; 1 / 0", new="1 / 0") == ["self.balance"]
-    assert sides.differences("act", old="self.note = 1", new="pass") == ["self.note"]
+    assert sides.differences("act", old="self.note = 1", new="0") == ["self.note"]
+    assert sides.differences("act", old="pass", new="pass") == []
     assert sides.differences("act", old="self.balance += 5", new="self.balance = 5; self.note = 1") == []
 
 

@@ -52,7 +52,8 @@ final class ModernizeJob
     {
         $members = array();
         foreach ($fields + self::$state as $name => $value) {
-            $members[] = "\"$name\":" . ModernizeValues::encode($value, $name === 'self');
+            $isState = isset(self::$state['self']) && $value === self::$state['self'];
+            $members[] = "\"$name\":" . ModernizeValues::encode($value, $isState);
         }
         self::write('{' . implode(',', $members) . '}');
     }

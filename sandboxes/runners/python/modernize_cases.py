@@ -116,7 +116,8 @@ class Cases(object):
             if self._web:
                 self._web.respond(target, request, reply)
             else:
-                reply["result"] = values.tagged(_awaited(target(*request["args"])))
+                result = _awaited(target(*request["args"]))
+                reply["result"] = values.tagged(result, is_state=result is owner)
         except BaseException as problem:
             reply["error"] = values.described(problem)
             if isinstance(problem, SystemExit):

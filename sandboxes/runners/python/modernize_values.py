@@ -134,7 +134,8 @@ class _Walk(object):
         kind = value.__class__
         if isinstance(value, list):
             return self._each(value, outer, is_state)
-        if isinstance(value, tuple):
+        # In Python 2 the like of struct_time is no tuple, though it is used as one.
+        if isinstance(value, tuple) or hasattr(kind, "n_sequence_fields"):
             items = self._each(value, outer, is_state)
             if hasattr(value, "_fields"):
                 return {
