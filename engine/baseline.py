@@ -52,6 +52,7 @@ class Baseline:
         self._listed: dict[int, Trial] = {}
         self._knowledge: dict[str, Knowledge] = {}
         self._undecided: dict[str, dict[str, Value]] = {}
+        self._undecided_cases: set[str] = set()
         self._earlier: Bench | None = None
         self._is_unchanged = False
         """Both sides are those of the baseline."""
@@ -201,7 +202,11 @@ class Baseline:
         standing = self._standing(knowledge, result) if knowledge else "new"
         if standing == "undecided":
             self._undecided.setdefault(subject.name, subject.stored(result.trial))
+            self._undecided_cases.add(key_of_case(subject, result.trial))
         return standing == "new"
+
+    def is_undecided(self, subject: Subject, trial: Trial) -> bool:
+        return bool(self._undecided_cases) and key_of_case(subject, trial) in self._undecided_cases
 
     def check_breaches(self, subject: Subject, result: Result, breaches_in: Callable[[Result], Breaches]) -> None:
         """For a case with no difference. A rule has one finding for all that break it, so each case is checked here."""

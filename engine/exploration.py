@@ -309,7 +309,8 @@ class Exploration:
             self.account.enter_gap(result, gap)
         elif mismatches:
             ruling = self.investigator.look_into(result, evidence, self._deadline)
-            self.account.enter(result, ruling.ending, mismatches[0].step)
+            is_undecided = self._baseline and self._baseline.is_undecided(self.subject, result.trial)
+            self.account.enter(result, "unexplained" if is_undecided else ruling.ending, mismatches[0].step)
             if ruling.is_new and isinstance(ruling.ending, Cause):
                 return ruling.ending
         elif (step := result.step_over_a_limit()) is not None:
