@@ -132,3 +132,12 @@ def cobol(tmp_path_factory, any_sandbox):
 )
 def test_a_cobol_ending_needs_its_counterpart(cobol, operation, old, new, expected):
     assert cobol.differences(operation, old=old, new=new) == expected
+
+
+def test_an_error_that_node_prints_on_purpose_is_no_crash(tmp_path, any_sandbox):
+    operations = PROGRAMS.replace('program = "main.py"', 'legacy.program = "main.py"\nmodern.program = "main.js"')
+    files = {"legacy/main.py": SCRIPT, "modern/main.js": "eval(process.argv[2])"}
+    with judged(tmp_path, any_sandbox, "python3.12", "node", operations, files) as sides:
+        refusal = "sys.exit('no')"
+        assert sides.differences("run", old=refusal, new="console.error(new Error('no')); process.exit(1)") == []
+        assert sides.differences("run", old=refusal, new="null.length") == ["error"]
