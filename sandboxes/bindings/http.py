@@ -109,6 +109,9 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
             named[name] += f", {value}"  # HTTP gives a repeated header this meaning.
         else:
             named[name] = value
+    # A client reads no more than this, so a length that counts characters in place of bytes cuts the body.
+    if re.fullmatch(r"[0-9]{1,12}", length := named.get("content-length", "").strip()):
+        body = body[: int(length)]
     described = Message()
     described["content-type"] = named.get("content-type", "application/octet-stream")
     try:

@@ -46,6 +46,7 @@ def sides(tmp_path_factory, any_sandbox):
     ("old", "new", "path"),
     [
         ("Content-Disposition: attachment; filename=a.csv", "", 'headers["content-disposition"]'),
+        ("", "Content-Length: 1", "body"),
         ("", "X-Debug: 1", 'headers["x-debug"]'),
         ("X-Frame-Options: DENY", "", 'headers["x-frame-options"]'),
         ("Link: <a>|Link: <b>", "Link: <b>", "headers.link"),
