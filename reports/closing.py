@@ -1,5 +1,6 @@
 """The last lines of a run on the terminal: what was compared, what was not, and the verdict."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -28,11 +29,18 @@ def notice_lines(title: str, notices: Sequence[Notice]) -> Iterator[Text]:
 
 
 def _hidden_lines(report: Report) -> Iterator[Text]:
+    built_in: Counter[str] = Counter()
     for operation in report.operations:
         for use in (use for use in operation.hidden if use.cases):
+            if use.is_built_in:
+                built_in[use.value] += use.cases
+                continue
             reason = f" ({use.reason})" if use.reason else ""
             line = f"{operation.name}: {use.rule} {use.value} hid a difference in {counted(use.cases, 'case')}{reason}"
             yield Text(printable(line), "dim")
+    if built_in:
+        uses = ", ".join(f"{name} in {counted(cases, 'case')}" for name, cases in built_in.most_common())
+        yield Text(printable(f"Built-in rules hid: {uses}."), "dim")
 
 
 def _side_lines(report: Report) -> Iterator[Text]:

@@ -10,12 +10,14 @@ from typing import Literal
 from modernize.agents.modern_half import Table, keys_like_legacy
 from modernize.formats.bundle import Bundle
 from modernize.formats.operations import CheckedOperation
+from modernize.sandboxes.runtimes.cobol_sources import PROGRAM_SUFFIXES
 
 PACKAGE = "service"
 APP = f"{PACKAGE}.api:app"
 _RUNTIME = "python3.12"
 _RUNTIMES = ("python3.10", "python3.11", "python3.12", "python3.13", "python3.14")
 _TAKEN = ("api", "cobol", "models", "outside", "pictures", "transport", "fastapi", "pydantic", PACKAGE)
+_SETS_RETURN_CODE = re.compile(rb"(?:TO|COMPUTE|GIVING)\s+RETURN-CODE|GOBACK\s+(?:RETURNING|GIVING)", re.IGNORECASE)
 
 Shape = Literal["program", "call", "routes", "own"]
 """What the operation's module must offer. `own` is for a binding of the user's, which the transformer has to serve."""
@@ -71,6 +73,15 @@ def _binding(operation: CheckedOperation, module: str) -> Table:
     return {"http": f"POST /{module}", "app": APP, "json": f"{{{body}}}", **like, **as_compared}
 
 
+def _loses_its_return_code(bundle: Bundle, operation: CheckedOperation) -> bool:
+    """An endpoint has no exit code, so a subprogram's RETURN-CODE has to become a part of its result."""
+    legacy = operation.bindings["legacy"]
+    if bundle.sides["legacy"].runtime != "gnucobol" or legacy.kind != "call" or legacy.result:
+        return False
+    files = (path for path in bundle.roots["legacy"].rglob("*") if path.suffix.lower() in PROGRAM_SUFFIXES)
+    return any(_SETS_RETURN_CODE.search(path.read_bytes()) for path in files if path.is_file())
+
+
 def require_migratable(bundle: Bundle) -> None:
     if bundle.sides["legacy"].runtime == "none":
         raise (bundle.place / "legacy" / "runtime").error("`migrate` needs legacy code that runs. Name its runtime.")
@@ -90,6 +101,8 @@ def modern_half(bundle: Bundle, unbound: list[str]) -> tuple[Table, dict[str, Ta
             each.program: {"modern": f"{PACKAGE}/outside.py:{functions[each.program]}"} for each in operation.stubs
         }
         operations[name] = {"modern": _binding(operation, modules[name]), **({"stubs": stubs} if stubs else {})}
+        if _loses_its_return_code(bundle, operation):
+            operations[name]["legacy"] = {"result": "{'result': result, 'return_code': exit}"}
     return {"runtime": _RUNTIME}, operations
 
 

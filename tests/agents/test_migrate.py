@@ -5,6 +5,9 @@ import tomllib
 import pytest
 from scripted_model import Completion, Refusal, replacing, writing
 
+from modernize.agents.migration.bindings import modern_half
+from modernize.agents.modern_half import ModernHalf
+
 FEE = """\
        IDENTIFICATION DIVISION.
        PROGRAM-ID. FEE.
@@ -291,3 +294,12 @@ def test_no_model_is_paid_for_legacy_code_that_does_not_build(bundle, server, ag
     agents("migrate").refuses("does not build", code=3)
     assert not server.requests
     assert (bundle.folder / "modernize.toml").read_text() == SHOW_MANIFEST
+
+
+def test_a_subprogram_s_return_code_becomes_a_part_of_the_endpoint_s_result(bundle):
+    source = FEE.replace('MOVE "NO" TO STATE', "MOVE 8 TO RETURN-CODE")
+    bundle.write({"modernize.toml": FEE_MANIFEST, "legacy/FEE.cbl": source.encode()})
+    legacy = ModernHalf(bundle.folder, modern_half, bundle.sandbox, None).manifest.operations["quote"].legacy
+    assert (legacy.call, legacy.result) == ("FEE", "{'result': result, 'return_code': exit}")
+    bundle.write({"legacy/FEE.cbl": FEE.encode()})
+    assert not ModernHalf(bundle.folder, modern_half, bundle.sandbox, None).manifest.operations["quote"].legacy.result
