@@ -37,6 +37,10 @@ class _Reach:
     def only(self, keys: Collection[object]) -> "_Reach":
         return _Reach({key: self.branches[key] for key in keys}, self.covered, self.measured_by)
 
+    def weight(self) -> int:
+        """An operation that runs more of the code answers for more of what nobody reached."""
+        return self.figures().covered + 1
+
     def figures(self) -> BranchCoverage:
         counted = {key for key, branch in self.branches.items() if branch.kind == "branch"}
         device = sum(branch.kind == "device" for branch in self.branches.values())
@@ -136,32 +140,30 @@ class RunCoverage:
         return {side: {name: reach for name in names if (reach := self._own(side, name))} for side in SIDES}
 
     @cached_property
-    def _sharing(self) -> dict[SideName, tuple[Counter[object], set[object]]]:
-        """For each side: how many operations can reach each branch, and the branches that any case reached."""
-        return {
-            side: (
-                Counter(key for reach in reaches.values() for key in reach.branches),
-                set().union(*(reach.covered for reach in reaches.values())),
-            )
-            for side, reaches in self._own_reaches.items()
-        }
+    def _unreached_weights(self) -> dict[SideName, Counter[object]]:
+        """For each branch that no case reached: the summed weights of the operations that can call it."""
+        weights: dict[SideName, Counter[object]] = {side: Counter() for side in SIDES}
+        for side, reaches in self._own_reaches.items():
+            covered = set().union(*(reach.covered for reach in reaches.values()))
+            for reach in reaches.values():
+                left = (key for key, branch in reach.branches.items() if branch.kind == "branch" and key not in covered)
+                weights[side].update(dict.fromkeys(left, reach.weight()))
+        return weights
 
     def of_operation(self, operation: str) -> Coverage:
         return Coverage(legacy=self._figures("legacy", operation), modern=self._figures("modern", operation))
 
     def _figures(self, side: SideName, operation: str) -> BranchCoverage | None:
-        """The worse of two figures, since operations share code that each of them uses only in part.
+        """What the operation's own cases reached, out of that and its share of what no case reached.
 
-        One is of all that it can reach, whichever operation's cases got there. The other leaves out the shared
-        branches that its own cases did not reach, so that a large and well tried helper cannot carry it.
+        Operations share code that each uses only in part. What only another one reached counts neither way, so a well
+        tried helper cannot carry an operation, and a dead branch in it is not charged to every caller in full.
         """
         if not (own := self._own_reaches[side].get(operation)):
             return None
-        sharers, covered_by_any = self._sharing[side]
-        with_help = _Reach(own.branches, covered_by_any, own.measured_by).figures()
-        alone = own.only([key for key in own.branches if key in own.covered or sharers[key] == 1]).figures()
-        is_worse_alone = alone.covered * with_help.branches < with_help.covered * alone.branches
-        return alone if is_worse_alone else with_help
+        weights, figures, weight = self._unreached_weights[side], own.figures(), own.weight()
+        share = sum(weight / weights[key] for key in own.branches if key in weights)
+        return figures.model_copy(update={"branches": figures.covered + round(share)})
 
     def is_outrun(self, operation: str | None = None) -> bool:
         """Whether the figures are only a lower bound, because the legacy side was too slow with probes to keep them."""

@@ -99,8 +99,8 @@ def test_the_gate_lists_what_was_not_reached_and_counts_only_what_can_be_called(
     assert [(figures[side]["covered"], figures[side]["branches"]) for side in figures] == [(4, 4), (4, 4)]
 
 
-def test_a_run_that_is_always_rejected_warns_by_name(bundle):
-    report = sides(bundle, "raise KeyError(a)").verify("--cases", 60).passes()
+def test_a_run_that_is_nearly_always_rejected_warns_by_name(bundle):
+    report = sides(bundle, "if a or b or code or rows: raise KeyError(a)").verify("--cases", 60).passes()
     [warning] = [each for each in report["warnings"] if each["name"] == "same-rejection"]
     assert "KeyError" in warning["message"]
 

@@ -104,7 +104,7 @@ def test_a_killed_sandbox_is_restarted_and_its_cases_run_again(each_bundle, star
     ends(run, 0)
     report = json.loads((each_bundle.folder / ".modernize/report.json").read_text())
     assert report["cases"] == 4
-    assert "not-reproduced" not in {warning["name"] for warning in report["warnings"]}
+    assert report["counts"]["agreed"] == 4
 
 
 class Relay(socketserver.ThreadingUnixStreamServer):

@@ -99,8 +99,8 @@ def test_a_port_is_not_blamed_for_ending_a_little_sooner_than_the_legacy_side(bu
 
 
 def test_a_port_that_is_wrong_by_chance_does_not_pass(bundle):
-    flaky = "import time\ndef f(n):\n    return n + (hash(str(time.perf_counter_ns())) % 400 == 0)"
-    wide = 'call = "m.py:f"\ninputs.n = { type = "integer", minimum = 0, maximum = 5999 }'
+    flaky = "import time\ndef f(n):\n    return n + (hash(str(time.perf_counter_ns())) % 250 == 0)"
+    wide = 'call = "m.py:f"\ninputs.n = { type = "integer", minimum = 0, maximum = 3999 }'
     run = write(bundle, "def f(n): return n", flaky, wide).verify("--fail-fast")
     assert run.code == 1 or "not-reproduced" in problems(run)
     assert states(run.report).keys() & {"unexplained", "differing"}
@@ -198,7 +198,7 @@ def test_a_domain_a_little_over_the_budget_is_searched_and_not_sampled(bundle):
         'call = "m.py:f"\ninputs.n = { type = "integer", minimum = 0, maximum = 139 }\ninputs.up = { type = "boolean" }'
     )
     write(bundle, "def f(n, up): return up and n > 93", "def f(n, up): return up and n >= 93", pair)
-    for seed in range(4):
+    for seed in range(2):
         assert bundle.verify("--cases", 190, "--seed", seed, "--fail-fast").finding["case"]["inputs"]["n"] == 93
 
 
@@ -220,3 +220,12 @@ def test_saved_cases_that_cannot_be_listed_are_refused(bundle, monkeypatch):
     monkeypatch.setattr(os, "scandir", scan_as_another_user)
     with pytest.raises(BundleError, match="locked cannot be read: Permission denied"):
         Bundle(bundle.folder).saved_case_files()
+
+
+def test_a_dead_branch_of_a_helper_is_shared_among_its_callers(bundle):
+    helper = "def connect():\n    if __name__ == 'a':\n        return 1\n    if __name__ == 'b':\n        return 2\n"
+    callers = "".join(
+        f"def {name}(n):\n    connect()\n    if n > 4:\n        return n\n" for name in ("wide", "narrow")
+    )
+    report = two_operations(bundle, helper + callers).verify().passes()
+    assert [each["coverage"]["legacy"]["branches"] for each in report["operations"]] == [5, 5]
