@@ -12,7 +12,7 @@ from modernize.engine.subjects import Trial
 from modernize.formats.trace import Trace
 from modernize.formats.values import Spelled, to_stored
 
-Kind: TypeAlias = Literal["code", "program", "file", "display", "network", "database"]
+Kind: TypeAlias = Literal["code", "program", "file", "display", "network", "database", "writing", "mail"]
 
 _END_OF_A_STREAM = 2000
 _LONGEST_QUOTE = 240
@@ -32,6 +32,9 @@ _SIGNS: Sequence[tuple[Kind, str]] = (
     ("code", r"(?:NoClassDefFoundError|ClassNotFoundException|UnsatisfiedLinkError): (?P<name>\S+)"),
     ("program", r"\b(?:sh|bash): (?:(?:line )?\d+: )?(?P<name>[\w./+-]{2,}): (?:command )?not found"),
     ("program", r"(?P<name>\S+): cannot be started: No such file"),
+    ("writing", r"\[Errno 30\] [\w -]+: [ub]?'(?P<name>/app/[^']+)'|EROFS: [\w ,-]+ '/app/"),
+    ("writing", r"\w+\((?P<name>[^/)][^)]*)\).{0,80}: Read-only file system"),
+    ("mail", r"Could not execute mail delivery program|sendmail: (?:not found|No such file)"),
     ("file", rf"\[Errno (?:2|13|30)\] [\w -]+: [ub]?'{_OUTSIDE}'"),
     ("file", rf"\w+\({_OUTSIDE}\).{{0,80}}: [Ff]ailed to open (?:stream|dir)"),
     ("file", rf"(?:ENOENT|EROFS|EACCES): [\w ,-]+ '{_OUTSIDE}'"),
@@ -49,6 +52,8 @@ _MENDS: dict[Kind, str] = {
     "code": "Put it in the legacy root or its dependencies, or name an `image` that has it.",
     "program": "Put it in the legacy root, or name an `image` that has it.",
     "file": "Give the program a path in the working folder, or name an `image` that has the file.",
+    "writing": "A side's root is read-only. Give the program a relative path, which leads into the working folder.",
+    "mail": "A sandbox sends no mail, so the message was not compared. Bind the function that makes it.",
     "display": "A sandbox has no display. Bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
     "database": "Its tables could not be read, so they were not compared. Use a smaller seed, or raise `run.output`.",

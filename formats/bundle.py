@@ -1,6 +1,8 @@
 """A bundle on disk, checked as far as it can be without running anything."""
 
+import contextlib
 import os
+import re
 import string
 from collections.abc import Collection
 from pathlib import Path
@@ -11,12 +13,13 @@ from modernize.formats.graph import GRAPH_NAME, Graph, load_graph
 from modernize.formats.manifest import MANIFEST_NAME, Manifest, Side, SideName, load_manifest
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut, Notice
-from modernize.formats.user_files import inside, without_links_out
+from modernize.formats.user_files import MAX_DOCUMENT_BYTES, inside, without_links_out
 
 if TYPE_CHECKING:
     from modernize.formats.graph_checks import CheckedGraph
     from modernize.formats.probes import Branch
 
+_LIKE_A_CASE = re.compile(rb'[^\w{]*\{.*?"(?:operation|workflow)"\s*:', re.DOTALL)
 _RUNTIMES_OF_KEY = {"flags": "gnucobol", "copybooks": "gnucobol", "strings": "python2.7", "framework": "php"}
 
 
@@ -133,5 +136,12 @@ class Bundle:
 def _is_case_file(path: Path) -> bool:
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         raise BundleError(f"{path} would not be run. Make cases of it with `modernize record`, and move it out.")
-    # macOS leaves a `._` twin beside each file that it copies.
-    return path.suffix.lower() == ".json" and not path.name.startswith("._")
+    # macOS leaves a `._` twin beside each file that it copies, and editors leave backups.
+    if path.name.startswith("._") or path.name.endswith(("~", ".bak", ".orig", ".swp")):
+        return False
+    if path.suffix.lower() == ".json":
+        return True
+    with contextlib.suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MAX_DOCUMENT_BYTES and _LIKE_A_CASE.match(path.read_bytes()):
+            raise BundleError(f"{path} holds a case, and would not be run. End its name in .json, or move it out.")
+    return False

@@ -291,12 +291,16 @@ def _rule(accept: Accept) -> Rule:
 
 
 def _as_far_as_recorded(recorded: dict[str, Value], files: dict[str, Value], hidden: Counter[Rule]) -> dict[str, Value]:
-    """One who records a run seldom looks in /tmp, so a record that has nothing from there says nothing of it."""
-    outside = [name for name in files if name.startswith("/")]
-    if not outside or any(name.startswith("/") for name in recorded):
+    """One who records a run seldom looks at /tmp, modes or empty folders. A record with none says nothing of them."""
+
+    def is_seldom_recorded(name: str) -> bool:
+        return name.startswith("/") or name.endswith(("/", " (mode)"))
+
+    unrecorded = list(filter(is_seldom_recorded, files))
+    if not unrecorded or any(map(is_seldom_recorded, recorded)):
         return files
-    hidden[built_in("unrecorded-file", Mismatch(("files",), [], outside))] = 1
-    return {name: content for name, content in files.items() if name not in outside}
+    hidden[built_in("unrecorded-file", Mismatch(("files",), [], unrecorded))] = 1
+    return {name: content for name, content in files.items() if name not in unrecorded}
 
 
 def _common_lines(first: str | bytes, second: str | bytes) -> tuple[str, str]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from modernize.formats.trace import Trace
 
-_MAY_BE_TEMPORARY = re.compile(r"^/|(?:^|/)(?:\.?te?mp|php)[^/]*(?:/|$)|\.te?mp$")
+_MAY_BE_TEMPORARY = re.compile(r"^/|(?:^|/)(?:\.?te?mp|php)[^/]*(?:/|$)|\.te?mp(?: \(mode\))?$")
 """All outside the working folder. Inside it, a random name is more often an output, and the run says that it varies."""
-_UNIQUE_ID = re.compile(r"(?=\d*[a-f])[0-9a-f]{13}|[0-9a-f]{8}-(?:[0-9a-f]{4}-){3}[0-9a-f]{12}")
-"""Such a name may come from the clock, which stands still in a sandbox, so running again would not tell."""
+_UNIQUE_ID = re.compile(r"(?<![0-9a-f])(?=\d*[a-f])[0-9a-f]{13}(?:\d\.\d{8})?(?![0-9a-f])")
+"""From PHP's uniqid(). That reads the clock, which stands still in a sandbox, so running again would not tell."""
 _MOST_REMEMBERED = 100_000
 
 

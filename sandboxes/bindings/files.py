@@ -5,6 +5,7 @@ import stat
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import File, FileForm, SideName
@@ -134,7 +135,28 @@ class FilePlan:
                 form = self._undeclared[path.lower().endswith(".json")]
             if stat.S_ISREG(entry.mode):
                 contents[name] = Deferred(entry.content, form.read, form.identity, form.split)
+                if not lent and (mode := _telling_mode(entry.mode)):
+                    contents[f"{name} (mode)"] = mode
             else:
                 kind = "link" if stat.S_ISLNK(entry.mode) else "special file"
                 contents[name] = Spelled.of(kind, f"<{kind} {entry.content.decode(errors='replace')}>")
-        return contents
+        return contents | dict.fromkeys(self._new_empty_folders(entries), Spelled.of("folder", "<empty folder>"))
+
+    def _new_empty_folders(self, entries: Mapping[str, Entry]) -> list[str]:
+        """Of the working folder. One that holds a file shows in that file's path."""
+        folders = {path for path, entry in entries.items() if stat.S_ISDIR(entry.mode) and not path.startswith("/")}
+        if not folders:
+            return []
+        lent = {*self._lent, *self._lent_by_others}
+        parents = {str(parent) for path in (*entries, *self._planned, *lent) for parent in PurePosixPath(path).parents}
+        return [f"{path}/" for path in sorted(folders - parents - lent)]
+
+
+def _telling_mode(mode: int) -> str:
+    """The rest of a mode follows the runtime's habits."""
+    words = []
+    if mode & stat.S_IXUSR:
+        words.append("executable")
+    if not mode & (stat.S_IRGRP | stat.S_IROTH):
+        words.append("readable only by its owner")
+    return ", ".join(words)

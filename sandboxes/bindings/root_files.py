@@ -108,14 +108,13 @@ def root_files(
     room = _MOST_BYTES
     for path in sorted(data, key=lambda path: (not mentions.spells(path), path)):
         entry = source[data[path]]
-        is_named = mentions.spells(path) or mentions.has_folder_of(path)
-        if not (is_named or mentions.could_make(path)) or len(entry.content) > room or len(lent) >= _MOST_FILES:
+        is_named = mentions.spells(path) or mentions.has_folder_of(path) or mentions.could_make(path)
+        if not is_named or len(entry.content) > room or len(lent) >= _MOST_FILES:
             continue
         if stat.S_ISDIR(entry.mode):
             lent[path] = RootFile(Entry(b"", FOLDER_MODE), is_on_both_sides=False)
         elif stat.S_ISREG(entry.mode):
             is_shared = _is_same(other_root and other_root / data[path], entry.content)
-            if is_named or is_shared:
-                lent[path] = RootFile(Entry(entry.content, entry.mode | stat.S_IWUSR | LENT), is_shared)
-                room -= len(entry.content)
+            lent[path] = RootFile(Entry(entry.content, entry.mode | stat.S_IWUSR | LENT), is_shared)
+            room -= len(entry.content)
     return lent

@@ -229,3 +229,10 @@ def test_a_dead_branch_of_a_helper_is_shared_among_its_callers(bundle):
     )
     report = two_operations(bundle, helper + callers).verify().passes()
     assert [each["coverage"]["legacy"]["branches"] for each in report["operations"]] == [5, 5]
+
+
+def test_a_case_under_another_ending_is_refused_and_notes_are_not(bundle):
+    write(bundle, "def f(n): return n").write({"cases/README.md": 'Each has an "operation": see the manual.'})
+    bundle.verify().passes()
+    bundle.write({"cases/a.json.txt": json.dumps({"operation": "op", "inputs": {"n": 3}})})
+    bundle.verify().refuses("a.json.txt holds a case", "End its name in .json")

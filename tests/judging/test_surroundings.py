@@ -133,3 +133,36 @@ print(time.monotonic() - began > 0.6)
             rival.kill()
             rival.wait()
     assert modern["stdout"] == "True\n"
+
+
+def test_a_file_named_after_the_script_is_lent_to_the_side_that_has_it(bundle):
+    code = "name = os.path.basename(sys.argv[0])[:-3] + '.ini'\nprint(os.path.exists(name) and open(name).read())"
+    assert paths(write(bundle, code).write({"legacy/m.ini": "3"}).verify()) == ["stdout"]
+
+
+@pytest.mark.parametrize(
+    ("more", "path"),
+    [("os.chmod('k', 0o600)", "k (mode)"), ("os.chmod('k', 0o755)", "k (mode)"), ("os.makedirs('a/b')", "a/b/")],
+)
+def test_a_telling_mode_and_an_empty_folder_are_compared(bundle, more, path):
+    run = write(bundle, f"open('k', 'w').close()\n{more}", "open('k', 'w').close()").verify()
+    assert paths(run) == [f'files["{path}"]']
+
+
+def test_a_file_named_by_a_hash_is_no_temporary_file(bundle):
+    code = "import hashlib\nopen('/tmp/' + hashlib.md5(b'%d' % n).hexdigest(), 'w').write(str(n * {}))"
+    assert write(bundle, code.format(2), code.format(3)).verify("--fail-fast").findings
+
+
+@pytest.mark.parametrize(
+    ("statement", "mend"),
+    [
+        ("file_put_contents(dirname(__FILE__) . '/hits.log', 'x');", "root is read-only"),
+        ("mail('desk@example.com', 'Order', 'x');", "sends no mail"),
+    ],
+)
+def test_an_effect_that_the_sandbox_blocks_cannot_be_dropped_unseen(bundle, statement, mend):
+    page = "<?php file_put_contents('seen.txt', 'x'); {} echo 'thanks';"
+    text = manifest('http = "GET /p.php"', legacy="php5.2", modern="php8")
+    bundle.write({"modernize.toml": text, "legacy/p.php": page.format(statement), "modern/p.php": page.format("")})
+    bundle.verify().refuses("sandbox-lacks", mend, code=3)
