@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from modernize.sandboxes.claims import clear_abandoned_files
+from modernize.sandboxes.debian_mirror import apt_settings_of_the_host
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.trees import SUPPORT, WORK, Tree
 
@@ -131,6 +132,10 @@ class Backend(ABC):
 
     @abstractmethod
     def _make_support(self) -> Tree: ...
+
+    def apt_settings(self) -> str:
+        """The text of apt's files that name a mirror of Debian."""
+        return apt_settings_of_the_host()
 
     def install(self, toolchain: Toolchain) -> Installed:
         return self.unless_closed(lambda: self._install(toolchain))

@@ -18,11 +18,10 @@ from pathlib import Path, PurePosixPath
 import certifi
 
 from modernize.sandboxes.backend import host_certificates
+from modernize.sandboxes.debian_mirror import MIRROR_SETTING, apt_settings_of_the_host, debian_mirror
 from modernize.sandboxes.errors import SandboxError
 
 SUITE = "bookworm"
-MIRROR_SETTING = "MODERNIZE_DEBIAN_MIRROR"
-_MIRROR = ""
 _SILENCE_SECONDS = 120
 _ATTEMPTS = 3
 _UNUSED = re.compile(r"usr/share/(doc|man|info|locale|lintian)/|usr/lib/postgresql/\d+/lib/bitcode/")
@@ -39,11 +38,17 @@ def architecture_of(machine: str) -> str:
 
 
 def unpack_packages(
-    names: Sequence[str], architecture: str, root: Path, progress: Callable[[str], None], *, following: str = ""
+    names: Sequence[str],
+    architecture: str,
+    root: Path,
+    progress: Callable[[str], None],
+    *,
+    following: str = "",
+    apt_settings: Callable[[], str] = apt_settings_of_the_host,
 ) -> list[str]:
     """Unpacks the packages, and those of their dependencies whose names match `following`. Returns their versions."""
     progress("")
-    mirror = _Mirror()
+    mirror = _Mirror(debian_mirror(apt_settings))
     index = mirror.fetch(f"dists/{SUITE}/main/binary-{architecture}/Packages.xz")
     try:
         packages = with_dependencies(names, lzma.decompress(index).decode(), following)
@@ -65,8 +70,8 @@ def unpack_packages(
 
 
 class _Mirror:
-    def __init__(self) -> None:
-        self._address = (os.environ.get(MIRROR_SETTING) or _MIRROR).rstrip("/")
+    def __init__(self, address: str) -> None:
+        self._address = address
         self._trust = ssl.create_default_context()
         self._trust.load_verify_locations(certifi.where())  # Python on macOS may come with no authorities.
         if certificates := host_certificates():

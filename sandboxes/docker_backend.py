@@ -22,7 +22,8 @@ from modernize.sandboxes.backend import (
 )
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.claims import Claim, abandoned
-from modernize.sandboxes.debian_packages import architecture_of
+from modernize.sandboxes.debian_mirror import APT_FILES
+from modernize.sandboxes.debian_packages import SUITE, architecture_of
 from modernize.sandboxes.docker_engine import ENGINE_ERRORS, Engine
 from modernize.sandboxes.docker_images import LABEL, RUN_LABEL, Images
 from modernize.sandboxes.errors import SandboxError, is_disk_full
@@ -86,6 +87,11 @@ class DockerBackend(Backend):
 
     def _make_support(self) -> Tree:
         return support_tree(f"docker-{self.architecture}", _engine_errors()(self._images.compile_runner))
+
+    def apt_settings(self) -> str:
+        """Those of the base image, which every host has, whatever its system."""
+        with _engine_errors():
+            return self._images.texts_in(self._images.pulled(f"debian:{SUITE}-slim"), APT_FILES)
 
     def _install(self, toolchain: Toolchain) -> Installed:
         with _engine_errors():

@@ -1,5 +1,6 @@
 """Builds and finds the images that sandboxes start from. Each is tagged by a hash of what went into it."""
 
+import contextlib
 import io
 import re
 import tarfile
@@ -7,7 +8,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from docker.errors import APIError, ImageNotFound
+from docker.errors import APIError, ImageNotFound, NotFound
 
 from modernize.sandboxes import cache
 from modernize.sandboxes.backend import DOCKERFILES, RUNNERS, Progress, host_certificates, network_settings
@@ -119,6 +120,21 @@ class Images:
                         write_entries({Path(member.name).name: Entry(content.read(), Entry().mode | 0o111)}, into)
         finally:
             self._api.remove_container(container, force=True)
+
+    def texts_in(self, image: str, paths: Sequence[str]) -> str:
+        """The content of those of the files that the image has."""
+        container = self._api.create_container(image, ["true"], labels=self._copy_labels)
+        texts = []
+        try:
+            for path in paths:
+                with contextlib.suppress(NotFound):
+                    chunks, _ = self._api.get_archive(container, path)
+                    with tarfile.open(fileobj=io.BytesIO(b"".join(chunks))) as archive:
+                        files = (archive.extractfile(member) for member in archive if member.isfile())
+                        texts += [file.read().decode(errors="replace") for file in files if file]
+        finally:
+            self._api.remove_container(container, force=True)
+        return "\n".join(texts)
 
     def with_trees(self, image: str, trees: Sequence[Tree]) -> str:
         """The image with a layer for each tree. It is slower than mounting them, and works on any engine."""

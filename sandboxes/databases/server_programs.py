@@ -26,7 +26,9 @@ _ZONES = b"/usr/share/zoneinfo\0"
 def server_tree(name: str, packages: Sequence[str], backend: Backend) -> Tree:
     def fill(root: Path) -> None:
         progress = partial(backend.progress, f"Installing {name} from Debian")
-        versions = unpack_packages(packages, backend.architecture, root, progress, following=_LIBRARIES)
+        versions = unpack_packages(
+            packages, backend.architecture, root, progress, following=_LIBRARIES, apt_settings=backend.apt_settings
+        )
         _relocate(root)
         (root / "versions").write_text("\n".join(versions))
 
