@@ -202,13 +202,25 @@ class Confirmer:
         if not _hit_a_limit(seen.traces["legacy"]):
             warm_runs.append(seen.traces["legacy"])
         if not self._varies(trial, [*fresh_runs, *warm_runs]):
+            self._check_other_seeds(seen, pace)
             return
         fresh_runs += self._bench.repeat(trial, "legacy", fresh_pace(seen, "legacy"), _FRESH_REPEATS)
         if self._varies(trial, fresh_runs) or not self._cool_if_to_blame("legacy", seen, warm_runs):
-            for run in (*fresh_runs[1:], *warm_runs):
-                for mismatch in self._bench.variation(trial, fresh, run):
-                    key = trial.steps[mismatch.step].operation, _general(mismatch.path)
-                    self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
+            self._note_variation(trial, fresh, [*fresh_runs[1:], *warm_runs])
+
+    def _check_other_seeds(self, seen: Result, pace: Pace) -> None:
+        """PHP is seeded, so its random numbers hold still. No port has to draw the same ones."""
+        if not self._bench.bundle.sides["legacy"].runtime.startswith("php") or _hit_a_limit(seen.traces["legacy"]):
+            return
+        seeds = range(1, 1 + (_FRESH_REPEATS if self.is_slow else _WARM_REPEATS))
+        runs = [self._bench.repeat(seen.trial, "legacy", pace._replace(seed=seed), 1)[0] for seed in seeds]
+        self._note_variation(seen.trial, seen.traces["legacy"], [run for run in runs if not _hit_a_limit(run)])
+
+    def _note_variation(self, trial: Trial, first: Run, others: Sequence[Run]) -> None:
+        for run in others:
+            for mismatch in self._bench.variation(trial, first, run):
+                key = trial.steps[mismatch.step].operation, _general(mismatch.path)
+                self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
 
     def _cool_if_to_blame(self, side: SideName, seen: Result, warm_runs: Sequence[Run] = ()) -> bool:
         """Whether reuse or a probe is to blame for a run that fresh ones do not repeat. If so, the side loses it."""

@@ -1,6 +1,6 @@
 """What one side did on one step of a case."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
@@ -94,6 +94,8 @@ class Trace:
     """An HTTP body's value, before any `result` expression."""
     temporary_files: Sequence[str] = ()
     """Those with random names, which were taken out of the channel `files`."""
+    steady_cookies: Collection[str] = ()
+    """The names of those that look like tokens, and yet have the same value on every run."""
     asked: Asked = field(default_factory=Asked)
     changed_args: Sequence[int] = ()
     """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""

@@ -73,6 +73,10 @@ class Rows(list[Value]):
     """The columns of its primary key."""
 
 
+class StrayBlob(bytes):
+    """A BLOB in an SQLite column that is not declared as one. No query for the same text finds it."""
+
+
 class OrderedMap(dict[Value, Value]):
     """A PHP array that is not a list. Its order counts within PHP."""
 

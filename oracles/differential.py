@@ -246,7 +246,9 @@ class Judge:
         if legacy.is_recorded and self._records_fields:
             old = as_fields(name, old)
         if name == "headers":
-            old, new = comparable_headers(legacy, modern, hidden, same_language=self._pairing.same_language)
+            old, new = comparable_headers(
+                legacy, modern, hidden, same_language=self._pairing.same_language, is_one_side=is_one_side
+            )
             return Pair(name, *framework_headers(self._frameworks, old, new, hidden))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]

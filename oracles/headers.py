@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from email.message import Message
 from email.utils import parsedate_to_datetime
-from urllib.parse import quote, unquote_plus
+from urllib.parse import quote
 
 from modernize.formats.trace import Asked, Trace
 from modernize.formats.values import Value
 from modernize.oracles.mismatch import Mismatch, Rule, built_in
-from modernize.sandboxes.bindings.cookies import Cookie, parse_cookie
+from modernize.sandboxes.bindings.cookies import RANDOM, SESSION_COOKIES, Cookie, looks_like_a_token, parse_cookie
 
 Headers = dict[str, Value]
 
@@ -42,16 +42,11 @@ _ALWAYS_RECORDED = ("content-type", "location", "set-cookie")
 _LISTS = re.compile(r"cache-control|pragma|vary|allow|access-control-(allow|expose)-(headers|methods)")
 _ONLY_FOR_OLD_BROWSERS = ("post-check=0", "pre-check=0")
 
-_SESSION_COOKIES = {"PHPSESSID", "CAKEPHP", "JSESSIONID", "connect.sid", "session", "sessionid", "csrftoken"}
-_NAME_OF_A_TOKEN = re.compile(r"sess(ion|id|$)|(^|[^a-z])sid$|csrf|xsrf|^cakephp$", re.IGNORECASE)
-_RANDOM = re.compile(
-    r"[0-9a-f]{8}-[0-9a-f-]{27}|(?=[A-Za-z]*\d)[A-Za-z\d]{16}|(?=([a-z_-]{0,20}[A-Z\d]){3})[\w-]{22}", re.ASCII
-)
 _TOKEN = "a-Token-Made-Anew-by-each-side"
 
 
 def comparable_headers(
-    legacy: Trace, modern: Trace, hidden: Counter[Rule], *, same_language: bool
+    legacy: Trace, modern: Trace, hidden: Counter[Rule], *, same_language: bool, is_one_side: bool = False
 ) -> tuple[Headers, Headers]:
     """Each cookie is a table of its value and attributes, under `set-cookie` and its name."""
 
@@ -75,7 +70,7 @@ def comparable_headers(
     for name in sorted(old_cookies.keys() | new_cookies.keys()):
         first, second = old_cookies.get(name), new_cookies.get(name)
         if first is None or second is None:
-            if name in _SESSION_COOKIES and not same_language:
+            if name in SESSION_COOKIES and not same_language:
                 (new_cookies if first is None else old_cookies).pop(name)
                 hide(
                     "automatic-header", None if first is None else name, None if second is None else name, "set-cookie"
@@ -85,8 +80,10 @@ def comparable_headers(
         else:
             if "samesite" not in first and second.get("samesite") == "lax":
                 hide("automatic-header", None, second.pop("samesite"), "set-cookie", name, "samesite")
-            if _is_token(name, first) and _is_token(name, second) and first["value"] != second["value"]:
-                hide("cookie-token", "one token", "another", "set-cookie", name, "value")
+            are_tokens = _is_token(name, first) and _is_token(name, second)
+            if are_tokens and not _are_steady(name.partition(" ")[0], first, legacy, modern, is_one_side):
+                if first["value"] != second["value"]:
+                    hide("cookie-token", "one token", "another", "set-cookie", name, "value")
                 second["value"] = first["value"]
     rest = {"content-type": "", "location": None}
     return {**rest, **old, "set-cookie": old_cookies}, {**rest, **new, "set-cookie": new_cookies}
@@ -101,7 +98,7 @@ def recorded_headers(trace: Trace) -> Headers:
     if "content-type" in raw:
         kept["content-type"] = normal["content-type"]
     if cookies := _cookies(raw, trace.asked):
-        kept["set-cookie"] = [_spelled(name.partition(" ")[0], cookie) for name, cookie in cookies.items()]
+        kept["set-cookie"] = [_spelled(name.partition(" ")[0], cookie, trace) for name, cookie in cookies.items()]
     return kept
 
 
@@ -186,16 +183,25 @@ def _table(cookie: Cookie, now: int) -> Headers:
     for name in ("path", "domain", "expires", "max-age"):
         attributes.pop(name, None)
     lifetime = None if cookie.expires is None else cookie.expires - now
-    return {"max-age": lifetime, "value": unquote_plus(cookie.value.strip('"')), **place, **attributes}
+    return {"max-age": lifetime, "value": cookie.text, **place, **attributes}
 
 
 def _is_token(name: str, cookie: Headers) -> bool:
-    value = cookie.get("value")
-    return bool(value and (_NAME_OF_A_TOKEN.search(name) or _RANDOM.search(value)))
+    return looks_like_a_token(name, cookie.get("value", ""))
 
 
-def _spelled(name: str, cookie: Headers) -> str:
-    value = _TOKEN if _is_token(name, cookie) else quote(cookie.get("value", ""))
+def _are_steady(name: str, first: Headers, legacy: Trace, modern: Trace, is_one_side: bool) -> bool:
+    """Whether a cookie that looks like a token has a value to compare after all."""
+    if is_one_side:
+        # One that is drawn from a few values can pass for steady, and must then be seen to vary.
+        return name in legacy.steady_cookies
+    is_known = not RANDOM.search(first["value"]) if legacy.is_recorded else name in legacy.steady_cookies
+    return is_known and name in modern.steady_cookies
+
+
+def _spelled(name: str, cookie: Headers, trace: Trace) -> str:
+    is_made_anew = _is_token(name, cookie) and name not in trace.steady_cookies
+    value = _TOKEN if is_made_anew else quote(cookie.get("value", ""))
     attributes = (
         key if item is True else f"{key}={item}" for key, item in cookie.items() if key != "value" and item is not None
     )

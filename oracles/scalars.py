@@ -21,6 +21,7 @@ from modernize.formats.values import (
     OrderedMap,
     ScaledDecimal,
     Spelled,
+    StrayBlob,
     Value,
     Yielded,
     to_stored,
@@ -142,6 +143,9 @@ class ScalarComparison:
             if isinstance(legacy, FieldText) or isinstance(modern, FieldText):
                 legacy, modern = legacy.rstrip(" "), modern.rstrip(" ")
             return legacy == modern or self._texts_match(path, legacy, modern)
+        is_stray = any(isinstance(each, StrayBlob) for each in pair) and self.types is not Types.RECORDED
+        if is_stray and any(isinstance(each, str) for each in pair):
+            return False
         if isinstance(legacy, str | bytes) and isinstance(modern, str | bytes) and self.types is not Types.COUNT:
             texts = [each.decode(errors="surrogateescape") if isinstance(each, bytes) else each for each in pair]
             return texts[0] == texts[1] or self._texts_match(path, *texts)

@@ -34,6 +34,7 @@ from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, p
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.rows import paired_by_key, record_and_field, row_and_column
 from modernize.oracles.scalars import Documents, Rules, ScalarComparison, Types, fingerprint, is_number, type_name
+from modernize.oracles.sqlite_files import as_databases
 
 __all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"]
 
@@ -72,6 +73,8 @@ class Comparison(ScalarComparison):
                     yield from self._raw_records(path, old, new)
                     return
             legacy, modern = (each.value if isinstance(each, Deferred) else each for each in (legacy, modern))
+        if len(path) == 2 and path[0] == "files":
+            legacy, modern = as_databases(legacy, modern)
         if isinstance(legacy, _SPECIAL) or isinstance(modern, _SPECIAL):
             yield from self._special(path, legacy, modern)
         else:

@@ -32,6 +32,8 @@ class Pace(NamedTuple):
     probed: bool = False
     grace: float = 0
     """Seconds on top of the time limit."""
+    seed: int = 0
+    """Picks the random numbers of a runtime that is seeded."""
 
 
 class _Turn(NamedTuple):
@@ -79,9 +81,11 @@ class Session:
     def run(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None = None) -> list[list[Trace]]:
         """A trace for each step of the first cases, and of at least one. What `cache` holds is not run again."""
         runs = self._run(cases, pace, cache)
-        temporary = self._side.temporary_files
+        temporary, cookies = self._side.temporary_files, self._side.steady_cookies
         for steps, traces in zip(cases, runs, strict=False):
             temporary.take_out(traces, self._run([steps], pace, None)[0] if temporary.are_in_doubt(traces) else ())
+            reseeded = pace._replace(seed=pace.seed + 1)
+            cookies.mark(traces, self._run([steps], reseeded, None)[0] if cookies.are_in_doubt(traces) else ())
         return runs
 
     def _run(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None) -> list[list[Trace]]:
@@ -93,7 +97,7 @@ class Session:
 
     def _run_single_steps(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None) -> list[list[Trace]]:
         singles = itertools.takewhile(lambda steps: len(steps) == 1, cases)
-        turns = (self._turn(step, Visit(self._clock), pace) for (step,) in singles)
+        turns = (self._turn(step, Visit(self._clock, seed=pace.seed), pace) for (step,) in singles)
         done = self._take_or_recall(turns, pace, cache) if cache else self._take(turns, pace)
         return [[self._trace(*each)] for each in done]
 
@@ -120,7 +124,7 @@ class Session:
     def _run_sequence(self, cases: Sequence[Steps], pace: Pace, cache: TraceCache | None) -> list[list[Trace]]:
         if cache and (recalled := self._recall_sequence(cases[0], pace, cache)):
             return [recalled]
-        visit, traces = Visit(self._clock, is_sequence=True), []
+        visit, traces = Visit(self._clock, is_sequence=True, seed=pace.seed), []
         history: bytes | None = _START_OF_A_SEQUENCE % pace.probed if cache else None
         entries = {}
         for step in cases[0]:
@@ -135,7 +139,11 @@ class Session:
 
     def _recall_sequence(self, steps: Steps, pace: Pace, cache: TraceCache) -> list[Trace] | None:
         """All of it or nothing, since a step can run only in what the steps before it left."""
-        visit, traces, history = Visit(self._clock, is_sequence=True), [], _START_OF_A_SEQUENCE % pace.probed
+        visit, traces, history = (
+            Visit(self._clock, is_sequence=True, seed=pace.seed),
+            [],
+            _START_OF_A_SEQUENCE % pace.probed,
+        )
         for step in steps:
             turn = self._turn(step, visit, pace)
             if not (key := key_of_jobs(turn.jobs, history)) or not (packed := cache.get([key]).get(key)):

@@ -26,6 +26,7 @@ from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import RUNTIMES
 from modernize.sandboxes.runtimes.runtime import Meter
 from modernize.sandboxes.sandbox import Sandbox
+from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
 from modernize.sandboxes.trees import key_of, read_folder
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT, Workshop
@@ -59,6 +60,7 @@ class Side:
         self.database = database_of(bundle, name)
         self.record: SideRecord | None = None
         self.probes = ProbeMap()
+        self.steady_cookies = SteadyCookies()
         self.temporary_files = TemporaryFiles(file.name for operation in operations for file in operation.files)
         self._probed_layout: Layout | None = None
         self._started: dict[bool, Sandbox] = {}

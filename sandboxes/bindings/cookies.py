@@ -1,7 +1,15 @@
 """The cookies that one side has set during a case."""
 
+import re
 from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+SESSION_COOKIES = {"PHPSESSID", "CAKEPHP", "JSESSIONID", "connect.sid", "session", "sessionid", "csrftoken"}
+_NAME_OF_A_TOKEN = re.compile(r"sess(ion|id|$)|(^|[^a-z])sid$|csrf|xsrf|^cakephp$", re.IGNORECASE)
+RANDOM = re.compile(
+    r"[0-9a-f]{8}-[0-9a-f-]{27}|(?=[A-Za-z]*\d)[A-Za-z\d]{16}|(?=([a-z_-]{0,20}[A-Z\d]){3})[\w-]{22}", re.ASCII
+)
 
 
 class Cookie(NamedTuple):
@@ -11,6 +19,14 @@ class Cookie(NamedTuple):
     expires: int | None
     attributes: dict[str, str]
     """As they were sent, with their names in lower case."""
+
+    @property
+    def text(self) -> str:
+        return unquote_plus(self.value.strip('"'))
+
+
+def looks_like_a_token(name: str, text: str) -> bool:
+    return bool(text and (_NAME_OF_A_TOKEN.search(name) or RANDOM.search(text)))
 
 
 def parse_cookie(header: str, request_path: str, now: int) -> Cookie:

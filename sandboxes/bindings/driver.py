@@ -44,6 +44,8 @@ class Visit:
     clock: int
     """In seconds since 1970."""
     is_sequence: bool = False
+    seed: int = 0
+    """Picks the random numbers of a runtime that is seeded."""
     has_begun: bool = False
     previous: Trace | None = None
     cookies: CookieJar = field(default_factory=CookieJar)

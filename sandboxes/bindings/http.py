@@ -25,6 +25,7 @@ from modernize.sandboxes.runtimes.runtime import Runtime
 HOST_NAME = "localhost"
 _FIRST_PORT = 8080
 _CLOCK_BYTES = 20
+_WITHOUT_A_BODY = (None, 204, 304)
 _OWN_ORIGIN = re.compile(rf"^https?://(?:{HOST_NAME}|127\.0\.0\.1)(?::\d+)?(?=/|$)")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _UNRESERVED_IN_TARGET = "/%?=&:@!$'()*+,;~[]"
@@ -92,7 +93,7 @@ def build_request(driver: Driver, scope: Scope, visit: Visit) -> Request:
             request.headers[str(name).lower()] = text.strip(" \t")
     if request.body or request.method in ("POST", "PUT", "PATCH"):
         request.headers["content-length"] = str(len(request.body))
-    visit.carried["path"] = request.path
+    visit.carried |= {"path": request.path, "method": request.method}
     return request
 
 
@@ -109,8 +110,13 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
             named[name] += f", {value}"  # HTTP gives a repeated header this meaning.
         else:
             named[name] = value
-    # A client reads no more than this, so a length that counts characters in place of bytes cuts the body.
+    failure = None
     if re.fullmatch(r"[0-9]{1,12}", length := named.get("content-length", "").strip()):
+        has_body = visit.carried["method"] != "HEAD" and status not in _WITHOUT_A_BODY
+        if has_body and len(body) < int(length):
+            # A client waits for the rest, and ends with an error in place of a response.
+            status, failure = None, Failure(f"Content-Length is {length}, and the body has only {len(body)} bytes")
+        # A client reads no more than this, so a length that counts characters in place of bytes cuts the body.
         body = body[: int(length)]
     described = Message()
     described["content-type"] = named.get("content-type", "application/octet-stream")
@@ -125,7 +131,8 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
         channels["result"] = parse_json(text)
     except ValueError:
         channels["result"] = None
-    return Trace(channels, body_as_json=channels["result"], asked=Asked(visit.clock, visit.carried["path"]))
+    asked = Asked(visit.clock, visit.carried["path"])
+    return Trace(channels, failure=failure, body_as_json=channels["result"], asked=asked)
 
 
 class HostedHttp(HostedDriver):

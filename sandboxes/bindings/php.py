@@ -32,6 +32,10 @@ def warnings_in(result: JobResult) -> list[str]:
     return list(dict.fromkeys(" ".join(text.replace(f"{CODE}/", "").split())[:300] for text in found))[:MAX_WARNINGS]
 
 
+def _seed(visit: Visit) -> dict[str, str]:
+    return {"MODERNIZE_SEED": str(visit.seed)} if visit.seed else {}
+
+
 class PhpHosted(HostedDriver):
     """Each job is one request to PHP, which starts with nothing from the request before."""
 
@@ -53,6 +57,7 @@ class PhpHosted(HostedDriver):
         """The CGI variables of a plain GET."""
         return {
             "MODERNIZE_CLOCK": str(visit.clock),
+            **_seed(visit),
             "MODERNIZE_ENV": urlencode({name: encoded(value) for name, value in self.env(scope).items()}),
             "GATEWAY_INTERFACE": "CGI/1.1",
             "SERVER_SOFTWARE": "modernize",
@@ -73,6 +78,10 @@ class PhpHosted(HostedDriver):
 
 
 class NativeProgram(ProcessDriver):
+    def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
+        super().fill(job, scope, visit, warmth)
+        job.environment = {**job.environment, **_seed(visit)}
+
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
         trace = super().read(result, scope, visit)
         trace.warnings = warnings_in(result)
@@ -80,7 +89,8 @@ class NativeProgram(ProcessDriver):
 
 
 class WasmProgram(PhpHosted, HostedProgram):
-    pass
+    def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
+        return {**super().request(scope, visit), "env": self.env(scope) | _seed(visit)}
 
 
 class PhpCall(PhpHosted, HostedCall):

@@ -84,7 +84,7 @@ class PhpHttp(PhpHosted):
         if status is None:
             trace.failure = self.runtime.failure_of(result) or Failure("the application sent no response")
         elif status >= 500 or b"PHP Fatal error" in result.stderr:
-            trace.failure = self.runtime.failure_of(result)
+            trace.failure = self.runtime.failure_of(result) or trace.failure
         if isinstance(page := trace.channels["body"], Html) and "tokens" in visit.carried:
             visit.carried["tokens"].take_from(page, visit.carried["path"])
         return trace

@@ -1,11 +1,13 @@
 """Reads the tables of an SQLite file that the code under test left. The file may be anything."""
 
 import contextlib
+import functools
 import itertools
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 
-from modernize.formats.values import Value, text_or_bytes
+from modernize.formats.values import StrayBlob, Value, text_or_bytes
 from modernize.sandboxes.cache import writing_the_cache
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.databases.tables import Tables, unreadable
@@ -17,6 +19,9 @@ _GROWTH = 16
 """How many times its own size a file may yield. A generated column can compute a value of any size."""
 _INSTRUCTIONS_A_TICK = 1000
 _COST_OF_A_CELL = 8
+_MARKS = ("user_version", "application_id")
+_BINARY_TYPE = re.compile("blob|binary|bytea", re.IGNORECASE)
+_SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+|\S""")
 _INDEX_PARTS = ("data", "idx", "docsize", "config", "segments", "segdir", "stat", "node", "parent")
 """The tables in which a virtual table keeps its index. Their bytes depend on SQLite's version."""
 
@@ -29,6 +34,17 @@ def read_tables(main: bytes, log: bytes, journal: bytes, *, across_engines: bool
             return _Reader(database, _SPARE_BYTES + _GROWTH * (len(main) + len(log))).tables(across_engines)
     except (sqlite3.Error, ValueError, MemoryError) as problem:
         return unreadable(problem)
+
+
+def read_file(main: bytes) -> dict[str, Value] | None:
+    """All that a program can find in a database which it keeps as a file of its own. None if it cannot be read."""
+    try:
+        with _opened(main, b"", b"") as database:
+            reader = _Reader(database, _SPARE_BYTES + _GROWTH * len(main))
+            marks = {name: database.execute(f"PRAGMA {name}").fetchone()[0] for name in _MARKS}
+            return {"schema": reader.schema(), "tables": reader.tables(across_engines=False), **marks}
+    except (sqlite3.Error, ValueError, MemoryError):
+        return None
 
 
 @contextlib.contextmanager
@@ -77,11 +93,26 @@ class _Reader:
                 described = self._database.execute(f"PRAGMA table_info({quoted})").fetchall()
                 key = [column[1] for column in sorted(described, key=lambda column: column[5]) if column[5]]
                 cursor = self._database.execute(f"SELECT * FROM {quoted}")
-                tables.add(name, [column[0] for column in cursor.description], key, map(self._counted, cursor))
+                columns = [column[0] for column in cursor.description]
+                binary = {column[1] for column in described if _BINARY_TYPE.search(str(column[2]))}
+                rows = map(self._counted, cursor)
+                if not across_engines:
+                    rows = map(functools.partial(_with_stray_blobs, [each in binary for each in columns]), rows)
+                tables.add(name, columns, key, rows)
         return tables
+
+    def schema(self) -> dict[str, Value]:
+        """The statement that made each table, index, view and trigger, without the spaces that mean nothing."""
+        listing = "SELECT name, sql FROM sqlite_master WHERE sql IS NOT NULL AND substr(name, 1, 7) != 'sqlite_'"
+        return {str(name): " ".join(_SQL_TOKEN.findall(str(sql))) for name, sql in self._database.execute(listing)}
 
     def _counted(self, row: Sequence[Value]) -> Sequence[Value]:
         self._room -= sum(_COST_OF_A_CELL + (len(cell) if isinstance(cell, str | bytes) else 0) for cell in row)
         if self._room < 0:
             raise ValueError("its rows are far larger than the file")
         return row
+
+
+def _with_stray_blobs(are_binary: Sequence[bool], row: Sequence[Value]) -> Sequence[Value]:
+    cells = zip(row, are_binary, strict=True)
+    return [StrayBlob(cell) if isinstance(cell, bytes) and not is_binary else cell for cell, is_binary in cells]

@@ -52,7 +52,7 @@ def sides(tmp_path_factory, any_sandbox):
         ("Link: <a>|Link: <b>", "Link: <b>", "headers.link"),
         ("session", "Cache-Control: public, max-age=60", 'headers["cache-control"]'),
         ("Set-Cookie: sid=; Max-Age=0", "Set-Cookie: sid=; Max-Age=60", f'{COOKIE}.sid["max-age"]'),
-        ("Set-Cookie: sid=1; HttpOnly", "Set-Cookie: sid=2", f"{COOKIE}.sid.httponly"),
+        ("Set-Cookie: sid=1; HttpOnly", "Set-Cookie: sid=1", f"{COOKIE}.sid.httponly"),
         ("Set-Cookie: a=1; Path=/shop", "Set-Cookie: a=1", f"{COOKIE}.a.path"),
         ("Set-Cookie: a=1; SameSite=Strict", "Set-Cookie: a=1; SameSite=Lax", f"{COOKIE}.a.samesite"),
         ("Set-Cookie: lang=en", "Set-Cookie: lang=fr", f"{COOKIE}.lang.value"),
@@ -73,7 +73,7 @@ def test_a_header_or_an_attribute_that_differs_is_found(sides, old, new, path):
         ("Set-Cookie: a=deleted; expires=Thu, 01-Jan-1970 00:00:01 GMT", 'Set-Cookie: a=""; Max-Age=0; Path=/'),
         ("Set-Cookie: a=1; expires=Thu, 29-Feb-2024 14:14:15 GMT", "Set-Cookie: a=1; Max-Age=3600; SameSite=lax"),
         ("Set-Cookie: a=x+y", "Set-Cookie: a=x%20y"),
-        ("Set-Cookie: cart=9f86d081884c7d659a2f", "Set-Cookie: cart=2c26b46b68ffc68ff99b"),
+        ("Set-Cookie: session=9f86d081884c7d659a2f", "Set-Cookie: session=2c26b46b68ffc68ff99b"),
         ("Set-Cookie: Visits=1", "Set-Cookie: Visits=2"),
     ],
 )

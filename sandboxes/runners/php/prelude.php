@@ -12,8 +12,9 @@ final class ModernizePrelude
         chdir('/work');
         self::fixClock();
         self::takeSettings();
-        mt_srand(self::SEED);
-        srand(self::SEED);
+        $seed = self::SEED + (isset($_SERVER['MODERNIZE_SEED']) ? (int) $_SERVER['MODERNIZE_SEED'] : 0);
+        mt_srand($seed);
+        srand($seed);
         $folders = array('.', self::ROOT, dirname($_SERVER['SCRIPT_FILENAME']), get_include_path());
         set_include_path(implode(PATH_SEPARATOR, $folders));
         set_error_handler(array(__CLASS__, 'keepOffThePage'), E_ALL);

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import re
 from typing import Any, Dict
 
 Message = Dict[str, Any]
@@ -49,13 +50,24 @@ async def _within_lifespan(application: Any, request: Message, response: Message
             await answers.get()
 
 
+def _checked(headers: Any) -> list[tuple[bytes, bytes]]:
+    """Raises for what the specification forbids, as a server does."""
+    pairs = [(name, value) for name, value in headers]
+    for pair in pairs:
+        if not all(isinstance(each, (bytes, bytearray)) for each in pair):
+            raise TypeError(f"a header's name and value must be bytes, not {pair!r}")
+        if re.search(rb"[\r\n\0]", b"".join(pair)):
+            raise ValueError(f"a header must be one line, not {pair!r}")
+    return [(bytes(name), bytes(value)) for name, value in pairs]
+
+
 async def _exchange(application: Any, request: Message, response: Message, state: Message) -> None:
     incoming: asyncio.Queue[Message] = asyncio.Queue()
     incoming.put_nowait({"type": "http.request", "body": request["body"], "more_body": False})
 
     async def send(message: Message) -> None:
         if message["type"] == "http.response.start":
-            response.update(status=message["status"], headers=list(message.get("headers", [])))
+            response.update(status=message["status"], headers=_checked(message.get("headers", [])))
         elif message["type"] == "http.response.body":
             response["chunks"].append(bytes(message.get("body", b"")))
             if not message.get("more_body"):

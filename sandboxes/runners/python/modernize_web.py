@@ -26,6 +26,16 @@ def _native(data):
     return data if values.PYTHON_2 else data.decode("latin-1")
 
 
+def _check_headers(headers):
+    # type: (Any) -> None
+    """Raises for what PEP 3333 forbids, as a server does."""
+    for name, value in headers:
+        if not isinstance(name, str) or not isinstance(value, str):
+            raise TypeError("a header's name and value must be str, not %r" % ((name, value),))
+        if re.search(r"[\r\n\0]|[^\0-\xff]", name + value):
+            raise ValueError("a header must be one line of Latin-1, not %r" % ((name, value),))
+
+
 def _call_wsgi(application, request, response):
     # type: (Any, dict[str, Any], dict[str, Any]) -> None
     environ = {
@@ -51,6 +61,8 @@ def _call_wsgi(application, request, response):
 
     def start_response(status, headers, exc_info=None):
         # type: (str, list[tuple[str, str]], object) -> Any
+        if not values.PYTHON_2:  # Servers of its time took more, and the legacy side has run under one of them.
+            _check_headers(headers)
         response.update(status=int(status.split()[0]), headers=headers)
         return response["chunks"].append
 
