@@ -9,7 +9,7 @@ from modernize.engine.findings import difference_of
 from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
 from modernize.formats.report import Difference, Notice, OperationResult, RuleUse
-from modernize.oracles.built_in import CUT, REASONS
+from modernize.oracles.built_in import CUT, REASONS, UNREAD_RESULT
 from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Mismatch, Rule
 
 _WATCHED = ("ignore", "mask", "accept")
@@ -75,7 +75,13 @@ def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:
             )
             yield Notice(name="everything-hidden", operation=name, message=message)
         for rule in exploration.hidden:
-            if rule.key == CUT and rule.example:
+            if rule.key == CUT and rule.value == UNREAD_RESULT and rule.example:
+                message = (
+                    f"The result, `{rule.example.legacy!s:.200}`, was not compared: nothing of it can be read. "
+                    "Bind a function that uses it, or name `result` in `compare.ignore` if only the effects count."
+                )
+                yield Notice(name="result-unread", operation=rule.operation, message=message, paths=["result"])
+            elif rule.key == CUT and rule.example:
                 path = spell(rule.example.path)
                 message = (
                     f"`{path:.200}` and what follows it were not compared: {rule.example.legacy}. "

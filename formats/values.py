@@ -51,6 +51,10 @@ class Spelled(str):
         return value
 
 
+class Closure(Spelled):
+    """A function of which only the name can be read, though that does not tell what it does."""
+
+
 class Members(list[Value]):
     """The members of a set, whose order does not count."""
 
@@ -151,6 +155,12 @@ class ErrorName(str):
     module: str = ""
     caught_by: Collection[str] = ()
     """The names of the class and its bases, with their aliases."""
+    bases: Sequence[tuple[str, str]] = ()
+    """The module and name of each base that the side's own code chose."""
+    fields: Mapping[str, Value] = {}
+    """What a handler reads by name, such as `errno`."""
+    details: Mapping[str, Value] = {}
+    """What a port may keep in another way, such as a private field. Each counts where both errors have it."""
 
 
 class RawRecords(Sequence[Value]):

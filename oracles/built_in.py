@@ -4,6 +4,7 @@ BUILT_IN = "built-in"
 CAKEPHP = "cakephp"
 CUT = "cut"
 """The one kind that is no excuse: a run in which it hid something cannot pass."""
+UNREAD_RESULT = "unread-result"
 
 REASONS = {
     BUILT_IN: {
@@ -17,7 +18,7 @@ REASONS = {
         "body-of-a-result": "A `result` expression picks what counts of the response",
         "private-field": "A private field is not compared by its name, nor where only one side has it",
         "added-field": "No caller of the legacy side reads a field that only the port's instance has",
-        "library-object": "What a logger, a connection or the like holds is the library's own affair",
+        "library-object": "What a logger, a connection, a closure or the like holds cannot be read",
         "subclass": "A subclass, such as a named tuple, serves wherever the legacy side's plain value did",
         "python2-str": "Python 2's str matches bytes where it is binary, and text where it is Latin-1",
         "temporary-file": "A file whose name changes from run to run is temporary",
@@ -27,7 +28,10 @@ REASONS = {
         "charset": "A body is compared as the text that its own charset gives",
         "cookie-token": "A session id or a token is made anew by each side",
     },
-    CUT: {"endless-value": "A value that may have no end is read only so far"},
+    CUT: {
+        "endless-value": "A value that may have no end is read only so far",
+        UNREAD_RESULT: "The whole result is an object of which nothing can be read",
+    },
     CAKEPHP: {
         "method-field": "The versions differ in when a form has a hidden `_method` of POST or PUT",
         "token-fields": "A form's CSRF and security tokens are random",

@@ -5,16 +5,9 @@ from dataclasses import dataclass, field
 from modernize.formats.trace import Intent, Outcome, Trace
 from modernize.formats.values import ErrorName, Value
 from modernize.oracles.channels import Pairing, reads
+from modernize.oracles.error_data import catches, differing_data
 from modernize.oracles.mismatch import Mismatch, Pair, Rule, built_in
 
-_PYTHON_2_NAMES = {
-    ("exceptions", "StandardError"): "Exception",
-    ("socket", "error"): "OSError",
-    ("select", "error"): "OSError",
-    ("mmap", "error"): "OSError",
-    ("socket", "timeout"): "TimeoutError",
-}
-"""What Python 3 calls the errors whose old names do not stand in the module of their new class."""
 _CATCH_ALLS = ("Exception", "StandardError", "BaseException")
 _CRASH = "the legacy side ended on purpose, and the modern side with an error that it did not mean"
 _LACKING = "the modern side uses a name or a module that does not exist"
@@ -84,8 +77,7 @@ def _is_caught_alike(legacy: Value, modern: Trace) -> bool:
     if legacy in _CATCH_ALLS and not (modern.failure and modern.failure.intent is Intent.RAISED):
         return False  # Every slip in the port is a subclass of these.
     module = legacy.module if isinstance(legacy, ErrorName) else None  # A recorded error has only its name.
-    renamed = [new for (home, old), new in _PYTHON_2_NAMES.items() if old == legacy and module in (home, None)]
-    return any(name in error.caught_by for name in (legacy, legacy.lower(), *renamed))
+    return catches(legacy, module, error)
 
 
 def of_alike(legacy: Trace, modern: Trace, pairing: Pairing) -> Ending:
@@ -146,6 +138,8 @@ def _of_calls(ending: Ending, legacy: Trace, modern: Trace) -> None:
         ending.hide("error-subclass", "error", old, new)
     elif legacy.failure and modern.failure:
         ending.hide("error-message", "error", legacy.failure.message, modern.failure.message)
+    if isinstance(old, ErrorName) and isinstance(new, ErrorName) and legacy.failure and not ending.pairs:
+        ending.pairs += differing_data(old, new, legacy.failure.message)
 
 
 def _is_user_error(trace: Trace) -> bool:

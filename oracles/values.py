@@ -9,6 +9,7 @@ from modernize.formats.paths import Path
 from modernize.formats.report import TextRules
 from modernize.formats.values import (
     Classed,
+    Closure,
     Cut,
     Deferred,
     Html,
@@ -28,7 +29,7 @@ from modernize.formats.values import (
     to_stored,
 )
 from modernize.oracles.alignment import aligned, largest_matching, word_likeness
-from modernize.oracles.built_in import BUILT_IN, CUT
+from modernize.oracles.built_in import BUILT_IN, CUT, UNREAD_RESULT
 from modernize.oracles.mismatch import Mismatch, Rule
 from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, paired_fields
 from modernize.oracles.python2_strings import as_the_port_has_it
@@ -40,7 +41,7 @@ __all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"
 
 _MOST_PAIRS_TRIED = 40_000
 _RECENT_RECORDS = 1024
-_SPECIAL = (Classed, Cut, Opaque, Pieces)
+_SPECIAL = (Classed, Closure, Cut, Opaque, Pieces)
 _RECORDED_CUTS = ("...", "*NESTED TOO DEEPLY*")
 _DEPTH_OF_RECORDED_CUTS = 40
 """Stored cases may have one of those texts in place of what lay this deep."""
@@ -115,10 +116,14 @@ class Comparison(ScalarComparison):
         if cut := next((each for each in pair if isinstance(each, Cut)), None):
             self._hide(CUT, "endless-value", path, cut, cut)
         elif isinstance(legacy, Opaque) or isinstance(modern, Opaque):
-            if is_recorded or all(isinstance(each, Opaque | Instance) for each in pair):
-                self._hide(BUILT_IN, "library-object", path, legacy, modern)
+            # One version of a library may spell an object that another does not.
+            is_spelled = any(isinstance(each, Spelled) and f"<{each.kind}>" in pair for each in pair)
+            if is_recorded or is_spelled or all(isinstance(each, Opaque | Instance | Closure) for each in pair):
+                self._count_unread(path, legacy, modern)
             else:
                 yield Mismatch(path, legacy, modern)
+        elif any(isinstance(each, Closure) for each in pair) and legacy == modern:
+            self._count_unread(path, legacy, modern)
         elif isinstance(legacy, Pieces) != isinstance(modern, Pieces) and self.types is Types.IGNORED:
             self._hide(CUT, "endless-value", path, "only one side sends a value this deep in pieces", None)
         elif self._has_another_class(path, legacy, modern):
@@ -127,6 +132,12 @@ class Comparison(ScalarComparison):
             yield from found or self._plain(path, legacy, modern)
         else:
             yield from self._plain(path, legacy, modern)
+
+    def _count_unread(self, path: Path, legacy: Value, modern: Value) -> None:
+        if path == ("result",):
+            self._hide(CUT, UNREAD_RESULT, path, legacy, modern)
+        else:
+            self._hide(BUILT_IN, "library-object", path, legacy, modern)
 
     def _has_another_class(self, path: Path, legacy: Value, modern: Value) -> bool:
         with_a_class = [each for each in (legacy, modern) if isinstance(each, Classed)]

@@ -70,6 +70,10 @@ class HostedDriver(Driver):
         name.module = str(error.get("module", ""))
         if isinstance(names := error.get("names"), list):
             name.caught_by = frozenset(map(str, names))
+        if isinstance(bases := error.get("bases"), list):
+            name.bases = [(str(each[0]), str(each[1])) for each in bases if isinstance(each, list) and len(each) == 2]
+        if isinstance(data := error.get("data"), dict):
+            name.fields, name.details = _by_name(data.get("fields")), _by_name(data.get("details"))
         intent = Intent.RAISED if error.get("is_raised") else Intent.NONE
         if name in _EXITS or "SystemExit" in name.caught_by:
             intent = Intent.EXITED
@@ -118,6 +122,10 @@ class HostedCall(HostedDriver):
             pairs = enumerate(zip(self.binding.arguments(scope), after, strict=False))
             trace.changed_args = [n for n, (old, new) in pairs if _content(old) != _content(new)]
         return trace
+
+
+def _by_name(fields: Value) -> dict[str, Value]:
+    return {str(name): value for name, value in fields.items()} if isinstance(fields, dict) else {}
 
 
 def _content(value: Value) -> Value:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from modernize.formats.values import (
+    Closure,
     Cut,
     Deferred,
     Instance,
@@ -69,6 +70,7 @@ _READERS: dict[str, Callable[[Value], Value]] = {
     "$classed": lambda parts: with_class(parts[0], str(parts[1]), serves_as_plain=bool(parts[2])),
     "$unicode": UnicodeText,
     "$opaque": lambda kind: Opaque(f"<{kind}>"),
+    "$closure": lambda name: Closure.of("callable", str(name)),
     "$pieces": Pieces,
     "$cut": Cut,
     "$spelled": lambda pair: Spelled.of(str(pair[0]), str(pair[1])),

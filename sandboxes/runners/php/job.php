@@ -76,7 +76,8 @@ final class ModernizeJob
         $own = ModernizeValues::namesOf(get_class($thrown));
         $isRaised = $thrown instanceof Exception && !$thrown instanceof ErrorException;
         $message = "{$thrown->getMessage()} in {$thrown->getFile()} on line {$thrown->getLine()}";
-        self::fail($own[0], $message, array('names' => $names, 'is_raised' => $isRaised));
+        $more = array('names' => $names, 'is_raised' => $isRaised);
+        self::fail($own[0], $message, $more + ModernizeValues::dataOfError($thrown));
     }
 
     /** A fatal error takes the name of what PHP 7 throws in its place, so that the same fault agrees. */

@@ -101,11 +101,12 @@ final class ModernizeValues
             return self::text($object->format('c'));
         }
         if ($object instanceof Closure) {
-            return '"*CLOSURE*"';
+            return '{"$opaque":"Closure"}';
         }
         $names = self::namesOf(get_class($object));
         $isError = $object instanceof Exception || $object instanceof Throwable;
-        if (($isState && !$isError && !self::isData($object)) || self::isMetTooOften($object)) {
+        $seen = self::seen($object);
+        if (($isState && !$isError && !$seen && !self::isData($object)) || self::isMetTooOften($object)) {
             return '{"$opaque":' . self::text($names[0]) . '}';
         }
         if ($object instanceof Generator) {
@@ -113,7 +114,10 @@ final class ModernizeValues
         }
         // An exception's other fields hold paths and line numbers, which no port keeps.
         $stored = $isError ? array('message' => $object->getMessage(), 'code' => $object->getCode()) : (array) $object;
-        $inherited = $isState && !$isError ? self::namesOfLibraries($object) : array();
+        if (!$stored && !$seen && self::isOutOfSight($object)) {
+            return '{"$opaque":' . self::text($names[0]) . '}';
+        }
+        $inherited = ($isState || $seen) && !$isError ? self::namesOfLibraries($object) : array();
         $fields = $private = array();
         foreach ($stored as $scoped => $field) {
             $parts = explode("\0", (string) $scoped); // A private or protected field's name starts with its scope.
@@ -128,8 +132,93 @@ final class ModernizeValues
             }
             $fields[] = '[' . self::text($name) . ',' . self::encode($field, $isState || $isPrivate, $enclosing) . ']';
         }
+        foreach ($seen as $name => $field) {
+            $fields[] = '[' . self::text($name) . ',' . self::encode($field, $isState, $enclosing) . ']';
+        }
         return '{"$object":{"class":' . self::text($names[0]) . ',"aliases":' . self::encode($names)
             . ',"private":' . self::encode($private) . ',"fields":[' . implode(',', $fields) . ']}}';
+    }
+
+    /** What a caller sees of one of PHP's own objects that keeps its content in no field. */
+    private static function seen($object)
+    {
+        if ($object instanceof DOMNode) {
+            return self::node($object);
+        }
+        if ($object instanceof SimpleXMLElement) {
+            return array('asXML' => @$object->asXML());
+        }
+        if ($object instanceof DateTimeZone) {
+            return array('timezone' => $object->getName());
+        }
+        if ($object instanceof DOMNodeList) {
+            return array('items' => iterator_to_array($object, false));
+        }
+        foreach (array('SplDoublyLinkedList', 'SplHeap', 'SplPriorityQueue', 'SplObjectStorage') as $class) {
+            if ($object instanceof $class) {
+                return array('items' => iterator_to_array(clone $object, false)); // Reading a heap empties it.
+            }
+        }
+        return array();
+    }
+
+    private static function node(DOMNode $node)
+    {
+        $attributes = $children = array();
+        foreach ($node instanceof DOMElement ? $node->attributes : array() as $attribute) {
+            $attributes[$attribute->nodeName] = $attribute->nodeValue;
+        }
+        ksort($attributes, SORT_STRING);
+        $isParent = $node instanceof DOMElement || $node instanceof DOMDocument || $node instanceof DOMDocumentFragment;
+        for ($child = $isParent ? $node->firstChild : null; $child; $child = $child->nextSibling) {
+            $children[] = $child;
+        }
+        return array(
+            'nodeName' => $node->nodeName,
+            'nodeValue' => $isParent ? null : $node->nodeValue,
+            'namespaceURI' => $node->namespaceURI,
+            'attributes' => $attributes,
+            'childNodes' => $children,
+        );
+    }
+
+    /** Whether an object that shows no field may hold something all the same. */
+    private static function isOutOfSight($object)
+    {
+        $class = new ReflectionClass($object);
+        $containers = array('stdClass', 'ArrayObject', 'ArrayIterator', 'SplFixedArray');
+        return $class->isInternal() && !in_array($class->getName(), $containers, true);
+    }
+
+    /** What a handler can tell of an exception beside its class and its words. */
+    public static function dataOfError($thrown)
+    {
+        $bases = $fields = $details = array();
+        $class = new ReflectionClass($thrown);
+        // The codes of an extension's errors, such as PDO's, change with its version.
+        if (!$class->isInternal() || in_array($class->getExtensionName(), array(false, 'Core', 'SPL'), true)) {
+            $fields['code'] = $thrown->getCode();
+        }
+        $inherited = array_merge(self::namesOfLibraries($thrown), array('string', 'trace', 'previous'));
+        foreach (self::isOwn($class) ? (array) $thrown : array() as $scoped => $field) {
+            $parts = explode("\0", (string) $scoped);
+            $name = end($parts);
+            if (in_array($name, $inherited, true) || is_object($field)) {
+                continue;
+            }
+            if (count($parts) > 1 || strpos($name, '_') === 0) {
+                $details[$name] = $field;
+            } else {
+                $fields[$name] = $field;
+            }
+        }
+        for (; self::isOwn($class) && ($base = $class->getParentClass()); $class = $base) {
+            if ($base->isInternal() || self::isOwn($base)) {
+                $names = self::namesOf($base->getName());
+                $bases[] = array('', $names[0]);
+            }
+        }
+        return array('bases' => $bases, 'data' => array('fields' => $fields, 'details' => $details));
     }
 
     private static function isMetTooOften($object)

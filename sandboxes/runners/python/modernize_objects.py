@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 ROOT = "/app/"
 SCALARS = (bool, int, float, str, type(b"".decode()))
+PLAIN_SIZE = type("Plain", (object,), {}).__basicsize__
+ERROR_CODES = ("errno", "code", "returncode", "status_code")
+"""The numbers by which a library's errors are told apart. Their other fields change with its version."""
 
 
 def is_own_file(path):
@@ -24,6 +27,12 @@ def is_own(kind):
     return is_own_file(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
 
 
+def class_of(value):
+    # type: (Any) -> Any
+    """In Python 2, type() does not know an old-style class, and some objects written in C have no __class__."""
+    return getattr(value, "__class__", type(value))
+
+
 def lineage(kind):
     # type: (Any) -> list[Any]
     """The class and its bases. An old-style class of Python 2 has no __mro__."""
@@ -35,7 +44,7 @@ def lineage(kind):
 def class_behind(value):
     # type: (Any) -> tuple[str, bool] | None
     """For a value that is sent as a plainer one: the name of its class, and whether it serves as that plain one."""
-    kind = value.__class__
+    kind = class_of(value)
     is_subclass = isinstance(value, SCALARS + (bytes, list, tuple, dict, set))
     if hasattr(kind, "__members__") and hasattr(value, "value"):
         return "%s.%s" % (kind.__name__, value.name), is_subclass
@@ -57,6 +66,20 @@ def fields(value):
     found = list(getattr(value, "__dict__", {}).items())
     found += [(slot, getattr(value, slot)) for slot in slots if hasattr(value, slot)]
     return [(name, field) for name, field in found if not str(name).startswith("__")]
+
+
+def has_state_in_c(kind):
+    # type: (Any) -> bool
+    return bool(getattr(kind, "__basicsize__", 0) > PLAIN_SIZE)
+
+
+def is_closure(function):
+    # type: (Any) -> bool
+    """Whether it is a function that its name does not tell from another."""
+    if not isinstance(function, type(is_closure)):
+        return False
+    is_global = getattr(sys.modules.get(function.__module__), function.__name__, None) is function
+    return not is_global and bool(function.__closure__ or function.__defaults__ or function.__name__ == "<lambda>")
 
 
 def _slots(kind):
@@ -86,7 +109,7 @@ def properties(value):
     # type: (Any) -> list[tuple[str, Any]]
     """What else a caller reads as it does a field: public properties, and defaults that stand on the class."""
     members = {}  # type: dict[str, Any]
-    for kind in reversed(lineage(value.__class__)):
+    for kind in reversed(lineage(class_of(value))):
         if is_own(kind):
             members.update(vars(kind))
     names = [
@@ -123,6 +146,40 @@ def names_that_catch(kind):
         module = sys.modules.get(base.__module__)
         names.update(name for name, member in list(getattr(module, "__dict__", {}).items()) if member is base)
     return sorted(names)
+
+
+def bases_of_error(kind):
+    # type: (Any) -> list[list[str]]
+    """The module and name of each public base that the side's own code chose. A library may rearrange its own."""
+    bases = [base for each in lineage(kind) if is_own(each) for base in each.__bases__]
+    return [
+        [str(base.__module__), base.__name__]
+        for base in bases
+        if issubclass(base, BaseException) and not base.__name__.startswith("_")
+    ]
+
+
+def fields_of_error(problem, is_from_own_code):
+    # type: (Any, bool) -> dict[str, Any]
+    """The public ones, less those that the runtime adds and the errors that led to this one."""
+    kind = class_of(problem)
+    found = {name: getattr(problem, name) for name in ERROR_CODES if isinstance(getattr(problem, name, None), int)}
+    if is_own(kind) or is_from_own_code:
+        inherited = names_of_libraries(kind)
+        found.update(properties(problem))
+        found.update(pair for pair in fields(problem) or [] if pair[0] not in inherited)
+    return {
+        name: field
+        for name, field in found.items()
+        if not name.startswith("_") and not isinstance(field, BaseException)
+    }
+
+
+def is_raised_by_own_code(frames):
+    # type: (Any) -> bool
+    while frames.tb_next:
+        frames = frames.tb_next
+    return is_own_file(frames.tb_frame.f_code.co_filename) and is_raised_on_purpose(frames)
 
 
 def is_raised_on_purpose(frames):

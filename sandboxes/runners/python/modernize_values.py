@@ -9,6 +9,7 @@ import os
 import re
 import sys
 
+import modernize_libraries as libraries
 import modernize_objects as objects
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ REPLY = 4
 PYTHON_2 = sys.version_info[0] == 2
 TEXT = type(b"".decode())
 INTEGERS = (int, type(2**64))
+NUMBERS = INTEGERS + (float, decimal.Decimal)
 DEEPEST = 40
 """A reply may not nest much further, so what lies deeper is sent as a list of pieces."""
 MOST_ITEMS = 100000
@@ -27,7 +29,7 @@ MOST_PIECES = 100000
 MOST_REPEATS = 2000
 """Of objects that are met again. In a web of them, the paths to each can be too many to follow."""
 LARGEST_PLAIN_INTEGER = 10**4000
-ADDRESS = re.compile(r" at 0x[0-9a-f]+")
+ADDRESS = re.compile(r" (?:at|@) 0x[0-9a-f]+")
 KNOWN_BY_TEXT = frozenset(["datetime", "fractions", "uuid", "pathlib", "ipaddress"])
 NEVER_DATA = frozenset(["logging", "threading", "thread", "_thread", "socket", "random", "sqlite3"])
 PLAIN_DATA = frozenset(
@@ -131,7 +133,10 @@ class _Walk(object):
 
     def _container(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
-        kind = value.__class__
+        kind = objects.class_of(value)
+        seen = None if kind in PLAIN else libraries.seen(value, is_state)
+        if seen:
+            return self._library_object(value, seen, outer, is_state)
         if isinstance(value, list):
             return self._each(value, outer, is_state)
         # In Python 2 the like of struct_time is no tuple, though it is used as one.
@@ -159,27 +164,44 @@ class _Walk(object):
             return {"$opaque": kind.__name__}
         if hasattr(value, "keys") and hasattr(value, "items"):
             return self._mapping(value, outer, is_state)
-        has_fields = objects.fields(value) is not None
+        fields = objects.fields(value)
+        is_out_of_sight = library and library not in PLAIN_DATA and objects.has_state_in_c(kind)
+        has_fields = bool(fields) or (fields is not None and not is_out_of_sight)
         # In Python 2 a node of a linked list has a `next` too.
         if (is_iterator and callable(getattr(value, "next", next))) or (not has_fields and hasattr(value, "__iter__")):
             return self._iterator(value, outer, is_state)
         if not has_fields:
-            return {"$spelled": [kind.__name__, ADDRESS.sub("", repr(value))]}
+            text = repr(value)
+            if kind is not object and ADDRESS.search(text):
+                return {"$opaque": kind.__name__}
+            return {"$spelled": [kind.__name__, ADDRESS.sub("", text)]}
         return self._object(value, outer, is_state)
+
+    def _library_object(self, value, seen, outer, is_state):
+        # type: (Any, tuple[str, list[tuple[str, Any]]], tuple[int, ...], bool) -> Any
+        """What the library shows of it, and what a subclass of the side's own adds."""
+        kind = objects.class_of(value)
+        described = {"class": seen[0], "fields": []}  # type: dict[str, Any]
+        if objects.is_own(kind):
+            described = self._object(value, outer, True).get("$object", described)
+        described["fields"] += [[name, self.tagged(field, outer, is_state)] for name, field in seen[1]]
+        return {"$object": described}
 
     def _known_value(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> list[Any]
         """One item for a value that is not known by its fields, and none for any other."""
-        kind = value.__class__
-        libraries = [str(base.__module__).partition(".")[0] for base in objects.lineage(kind)]
+        kind = objects.class_of(value)
+        homes = [str(base.__module__).partition(".")[0] for base in objects.lineage(kind)]
         if hasattr(kind, "__members__") and hasattr(value, "value"):
             return [self.tagged(value.value, outer, is_state)]
+        if objects.is_closure(value):
+            return [{"$closure": value.__name__}]
         if callable(value) and hasattr(value, "__name__"):
             return [{"$spelled": ["callable", value.__name__]}]
-        if "numpy" in libraries and hasattr(value, "tolist"):
+        if "numpy" in homes and hasattr(value, "tolist"):
             return [self._numpy(value, outer, is_state)]
-        is_a_date = "datetime" in libraries and hasattr(value, "isoformat")
-        if is_a_date or libraries[0] in KNOWN_BY_TEXT or isinstance(value, complex):
+        is_a_date = "datetime" in homes and hasattr(value, "isoformat")
+        if is_a_date or homes[0] in KNOWN_BY_TEXT or isinstance(value, complex):
             return [{"$spelled": [kind.__name__, value.isoformat() if is_a_date else ADDRESS.sub("", str(value))]}]
         if isinstance(value, BaseException):
             return [{"$spelled": ["exception", "OSError" if kind is IOError else kind.__name__]}]
@@ -217,7 +239,7 @@ class _Walk(object):
 
     def _object(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
-        kind = value.__class__
+        kind = objects.class_of(value)
         if id(value) in self._met:
             self._repeats += 1
             if self._repeats > MOST_REPEATS:
@@ -252,7 +274,22 @@ def described(problem):
         "is_raised": objects.is_raised_on_purpose(frames),
         "message": message,
         "at": _where_raised(frames),
+        "bases": objects.bases_of_error(kind),
+        "data": _data_of_error(problem, objects.is_raised_by_own_code(frames)),
     }
+
+
+def _data_of_error(problem, is_from_own_code):
+    # type: (Any, bool) -> Any
+    if isinstance(problem, SystemExit):
+        return None  # Its code has a channel of its own.
+    try:
+        fields = objects.fields_of_error(problem, is_from_own_code)
+        arguments = enumerate(getattr(problem, "args", ()) if is_from_own_code else ())
+        numbers = {"args[%d]" % n: each for n, each in arguments if isinstance(each, NUMBERS)}
+        return tagged({"fields": fields, "details": {} if "errno" in fields else numbers}, is_state=True)
+    except Exception:  # The case's own error is the one to report.
+        return None
 
 
 def _where_raised(frames):
