@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, permutations, takewhile
 
 from modernize.engine.selection import Selection, members_of
@@ -20,6 +21,7 @@ from modernize.oracles.mismatch import Judgement, Mismatch
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.errors import BuildError
+from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.session import Pace, Session
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.trace_cache import TraceCache
@@ -156,7 +158,14 @@ class Bench:
 
     def literals(self, subject: Subject) -> list[Value]:
         pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
-        return [literal for side, operation in pairs for literal in side.runtime.literals(operation)]
+        literals = (literal for side, operation in pairs for literal in side.runtime.literals(operation))
+        # A COBOL program's literals include those of its copybooks, which may be private.
+        has_copybooks = any(side.language == "cobol" for side in self.running.values())
+        return [each for each in literals if not (has_copybooks and each in self.private_values)]
+
+    @cached_property
+    def private_values(self) -> PrivateValues:
+        return PrivateValues({self.bundle.roots[name]: side.runtime.source for name, side in self.running.items()})
 
     def run(self, trial: Trial, paces: Paces) -> Result:
         return self._run_batch([trial], paces)[0]

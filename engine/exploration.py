@@ -16,7 +16,7 @@ from modernize.engine.causes import Cause
 from modernize.engine.confirmation import Confirmer
 from modernize.engine.events import Listener, Searching
 from modernize.engine.fingerprints import Fingerprints
-from modernize.engine.guidance.evidence import Evidence, EvidenceReader, site_of
+from modernize.engine.guidance.evidence import Evidence, EvidenceReader, side_and_id, site_of
 from modernize.engine.guidance.guide import Guide
 from modernize.engine.investigation import Investigator
 from modernize.engine.proposals import Proposals
@@ -103,7 +103,9 @@ class Exploration:
         halves = {
             site_of(side, n) for side in SIDES for n, each in enumerate(probes[side].comparisons) if each.kind == "half"
         }
-        self.guide = Guide(subject.domain, sampler, self._reader, halves, is_workflow=is_workflow)
+        self.guide = Guide(
+            subject.domain, sampler, self._reader, halves, is_workflow=is_workflow, private=bench.private_values
+        )
         ahead = min(_MOST_AHEAD, self._default_cases[0] // _AHEAD_IN_A_BUDGET)
         # The guide learns that many cases late, so a short run would otherwise end before it had learned anything.
         self._ahead = max(_LEAST_AHEAD, min(ahead, budget.cases // _AHEAD_IN_A_SHORT_RUN) if budget.cases else ahead)
@@ -159,6 +161,13 @@ class Exploration:
     def shrinking(self) -> int:
         """The cases that ran only while another was shrunk."""
         return len(self.investigator.tried - self._ran)
+
+    def private_comparisons(self) -> list[str]:
+        """Where the code compares with a value from a private file, which no case has matched."""
+        sites = map(side_and_id, self.guide.unmet_private_comparisons())
+        # The goals of a graph have sites too, past those of the code.
+        found = ((side, each) for side, n in sites for each in self._bench.sides[side].probes.comparisons[n : n + 1])
+        return list(dict.fromkeys(f"{side} {each.file}:{each.line}" for side, each in found if each.kind == "test"))
 
     def _show(self, activity: str = "searching") -> None:
         self._listener(Searching(self.subject.name, self.searched, self.limit, activity))

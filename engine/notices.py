@@ -12,6 +12,7 @@ from modernize.formats.trace import Outcome
 from modernize.formats.values import to_stored
 
 _MOST_WARNINGS_LISTED = 20
+_MOST_PLACES = 6
 _NEARLY_ALL, _FEWEST_FOR_A_SHARE = 0.95, 20
 _SETTING_OF = {Outcome.TIMED_OUT: "timeout", Outcome.FLOODED: "output", Outcome.OUT_OF_MEMORY: "memory"}
 
@@ -120,6 +121,12 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
         later = "" if confirmer.paces[side].probed else ", as were all later ones"
         message = f"Probes took the {side} side past a limit in {_cases(count)}. Those were compared without{later}."
         yield _notice(subject, "no-probes", message)
+    if places := exploration.private_comparisons():
+        message = (
+            f"No case matched the value from a private file that is compared at {', '.join(places[:_MOST_PLACES])}. "
+            "The search copies no such value. Put a made-up one in that file, and save a case that has it."
+        )
+        yield _notice(subject, "private-value", message)
     if count := exploration.investigator.passed_over:
         message = f"{count} more differing cases were not looked into. Mend these and run again."
         yield _notice(subject, "more-causes", message)

@@ -3,6 +3,7 @@
 import contextlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 
 from modernize.engine.guidance.atlas import Atlas, Entry
@@ -17,6 +18,7 @@ from modernize.engine.search.sampling import Sampler
 from modernize.engine.search.trees import OutsideDomainError
 from modernize.formats.domains import Domain
 from modernize.formats.values import Value
+from modernize.sandboxes.private_values import PrivateValues
 
 _SHARE_OF_SOLVING, _SHARE_OF_SOLVING_IN_WORKFLOWS = 0.55, 0.1
 _SHARE_OF_SEQUENCES = 0.85
@@ -42,23 +44,26 @@ class Guide:
         halves: Collection[Site],
         *,
         is_workflow: bool = False,
+        private: PrivateValues | None = None,
     ) -> None:
+        self._private = private = private or PrivateValues({})
         self._domain = domain
         self._sampler = sampler
         self._random = sampler.random
         self._mutator = Mutator(domain, sampler)
         self.atlas = Atlas(self._random)
         self._numbers = NumberSolver(domain, self.atlas, sampler, halves, self._submit)
-        self._texts = TextSolver(domain, self.atlas, sampler, reader, self._submit)
+        self._texts = TextSolver(domain, self.atlas, sampler, reader, self._submit, private)
         self._floats = FloatSweeper(domain, self.atlas, sampler, reader.sites_of("float"), self._submit)
-        self._lookups = LookupSolver(domain, sampler, reader.sites_of("key"), self._submit)
+        self._lookups = LookupSolver(domain, sampler, reader.sites_of("key"), self._submit, private)
         self._queue: deque[tuple[Value, _Then]] = deque(maxlen=_MOST_QUEUED)
-        self._sequencer = Sequencer(domain, sampler) if is_workflow else None
+        self._sequencer = Sequencer(domain, sampler, private) if is_workflow else None
         self.is_workflow = is_workflow
         self._halves = halves
         self._revisits: Counter[Site] = Counter()
         self._decisions = reader.sites_of("test")
         self._fresh_starts: defaultdict[Site, set[tuple[int, int]]] = defaultdict(set)
+        self._withheld: set[Site] = set()
         self._unexplored: list[Entry] = []
         self._recent: deque[Entry] = deque(maxlen=_RECENT)
         self._odd: deque[Entry] = deque(maxlen=_RECENT)
@@ -67,6 +72,7 @@ class Guide:
         self._queue.append((value, then))
 
     def learn(self, value: Value, evidence: Evidence, then: _Then) -> None:
+        evidence = self._without_private_numbers(evidence)
         entry = Entry(value, evidence)
         self._recent.append(entry)
         self._floats.learn(entry)
@@ -79,6 +85,22 @@ class Guide:
             self._odd.append(entry)
         if then:
             then(evidence)
+
+    def _without_private_numbers(self, evidence: Evidence) -> Evidence:
+        """The distance to a number gives it away as surely as a copy, so the whole comparison goes."""
+        if not (private := self._private.numbers):
+            return evidence
+        numbers = {
+            site: seen
+            for site, seen in evidence.numbers.items()
+            if abs(seen[1]) not in private and abs(seen[2]) not in private
+        }
+        self._withheld |= evidence.numbers.keys() - numbers.keys()
+        return replace(evidence, numbers=numbers)
+
+    def unmet_private_comparisons(self) -> list[Site]:
+        """Those with a value from a private file that no case made equal."""
+        return sorted(site for site in self._withheld | self._texts.withheld if not self.atlas.has_seen(site, EQUAL))
 
     def propose(self) -> tuple[Value, _Then]:
         """A case, and what to do with its evidence. Raises OutsideDomainError where it should be asked again."""

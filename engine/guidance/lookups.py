@@ -12,6 +12,7 @@ from modernize.engine.search.sampling import Sampler
 from modernize.engine.search.trees import OutsideDomainError, Part, Path, leaves_of, parts_of, with_changes
 from modernize.formats.domains import Arrays, Choice, Domain, Objects, Scale, Strings
 from modernize.formats.values import Value, plain_text
+from modernize.sandboxes.private_values import PrivateValues
 
 _FILES_TRIED = 3
 _EAGER_ATTEMPTS = 20
@@ -19,7 +20,10 @@ _EAGER_ATTEMPTS = 20
 
 
 class LookupSolver:
-    def __init__(self, domain: Domain, sampler: Sampler, sites: Collection[Site], submit: Submit) -> None:
+    def __init__(
+        self, domain: Domain, sampler: Sampler, sites: Collection[Site], submit: Submit, private: PrivateValues
+    ) -> None:
+        self._private = private
         self._domain = domain
         self._sampler = sampler
         self._random = sampler.random
@@ -33,7 +37,7 @@ class LookupSolver:
         if not reads:
             return
         site, key = reads[-1] if self._random.random() < 0.6 else self._random.choice(reads)
-        if self._random.random() * self._attempts[site] > _EAGER_ATTEMPTS:
+        if self._random.random() * self._attempts[site] > _EAGER_ATTEMPTS or key in self._private:
             return
         self._attempts[site] += 1
         files = [

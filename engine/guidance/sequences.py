@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from modernize.engine.guidance.atlas import Entry
 from modernize.engine.guidance.evidence import StepEvidence
@@ -12,6 +12,7 @@ from modernize.engine.search.sampling import AWKWARD_TEXTS, Sampler
 from modernize.engine.search.trees import OutsideDomainError, Part, Path, general, leaves_of, with_changes
 from modernize.formats.domains import Arrays, Choice, Domain, Strings
 from modernize.formats.values import Value
+from modernize.sandboxes.private_values import PrivateValues
 
 Row = Mapping[str, Value]
 
@@ -27,7 +28,8 @@ _TURNS_FOR_AN_ORDER = 3
 
 
 class Sequencer:
-    def __init__(self, domain: Domain, sampler: Sampler) -> None:
+    def __init__(self, domain: Domain, sampler: Sampler, private: PrivateValues) -> None:
+        self._private = private
         self._domain = domain
         self._sampler = sampler
         self._random = sampler.random
@@ -151,7 +153,7 @@ class Sequencer:
         changes: dict[Path, Value] = {}
         for leaf in leaves_of(domain, step):
             column = _column_for(general(leaf.path)[-1], row) if leaf.path[0] == "inputs" else None
-            if column is not None and random.random() < 0.85:
+            if column is not None and random.random() < 0.85 and row[column] not in self._private:
                 cell = row[column]
                 is_nudged = type(cell) is int and not column.lower().endswith("id") and random.random() < 0.4
                 changes |= _first_that_fits(leaf, [cell + random.choice((-1, 1, 2, 3)) if is_nudged else cell])
@@ -186,7 +188,8 @@ class Sequencer:
             namesakes = [each.value for each in earlier if each.path[-1] == leaf.path[-1]]
             others = [] if isinstance(leaf.domain, Choice) else [*returned, *(each.value for each in earlier)]
             pool = namesakes if namesakes and (not others or random.random() < 0.7) else others
-            changes |= _first_that_fits(leaf, random.sample(pool, min(len(pool), _CANDIDATES_TRIED)))
+            candidates = random.sample(pool, min(len(pool), _CANDIDATES_TRIED))
+            changes |= _first_that_fits(leaf, (each for each in candidates if each not in self._private))
         return with_changes(self._domain, steps, changes) if changes else steps
 
 
@@ -213,7 +216,7 @@ def _likest(name: str, columns: tuple[str, ...]) -> str | None:
     return None
 
 
-def _first_that_fits(leaf: Part, candidates: list[Value]) -> dict[Path, Value]:
+def _first_that_fits(leaf: Part, candidates: Iterable[Value]) -> dict[Path, Value]:
     for candidate in candidates:
         with contextlib.suppress(OutsideDomainError):
             return {leaf.path: fitted(leaf.declared, candidate)}

@@ -16,6 +16,7 @@ from modernize.engine.search.sampling import Sampler
 from modernize.engine.search.trees import OutsideDomainError, Part, leaves_of, with_changes
 from modernize.formats.domains import Choice, Domain, Strings
 from modernize.formats.values import Value, plain_text
+from modernize.sandboxes.private_values import PrivateValues
 
 _GOALS_AT_ONCE = 8
 _CASES_FOR_A_GOAL = 3
@@ -35,7 +36,16 @@ _PATTERNS_FOR_A_SITE, _MARKED_UP_FOR_A_SITE = 200, 8
 
 
 class TextSolver:
-    def __init__(self, domain: Domain, atlas: Atlas, sampler: Sampler, reader: EvidenceReader, submit: Submit) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        atlas: Atlas,
+        sampler: Sampler,
+        reader: EvidenceReader,
+        submit: Submit,
+        private: PrivateValues,
+    ) -> None:
+        self._private = private
         self._domain = domain
         self._atlas = atlas
         self._random = sampler.random
@@ -47,6 +57,8 @@ class TextSolver:
         self._last_followed: dict[bytes, Entry] = {}
         self._patterns: defaultdict[Site, set[bytes]] = defaultdict(set)
         self._marked_up: Counter[Site] = Counter()
+        self.withheld: set[Site] = set()
+        """Comparisons with a private value, which was not copied."""
 
     def learn(self, entry: Entry) -> None:
         """Follows up what has just matched."""
@@ -65,14 +77,20 @@ class TextSolver:
             goal = self._reader.text_goal(site, right)
             effort = hits[goal] + self._attempts[goal]
             if site not in self._keys and not flags & EQUAL and effort < _WELL_TRIED * (1 if hits[goal] else 4):
-                goals.append((effort + random.random(), goal, flags, left, right))
+                goals.append((effort + random.random(), site, goal, flags, left, right))
         leaves = leaves_of(self._domain, base.value) if goals else []
-        for _, goal, flags, left, right in sorted(goals, key=lambda each: each[0])[:_GOALS_AT_ONCE]:
+        for _, site, goal, flags, left, right in sorted(goals, key=lambda each: each[0])[:_GOALS_AT_ONCE]:
             self._attempts[goal] += 1
+            if right in self._private:
+                self.withheld.add(site)
+                continue
             old, new = left.decode(errors="ignore"), right.decode(errors="ignore")
             random.shuffle(leaves)
             new = self._matching(new, random.choice((0, 0.1, 0.2))) if flags & PATTERN else new
-            changes = self._changes(leaves, old, new, is_pattern=bool(flags & PATTERN))
+            is_left_private = left in self._private
+            if is_left_private and goal == feature_of(site, EQUAL):  # Against a constant, no input is involved.
+                self.withheld.add(site)
+            changes = self._changes(leaves, old, new, is_one_way=bool(flags & PATTERN) or is_left_private)
             for leaf, value in islice(changes, _CASES_FOR_A_GOAL):
                 with contextlib.suppress(OutsideDomainError):
                     self._submit(with_changes(self._domain, base.value, {leaf.path: value}), None)
@@ -86,6 +104,8 @@ class TextSolver:
         if self._last_followed.get(matched) is base:
             return
         self._last_followed[matched] = base
+        if matched in self._private:
+            return
         is_first = not self._neighbourhoods[matched]
         texts = (leaf for leaf in leaves_of(self._domain, base.value) if isinstance(leaf.domain, Strings) and constant)
         holders = [leaf for leaf in texts if (constant in leaf.value if is_first else constant == leaf.value.strip())]
@@ -104,10 +124,12 @@ class TextSolver:
         if pattern in known or len(known) >= _PATTERNS_FOR_A_SITE or self._marked_up[site] >= _MARKED_UP_FOR_A_SITE:
             return
         known.add(pattern)
+        if pattern in self._private:
+            return
         for mark in _MARKUP:
             if mark in (match := self._matching(pattern.decode(errors="ignore"), 0.1, mark)):
                 leaves, old = leaves_of(self._domain, base.value), subject.decode(errors="ignore")
-                for leaf, value in islice(self._changes(leaves, old, match, is_pattern=True), 1):
+                for leaf, value in islice(self._changes(leaves, old, match, is_one_way=True), 1):
                     self._marked_up[site] += 1
                     with contextlib.suppress(OutsideDomainError):
                         self._submit(with_changes(self._domain, base.value, {leaf.path: value}), None)
@@ -121,10 +143,10 @@ class TextSolver:
                 return random_match(compiled, self._random, stretch, favoured)[:_LONGEST_MATCH]
         return ""
 
-    def _changes(self, leaves: list[Part], left: str, right: str, *, is_pattern: bool) -> Iterator[tuple[Part, Value]]:
+    def _changes(self, leaves: list[Part], left: str, right: str, *, is_one_way: bool) -> Iterator[tuple[Part, Value]]:
         """The likeliest first: an operand that is a whole field, then part of one, then any field that has room."""
         texts = [(leaf, plain_text(leaf.value)) for leaf in leaves]
-        directions = [(left, right)] if is_pattern else [(left, right), (right, left)]
+        directions = [(left, right)] if is_one_way else [(left, right), (right, left)]
         for old, new in directions:
             for leaf, text in texts:
                 if text.strip().lower() == old.strip().lower() or (old.isdigit() and text == old.lstrip("0")):

@@ -12,6 +12,7 @@ from modernize.engine.inference.names import listed
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.php_interfaces import php_interfaces
 from modernize.engine.inference.php_versions import doubt_about_php
+from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.process_interfaces import java_interfaces, node_interfaces
 from modernize.engine.inference.python_interfaces import python_interfaces
 from modernize.engine.inference.roots import Root, Workshops
@@ -23,6 +24,7 @@ from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
+from modernize.sandboxes.private_values import PrivateValues
 
 _LANGUAGES = "COBOL, Python, PHP, JavaScript or Java"
 
@@ -53,6 +55,9 @@ def infer(
         port = _interfaces(new, workshops) if new and new.language else None
     finally:
         workshops.close()
+    private = PrivateValues({root.folder: root.entries for root in (old, new) if root})
+    for interfaces in filter(None, (own, port)):
+        forget_private_texts(interfaces, private)
     tables = Tables(sql_scripts(folder))
     for shape in own.inputs():
         tables.inform(shape)
@@ -71,6 +76,7 @@ def infer(
         draft.add(operation)
     if "operations" not in draft.tables:
         raise _nothing_found(draft, old, has_port=port is not None)
+    drop_private_choices(draft.tables["operations"], private)
     adopt_known_names(draft, folder)
     add_state(
         draft, folder, "" if cobol else own.text, has_session=any(each.request.has_session for each in own.routes)
