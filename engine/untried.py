@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from modernize.engine.exploration import Exploration
+from modernize.engine.inference.narrowing import narrowed_inputs
 from modernize.engine.search.edges import longest_of, most_of
 from modernize.engine.subjects import WorkflowSubject
 from modernize.formats.bundle import Bundle
@@ -32,16 +33,17 @@ def _of_domain(name: str, domain: Domain) -> Iterator[tuple[str, str]]:
                 yield from _of_domain(name, option)
 
 
-def _of_operation(operation: CheckedOperation, inputs: Objects) -> Iterator[LeftOut]:
+def _of_operation(operation: CheckedOperation, inputs: Objects, *, is_guessed: bool) -> Iterator[LeftOut]:
     assumed = [("inputs", f"whatever breaks the assumption {text}") for text in operation.keys.assume]
-    for name, reason in dict.fromkeys([*assumed, *_of_domain("", inputs)]):
+    narrowed = narrowed_inputs(operation, inputs) if is_guessed else ()
+    for name, reason in dict.fromkeys([*assumed, *narrowed, *_of_domain("", inputs)]):
         yield LeftOut(kind="inputs", name=name, reason=reason, operation=operation.name)
 
 
 def untried(bundle: Bundle, inputs: dict[str, Objects], explorations: Sequence[Exploration]) -> Iterator[LeftOut]:
     """`inputs` has the domain of each operation that ran."""
     for name, domain in inputs.items():
-        yield from _of_operation(bundle.operations[name], domain)
+        yield from _of_operation(bundle.operations[name], domain, is_guessed=bundle.manifest.gate.leave_out is not None)
     for subject in (each.subject for each in explorations if isinstance(each.subject, WorkflowSubject)):
         if subject.optional_steps:
             reason = f"more than {subject.optional_steps + 1} in a row"

@@ -1,6 +1,7 @@
 """Operations for functions of Python or PHP, paired by name."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
@@ -8,6 +9,7 @@ from modernize.engine.inference.conversion import Mapping, slots_of
 from modernize.engine.inference.draft import Draft, Operation
 from modernize.engine.inference.interfaces import Function, Interfaces, Route
 from modernize.engine.inference.names import best_pairs, dotted_paths, identifier, likeness, listed, snake
+from modernize.engine.inference.other_calls import other_calls
 from modernize.engine.inference.requests import bind_request, request_slots
 from modernize.engine.inference.schemas import as_passed, schema_of
 from modernize.engine.inference.shapes import NARROWED, NUMBERS, Shape
@@ -56,23 +58,36 @@ def call_operations(
             return _score(old, new)
 
         pairs = list(best_pairs(runnable, partners, score, _SAME_FUNCTION))
-    pairs = _outermost(pairs)
-    tested = {label for function, _ in pairs for label in (function.label, *function.calls)}
+    outermost = _outermost(pairs)
+    tested = {label for function, _ in outermost for label in (function.label, *function.calls)}
     for function in own:
         if function.label not in tested:
             draft.obstacles[function.label] = function.obstacle or "no partner in the port"
     is_same_language = port is not None and port.keys["runtime"][:3] == legacy.keys["runtime"][:3]
+    is_php = legacy.keys["runtime"].startswith("php")
+    for function, partner in outermost:
+        yield _operation(function, partner, draft, is_same_language=is_same_language, is_php=is_php)
+    called = {function.label for function, _ in outermost}
     for function, partner in pairs:
-        yield _operation(
-            function, partner, draft, is_same_language=is_same_language, is_php=legacy.keys["runtime"].startswith("php")
-        )
+        if not isinstance(partner, Function):
+            continue
+        for ending, arguments in other_calls(function, partner, is_outermost=function.label in called):
+            # The port's parameters would bring back the keys that are left out.
+            old, new = replace(function, parameters=arguments), replace(partner, parameters=[])
+            operation = _operation(old, new, draft, is_same_language=is_same_language, is_php=is_php)
+            operation.name += f"_{ending}"
+            operation.longer_names = [f"{name}_{ending}" for name in operation.longer_names]
+            yield operation
 
 
 def _outermost(pairs: list[_Pair]) -> list[_Pair]:
     """A function that another calls is tested through that. Of those that call each other, one has to be called."""
-    inner = {label for function, _ in pairs for label in function.calls}
+    # One that takes nothing is a demonstration or a self-test, and says little about those that it calls.
+    inner = {label for function, _ in pairs if function.parameters for label in function.calls}
     kept = [pair for pair in pairs if pair[0].label not in inner] or list(pairs)
-    tested = {label for function, _ in kept for label in (function.label, *function.calls)}
+    tested = {
+        label for function, _ in kept for label in (function.label, *(function.calls if function.parameters else ()))
+    }
     for pair in pairs:
         if pair[0].label not in tested:
             kept.append(pair)

@@ -35,7 +35,10 @@ def pieces_of(root: Root, workshops: Workshops, *, bytes_are_text: bool = False)
     if root.language == "php" and "framework" in php_keys(root):
         # What starts the framework is the framework's, and no port of it is the same.
         pieces = [piece for piece in pieces if not _FRAMEWORK_SCAFFOLD.match(piece.file)]
-    return [*pieces, *(_whole_file(root, file, others) for file in others)]
+    whole_files = [_whole_file(root, file, others) for file in others]
+    for piece in whole_files:
+        piece.is_unparsed = root.language in ("python", "php") and piece.file in root.files
+    return [*pieces, *whole_files]
 
 
 def _php(root: Root) -> Iterator[Piece]:

@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from dataclasses import replace
 
 from modernize.engine.inference.definitions import Defined, Definitions, FunctionNode, last_name
 from modernize.engine.inference.hints import hinted, limited
@@ -32,6 +33,7 @@ def parameters_of(function: Defined[FunctionNode], code: Definitions) -> list[Sh
         shapes.append(_as_input(hint, parameter.arg.lstrip("$")))
         shapes[-1].is_optional = default is not None
         if isinstance(default, ast.Constant):
+            shapes[-1].fixed_default = repr(default.value)
             shapes[-1].compared_with(Shape.of(default.value))
             shapes[-1].used_as("in part").default = default.value
     return shapes
@@ -71,11 +73,14 @@ def functions_of(code: Definitions) -> list[Function]:
         is_bound = bool(function.owner) and not code.is_php and "staticmethod" not in decorators
         if is_bound and parameters:
             parameters[0] = Shape(declared="object", class_name=function.owner)
-        returned = Shape()
+        returned, starred = Shape(), function.node.args.vararg
+        rest = new_input(starred.arg if starred else "")
         with suppress(RecursionError):
-            returned = usage.run_function(function, parameters)
+            returned = usage.run_function(function, parameters, {rest.name: rest} if starred else {})
+        extra = rest.settle().items
         parameters = [each.settle() for each in parameters[is_bound:]]
         reference = code.reference(function)
+        is_interactive = not parameters and usage.surroundings.stdin.is_read
         needs_instance = is_bound and "classmethod" not in decorators
         found.append(
             Function(
@@ -86,8 +91,11 @@ def functions_of(code: Definitions) -> list[Function]:
                 result_of(function, code, returned),
                 {each.replace("().", ".") for each in usage.reached - {reference}},
                 function.name.startswith("_") or bool(decorators & {"private", "property"}),
-                _obstacle(function, code, parameters),
+                "it only reads standard input" if is_interactive else _obstacle(function, code, parameters),
                 function.owner.rpartition("\\")[2],
+                replace(extra, name=rest.name)
+                if extra and extra.kind and not _obstacle(function, code, [extra])
+                else None,
             )
         )
     return found
@@ -102,4 +110,6 @@ def run_file(file: str, code: Definitions, free_variables: Shape | None = None) 
 
 def script_of(file: str, usage: Usage, *, is_certain: bool) -> Script:
     around = usage.surroundings
-    return Script(file, around.options, around.operands, around.stdin, around.files, usage.reached, is_certain)
+    return Script(
+        file, around.options, around.operands, around.stdin, around.files, usage.reached, is_certain, around.settings
+    )

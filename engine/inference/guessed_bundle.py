@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from modernize.engine.inference.inferring import infer, side_roots
 from modernize.engine.inference.names import listed
+from modernize.engine.inference.narrowing import unsent_inputs
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import Workshops
 from modernize.formats.bundle import Bundle
@@ -64,7 +65,7 @@ class DraftedBundle(Bundle):
             old, new = side_roots(self.folder, self.roots["legacy"], port)
             assert new
             with closing(Workshops(self._sandbox, self._progress)) as workshops:
-                self._read = port, Omissions(old, new, workshops, is_python_2=runtime == "python2.7")
+                self._read = port, Omissions(old, new, workshops, (runtime, self.sides["modern"].runtime))
         return self._read[1]
 
     def account_for(self, taken: Collection[Branch] | None, only: Collection[str] = ()) -> None:
@@ -87,6 +88,13 @@ class DraftedBundle(Bundle):
             mend = f"{self._first_step}Add an operation that runs each, or list it in `gate.leave_out`."
             self.left_out += left_out
             self.problems += [each.model_copy(update={"message": f"{each.message} {mend}"}) for each in problems]
+            left_out, problems = omissions.unpassed_arguments(self.operations.values(), excused)
+            mend = (
+                f"{self._first_step}Add an operation that passes them, or check each and list it in `gate.leave_out`."
+            )
+            self.left_out += left_out
+            self.problems += [each.model_copy(update={"message": f"{each.message} {mend}"}) for each in problems]
+            self.left_out += unsent_inputs(omissions.legacy_source, self.operations.values())
         for what, reason in self._passed_over.items():
             self._report_passed_over(what, reason)
 

@@ -16,7 +16,7 @@ from modernize.engine.inference.private_inputs import drop_private_choices, forg
 from modernize.engine.inference.process_interfaces import java_interfaces, node_interfaces
 from modernize.engine.inference.python_interfaces import python_interfaces
 from modernize.engine.inference.roots import Root, Workshops
-from modernize.engine.inference.scripts import paired_scripts, script_operation
+from modernize.engine.inference.scripts import operation_with_settings, paired_scripts, script_operation
 from modernize.engine.inference.sql_tables import Tables, sql_scripts
 from modernize.engine.inference.storage import add_state
 from modernize.engine.inference.views import view_operations
@@ -118,6 +118,8 @@ def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Itera
         # A script that reads nothing is a demonstration, and says little about the functions that it calls.
         covered |= script.calls if operation.table("inputs") else set()
         yield operation
+        if with_settings := operation_with_settings(script, partner):
+            yield with_settings
     # The functions of an application are tested through its routes. Those beside plain pages may have other callers.
     if all(route.calls is not None for route in own.routes) and (port or not own.routes):
         covered |= {reference for route in own.routes for reference in route.calls or ()}

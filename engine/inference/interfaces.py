@@ -51,6 +51,8 @@ class Request:
     form: Shape = field(default_factory=new_input)
     json: Shape | None = None
     has_session: bool = False
+    cookies: set[str] = field(default_factory=set)
+    """The names of those that it reads."""
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Script:
     calls: set[str] = field(default_factory=set)
     is_certain: bool = True
     """False for a file that merely has statements outside its functions."""
+    settings: dict[str, Shape] = field(default_factory=dict)
+    """The environment variables that it reads."""
 
 
 @dataclass
@@ -80,6 +84,8 @@ class Function:
     """Why no `call` can run it."""
     owner: str = ""
     """The class of a method."""
+    rest: Shape | None = None
+    """One of the arguments that `*args` takes, if the code tells what they are."""
 
     @property
     def label(self) -> str:

@@ -235,6 +235,7 @@ def _of_collections(call: Call) -> Shape | None:
             found = subscript(first.used_as(*["map"] * (first.is_input and not second.is_constant)), second)
             second.used_as("looked for")
             found.peers += call.arguments[2:3]
+            found.has_fallback |= len(call.arguments) > 2
             return found
         case ".has_key" | "array_key_exists":
             table, key = (first, second) if call.name == ".has_key" else (second, first)

@@ -10,34 +10,51 @@ from typing import Literal, TypeAlias
 from modernize.engine.inference.file_pieces import pieces_of
 from modernize.engine.inference.following import PieceGraph
 from modernize.engine.inference.names import listed
+from modernize.engine.inference.php_versions import DIALECTS
 from modernize.engine.inference.pieces import Piece
 from modernize.engine.inference.roots import Root, Workshops
+from modernize.engine.inference.runtime_changes import changed_in_php
 from modernize.formats.bindings import Binding
+from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
 from modernize.sandboxes.trees import CODE
 
-Fate: TypeAlias = Literal["unchanged", "changed", "missing", "dead", "listed"]
+Fate: TypeAlias = Literal["unchanged", "changed", "outdated", "missing", "dead", "listed"]
 
 _FATES: dict[Fate, str] = {
     "unchanged": "The port has it unchanged.",
     "changed": "The port has changed it.",
+    "outdated": "The port has it unchanged, but the runtime has changed:",
     "missing": "The port lacks it.",
     "dead": "Nothing uses it.",
     "listed": "`gate.leave_out` lists it.",
 }
+_PROBLEMS: dict[Fate, tuple[str, str]] = {
+    "missing": ("missing-code", "The port lacks legacy code that no case ran"),
+    "changed": ("changed-code", "The port has changed legacy code that no case ran"),
+    "outdated": ("changed-code", "The new runtime may break legacy code that the port kept and no case ran"),
+}
+_NEWEST_PHP = (9, 0)
 _PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\{[^}]*\}|<[^>]*>")
 
 
 class Omissions:
-    def __init__(self, old: Root, new: Root, workshops: Workshops, *, is_python_2: bool) -> None:
+    def __init__(self, old: Root, new: Root, workshops: Workshops, runtimes: tuple[str, str]) -> None:
+        """`runtimes` are those of the legacy side and the port."""
+        self._runtimes = runtimes
+        self.legacy_source = old.source
+        is_python_2 = runtimes[0] == "python2.7"
         self._graph = PieceGraph(pieces_of(old, workshops))
         self._in_use = self._graph.in_use()
         self._same_files = {file for file in old.all_code if file in new.entries and old.text(file) == new.text(file)}
         self._ported: defaultdict[tuple[str, str, str], list[Piece]] = defaultdict(list)
         own = {(piece.file, piece.key) for piece in self._graph.pieces}
         self._counterparts = {}
-        for piece in pieces_of(new, workshops, bytes_are_text=is_python_2):
+        ported = pieces_of(new, workshops, bytes_are_text=is_python_2)
+        self._functions_of_the_port = {piece.name.lower() for piece in ported if piece.kind == "function"}
+        self._unparsed = {piece.file for piece in ported if piece.is_unparsed}
+        for piece in ported:
             if (piece.file, piece.key) in own:
                 self._counterparts[piece.file, piece.key] = piece
             else:
@@ -57,28 +74,53 @@ class Omissions:
         """
         exercised = self._exercised(bindings, taken)
         left_out: dict[str, LeftOut] = {}
-        at_fault: dict[Fate, list[str]] = {"missing": [], "changed": []}
+        at_fault: dict[Fate, list[str]] = {fate: [] for fate in _PROBLEMS}
         for piece in self._graph.pieces:
             if piece in exercised or not piece.text or piece.kind == "copybook":
                 continue
             fate = "listed" if _is_listed(piece, excused) else self._fate(piece)
-            if fate in at_fault:
+            said = _FATES[fate]
+            if fate == "outdated":
+                at_fault[fate].append(f"{piece.label} ({self._outdated(piece)})")
+                said += f" {self._outdated(piece)}."
+            elif fate in at_fault:
                 at_fault[fate].append(piece.label)
             elif piece.kind == "variable" or piece.label in left_out:
                 continue
             obstacle = obstacles.get(piece.label) or obstacles.get(piece.file)
             why = f"It has no operation: {obstacle}." if obstacle else "No case ran it."
-            left_out[piece.label] = LeftOut(kind="code", name=piece.label, reason=f"{why} {_FATES[fate]}")
-        verbs = {"missing": "lacks", "changed": "has changed"}
+            left_out[piece.label] = LeftOut(kind="code", name=piece.label, reason=f"{why} {said}")
         problems = [
-            Notice(
-                name=f"{fate}-code",
-                message=f"The port {verbs[fate]} legacy code that no case ran: {listed(labels)}.",
-            )
-            for fate, labels in at_fault.items()
-            if labels
+            Notice(name=name, message=f"{text}: {listed(at_fault[fate])}.")
+            for fate, (name, text) in _PROBLEMS.items()
+            if at_fault[fate]
         ]
         return list(left_out.values()), problems
+
+    def unpassed_arguments(
+        self, operations: Collection[CheckedOperation], excused: Collection[str]
+    ) -> tuple[list[LeftOut], list[Notice]]:
+        """What a called function takes and no operation gives it, and a problem if the port may differ there."""
+        most_passed: dict[Piece, int] = {}
+        for operation in operations:
+            binding = operation.bindings["legacy"]
+            passed = len(operation.keys.inputs if binding.keys.args is None else binding.keys.args)
+            for piece in self._entrances(binding) if binding.keys.call else ():
+                most_passed[piece] = max(passed, most_passed.get(piece, 0))
+        left_out, changed = [], []
+        for piece, passed in most_passed.items():
+            extra = {each for each in piece.extra_arguments if each[:2] == "**" or passed <= piece.named_parameters}
+            at_risk = extra if self._in_the_port(piece) != "unchanged" else set()
+            for other in self._candidates(piece)[:1]:
+                at_risk = at_risk | {
+                    name for name, _ in piece.keyword_defaults.items() - other.keyword_defaults.items()
+                }
+            if names := sorted({*extra, *piece.keyword_defaults}):
+                left_out.append(LeftOut(kind="inputs", name=piece.label, reason=f"any argument for {listed(names)}"))
+            if at_risk and not _is_listed(piece, excused):
+                changed.append(f"{piece.label} ({listed(sorted(at_risk))})")
+        message = f"The port has changed code that takes arguments which no case gave it: {listed(changed)}."
+        return left_out, [Notice(name="changed-code", message=message)] if changed else []
 
     def _fate(self, piece: Piece) -> Fate:
         if piece not in self._in_use:
@@ -86,7 +128,30 @@ class Omissions:
         fate = self._in_the_port(piece)
         if fate == "unchanged" and any(map(self._lets_down, self._graph.used_by(piece))):
             return "changed"
-        return fate
+        return "outdated" if fate == "unchanged" and self._outdated(piece) else fate
+
+    def _outdated(self, piece: Piece) -> str:
+        """Why the same text may do something else on the port's runtime. Nothing if no reason is known."""
+        old, new = self._runtimes
+        if old == new:
+            return ""
+        if piece.file in self._unparsed and not piece.is_unparsed:
+            return f"{new} cannot parse the file"
+        found: set[str] = set()
+        if old == "python2.7":
+            found = {each for other in self._candidates(piece) for each in piece.outdated & other.outdated}
+        elif old in DIALECTS and new in DIALECTS:
+            newest = _NEWEST_PHP if new == "php8" else DIALECTS[new].version
+            found = set(changed_in_php(piece.tokens, DIALECTS[old].version, newest)) - self._functions_of_the_port
+            if new == "php8" and piece.kind == "method" and piece.key[1] == piece.key[2]:
+                has_successor = any(key[1:] == (piece.key[1], "__construct") for key in self._ported)
+                found |= set() if has_successor else {f"function {piece.name}"}
+        return f"{listed(f'`{each}`' for each in sorted(found))} on {new}" if found else ""
+
+    def _candidates(self, piece: Piece) -> list[Piece]:
+        """What may be its port."""
+        in_place = self._counterparts.get((piece.file, piece.key))
+        return [in_place] if in_place else self._ported.get(piece.key, [])
 
     def _lets_down(self, used: Piece) -> bool:
         """Whether code that uses it can no longer do as it did, whatever the cases showed of it elsewhere."""
@@ -97,8 +162,7 @@ class Omissions:
     def _in_the_port(self, piece: Piece) -> Fate:
         if piece.file in self._same_files:
             return "unchanged"
-        in_place = self._counterparts.get((piece.file, piece.key))
-        candidates = [in_place] if in_place else self._ported[piece.key]
+        candidates = self._candidates(piece)
         if any(map(piece.is_the_same_as, candidates)):
             return "unchanged"
         if piece.name:

@@ -34,6 +34,31 @@ def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -
         yield _operation(route, partner)
         if partner:
             draft.tables["modern"] |= partner.server
+        # A cookie that the code names elsewhere may be its own, with a form that the port is free to change.
+        cookies = [name for name in sorted(route.request.cookies) if _is_only_read(name, legacy.text)]
+        if cookies and partner:
+            yield _with_cookies(_operation(route, partner), cookies)
+
+
+def _is_only_read(cookie: str, source: str) -> bool:
+    is_set = re.search(
+        rf"""(?:set(?:raw)?cookie|session_name)\s*\(\s*(?:[^'"\s]|.{re.escape(cookie)}\b)""", source, re.I
+    )
+    return bool(re.fullmatch(r"\w+", cookie, re.ASCII)) and cookie != "PHPSESSID" and not is_set
+
+
+def _with_cookies(operation: Operation, cookies: list[str]) -> Operation:
+    operation.name += "_with_cookies"
+    operation.longer_names = [f"{name}_with_cookies" for name in operation.longer_names]
+    inputs, pairs = operation.table("inputs"), []
+    for cookie in cookies:
+        name = identifier(f"{cookie}_cookie", inputs)
+        inputs[name] = {"type": "string", "pattern": "[A-Za-z0-9]{1,8}"}
+        pairs.append(f"'{cookie}=' + {name}")
+    header = " + '; ' + ".join(pairs)
+    for side in ("legacy", "modern"):
+        operation.table(side)["headers"] = f"{{'Cookie': {header}}}"
+    return operation
 
 
 def _takes_the_same_request(route: Route, partner: Route) -> bool:

@@ -19,6 +19,11 @@ _OLD_HELPERS = ("html", "form", "javascript", "text", "time", "number", "ajax", 
 _NEED_A_CONTROLLER = ("Paginator",)
 _WEB_FOLDERS = ("public", "public_html", "htdocs", "www", "web", "webroot", "html")
 _NOT_A_PAGE = re.compile(r"(^|/)(inc|includes?|lib|src|templates?|views|config|classes)/|\.(inc|class|tpl)\.|\.inc$")
+_NEEDS_A_CONSTANT = re.compile(
+    r"""\A\W*<\?(?:php)?(?:\s|/\*.*?\*/|//[^\n]*)*+(?:if\s*\(\s*!\s*defined\s*\(\s*['"](\w+)['"]\s*\)\s*\)[\s{]*"""
+    r"""|defined\s*\(\s*['"](\w+)['"]\s*\)\s*(?:or|\|\|)\s*)(?:exit|die)\b""",
+    re.IGNORECASE | re.DOTALL,
+)
 _WRITES_A_PAGE = re.compile(r"\?>\s*<[a-zA-Z!]|\A\s*<[a-zA-Z!]|\bheader\s*\(|['\"]<[a-zA-Z]")
 
 
@@ -40,7 +45,23 @@ def php_interfaces(root: Root) -> Interfaces:
             return found
     found.functions = functions_of(code)
     _add_pages_and_scripts(found, root, code)
+    _set_guarded_files_aside(found, root)
     return found
+
+
+def _set_guarded_files_aside(found: Interfaces, root: Root) -> None:
+    """A file that exits unless a constant is defined does nothing else when it is loaded alone."""
+    for file in root.files:
+        guard = _NEEDS_A_CONSTANT.search(root.text(file))
+        if not guard:
+            continue
+        constant = guard[1] or guard[2]
+        found.obstacles[file] = (
+            f"it exits unless {constant} is defined. Give each side a file that defines {constant} and then "
+            f'requires this one, and name its functions through that, as in `call = "boot.php:NAME"`'
+        )
+        found.scripts = [script for script in found.scripts if script.file != file]
+        found.functions = [function for function in found.functions if function.file != file]
 
 
 def _add_pages_and_scripts(found: Interfaces, root: Root, code: Definitions) -> None:

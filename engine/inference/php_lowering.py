@@ -123,7 +123,10 @@ class _Lowering:
                 parameters.append(ast.arg(token.text, hint))
                 if defaults or (tokens[index + 2 :] and tokens[index + 1].text == "="):
                     default = tokens[min(index + 2, len(tokens) - 1)]
-                    defaults.append(self._value(Node(default.kind, default.start, default.end, default.text)))
+                    is_alone = all(each.text == "," for each in tokens[index + 3 : index + 4])
+                    is_read_exactly = default.kind != "number" or re.fullmatch(r"0|[1-9]\d*|\d*\.\d+", default.text)
+                    value = self._value(Node(default.kind, default.start, default.end, default.text))
+                    defaults.append(value if is_alone and is_read_exactly else _call("unknown"))
         return ast.arguments([], parameters, None, [], [], None, defaults)
 
     def _function(self, node: Node, name: str) -> ast.FunctionDef:

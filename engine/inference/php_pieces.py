@@ -42,6 +42,7 @@ class _File:
         """The tokens that only say where other code is, or who may call it."""
         for node in tree.walk():
             self._read(node)
+        self._read_constants()
         self._fill_in(top)
 
     def _piece(self, kind: Kind, name: str = "", owner: str = "") -> Piece:
@@ -83,12 +84,27 @@ class _File:
                 self._wiring.add(start)
         self._holders[start : span.stop] = [piece] * (span.stop - start)
 
+    def _read_constants(self) -> None:
+        """Others may read a class's constant, so making an instance says nothing about it."""
+        constant = None
+        for at, (token, holder) in enumerate(zip(self._tokens, self._holders, strict=True)):
+            if token.text == "const" and holder.kind == "class" and self._tokens[at + 2 :]:
+                named = self._tokens[at + 1]
+                constant = self._piece("variable", self._source[named.start : named.end], holder.name)
+                constant.is_public = self._tokens[at - 1].text not in ("private", "protected")
+            if constant:
+                self._holders[at] = constant
+            if token.text == ";":
+                constant = None
+
     def _note_call(self, call: Node, holder: Piece) -> None:
         callee = call.parts[0]
         member = callee.parts[1] if callee.kind == "member" else None
         if member and member.text in _TEMPLATE_CALLS and call.parts[1:] and call.parts[1].is_literal:
             wanted = f"/elements/{call.parts[1].text[1:-1].lstrip('/')}."
             holder.loads.update(file for file in self._files if wanted in file)
+        if call.called in ("func_get_args", "func_get_arg"):
+            holder.extra_arguments.add("func_get_args()")
         if (member or callee).kind != "name" or call.called.startswith("call_user_func"):
             holder.computes_names = True
 
@@ -104,17 +120,23 @@ class _File:
 
     def _fill_in(self, top: Piece) -> None:
         words: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
+        bare: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
         words[top].append(self._page_text(0, 0))
         for at, (token, holder) in enumerate(zip(self._tokens, self._holders, strict=True)):
             if token.start == token.end:
                 words[holder].append(self._page_text(token.end, at + 1))
             elif at not in self._wiring and (token.text != ";" or holder is not top):
                 words[holder].append(self._word(token))
+            is_text = token.kind in ("string", "heredoc") and len(token.text) > 2
+            bare[holder].append("'text'" if is_text else self._word(token))
             holder.mentions.update(self._mentions(token, self._tokens[at - 1].text if at else ""))
-            if token.kind == "string" and len(token.text) < _LONGEST_NAME:
+            is_only_asked_about = self._tokens[max(at - 2, 0)].text == "function_exists"
+            if token.kind == "string" and len(token.text) < _LONGEST_NAME and not is_only_asked_about:
                 holder.texts.update(token.text[1:-1].lower().split("::"))
         for piece, own in words.items():
             piece.text = " ".join(filter(None, own))
+            piece.tokens = " ".join(bare[piece])
+            piece.named_parameters = piece.tokens.partition("{")[0].count("$")
 
     def _page_text(self, start: int, next_token: int) -> str:
         """What is printed as it stands, between a closing tag and the next opening one."""

@@ -23,7 +23,7 @@ class Piece:
     kind: Kind
     name: str = ""
     owner: str = ""
-    """The class of a method."""
+    """The class of a method or a constant."""
     text: str = ""
     """The code without comments and layout. Empty if there is none."""
     renamed_text: str = ""
@@ -43,6 +43,17 @@ class Piece:
     """The files that it imports or includes."""
     routes: set[str] = field(default_factory=set)
     """The paths of the requests that it handles."""
+    outdated: set[str] = field(default_factory=set)
+    """What it uses of Python 2 that Python 3 lacks or reads differently."""
+    tokens: str = ""
+    """Of PHP: its text with nothing inside the strings."""
+    is_unparsed: bool = False
+    """A whole file that the side's runtime cannot read."""
+    named_parameters: int = 0
+    extra_arguments: set[str] = field(default_factory=set)
+    """What it reads beyond its named parameters, such as `*rest` and `**options`."""
+    keyword_defaults: dict[str, str] = field(default_factory=dict)
+    """The text of each keyword-only parameter's default."""
 
     def folded(self, name: str) -> str:
         return name.lower() if self.ignores_case else name

@@ -19,8 +19,9 @@ from modernize.sandboxes.errors import BuildError, last_lines
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
+_WRITES = re.compile(r"'(print|write(lines|rows?|_text|_bytes)?|dump)'")
 _SETTING_UP = re.compile(
-    r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)"
+    r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)|warn"
 )
 
 
@@ -56,7 +57,8 @@ def python_interfaces(root: Root, workshops: Workshops) -> Interfaces:
 def _does_something(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         return not _SETTING_UP.match(dotted(statement.value.func))
-    return isinstance(statement, ast.While | ast.For | ast.With | ast.If) and "'print'" in ast.dump(statement)
+    is_compound = isinstance(statement, ast.While | ast.For | ast.With | ast.If)
+    return is_compound and bool(_WRITES.search(ast.dump(statement)))
 
 
 def _applications(code: Definitions) -> Iterator[tuple[str, str, str]]:

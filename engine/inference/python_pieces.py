@@ -8,6 +8,12 @@ from pathlib import PurePosixPath
 
 from modernize.engine.inference.definitions import FunctionNode, dotted, last_name
 from modernize.engine.inference.pieces import ANY_OBJECT, Kind, Mention, Piece
+from modernize.engine.inference.runtime_changes import (
+    changed_in_python_3,
+    dropped_imports,
+    is_outdated_method,
+    names_bound_in,
+)
 
 _WITHOUT_EFFECT = {"ctx", "annotation", "returns", "type_comment", "type_params", "kind", "simple"}
 _ABOUT_THE_PACKAGE = re.compile(r"__\w+__|\w*version\w*", re.IGNORECASE)
@@ -26,7 +32,7 @@ def python_pieces(modules: Mapping[str, ast.Module], *, bytes_are_text: bool) ->
         for start in range(len(words)):
             files_of_module[".".join(words[start:])].add(file)
     for file, module in modules.items():
-        yield from _Module(file, module, files_of_module).pieces.values()
+        yield from _Module(file, module, files_of_module, is_port=bytes_are_text).pieces.values()
 
 
 def _is_private(name: str) -> bool:
@@ -94,6 +100,19 @@ def _local_names(function: FunctionNode) -> set[str]:
     return bound - {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
 
 
+def _note_arguments(piece: Piece, function: FunctionNode) -> None:
+    arguments = function.args
+    is_bound = bool(piece.owner) and "staticmethod" not in map(last_name, function.decorator_list)
+    piece.named_parameters = len(arguments.posonlyargs) + len(arguments.args) - is_bound
+    read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    for stars, parameter in (("*", arguments.vararg), ("**", arguments.kwarg)):
+        if parameter and parameter.arg in read:
+            piece.extra_arguments.add(stars + parameter.arg)
+    for parameter, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        if default:
+            piece.keyword_defaults[parameter.arg] = _text(default, {})
+
+
 def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
     """Each name that the statement binds, and the dotted name that it stands for."""
     if isinstance(node, ast.Import):
@@ -106,12 +125,21 @@ def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
 class _Module:
     """Cuts one file."""
 
-    def __init__(self, file: str, module: ast.Module, files_of_module: Mapping[str, set[str]]) -> None:
+    def __init__(
+        self, file: str, module: ast.Module, files_of_module: Mapping[str, set[str]], *, is_port: bool
+    ) -> None:
+        """`is_port` says that it is a port of Python 2."""
+        self._is_port = is_port
+        self._bound = names_bound_in(module.body)
+        self._members = {
+            each.name: names_bound_in(each.body) for each in ast.walk(module) if isinstance(each, ast.ClassDef)
+        }
         self._file = file
         self._files_of_module = files_of_module
         imports = [pair for node in ast.walk(module) for pair in _imports(node)]
         self._imported = {name: target for name, target in imports if name != "*"}
         self._starred = [target.split(".")[-2] for name, target in imports if name == "*" and "." in target]
+        self._futures = {name for name, target in imports if target.startswith("__future__.") and not is_port}
         self.pieces: dict[tuple[Kind, str, str], Piece] = {}
         top = self._piece("file")
         top.loads = {str(folder / "__init__.py") for folder in PurePosixPath(file).parents}
@@ -119,6 +147,8 @@ class _Module:
         # Statements beside definitions set a module up. Without any, the file is a script.
         top.is_public = all(piece.kind in ("file", "variable") for piece in self.pieces.values())
         top.is_public |= any(isinstance(each, ast.Expr) and not _does_nothing(each) for each in module.body)
+        for piece in self.pieces.values():
+            piece.outdated |= dropped_imports(module.body, files_of_module)
 
     def _piece(self, kind: Kind, name: str = "", owner: str = "") -> Piece:
         """A name that is defined twice, as a property is with its setter, makes one piece."""
@@ -143,10 +173,15 @@ class _Module:
                 case (
                     ast.Assign(targets=[ast.Name(id=name)], value=value)
                     | ast.AnnAssign(target=ast.Name(id=name), value=value)
-                ) if not owner:
-                    piece = self._piece("variable", name)
-                    piece.is_public &= _is_plain_data(value) and not _ABOUT_THE_PACKAGE.fullmatch(name)
+                ) if not owner or (value and not name.startswith("_")):
+                    piece = self._piece("variable", name, owner)
+                    is_constant = _is_plain_data(value) and not _ABOUT_THE_PACKAGE.fullmatch(name)
+                    piece.is_public &= is_constant or self._is_alias(value, owner)
                     self._add(piece, [node])
+                    if owner and value:
+                        # The class must not mention the name, or making an instance would count as reading it.
+                        outer.text += name
+                        self._add(outer, [value])
                 case ast.If(test=test, body=chosen, orelse=otherwise):
                     self._add(outer, [test])
                     self._read([*chosen, *otherwise], outer, owner, fields)
@@ -156,10 +191,21 @@ class _Module:
                 case _ if not _does_nothing(node):
                     self._add(outer, [node])
 
+    def _is_alias(self, value: ast.expr | None, owner: str) -> bool:
+        """Whether it is a function or a class that was defined above."""
+        name = dotted(value)
+        keys = ("function", "", name), ("class", "", name), ("method", owner, name)
+        return any(key in self.pieces for key in keys)
+
     def _read_function(self, node: FunctionNode, owner: str, fields: Mapping[str, str]) -> None:
         piece = self._piece("method" if owner else "function", node.name, owner)
         piece.lines.add(node.lineno)
         self._note(piece, node, _local_names(node))
+        _note_arguments(piece, node)
+        inner = [each for each in ast.walk(node) if isinstance(each, ast.stmt)]
+        piece.outdated |= dropped_imports(inner, self._files_of_module)
+        if owner and is_outdated_method(node.name, self._members[owner]):
+            piece.outdated.add(node.name)
         libraries = self._libraries_of(piece)
         piece.text += _text(node, {}) + libraries
         piece.renamed_text += _text(node, fields) + libraries if fields else ""
@@ -186,6 +232,8 @@ class _Module:
                     piece.called_on_loading.update(self._mentions(call.func, set()))
 
     def _note(self, piece: Piece, tree: ast.AST, local_names: set[str]) -> None:
+        bound = self._bound | local_names
+        piece.outdated.update(changed_in_python_3(tree, bound, self._futures, is_port=self._is_port))
         hints = (getattr(node, key, None) for node in ast.walk(tree) for key in ("annotation", "returns"))
         in_hints = {part for hint in hints if hint for part in ast.walk(hint)}
         for node in ast.walk(tree):

@@ -26,6 +26,7 @@ _COUNTS = _any_of(
     "id count qty quantity number num age year years month months days hours minutes seconds size weight index page "
     "n people guests score level percent pct rate limit hits width height length"
 )
+_SIGNED = _any_of("balance delta difference adjustment temperature")
 _LABELS = _any_of("name title label customer client user member author city country code key text word surname")
 _PASSIVE_USES = {"text", "shown", "truth", "tested", "ordered", "sent", "key", "looked for"}
 _FLAGS = _any_of("is has can should use with allow enabled disabled active flag")
@@ -135,7 +136,7 @@ def _number(shape: Shape, kind: Kind, is_text: bool) -> Table:
     low, high = _RANGES.get(last, (0, 100_000 if last in _MONEY else 1000))
     while any(number >= high for number in numbers):
         high *= 10
-    if any(number < low for number in numbers) or "below zero" in shape.uses:
+    if any(number < low for number in numbers) or "below zero" in shape.uses or last in _SIGNED:
         low = min(-high // 10, 2 * int(min(numbers, default=0)))
     has_fraction = kind in ("decimal", "number") or (kind == "string" and shape.uses & {"float", "decimal"})
     schema: Table = {"type": "integer"}

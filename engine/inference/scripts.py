@@ -60,6 +60,20 @@ def script_operation(script: Script, partner: Script | None) -> Operation:
     return operation
 
 
+def operation_with_settings(script: Script, partner: Script | None) -> Operation | None:
+    """Sets the environment variables that are read as numbers. Any other may be a path or an address."""
+    numbers = {name: each for name, each in script.settings.items() if each.uses & {"integer", "float"}}
+    if not numbers:
+        return None
+    operation = script_operation(script, partner)
+    operation.name += "_with_env"
+    operation.longer_names = [f"{name}_with_env" for name in operation.longer_names]
+    scope = Scope(schemas=operation.table("inputs"))
+    for name, shape in numbers.items():
+        operation.table("env")[name] = f"{{{{ {scope.add(shape.name, schema_of(shape, is_text=True))} }}}}"
+    return operation
+
+
 def _learn_columns(script: Script, partner: Script) -> None:
     """The port may take apart a column that the old code passes on."""
     own, others = ([each for each in (side.stdin, *side.files) if each.repeated] for side in (script, partner))

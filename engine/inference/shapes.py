@@ -42,6 +42,12 @@ class Shape:
     nullable: bool = False
     is_optional: bool = False
     """A field or a parameter with a default."""
+    fixed_default: str = ""
+    """Of a parameter: its default, if that is a literal."""
+    has_fallback: bool = False
+    """A field that is read with a value for when it is absent."""
+    is_indexed: bool = False
+    """A field that is read with none."""
     peers: "list[Shape]" = field(default_factory=list)
     """Values that must be of its kind, since it is compared with them or added to them."""
     lengths: "list[Shape]" = field(default_factory=list)

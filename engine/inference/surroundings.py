@@ -18,6 +18,10 @@ class Surroundings:
         self.files: list[Stream] = []
         self.request = Request()
         self.reads_a_request = False
+        self.settings: dict[str, Shape] = {}
+        """The environment variables that are read."""
+        self._environment = Shape(declared="object")
+        self._cookies = Shape()
         self.loops = 0
         """How many are open around the code in hand."""
         self.count: Shape | None = None
@@ -43,9 +47,14 @@ class Surroundings:
             case "$_POST" | "request.form" | "request.forms" | "request.POST":
                 self.reads_a_request = True
                 return self.request.form
+            case "os.environ" | "environ" | "$_ENV":
+                return self._environment
             case "request.json":
                 return self._body()
-            case "$_SESSION" | "$_COOKIE" | "session":
+            case "$_COOKIE":
+                self.request.has_session = True
+                return self._cookies
+            case "$_SESSION" | "session":
                 self.request.has_session = True
                 return Shape() if name != "session" else None
         return None
@@ -55,6 +64,11 @@ class Surroundings:
         return self.request.json
 
     def entry_of(self, whole: Shape, index: Shape) -> Shape | None:
+        if whole is self._cookies and isinstance(index.constant, str):
+            self.request.cookies.add(index.constant)
+            return Shape()
+        if whole is self._environment and isinstance(index.constant, str):
+            return self.settings.setdefault(index.constant, Shape(index.constant.lower()))
         if whole is self._argv:
             is_operand = type(index.constant) is int and index.constant > 0
             return self.operands.position(index.constant - 1) if is_operand else Shape()
@@ -144,6 +158,10 @@ class Surroundings:
             case "filter_input" if first.class_name in ("INPUT_GET", "INPUT_POST"):
                 table = self.named(first.class_name.replace("INPUT", "$"))
                 return table and self.entry_of(table, call.argument(1))
+            case "getenv":
+                return self.entry_of(self._environment, first)
+            case ".get" if first is self._environment:
+                return self.entry_of(first, call.argument(1))
             case "get_json":
                 return self._body()
             case "session_start":

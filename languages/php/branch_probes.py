@@ -7,6 +7,15 @@ from modernize.languages.php.loops import is_never_empty, loops_over_filled_arra
 from modernize.languages.php.nodes import Node
 
 
+def _guards_a_definition(choice: Node) -> bool:
+    """Whether it is `if (!function_exists('f')) { function f() ... }`, whose way no input decides."""
+    condition, body = choice.parts[0].bare(), choice.parts[1]
+    if condition.kind != "unary" or condition.text != "!" or choice.parts[2:]:
+        return False
+    asks = condition.parts[0].bare().called in ("function_exists", "class_exists", "interface_exists")
+    return asks and any(part.kind in ("function", "class") for part in (body, *body.parts))
+
+
 class BranchProbes:
     def __init__(self, insertions: Insertions, dialect: Dialect) -> None:
         self._edits = insertions
@@ -30,6 +39,8 @@ class BranchProbes:
                 self._always_entered.update(loops_over_filled_arrays(node))
             case "function":
                 edits.insert(node.parts[0].inside, f"@@yes({self.add_entry(node, f'function {node.text}'.strip())});")
+            case "if" if _guards_a_definition(node):
+                pass
             case "if" | "loop" | "ternary" if not node.parts[0].bare().is_literal and self._can_wrap_condition(node):
                 condition, chosen, *rest = node.parts
                 probe = self._add(condition, "true", chosen)

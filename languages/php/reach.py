@@ -45,9 +45,11 @@ class Unit:
     """Whether it calls a function, or has a library call one, by a name that is no literal."""
     computes_methods: bool = False
     has_closures: bool = False
+    asked_about: set[Node] = field(default_factory=set)
+    """The arguments of `function_exists`, which name a function and do not call it."""
 
     def note_text(self, string: Node) -> None:
-        if len(string.text) < _MAX_NAME:
+        if len(string.text) < _MAX_NAME and string not in self.asked_about:
             self.strings.update(map(_last_name, _path(string).split("::")))
 
     def note(self, node: Node) -> None:
@@ -72,6 +74,8 @@ class Unit:
         callee = call.parts[0]
         if call.called:
             self.functions.add(_last_name(call.called))
+            if call.called == "function_exists":
+                self.asked_about.update(call.parts[1:])
             if _CALLS_BY_NAME.fullmatch(call.called) and call.parts[1:]:
                 self._note_callback(call.parts[1].bare())
         elif callee.kind == "member" and callee.parts[1].kind == "name":
