@@ -194,9 +194,9 @@ class Usage:
                 return self.surroundings.rest_of(whole, bounds) or whole.used_as("sized", "in part")
             case ast.Subscript(value=owner, slice=key):
                 whole, index = self.value(owner), self.value(key)
-                part = self.surroundings.entry_of(whole, index) or subscript(whole, index)
-                part.is_indexed = True
-                return part
+                entry = self.surroundings.entry_of(whole, index) or subscript(whole, index)
+                entry.is_indexed = True
+                return entry
             case ast.Call():
                 return self._call(node)
             case ast.BinOp(left=left, op=sign, right=right):
