@@ -10,6 +10,11 @@ from decimal import Decimal
 import pytest
 from support import manifest, modernize
 
+from modernize.engine.guidance import atlas
+from modernize.engine.guidance.evidence import Evidence, StepEvidence
+from modernize.engine.guidance.sequences import Sequencer
+from modernize.engine.search.sampling import Sampler
+from modernize.formats.domains import Arrays, Choice, Objects, Strings
 from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.trees import Entry
 
@@ -113,3 +118,16 @@ def test_a_large_log_withholds_its_long_words_and_not_every_number(tmp_path):
     private = private_values(tmp_path, {".log": log})
     assert TOKEN[:64] in private
     assert private.numbers == {73019284}
+
+
+def test_a_later_step_takes_no_private_value_from_an_answer_or_a_row(tmp_path):
+    inputs = Objects({"word": Strings(0, 20)})
+    domain = Arrays(Objects({"operation": Choice(("op",)), "inputs": inputs}), 1, 4)
+    sequencer = Sequencer(domain, Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()}))
+    words = ["Tr0ub-4dor", "ticket-42"]
+    seen = StepEvidence(1, True, words, [{"word": word} for word in words], False)
+    entry = atlas.Entry([{"operation": "op", "inputs": {"word": "a"}}], Evidence(steps=[seen]))
+    sequencer.learn(entry)
+    proposed = repr([sequencer.continued(entry) for _ in range(200)])
+    assert "ticket-42" in proposed
+    assert "r0ub-4do" not in proposed
