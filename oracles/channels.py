@@ -6,7 +6,7 @@ from modernize.formats.bindings import Binding
 
 _OWN_CHANNELS = {
     "program": {"stdout", "exit"},
-    "call": {"error", "result", "args", "self", "stdout", "exit"},
+    "call": {"error", "result", "args", "self", "stdout", "exit", "headers"},
     "http": {"status", "headers", "body", "result"},
     "view": {"error", "body"},
 }

@@ -97,19 +97,25 @@ def build_request(driver: Driver, scope: Scope, visit: Visit) -> Request:
     return request
 
 
-def response_trace(status: int | None, headers: Headers, body: bytes, visit: Visit) -> Trace:
+def named_headers(headers: Headers) -> dict[str, Value]:
     """The channel `headers` has lower-case names, and a list under "set-cookie"."""
     named: dict[str, Value] = {}
     for name, value in headers:
         if (name := name.lower()) == "set-cookie":
             named.setdefault(name, []).append(value)
-            visit.cookies.store(re.sub("[\r\n\0]", "", value), visit.carried["path"], visit.clock)
         elif name in ("location", "content-location"):
             named[name] = _OWN_ORIGIN.sub("", value) or "/"
         elif name in named and name != "content-type":
             named[name] += f", {value}"  # HTTP gives a repeated header this meaning.
         else:
             named[name] = value
+    return named
+
+
+def response_trace(status: int | None, headers: Headers, body: bytes, visit: Visit) -> Trace:
+    named = named_headers(headers)
+    for cookie in named.get("set-cookie", ()):
+        visit.cookies.store(re.sub("[\r\n\0]", "", cookie), visit.carried["path"], visit.clock)
     failure = None
     if re.fullmatch(r"[0-9]{1,12}", length := named.get("content-length", "").strip()):
         has_body = visit.carried["method"] != "HEAD" and status not in _WITHOUT_A_BODY

@@ -7,11 +7,11 @@ from urllib.parse import urlencode
 
 from modernize.formats.bindings import Binding
 from modernize.formats.expressions import EvaluationError, Expression
-from modernize.formats.trace import Failure, Outcome, Trace
+from modernize.formats.trace import Asked, Failure, Outcome, Trace
 from modernize.formats.values import Html, Value, encoded
 from modernize.sandboxes.bindings.driver import Scope, Visit
 from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, HostedProgram
-from modernize.sandboxes.bindings.http import HOST_NAME
+from modernize.sandboxes.bindings.http import HOST_NAME, named_headers
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.jobs import Flag, Job, JobResult
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS
@@ -24,6 +24,7 @@ COMPILING_SECONDS = 8
 """On top of the time limit. WebAssembly is compiled as it first runs, which is slow on a busy machine."""
 
 _NO_SUCH_METHOD = re.compile(r"Method \S+ does not exist")
+_DEFAULT_HEADER = re.compile(r"x-powered-by:|content-type: *text/html", re.IGNORECASE)
 _WARNING = re.compile(r"(?:PHP |\d )((?:Warning|Notice|Deprecated|Strict Standards): .*)")
 
 
@@ -96,6 +97,19 @@ class WasmProgram(PhpHosted, HostedProgram):
 class PhpCall(PhpHosted, HostedCall):
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {**super().request(scope, visit), "server": self.server(f"{SCRIPTS}/call.php", scope, visit)}
+
+    def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:
+        trace = super().read_reply(reply, result, scope, visit)
+        sent = reply.get("headers")
+        lines = [
+            encoded(line).decode(errors="backslashreplace")
+            for line in (sent if isinstance(sent, list) else ())
+            if isinstance(line, str | bytes)
+        ]
+        own = (line.partition(":") for line in lines if not _DEFAULT_HEADER.match(line))
+        trace.channels["headers"] = named_headers([(name, value.strip()) for name, _, value in own])
+        trace.asked = Asked(visit.clock)
+        return trace
 
 
 def _entity(fields: Value) -> Value:

@@ -52,6 +52,18 @@ COOKIES = """
 http = "GET /index.php"
 query = "{'how': how, 'name': name}"
 inputs = { how.type = "string", name.type = "string" }
+[operations.send]
+call = "send.php:send"
+legacy.args = ["'/a'", "'1'"]
+modern.args = ["to + ''", "cookie + ''"]
+inputs = { to.type = "string", cookie.type = "string" }
+"""
+SEND = """<?php
+function send($to, $cookie) {
+    if ($to) header("Location: $to");
+    setcookie('c', $cookie, time() + 60);
+    echo 'sent';
+}
 """
 
 
@@ -65,6 +77,7 @@ def python(tmp_path_factory, any_sandbox):
 @pytest.fixture(scope="module")
 def php(tmp_path_factory, any_sandbox):
     files = {"legacy/index.php": OLD_PAGE, "modern/index.php": NEW_PAGE}
+    files |= {"legacy/send.php": SEND, "modern/send.php": SEND}
     with judged(tmp_path_factory.mktemp("php"), any_sandbox, "php5.2", "php8", COOKIES, files) as both:
         yield both
 
@@ -102,6 +115,12 @@ def test_a_cookie_that_is_the_same_on_every_run_is_compared(php, how, name):
 @pytest.mark.parametrize("how", ["random", "clock"])
 def test_a_cookie_that_is_made_anew_is_not(php, how):
     assert php.differences("get", how=how, name=how) == []
+
+
+def test_the_headers_that_a_php_function_sends_are_compared(php):
+    assert php.differences("send", to="/a", cookie="1") == []
+    assert php.differences("send", to="", cookie="1") == ["headers.location"]
+    assert php.differences("send", to="/a", cookie="2") == ['headers["set-cookie"].c.value']
 
 
 @pytest.mark.parametrize("binding", ['call = "pick.php:pick"', 'program = "pick.php"'])

@@ -51,6 +51,7 @@ final class ModernizeJob
     public static function reply(array $fields)
     {
         $members = array();
+        $fields['headers'] = headers_list();
         foreach ($fields + self::$state as $name => $value) {
             $isState = isset(self::$state['self']) && $value === self::$state['self'];
             $members[] = "\"$name\":" . ModernizeValues::encode($value, $isState);
