@@ -216,7 +216,10 @@ def _narrowing(allowed: list[Answers], every: list[Answers], subject: Item) -> T
     if isinstance(allowed[0].low, str):
         if len(allowed) > 1 or not allowed[0].is_any_other or subject.length == 1:
             return {"enum": [each.low for each in allowed]}
-        return {"pattern": "(?!(" + "|".join(re.escape(each.low) for each in every[:-1]) + ")$).+"}
+        known = [each.low for each in every[:-1]]
+        # A program may fold the case of an answer, and a random text would hardly ever show that.
+        near = [re.escape(each.swapcase()) for each in known if each.swapcase() not in known]
+        return {"pattern": f"(?!({'|'.join(map(re.escape, known))})$)({'|'.join([*near, '.+'])})"}
     if (values := _values(allowed, every)) and all(type(value) is int for value in values):
         return {"enum": values}
     ranges = _ranges(allowed, every)

@@ -146,3 +146,20 @@ def test_guards_around_php_functions_are_no_branches_to_reach(bundle):
 def test_a_file_that_needs_a_constant_is_set_aside_with_the_mend(bundle):
     ported(bundle, "a.php", "<?php defined('ROOT') or die('No');\nfunction f($n) { return $n * 2; }")
     bundle.verify().refuses("exits unless ROOT is defined", "boot.php", code=2)
+
+
+def test_a_cobol_loop_is_given_its_last_answer_in_the_other_case(bundle):
+    lines = [
+        "IDENTIFICATION DIVISION. PROGRAM-ID. ASK.",
+        "DATA DIVISION. WORKING-STORAGE SECTION.",
+        "01 REPLY PIC X(4).",
+        "PROCEDURE DIVISION.",
+        "    PERFORM UNTIL REPLY = 'QUIT'",
+        "        DISPLAY 'AGAIN'",
+        "        ACCEPT REPLY",
+        "    END-PERFORM",
+        "    STOP RUN.",
+    ]
+    port = "print('AGAIN')\nwhile input()[:4].upper() != 'QUIT':\n    print('AGAIN')\n"
+    bundle.write({"legacy/ASK.cbl": "".join(f"       {line}\n" for line in lines).encode(), "modern/ask.py": port})
+    assert "(quit|" in str(operations(bundle)["ask"]["inputs"])
