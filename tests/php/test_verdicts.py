@@ -93,8 +93,10 @@ def test_a_view_has_four_kinds_of_fault(notes: Bundle, old: str, new: str, categ
     assert finding["category"] == category
 
 
-def test_a_template_that_dies_on_both_sides_agrees(notes: Bundle) -> None:
+def test_a_template_that_lacks_a_function_on_both_sides_is_not_judged(notes: Bundle) -> None:
     for template in ("legacy/app/views/notes/index.ctp", LIST):
         notes.edit(template, "<ul>", "<?php if (count($notes) == 2) { no_such_function(); } ?><ul>")
-    legacy, modern = notes.traces("list_view", notes=[{"title": "a", "stars": 1}] * 2)
-    assert legacy["error"] == modern["error"] == "Error"
+    run = notes.replay({"operation": "list_view", "inputs": {"notes": [{"title": "a", "stars": 1}] * 2}})
+    run.refuses("sandbox-lacks", "no_such_function", code=3)
+    [step] = run.replay["steps"]
+    assert step["legacy"]["error"] == step["modern"]["error"] == "Error"
