@@ -71,8 +71,8 @@ class Causes:
             return None
         return next((cause for cause, known in self._known(evidence) if known & shown), None)
 
-    def add(self, candidate: Cause) -> bool:
-        """Whether it is a new cause. If not, it is put down to a known one."""
+    def add(self, candidate: Cause) -> Cause:
+        """The known cause to which it is put down, or itself if it is a new one."""
         known = self.explaining(candidate.symptoms, candidate.evidence)
         known = known or next((cause for cause in self.found if self._are_variants(cause, candidate)), None)
         if known:
@@ -81,7 +81,7 @@ class Causes:
             known.variants.append(set(candidate.symptoms))
         else:
             self.found.append(candidate)
-        return known is None
+        return known or candidate
 
     def _are_variants(self, one: Cause, other: Cause) -> bool:
         """The same inputs bring on the same kind of difference, and only an option moves it to another place."""

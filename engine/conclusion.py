@@ -12,11 +12,10 @@ from modernize.engine.hiding import hiding_problems, hiding_warnings
 from modernize.engine.notices import problems_of, sameness_of, uncompared_cases, warnings_of
 from modernize.engine.standings import Standing, Standings, verdict_of
 from modernize.engine.verdict import OperationSummary, Summary, decide
-from modernize.formats.report import CaseCounts, Finding, Notice, OperationResult, Verdict
+from modernize.formats.report import CUT_SHORT, CaseCounts, Finding, Notice, OperationResult, Verdict
 
 _LEGACY_DID_NOT_RUN = ("legacy-does-not-run", "no-cases", "sandbox-lacks")
 """Each already says why an operation did no real work."""
-_CUT_SHORT = ("fail-fast", "interrupted", "error")
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Concluder:
         new = [finding for finding in findings if not finding.is_known]
         problems = [*problems, *self._problems, *self._uncompared, *hiding_problems(self._explorations)]
         counts = sum(map(self._standings.counts_of, self._explorations), CaseCounts())
-        is_cut_short = any(each.stopped in (None, *_CUT_SHORT) for each in self._explorations)
+        is_cut_short = any(each.stopped in (None, *CUT_SHORT) for each in self._explorations)
         if not is_cut_short:
             problems += self._shortfalls(problems, has_failed=bool(new))
         cases = sum(each.cases for each in self._explorations)
@@ -108,7 +107,7 @@ class Concluder:
         """With its own verdict. `parts` are the operations that it consists of."""
         assert result.counts
         names = {result.name, *(each.result.name for each in parts)}
-        doubts = sum(notice.operation in names for notice in problems) + (result.stopped in _CUT_SHORT)
+        doubts = sum(notice.operation in names for notice in problems) + (result.stopped in CUT_SHORT)
         doubts += sum(verdict_of(each.summary, 0) != "pass" for each in parts)
         verdict = verdict_of(OperationSummary(result.counts, True, "not-asked"), doubts)
         return result.model_copy(update={"verdict": verdict})

@@ -8,13 +8,12 @@ from modernize.engine.exploration import Exploration
 from modernize.engine.findings import difference_of
 from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
-from modernize.formats.report import Difference, Notice, OperationResult, RuleUse
+from modernize.formats.report import CUT_SHORT, Difference, Notice, OperationResult, RuleUse
 from modernize.oracles.built_in import CUT, REASONS, UNREAD_RESULT
 from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Mismatch, Rule
 
 _WATCHED = ("ignore", "mask", "accept")
 _NEVER_COMPARED = "stderr"
-_CUT_SHORT = ("fail-fast", "interrupted", "error")
 _LONGEST_EXAMPLE = 400
 
 
@@ -59,7 +58,7 @@ def hiding_warnings(operations: Sequence[OperationResult]) -> Iterator[Notice]:
             if use.is_whole_channel:
                 message = f"The {rule} leaves nothing of a channel to compare. Narrow it to the part that may differ."
                 yield Notice(name="whole-channel-hidden", operation=operation.name, message=message)
-            elif use.rule in _WATCHED and not use.cases and operation.stopped not in _CUT_SHORT:
+            elif use.rule in _WATCHED and not use.cases and operation.stopped not in CUT_SHORT:
                 message = f"The {rule} hid nothing in any case. Correct it, or remove it."
                 yield Notice(name="idle-rule", operation=operation.name, message=message)
 

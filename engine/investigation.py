@@ -116,10 +116,8 @@ class Investigator:
         cause.evidence.is_regression = is_regression and self._is_regression(cause.smallest)
         cause.failing, cause.boundaries = failing, self._spectrum.boundaries_of(failing, cause.evidence)
         cause.witnesses = witnesses
-        before = [each.cases for each in self.causes.found]
-        if self.causes.add(cause):
-            return Ruling(cause, is_new=True)
-        return Ruling(next(each for each, cases in zip(self.causes.found, before, strict=True) if each.cases > cases))
+        filed = self.causes.add(cause)
+        return Ruling(filed, is_new=filed is cause)
 
     def _confirmed(self, seen: Result) -> Cause | None:
         if not (confirmed := self._confirmer.confirm(seen)):

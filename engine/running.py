@@ -280,7 +280,7 @@ class Run:
             origin=origin_of(bench.bundle, self._options.sandbox, bench.selection.names_if_partial),
             operations=conclusion.operations,
             workflows=conclusion.workflows,
-            coverage=coverage.of(explorations),
+            coverage=coverage.whole(),
             unreached=list(coverage.unreached()),
             listings=coverage.listings(),
             progress=coverage.progress(),

@@ -17,6 +17,8 @@ Category: TypeAlias = Literal["fatal", "runtime", "content", "feature"]
 StopReason: TypeAlias = Literal[
     "budget", "exhausted", "saturated", "time", "fail-fast", "limits", "interrupted", "error"
 ]
+CUT_SHORT: tuple[StopReason, ...] = ("fail-fast", "interrupted", "error")
+"""The reasons for which a search ends before it has shown what it could."""
 
 
 class TextRules(ReportPart):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from modernize.formats.report import Finding, OperationResult
+from modernize.formats.report import CUT_SHORT, Finding, OperationResult
 from modernize.formats.rule_results import RuleResult
 from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
@@ -91,7 +91,7 @@ def _searched(document: Document, kind: str, result: OperationResult) -> Element
     test = _test(document, kind, result.name)
     if result.differing:
         _mark(test, "skipped", f"{counted(result.differing, 'case')} differed, but gave no finding of their own")
-    elif result.stopped in ("fail-fast", "interrupted", "error"):
+    elif result.stopped in CUT_SHORT:
         _mark(test, "skipped", f"the search was cut short after {counted(result.cases, 'case')}")
     elif result.verdict == "inconclusive":
         _mark(test, "skipped", f"inconclusive after {counted(result.cases, 'case')}: see the errors of this run")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from modernize.formats.report import CaseCounts, Finding, OperationResult, Report
+from modernize.formats.report import CUT_SHORT, CaseCounts, Finding, OperationResult, Report
 from modernize.reports.wording import WHY_IT_STOPPED, reach, subject_of
 
 Standing: TypeAlias = Literal["FAIL", "NOT RUN", "INCONCLUSIVE", "KNOWN", "RAN", "PASS"]
 """Worst first. `KNOWN` has only differences that the baseline has, and `RAN` had no port to be compared with."""
 
-_CUT_SHORT = ("fail-fast", "interrupted", "error")
 _ENDINGS = {
     "budget": "the budget was spent",
     "fail-fast": "at the run's first finding",
@@ -92,7 +91,7 @@ def _doubt(report: Report, result: OperationResult, findings: list[Finding]) -> 
         return "some cases passed a limit"
     if counts.unexplained or (result.counts is None and result.differing and not findings):
         return "some cases differ, and no finding stands for them"
-    if result.stopped in (*_CUT_SHORT, "limits"):
+    if result.stopped in (*CUT_SHORT, "limits"):
         return "its search was cut short"
     if legacy and gate and legacy.covered * 100 < gate * legacy.branches:
         return f"it reached {reach(legacy)} legacy branches, under the gate of {gate:g}%"

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from modernize.formats.bindings import Binding
 from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
+from modernize.sandboxes.private_files import LIBRARIES
 from modernize.sandboxes.trees import Entries
 
 _MOST_FILES, _MOST_BYTES = 256, 32 * 1024**2
@@ -20,7 +21,7 @@ _CODE = {".py", ".pyc", ".php", ".inc", ".ctp", ".phtml", ".thtml", ".cbl", ".co
 _CODE |= {".js", ".mjs", ".cjs", ".ts", ".so"}
 """A runtime finds these by itself, and a copy would run without probes."""
 _FOR_A_BROWSER = {".css", ".gif", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".ttf", ".woff", ".woff2"}
-_NOT_ITS_OWN = {"vendor", "vendors", "node_modules", "cake", "__pycache__", ".git"}
+_NOT_ITS_OWN = LIBRARIES | {"vendors", "__pycache__", ".git"}
 _QUOTED = re.compile(r"""["'`]([^"'`\r\n]{1,200})(?=["'`])""")
 _ANY_STEM = re.compile(r"(?:%s|%d|\{[^{}]*\}|\$\w+|^)(\.\w{1,8})$")
 """The end of a name that is made at run time, as in `"%s.txt" % region`."""
