@@ -12,7 +12,7 @@ from modernize.agents.excerpts import Listing, enclosing, lines_at, listing
 from modernize.agents.interface import entry_files, inputs_of, interface_of
 from modernize.agents.prompting import fenced, laid_out, render, shortened
 from modernize.agents.session import Session
-from modernize.engine.sightings import Exhibit
+from modernize.engine.candidates.sightings import Exhibit
 from modernize.formats.agent_run import Round
 from modernize.formats.bundle import Bundle
 from modernize.formats.manifest import SideName

@@ -16,12 +16,12 @@ from modernize.agents.events import AgentListener
 from modernize.agents.journal import Journal
 from modernize.agents.privacy import Secrets
 from modernize.agents.settings import SearchOptions
-from modernize.engine.bench import SideDoesNotBuildError
+from modernize.engine.candidates.rechecking import Rechecker, rechecker
+from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, text_of
+from modernize.engine.candidates.surveying import Survey, survey
 from modernize.engine.events import Event, Preparing, Searching
-from modernize.engine.findings import build_finding
-from modernize.engine.rechecking import Rechecker, rechecker
-from modernize.engine.sightings import Exhibit, Sighting, StoredCase, text_of
-from modernize.engine.surveying import Survey, survey
+from modernize.engine.harness.sides import SideDoesNotBuildError
+from modernize.engine.triage.findings import build_finding
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME

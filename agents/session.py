@@ -17,7 +17,7 @@ from modernize.agents.port import Port
 from modernize.agents.privacy import Secrets
 from modernize.agents.referee import Assessment, Referee
 from modernize.agents.settings import Models, SearchOptions, redacted
-from modernize.engine.origin import origin_of
+from modernize.engine.conclusion.origin import origin_of
 from modernize.formats.agent_run import (
     AgentRun,
     Command,

@@ -4,18 +4,18 @@ import importlib
 from typing import TYPE_CHECKING
 
 from modernize.engine.auditing import audit
-from modernize.engine.replaying import replay
+from modernize.engine.replaying.replay import replay
 from modernize.engine.spec.checking import check_graph
 from modernize.engine.verification import verify
 
 __all__ = ["Port", "audit", "check_graph", "export", "record", "replay", "verify"]
 
 if TYPE_CHECKING:
-    from modernize.engine.exporting import export
-    from modernize.engine.port import Port
-    from modernize.engine.recording import record
+    from modernize.engine.suites.exporting import export
+    from modernize.engine.suites.port import Port
+    from modernize.engine.suites.recording import record
 else:
-    _LOADED_ON_USE = {"Port": "port", "export": "exporting", "record": "recording"}
+    _LOADED_ON_USE = {"Port": "suites.port", "export": "suites.exporting", "record": "suites.recording"}
 
     def __getattr__(name: str) -> object:
         if name not in _LOADED_ON_USE:

@@ -10,8 +10,8 @@ from functools import partial
 from itertools import zip_longest
 
 from modernize.engine.events import Event, Preparing, Searching
+from modernize.engine.harness.selection import Selection
 from modernize.engine.opening import open_bundle
-from modernize.engine.selection import Selection
 from modernize.engine.verification import verify
 from modernize.formats.audit import Audit, FaultOutcome, PlantedFault
 from modernize.formats.errors import BundleError

@@ -8,27 +8,27 @@ from itertools import chain, repeat, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from modernize.engine.accounting import Known
-from modernize.engine.baseline import Baseline
-from modernize.engine.bench import Bench, SideDoesNotBuildError
-from modernize.engine.budget import Budget, budget_in_words
-from modernize.engine.causes import Cause
-from modernize.engine.conclusion import Concluder
-from modernize.engine.corpus import Corpus
-from modernize.engine.coverage import RunCoverage
-from modernize.engine.earlier_port import public_digest
+from modernize.engine.baselines.baseline import Baseline
+from modernize.engine.baselines.earlier_port import public_digest
+from modernize.engine.baselines.fingerprints import stored_fingerprints
+from modernize.engine.conclusion.accounting import Known
+from modernize.engine.conclusion.concluding import Concluder
+from modernize.engine.conclusion.coverage import RunCoverage
+from modernize.engine.conclusion.origin import origin_of
+from modernize.engine.conclusion.private_source import without_private_source
+from modernize.engine.conclusion.standings import result_so_far
+from modernize.engine.conclusion.untried import untried
+from modernize.engine.conclusion.without_legacy import notices_without_legacy, require_records
 from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
-from modernize.engine.exploration import Discovery, Exploration, OnCase
-from modernize.engine.findings import build_finding, finding_of
-from modernize.engine.fingerprints import stored_fingerprints
-from modernize.engine.grouping import Profile, crashes_first, grouped
-from modernize.engine.origin import origin_of
-from modernize.engine.private_source import without_private_source
-from modernize.engine.selection import Selection, load_known_case
-from modernize.engine.standings import result_so_far
-from modernize.engine.subjects import Subject
-from modernize.engine.untried import untried
-from modernize.engine.without_legacy import notices_without_legacy, require_records
+from modernize.engine.harness.selection import Selection, load_known_case
+from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
+from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.budget import Budget, budget_in_words
+from modernize.engine.search.corpus import Corpus
+from modernize.engine.search.exploration import Discovery, Exploration, OnCase
+from modernize.engine.triage.causes import Cause
+from modernize.engine.triage.findings import build_finding, finding_of
+from modernize.engine.triage.grouping import Profile, crashes_first, grouped
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import BundleError, Place
@@ -85,13 +85,13 @@ class Run:
         self._saved |= {Path(f"known case {number}"): case for number, case in enumerate(options.first, 1)}
         baseline = None if options.baseline is None else Path(options.baseline)
         self._baseline = Baseline(baseline) if baseline else None
-        self._bench = Bench(selection, jobs=options.jobs or min(cores, _MOST_DEFAULT_JOBS), only=options.only)
+        self._harness = Harness(selection, jobs=options.jobs or min(cores, _MOST_DEFAULT_JOBS), only=options.only)
         self._graph: GraphRun | None = None
         if graph:
             from modernize.engine.spec import graph_run  # A bundle without a graph does not pay for loading it.
 
-            self._graph = graph_run.GraphRun(self._bench, graph, baseline)
-        elif self._bench.first_side == "modern":
+            self._graph = graph_run.GraphRun(self._harness, graph, baseline)
+        elif self._harness.first_side == "modern":
             require_records(bundle, self._saved.values())
         self._sandbox: str | None = None
         self._explorations: list[Exploration] = []
@@ -102,7 +102,7 @@ class Run:
         self._build_findings: list[Finding] = []
         self._problems: list[Notice] = []
 
-    def after_the_search(self, bench: Bench, explorations: Sequence[Exploration]) -> None:
+    def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         """For a subclass that needs the sandboxes once more."""
 
     def to_the_end(self) -> Report:
@@ -112,16 +112,16 @@ class Run:
         try:
             backend = open_backend(options.sandbox, lambda task, line: self.listener(Preparing(task, line)))
             self._sandbox = backend.name
-            self._bench.build(backend, probed=True, cached=options.cache)
+            self._harness.build(backend, probed=True, cached=options.cache)
             if self._graph:
                 self._graph.ledger.prepare()
             if self._baseline:
-                self._baseline.build(self._bench, backend)
+                self._baseline.build(self._harness, backend)
             self._search(Budget(options.seed, options.cases, options.time and clock.monotonic() + options.time))
-            self.after_the_search(self._bench, self._explorations)
-            self._coverage = RunCoverage(self._bench, self._explorations)
+            self.after_the_search(self._harness, self._explorations)
+            self._coverage = RunCoverage(self._harness, self._explorations)
             self._coverage.measure()
-            selection = self._bench.selection
+            selection = self._harness.selection
             only = [each.name for each in selection.operations] if selection.names_if_partial else []
             selection.bundle.account_for(self._coverage.taken(), only)
         except SideDoesNotBuildError as problem:
@@ -138,7 +138,7 @@ class Run:
         finally:
             if backend:
                 backend.close()
-            self._bench.close()
+            self._harness.close()
             if self._baseline:
                 self._baseline.close()
         for exploration in self._explorations if self._corpus else ():
@@ -152,14 +152,14 @@ class Run:
 
     def _subjects(self) -> Iterator[tuple[Subject, dict[Path, Case | WorkflowCase], bool]]:
         """Each with its saved cases, and whether it is searched beyond them."""
-        bench, saved = self._bench, self._saved.items()
-        for operation in bench.selection.operations:
+        harness, saved = self._harness, self._saved.items()
+        for operation in harness.selection.operations:
             own = {file: case for file, case in saved if isinstance(case, Case) and case.operation == operation.name}
-            if own or operation.name in bench.selection.alone:
-                yield bench.operation_subject(operation.name), dict(own), operation.name in bench.selection.alone
-        for name in bench.selection.workflows:
+            if own or operation.name in harness.selection.alone:
+                yield harness.operation_subject(operation.name), dict(own), operation.name in harness.selection.alone
+        for name in harness.selection.workflows:
             steps = {file: case for file, case in saved if isinstance(case, WorkflowCase) and case.workflow == name}
-            yield bench.workflow_subject(name), dict(steps), True
+            yield harness.workflow_subject(name), dict(steps), True
 
     def _search(self, budget: Budget) -> None:
         unfinished, graph = [], self._graph
@@ -169,10 +169,10 @@ class Run:
             kept = list(self._corpus.values(subject)) if self._corpus else []
             on_case, ledger = self._options.on_case, graph.ledger if graph else None
             exploration = Exploration(
-                self._bench, subject, trials, kept, budget, self.listener, on_case, self._baseline, ledger
+                self._harness, subject, trials, kept, budget, self.listener, on_case, self._baseline, ledger
             )
             self._explorations.append(exploration)
-            has_a_judge = self._bench.first_side == "legacy" or (graph and graph.has_checks(exploration))
+            has_a_judge = self._harness.first_side == "legacy" or (graph and graph.has_checks(exploration))
             if is_searched and has_a_judge:
                 unfinished.append(exploration)
             else:
@@ -210,7 +210,7 @@ class Run:
                 return
 
     def _finding(self, exploration: Exploration, cause: Cause, *, is_final: bool = True) -> Finding:
-        finding = finding_of(exploration, cause, is_php=self._bench.sides["legacy"].language == "php")
+        finding = finding_of(exploration, cause, is_php=self._harness.sides["legacy"].language == "php")
         if self._graph:
             finding = self._graph.named(finding, exploration, cause, is_final=is_final)
         is_known = self._baseline is not None and not cause.is_regression
@@ -222,11 +222,11 @@ class Run:
 
     def _other_notices(self, *, is_interrupted: bool) -> tuple[list[Notice], list[Notice]]:
         """The problems and the warnings that do not come from the searches."""
-        bench = self._bench
-        problems, warnings = list(self._problems), list(bench.bundle.warnings)
-        if "modern" in bench.running:
-            problems += bench.bundle.problems
-        if "legacy" not in bench.running:
+        harness = self._harness
+        problems, warnings = list(self._problems), list(harness.bundle.warnings)
+        if "modern" in harness.running:
+            problems += harness.bundle.problems
+        if "legacy" not in harness.running:
             lacks, cautions = notices_without_legacy(self._explorations, self._graph)
             problems += [] if problems or is_interrupted or self._build_findings else lacks
             warnings[:0] = cautions
@@ -245,7 +245,7 @@ class Run:
         return problems, warnings
 
     def _report(self, *, is_interrupted: bool) -> Report:
-        bench, explorations, graph = self._bench, self._explorations, self._graph
+        harness, explorations, graph = self._harness, self._explorations, self._graph
         profiles = [Profile(self._finding(each, cause), cause, each.spectrum) for each, cause in self._causes]
         of_causes = [profile.finding for profile in profiles]
         of_the_graph = graph.findings() if graph else []
@@ -254,17 +254,17 @@ class Run:
             {id(cause) for (_, cause), finding in zip(self._causes, of_causes, strict=True) if finding.is_known},
             has_breaches=self._baseline is not None and all(finding.is_known for finding in findings),
         )
-        coverage = self._coverage or RunCoverage(bench, explorations)
-        concluder = Concluder(bench, explorations, coverage, known)
+        coverage = self._coverage or RunCoverage(harness, explorations)
+        concluder = Concluder(harness, explorations, coverage, known)
         problems, warnings = self._other_notices(is_interrupted=is_interrupted)
-        if "modern" in bench.running:
+        if "modern" in harness.running:
             conclusion = concluder.of_a_port(findings, problems)
         else:
             conclusion = concluder.of_a_graph_check(problems, is_refuted=graph is not None and graph.has_refutations)
         names = [operation.name for operation in conclusion.operations if operation.cases]
-        inputs = {name: bench.operation_subject(name).inputs for name in names}
+        inputs = {name: harness.operation_subject(name).inputs for name in names}
         fingerprints = stored_fingerprints(each.fingerprints for each in explorations if each.differing)
-        port = bench.running.get("modern")
+        port = harness.running.get("modern")
         report = Report(
             verdict=conclusion.verdict,
             seed=self._options.seed,
@@ -272,12 +272,12 @@ class Run:
             seconds=round(clock.monotonic() - self._started, 2),
             ber=_share_that_agreed(conclusion.counts),
             counts=conclusion.counts,
-            left_out=[*bench.bundle.left_out, *untried(bench.bundle, inputs, explorations)],
+            left_out=[*harness.bundle.left_out, *untried(harness.bundle, inputs, explorations)],
             interrupted=is_interrupted,
             sandbox=self._sandbox,
             budget=budget_in_words(self._options.cases, self._options.time),
-            sides={name: side.record for name, side in bench.sides.items() if side.record},
-            origin=origin_of(bench.bundle, self._options.sandbox, bench.selection.names_if_partial),
+            sides={name: side.record for name, side in harness.sides.items() if side.record},
+            origin=origin_of(harness.bundle, self._options.sandbox, harness.selection.names_if_partial),
             operations=conclusion.operations,
             workflows=conclusion.workflows,
             coverage=coverage.whole(),
@@ -287,13 +287,13 @@ class Run:
             findings=[*self._build_findings, *crashes_first([*grouped(profiles), *of_the_graph])],
             problems=conclusion.problems,
             warnings=[*warnings, *conclusion.warnings],
-            recalled=bench.legacy_cache.recalled if bench.legacy_cache else 0,
+            recalled=harness.legacy_cache.recalled if harness.legacy_cache else 0,
             fingerprints=fingerprints,
-            port_sha256=public_digest(port.runtime.source, bench.bundle.roots["modern"])
+            port_sha256=public_digest(port.runtime.source, harness.bundle.roots["modern"])
             if port and fingerprints
             else None,
         )
-        return without_private_source(graph.added_to(report) if graph else report, bench.bundle.roots)
+        return without_private_source(graph.added_to(report) if graph else report, harness.bundle.roots)
 
 
 def _share_that_agreed(counts: CaseCounts | None) -> float | None:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from modernize.engine.clipping import clipped_report
+from modernize.engine.triage.clipping import clipped_report
 from modernize.formats.audit import Audit
 from modernize.formats.errors import BundleError
 from modernize.formats.report import Finding, Notice, Origin, Replay, Report, load_report

@@ -8,8 +8,8 @@ from modernize.reports.diffs import printable_lines
 from modernize.reports.wording import counted
 
 if TYPE_CHECKING:
-    from modernize.engine.exporting import Exported
-    from modernize.engine.recording import Recorded
+    from modernize.engine.suites.exporting import Exported
+    from modernize.engine.suites.recording import Recorded
 
 
 def recorded_lines(recorded: "Recorded") -> Iterator[str]:

@@ -6,7 +6,7 @@ from modernize.formats.probes import Measured
 from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.runtimes.runtime import Meter
 from modernize.sandboxes.sandbox import Sandbox
-from modernize.sandboxes.session import Pace, Session, Steps
+from modernize.sandboxes.session import RunMode, Session, Steps
 from modernize.sandboxes.side import Group, Side
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 
@@ -21,16 +21,16 @@ def measure(side: Side, sandbox: Sandbox, meter: Meter, groups: Sequence[Group])
     def run(command: list[str], stdin: bytes) -> JobResult:
         return sandbox.run_one(Job(command, _ANALYSIS_LIMITS, BASE_ENVIRONMENT, stdin))
 
-    session, pace = Session(side, sandbox), Pace(_WARMEST_THAT_FORKS)
-    return meter.measured([(operations, _records(session, pace, cases)) for operations, cases in groups], run)
+    session, mode = Session(side, sandbox), RunMode(_WARMEST_THAT_FORKS)
+    return meter.measured([(operations, _records(session, mode, cases)) for operations, cases in groups], run)
 
 
-def _records(session: Session, pace: Pace, cases: Sequence[Steps]) -> list[bytes]:
+def _records(session: Session, mode: RunMode, cases: Sequence[Steps]) -> list[bytes]:
     # Each operation has a host of its own, which should start only once.
     waiting = sorted(filter(None, cases), key=lambda steps: (len(steps) > 1, steps[0].operation))
     records: list[bytes] = []
     while waiting:
-        done = session.run(waiting, pace)
+        done = session.run(waiting, mode)
         records += [trace.probes for traces in done for trace in traces]
         waiting = waiting[len(done) :]
     return records

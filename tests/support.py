@@ -11,7 +11,7 @@ from pathlib import Path
 
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.session import Pace, Session
+from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 
 ROOT = Path(__file__).parent.parent
@@ -121,8 +121,8 @@ def run_with_and_without_probes(bundle, side, steps):
         for operation in opened.operations.values():
             sides[side].bind(operation, sides["legacy"].runtime.layouts(operation))
         session = Session(sides[side])
-        paces = Pace(0), Pace(9, probed=True)
-        return sides[side].probes, [tuple(session.run([[step]], pace)[0][0] for pace in paces) for step in steps]
+        modes = RunMode(0), RunMode(9, probed=True)
+        return sides[side].probes, [tuple(session.run([[step]], mode)[0][0] for mode in modes) for step in steps]
     finally:
         backend.close()
 

@@ -12,8 +12,8 @@ from hypothesis import given, strategies
 from support import Bundle, manifest
 
 from modernize.engine import verify
-from modernize.engine.earlier_port import earlier_port
-from modernize.engine.fingerprints import Mark, parsed, spelled
+from modernize.engine.baselines.earlier_port import earlier_port
+from modernize.engine.baselines.fingerprints import Mark, parsed, spelled
 from modernize.formats import BundleError
 from modernize.sandboxes.cache import finished_folder
 from modernize.sandboxes.trees import key_of, read_folder

@@ -12,7 +12,7 @@ from modernize.formats.values import to_stored
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.databases.sqlite_reading import read_tables
-from modernize.sandboxes.session import Pace, Session
+from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 
 ENGINES = ["sqlite", "postgresql", "mysql"]
@@ -21,7 +21,7 @@ SERIAL = {
     "postgresql": "SERIAL PRIMARY KEY",
     "mysql": "INTEGER PRIMARY KEY AUTO_INCREMENT",
 }
-WARM = Pace(9)
+WARM = RunMode(9)
 NOW = "2024-02-29 13:14:15"
 RUNS_SQL = """
     import os, time

@@ -9,8 +9,8 @@ from decimal import Decimal
 import pytest
 from support import COMMAND, ROOT, manifest
 
-from modernize.engine.clipping import enough_of
-from modernize.engine.search.shrinking import shrink
+from modernize.engine.triage.clipping import enough_of
+from modernize.engine.values.shrinking import shrink
 from modernize.formats.domains import Objects, Scale
 from modernize.formats.paths import PathPattern
 from modernize.formats.values import Deferred, RawRecords, Records

@@ -10,10 +10,10 @@ from decimal import Decimal
 import pytest
 from support import manifest, modernize
 
-from modernize.engine.guidance import atlas
-from modernize.engine.guidance.evidence import Evidence, StepEvidence
-from modernize.engine.guidance.sequences import Sequencer
-from modernize.engine.search.sampling import Sampler
+from modernize.engine.search import atlas
+from modernize.engine.search.observations import Observation, StepObservation
+from modernize.engine.search.strategies.sequences import Sequencer
+from modernize.engine.values.sampling import Sampler
 from modernize.formats.domains import Arrays, Choice, Objects, Strings
 from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.trees import Entry
@@ -125,8 +125,8 @@ def test_a_later_step_takes_no_private_value_from_an_answer_or_a_row(tmp_path):
     domain = Arrays(Objects({"operation": Choice(("op",)), "inputs": inputs}), 1, 4)
     sequencer = Sequencer(domain, Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()}))
     words = ["Tr0ub-4dor", "ticket-42"]
-    seen = StepEvidence(1, True, words, [{"word": word} for word in words], False)
-    entry = atlas.Entry([{"operation": "op", "inputs": {"word": "a"}}], Evidence(steps=[seen]))
+    seen = StepObservation(1, True, words, [{"word": word} for word in words], False)
+    entry = atlas.Entry([{"operation": "op", "inputs": {"word": "a"}}], Observation(steps=[seen]))
     sequencer.learn(entry)
     proposed = repr([sequencer.continued(entry) for _ in range(200)])
     assert "ticket-42" in proposed

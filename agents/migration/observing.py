@@ -9,9 +9,9 @@ from modernize.agents.migration.data_models import DataModels
 from modernize.agents.migration.pictures import Meaning, files_in, meanings_in, sign_digits
 from modernize.agents.prompting import laid_out, render, shortened
 from modernize.agents.session import Session
-from modernize.engine.bench import Bench
-from modernize.engine.exploration import Exploration
+from modernize.engine.harness.sides import Harness
 from modernize.engine.running import RunOptions
+from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
 from modernize.formats.domains import Domain
 from modernize.formats.graph import Graph
@@ -44,9 +44,9 @@ class Observations(ReportPart):
 class _Run(CoveringRun):
     layouts: dict[str, Layouts]
 
-    def after_the_search(self, bench: Bench, explorations: Sequence[Exploration]) -> None:
-        super().after_the_search(bench, explorations)
-        self.layouts = {each.name: bench.sides["legacy"].layouts(each) for each in bench.selection.operations}
+    def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
+        super().after_the_search(harness, explorations)
+        self.layouts = {each.name: harness.sides["legacy"].layouts(each) for each in harness.selection.operations}
 
 
 def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:

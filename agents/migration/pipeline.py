@@ -25,7 +25,7 @@ from modernize.agents.session import Session
 from modernize.agents.settings import DEFAULT_ROUNDS, Models, SearchOptions, require_rounds, require_strategy
 from modernize.engine.extraction.extracting import extract_graph
 from modernize.engine.extraction.saving import may_replace, save_graph
-from modernize.engine.selection import Selection
+from modernize.engine.harness.selection import Selection
 from modernize.formats.agent_run import AgentRun, Role, Strategy
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError

@@ -15,7 +15,7 @@ from modernize.agents.repairing import outcome_of
 from modernize.agents.session import Session
 from modernize.agents.updating.planning import PlannedTask, instruction_for
 from modernize.agents.updating.reviewing import Review, accepting, as_toml, proposals_of
-from modernize.engine.sightings import Exhibit
+from modernize.engine.candidates.sightings import Exhibit
 from modernize.formats.agent_run import ProposedAccept, Role, Task, TaskStatus
 from modernize.formats.values import to_stored
 

@@ -20,11 +20,11 @@ from itertools import zip_longest
 from pathlib import Path
 
 from modernize import engine
-from modernize.engine.bench import Bench
-from modernize.engine.confirmation import Confirmer
-from modernize.engine.search.strategies import draw
-from modernize.engine.selection import Selection
-from modernize.engine.subjects import Trial
+from modernize.engine.harness.selection import Selection
+from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.subjects import Trial
+from modernize.engine.search.strategies.hypothesis import draw
+from modernize.engine.triage.confirmation import Confirmer
 from modernize.formats.bundle import Bundle
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 
@@ -65,24 +65,24 @@ def planted(bundle: Path, fault: dict[str, str]) -> Iterator[Path]:
 
 
 @contextmanager
-def built(bundle: Path, port: Path, sandbox: SandboxChoice) -> Iterator[Bench]:
-    bench = Bench(Selection.of_names(Bundle(bundle, modern_root=port), []), jobs=JOBS)
+def built(bundle: Path, port: Path, sandbox: SandboxChoice) -> Iterator[Harness]:
+    harness = Harness(Selection.of_names(Bundle(bundle, modern_root=port), []), jobs=JOBS)
     backend = open_backend(sandbox, lambda _task, _line: None)
     try:
-        bench.build(backend)
-        yield bench
+        harness.build(backend)
+        yield harness
     finally:
         backend.close()
-        bench.close()
+        harness.close()
 
 
 def draw_turns(bundle: Path, sandbox: SandboxChoice) -> list[tuple[str, list[Trial]]]:
     """Each turn is an operation's name and its next examples."""
     turns = []
     # A record's domain is known only once the legacy side is built.
-    with built(bundle, bundle / "modern", sandbox) as bench:
-        for name in bench.selection.alone:
-            subject = bench.operation_subject(name)
+    with built(bundle, bundle / "modern", sandbox) as harness:
+        for name in harness.selection.alone:
+            subject = harness.operation_subject(name)
             trials = [subject.trial(value) for value in draw(subject.domain, EXAMPLES, SEED) if subject.admits(value)]
             turns.append([(name, trials[start : start + TURN]) for start in range(0, len(trials), TURN)])
     return [turn for cycle in zip_longest(*turns) for turn in cycle if turn]
@@ -90,10 +90,10 @@ def draw_turns(bundle: Path, sandbox: SandboxChoice) -> list[tuple[str, list[Tri
 
 def try_hypothesis(bundle: Path, sandbox: SandboxChoice, turns: list[tuple[str, list[Trial]]], port: Path) -> Attempt:
     started, cases = time.monotonic(), 0
-    with built(bundle, port, sandbox) as bench:
+    with built(bundle, port, sandbox) as harness:
         for name, trials in turns:
-            confirmer = Confirmer(bench, bench.operation_subject(name))
-            for result in bench.stream(trials, confirmer.paces):
+            confirmer = Confirmer(harness, harness.operation_subject(name))
+            for result in harness.stream(trials, confirmer.modes):
                 cases += 1
                 if result.judgement.mismatches:
                     return Attempt("fail", time.monotonic() - started, cases)

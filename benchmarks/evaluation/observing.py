@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from modernize.engine.bench import Result
+from modernize.engine.harness.sides import Result
+from modernize.engine.harness.subjects import Subject
 from modernize.engine.running import Run, RunOptions
-from modernize.engine.subjects import Subject
 from modernize.formats import Case, Graph, Report
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph_checks import CheckedGraph

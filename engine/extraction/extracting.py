@@ -10,16 +10,16 @@ from functools import partial
 
 from modernize.engine.events import Preparing
 from modernize.engine.extraction.assembly import Analyzed, Assembly, reached
-from modernize.engine.extraction.cobol_reader import CobolReader
 from modernize.engine.extraction.outputs import channel_source, outputs_of, shared_channels
-from modernize.engine.extraction.php_reader import PhpReader
 from modernize.engine.extraction.predicates import Prover, Survival
-from modernize.engine.extraction.python_reader import PythonReader
 from modernize.engine.extraction.readers import NoEntry, Reader, traced
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import MOST_ITEMS, Graph
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import EXACT
+from modernize.languages.cobol.rules.reader import CobolReader
+from modernize.languages.php.rules.reader import PhpReader
+from modernize.languages.python.rules.reader import PythonReader
 from modernize.languages.symbolic.analysis import Analysis, Given
 from modernize.languages.symbolic.inputs import symbol
 from modernize.sandboxes.backend import Backend

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from modernize.engine.inference.php_pieces import php_pieces
-from modernize.engine.inference.php_versions import DIALECTS, php_keys
-from modernize.engine.inference.pieces import Mention, Piece
-from modernize.engine.inference.python_pieces import python_pieces
-from modernize.engine.inference.python_source import PythonSource
 from modernize.engine.inference.roots import Root, Workshops
 from modernize.languages.cobol.raw_source import bare_code, program_ids
 from modernize.languages.cobol.tokens import QUOTED
+from modernize.languages.interfaces.pieces import Mention, Piece
+from modernize.languages.php.interfaces.pieces import php_pieces
+from modernize.languages.php.interfaces.versions import DIALECTS, php_keys
 from modernize.languages.php.lexer import PhpSyntaxError
+from modernize.languages.python.interfaces.pieces import python_pieces
+from modernize.languages.python.interfaces.source import PythonSource
 from modernize.sandboxes.runtimes.cobol_sources import COPYBOOK_SUFFIXES
 
 _FRAMEWORK_SCAFFOLD = re.compile(r"(app/)?((config|webroot|tmp|bin)/|index\.php$)", re.IGNORECASE)

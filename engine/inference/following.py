@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from modernize.engine.inference.pieces import ANY_OBJECT, Mention, Piece
+from modernize.languages.interfaces.pieces import ANY_OBJECT, Mention, Piece
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "__construct")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modernize.engine.inference.inferring import infer, side_roots
-from modernize.engine.inference.names import listed
 from modernize.engine.inference.narrowing import unsent_inputs
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import Workshops
@@ -18,6 +17,7 @@ from modernize.formats.graph import GRAPH_NAME, Graph
 from modernize.formats.manifest import MANIFEST_NAME, Manifest
 from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
+from modernize.languages.interfaces.names import listed
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 

@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from modernize.engine.inference.calls import call_operations
-from modernize.engine.inference.cobol import CobolSide
-from modernize.engine.inference.draft import Draft, Guess, Operation
-from modernize.engine.inference.interfaces import Interfaces
 from modernize.engine.inference.known_names import adopt_known_names
-from modernize.engine.inference.names import listed
 from modernize.engine.inference.pages import page_operations
-from modernize.engine.inference.php_interfaces import php_interfaces
-from modernize.engine.inference.php_versions import doubt_about_php
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
-from modernize.engine.inference.process_interfaces import java_interfaces, node_interfaces
-from modernize.engine.inference.python_interfaces import python_interfaces
 from modernize.engine.inference.roots import Root, Workshops
-from modernize.engine.inference.scripts import operation_with_settings, paired_scripts, script_operation
-from modernize.engine.inference.sql_tables import Tables, sql_scripts
 from modernize.engine.inference.storage import add_state
 from modernize.engine.inference.views import view_operations
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
+from modernize.languages.cobol.interfaces.side import CobolSide
+from modernize.languages.interfaces.calls import call_operations
+from modernize.languages.interfaces.draft import Draft, Guess, Operation
+from modernize.languages.interfaces.interfaces import Interfaces
+from modernize.languages.interfaces.names import listed
+from modernize.languages.interfaces.processes import java_interfaces, node_interfaces
+from modernize.languages.interfaces.scripts import operation_with_settings, paired_scripts, script_operation
+from modernize.languages.interfaces.sql_tables import Tables, sql_scripts
+from modernize.languages.php.interfaces.side import php_interfaces
+from modernize.languages.php.interfaces.versions import doubt_about_php
+from modernize.languages.python.interfaces.side import python_interfaces
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 from modernize.sandboxes.private_values import PrivateValues

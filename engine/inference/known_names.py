@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from modernize.engine.inference.draft import Draft, Operation, Table
-from modernize.engine.inference.names import best_pairs, likeness
 from modernize.formats.cases import Case, load_case
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, load_graph
+from modernize.languages.interfaces.draft import Draft, Operation, Table
+from modernize.languages.interfaces.names import best_pairs, likeness
 
 _EXPRESSIONS = ("args", "result", "query", "form", "json", "variables", "input", "replies")
 _TEMPLATES = ("stdin", "argv", "env", "http", "template")

@@ -9,15 +9,15 @@ from typing import Literal, TypeAlias
 
 from modernize.engine.inference.file_pieces import pieces_of
 from modernize.engine.inference.following import PieceGraph
-from modernize.engine.inference.names import listed
-from modernize.engine.inference.php_versions import DIALECTS
-from modernize.engine.inference.pieces import Piece
 from modernize.engine.inference.roots import Root, Workshops
-from modernize.engine.inference.runtime_changes import changed_in_php
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
+from modernize.languages.interfaces.names import listed
+from modernize.languages.interfaces.pieces import Piece
+from modernize.languages.interfaces.runtime_changes import changed_in_php
+from modernize.languages.php.interfaces.versions import DIALECTS
 from modernize.sandboxes.trees import CODE
 
 Fate: TypeAlias = Literal["unchanged", "changed", "outdated", "missing", "dead", "listed"]

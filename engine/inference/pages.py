@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from modernize.engine.inference.calls import INPUTS_ARE_GUESSED, doubt_narrowed, join
-from modernize.engine.inference.conversion import Mapping, slots_of
-from modernize.engine.inference.draft import Draft, Operation
-from modernize.engine.inference.interfaces import Interfaces, Route
-from modernize.engine.inference.names import best_pairs, identifier, likeness, listed, snake
-from modernize.engine.inference.requests import bind_request, request_parts, request_slots
-from modernize.engine.inference.schemas import schema_of
-from modernize.engine.inference.shapes import Shape
+from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, doubt_narrowed, join
+from modernize.languages.interfaces.conversion import Mapping, slots_of
+from modernize.languages.interfaces.draft import Draft, Operation
+from modernize.languages.interfaces.interfaces import Interfaces, Route
+from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, snake
+from modernize.languages.interfaces.requests import bind_request, request_parts, request_slots
+from modernize.languages.interfaces.schemas import schema_of
+from modernize.languages.interfaces.shapes import Shape
 
 
 def _score(old: Route, new: Route) -> float:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import is_dataclass
 
-from modernize.engine.inference.draft import Table
-from modernize.engine.inference.interfaces import Interfaces
-from modernize.engine.inference.shapes import Shape
+from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.interfaces import Interfaces
+from modernize.languages.interfaces.shapes import Shape
 from modernize.sandboxes.private_values import PrivateValues
 
 

@@ -6,13 +6,13 @@ import shlex
 import shutil
 from pathlib import Path
 
-from modernize.engine.inference.draft import Draft
 from modernize.engine.inference.inferring import infer
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.manifest import MANIFEST_NAME, SideName
 from modernize.formats.manifest_schema import SCHEMA_NAME, manifest_schema
 from modernize.formats.user_files import without_links_out
+from modernize.languages.interfaces.draft import Draft
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from modernize.engine.inference.draft import Draft
-from modernize.engine.inference.sql_tables import sql_scripts
+from modernize.languages.interfaces.draft import Draft
+from modernize.languages.interfaces.sql_tables import sql_scripts
 
 _ENGINES = {
     "sqlite": re.compile(

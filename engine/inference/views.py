@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from modernize.engine.inference.calls import INPUTS_ARE_GUESSED, join
-from modernize.engine.inference.conversion import display
-from modernize.engine.inference.draft import Draft, Operation
-from modernize.engine.inference.interfaces import Interfaces, View
-from modernize.engine.inference.names import best_pairs, identifier, likeness, listed, member_of, snake
-from modernize.engine.inference.schemas import schema_of
-from modernize.engine.inference.shapes import DEEPEST, Shape
+from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, join
+from modernize.languages.interfaces.conversion import display
+from modernize.languages.interfaces.draft import Draft, Operation
+from modernize.languages.interfaces.interfaces import Interfaces, View
+from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, member_of, snake
+from modernize.languages.interfaces.schemas import schema_of
+from modernize.languages.interfaces.shapes import DEEPEST, Shape
 
 _SAME_VIEW = 0.9
 

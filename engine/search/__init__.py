@@ -1,1 +1,1 @@
-"""Comes up with values of a domain, and with smaller ones. It knows nothing of sandboxes or traces."""
+"""The search of one operation or workflow: which case runs next, and when to stop."""

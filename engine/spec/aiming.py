@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from modernize.engine.bench import Bench
-from modernize.engine.search.mutation import Mutator
-from modernize.engine.search.sampling import Sampler
-from modernize.engine.search.simplest import simplest
-from modernize.engine.search.trees import OutsideDomainError, general, leaves_of, with_changes
+from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.subjects import Subject
 from modernize.engine.spec.paths import NodePath
 from modernize.engine.spec.steering import Bound, Steering, Wish, bounds_in, conjuncts
-from modernize.engine.subjects import Subject
+from modernize.engine.values.mutation import Mutator
+from modernize.engine.values.sampling import Sampler
+from modernize.engine.values.simplest import simplest
+from modernize.engine.values.trees import OutsideDomainError, general, leaves_of, with_changes
 from modernize.formats.domains import Arrays, Domain, Either, Scale, value_at
 from modernize.formats.graph_checks import Check, CheckedGraph, CheckedNode, Claim
 from modernize.formats.predicates import Predicate
@@ -37,12 +37,12 @@ def _is_about_a_quantity(comparison: ast.Compare) -> bool:
 
 
 class Aims:
-    def __init__(self, bench: Bench, subject: Subject, graph: CheckedGraph, sampler: Sampler) -> None:
+    def __init__(self, harness: Harness, subject: Subject, graph: CheckedGraph, sampler: Sampler) -> None:
         self._subject = subject
         self._graph = graph
         self._sampler = sampler
         self._steering = {
-            each.name: Steering(bench.operation_subject(each.name).inputs, sampler) for each in subject.operations
+            each.name: Steering(harness.operation_subject(each.name).inputs, sampler) for each in subject.operations
         }
         self._errors = {(edge.source, edge.target) for edge in graph.keys.edges if edge.label == "error"}
 

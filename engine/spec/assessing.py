@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modernize.engine.bench import NOT_RUN, Bench, Result
-from modernize.engine.search.trees import OutsideDomainError, with_changes
-from modernize.engine.subjects import Subject, Trial
+from modernize.engine.harness.sides import NOT_RUN, Harness, Result
+from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.values.trees import OutsideDomainError, with_changes
 from modernize.formats.domains import value_at
 from modernize.formats.errors import BundleError
 from modernize.formats.expressions import EvaluationError
@@ -90,11 +90,11 @@ def ends_the_step(mismatch: Mismatch) -> bool:
 
 
 class Assessor:
-    def __init__(self, bench: Bench, subject: Subject, graph: CheckedGraph) -> None:
-        self._bench = bench
+    def __init__(self, harness: Harness, subject: Subject, graph: CheckedGraph) -> None:
+        self._harness = harness
         self._subject = subject
         self._contracts = graph.contracts
-        is_cobol = bench.sides["legacy"].language == "cobol"
+        is_cobol = harness.sides["legacy"].language == "cobol"
         self._lenient = Spelling(numbers_as_text=True, padded_text=is_cobol)
         self._of_the_port = self._lenient if is_cobol else None
 
@@ -154,7 +154,7 @@ class Assessor:
         excuses = set(self._hiding(result, number)).difference(_LEAVE_THE_RULES_STANDING)
         if not excuses or "accept" in excuses:
             return bool(excuses)
-        ignored = self._bench.bundle.operations[result.trial.steps[number].operation].ignore
+        ignored = self._harness.bundle.operations[result.trial.steps[number].operation].ignore
         outputs = _outputs_read(check)
         return not outputs or not all(any(pattern.covers(path) for pattern in ignored) for path in outputs)
 
@@ -171,7 +171,7 @@ class Assessor:
         """The port's step in the legacy side's terms, which are those of the graph."""
         steps, (legacy, modern) = result.trial.steps, result.traces.values()
         *before, view = (
-            self._bench.judges[steps[n].operation].view(legacy[n], modern[n])
+            self._harness.judges[steps[n].operation].view(legacy[n], modern[n])
             for n in range(max(number - 1, 0), number + 1)
         )
         spelling = self._lenient if view.is_recorded else self._of_the_port
@@ -185,21 +185,21 @@ class Assessor:
         if not owning or trial.recorded or not subject.domain.holds(trial.value):
             return None
         (path, operation), number = paths[owning[-1]], len(trial.steps) - len(paths) + owning[-1]
-        if not self._reading(result, self._bench.first_side, number).truth(check.when):
+        if not self._reading(result, self._harness.first_side, number).truth(check.when):
             return None
         inputs = value_at(trial.value, path)["inputs"]
         stored = to_stored(inputs)
         try:
             for target, expression in check.change.items():
                 _put(stored, target, to_stored(expression(inputs)))
-            changed = self._bench.operation_subject(operation).inputs.read(stored, subject.place)
+            changed = self._harness.operation_subject(operation).inputs.read(stored, subject.place)
             value = with_changes(subject.domain, trial.value, {(*path, "inputs"): changed})
         except (EvaluationError, BundleError, OutsideDomainError, LookupError, TypeError):
             return None
         return (subject.trial(value), number) if changed != inputs and subject.admits(value) else None
 
     def relation(self, check: Check, first: Result, second: Result, number: int) -> Assessment:
-        side, verdicts = self._bench.first_side, Verdicts()
+        side, verdicts = self._harness.first_side, Verdicts()
         assessment = Assessment(side, [verdicts])
         if not all(each.traces[side][number].is_complete for each in (first, second)):
             return assessment

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from modernize.engine.bench import Result
-from modernize.engine.causes import Cause
-from modernize.engine.clipping import clipped_difference
-from modernize.engine.crashes import crash_of
-from modernize.engine.findings import notes_on, steps_of
-from modernize.engine.messages import differing_first
+from modernize.engine.harness.sides import Result
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.ledger import Exhibit
 from modernize.engine.spec.monitor import Monitor, Violation
 from modernize.engine.spec.results import brief, broken_rule
+from modernize.engine.triage.causes import Cause
+from modernize.engine.triage.clipping import clipped_difference
+from modernize.engine.triage.crashes import crash_of
+from modernize.engine.triage.findings import notes_on, steps_of
+from modernize.engine.triage.messages import differing_first
 from modernize.formats.graph_checks import Claim
 from modernize.formats.report import Category, Difference, Finding
 from modernize.formats.rule_results import RULES_NAMED, BrokenRule
@@ -77,7 +77,7 @@ def _is_at_a_suspect(claim: Claim, finding: Finding) -> bool:
 def _in_words(finding: Finding, cause: Cause, monitor: Monitor) -> Iterator[Claim]:
     """The rules with no `then` that the case exercises, and whose lines go with failing."""
     ledger = monitor.ledger
-    exercised = monitor.exercised_by(cause.smallest, cause.evidence)
+    exercised = monitor.exercised_by(cause.smallest, cause.observation)
     for claim in (each for each in ledger.graph.claims if not each.then):
         standing = ledger.standings[claim]
         nearly_always_fails = standing.cases and standing.differing >= _NEARLY_ALL * standing.cases

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import count, islice
 
-from modernize.engine.guidance.evidence import Evidence, Feature
-from modernize.engine.search.trees import OutsideDomainError, leaves_of, with_changes
+from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.aiming import Aims
+from modernize.engine.values.trees import OutsideDomainError, leaves_of, with_changes
 from modernize.formats.domains import Domain, Strings
 from modernize.formats.graph_checks import Claim
 from modernize.formats.values import Value
@@ -36,9 +36,9 @@ class Challenger:
         self._waiting: list[tuple[int, int, str, Iterator[Value]]] = []
         self._order = count()
 
-    def learn(self, value: Value, evidence: Evidence) -> None:
-        reached = {each for each in evidence.features if isinstance(each, int)}
-        marks = (each for each in evidence.features - reached if isinstance(each, tuple) and each[0] in _KINDS)
+    def learn(self, value: Value, observation: Observation) -> None:
+        reached = {each for each in observation.features if isinstance(each, int)}
+        marks = (each for each in observation.features - reached if isinstance(each, tuple) and each[0] in _KINDS)
         for kind, name in sorted(marks):
             if kind == FAILED:
                 self._claims.pop(name, None)

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from modernize.engine.bench import Bench, Result
-from modernize.engine.confirmation import fresh_pace
 from modernize.engine.events import Listener, Searching
-from modernize.engine.exploration import Exploration
-from modernize.engine.findings import steps_of
-from modernize.engine.guidance.evidence import EQUAL, TAKEN, Evidence, Feature, side_and_id, site_and_outcome
+from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.subjects import Subject
 from modernize.engine.running import Run, RunOptions
-from modernize.engine.search.trees import leaves_of
-from modernize.engine.subjects import Subject
+from modernize.engine.search.exploration import Exploration
+from modernize.engine.search.observations import EQUAL, TAKEN, Feature, Observation, side_and_id, site_and_outcome
+from modernize.engine.triage.confirmation import fresh_mode
+from modernize.engine.triage.findings import steps_of
+from modernize.engine.values.trees import leaves_of
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import Graph
 from modernize.formats.graph_checks import Claim
@@ -69,43 +69,43 @@ class CoveringRun(Run):
         report = self.to_the_end()
         return Covering(report.model_copy(update={"warnings": [*report.warnings, *self._notices]}), self.examples)
 
-    def after_the_search(self, bench: Bench, explorations: Sequence[Exploration]) -> None:
+    def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         for exploration in explorations:
             self.listener(Searching(exploration.subject.name, exploration.searched, exploration.limit, "choosing"))
-            self.examples += self._chosen(bench, exploration)
+            self.examples += self._chosen(harness, exploration)
 
-    def _candidates(self, bench: Bench, exploration: Exploration) -> list[_Candidate]:
+    def _candidates(self, harness: Harness, exploration: Exploration) -> list[_Candidate]:
         monitor = exploration.monitor
         pool = [*exploration.spectrum.novelties, *exploration.first_trials]
         pool += [*monitor.novelties, *monitor.samples] if monitor else []
         trials = {repr(trial.value): trial for trial in (*pool, *exploration.saved)}.values()
         candidates: list[_Candidate] = []
-        for result in bench.stream(trials, exploration.confirmer.paces, may_recall=True):
+        for result in harness.stream(trials, exploration.confirmer.modes, may_recall=True):
             if all(trace.is_complete and trace.outcome is Outcome.FINISHED for trace in result.traces["legacy"]):
-                evidence = exploration.evidence_of(result)
-                goals = _of_kind(evidence, TAKEN) | {each for each in evidence.features if _is_an_ending(each)}
-                if not bench.sides["legacy"].probes.reachable and len(candidates) < _WITHOUT_PROBES:
+                observation = exploration.observation_of(result)
+                goals = _of_kind(observation, TAKEN) | {each for each in observation.features if _is_an_ending(each)}
+                if not harness.sides["legacy"].probes.reachable and len(candidates) < _WITHOUT_PROBES:
                     goals.add(("case", len(candidates)))
                 if monitor:
-                    goals |= set(monitor.ledger.binding(monitor.exercised_by(result, evidence)))
+                    goals |= set(monitor.ledger.binding(monitor.exercised_by(result, observation)))
                     goals |= monitor.comparisons_made(result)
-                    evidence = monitor.look(result, evidence)
-                bounds = _of_kind(evidence, EQUAL)
+                    observation = monitor.look(result, observation)
+                bounds = _of_kind(observation, EQUAL)
                 goals |= {"any", *(bounds if self._with_bounds else ())}
                 candidates.append(_Candidate(result, goals, bounds, len(repr(result.trial.value))))
         _favour_filled_cases(exploration.subject, candidates)
         return candidates
 
-    def _chosen(self, bench: Bench, exploration: Exploration) -> Iterator[Example]:
-        candidates, subject = self._candidates(bench, exploration), exploration.subject
+    def _chosen(self, harness: Harness, exploration: Exploration) -> Iterator[Example]:
+        candidates, subject = self._candidates(harness, exploration), exploration.subject
         fresh: dict[_Candidate, Sequence[Trace]] = {}
         unsteady = 0
         while True:
             cover = _smallest_cover(candidates)[: self._most]
             for each in (each for each in cover if each not in fresh):
                 trial, seen = each.result.trial, each.result.traces["legacy"]
-                fresh[each] = trial.recorded or bench.repeat(trial, "legacy", fresh_pace(each.result, "legacy"), 1)[0]
-                if not trial.recorded and (varying := bench.variation(trial, seen, fresh[each])):
+                fresh[each] = trial.recorded or harness.repeat(trial, "legacy", fresh_mode(each.result, "legacy"), 1)[0]
+                if not trial.recorded and (varying := harness.variation(trial, seen, fresh[each])):
                     candidates.remove(each)
                     unsteady += 1
                     self._notices += [_unsteady(subject.name, spell(varying[0].path))] * (unsteady == 1)
@@ -114,11 +114,11 @@ class CoveringRun(Run):
                 break
         reached: set[Feature] = set()
         for each in steady:
-            yield _example(bench, subject, each, fresh[each], reached)
+            yield _example(harness, subject, each, fresh[each], reached)
             reached |= each.goals
-        searched = Evidence(set(exploration.spectrum.first))
+        searched = Observation(set(exploration.spectrum.first))
         if self._most is None and (lost := _of_kind(searched, TAKEN) - reached):
-            self._notices.append(_untested(bench, subject.name, lost))
+            self._notices.append(_untested(harness, subject.name, lost))
 
 
 def _favour_filled_cases(subject: Subject, candidates: Sequence[_Candidate]) -> None:
@@ -137,7 +137,7 @@ def _filled_share(subject: Subject, value: Value) -> float:
 
 
 def _example(
-    bench: Bench, subject: Subject, chosen: _Candidate, run: Sequence[Trace], reached: set[Feature]
+    harness: Harness, subject: Subject, chosen: _Candidate, run: Sequence[Trace], reached: set[Feature]
 ) -> Example:
     case = subject.stored(chosen.result.trial)
     own = len(case.get("steps", [case]))
@@ -145,7 +145,7 @@ def _example(
     claims = [goal for goal in chosen.goals if isinstance(goal, Claim) and goal.kind in ("rule", "error")]
     claims.sort(key=lambda claim: (claim in reached, claim.kind != "rule", claim.id))
     sites = sorted(site_and_outcome(goal) for goal in chosen.goals - reached if isinstance(goal, int))
-    arms = (bench.sides["legacy"].probes.branches[side_and_id(site)[1]] for site, kind in sites if kind == TAKEN)
+    arms = (harness.sides["legacy"].probes.branches[side_and_id(site)[1]] for site, kind in sites if kind == TAKEN)
     words = [f"{claim.id}: {claim.text or claim.then}" for claim in claims if claim not in reached]
     words += [f"{arm.file}:{arm.line}: {arm.condition} ({arm.arm})" for arm in arms if arm.kind != "entry"]
     traces = [step.legacy for step in steps[-own:]]
@@ -160,16 +160,16 @@ def _unsteady(name: str, path: str) -> Notice:
     return Notice(name="unsteady-legacy", operation=name, message=message)
 
 
-def _untested(bench: Bench, name: str, lost: set[Feature]) -> Notice:
+def _untested(harness: Harness, name: str, lost: set[Feature]) -> Notice:
     numbers = sorted(side_and_id(site_and_outcome(each)[0])[1] for each in lost if isinstance(each, int))
-    arms = (bench.sides["legacy"].probes.branches[number] for number in numbers)
+    arms = (harness.sides["legacy"].probes.branches[number] for number in numbers)
     places = ", ".join(dict.fromkeys(f"{arm.file}:{arm.line}" for arm in arms))
     message = f"Only cases that crash, pass a limit or vary reached some branches, so no test does: {places:.300}."
     return Notice(name="untested-branches", operation=name, message=message)
 
 
-def _of_kind(evidence: Evidence, outcome: int) -> set[Feature]:
-    return {each for each in evidence.features if isinstance(each, int) and site_and_outcome(each)[1] == outcome}
+def _of_kind(observation: Observation, outcome: int) -> set[Feature]:
+    return {each for each in observation.features if isinstance(each, int) and site_and_outcome(each)[1] == outcome}
 
 
 def _is_an_ending(feature: Feature) -> bool:

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from modernize.engine.bench import NOT_RUN, Bench, Paces, Result
-from modernize.engine.confirmation import Confirmer, fresh_pace
-from modernize.engine.search.shrinking import OutOfTriesError, shrink
+from modernize.engine.harness.sides import NOT_RUN, Harness, Result, RunModes
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.spec.assessing import Assessment, Assessor, Breach
-from modernize.engine.subjects import Subject, Trial
+from modernize.engine.triage.confirmation import Confirmer, fresh_mode
+from modernize.engine.values.shrinking import OutOfTriesError, shrink
 from modernize.formats.manifest import SIDES
 from modernize.formats.values import Value
 from modernize.oracles.mismatch import Judgement
@@ -23,32 +23,32 @@ _FRESH_TRIES = 2
 class Examiner:
     def __init__(
         self,
-        bench: Bench,
+        harness: Harness,
         subject: Subject,
         assessor: Assessor,
         confirmer: Confirmer,
         on_activity: Callable[[str], None],
     ) -> None:
-        self._bench = bench
+        self._harness = harness
         self._subject = subject
         self._assessor = assessor
         self._confirmer = confirmer
         self._on_activity = on_activity
         self._effort = 0
 
-    def _run(self, trial: Trial, breach: Breach, paces: Paces) -> Result:
+    def _run(self, trial: Trial, breach: Breach, modes: RunModes) -> Result:
         if breach.side == "modern":
-            return self._bench.run(trial, paces)
-        [run] = self._bench.repeat(trial, "legacy", paces["legacy"], 1)
-        return Result(trial, paces, {"legacy": run, "modern": [NOT_RUN] * len(run)}, Judgement())
+            return self._harness.run(trial, modes)
+        [run] = self._harness.repeat(trial, "legacy", modes["legacy"], 1)
+        return Result(trial, modes, {"legacy": run, "modern": [NOT_RUN] * len(run)}, Judgement())
 
-    def _assess(self, trial: Trial, breach: Breach, paces: Paces) -> Assessment | None:
-        assessor, result = self._assessor, self._run(trial, breach, paces)
+    def _assess(self, trial: Trial, breach: Breach, modes: RunModes) -> Assessment | None:
+        assessor, result = self._assessor, self._run(trial, breach, modes)
         self._effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
         self._effort += _EFFORT_OF_A_LIMIT * any(outcome.is_limit for outcome in result.outcomes())
         if breach.second:
             pair = assessor.second_case(breach.check, result)
-            return pair and assessor.relation(breach.check, result, self._run(pair[0], breach, paces), pair[1])
+            return pair and assessor.relation(breach.check, result, self._run(pair[0], breach, modes), pair[1])
         assessment = assessor.first_look(result)
         assessor.look_at_the_port(result, assessment, self._confirmer.steady_mismatches(result))
         return assessment
@@ -63,7 +63,7 @@ class Examiner:
             nonlocal smallest
             if self._effort >= limit or (deadline and time.monotonic() > deadline):
                 raise OutOfTriesError
-            tried = self._assess(subject.trial(value), breach, self._confirmer.paces) if subject.admits(value) else None
+            tried = self._assess(subject.trial(value), breach, self._confirmer.modes) if subject.admits(value) else None
             again = tried and tried.breaches.get((breach.check.claim, breach.side))
             if again and again.is_difference == breach.is_difference:
                 smallest = again
@@ -79,7 +79,7 @@ class Examiner:
         if breach.side == "legacy" and breach.result.trial.recorded:
             return [breach]
         for seen in (self.shrunk(breach, deadline), *[breach] * _FRESH_TRIES):
-            fresh = self._assess(seen.result.trial, breach, {side: fresh_pace(seen.result, side) for side in SIDES})
+            fresh = self._assess(seen.result.trial, breach, {side: fresh_mode(seen.result, side) for side in SIDES})
             if fresh and (same := fresh.breaches.get((breach.check.claim, breach.side))):
                 return [
                     same,

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from itertools import accumulate
 
-from modernize.engine.guidance.evidence import ABOVE, BELOW, EQUAL, Evidence, Feature, Site, feature_of
+from modernize.engine.search.observations import ABOVE, BELOW, EQUAL, Feature, Observation, Site, feature_of
 from modernize.formats.predicates import Predicate
 from modernize.formats.values import Spelled, Value
 from modernize.oracles.contracts import Compared
@@ -33,10 +33,13 @@ class Goals:
         self._constants = {each for predicate in listed for each in predicate.literals if isinstance(each, str)}
         self._matched: set[tuple[Site, str]] = set()
 
-    def added_to(self, evidence: Evidence, compared: Compared, reached: Iterable[Feature]) -> Evidence:
+    def added_to(self, observation: Observation, compared: Compared, reached: Iterable[Feature]) -> Observation:
         """A copy. Only the guide may see these sites, since no probe stands for them."""
         more = replace(
-            evidence, features={*evidence.features, *reached}, numbers=dict(evidence.numbers), texts=[*evidence.texts]
+            observation,
+            features={*observation.features, *reached},
+            numbers=dict(observation.numbers),
+            texts=[*observation.texts],
         )
         for predicate, number, left, right in compared:
             site = self._first_site[predicate] + number
@@ -48,28 +51,28 @@ class Goals:
                         _number(more, site, float(Decimal(left)), float(Decimal(member)))
         return more
 
-    def _text(self, evidence: Evidence, site: Site, left: str, right: Value) -> None:
+    def _text(self, observation: Observation, site: Site, left: str, right: Value) -> None:
         is_date = isinstance(right, str) and any(isinstance(each, Spelled) for each in (left, right))
         if is_date and (first := _days(left)) and (second := _days(right)):
-            _number(evidence, site, first, second)
+            _number(observation, site, first, second)
             return
         for member in right[:_MOST_MEMBERS] if isinstance(right, list) else (right,):
             if isinstance(member, str):
                 goal = site, member if member in self._constants else ""
                 if left == member:
-                    evidence.features.add(goal)
+                    observation.features.add(goal)
                     self._matched.add(goal)
                 elif goal not in self._matched:
                     operands = [each[:_LONGEST_TEXT].encode(errors="replace") for each in (left, member)]
-                    evidence.texts.append((site, BELOW, operands[0], operands[1]))
+                    observation.texts.append((site, BELOW, operands[0], operands[1]))
 
 
-def _number(evidence: Evidence, site: Site, left: float, right: float) -> None:
+def _number(observation: Observation, site: Site, left: float, right: float) -> None:
     """Of a comparison that is made several times, the operands kept are the nearest that are not equal."""
     outcome = EQUAL if left == right else BELOW if left < right else ABOVE
-    evidence.features.add(feature_of(site, outcome))
-    if kept := evidence.numbers.get(site):
+    observation.features.add(feature_of(site, outcome))
+    if kept := observation.numbers.get(site):
         is_nearer = kept[1] == kept[2] or 0 < abs(left - right) < abs(kept[1] - kept[2])
         outcome |= kept[0]
         left, right = (left, right) if is_nearer else kept[1:]
-    evidence.numbers[site] = outcome, left, right
+    observation.numbers[site] = outcome, left, right

@@ -3,23 +3,23 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from modernize.engine.bench import Bench
-from modernize.engine.causes import Cause
-from modernize.engine.exploration import Exploration
+from modernize.engine.harness.sides import Harness
+from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.blame import finding_of_violation, with_rules
 from modernize.engine.spec.ledger import Ledger
 from modernize.engine.spec.monitor import Violation
 from modernize.engine.spec.results import graph_result, graph_warnings, rule_results
 from modernize.engine.spec.unchecked import unchecked_claims
+from modernize.engine.triage.causes import Cause
 from modernize.formats.graph_checks import CheckedGraph
 from modernize.formats.report import Finding, Notice, Report, load_report
 
 
 class GraphRun:
-    def __init__(self, bench: Bench, graph: CheckedGraph, baseline: Path | None) -> None:
-        self.ledger = Ledger(bench, graph)
-        self._bench = bench
+    def __init__(self, harness: Harness, graph: CheckedGraph, baseline: Path | None) -> None:
+        self.ledger = Ledger(harness, graph)
+        self._harness = harness
         self._breaches: dict[int, list[Breach]] = {}
         self._violations: list[tuple[Exploration, Violation]] = []
         earlier = load_report(baseline).finding_parts if baseline else []
@@ -65,7 +65,7 @@ class GraphRun:
 
     def unchecked(self) -> tuple[list[Notice], list[Notice]]:
         """The problems and the warnings about claims that were not held against the port."""
-        return unchecked_claims(self.ledger, self._bench)
+        return unchecked_claims(self.ledger, self._harness)
 
     def added_to(self, report: Report) -> Report:
         rules = rule_results(self.ledger)
@@ -75,7 +75,7 @@ class GraphRun:
             nodes = [node.model_copy(update={"status": "FAIL"}) for node in graph.nodes]
             graph = graph.model_copy(update={"nodes": nodes})
         update = {"rules": rules, "graph": graph}
-        warnings = [*report.warnings, *graph_warnings(self.ledger, self._bench.bundle)]
+        warnings = [*report.warnings, *graph_warnings(self.ledger, self._harness.bundle)]
         return report.model_copy(update={**update, "warnings": warnings})
 
     @property

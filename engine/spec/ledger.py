@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from modernize.engine.bench import Bench
-from modernize.engine.guidance.evidence import Feature
+from modernize.engine.harness.sides import Harness
+from modernize.engine.search.observations import Feature
 from modernize.engine.spec.lines import Footprint, Lines
 from modernize.engine.spec.output_fields import OutputFields
 from modernize.engine.spec.paths import Routes
@@ -54,10 +54,10 @@ class Standing:
 
 
 class Ledger:
-    def __init__(self, bench: Bench, graph: CheckedGraph) -> None:
+    def __init__(self, harness: Harness, graph: CheckedGraph) -> None:
         self.graph = graph
         self.routes = Routes(graph.keys)
-        self.fields = OutputFields(bench, graph)
+        self.fields = OutputFields(harness, graph)
         self.standings: dict[Claim, Standing] = defaultdict(Standing)
         self.reached: Counter[Feature] = Counter()
         """The cases for each ("node", id), ("edge", n) and ("path", n), and for the branches under a rule in words."""
@@ -68,15 +68,15 @@ class Ledger:
         """For the rules that have only words, and by id for the nodes that have no `pre`."""
         self.own_branches: dict[Claim, frozenset[Feature]] = {}
         """The branches in the source lines of each claim that has some."""
-        self._bench = bench
+        self._harness = harness
 
     def prepare(self) -> None:
         """Once the sides are built."""
-        bench, graph = self._bench, self.graph
+        harness, graph = self._harness, self.graph
         graph.check_inputs(
-            {each.name: bench.operation_subject(each.name).inputs for each in bench.selection.operations}
+            {each.name: harness.operation_subject(each.name).inputs for each in harness.selection.operations}
         )
-        lines = Lines(bench.sides["legacy"].probes)
+        lines = Lines(harness.sides["legacy"].probes)
         for claim in graph.claims:
             if claim.source and claim.then:
                 self.own_branches[claim] = lines.footprint(claim.source).signs

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from modernize.engine.guidance.evidence import TAKEN, Feature, feature_of, site_of
+from modernize.engine.search.observations import TAKEN, Feature, feature_of, site_of
 from modernize.formats.graph import Source
 from modernize.formats.probes import Branch, ProbeMap
 

@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from modernize.engine.bench import NOT_RUN, Bench, Result
-from modernize.engine.confirmation import Confirmer
-from modernize.engine.guidance.evidence import Evidence, Feature
-from modernize.engine.search.hints import Hints
-from modernize.engine.search.sampling import Sampler
+from modernize.engine.harness.sides import NOT_RUN, Harness, Result
+from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.aiming import Aims
 from modernize.engine.spec.assessing import Assessment, Assessor, Breach
 from modernize.engine.spec.challenging import EXERCISED, FAILED, NEAR_MISS, Challenger
@@ -17,7 +15,9 @@ from modernize.engine.spec.examining import Examiner
 from modernize.engine.spec.goals import Goals
 from modernize.engine.spec.ledger import Exhibit, Ledger
 from modernize.engine.spec.tallying import Reach, Tally
-from modernize.engine.subjects import Subject, Trial
+from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.values.hints import Hints
+from modernize.engine.values.sampling import Sampler
 from modernize.formats.graph_checks import Check, Claim
 from modernize.formats.values import Value
 from modernize.oracles.contracts import Compared
@@ -39,7 +39,7 @@ class Violation:
 class Monitor:
     def __init__(
         self,
-        bench: Bench,
+        harness: Harness,
         subject: Subject,
         ledger: Ledger,
         confirmer: Confirmer,
@@ -48,11 +48,11 @@ class Monitor:
     ) -> None:
         self.subject = subject
         self.ledger = ledger
-        self.assessor = Assessor(bench, subject, ledger.graph)
-        self._bench = bench
+        self.assessor = Assessor(harness, subject, ledger.graph)
+        self._harness = harness
         self._confirmer = confirmer
         self._deadline = deadline
-        self._examiner = Examiner(bench, subject, self.assessor, confirmer, on_activity)
+        self._examiner = Examiner(harness, subject, self.assessor, confirmer, on_activity)
         self._tally = Tally(subject, ledger)
         contracts = [ledger.graph.contracts[each.name] for each in subject.operations]
         predicates = [predicate for contract in contracts for predicate in contract.predicates()]
@@ -77,7 +77,7 @@ class Monitor:
         """The cases to start with, and the source of those that follow from what the search finds."""
         sampler = Sampler(Random(f"{seed} {self.subject.name} graph"), hints)
         graph = self.ledger.graph
-        aims = Aims(self._bench, self.subject, graph, sampler)
+        aims = Aims(self._harness, self.subject, graph, sampler)
         nodes = (node for each in self.subject.operations for node in graph.contracts[each.name].nodes)
         claims = (check.claim for node in nodes for check in node.checks if check.then)
         branches = {claim: self.ledger.own_branches.get(claim, frozenset()) for claim in claims}
@@ -91,11 +91,11 @@ class Monitor:
                 result = Result(trial, {}, {"legacy": trial.recorded, "modern": unrun}, Judgement())
                 self._refute(self.assessor.first_look(result))
 
-    def look(self, result: Result, evidence: Evidence) -> Evidence:
-        """The evidence for the guide, with what the case reached of the graph."""
+    def look(self, result: Result, observation: Observation) -> Observation:
+        """The observation for the guide, with what the case reached of the graph."""
         compared: Compared = []
         assessment = self.assessor.first_look(result, compared)
-        reach = self._tally.reach(assessment, evidence)
+        reach = self._tally.reach(assessment, observation)
         self._latest = result, assessment, reach
         reached = [*reach.features, *((EXERCISED, claim.id) for claim in reach.claims)]
         made = [each[:2] for each in compared]
@@ -106,18 +106,18 @@ class Monitor:
             self.samples.append(result.trial)
         reached += [(NEAR_MISS, claim.id) for claim in self.assessor.near_misses(result, assessment)]
         reached += [(FAILED, claim.id) for claim, _ in assessment.breaches]
-        return self._goals.added_to(evidence, compared, reached)
+        return self._goals.added_to(observation, compared, reached)
 
-    def judge(self, result: Result, evidence: Evidence, mismatches: Sequence[Mismatch]) -> Iterator[Violation]:
+    def judge(self, result: Result, observation: Observation, mismatches: Sequence[Mismatch]) -> Iterator[Violation]:
         """`mismatches` are those that count."""
         if not self._latest or self._latest[0] is not result:
-            self.look(result, evidence)
+            self.look(result, observation)
         assert self._latest
         _, assessment, reach = self._latest
         for step, trace in zip(result.trial.steps, result.traces["legacy"], strict=True):
             self.ledger.fields.watch(step.operation, trace)
         self.assessor.look_at_the_port(result, assessment, mismatches)
-        self._tally.count(result, assessment, reach, evidence)
+        self._tally.count(result, assessment, reach, observation)
         self._tally.count_failures(assessment, reach, mismatches)
         for check in self.relations:
             self._pair(check, result)
@@ -144,12 +144,12 @@ class Monitor:
     def follow_up(self) -> Iterator[Result | Violation]:
         """Runs the second cases of the relations. It gives those on which the sides differ, to be judged like any."""
         pairs, self._pairs = self._pairs, []
-        seconds = list(self._bench.stream([trial for _, _, trial, _ in pairs], self._confirmer.paces))
+        seconds = list(self._harness.stream([trial for _, _, trial, _ in pairs], self._confirmer.modes))
         for (check, first, _, number), second in zip(pairs, seconds, strict=True):
             if second.judgement.mismatches:
                 yield second
             assessment = self.assessor.relation(check, first, second, number)
-            self._tally.count(first, assessment, self._tally.reach(assessment, Evidence()), Evidence())
+            self._tally.count(first, assessment, self._tally.reach(assessment, Observation()), Observation())
             if not (first.judgement.mismatches or second.judgement.mismatches):
                 self._tally.count_failures(assessment, Reach(set(), (), []), ())
             yield from self._act_on(assessment)
@@ -202,8 +202,8 @@ class Monitor:
         self.assessor.look_at_the_port(result, assessment, result.judgement.mismatches)
         return [each for each in assessment.breaches.values() if each.side == "modern"]
 
-    def exercised_by(self, result: Result, evidence: Evidence) -> set[Claim]:
-        return self._tally.reach(self.assessor.first_look(result), evidence).claims
+    def exercised_by(self, result: Result, observation: Observation) -> set[Claim]:
+        return self._tally.reach(self.assessor.first_look(result), observation).claims
 
     def comparisons_made(self, result: Result) -> set[Feature]:
         """Those in a `then`. One such as `status != 'OK' or total > 0` says little until its last is made."""

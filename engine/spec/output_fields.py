@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from modernize.engine.bench import Bench
+from modernize.engine.harness.sides import Harness
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.graph_checks import CHANGED, CheckedGraph
@@ -44,13 +44,13 @@ def _plain(name: str) -> str:
 
 
 class OutputFields:
-    def __init__(self, bench: Bench, graph: CheckedGraph) -> None:
-        self._bench = bench
+    def __init__(self, harness: Harness, graph: CheckedGraph) -> None:
+        self._harness = harness
         self._watched = dict.fromkeys(graph.contracts, 0)
         self._of: dict[str, list[_Unseen]] = {name: [] for name in graph.contracts}
         unseen: dict[tuple[Predicate, FieldPath], _Unseen] = {}
-        for name, contract in graph.contracts.items() if "legacy" in bench.running else ():
-            inputs = bench.bundle.operations[name].keys.inputs
+        for name, contract in graph.contracts.items() if "legacy" in harness.running else ():
+            inputs = harness.bundle.operations[name].keys.inputs
             for predicate, path in ((each, path) for each in contract.predicates() for path in each.fields):
                 path = path[1:] if path[0] == CHANGED else path
                 if len(path) > 1 and path[0] not in inputs and isinstance(path[-1], str):
@@ -88,14 +88,14 @@ class OutputFields:
                 raise BundleError(f"{each.predicate.place}: {problem} {suggest(key, each.seen_instead)}")
 
     def _is_laid_out(self, operation: str, path: FieldPath) -> bool:
-        binding = self._bench.bundle.operations[operation].bindings["legacy"]
-        is_cobol_call = self._bench.sides["legacy"].language == "cobol" and binding.kind == "call"
+        binding = self._harness.bundle.operations[operation].bindings["legacy"]
+        is_cobol_call = self._harness.sides["legacy"].language == "cobol" and binding.kind == "call"
         return is_cobol_call and not binding.result and path[0] in _LAID_OUT
 
     @cached_property
     def _words(self) -> set[str]:
-        side, manifest = self._bench.running["legacy"], self._bench.bundle.manifest
+        side, manifest = self._harness.running["legacy"], self._harness.bundle.manifest
         texts = [entry.content.decode(errors="replace") for entry in side.runtime.source.values()]
-        scripts = DatabaseSetup.of(self._bench.bundle, "legacy")
+        scripts = DatabaseSetup.of(self._harness.bundle, "legacy")
         texts += [repr(manifest.operations), *(script.text for script in (scripts.scripts if scripts else ()))]
         return {word for text in texts for word in re.findall(r"\w+", f"{text.lower()} {_plain(text)}")}

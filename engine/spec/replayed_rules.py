@@ -1,13 +1,13 @@
 """The graph's part in `replay`."""
 
-from modernize.engine.bench import Bench, Result
-from modernize.engine.confirmation import Confirmer
-from modernize.engine.selection import load_known_case
+from modernize.engine.harness.selection import load_known_case
+from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.subjects import Subject, Trial, WorkflowSubject
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.blame import category_of, differences_in, notes_about, rules_broken_by
 from modernize.engine.spec.ledger import Ledger
 from modernize.engine.spec.monitor import Monitor
-from modernize.engine.subjects import Subject, Trial, WorkflowSubject
+from modernize.engine.triage.confirmation import Confirmer
 from modernize.formats.cases import Case
 from modernize.formats.errors import Place
 from modernize.formats.graph_checks import CheckedGraph
@@ -15,14 +15,14 @@ from modernize.formats.report import Replay
 
 
 def with_the_graph(
-    replayed: Replay, bench: Bench, subject: Subject, confirmer: Confirmer, result: Result, graph: CheckedGraph
+    replayed: Replay, harness: Harness, subject: Subject, confirmer: Confirmer, result: Result, graph: CheckedGraph
 ) -> Replay:
-    ledger = Ledger(bench, graph)
+    ledger = Ledger(harness, graph)
     ledger.prepare()
     for step, trace in zip(result.trial.steps, result.traces["legacy"], strict=True):
         ledger.fields.watch(step.operation, trace)
-    monitor = Monitor(bench, subject, ledger, confirmer)
-    monitor.read_records(_saved(bench, subject) if "legacy" not in bench.running else [])
+    monitor = Monitor(harness, subject, ledger, confirmer)
+    monitor.read_records(_saved(harness, subject) if "legacy" not in harness.running else [])
     breaches = _breaches(monitor, confirmer, result)
     refuted = {each.check.claim: None for each in breaches if each.side == "legacy"}
     breaches = [each for each in breaches if each.check.claim not in refuted and ledger.binding([each.check.claim])]
@@ -49,8 +49,8 @@ def _breaches(monitor: Monitor, confirmer: Confirmer, result: Result) -> list[Br
     return list(assessment.breaches.values())
 
 
-def _saved(bench: Bench, subject: Subject) -> list[Trial]:
-    cases = {file: load_known_case(bench.bundle, file) for file in bench.bundle.saved_case_files()}
+def _saved(harness: Harness, subject: Subject) -> list[Trial]:
+    cases = {file: load_known_case(harness.bundle, file) for file in harness.bundle.saved_case_files()}
     return [
         subject.read(case, Place(str(file)))
         for file, case in cases.items()

@@ -4,8 +4,8 @@ import json
 import os.path
 from collections.abc import Iterable, Iterator, Sequence
 
-from modernize.engine.clipping import clipped
 from modernize.engine.spec.ledger import Exhibit, Ledger, Stored
+from modernize.engine.triage.clipping import clipped
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import suggest
 from modernize.formats.graph_checks import Claim

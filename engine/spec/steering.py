@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from modernize.engine.search.mutation import fitted
-from modernize.engine.search.sampling import Sampler
-from modernize.engine.search.trees import OutsideDomainError, Part, narrowed, with_changes
+from modernize.engine.values.mutation import fitted
+from modernize.engine.values.sampling import Sampler
+from modernize.engine.values.trees import OutsideDomainError, Part, narrowed, with_changes
 from modernize.formats.domains import Arrays, Domain, Floats, Objects, Scale, exact_number
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError

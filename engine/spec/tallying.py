@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modernize.engine.bench import Result
-from modernize.engine.guidance.evidence import Evidence, Feature
+from modernize.engine.harness.sides import Result
+from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.assessing import Assessment, ends_the_step, touches
 from modernize.engine.spec.ledger import Exhibit, Ledger, Spot
-from modernize.engine.subjects import Subject
 from modernize.formats.graph_checks import Check, Claim
 from modernize.formats.trace import CHANNELS
 from modernize.oracles.mismatch import Mismatch
@@ -38,8 +38,8 @@ class Tally:
         self._outputs = {node.keys.id: list(filter(None, map(_output_path, node.keys.outputs))) for node in nodes}
         self._needed = frozenset().union(*(each.needed for each in ledger.footprints.values()))
 
-    def reach(self, assessment: Assessment, evidence: Evidence) -> Reach:
-        footprints, features = self._ledger.footprints, evidence.features
+    def reach(self, assessment: Assessment, observation: Observation) -> Reach:
+        footprints, features = self._ledger.footprints, observation.features
 
         def has_run(key: Claim | str) -> bool:
             return key in footprints and not footprints[key].signs.isdisjoint(features)
@@ -59,9 +59,9 @@ class Tally:
         nodes = (("node", name) for name in frozenset().union(*visits))
         return Reach(claims, visits, [*nodes, *self._ledger.routes.followed(visits, erring)])
 
-    def count(self, result: Result, assessment: Assessment, reach: Reach, evidence: Evidence) -> None:
+    def count(self, result: Result, assessment: Assessment, reach: Reach, observation: Observation) -> None:
         ledger, stored = self._ledger, None
-        ledger.reached.update([*reach.features, *(self._needed & evidence.features)])
+        ledger.reached.update([*reach.features, *(self._needed & observation.features)])
         for claim in reach.claims:
             standing = ledger.standings[claim]
             standing.cases += 1

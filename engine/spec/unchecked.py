@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from modernize.engine.bench import Bench
+from modernize.engine.harness.sides import Harness
 from modernize.engine.spec.assessing import reads_what_is_ignored
 from modernize.engine.spec.ledger import Ledger
 from modernize.formats.graph_checks import Check, CheckedNode, Claim
@@ -12,21 +12,21 @@ from modernize.formats.report import Notice
 _MOST_NAMED = 8
 
 
-def unchecked_claims(ledger: Ledger, bench: Bench) -> tuple[list[Notice], list[Notice]]:
+def unchecked_claims(ledger: Ledger, harness: Harness) -> tuple[list[Notice], list[Notice]]:
     """The problems and the warnings of a search that ran to its end.
 
     An unchecked claim is a problem where nothing else judges the port: with no legacy code, or on an ignored value.
     """
     causes: dict[Claim, str] = {}
     only_judges: set[Claim] = set()
-    for operation in bench.selection.operations:
+    for operation in harness.selection.operations:
         contract = ledger.graph.contracts[operation.name]
         node_of = {check: node for node in contract.nodes for check in node.checks}
         for check in contract.checks():
             if not check.then or ledger.standings[check.claim].refutation:
                 continue
-            if "legacy" not in bench.running or (
-                "modern" in bench.running and reads_what_is_ignored(check, operation.ignore)
+            if "legacy" not in harness.running or (
+                "modern" in harness.running and reads_what_is_ignored(check, operation.ignore)
             ):
                 only_judges.add(check.claim)
             if not ledger.standings[check.claim].cases:

@@ -5,8 +5,8 @@ import json
 
 from support import Bundle
 
-from modernize.engine.bench import Bench
-from modernize.engine.selection import Selection
+from modernize.engine.harness.selection import Selection
+from modernize.engine.harness.sides import Harness
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.formats.cases import recorded_value
 from modernize.formats.errors import Place
@@ -15,23 +15,23 @@ from modernize.formats.trace import Trace
 from modernize.formats.values import to_stored
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.session import Pace, Session
+from modernize.sandboxes.session import RunMode, Session
 
 
 class Judged:
-    def __init__(self, bench):
-        self._bench = bench
-        self._sessions = [Session(side) for side in bench.running.values()]
+    def __init__(self, harness):
+        self._harness = harness
+        self._sessions = [Session(side) for side in harness.running.values()]
 
     def traces(self, operation, **inputs):
-        return [session.run([[Step(operation, inputs)]], Pace(1))[0][0] for session in self._sessions]
+        return [session.run([[Step(operation, inputs)]], RunMode(1))[0][0] for session in self._sessions]
 
     def judgement(self, operation, **inputs):
-        return self._bench.judges[operation].judge(inputs, *self.traces(operation, **inputs))
+        return self._harness.judges[operation].judge(inputs, *self.traces(operation, **inputs))
 
     def differences(self, operation, **inputs):
         """Their paths. Where there are none, the port must also pass the test that an export would make."""
-        judge = self._bench.judges[operation]
+        judge = self._harness.judges[operation]
         legacy, modern = self.traces(operation, **inputs)
         found = [spell(each.path) for each in judge.judge(inputs, legacy, modern).mismatches]
         if not found:
@@ -47,7 +47,7 @@ class Judged:
     def against(self, channels, modern, operation, inputs):
         stored = json.loads(json.dumps(to_stored(channels)))
         recorded = Trace(recorded_value(stored, Place("case")), is_recorded=True)
-        return [spell(each.path) for each in self._bench.judges[operation].judge(inputs, recorded, modern).mismatches]
+        return [spell(each.path) for each in self._harness.judges[operation].judge(inputs, recorded, modern).mismatches]
 
 
 @contextlib.contextmanager
@@ -55,10 +55,10 @@ def judged(folder, sandbox, legacy, modern, operations, files):
     manifest = f'version = 1\nlegacy.runtime = "{legacy}"\nmodern.runtime = "{modern}"\nrun.timeout = 60\n{operations}'
     Bundle(folder, sandbox).write({"modernize.toml": manifest, **files})
     backend = open_backend(sandbox, lambda task, line: None)
-    bench = Bench(Selection.of_names(OpenedBundle(folder), ()), jobs=1)
+    harness = Harness(Selection.of_names(OpenedBundle(folder), ()), jobs=1)
     try:
-        bench.build(backend)
-        yield Judged(bench)
+        harness.build(backend)
+        yield Judged(harness)
     finally:
         backend.close()
-        bench.close()
+        harness.close()

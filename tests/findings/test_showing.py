@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import manifest
 
-from modernize.engine.crashes import crash_of
-from modernize.engine.findings import difference_of
-from modernize.engine.messages import twin_of
+from modernize.engine.triage.crashes import crash_of
+from modernize.engine.triage.findings import difference_of
+from modernize.engine.triage.messages import twin_of
 from modernize.formats.report import TextRules
 from modernize.formats.trace import Failure, Trace
 from modernize.oracles.mismatch import Mismatch

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import manifest
 
-from modernize.engine.subjects import Trial
-from modernize.engine.symptoms import symptoms_of
+from modernize.engine.harness.subjects import Trial
+from modernize.engine.triage.symptoms import symptoms_of
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Html
 from modernize.oracles.mismatch import Mismatch

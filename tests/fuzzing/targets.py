@@ -6,7 +6,7 @@ import warnings
 from decimal import Decimal
 from random import Random
 
-from modernize.engine.search.patterns import alphabet_of, every_match, random_match, shortest_match
+from modernize.engine.values.patterns import alphabet_of, every_match, random_match, shortest_match
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.manifest import Schema

@@ -10,7 +10,7 @@ from graph.shop import command, graph, shop
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modernize.engine import suite_text
+from modernize.engine.suites import suite_text
 
 QUICK = "--cases", "150", "--jobs", "1"
 

@@ -13,7 +13,7 @@ from modernize.sandboxes.bindings.driver import FRESH, Step
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import BuildError, SandboxError
-from modernize.sandboxes.session import Pace, Session
+from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 
 CALL = 'call = "lib.php:total"'
@@ -34,7 +34,7 @@ def run(folder: Path, side_keys: str, binding: str, files: dict[str, str], sandb
         side.build(backend)
         session = Session(side)
         side.bind(bundle.operations["only"], Layouts())
-        [[trace]] = session.run([[Step("only", {})]], Pace(FRESH))
+        [[trace]] = session.run([[Step("only", {})]], RunMode(FRESH))
         return trace.failure or trace.channels["result"]
     finally:
         backend.close()

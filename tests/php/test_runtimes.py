@@ -14,7 +14,7 @@ from modernize.formats.values import OrderedMap, Value
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.session import Pace, Session
+from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 
 MANIFEST = """
@@ -50,7 +50,7 @@ class Php:
         self._session = session
 
     def steps(self, *steps: Step) -> list[Trace]:
-        return self._session.run([steps], Pace(WARM))[0]
+        return self._session.run([steps], RunMode(WARM))[0]
 
     def __call__(self, operation: str, **inputs: Value) -> Trace:
         return self.steps(Step(operation, inputs))[0]

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from reporting import samples
 from reporting.readers import junit_tests, place_of, rendered, sarif_run
 
-from modernize.engine.clipping import clipped_difference, clipped_step
 from modernize.engine.events import RunFinished
-from modernize.engine.findings import build_finding, difference_of
+from modernize.engine.triage.clipping import clipped_difference, clipped_step
+from modernize.engine.triage.findings import build_finding, difference_of
 from modernize.formats.report import Difference, Notice, OperationResult, Origin
 from modernize.formats.rule_results import GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import to_stored

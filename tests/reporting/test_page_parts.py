@@ -6,7 +6,7 @@ import pytest
 from reporting import samples
 from selectolax.lexbor import LexborHTMLParser
 
-from modernize.engine.findings import difference_of
+from modernize.engine.triage.findings import difference_of
 from modernize.formats.not_text import NotText, not_text_paths, with_not_text
 from modernize.formats.portfolio import BundleResult, FindingLine, Portfolio, Settings
 from modernize.formats.report import (

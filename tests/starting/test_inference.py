@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modernize.engine.inference.draft import Draft
 from modernize.engine.inference.inferring import infer
-from modernize.engine.inference.names import ALIKE, likeness
 from modernize.engine.opening import open_bundle
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
+from modernize.languages.interfaces.draft import Draft
+from modernize.languages.interfaces.names import ALIKE, likeness
 
 
 def guessed(bundle):

@@ -5,8 +5,8 @@ import ast
 import pytest
 
 from modernize.engine.inference.inferring import infer
-from modernize.engine.inference.python_pieces import python_pieces
 from modernize.engine.opening import open_bundle
+from modernize.languages.python.interfaces.pieces import python_pieces
 
 PYTHON_3 = {f"{side}/.python-version": "3.12" for side in ("legacy", "modern")}
 

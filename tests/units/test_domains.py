@@ -8,15 +8,15 @@ from random import Random
 
 import pytest
 
-from modernize.engine.guidance.evidence import Evidence, EvidenceReader
-from modernize.engine.guidance.guide import Guide
-from modernize.engine.guidance.knobs import knobs_of
-from modernize.engine.proposals import Proposals
-from modernize.engine.search.enumeration import every_value
-from modernize.engine.search.hints import Hints
-from modernize.engine.search.sampling import Sampler
-from modernize.engine.search.shrinking import shrink
-from modernize.engine.search.trees import OutsideDomainError
+from modernize.engine.search.guide import Guide
+from modernize.engine.search.observations import Observation, Observer
+from modernize.engine.search.proposals import Proposals
+from modernize.engine.search.strategies.knobs import knobs_of
+from modernize.engine.values.enumeration import every_value
+from modernize.engine.values.hints import Hints
+from modernize.engine.values.sampling import Sampler
+from modernize.engine.values.shrinking import shrink
+from modernize.engine.values.trees import OutsideDomainError
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import Schema
 from modernize.formats.schemas import domain_of
@@ -47,12 +47,12 @@ def domain(text):
 
 def proposed(of, count, seed=0):
     sampler = Sampler(Random(seed), Hints(["AB", Decimal("99.5"), "2021-03-04"]))
-    guide = Guide(of, sampler, EvidenceReader({}, []), [])
+    guide = Guide(of, sampler, Observer({}, []), [])
     proposals = Proposals(of, lambda value: True, sampler, guide, count, 10)
     values = []
     for value in islice(proposals.values([]), count):
         values.append(value)
-        proposals.take_in(Evidence({len(values) % 7}))
+        proposals.take_in(Observation({len(values) % 7}))
     return values
 
 
@@ -84,7 +84,7 @@ def test_no_knob_leaves_its_domain(schema):
 def test_the_seed_decides_the_cases_whatever_else_is_imported(tmp_path):
     (tmp_path / "local_module.py").write_text("LIMITS = [" + ", ".join(str(n * 7919) for n in range(99, 400)) + "]")
     script = """
-from modernize.engine.search.strategies import draw
+from modernize.engine.search.strategies.hypothesis import draw
 from modernize.formats.domains import Scale
 print(draw(Scale("integer", 0, 10**7), 300, 5))
 """

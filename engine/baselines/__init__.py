@@ -1,0 +1,1 @@
+"""Tells the differences that an earlier report had from those that are new."""

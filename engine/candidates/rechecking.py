@@ -1,0 +1,102 @@
+"""Runs given cases against a candidate, on warm sandboxes."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
+from modernize.engine.events import Listener, Preparing
+from modernize.engine.harness.selection import Selection
+from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.subjects import Subject
+from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.findings import differences_of, notes_on, steps_of
+from modernize.formats.bundle import Bundle
+from modernize.formats.cases import Case, WorkflowCase
+from modernize.formats.errors import Place
+from modernize.formats.report import Finding
+from modernize.formats.values import parse_json
+from modernize.sandboxes.cache import digest
+from modernize.sandboxes.choice import SandboxChoice, open_backend
+
+_PLACE = Place("a known case")
+
+
+def case_of(stored: StoredCase) -> Case | WorkflowCase:
+    return (WorkflowCase if "workflow" in stored else Case).model_validate(parse_json(text_of(stored)))
+
+
+def name_of(case: StoredCase) -> tuple[bool, str]:
+    """Whether it is a workflow's, and of what."""
+    return "workflow" in case, case.get("workflow") or case["operation"]
+
+
+@contextlib.contextmanager
+def rechecker(
+    bundle: Bundle, operation: Iterable[str], sandbox: SandboxChoice, jobs: int, listener: Listener
+) -> Iterator["Rechecker"]:
+    """Raises SideDoesNotBuildError or SandboxError."""
+    harness = Harness(Selection.of_names(bundle, list(operation)), jobs=jobs)
+    backend = None
+    try:
+        backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)))
+        harness.build(backend)
+        yield Rechecker(harness)
+    finally:
+        if backend:
+            backend.close()
+        harness.close()
+
+
+class Rechecker:
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._subjects: dict[tuple[bool, str], tuple[Subject, Confirmer]] = {}
+
+    def _subject(self, name: tuple[bool, str]) -> tuple[Subject, Confirmer]:
+        if name not in self._subjects:
+            subject = (self._harness.workflow_subject if name[0] else self._harness.operation_subject)(name[1])
+            self._subjects[name] = subject, Confirmer(self._harness, subject)
+        return self._subjects[name]
+
+    def _results(self, cases: Iterable[StoredCase]) -> Iterator[tuple[StoredCase, Subject, Confirmer, Result]]:
+        for name, group in groupby(sorted(cases, key=name_of), name_of):
+            subject, confirmer = self._subject(name)
+            own = list(group)
+            trials = (subject.read(case_of(case), _PLACE) for case in own)
+            for case, result in zip(own, self._harness.stream(trials, confirmer.modes), strict=True):
+                yield case, subject, confirmer, result
+
+    def sightings(self, cases: Iterable[StoredCase]) -> dict[str, Sighting | None]:
+        """By each case's text. None where the sides agree."""
+        return {
+            text_of(case): sighting_of(subject, result, mismatches)
+            if (mismatches := confirmer.steady_mismatches(result))
+            else None
+            for case, subject, confirmer, result in self._results(cases)
+        }
+
+    def differing(self, cases: Iterable[StoredCase]) -> Iterator[Exhibit]:
+        """The cases that differ, each confirmed in fresh processes as a finding is."""
+        for _, subject, confirmer, seen in self._results(cases):
+            if seen.modes != confirmer.modes:
+                seen = self._harness.run(seen.trial, dict(confirmer.modes))
+            if confirmer.steady_mismatches(seen) and (confirmed := confirmer.confirm(seen)):
+                fresh = confirmed[0]
+                fresh.judgement.mismatches = confirmer.steady_mismatches(fresh)
+                yield _exhibit(subject, fresh)
+
+
+def _exhibit(subject: Subject, result: Result) -> Exhibit:
+    case, step = subject.stored(result.trial), result.judgement.mismatches[0].step
+    differences = differences_of(result)
+    finding = Finding(
+        id=digest(text_of(case))[:6],
+        category=result.judgement.category,
+        case=case,
+        differences=differences,
+        summary=f"{subject.name}: {differences[0].path}: {differences[0].message}",
+        notes=notes_on(result),
+        steps=steps_of(result)[: step + 1],
+    )
+    return Exhibit(finding=finding, given=given_in(subject, result, step))

@@ -1,0 +1,138 @@
+"""The books of one search: the state in which each case ended, and what each operation did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from modernize.engine.harness.sides import Result
+from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.search.observations import rejection_of
+from modernize.engine.triage.causes import Cause
+from modernize.engine.triage.sandbox_gaps import Gap
+from modernize.formats.manifest import SideName
+from modernize.formats.report import CaseCounts
+from modernize.formats.trace import Outcome, Trace
+from modernize.formats.values import Deferred
+
+State: TypeAlias = Literal["agreed", "accepted", "known", "differing", "unexplained", "over_limit", "not_run"]
+"""The fields of CaseCounts, less `shrinking`."""
+
+_CASES_FOR_ENDINGS = 1500
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the baseline has."""
+
+    causes: Collection[int] = ()
+    """By their `id`."""
+    has_breaches: bool = False
+    """Whether it has every rule of the graph that the port breaks."""
+
+
+@dataclass
+class Book:
+    """The cases of a search, or those in which one operation was a step."""
+
+    states: Counter[State] = field(default_factory=Counter)
+    causes: Counter[int] = field(default_factory=Counter)
+    """Differing cases by the `id` of their cause. Whether that is known is settled at the end of the run."""
+
+    @property
+    def cases(self) -> int:
+        return self.states.total() + self.causes.total()
+
+    @property
+    def differing(self) -> int:
+        return self.causes.total() + self.states["known"] + self.states["differing"] + self.states["unexplained"]
+
+    def enter(self, ending: State | Cause) -> None:
+        if isinstance(ending, Cause):
+            self.causes[id(ending)] += 1
+        else:
+            self.states[ending] += 1
+
+    def counts(self, known: Known, *, breaking_rules: int = 0, shrinking: int = 0) -> CaseCounts:
+        """`breaking_rules` are cases on which the sides agree, but the port breaks the graph."""
+        states = self.states.copy()
+        for cause, cases in self.causes.items():
+            states["known" if cause in known.causes else "differing"] += cases
+        for state in ("agreed", "accepted"):
+            moved = min(breaking_rules, states[state])
+            breaking_rules -= moved
+            states[state] -= moved
+            states["known" if known.has_breaches else "differing"] += moved
+        return CaseCounts.model_validate({**states, "shrinking": shrinking})
+
+
+@dataclass
+class Work:
+    """What the legacy side made of one operation's steps."""
+
+    is_real: bool = False
+    first: tuple[Trial, Trace] | None = None
+    _quiet_outputs: set[str] = field(default_factory=set)
+
+    def see(self, trial: Trial, trace: Trace, given_files: Collection[str]) -> None:
+        self.first = self.first or (trial, trace)
+        if self.is_real or trace.failed or trace.outcome is not Outcome.FINISHED:
+            return
+        if not trace.channels.get("exit"):
+            self.is_real = True
+        elif not trace.channels.get("stderr"):
+            # Some programs always end with a code of their own. One that only refuses says the same every time.
+            self._quiet_outputs.add(output_of(trace, given_files))
+            self.is_real = len(self._quiet_outputs) > 1
+
+
+class Account:
+    def __init__(self, subject: Subject, side: SideName) -> None:
+        """`side` is the one that says what became of a case: the legacy side, unless it does not run."""
+        self._side = side
+        self._given = {file.name for operation in subject.operations for file in operation.files if file.is_given}
+        self.whole = Book()
+        self.steps: dict[str, Book] = defaultdict(Book)
+        self.work: dict[str, Work] = defaultdict(Work)
+        self.first_of: dict[State, Trial] = {}
+        self.limits: dict[Outcome, Trial] = {}
+        """The first case that was over each."""
+        self.gaps: dict[tuple[str, str], tuple[Gap, Trial]] = {}
+        """The first of each kind, for each operation."""
+        self.endings: Counter[str] = Counter()
+        """How the first cases ended."""
+
+    def enter(self, result: Result, ending: State | Cause, last_step: int | None = None) -> None:
+        """Once for each case. `last_step` is where it differed or was given up. The steps before it agreed."""
+        trial = result.trial
+        steps = trial.steps if last_step is None else trial.steps[: last_step + 1]
+        self.whole.enter(ending)
+        for name in {step.operation for step in steps}:
+            self.steps[name].enter(ending if last_step is None or name == steps[-1].operation else "agreed")
+        if not isinstance(ending, Cause):
+            self.first_of.setdefault(ending, trial)
+        traces = result.traces[self._side]
+        for step, trace in zip(steps, traces, strict=False):
+            self.work[step.operation].see(trial, trace, self._given)
+        if self.whole.cases <= _CASES_FOR_ENDINGS:
+            self.endings[rejection_of(traces[-1]) or output_of(traces[-1])] += 1
+
+    def enter_gap(self, result: Result, gap: Gap) -> None:
+        self.gaps.setdefault((result.trial.steps[gap.step].operation, gap.kind), (gap, result.trial))
+        self.enter(result, "not_run", gap.step)
+
+    def enter_limit(self, result: Result, step: int) -> None:
+        self.limits.setdefault(result.traces[self._side][step].outcome, result.trial)
+        self.enter(result, "over_limit", step)
+
+
+def output_of(trace: Trace, given_files: Collection[str] = ()) -> str:
+    """The start of the output in words, then a NUL and a hash of all of it."""
+    channels = trace.channels
+    files = [
+        content.data if isinstance(content, Deferred) else content
+        for name, content in channels.get("files", {}).items()
+        if name not in given_files
+    ]
+    shown = repr([channels[name] for name in ("result", "stdout", "body") if channels.get(name) not in (None, "")])
+    return f"the output {shown[1:-1]:.100}\0{hash((shown, repr(files), repr(channels.get('db'))))}"

@@ -1,0 +1,89 @@
+"""What the comparison rules hid, and which of them deserve a second look."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from modernize.engine.search.exploration import Exploration
+from modernize.engine.triage.clipping import clipped_difference
+from modernize.engine.triage.findings import difference_of
+from modernize.formats.errors import Place
+from modernize.formats.paths import PathPattern, spell
+from modernize.formats.report import CUT_SHORT, Difference, Notice, OperationResult, RuleUse
+from modernize.oracles.built_in import CUT, REASONS, UNREAD_RESULT
+from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Mismatch, Rule
+
+_WATCHED = ("ignore", "mask", "accept")
+_NEVER_COMPARED = "stderr"
+_LONGEST_EXAMPLE = 400
+
+
+def rule_uses(counts: Counter[Rule], declared: Sequence[Rule]) -> list[RuleUse]:
+    """The manifest's rules, whether or not they hid anything, and then the built-in ones that did.
+
+    `counts` has the cases in which each rule hid a difference and, as `whole-mask`, those with nothing left.
+    """
+    examples = {rule: rule.example for rule in counts}
+    return [
+        RuleUse(
+            rule=rule.key,
+            value=rule.value,
+            cases=counts[rule],
+            reason=rule.reason,
+            is_whole_channel=_is_whole_channel(rule, counts),
+            is_built_in=rule.key in REASONS,
+            example=_shown(examples.get(rule)),
+        )
+        for rule in dict.fromkeys([*declared, *counts])
+        if rule.key != WHOLE_MASK
+    ]
+
+
+def _shown(example: Mismatch | None) -> Difference | None:
+    return clipped_difference(difference_of(example), _LONGEST_EXAMPLE) if example else None
+
+
+def _is_whole_channel(rule: Rule, counts: Counter[Rule]) -> bool:
+    if rule.key == "mask":
+        return counts[rule._replace(key=WHOLE_MASK)] * 2 > counts[rule]
+    if rule.key == "ignore" or (rule.key == "accept" and " when " not in rule.value):
+        channel, *keys = PathPattern.parse(rule.value, Place(rule.key)).keys
+        return channel != _NEVER_COMPARED and not any(keys)
+    return False
+
+
+def hiding_warnings(operations: Sequence[OperationResult]) -> Iterator[Notice]:
+    for operation in operations:
+        for use in operation.hidden:
+            rule = f"`{use.rule}` of `{use.value}`"
+            if use.is_whole_channel:
+                message = f"The {rule} leaves nothing of a channel to compare. Narrow it to the part that may differ."
+                yield Notice(name="whole-channel-hidden", operation=operation.name, message=message)
+            elif use.rule in _WATCHED and not use.cases and operation.stopped not in CUT_SHORT:
+                message = f"The {rule} hid nothing in any case. Correct it, or remove it."
+                yield Notice(name="idle-rule", operation=operation.name, message=message)
+
+
+def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:
+    """Where the sides agreed only because too little was compared."""
+    for exploration in explorations:
+        name = exploration.subject.name
+        if 0 < exploration.cases <= exploration.hidden[NOTHING_LEFT._replace(operation=name)]:
+            message = (
+                "The rules in `compare` and `accept` leave nothing to compare, in any case. "
+                "Narrow them to the part that may differ."
+            )
+            yield Notice(name="everything-hidden", operation=name, message=message)
+        for rule in exploration.hidden:
+            if rule.key == CUT and rule.value == UNREAD_RESULT and rule.example:
+                message = (
+                    f"The result, `{rule.example.legacy!s:.200}`, was not compared: nothing of it can be read. "
+                    "Bind a function that uses it, or name `result` in `compare.ignore` if only the effects count."
+                )
+                yield Notice(name="result-unread", operation=rule.operation, message=message, paths=["result"])
+            elif rule.key == CUT and rule.example:
+                path = spell(rule.example.path)
+                message = (
+                    f"`{path:.200}` and what follows it were not compared: {rule.example.legacy}. "
+                    "Bound the inputs, or name that path in `compare.ignore` to leave the rest out."
+                )
+                yield Notice(name="result-cut", operation=rule.operation, message=message, paths=[path])

@@ -1,0 +1,1 @@
+"""Runs cases: what a run is about, and both sides in their sandboxes."""

@@ -1,0 +1,287 @@
+"""Both sides, built, with a pair of warm sandboxes for each worker. It runs trials and judges them."""
+
+import queue
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, permutations, takewhile
+
+from modernize.engine.harness.selection import Selection, members_of
+from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
+from modernize.formats.cases import Case, WorkflowCase
+from modernize.formats.descriptions import Descriptions
+from modernize.formats.manifest import SIDES, SideName
+from modernize.formats.operations import CheckedOperation
+from modernize.formats.trace import Outcome, Trace
+from modernize.formats.values import Value
+from modernize.oracles.differential import Judge
+from modernize.oracles.mismatch import Judgement, Mismatch
+from modernize.sandboxes.backend import Backend
+from modernize.sandboxes.bindings.driver import Driver
+from modernize.sandboxes.errors import BuildError
+from modernize.sandboxes.private_values import PrivateValues
+from modernize.sandboxes.session import RunMode, Session
+from modernize.sandboxes.side import Side
+from modernize.sandboxes.trace_cache import TraceCache
+from modernize.sandboxes.unrun_side import UnrunSide
+
+_LARGEST_BATCH = 48
+
+NOT_RUN = Trace({}, is_recorded=True)
+"""Stands for each trace of a side that does not run."""
+
+RunModes = Mapping[SideName, RunMode]
+_Sessions = dict[SideName, Session]
+
+
+class SideDoesNotBuildError(Exception):
+    def __init__(self, side: SideName, problem: BuildError) -> None:
+        super().__init__(f"The {side} side does not build.\n{problem}")
+        self.side = side
+        self.reason = str(problem)
+
+
+@dataclass
+class Result:
+    trial: Trial
+    modes: RunModes
+    traces: dict[SideName, Sequence[Trace]]
+    judgement: Judgement
+
+    def outcomes(self) -> set[Outcome]:
+        return {trace.outcome for traces in self.traces.values() for trace in traces}
+
+    def step_over_a_limit(self) -> int | None:
+        """The first at which every side that ran passed a limit."""
+        for number, pair in enumerate(zip(*self.traces.values(), strict=True)):
+            if all(trace.outcome.is_limit or trace is NOT_RUN for trace in pair):
+                return number
+        return None
+
+
+@dataclass
+class _Batch:
+    trials: list[Trial]
+    future: Future[list[Result]] | None = None
+
+
+class Harness:
+    def __init__(
+        self, selection: Selection, *, jobs: int, only: SideName | None = None, descriptions: Descriptions | None = None
+    ) -> None:
+        """With `only`, the other side's traces are empty, or recorded. `descriptions` stand in for the legacy root."""
+        self.selection = selection
+        self.bundle = bundle = selection.bundle
+        if only != "legacy" and "modern" not in bundle.sides:
+            raise (bundle.place / "modern").error('this table is missing. Add it, with `runtime = "python3.12"`.')
+        only = only or ("modern" if bundle.sides["legacy"].runtime == "none" else None)
+        self.running = {name: Side(bundle, name, selection.operations) for name in ([only] if only else SIDES)}
+        self.sides: dict[SideName, Side | UnrunSide] = {
+            name: self.running.get(name) or UnrunSide(bundle, name, selection.operations, descriptions)
+            for name in SIDES
+        }
+        self.first_side: SideName = only or "legacy"
+        """The side whose traces tell the search what became of a case."""
+        self.judges: dict[str, Judge] = {}
+        self.legacy_cache: TraceCache | None = None
+        self._jobs = jobs
+        self._threads = ThreadPoolExecutor(max(jobs, len(SIDES)), thread_name_prefix="modernize")
+        self._idle: queue.LifoQueue[_Sessions] = queue.LifoQueue()
+        self._members: dict[str, OperationSubject] = {}
+
+    def build(self, backend: Backend, *, probed: bool = False, cached: bool = False) -> None:
+        """Builds the two sides at once. If neither builds, the legacy side is the one that is reported."""
+        builds = {name: self._threads.submit(side.build, backend, probed=probed) for name, side in self.sides.items()}
+        first: _Sessions = {}
+        for name, build in builds.items():
+            try:
+                build.result()
+                if side := self.running.get(name):
+                    first[name] = Session(side)
+            except BuildError as problem:
+                raise SideDoesNotBuildError(name, problem) from None
+            for operation in self.selection.operations:
+                layouts = self.sides["legacy"].layouts(operation)
+                if side:
+                    side.bind(operation, layouts)
+                if name == "legacy":
+                    self._members[operation.name] = OperationSubject(operation, operation.inputs(layouts.schema))
+        for _ in range(self._jobs - 1):
+            self._idle.put({name: Session(side) for name, side in self.running.items()})
+        self._idle.put(first)
+        if cached and "legacy" in first:
+            self.legacy_cache = first["legacy"].open_cache()
+        self._make_judges()
+
+    def _make_judges(self) -> None:
+        for workflow in self.selection.workflows:
+            for side in self.running.values():
+                for one, other in permutations(members_of(self.bundle, workflow), 2):
+                    side.drivers[one].files.share_with(side.drivers[other].files)
+        for operation in self.selection.operations:
+            self.judges[operation.name] = self.judge_for(operation, "modern" if "modern" in self.running else "legacy")
+
+    def judge_for(self, operation: CheckedOperation, against: SideName) -> Judge:
+        return Judge(
+            self.bundle,
+            operation,
+            same_language=self.sides["legacy"].language == self.sides[against].language,
+            has_files=bool(self.running[self.first_side].drivers[operation.name].files.paths),
+            against=against,
+            records_fields=self.sides["legacy"].language in ("cobol", ""),
+        )
+
+    def close(self) -> None:
+        """To be called once the back end is closed, which is what makes busy workers give up."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        if self.legacy_cache:
+            self.legacy_cache.close()
+
+    def operation_subject(self, name: str) -> OperationSubject:
+        return self._members[name]
+
+    def workflow_subject(self, name: str) -> Subject:
+        members = {member: self._members[member] for member in members_of(self.bundle, name)}
+        return WorkflowSubject(
+            name, self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name, members
+        )
+
+    def subject_of(self, case: Case | WorkflowCase) -> Subject:
+        return self._members[case.operation] if isinstance(case, Case) else self.workflow_subject(case.workflow)
+
+    def drivers(self, subject: Subject, side: SideName) -> list[Driver]:
+        """A side that does not run is counted like the one that does."""
+        drivers = self.running.get(side, self.running[self.first_side]).drivers
+        return [drivers[operation.name] for operation in subject.operations]
+
+    def literals(self, subject: Subject) -> list[Value]:
+        pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
+        literals = (literal for side, operation in pairs for literal in side.runtime.literals(operation))
+        # A COBOL program's literals include those of its copybooks, which may be private.
+        has_copybooks = any(side.language == "cobol" for side in self.running.values())
+        return [each for each in literals if not (has_copybooks and each in self.private_values)]
+
+    @cached_property
+    def private_values(self) -> PrivateValues:
+        return PrivateValues({self.bundle.roots[name]: side.runtime.source for name, side in self.running.items()})
+
+    def run(self, trial: Trial, modes: RunModes) -> Result:
+        return self._run_batch([trial], modes)[0]
+
+    def seeded_tables(self, side: SideName) -> Value:
+        """A side's database as every case finds it. None if it has none."""
+        sessions = self._idle.get()
+        try:
+            return sessions[side].seeded_tables() if side in sessions else None
+        finally:
+            self._idle.put(sessions)
+
+    def repeat(self, trial: Trial, side: SideName, mode: RunMode, times: int) -> list[Sequence[Trace]]:
+        return self.run_in_turn([trial] * times, side, mode)
+
+    def run_in_turn(self, trials: Sequence[Trial], side: SideName, mode: RunMode) -> list[Sequence[Trace]]:
+        """Runs one side alone, in one sandbox."""
+        sessions = self._idle.get()
+        try:
+            return _run_all(sessions[side], trials, mode)
+        finally:
+            self._idle.put(sessions)
+
+    def stream(
+        self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, may_recall: bool = False
+    ) -> Iterator[Result]:
+        """Runs on all workers, and yields in the order given. `modes` may change on the way.
+
+        At most `ahead` trials are taken whose results have not been yielded.
+        """
+        cache = self.legacy_cache if may_recall else None
+        source = iter(trials)
+        window = self._jobs + 2
+        largest = max(min(_LARGEST_BATCH, ahead // window), 1)
+        size = min(largest, 8)
+        pending: deque[_Batch] = deque()
+        try:
+            while True:
+                for position in range(window):
+                    if position == len(pending):
+                        room = ahead - sum(len(batch.trials) for batch in pending)
+                        if not (more := list(islice(source, min(size, room)))):
+                            break
+                        pending.append(_Batch(more))
+                    batch = pending[position]
+                    batch.future = batch.future or self._threads.submit(
+                        self._run_batch, batch.trials, dict(modes), cache
+                    )
+                if not pending:
+                    return
+                batch = pending.popleft()
+                assert batch.future
+                results = batch.future.result()
+                # A batch that was cut short holds slow cases, which are better spread over the workers.
+                rest = batch.trials[len(results) :]
+                size = len(results) if rest else min(2 * size, largest)
+                pending.extendleft(_Batch(rest[start : start + size]) for start in reversed(range(0, len(rest), size)))
+                yield from results
+        finally:
+            for batch in pending:
+                if batch.future:
+                    batch.future.cancel()
+
+    def _run_batch(self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None) -> list[Result]:
+        """The results of the first trials, and of at least one."""
+        trials = list(takewhile(lambda trial: bool(trial.recorded) == bool(trials[0].recorded), trials))
+        sessions = self._idle.get()
+
+        def run(side: SideName, count: int) -> Sequence[Sequence[Trace]]:
+            if side not in sessions:
+                return [[NOT_RUN] * len(trial.steps) for trial in trials[:count]]
+            steps = [trial.steps for trial in trials[:count]]
+            return sessions[side].run(steps, modes[side], cache if side == "legacy" else None)
+
+        try:
+            legacy = [trial.recorded for trial in trials if trial.recorded] or run("legacy", len(trials))
+            modern = run("modern", len(legacy))
+        finally:
+            self._idle.put(sessions)
+        return [
+            Result(trial, modes, {"legacy": old, "modern": new}, self.judge(trial, old, new))
+            for trial, old, new in zip(trials, legacy, modern, strict=False)
+        ]
+
+    def judge(self, trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace]) -> Judgement:
+        """Up to the first step that differs. What follows it would only differ because of it."""
+        whole = Judgement()
+        if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
+            return whole
+        for number, step in enumerate(trial.steps):
+            is_given_up = legacy[number].outcome.is_limit and modern[number].outcome.is_limit
+            if is_given_up and legacy[number].outcome is not modern[number].outcome:
+                break  # Which limit an endless run passes first is no behaviour.
+            judgement = self.judges[step.operation].judge(step.inputs, legacy[number], modern[number])
+            for rule, count in judgement.hidden.items():
+                whole.hidden[rule._replace(operation=step.operation)] |= bool(count)
+            if judgement.mismatches:
+                for mismatch in judgement.mismatches:
+                    mismatch.step = number
+                return Judgement(judgement.mismatches, judgement.category, whole.hidden)
+            if is_given_up:
+                break
+        return whole
+
+    def variation(self, trial: Trial, first: Sequence[Trace], second: Sequence[Trace]) -> list[Mismatch]:
+        """How two runs of one side differ."""
+        found = []
+        for number, step in enumerate(trial.steps):
+            for mismatch in self.judges[step.operation].variation(step.inputs, first[number], second[number]):
+                mismatch.step = number
+                found.append(mismatch)
+        return found
+
+
+def _run_all(session: Session, trials: Sequence[Trial], mode: RunMode) -> list[Sequence[Trace]]:
+    runs: list[Sequence[Trace]] = []
+    while len(runs) < len(trials):
+        runs += session.run([trial.steps for trial in trials[len(runs) :]], mode)
+    return runs

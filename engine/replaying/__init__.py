@@ -1,0 +1,1 @@
+"""Runs one case on both sides, and shows all that it did."""

@@ -1,0 +1,125 @@
+"""`replay`: one case on both sides, in fresh processes."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from modernize.engine.conclusion.notices import gap_notice, limit_notice, unsteadiness_of
+from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_records
+from modernize.engine.events import Listener, Preparing
+from modernize.engine.harness.selection import Selection, load_known_case
+from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
+from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.opening import open_bundle
+from modernize.engine.replaying.table_changes import table_changes
+from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.crashes import crash_in
+from modernize.engine.triage.findings import build_finding, differences_of, notes_on, steps_of
+from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.formats.errors import BundleError, Place
+from modernize.formats.manifest import SIDES
+from modernize.formats.report import Notice, Replay, ReplayedStep
+from modernize.sandboxes.choice import SandboxChoice, open_backend
+from modernize.sandboxes.errors import SandboxError
+
+if TYPE_CHECKING:
+    from modernize.formats.graph_checks import CheckedGraph
+
+
+def replay(
+    bundle: str | os.PathLike[str],
+    case: str | os.PathLike[str],
+    *,
+    modern: str | os.PathLike[str] | None = None,
+    sandbox: SandboxChoice = "auto",
+    listener: Listener | None = None,
+) -> Replay:
+    """Runs the case in that file. Raises BundleError if the call, the bundle or the case is wrong."""
+    opened = open_bundle(bundle, modern, sandbox, listener)
+    stored = load_known_case(opened, Path(case))
+    graph = opened.graph()
+    if not graph and opened.sides["legacy"].runtime == "none":
+        require_records(opened, [stored])
+    harness = Harness(Selection.of_case(opened, stored), jobs=1)
+    backend = None
+    try:
+        backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+        harness.build(backend)
+        subject = harness.subject_of(stored)
+        return _replayed(harness, subject, subject.read(stored, Place(str(case))), graph)
+    except SideDoesNotBuildError as problem:
+        if problem.side == "modern":
+            return Replay(verdict="fail", category="fatal", differences=build_finding(problem.reason).differences)
+        return Replay(verdict="inconclusive", problems=[Notice(name="legacy-does-not-build", message=str(problem))])
+    except SandboxError as problem:
+        return Replay(verdict="inconclusive", problems=[Notice(name="no-sandbox", message=str(problem))])
+    finally:
+        if backend:
+            backend.close()
+        harness.close()
+
+
+def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedGraph | None") -> Replay:
+    confirmer = Confirmer(harness, subject)
+    result = confirmer.run_fresh(trial)
+    problems = []
+    if gap := gap_in(trial, result.traces["legacy"]):
+        result.judgement.mismatches = [each for each in result.judgement.mismatches if each.step < gap.step]
+        problems.append(gap_notice(subject, gap, trial))
+    elif (step := result.step_over_a_limit()) is not None:
+        problems.append(limit_notice(subject, result.traces[harness.first_side][step].outcome, trial))
+    if result.judgement.mismatches:
+        confirmer.check_legacy(replace(result, modes=confirmer.modes), result.traces["legacy"])
+        result.judgement.mismatches = confirmer.steady_mismatches(result)
+        problems += unsteadiness_of(subject, confirmer)
+    differences = differences_of(result)
+    if differences:
+        for later in _later_differences(harness, confirmer, result, gap.step if gap else len(trial.steps)):
+            differences += differences_of(later)
+    hidden = dict.fromkeys(
+        f"Hidden by {rule.key}: {rule.value}" for rule in result.judgement.hidden if rule.key != "whole-mask"
+    )
+    replayed = Replay(
+        verdict="fail" if differences else "inconclusive" if problems else "pass",
+        category=result.judgement.category if differences else None,
+        steps=_with_table_changes(harness, result),
+        crash=crash_in(result),
+        differences=differences,
+        notes=[*notes_on(result), *hidden, *(notice.message for notice in harness.bundle.warnings)],
+        problems=problems,
+    )
+    if "legacy" not in harness.running:
+        replayed = replayed.model_copy(update={"notes": [NO_LEGACY_RUN, *replayed.notes]})
+    if not graph:
+        return replayed
+    from modernize.engine.spec.replayed_rules import with_the_graph  # Only a bundle with a graph pays for loading it.
+
+    return with_the_graph(replayed, harness, subject, confirmer, result, graph)
+
+
+def _later_differences(harness: Harness, confirmer: Confirmer, result: Result, end: int) -> Iterator[Result]:
+    """The result as each step after the first that differs would have it. A search stops at the first."""
+    trial, (legacy, modern) = result.trial, (result.traces[side] for side in SIDES)
+    for number in range(result.judgement.mismatches[0].step + 1, end):
+        if legacy[number - 1].outcome.is_limit or modern[number - 1].outcome.is_limit:
+            return  # What a stopped step left for the next is chance.
+        # The verdict stands by now, so a step that the manifest's expressions cannot read only goes unshown.
+        with contextlib.suppress(BundleError):
+            judgement = harness.judge(replace(trial, steps=[trial.steps[number]]), [legacy[number]], [modern[number]])
+            for mismatch in judgement.mismatches:
+                mismatch.step = number
+            judgement.mismatches = confirmer.steady_mismatches(replace(result, judgement=judgement))
+            yield replace(result, judgement=judgement)
+
+
+def _with_table_changes(harness: Harness, result: Result) -> list[ReplayedStep]:
+    steps = steps_of(result)
+    for side in SIDES:
+        changes = table_changes(harness.seeded_tables(side), result.traces[side])
+        for number, own in enumerate(changes):
+            if own is not None:
+                steps[number] = steps[number].model_copy(update={"changes": {**steps[number].changes, side: own}})
+    return steps

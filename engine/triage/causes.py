@@ -1,0 +1,106 @@
+"""Groups failing cases so that one cause is one finding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from modernize.engine.harness.sides import Result
+from modernize.engine.search.observations import Feature, Observation
+from modernize.engine.triage.spectrum import Tally
+from modernize.engine.triage.symptoms import Symptom
+from modernize.engine.triage.witnesses import Witnesses
+from modernize.engine.values.simplest import simplest
+from modernize.engine.values.trees import general, leaves_of
+from modernize.formats.domains import Choice, Domain, Strings
+
+
+@dataclass
+class Cause:
+    smallest: Result
+    """From fresh processes, with only the mismatches that count."""
+    symptoms: list[Symptom]
+    is_intermittent: bool = False
+    cases: int = 1
+    variants: list[set[Symptom]] = field(default_factory=list)
+    """The symptoms of other small cases that were put down to it."""
+    observation: Observation = field(default_factory=Observation)
+    """What the smallest case reached."""
+    failing: Tally = field(default_factory=Tally)
+    boundaries: set[Feature] = field(default_factory=set)
+    """If it shows only on an exact boundary, a case that stands on none of these has another cause."""
+    witnesses: Witnesses = field(default_factory=Witnesses)
+    """Some of its other cases, by which a diagnosis is checked."""
+    is_repeat: bool = False
+    """It is an earlier one's cause showing in another way, and is reported with that."""
+
+    @property
+    def is_regression(self) -> bool:
+        return self.observation.is_regression
+
+    def could_explain(self, observation: Observation) -> bool:
+        is_on_its_boundary = not self.boundaries or not self.boundaries.isdisjoint(observation.features)
+        return is_on_its_boundary and observation.is_regression == self.is_regression
+
+
+class Causes:
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        self.found: list[Cause] = []
+
+    def _known(self, observation: Observation) -> list[tuple[Cause, set[Symptom]]]:
+        causes = [cause for cause in self.found if cause.could_explain(observation)]
+        return [(cause, symptoms) for cause in causes for symptoms in (set(cause.symptoms), *cause.variants)]
+
+    def _is_fixed_wording(self, cause: Cause) -> bool:
+        """A wrong heading shows in every case, and explains nothing else that is wrong with one."""
+        is_wording = all(symptom.kind in ("text", "missing") for symptom in cause.symptoms)
+        return is_wording and cause.smallest.trial.value == simplest(self._domain)
+
+    def novel(self, symptoms: Sequence[Symptom], observation: Observation) -> list[Symptom]:
+        known = {symptom for _, each in self._known(observation) for symptom in each}
+        return [symptom for symptom in symptoms if symptom not in known]
+
+    def explaining(self, symptoms: Sequence[Symptom], observation: Observation) -> Cause | None:
+        """A cause all of whose symptoms are here. Any others are then taken for its effects further on."""
+        shown, novel = set(symptoms), self.novel(symptoms, observation)
+        for cause, known in self._known(observation):
+            channels = {symptom.place[0] for symptom in known}
+            stands_apart = any(each.kind in ("number", "overflow") or each.place[0] not in channels for each in novel)
+            if known <= shown and not (stands_apart and self._is_fixed_wording(cause)):
+                return cause
+        if novel:
+            return None
+        return next((cause for cause, known in self._known(observation) if known & shown), None)
+
+    def add(self, candidate: Cause) -> Cause:
+        """The known cause to which it is put down, or itself if it is a new one."""
+        known = self.explaining(candidate.symptoms, candidate.observation)
+        known = known or next((cause for cause in self.found if self._are_variants(cause, candidate)), None)
+        if known:
+            known.cases += 1
+            known.boundaries &= candidate.boundaries
+            known.variants.append(set(candidate.symptoms))
+        else:
+            self.found.append(candidate)
+        return known or candidate
+
+    def _are_variants(self, one: Cause, other: Cause) -> bool:
+        """The same inputs bring on the same kind of difference, and only an option moves it to another place."""
+        if not one.could_explain(other.observation) or not other.could_explain(one.observation):
+            return False
+        first, second = one.symptoms[0], other.symptoms[0]
+        if (first.operation, first.place[0], first.kind) != (second.operation, second.place[0], second.kind):
+            return False
+        (options, amounts), (other_options, other_amounts) = self._essentials(one), self._essentials(other)
+        return options != other_options and (amounts <= other_amounts or other_amounts <= amounts)
+
+    def _essentials(self, cause: Cause) -> tuple[set[object], set[object]]:
+        """What shrinking could not take away: the options and texts with their values, and the other fields."""
+        options: set[object] = set()
+        amounts: set[object] = set()
+        for leaf in leaves_of(self._domain, cause.smallest.trial.value):
+            if leaf.value != simplest(leaf.declared):
+                if isinstance(leaf.domain, Choice | Strings):
+                    options.add((general(leaf.path), repr(leaf.value)))
+                else:
+                    amounts.add(general(leaf.path))
+        return options, amounts

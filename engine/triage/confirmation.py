@@ -1,0 +1,248 @@
+"""Decides whether a difference is real: whether it shows in fresh processes, against a legacy side that holds still."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.subjects import Subject, Trial
+from modernize.formats.manifest import SIDES, SideName
+from modernize.formats.paths import Path
+from modernize.formats.trace import Outcome, Trace
+from modernize.oracles.mismatch import Mismatch
+from modernize.sandboxes.bindings.driver import FRESH
+from modernize.sandboxes.session import RunMode
+
+_WARM_REPEATS = 12
+"""A legacy side that tosses a coin passes for steady once in 16,000 findings."""
+_FRESH_REPEATS = 6
+_SLOW_COST = 40
+_STARTING_SECONDS = 60
+"""Allowed to a fresh run of a case that a warm side got through in time. Loading a framework is not the case's work."""
+_CASES_REMEMBERED = 48
+"""How many of the cases before a difference are run again, to see whether one of them left something behind."""
+_MOST_OUTRUN = 6
+"""Cases that pass a limit only under probes. Each costs a whole time limit, so the side then loses its probes."""
+_LEGACY_PATIENCE = 3
+"""Further time limits for a legacy side that timed out where the port ended. To be faster is no difference."""
+_DECIDES_THE_REST = ("outcome", "error", "status", "exit")
+
+Run = Sequence[Trace]
+
+
+@dataclass(frozen=True)
+class Unsteadiness:
+    """Two runs of the legacy side that disagree."""
+
+    trial: Trial
+    mismatch: Mismatch
+
+
+def _general(path: Path) -> Path:
+    return tuple("*" if isinstance(key, int) else key for key in path)
+
+
+def _hit_a_limit(run: Run) -> bool:
+    return any(trace.outcome.is_limit for trace in run)
+
+
+def fresh_mode(seen: Result, side: SideName) -> RunMode:
+    is_in_time = all(trace.outcome is not Outcome.TIMED_OUT for trace in seen.traces[side])
+    return RunMode(FRESH, grace=_STARTING_SECONDS if is_in_time else 0)
+
+
+class Confirmer:
+    def __init__(self, harness: Harness, subject: Subject) -> None:
+        self._harness = harness
+        self.running = list(harness.running)
+        drivers = {side: harness.drivers(subject, side) for side in SIDES}
+        self.modes: dict[SideName, RunMode] = {
+            side: RunMode(
+                max(each.warmest for each in drivers[side]), probed=bool(harness.sides[side].probes.reachable)
+            )
+            for side in SIDES
+        }
+        """For the search. A side is cooled when its warm runs prove to differ from its fresh ones."""
+        self.slowed: set[SideName] = set()
+        self.unprobed: set[SideName] = set()
+        """Sides whose probes were taken out, because they changed what the code did."""
+        self.outrun: Counter[SideName] = Counter()
+        """Cases that passed a limit only because of a side's probes."""
+        self.recent: deque[Result] = deque(maxlen=_CASES_REMEMBERED)
+        """The latest cases on which the sides agreed."""
+        self.unsteady: dict[tuple[str, Path], Unsteadiness] = {}
+        self.unreproduced: list[Trial] = []
+        self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
+        self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
+        self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
+
+    @property
+    def is_slow(self) -> bool:
+        return self._is_slow or bool(self.slowed)
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether a warm run depends on its own case alone."""
+        return all(self._is_isolated[side] or self.modes[side].warmth == FRESH for side in SIDES)
+
+    def steady_mismatches(self, result: Result) -> list[Mismatch]:
+        """Those that lie where the legacy side has not been seen to vary."""
+
+        def varies(mismatch: Mismatch) -> bool:
+            operation, path = result.trial.steps[mismatch.step].operation, _general(mismatch.path)
+            return any(name == operation and path[: len(known)] == known[: len(path)] for name, known in self.unsteady)
+
+        mismatches = result.judgement.mismatches
+        if not self.unsteady:
+            return mismatches
+        if any(each.path[0] in _DECIDES_THE_REST and varies(each) for each in mismatches):
+            return []
+        return [each for each in mismatches if not varies(each)]
+
+    def confirm(self, seen: Result) -> tuple[Result, bool] | None:
+        """The same difference from fresh processes, and whether the modern side shows it only some of the time."""
+        trial = seen.trial
+        fresh = self._harness.run(trial, {side: fresh_mode(seen, side) for side in SIDES})
+        self.check_legacy(seen, fresh.traces["legacy"])
+        if self.steady_mismatches(fresh):
+            if _hit_a_limit(fresh.traces["modern"]):
+                return fresh, False
+            again = self._harness.repeat(
+                trial, "modern", seen.modes["modern"]._replace(seconds=None), 1 if self.is_slow else 4
+            )
+            return fresh, self._varies(trial, again)
+        seen_against_fresh = self._paired(fresh, seen.traces["modern"])
+        if not self.steady_mismatches(seen_against_fresh):
+            return None  # It was the legacy side that varied.
+        for _ in range(_FRESH_REPEATS * 2):
+            retried = self._paired(fresh, self._harness.repeat(trial, "modern", fresh_mode(seen, "modern"), 1)[0])
+            if self.steady_mismatches(retried):
+                return retried, True
+        if not (self._recurs_when_warm(seen) and self._cool_if_to_blame("modern", seen)):
+            self.unreproduced.append(trial)
+        return None
+
+    def _recurs_when_warm(self, seen: Result) -> bool:
+        """Whether the latest cases, run again in one sandbox, go wrong twice at the same place.
+
+        What reuse or a probe does to a case comes back so. A race or a chance in the port does not.
+        """
+        results = [*self.recent, seen]
+        mode = seen.modes["modern"]._replace(seconds=None)
+        wrong = set(range(len(results)))
+        for _ in range(2):
+            runs = self._harness.run_in_turn([each.trial for each in results], "modern", mode)
+            wrong = {n for n in wrong if self.steady_mismatches(self._paired(results[n], runs[n]))}
+            if not wrong:
+                return False
+        return True
+
+    def without_probes(self, seen: Result) -> Result:
+        """The case again, on each side that passed a limit which the probes, or its being old, may have cost it."""
+        trial, modes, traces = seen.trial, dict(seen.modes), dict(seen.traces)
+        limited = [side for side in self.running if _hit_a_limit(traces[side])]
+        for side in (side for side in limited if modes[side].probed):
+            modes[side] = modes[side]._replace(probed=False)
+            [traces[side]] = self._harness.repeat(trial, side, modes[side], 1)
+            if _hit_a_limit(traces[side]):
+                continue
+            if limited == ["modern"] and not _hit_a_limit(self._harness.repeat(trial, side, seen.modes[side], 1)[0]):
+                return seen  # Not the probes' doing, so the port may hang by chance.
+            self.outrun[side] += 1
+            if self.outrun[side] >= _MOST_OUTRUN:
+                self.modes[side] = self.modes[side]._replace(probed=False)
+        is_legacy_late = any(trace.outcome is Outcome.TIMED_OUT for trace in traces["legacy"])
+        if is_legacy_late and "modern" in self.running and not _hit_a_limit(traces["modern"]):
+            patient = modes["legacy"]._replace(grace=_LEGACY_PATIENCE * self._harness.bundle.manifest.run.timeout)
+            if not _hit_a_limit(run := self._harness.repeat(trial, "legacy", patient, 1)[0]):
+                modes["legacy"], traces["legacy"] = patient, run
+        return Result(trial, modes, traces, self._harness.judge(trial, traces["legacy"], traces["modern"]))
+
+    def run_fresh(self, trial: Trial) -> Result:
+        """For a case that has not run yet. A side that times out is tried warm, in case it was only slow to start."""
+        result = self._harness.run(trial, dict.fromkeys(SIDES, RunMode(FRESH)))
+        if any(self.modes[side].warmth and fresh_mode(result, side) == RunMode(FRESH) for side in SIDES):
+            warm = self._harness.run(trial, self.modes)
+            if any(fresh_mode(warm, side) != fresh_mode(result, side) for side in SIDES):
+                return self._harness.run(trial, {side: fresh_mode(warm, side) for side in SIDES})
+        return result
+
+    def calibrate(self, seen: Result) -> None:
+        """Checks a case on which the sides agree, since two warm sides can also go wrong in the same way."""
+        if seen.trial.recorded or any(outcome.is_limit for outcome in seen.outcomes()):
+            return
+        for side in self.running:
+            if self.modes[side].warmth > FRESH:
+                [fresh] = self._harness.repeat(seen.trial, side, RunMode(FRESH), 1)
+                if _hit_a_limit(fresh) or not self._varies(seen.trial, [fresh, seen.traces[side]]):
+                    continue
+                if side == "legacy":
+                    self.check_legacy(seen, fresh)
+                elif not self._cool_if_to_blame(side, seen):
+                    self.unreproduced.append(seen.trial)
+
+    def _paired(self, result: Result, modern: Run) -> Result:
+        legacy = result.traces["legacy"]
+        return Result(
+            result.trial,
+            result.modes,
+            {"legacy": legacy, "modern": modern},
+            self._harness.judge(result.trial, legacy, modern),
+        )
+
+    def _varies(self, trial: Trial, runs: Sequence[Run]) -> bool:
+        return any(self._harness.variation(trial, runs[0], run) for run in runs[1:])
+
+    def check_legacy(self, seen: Result, fresh: Run) -> None:
+        """Runs the legacy side again and again, and notes where it varies."""
+        trial = seen.trial
+        if trial.recorded or (_hit_a_limit(fresh) and _hit_a_limit(seen.traces["legacy"])):
+            return
+        mode = seen.modes["legacy"]._replace(seconds=None)
+        fresh_runs = [fresh, *self._harness.repeat(trial, "legacy", fresh_mode(seen, "legacy"), 1)]
+        warm_runs = self._harness.repeat(trial, "legacy", mode, _FRESH_REPEATS if self.is_slow else _WARM_REPEATS)
+        if not _hit_a_limit(seen.traces["legacy"]):
+            warm_runs.append(seen.traces["legacy"])
+        if not self._varies(trial, [*fresh_runs, *warm_runs]):
+            self._check_other_seeds(seen, mode)
+            return
+        fresh_runs += self._harness.repeat(trial, "legacy", fresh_mode(seen, "legacy"), _FRESH_REPEATS)
+        if self._varies(trial, fresh_runs) or not self._cool_if_to_blame("legacy", seen, warm_runs):
+            self._note_variation(trial, fresh, [*fresh_runs[1:], *warm_runs])
+
+    def _check_other_seeds(self, seen: Result, mode: RunMode) -> None:
+        """PHP is seeded, so its random numbers hold still. No port has to draw the same ones."""
+        if not self._harness.bundle.sides["legacy"].runtime.startswith("php") or _hit_a_limit(seen.traces["legacy"]):
+            return
+        seeds = range(1, 1 + (_FRESH_REPEATS if self.is_slow else _WARM_REPEATS))
+        runs = [self._harness.repeat(seen.trial, "legacy", mode._replace(seed=seed), 1)[0] for seed in seeds]
+        self._note_variation(seen.trial, seen.traces["legacy"], [run for run in runs if not _hit_a_limit(run)])
+
+    def _note_variation(self, trial: Trial, first: Run, others: Sequence[Run]) -> None:
+        for run in others:
+            for mismatch in self._harness.variation(trial, first, run):
+                key = trial.steps[mismatch.step].operation, _general(mismatch.path)
+                self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
+
+    def _cool_if_to_blame(self, side: SideName, seen: Result, warm_runs: Sequence[Run] = ()) -> bool:
+        """Whether reuse or a probe is to blame for a run that fresh ones do not repeat. If so, the side loses it."""
+        mode = seen.modes[side]._replace(seconds=None)
+        if mode == RunMode(FRESH):
+            return False
+        runs = warm_runs or [seen.traces[side], *self._harness.repeat(seen.trial, side, mode, _FRESH_REPEATS)]
+        # Where no case can affect the next, what reuse does to one it must do every time.
+        is_isolated = self._is_isolated[side] and mode.warmth not in self._leaky_warmths[side]
+        if is_isolated and self._varies(seen.trial, runs):
+            return False
+        if mode.probed and (mode.warmth == FRESH or (is_isolated and self._do_probes_matter(side, seen, runs[0]))):
+            self.modes[side] = self.modes[side]._replace(probed=False)
+            self.unprobed.add(side)
+            return True
+        self.modes[side] = self.modes[side]._replace(warmth=min(self.modes[side].warmth, mode.warmth - 1))
+        if self.modes[side].warmth == FRESH:
+            self.slowed.add(side)
+        return True
+
+    def _do_probes_matter(self, side: SideName, seen: Result, probed: Run) -> bool:
+        [plain] = self._harness.repeat(seen.trial, side, RunMode(seen.modes[side].warmth), 1)
+        return self._varies(seen.trial, [probed, plain])

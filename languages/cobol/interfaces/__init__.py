@@ -1,0 +1,1 @@
+"""What a COBOL side takes and gives, for a guessed manifest."""

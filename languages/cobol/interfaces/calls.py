@@ -1,0 +1,191 @@
+"""Operations for COBOL subprograms: which USING items go in, which come out, and what the port calls each field."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from modernize.languages.cobol.generated import ABEND
+from modernize.languages.cobol.interfaces.facts import leaves
+from modernize.languages.cobol.interfaces.fields import Fields
+from modernize.languages.cobol.members import field_name
+from modernize.languages.interfaces.calls import doubt_narrowed
+from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
+from modernize.languages.interfaces.draft import Operation
+from modernize.languages.interfaces.interfaces import Function, Route
+from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, member_of
+from modernize.languages.interfaces.requests import bind_request, request_slots
+from modernize.languages.interfaces.shapes import NUMBERS, Shape
+
+_BLANKS = {"string": "''", "object": "{}", "array": "[]"}
+
+
+class Subprogram:
+    def __init__(self, fields: Fields) -> None:
+        self._fields = fields
+        self._facts = fields.facts
+        self._items = [parameter.item for parameter in fields.facts.procedures[0].program.using]
+        self._shapes = [fields.shape(item) for item in self._items]
+        self._names: list[str] = []
+        for item in self._items:
+            self._names.append(identifier(item.name, self._names))
+        self._is_input = list(map(self._goes_in, self._shapes))
+
+    def _goes_in(self, shape: Shape) -> bool:
+        facts, parts = self._facts, set(leaves(self._fields.items[shape]))
+        is_only_read = bool(parts & facts.read - facts.written)
+        return is_only_read or not parts & facts.written - facts.read_first
+
+    def _has(self, shape: Shape, items: set[object]) -> bool:
+        return any(leaf in items for leaf in leaves(self._fields.items[shape]))
+
+    def _input_slots(self) -> list[Slot]:
+        outputs = self._facts.written - self._facts.read_first
+        return [
+            slot
+            for name, shape, is_input in zip(self._names, self._shapes, self._is_input, strict=True)
+            for slot in slots_of(name, shape, shape.name)
+            if is_input and not set(leaves(self._fields.items[slot.shape])) <= outputs
+        ]
+
+    def _given(self) -> int:
+        return max((n + 1 for n, is_input in enumerate(self._is_input) if is_input), default=0)
+
+    def _result_slots(self) -> list[Slot]:
+        given = self._given()
+        returned = self._shapes[given:] or self._shapes
+        whole = Shape(declared="object", fields={field_name(self._fields.items[each].name): each for each in returned})
+        slots = (
+            list(
+                slots_of(
+                    "result", returned[0] if len(returned) == 1 else whole, returned[0].name * (len(returned) == 1)
+                )
+            )
+            if returned
+            else []
+        )
+        if self._shapes[given:]:
+            slots += [
+                slot
+                for n, each in enumerate(self._shapes[:given])
+                for slot in slots_of(member_of("args", n), each, each.name)
+            ]
+        return [slot for slot in slots if slot.shape is whole or self._has(slot.shape, set(self._facts.written))]
+
+    def mappings(self, port: Function | Route) -> tuple[Mapping, Mapping]:
+        if isinstance(port, Route):
+            wanted = request_slots(port)
+        else:
+            wanted = [slot for each in port.parameters for slot in slots_of(each.name, each, each.name)]
+        results = list(slots_of("result", port.result, port.result.name))
+        return Mapping(self._input_slots(), wanted), Mapping(self._result_slots(), results, of_results=True)
+
+    def fit(self, port: Function | Route) -> float:
+        """How well the fields match by name, from 0 to 1."""
+        mappings = self.mappings(port)
+        linked = sum(1 if link.is_by_name else 0.5 for mapping in mappings for link in mapping.links)
+        return linked / max(sum(len(each.links) + len(each.unfilled) + len(each.unused) / 2 for each in mappings), 1)
+
+    def describe(self, operation: Operation, port: Function | Route | None, *, is_python: bool) -> None:
+        operation.table("legacy")["call"] = self._facts.procedures[0].program.name
+        if port:
+            inputs, results = self.mappings(port)
+            self._bind(operation, port, inputs, is_python)
+            self._compare(operation, port, results)
+            self._pin(operation, inputs)
+        outputs = self._facts.written - self._facts.read_first
+        arguments = []
+        for name, shape, is_input in list(zip(self._names, self._shapes, self._is_input, strict=True))[: self._given()]:
+            arguments.append(name if is_input else _BLANKS.get(shape.declared, "0"))
+            if is_input:
+                for part in shape.walk():
+                    if not part.fields and set(leaves(self._fields.items[part])) <= outputs:
+                        _blank(part)
+                operation.table("inputs")[name] = self._fields.schema(shape)
+                if reasons := self._fields.reasons_in(self._fields.items[shape]):
+                    operation.guess(f"{reasons}.", "inputs", name)
+        operation.table("legacy")["args"] = arguments
+        doubt_narrowed(operation, self._shapes)
+
+    def _bind(self, operation: Operation, port: Function | Route, inputs: Mapping, is_python: bool) -> None:
+        if isinstance(port, Route):
+            bind_request(operation.table("modern"), port, inputs)
+        else:
+            arguments = [inputs.argument(each, is_python=is_python) for each in port.parameters]
+            while arguments and arguments[-1] is None and port.parameters[len(arguments) - 1].is_optional:
+                arguments.pop()
+            spelled = [given or repr(each.default) for given, each in zip(arguments, port.parameters, strict=False)]
+            operation.table("modern").update(call=port.reference, args=spelled)
+            if port.obstacle:
+                operation.lacks(
+                    f"A `call` cannot run it, since {port.obstacle}. Wrap it in a function that takes plain values.",
+                    "modern",
+                )
+        if pairs := inputs.by_order():
+            operation.guess(f"By their order, {listed(pairs)}.", "modern")
+        if needed := [slot.name for each in inputs.every() for slot in each.unfilled if not slot.shape.is_optional]:
+            operation.lacks(f"No field of the program was found for the port's {listed(needed)}.", "modern")
+
+    def _pin(self, operation: Operation, inputs: Mapping) -> None:
+        """A field that the port is not given must not vary on the legacy side alone."""
+        counters = [link.source.shape.counter for each in inputs.every() for link in each.links]
+        left = [slot for each in inputs.every() for slot in each.unused if slot.shape not in counters]
+        for slot in left:
+            _blank(slot.shape)
+        if read := [slot.name for slot in left if self._has(slot.shape, set(self._facts.read - self._facts.written))]:
+            operation.doubts(f"The port takes nothing like {listed(read)}, so these stay blank.", "inputs")
+
+    @staticmethod
+    def _compare(operation: Operation, port: Function | Route, results: Mapping) -> None:
+        if not port.result.kind and not port.result.fields and len(results.links) != 1:
+            operation.guess("The port's result is taken to have the same fields.", "legacy")
+            return
+        if not (pair := results.results(port.result)):
+            operation.lacks(
+                "No field of the port's result matches one of the program's. Add `result` to a side.", "legacy"
+            )
+            return
+        for side, expression in zip(("legacy", "modern"), pair, strict=True):
+            operation.table(side).update({} if expression == "result" else {"result": expression})
+        if pairs := results.by_order():
+            operation.guess(f"By their order, {listed(pairs)}.", "legacy", "result")
+        if left := [slot.name for each in results.every() for slot in each.unused]:
+            operation.doubts(f"These have no partner, and are not compared: {', '.join(left)}.", "legacy", "result")
+        if added := [slot.name for each in results.every() for slot in each.unfilled]:
+            operation.guess(f"Only the port gives {', '.join(added)}.", "modern", "result")
+
+
+def _blank(shape: Shape) -> None:
+    if shape.declared == "array":
+        shape.limits = {"maxItems": 0}
+    else:
+        shape.limits = {"const": 0 if shape.declared in NUMBERS else ""}
+
+
+def add_stubs(operation: Operation, fields: Fields, known: Sequence[str], functions: Sequence[Function] | None) -> None:
+    """For each program that is called and is not there. `functions` are the port's, if there is one."""
+    calls = (call for each in fields.facts.procedures for call in each.program.calls if not call.has_on_exception)
+    for call in calls:
+        name = (call.target or call.initial_target or "").strip()
+        if not name or name in known or name in operation.table("stubs") or is_built_in(name):
+            continue
+        stub, inputs = operation.table("stubs", name), operation.table("inputs")
+        if (item := call.using[-1].item if call.using else None) and (item.level in (1, 77) or not item.children):
+            stub["replies"] = identifier(item.name, inputs)
+            inputs[stub["replies"]] = fields.schema(fields.shape(item))
+        operation.guess("It has no source here. Its last operand is taken for its reply.", "stubs", name)
+        if functions is not None:
+            fitting = [each for each in functions if len(each.parameters) == max(len(call.using) - 1, 1)]
+            if found := best_pairs([name], fitting, _likeness_of_stub):
+                stub["modern"] = found[0][1].reference
+            else:
+                operation.lacks("Name the port's function that stands for it, as `modern`.", "stubs", name)
+
+
+def _likeness_of_stub(program: str, function: Function) -> float:
+    names = function.name, PurePosixPath(function.file).stem
+    return max(
+        max(likeness(program, name), 0.5 * (len(name) > 3 and name.upper() in program.upper())) for name in names
+    )
+
+
+def is_built_in(program: str) -> bool:
+    return program == ABEND or program.upper().startswith(("CBL_", "C$", "SYSTEM"))

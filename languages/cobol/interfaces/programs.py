@@ -1,0 +1,207 @@
+"""Operations for COBOL main programs: standard input, the command line, the environment and files."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from modernize.languages.cobol.files import File
+from modernize.languages.cobol.interfaces.dialogue import add_dialogue
+from modernize.languages.cobol.interfaces.fields import Fields
+from modernize.languages.cobol.interfaces.lines import Lines, Scope
+from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
+from modernize.languages.cobol.items import Item, Storage
+from modernize.languages.cobol.members import members
+from modernize.languages.cobol.programs import Program
+from modernize.languages.cobol.tokens import Kind
+from modernize.languages.interfaces.draft import Operation, Table
+from modernize.languages.interfaces.interfaces import Script
+from modernize.languages.interfaces.names import best_pairs, likeness, listed
+from modernize.languages.interfaces.schemas import MOST_ITEMS
+from modernize.sandboxes.bindings.layouts import path_of
+
+_FILE_NAME = re.compile(
+    r"""["'`]([\w./-]+\.(?:csv|jsonl?|ndjson|dat|txt|out|rpt|lst|prn|idx|seq|db))["'`]""", re.IGNORECASE
+)
+_ORGANIZATIONS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_SCREEN_WORDS = {"AT", "LINE", "COLUMN", "COL", "POSITION"}
+
+
+def takes_a_parm(program: Program) -> bool:
+    """JCL hands a main program a halfword with a length, and then a text."""
+    parts = program.using[0].item.children if len(program.using) == 1 else []
+    return (
+        len(parts) == 2
+        and parts[0].storage is Storage.BINARY
+        and parts[0].length == 2
+        and parts[1].storage is Storage.TEXT
+    )
+
+
+def add_program_inputs(operation: Operation, fields: Fields) -> None:
+    scope, facts = Scope(), fields.facts
+    stdin = add_dialogue(operation, fields, scope)
+    lines = Lines(fields)
+    argv, environment = [], {}
+    if takes_a_parm(entry := facts.procedures[0].program):
+        argv.append(lines.text(entry.using[0].item.children[1], scope)[0])
+    for procedure, statement in facts.statements:
+        words = statement.words
+        if statement.verb == "ACCEPT" and (items := procedure.accesses(statement)[1]):
+            if "COMMAND-LINE" in words or "ARGUMENT-VALUE" in words:
+                argv.append(lines.text(items[0], scope, {items[0]: _a_word(items[0], lines)})[0])
+            elif "ENVIRONMENT" in words and statement.head[-1].kind is Kind.TEXT:
+                environment[statement.head[-1].text[1:-1]] = lines.text(items[0], scope)[0]
+        if statement.verb == "ACCEPT" and (_SCREEN_WORDS & set(words) or "SCREEN" in procedure.names.words):
+            operation.lacks("It reads from a full screen, which standard input cannot stand for.", "stdin")
+    for file in (file for each in facts.procedures for file in each.program.files):
+        if file.assign in (None, "/dev/stdin") and not file.assign_item and "input" in file.open_modes:
+            stdin += _each_line(file, lines, scope)
+    operation.keys |= {key: value for key, value in (("stdin", stdin), ("argv", argv), ("env", environment)) if value}
+    operation.table("inputs").update(scope.schemas)
+
+
+def _a_word(item: Item, lines: Lines) -> Table:
+    """An empty word would be left out, and the next would take its place."""
+    return {} if lines.number_in(item) else {"pattern": "[A-Za-z0-9]+"}
+
+
+def _each_line(file: File, lines: Lines, scope: Scope) -> str:
+    inner = scope.inner("line")
+    return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n", maxItems=MOST_ITEMS)
+
+
+def _is_given(file: File, fields: Fields) -> bool:
+    """A file that the program first writes and then reads is its own."""
+    for procedure, statement in fields.facts.statements:
+        if (
+            statement.verb in ("OPEN", "SORT", "MERGE")
+            and file in procedure.program.files
+            and file.name in statement.words
+        ):
+            before = reversed(statement.words[: statement.words.index(file.name)])
+            modes = (word for word in before if word in ("INPUT", "I-O", "OUTPUT", "EXTEND", "USING", "GIVING"))
+            return next(modes, "") in ("INPUT", "I-O", "USING", "EXTEND")
+    return False
+
+
+def _name_of(file: File, fields: Fields) -> str | None:
+    stored = (
+        [each for each in fields.facts.stored.get(file.assign_item, ()) if isinstance(each, str)]
+        if file.assign_item
+        else []
+    )
+    return path_of(file) or next((each.strip() for each in stored if each.strip()), None)
+
+
+def add_files(operation: Operation, fields: Fields) -> dict[str, File]:
+    """Gives each file by its name in the manifest."""
+    named: dict[str, File] = {}
+    for file in (file for each in fields.facts.procedures for file in each.program.files):
+        if file.is_sort or not file.open_modes or not file.records or (file.assign or "").startswith("/dev/"):
+            continue
+        if name := _name_of(file, fields):
+            named.setdefault(name, file)
+        elif file.assign_item:
+            operation.lacks(f"The name of {file.name} is made at run time. Declare it under `files`.")
+    given = {name: layout_read(_longest(file), fields.facts) for name, file in named.items() if _is_given(file, fields)}
+    for name, file in named.items():
+        if name in given:
+            _add_records(operation, name, file, fields, given)
+        elif (layout := layout_written(_longest(file), fields.facts)) is not _longest(file) and path_of(file):
+            operation.table("files", name)["record"] = layout.name
+    if any("input" in keys for keys in operation.table("files").values()):
+        operation.guess(f"A file has up to {MOST_ITEMS} records, with any values that their pictures hold.", "inputs")
+    return named
+
+
+def _longest(file: File) -> Item:
+    return max(file.records, key=lambda each: each.length)
+
+
+def _add_records(operation: Operation, name: str, file: File, fields: Fields, layouts: dict[str, Item]) -> None:
+    scope, lines, facts = Scope(schemas=operation.table("inputs")), Lines(fields), fields.facts
+    record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
+    is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
+    if file.organization == "line" and (is_unstrung or (layout is record and lines.layout_of(record) is not record)):
+        keys["template"] = _each_line(file, lines, scope)
+        return
+    array: Table = {"type": "array", "maxItems": MOST_ITEMS}
+    others = [each for each in layouts.values() if each is not layout]
+    if unique := key_fields(file, layout):
+        array["uniqueBy"] = unique
+    elif order := sorting_fields(layout, others, facts):
+        array["sortBy"] = order
+    array["items"] = fields.schema(fields.shape(layout))
+    keys["input"] = scope.add(_plural(re.sub("-FILE$", "", file.name)), array)
+    if layout is not record or not path_of(file):
+        keys["record"] = layout.name
+    if "sortBy" in array:
+        operation.guess("The program seems to expect these in order.", "inputs", keys["input"])
+    if reasons := fields.reasons_in(layout):
+        operation.guess(f"{reasons}.", "inputs", keys["input"])
+    if len(file.records) > 1:
+        operation.guess(f"{file.name} has several layouts, and only {layout.name} is made.", "files", name)
+
+
+def _plural(name: str) -> str:
+    return name if name.endswith("S") else f"{name}-RECORDS"
+
+
+def _spells(source: str, path: str) -> bool:
+    """Whether the source has the path, whole or in parts that it may join: folders, a name, a suffix."""
+
+    def has(part: str) -> bool:
+        return bool(re.search(rf"""["'`/}}](DD_)?{re.escape(part)}["'`/{{]""", source))
+
+    whole = PurePosixPath(path)
+    has_name = has(whole.name) or (has(whole.stem) and any(map(has, (whole.suffix, whole.suffix[1:]))))
+    return has(path) or (has_name and all(map(has, whole.parent.parts)))
+
+
+def locate_files_of_port(operation: Operation, files: dict[str, File], source: str, script: Script | None) -> None:
+    """Tells the port where each file is, or looks for the port's own name of it."""
+    mentioned = {name for name in files if _spells(source, name)}
+    for name in sorted(mentioned):
+        if found := re.search(
+            rf"""(?:environ(?:\.get)?|getenv|env)\s*[(\[]\s*["']((?:DD_)?{re.escape(name)})["']""", source
+        ):
+            operation.table("modern", "env").update(operation.keys.get("env", {}) | {found[1]: name})
+    missing = [name for name in files if name not in mentioned]
+
+    def score(name: str, other: str) -> float:
+        spellings = PurePosixPath(name).stem, files[name].name, files[name].records[0].name
+        return max(likeness(each, PurePosixPath(other).stem) for each in spellings)
+
+    if script and missing and _hand_over(operation, missing, script, score):
+        return
+    for name, path in best_pairs(missing, sorted(set(_FILE_NAME.findall(source)) - mentioned), score, 0.3):
+        missing.remove(name)
+        form = operation.table("files", name, "modern")
+        form["path"] = path.removeprefix("./")
+        suffix = PurePosixPath(path).suffix.lower()
+        if suffix in _ORGANIZATIONS and suffix != PurePosixPath(name).suffix.lower():
+            form["organization"] = _ORGANIZATIONS[suffix]
+        columns = list(members(files[name].records[0]))
+        is_understood = "organization" not in form or sum(column in source for column in columns) * 2 >= len(columns)
+        if is_understood and suffix not in (".json", ".db") and not path.startswith(("/", "..")):
+            operation.guess(f"The port's {path} is taken to be this file.", "files", name)
+        else:
+            del operation.table("files", name)["modern"]
+            operation.lacks(f"The port seems to keep {name} as {path}, in a form or with fields of its own.")
+    if missing:
+        operation.lacks(f"The port does not name {listed(missing)}. Give each its `modern.path` under `files`.")
+
+
+def _hand_over(operation: Operation, names: list[str], script: Script, score: Callable[[str, str], float]) -> bool:
+    """Gives the names on the command line, if the port takes as many there."""
+    options = [each for each in script.options if not each.is_switch and not each.value.uses & {"integer", "float"}]
+    wanted = {each.value.name: each.flag for each in options if each.value.default is None}
+    wanted |= {each.name or str(n): "" for n, each in sorted(script.operands.positions.items())}
+    if len(wanted) != len(names) or "argv" in operation.keys:
+        return False
+    given = {key: name for name, key in best_pairs(names, list(wanted), score, 0.3)}
+    rest = iter(name for name in names if name not in given.values())
+    words = [(flag, given.get(key) or next(rest)) for key, flag in wanted.items()]
+    operation.table("modern")["argv"] = [word for pair in words for word in pair if word]
+    operation.guess("The port is given the files' names.", "modern", "argv")
+    return True

@@ -1,0 +1,83 @@
+"""The layout that a file's records really have, and the order in which its program expects them."""
+
+import re
+
+from modernize.languages.cobol.files import File
+from modernize.languages.cobol.interfaces.facts import Facts, leaves, whole_item
+from modernize.languages.cobol.items import Item, Storage
+from modernize.languages.cobol.members import members, paths
+from modernize.languages.cobol.probes.conditions import relations_in
+
+_EARLIER = re.compile("PREV|PRIOR|LAST|OLD|SAVE")
+
+
+def _details(layouts: list[Item], record: Item) -> list[Item]:
+    """Those that describe the same bytes with more fields."""
+    fitting = (each for each in dict.fromkeys(layouts) if each.level == 1 and each.length == record.length)
+    return [each for each in fitting if len(leaves(each)) > len(leaves(record))]
+
+
+def layout_read(record: Item, facts: Facts) -> Item:
+    """An FD often has a key and one long text, and the fields are in the item that it is read into."""
+    if found := _details(facts.holders(record), record):
+        return max(found, key=lambda each: len(leaves(each)))
+    if not any(leaf.storage is Storage.TEXT and leaf.length * 2 > record.length for leaf in leaves(record)):
+        return record
+    # A subprogram that does the reading hands back a buffer, so only the length tells where a record goes.
+    everywhere = [each for procedure in facts.procedures for each in procedure.program.records.values()]
+    filled = {target for targets in facts.copies.values() for target in targets}
+    found = [each for each in _details(everywhere, record) if each in filled]
+    return found[0] if len(found) == 1 and not set(leaves(record)[1:]) & facts.tested else record
+
+
+def layout_written(record: Item, facts: Facts) -> Item:
+    """With it, a difference is shown in its field and not as bytes."""
+    writes = [
+        procedure.items_in(statement.head[1:]) for procedure, statement in facts.statements if statement.verb == "WRITE"
+    ]
+    sources = {items[1] if items[1:] else record for items in writes if items[:1] == [record]}
+    return next(iter(_details(list(sources), record)), record) if len(sources) == 1 else record
+
+
+def _fields(layout: Item) -> dict[Item, str]:
+    return {
+        item: ".".join(path)
+        for item, path in paths(layout).items()
+        if path and not members(item) and not any(each.occurs for each in (item, *item.ancestors()))
+    }
+
+
+def key_fields(file: File, layout: Item) -> list[str]:
+    if not file.key:
+        return []
+    start, end = file.key.offset, file.key.offset + file.key.length
+    return [name for item, name in _fields(layout).items() if start <= item.offset and item.offset + item.length <= end]
+
+
+def sorting_fields(layout: Item, others: list[Item], facts: Facts) -> list[str]:
+    """The keys of a control break, a sequence check or a merge with another file."""
+    foreign = {each for other in others for field in other.walk() for each in facts.holders(field)}
+    relations = [
+        (whole_item(relation.left), relation.operator, whole_item(relation.right))
+        for procedure, statement in facts.statements
+        for test in procedure.effects.tests(statement)
+        for relation in relations_in(test)
+    ]
+
+    def is_ordered(item: Item) -> bool:
+        holders = set(facts.holders(item))
+        matched = {frozenset((left, right)) for left, sign, right in relations if sign in ("=", "<>")}
+        for left, sign, right in relations:
+            # A running maximum is ranked against its field as in a sequence check, so there the name must tell.
+            is_check = sign == "<>" or any(each and _EARLIER.search(each.name) for each in (left, right))
+            if left in holders and right in holders and left is not right and sign != "=" and is_check:
+                return True
+            # An amount may be ranked against a limit too, but only keys are also matched.
+            is_across = (left in holders and right in foreign) or (right in holders and left in foreign)
+            if is_across and sign not in ("=", "<>") and frozenset((left, right)) in matched:
+                return True
+        return False
+
+    ordered = [item for item in layout.walk() if item is not layout and is_ordered(item)]
+    keys = [leaf for item in ordered for leaf in leaves(item) if not (leaf.picture and leaf.picture.places > 0)]
+    return [name for item, name in _fields(layout).items() if item in keys]

@@ -1,0 +1,115 @@
+"""The functions and scripts of a Python or PHP side, with the shapes of what they take and give."""
+
+import ast
+from contextlib import suppress
+from dataclasses import replace
+
+from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, last_name
+from modernize.languages.interfaces.hints import hinted, limited
+from modernize.languages.interfaces.interfaces import Function, Script, new_input
+from modernize.languages.interfaces.shapes import Shape
+from modernize.languages.interfaces.usage import Usage
+
+MOST_FUNCTIONS = 400
+"""Following each takes a few milliseconds, and no manifest should have so many operations."""
+
+
+def _as_input(shape: Shape, name: str) -> Shape:
+    made = new_input(name)
+    made.absorb(shape)
+    made.nullable = shape.nullable
+    for part, declared in zip(made.walk(), shape.walk(), strict=False):
+        part.is_optional = declared.is_optional
+    return made
+
+
+def parameters_of(function: Defined[FunctionNode], code: Definitions) -> list[Shape]:
+    arguments = function.node.args
+    listed = [*arguments.posonlyargs, *arguments.args]
+    defaults = [*[None] * (len(listed) - len(arguments.defaults)), *arguments.defaults]
+    shapes = []
+    for parameter, default in zip(listed, defaults, strict=True):
+        hint = limited(hinted(parameter.annotation, code, function.file), default)
+        shapes.append(_as_input(hint, parameter.arg.lstrip("$")))
+        shapes[-1].is_optional = default is not None
+        if isinstance(default, ast.Constant):
+            shapes[-1].fixed_default = repr(default.value)
+            shapes[-1].compared_with(Shape.of(default.value))
+            shapes[-1].used_as("in part").default = default.value
+    return shapes
+
+
+def result_of(function: Defined[FunctionNode], code: Definitions, returned: Shape) -> Shape:
+    hint = hinted(function.node.returns, code, function.file)
+    if not hint.kind and returned.class_name and not returned.is_input:
+        hint = hinted(ast.Name(returned.class_name), code, function.file)
+    is_told = hint.parts() or hint.kind not in ("", "array", "object")
+    if is_told and hint.positions:
+        for index, part in hint.positions.items():
+            part.name = returned.positions.get(index, part).name
+    return hint if is_told else returned
+
+
+def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: list[Shape]) -> str:
+    decorators = set(map(last_name, function.node.decorator_list))
+    if function.owner and not decorators & {"staticmethod", "classmethod"}:
+        start = code.method(function.owner, "__construct" if code.is_php else "__init__", function.file)
+        needed = start and len(start.node.args.args) - len(start.node.args.defaults) - (not code.is_php)
+        if needed:
+            return "its class takes arguments"
+    if None in function.node.args.kw_defaults:
+        return "it has keyword-only parameters"
+    for parameter in parameters:
+        if any(part.kind == "opaque" or "instance" in part.uses for part in parameter.walk()):
+            return f"`{parameter.name}` needs an instance of a class"
+    return ""
+
+
+def functions_of(code: Definitions) -> list[Function]:
+    found = []
+    for function in code.functions[:MOST_FUNCTIONS]:
+        usage, parameters = Usage(code), parameters_of(function, code)
+        decorators = set(map(last_name, function.node.decorator_list))
+        is_bound = bool(function.owner) and not code.is_php and "staticmethod" not in decorators
+        if is_bound and parameters:
+            parameters[0] = Shape(declared="object", class_name=function.owner)
+        returned, starred = Shape(), function.node.args.vararg
+        rest = new_input(starred.arg if starred else "")
+        with suppress(RecursionError):
+            returned = usage.run_function(function, parameters, {rest.name: rest} if starred else {})
+        extra = rest.settle().items
+        parameters = [each.settle() for each in parameters[is_bound:]]
+        reference = code.reference(function)
+        is_interactive = not parameters and usage.surroundings.stdin.is_read
+        needs_instance = is_bound and "classmethod" not in decorators
+        found.append(
+            Function(
+                reference.replace(f":{function.owner}.", f":{function.owner}().") if needs_instance else reference,
+                function.file,
+                function.name.rpartition("\\")[2],
+                parameters,
+                result_of(function, code, returned),
+                {each.replace("().", ".") for each in usage.reached - {reference}},
+                function.name.startswith("_") or bool(decorators & {"private", "property"}),
+                "it only reads standard input" if is_interactive else _obstacle(function, code, parameters),
+                function.owner.rpartition("\\")[2],
+                replace(extra, name=rest.name)
+                if extra and extra.kind and not _obstacle(function, code, [extra])
+                else None,
+            )
+        )
+    return found
+
+
+def run_file(file: str, code: Definitions, free_variables: Shape | None = None) -> Usage:
+    usage = Usage(code, free_variables)
+    with suppress(RecursionError):
+        usage.run_file(file)
+    return usage
+
+
+def script_of(file: str, usage: Usage, *, is_certain: bool) -> Script:
+    around = usage.surroundings
+    return Script(
+        file, around.options, around.operands, around.stdin, around.files, usage.reached, is_certain, around.settings
+    )

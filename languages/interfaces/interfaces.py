@@ -1,0 +1,143 @@
+"""The ways in which a side's code can be run from outside."""
+
+from dataclasses import dataclass, field
+
+from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.shapes import Shape
+
+
+def new_input(name: str = "") -> Shape:
+    return Shape(name, is_input=True)
+
+
+@dataclass(eq=False)
+class Stream:
+    """Standard input, or a file that is read."""
+
+    path: Shape = field(default_factory=Shape)
+    lines: list[Shape] = field(default_factory=list)
+    """Those read one at a time."""
+    repeated: list[Shape] = field(default_factory=list)
+    """Those read on each turn of a loop."""
+    count: Shape | None = None
+    """What says how many turns there are."""
+    document: Shape | None = None
+    """Its value as JSON."""
+    has_header: bool = False
+
+    def each_line(self) -> Shape:
+        if not self.repeated:
+            self.repeated.append(new_input("line"))
+        return self.repeated[0]
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.lines or self.repeated or self.document)
+
+
+@dataclass
+class Option:
+    """Of a command line. `flag` is empty for an operand."""
+
+    flag: str
+    value: Shape
+    is_switch: bool = False
+    is_list: bool = False
+
+
+@dataclass
+class Request:
+    query: Shape = field(default_factory=new_input)
+    form: Shape = field(default_factory=new_input)
+    json: Shape | None = None
+    has_session: bool = False
+    cookies: set[str] = field(default_factory=set)
+    """The names of those that it reads."""
+
+
+@dataclass
+class Script:
+    file: str
+    options: list[Option] = field(default_factory=list)
+    operands: Shape = field(default_factory=new_input)
+    stdin: Stream = field(default_factory=Stream)
+    files: list[Stream] = field(default_factory=list)
+    calls: set[str] = field(default_factory=set)
+    is_certain: bool = True
+    """False for a file that merely has statements outside its functions."""
+    settings: dict[str, Shape] = field(default_factory=dict)
+    """The environment variables that it reads."""
+
+
+@dataclass
+class Function:
+    reference: str
+    """As `call` names it."""
+    file: str
+    name: str
+    parameters: list[Shape]
+    result: Shape
+    calls: set[str] = field(default_factory=set)
+    """The references of the functions that it can reach."""
+    is_private: bool = False
+    obstacle: str = ""
+    """Why no `call` can run it."""
+    owner: str = ""
+    """The class of a method."""
+    rest: Shape | None = None
+    """One of the arguments that `*args` takes, if the code tells what they are."""
+
+    @property
+    def label(self) -> str:
+        """Its reference, whether or not a call needs an instance."""
+        return self.reference.replace("().", ".")
+
+
+@dataclass
+class Route:
+    method: str
+    path: str
+    """With `{name}` for each parameter."""
+    name: str
+    server: Table
+    """`app`, `docroot` or `serve`."""
+    parameters: dict[str, Shape] = field(default_factory=dict)
+    request: Request = field(default_factory=Request)
+    result: Shape = field(default_factory=Shape)
+    calls: set[str] | None = None
+    """The references of the functions that it can reach, if that is known."""
+
+
+@dataclass
+class View:
+    name: str
+    file: str
+    variables: Shape
+    helpers: list[str]
+
+
+@dataclass
+class Interfaces:
+    keys: Table
+    """The side's table in the manifest."""
+    text: str = ""
+    """All its own source."""
+    scripts: list[Script] = field(default_factory=list)
+    functions: list[Function] = field(default_factory=list)
+    routes: list[Route] = field(default_factory=list)
+    views: list[View] = field(default_factory=list)
+    front_controller: Table | None = None
+    """A server that picks the page for any path itself."""
+    guesses: list[str] = field(default_factory=list)
+    obstacles: dict[str, str] = field(default_factory=dict)
+    """Why a file or a function can have no operation."""
+    doubt: str = ""
+    """Why the runtime may not be the one that the code is for."""
+
+    def inputs(self) -> list[Shape]:
+        """Those of its functions and routes."""
+        found = [parameter for function in self.functions for parameter in function.parameters]
+        for route in self.routes:
+            request = route.request
+            found += [*route.parameters.values(), request.query, request.form, *filter(None, [request.json])]
+        return found

@@ -1,0 +1,60 @@
+"""The programs and routes of a Node or Java side. They run as processes, so their names are all that is needed."""
+
+import json
+import posixpath
+import re
+from contextlib import suppress
+
+from modernize.engine.inference.roots import Root
+from modernize.languages.interfaces.interfaces import Interfaces, Route, Script, new_input
+from modernize.languages.interfaces.shapes import Shape
+
+_JAVA_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+_IMPORT = re.compile(r"""(?:require\s*\(|from|import)\s*["'](\.[^"']*)["']""")
+_NODE_MAIN = re.compile(r"process\.(stdin|argv)|require\.main|readline|readFileSync|^#!|^main\(", re.MULTILINE)
+_ROUTE = re.compile(r"""\b(?:app|router|server)\.(get|post|put|patch|delete)\(\s*["'`](/[^"'`]*)""")
+_BODY_FIELDS = re.compile(r"\{([\w\s,]*)\}\s*=\s*\w+\.(body|query)\b|\b\w+\.(body|query)\.(\w+)")
+_REPLY = re.compile(r"\.(?:json|send)\(\s*\{([^{}]*)\}")
+
+
+def java_interfaces(root: Root) -> Interfaces:
+    scripts = [Script(file) for file in root.files if _JAVA_MAIN.search(root.text(file))]
+    return Interfaces({"runtime": "java"}, root.source, scripts=scripts)
+
+
+def node_interfaces(root: Root) -> Interfaces:
+    found = Interfaces({"runtime": "node"}, root.source)
+    files = [file for file in root.files if not file.endswith(".ts")]
+    imported = {
+        posixpath.splitext(posixpath.normpath(posixpath.join(posixpath.dirname(file), path)))[0]
+        for file in files
+        for path in _IMPORT.findall(root.text(file))
+    }
+    named = ""
+    with suppress(ValueError, AttributeError, RecursionError):
+        package = json.loads(root.text("package.json"))
+        named = json.dumps([package.get("main"), package.get("bin"), package.get("scripts", {}).get("start")])
+    for file in files:
+        text = root.text(file)
+        if ".listen(" in text and "PORT" in text:
+            found.routes = found.routes or [route for each in files for route in _routes(root.text(each), file)]
+        elif posixpath.splitext(file)[0] not in imported or file in named:
+            found.scripts.append(Script(file, is_certain=file in named or bool(_NODE_MAIN.search(text))))
+    return found
+
+
+def _routes(text: str, server: str) -> list[Route]:
+    routes, starts = [], list(_ROUTE.finditer(text))
+    for found, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=False):
+        route = Route(found[1].upper(), re.sub(r":(\w+)", r"{\1}", found[2]), found[2], {"serve": f"node {server}"})
+        route.parameters = {name: new_input(name) for name in re.findall(r":(\w+)", found[2])}
+        handler = text[found.end() : end]
+        route.request.json = new_input("body") if ".body" in handler else None
+        for names, table, other_table, name in _BODY_FIELDS.findall(handler):
+            owner = route.request.json if "body" in (table, other_table) else route.request.query
+            for key in re.findall(r"\w+", names or name) if owner else ():
+                owner.field(key)  # type: ignore[union-attr]
+        replies = [re.findall(r"(?:^|,)\s*(\w+)\s*(?=[:,]|$)", entries) for entries in _REPLY.findall(handler)]
+        route.result.fields = {key: Shape(key) for key in max(replies, key=len, default=[])}
+        routes.append(route)
+    return routes

@@ -1,0 +1,31 @@
+"""Writes the keys of an `http` binding."""
+
+from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
+from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.interfaces import Route
+from modernize.languages.interfaces.shapes import Shape
+
+
+def request_parts(route: Route) -> dict[str, Shape]:
+    request = route.request
+    parts = {"query": request.query, "form": request.form}
+    return {"json": request.json} | {"query": request.query} if request.json else parts
+
+
+def request_slots(route: Route) -> list[Slot]:
+    slots = [Slot(name, shape, name) for name, shape in route.parameters.items()]
+    for key, shape in request_parts(route).items():
+        slots += slots_of(key, shape, shape.name) if shape.fields or key == "json" else ()
+    return slots
+
+
+def bind_request(keys: Table, route: Route, mapping: Mapping) -> None:
+    path = route.path
+    for name, shape in route.parameters.items():
+        # A template has no `str`, and prints a number anyway.
+        given = (mapping.argument(shape, is_python=False) or "0").removeprefix("str")
+        path = path.replace(f"{{{name}}}", f"{{{{ {given} }}}}")
+    keys["http"] = f"{route.method} {path}"
+    for key, shape in request_parts(route).items():
+        if given_part := mapping.argument(shape, is_python=False):
+            keys[key] = given_part

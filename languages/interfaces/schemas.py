@@ -1,0 +1,199 @@
+"""Chooses the values of an input from its shape and, where the code says too little, from its name."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.names import identifier, member_of, singular, words
+from modernize.languages.interfaces.shapes import DEEPEST, NUMBERS, Kind, Shape
+
+MOST_ITEMS = 6
+MAP_KEYS = ("a", "b", "c")
+_LONGEST_TEXT = 20
+_MOST_CHOICES = 40
+_DATES = {"minimum": "2020-01-01", "maximum": "2025-12-31"}
+
+
+def _any_of(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_MONEY = _any_of("amount price total balance cost fee salary income pence cents paid credit subtotal charge")
+_COUNTS = _any_of(
+    "id count qty quantity number num age year years month months days hours minutes seconds size weight index page "
+    "n people guests score level percent pct rate limit hits width height length"
+)
+_SIGNED = _any_of("balance delta difference adjustment temperature")
+_LABELS = _any_of("name title label customer client user member author city country code key text word surname")
+_PASSIVE_USES = {"text", "shown", "truth", "tested", "ordered", "sent", "key", "looked for"}
+_FLAGS = _any_of("is has can should use with allow enabled disabled active flag")
+_DAYS = _any_of("date day due dob created modified birthday today")
+_RANGES = {
+    "age": (0, 120),
+    "year": (1900, 2100),
+    "month": (1, 12),
+    "percent": (0, 100),
+    "pct": (0, 100),
+    "hour": (0, 23),
+    "hours": (0, 100),
+    "id": (1, 20),
+}
+
+
+def guessed_kind(shape: Shape) -> Kind:
+    parts = words(shape.name) or [""]
+    uses = {use for use in shape.uses if not use.startswith("column ")}
+    if shape.kind == "string" and shape.is_read_as_a_date and not shape.limits:
+        return "date"
+    if kind := shape.kind:
+        # A parameter of a request is text to the code, whatever it spells.
+        is_only_passed_on = uses <= _PASSIVE_USES and not any(shape.values) and not shape.pieces and not shape.limits
+        if kind != "string" or not is_only_passed_on or shape.patterns:
+            return kind
+        return "date" if parts[-1] in _DAYS else "integer" if "sent" in uses and parts[-1] in _COUNTS else kind
+    if uses - {"sent", "tested"} == {"truth"} or parts[0] in _FLAGS:
+        return "boolean"
+    if "sized" in shape.uses and singular(parts[-1]) != parts[-1]:
+        return "array"
+    if parts[-1] in _DAYS:
+        return "date"
+    is_ranked = "ordered" in uses and parts[-1] not in _LABELS
+    return "integer" if parts[-1] in _MONEY | _COUNTS or is_ranked else "string"
+
+
+def schema_of(shape: Shape, *, is_text: bool = False, depth: int = DEEPEST) -> Table:
+    """`is_text` says that the value is printed, into a line or a word, so that it cannot be null."""
+    kind = guessed_kind(shape) if depth else "string"
+    if "enum" in shape.limits:
+        schema = {"enum": shape.limits["enum"]}
+    elif kind == "object" or (kind == "array" and shape.positions):
+        schema = {"type": "object", "properties": _properties(shape, is_text, depth - 1)}
+    elif kind == "array":
+        item = shape.items or Shape()
+        item.name = item.name or singular(shape.name)
+        fewest = {"minItems": 1} if "not empty" in shape.uses else {}
+        schema = {"type": "array", **fewest, "maxItems": MOST_ITEMS, **shape.limits}
+        schema["maxItems"] = max(min(schema["maxItems"], 4 * MOST_ITEMS), schema.get("minItems", 0))
+        schema["items"] = schema_of(item, is_text=is_text, depth=depth - 1)
+    elif kind in NUMBERS or (kind == "string" and is_text and _spells_a_number(shape)):
+        schema = _number(shape, kind, is_text)
+    elif kind == "date":
+        schema = {"type": "date", **{key: shape.limits.get(key, day) for key, day in _DATES.items()}}
+    elif kind == "boolean":
+        schema = {"enum": ["", "1"]} if is_text else {"type": "boolean"}
+    else:
+        schema = _text(shape, is_text)
+    return schema | {"nullable": True} if shape.nullable and not is_text and kind != "array" else schema
+
+
+def named_positions(shape: Shape) -> dict[str, Shape]:
+    """The items of a tuple or the columns of a line, as fields."""
+    named: dict[str, Shape] = {}
+    for index in range(max(0, *shape.positions) + 1):
+        part = shape.positions.get(index) or Shape()
+        named[identifier(part.name or f"column_{index + 1}", named)] = part
+    return named
+
+
+def _properties(shape: Shape, is_text: bool, depth: int) -> Table:
+    fields = shape.fields or (named_positions(shape) if shape.positions else dict.fromkeys(MAP_KEYS, shape.item()))
+    return {key: schema_of(part, is_text=is_text, depth=depth) for key, part in fields.items()}
+
+
+def as_passed(source: str, shape: Shape, depth: int = 0) -> str:
+    """An input has no tuples, so one is declared as an object and made a list here."""
+    if depth == DEEPEST or not any(each.positions and each.kind == "array" for each in shape.walk()):
+        return source
+    if shape.fields:
+        fields = (
+            f"{key!r}: {as_passed(member_of(source, key), each, depth + 1)}" for key, each in shape.fields.items()
+        )
+        return "{" + ", ".join(fields) + "}"
+    if shape.kind != "array":
+        return source
+    if shape.positions:
+        parts = named_positions(shape).items()
+        return f"[{', '.join(as_passed(member_of(source, key), each, depth + 1) for key, each in parts)}]"
+    each = f"item{depth or ''}"
+    return f"[{as_passed(each, shape.item(), depth + 1)} for {each} in {source}]"
+
+
+def _spells_a_number(shape: Shape) -> bool:
+    is_compared_with_text = any(isinstance(value, str) and value for value in shape.values)
+    return bool(shape.uses & {"integer", "float", "decimal", "number"}) and not is_compared_with_text
+
+
+def _numbers(values: Iterable[Any]) -> list[Decimal]:
+    numbers = (Decimal(str(value)) for value in values if type(value) in (int, float, Decimal))
+    return [number for number in numbers if number.is_finite() and abs(number) < 10**15]
+
+
+def _number(shape: Shape, kind: Kind, is_text: bool) -> Table:
+    numbers, last = _numbers(shape.values), (words(shape.name) or [""])[-1]
+    low, high = _RANGES.get(last, (0, 100_000 if last in _MONEY else 1000))
+    while any(number >= high for number in numbers):
+        high *= 10
+    if any(number < low for number in numbers) or "below zero" in shape.uses or last in _SIGNED:
+        low = min(-high // 10, 2 * int(min(numbers, default=0)))
+    has_fraction = kind in ("decimal", "number") or (kind == "string" and shape.uses & {"float", "decimal"})
+    schema: Table = {"type": "integer"}
+    if has_fraction:
+        schema = {"type": "number"} if kind == "number" and not is_text else {"type": "decimal", "places": 2}
+    limits = {key: value for key, value in shape.limits.items() if key in ("minimum", "maximum")}
+    low = limits.get("minimum", min(low, limits.get("maximum", low)))
+    return schema | {"minimum": low, "maximum": limits.get("maximum", high if high > low else low + high)}
+
+
+def _text(shape: Shape, is_text: bool) -> Table:
+    texts = [value for value in shape.values if isinstance(value, str) and value.isprintable()]
+    if shape.limits.keys() & {"pattern", "minLength"}:
+        return {"type": "string", **shape.limits}
+    if any(texts) and not shape.uses & {"in part", "integer", "float", "number"} and not shape.pieces:
+        is_closed = "key" in shape.uses and "looked for" not in shape.uses
+        return {"enum": [*texts[:_MOST_CHOICES], *["other"] * (not is_closed and "other" not in texts)]}
+    if shape.pieces or shape.uses & {"integer", "float", "decimal", "number"} or (is_text and "column" in shape.uses):
+        return {"type": "string", "pattern": pattern_of(shape)}
+    fewest = {"minLength": 1} if "not empty" in shape.uses or "word" in shape.uses else {}
+    if "word" in shape.uses:
+        return {"type": "string", "pattern": "[A-Za-z0-9][A-Za-z0-9._]{0,11}"}
+    lengths = _numbers(value for length in shape.lengths for value in length.values)
+    longest = min(int(max([Decimal(_LONGEST_TEXT - 6), *lengths])) + 6, 200)
+    free = {"type": "string", **fewest, "maxLength": shape.limits.get("maxLength", longest)}
+    patterns = [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)]
+    return {"anyOf": [*patterns[:3], free]} if patterns else free
+
+
+def _can_be_drawn(pattern: str) -> bool:
+    """PHP's patterns are mostly Python's too. One that looks around or back is hard to make text for."""
+    try:
+        with warnings.catch_warnings(action="error"):
+            re.compile(pattern)
+    except (re.error, Warning, OverflowError, RecursionError):
+        return False
+    return 0 < len(pattern) <= 100 and pattern.isprintable() and not re.search(r"\(\?[^:P]|\\[1-9bBx]|\[:", pattern)
+
+
+def pattern_of(shape: Shape, depth: int = DEEPEST) -> str:
+    """Text that the code can take apart."""
+    texts = [re.escape(value) for value in shape.values if isinstance(value, str) and value.isprintable() and value]
+    if shape.separator == ":" and {"time", "clock"} & set(words(shape.name)):
+        is_short = shape.pieces and len(shape.pieces.positions) == 2
+        return "([01][0-9]|2[0-3]):[0-5][0-9]" + ":[0-5][0-9]" * (not is_short)
+    if shape.pieces and depth:
+        pieces, separator = shape.pieces, re.escape(shape.separator).replace("\\ ", " ").replace("\\\t", r"\t")
+        if pieces.positions:
+            return separator.join(pattern_of(part, depth - 1) for part in named_positions(pieces).values())
+        piece = pattern_of(pieces.items or Shape(), depth - 1)
+        return f"{piece}({separator}{piece}){{0,3}}"
+    if shape.uses & {"float", "decimal"}:
+        free = r"[0-9]{1,3}(\.[0-9]{1,2})?"
+    elif shape.uses & {"integer", "number"} or shape.kind in NUMBERS:
+        free = "(0|[1-9][0-9]{0,2})"
+    elif shape.kind == "date":
+        free = "202[0-5]-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])"
+    else:
+        free = "[A-Za-z0-9]{1,8}"
+    return f"({'|'.join([*texts[:_MOST_CHOICES], free])})" if texts else free

@@ -1,0 +1,164 @@
+"""Operations for scripts: which two belong together, and their command line, standard input and files."""
+
+from pathlib import PurePosixPath
+
+from modernize.languages.cobol.interfaces.lines import Scope, literal_text
+from modernize.languages.interfaces.draft import Draft, Operation
+from modernize.languages.interfaces.interfaces import Interfaces, Option, Script, Stream
+from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
+from modernize.languages.interfaces.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
+from modernize.languages.interfaces.shapes import Shape
+
+_COUNT = "{{ the count }}"
+"""Stands in a template until the loop's input has its name."""
+_USUAL_NAMES = ("main", "__main__", "index", "app", "cli")
+
+
+def _stem(script: Script) -> str:
+    path = PurePosixPath(script.file)
+    return path.parent.name or "main" if path.stem == "__main__" else path.stem
+
+
+def paired_scripts(own: list[Script], port: Interfaces | None, draft: Draft) -> list[tuple[Script, Script | None]]:
+    certain = [each for each in own if each.is_certain] or own
+    if port is None:
+        return [(script, None) for script in certain]
+    pairs = best_pairs(own, port.scripts, lambda old, new: likeness(_stem(old), _stem(new)) + 0.01 * new.is_certain)
+    left = [each for each in certain if all(each is not old for old, _ in pairs)]
+    right = [each for each in port.scripts if all(each is not new for _, new in pairs)]
+    right = [each for each in right if each.is_certain] or right
+    usual = [each for each in right if _stem(each).lower() in _USUAL_NAMES]
+    if len(left) == 1 and len(right := usual or right) == 1:
+        pairs.append((left.pop(), right[0]))
+        if len(own) > 1 or len(port.scripts) > 1:
+            draft.guess(f"{right[0].file} is taken for the port of {pairs[-1][0].file}, as no other is left.")
+    draft.obstacles |= {script.file: "no program of the port fits it" for script in left}
+    return list(pairs)
+
+
+def script_operation(script: Script, partner: Script | None) -> Operation:
+    operation = Operation(snake(_stem(script)) or "run", {"legacy": {"program": script.file}})
+    operation.longer_names = dotted_paths(script.file)
+    if partner:
+        operation.table("modern")["program"] = partner.file
+        _learn_columns(script, partner)
+    scope = Scope(schemas=operation.table("inputs"))
+    paths: dict[Shape, str] = {}
+    for stream in script.files:
+        if (path := _path_of(stream.path, paths, stream)) and path not in operation.table("files"):
+            _add_file(operation, path, stream, scope)
+        elif not path and stream.is_read:
+            operation.guess("It reads a file whose name could not be worked out. Declare it under `files`.")
+    argv = [word for option in [*script.options, *_operands(script)] for word in _words(option, scope, paths)]
+    operation.keys |= {"argv": argv} if argv else {}
+    if script.stdin.document:
+        operation.lacks("It reads JSON from standard input. Write a template for it.")
+    elif script.stdin.is_read:
+        operation.keys["stdin"] = _content(script.stdin, "lines", scope)
+    if scope.schemas:
+        operation.guess("Types come from how the code uses each value. Ranges and lengths are guesses.", "inputs")
+    return operation
+
+
+def operation_with_settings(script: Script, partner: Script | None) -> Operation | None:
+    """Sets the environment variables that are read as numbers. Any other may be a path or an address."""
+    numbers = {name: each for name, each in script.settings.items() if each.uses & {"integer", "float"}}
+    if not numbers:
+        return None
+    operation = script_operation(script, partner)
+    operation.name += "_with_env"
+    operation.longer_names = [f"{name}_with_env" for name in operation.longer_names]
+    scope = Scope(schemas=operation.table("inputs"))
+    for name, shape in numbers.items():
+        operation.table("env")[name] = f"{{{{ {scope.add(shape.name, schema_of(shape, is_text=True))} }}}}"
+    return operation
+
+
+def _learn_columns(script: Script, partner: Script) -> None:
+    """The port may take apart a column that the old code passes on."""
+    own, others = ([each for each in (side.stdin, *side.files) if each.repeated] for side in (script, partner))
+    for old, new in zip(own, others, strict=True) if len(own) == len(others) else ():
+        mine, theirs = old.each_line().pieces, new.each_line().pieces
+        columns = list((theirs.fields or theirs.positions).values()) if theirs else []
+        if mine and theirs and mine.positions.keys() == theirs.positions.keys():
+            for index, column in mine.positions.items():
+                column.absorb(theirs.positions[index], with_values=False)
+        elif mine:
+            named = list((mine.fields or mine.positions).values())
+            for column, other in best_pairs(named, columns, lambda one, two: likeness(one.name, two.name)):
+                column.absorb(other, with_values=False)
+
+
+def _operands(script: Script) -> list[Option]:
+    operands = script.operands
+    if operands.positions:
+        return [Option("", each.used_as("word")) for each in _renamed(named_positions(operands))]
+    return [Option("", operands.items.used_as("word"), is_list=True)] if operands.items else []
+
+
+def _renamed(shapes: dict[str, Shape]) -> list[Shape]:
+    for name, shape in shapes.items():
+        shape.name = name.replace("column", "argument")
+    return list(shapes.values())
+
+
+def _path_of(shape: Shape, paths: dict[Shape, str], stream: Stream | None = None) -> str | None:
+    named = shape.constant if shape.is_constant else shape.default
+    if isinstance(named, str) and named != "-":
+        path = PurePosixPath(named)
+        return None if path.is_absolute() or ".." in path.parts or not path.name else paths.setdefault(shape, str(path))
+    if not shape.is_input:
+        return None
+    suffix = "json" if stream and stream.document else "txt"
+    return paths.setdefault(shape, f"{'input' if stream else 'output'}{len(paths) + 1 if paths else ''}.{suffix}")
+
+
+def _words(option: Option, scope: Scope, paths: dict[Shape, str]) -> list[str]:
+    value, flag = option.value, literal_text(option.flag)
+    if option.is_switch:
+        return [f"{{% if {scope.add(value.name, {'type': 'boolean'})} %}}{flag}{{% endif %}}"]
+    if value.uses & {"read", "written"}:
+        words = [_path_of(value, paths) or "-"]
+    else:
+        schema = schema_of(value, is_text=True)
+        if not flag.startswith("--") and schema.get("minimum", 0) < 0:
+            schema["minimum"] = 0  # It would be taken for an option.
+        words = [
+            f"{{{{ {scope.add(value.name or 'argument', schema)} }}}}" for _ in range(1 + (option.is_list and not flag))
+        ]
+    return [f"{flag}={words[0]}"] if flag.startswith("--") else [flag, *words] if flag else words
+
+
+def _add_file(operation: Operation, path: str, stream: Stream, scope: Scope) -> None:
+    name = PurePosixPath(path).stem.replace("input", "records")
+    if stream.document and path.endswith(".json"):
+        document = stream.document.settle()
+        operation.table("files", path)["input"] = as_passed(scope.add(name, schema_of(document)), document)
+    else:
+        operation.table("files", path)["template"] = _content(stream, name, scope)
+
+
+def _content(stream: Stream, name: str, scope: Scope) -> str:
+    text = "".join(_COUNT + "\n" if line is stream.count else _line(line, scope) for line in stream.lines)
+    if stream.lines and not stream.repeated:
+        return text
+    inner, first = scope.inner("line"), stream.each_line()
+    body = "".join(_line(line, inner) for line in stream.repeated)
+    if first.pieces and (first.pieces.fields or stream.has_header):
+        text += literal_text(first.separator.join(first.pieces.fields or inner.schemas)) + "\n"
+    elif stream.has_header:
+        text += "header\n"
+    loop = scope.loop(name, inner, body, maxItems=MOST_ITEMS)
+    return text.replace(_COUNT, f"{{{{ {list(scope.schemas)[-1]} | length }}}}") + loop
+
+
+def _line(line: Shape, scope: Scope) -> str:
+    pieces = line.pieces
+    columns = pieces and (pieces.fields or (pieces.positions and named_positions(pieces)))
+    if not columns:
+        return f"{{{{ {scope.add(line.name or 'line', schema_of(line.settle(), is_text=True))} }}}}\n"
+    names = [
+        scope.add(key, schema_of(each.used_as("column", "text").settle(), is_text=True))
+        for key, each in columns.items()
+    ]
+    return literal_text(line.separator).join(f"{{{{ {name} }}}}" for name in names) + "\n"

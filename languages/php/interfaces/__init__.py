@@ -1,0 +1,1 @@
+"""What a PHP side takes and gives, for a guessed manifest."""

@@ -1,0 +1,1 @@
+"""What a Python side takes and gives, for a guessed manifest."""

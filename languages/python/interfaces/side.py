@@ -1,0 +1,125 @@
+"""The scripts, functions and routes of a Python side."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from modernize.engine.inference.roots import Root, Workshops
+from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
+from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.functions import functions_of, parameters_of, result_of, run_file, script_of
+from modernize.languages.interfaces.interfaces import Interfaces, Route, Script
+from modernize.languages.interfaces.shapes import Shape
+from modernize.languages.interfaces.usage import Usage
+from modernize.languages.python.interfaces.openapi import METHODS, OpenApi
+from modernize.languages.python.interfaces.source import PythonSource
+from modernize.sandboxes.errors import BuildError, last_lines
+
+_FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
+_PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
+_WRITES = re.compile(r"'(print|write(lines|rows?|_text|_bytes)?|dump)'")
+_SETTING_UP = re.compile(
+    r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)|warn"
+)
+
+
+def python_interfaces(root: Root, workshops: Workshops) -> Interfaces:
+    source = PythonSource(root, workshops)
+    code = Definitions(source.modules)
+    found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code), doubt=source.doubt)
+    if unread := [file for file in root.files if file not in source.modules]:
+        found.obstacles |= dict.fromkeys(unread, f"{source.runtime} cannot parse it")
+        found.scripts += [Script(file, is_certain=False) for file in unread]
+    applications = list(_applications(code))
+    for file, module in source.modules.items():
+        has_guard = any(isinstance(each, ast.If) and "__name__" in ast.dump(each.test) for each in module.body)
+        is_script = has_guard or PurePosixPath(file).stem == "__main__" or any(map(_does_something, module.body))
+        if is_script and file not in (application[0] for application in applications):
+            found.scripts.append(script_of(file, run_file(file, code), is_certain=has_guard))
+    for file, name, framework in applications[:1]:
+        server = {"app": f"{file.removesuffix('.py').replace('/', '.')}:{name}"}
+        found.routes = [route for function in code.functions for route in _routes(function, code, server)]
+        if not {"requirements.txt", "vendor"} & root.entries.keys():
+            found.guesses.append(
+                f"It needs {framework}, and has no requirements.txt. Add one that lists what it imports."
+            )
+        elif framework == "FastAPI":
+            try:
+                found.routes = _completed(OpenApi(source.api(file, name)).routes(server), found.routes)
+            except BuildError as problem:
+                reason = last_lines(str(problem), 1)
+                found.guesses.append(f"The application did not load, so its routes come from its source: {reason}")
+    return found
+
+
+def _does_something(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        return not _SETTING_UP.match(dotted(statement.value.func))
+    is_compound = isinstance(statement, ast.While | ast.For | ast.With | ast.If)
+    return is_compound and bool(_WRITES.search(ast.dump(statement)))
+
+
+def _applications(code: Definitions) -> Iterator[tuple[str, str, str]]:
+    """The file, the name and the framework of each."""
+    for file, module in code.modules.items():
+        for statement in module.body:
+            if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
+                target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
+                maker = code.function(last_name(statement.value.func), file)
+                if framework := _framework_made_in(maker.node if maker else statement):
+                    yield file, dotted(target), framework
+    for function in code.functions:
+        if not function.owner and not function.node.args.args and (framework := _framework_made_in(function.node)):
+            yield function.file, f"{function.name}()", framework
+
+
+def _framework_made_in(node: ast.AST) -> str | None:
+    called = (last_name(each.func) for each in ast.walk(node) if isinstance(each, ast.Call))
+    return next((name for name in called if name in _FRAMEWORKS), None)
+
+
+def _routes(function: Defined[FunctionNode], code: Definitions, server: Table) -> Iterator[Route]:
+    for decorator in function.node.decorator_list:
+        match decorator:
+            case ast.Call(func=ast.Attribute(attr=verb), args=[ast.Constant(value=str(path)), *_], keywords=keywords):
+                named = (each for key in keywords if key.arg in ("methods", "method") for each in ast.walk(key.value))
+                methods = [str(each.value) for each in named if isinstance(each, ast.Constant)] or ["get"]
+                for method in [verb] if verb in METHODS else methods if verb == "route" else []:
+                    yield _route(Route(method.upper(), path or "/", function.name, server), function, code)
+
+
+def _route(route: Route, function: Defined[FunctionNode], code: Definitions) -> Route:
+    usage, parameters, returned = Usage(code), parameters_of(function, code), Shape()
+    with suppress(RecursionError):
+        returned = usage.run_function(function, parameters)
+    route.request, route.result = usage.surroundings.request, result_of(function, code, returned)
+    if route.result.positions and not route.result.is_input:
+        route.result = route.result.positions[0]  # The status follows it.
+    converters = {found[2] or found[3]: found[1] for found in _PARAMETER.finditer(route.path)}
+    route.path = _PARAMETER.sub(lambda found: f"{{{found[2] or found[3]}}}", route.path)
+    for parameter in parameters:
+        if parameter.name in converters:
+            route.parameters[parameter.name] = parameter.used_as(*["integer"] * (converters[parameter.name] == "int"))
+        elif parameter.declared == "object" or (parameter.fields and "instance" not in parameter.uses):
+            route.request.json = parameter
+        elif parameter.declared:
+            route.request.query.fields[parameter.name] = parameter
+    for shape in filter(None, (route.request.json, route.request.query, route.request.form)):
+        shape.settle()
+    return route
+
+
+def _completed(described: list[Route], read: list[Route]) -> list[Route]:
+    """The document says nothing of a body or a reply that is a plain dict, and the source may."""
+    for route in described:
+        for other in read:
+            if other.method == route.method and route.path.endswith(other.path.rstrip("/")):
+                # It also calls a Decimal in a reply a string.
+                names = [[key for part in each.result.walk() for key in part.fields] for each in (route, other)]
+                if not route.result.kind or (names[0] == names[1] and other.result.declared):
+                    route.result = other.result
+                if route.request.json and not route.request.json.kind:
+                    route.request.json = other.request.json or route.request.json
+    return described
