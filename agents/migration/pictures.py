@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from modernize.formats.rule_results import ReportPart
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item, Storage
+from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.sandboxes.bindings.layouts import Layouts, path_of
 
 

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from modernize.engine.inference.roots import Root, Workshops
 from modernize.languages.cobol.raw_source import bare_code, program_ids
-from modernize.languages.cobol.tokens import QUOTED
+from modernize.languages.cobol.syntax.tokens import QUOTED
 from modernize.languages.interfaces.pieces import Mention, Piece
 from modernize.languages.php.interfaces.pieces import php_pieces
 from modernize.languages.php.interfaces.versions import DIALECTS, php_keys

@@ -12,8 +12,8 @@ from itertools import count
 from modernize.formats.values import Value
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.fields import Field, Text, field_of
-from modernize.languages.cobol.items import Item, LayoutError, Occurs
 from modernize.languages.cobol.members import field_name, members
+from modernize.languages.cobol.syntax.items import Item, LayoutError, Occurs
 
 SURPLUS = "$surplus"
 """The key of the bytes past the end of a record. No COBOL name gives it."""

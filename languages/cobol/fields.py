@@ -10,7 +10,7 @@ from typing import Literal
 from modernize.formats.pictures import MAX_DIGITS, NEGATIVE_OVERPUNCH, Picture, to_number
 from modernize.formats.values import FieldNumber, FieldText, Value
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item, Sign, Storage
+from modernize.languages.cobol.syntax.items import Item, Sign, Storage
 
 _DIGITS = b"0123456789"
 ASCII_SIGNS = (_DIGITS, NEGATIVE_OVERPUNCH.encode())

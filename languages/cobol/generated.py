@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from modernize.languages.cobol.procedure_division import Parameter
+from modernize.languages.cobol.syntax.procedure_division import Parameter
 
 ABEND = "CEE3ABD"
 

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File, Key
-from modernize.languages.cobol.items import LayoutError
+from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.items import LayoutError
 
 PATH_LENGTH = 1024
 

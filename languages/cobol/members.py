@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from modernize.languages.cobol.items import Item
+from modernize.languages.cobol.syntax.items import Item
 
 
 def field_name(name: str) -> str:

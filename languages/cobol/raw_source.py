@@ -2,7 +2,7 @@
 
 import re
 
-from modernize.languages.cobol.tokens import QUOTED, WORD
+from modernize.languages.cobol.syntax.tokens import QUOTED, WORD
 
 _INDICATOR = 6
 _RIGHT_MARGIN = 72

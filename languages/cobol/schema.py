@@ -4,8 +4,8 @@ from typing import Any
 
 from modernize.formats.pictures import Picture
 from modernize.languages.cobol.fields import binary_range
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.members import members, paths
+from modernize.languages.cobol.syntax.items import Item, Storage
 
 _LARGEST_COMP_1 = 3.4e38
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.fields import ASCII_SIGNS, MAINFRAME_SIGNS
-from modernize.languages.cobol.items import Item, Sign, Storage
 from modernize.languages.cobol.members import members
+from modernize.languages.cobol.syntax.items import Item, Sign, Storage
 
 _TO_ASCII = bytes.maketrans(b"".join(MAINFRAME_SIGNS), b"".join(ASCII_SIGNS))
 _TO_MAINFRAME = bytes.maketrans(ASCII_SIGNS[1], MAINFRAME_SIGNS[1])

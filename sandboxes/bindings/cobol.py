@@ -11,11 +11,11 @@ from modernize.formats.trace import Failure, Outcome, Trace
 from modernize.formats.values import Value, encoded, text_or_bytes
 from modernize.formats.wire import wire_field, wire_fields
 from modernize.languages.cobol.codec import decode, encode, initial
-from modernize.languages.cobol.files import File
 from modernize.languages.cobol.indexed import transfer_argument
-from modernize.languages.cobol.items import Item
 from modernize.languages.cobol.members import field_name
-from modernize.languages.cobol.procedure_division import Parameter
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.procedure_division import Parameter
 from modernize.sandboxes.bindings.cobol_stubs import CobolStubs
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan

@@ -9,10 +9,10 @@ from modernize.formats.errors import Place, suggest
 from modernize.formats.manifest import Schema
 from modernize.formats.operations import DeclaredFile
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File
-from modernize.languages.cobol.items import Item, LayoutError
-from modernize.languages.cobol.programs import Program
 from modernize.languages.cobol.schema import record_schema
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item, LayoutError
+from modernize.languages.cobol.syntax.programs import Program
 
 _WAY_OUT = re.compile(r"^(?:/|\.\.(?:/|$))+")
 _IN_EVERY_SANDBOX = ("/tmp/", "/dev/")

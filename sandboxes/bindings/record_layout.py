@@ -9,11 +9,11 @@ from typing import Self
 from modernize.formats.values import RawRecords, Records, Value
 from modernize.languages.cobol.codec import decode, encode
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File
-from modernize.languages.cobol.items import Item
 from modernize.languages.cobol.members import field_name, members, paths
 from modernize.languages.cobol.record_files import records_as_kept, split_fixed, split_lines, split_variable
 from modernize.languages.cobol.signs import with_own_signs
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item
 
 
 def _shape(item: Item) -> Value:

@@ -12,13 +12,13 @@ from modernize.formats.operations import CheckedOperation
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File
 from modernize.languages.cobol.generated import ABEND, abend_source, driver_program, stub_source, symbol_of
 from modernize.languages.cobol.indexed import transfer_program
-from modernize.languages.cobol.items import LayoutError
-from modernize.languages.cobol.procedure_division import Entry as EntryPoint
-from modernize.languages.cobol.procedure_division import Parameter
-from modernize.languages.cobol.programs import Program
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.procedure_division import Entry as EntryPoint
+from modernize.languages.cobol.syntax.procedure_division import Parameter
+from modernize.languages.cobol.syntax.programs import Program
 from modernize.sandboxes.backend import RUNNERS, Toolchain
 from modernize.sandboxes.bindings.cobol import CobolCall, CobolProgram, Linkage
 from modernize.sandboxes.bindings.driver import Driver

@@ -9,8 +9,8 @@ from modernize.formats.bindings import Binding, Kind
 from modernize.formats.descriptions import Description, Descriptions
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.programs import Program, parse_programs
-from modernize.languages.cobol.tokens import QUOTED
+from modernize.languages.cobol.syntax.programs import Program, parse_programs
+from modernize.languages.cobol.syntax.tokens import QUOTED
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.jobs import LINK_MODE, Entry
 from modernize.sandboxes.runtimes.cobol import CobolRuntime

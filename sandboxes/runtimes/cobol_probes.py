@@ -15,7 +15,7 @@ from modernize.languages import cobol
 from modernize.languages.cobol.generated import ABEND
 from modernize.languages.cobol.probes.instrumentation import Surroundings, instrument
 from modernize.languages.cobol.probes.sites import ROUTINE, Table
-from modernize.languages.cobol.probes.statements import ParseError
+from modernize.languages.cobol.syntax.statements import ParseError
 from modernize.sandboxes.backend import RUNNERS
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.jobs import LINK_MODE, Entry

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.procedure_division import Call
-from modernize.languages.cobol.programs import Program, parse_programs
 from modernize.languages.cobol.raw_source import embedded_statements, looks_free_format, program_ids
+from modernize.languages.cobol.syntax.procedure_division import Call
+from modernize.languages.cobol.syntax.programs import Program, parse_programs
 from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.jobs import LINK_MODE, Entry
 from modernize.sandboxes.trees import Entries

@@ -9,9 +9,9 @@ from modernize.formats.pictures import parse_picture
 from modernize.formats.values import FieldNumber, FieldText
 from modernize.languages.cobol.codec import FieldError, decode, encode, initial
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import LayoutError
-from modernize.languages.cobol.programs import parse_programs
 from modernize.languages.cobol.schema import record_schema
+from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.programs import parse_programs
 
 DEFAULT = Dialect()
 DIALECTS = [DEFAULT, Dialect.from_flags(["-std", "mf", "-fsign=EBCDIC"]), Dialect.from_flags([], "cp037")]

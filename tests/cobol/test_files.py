@@ -4,7 +4,6 @@ import pytest
 
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.indexed import transfer_argument, transfer_program
-from modernize.languages.cobol.programs import parse_programs
 from modernize.languages.cobol.record_files import (
     RecordFileError,
     join_fixed,
@@ -15,6 +14,7 @@ from modernize.languages.cobol.record_files import (
     split_lines,
     split_variable,
 )
+from modernize.languages.cobol.syntax.programs import parse_programs
 
 DEFAULT = Dialect()
 

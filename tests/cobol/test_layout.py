@@ -7,8 +7,8 @@ import pytest
 
 from modernize.languages.cobol.codec import decode, encode, initial
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Storage
-from modernize.languages.cobol.programs import parse_programs
+from modernize.languages.cobol.syntax.items import Storage
+from modernize.languages.cobol.syntax.programs import parse_programs
 
 FLAG_SETS = [
     "",

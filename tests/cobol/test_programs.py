@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from modernize.languages.cobol.codec import encode
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import LayoutError
-from modernize.languages.cobol.programs import parse_programs
 from modernize.languages.cobol.raw_source import embedded_statements, looks_free_format, program_ids
-from modernize.languages.cobol.tokens import Kind, tokenize
+from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.programs import parse_programs
+from modernize.languages.cobol.syntax.tokens import Kind, tokenize
 
 COPYBOOK = """\
       * A comment.

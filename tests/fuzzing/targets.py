@@ -16,13 +16,13 @@ from modernize.formats.schemas import domain_of
 from modernize.formats.values import dump_json
 from modernize.languages.cobol.codec import decode, encode, initial
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import LayoutError
 from modernize.languages.cobol.probes.instrumentation import Surroundings, instrument
 from modernize.languages.cobol.probes.sites import Table
-from modernize.languages.cobol.probes.statements import ParseError
-from modernize.languages.cobol.programs import parse_programs
 from modernize.languages.cobol.raw_source import embedded_statements, program_ids
 from modernize.languages.cobol.schema import record_schema
+from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.programs import parse_programs
+from modernize.languages.cobol.syntax.statements import ParseError
 from modernize.languages.php import lexer
 from modernize.languages.php.probes import Instrumenter
 from modernize.oracles import values as oracle

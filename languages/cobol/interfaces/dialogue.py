@@ -11,7 +11,7 @@ from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.flow import Flow, TooTangledError, typed_item
 from modernize.languages.cobol.interfaces.lines import Lines, Scope, literal_text
 from modernize.languages.cobol.interfaces.questions import Answers, Question, Questions
-from modernize.languages.cobol.items import Item
+from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.interfaces.draft import Operation, Table
 from modernize.languages.interfaces.names import listed
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.conditions import ClassTest, Combined, Relation, Test, relations_in
-from modernize.languages.cobol.probes.effects import Effects
-from modernize.languages.cobol.probes.expressions import Expression, Function, Literal, Reference, parts_of
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import ARITHMETIC, Loop, Paragraph, Statement, parse_procedure, walk
-from modernize.languages.cobol.programs import Program
-from modernize.languages.cobol.tokens import Constant, Cursor, Kind, Token
+from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test, relations_in
+from modernize.languages.cobol.syntax.effects import Effects
+from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Reference, parts_of
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.statements import ARITHMETIC, Loop, Paragraph, Statement, parse_procedure, walk
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token
 
 SPELLING_FUNCTIONS = ("NUMVAL", "NUMVAL-C")
 KEEPING_FUNCTIONS = ("UPPER-CASE", "LOWER-CASE", "TRIM", *SPELLING_FUNCTIONS)

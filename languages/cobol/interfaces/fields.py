@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from modernize.formats.pictures import parse_picture
 from modernize.languages.cobol.interfaces.facts import Facts, leaves, overlap
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.members import field_name, members
 from modernize.languages.cobol.schema import record_schema
+from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.names import words
 from modernize.languages.interfaces.shapes import Shape

@@ -7,12 +7,12 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, Literal, TypeAlias
 
 from modernize.languages.cobol.interfaces.facts import Facts, Procedure, overlap, whole_item
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes import expressions
-from modernize.languages.cobol.probes.conditions import ClassTest, Combined, Relation, Test
-from modernize.languages.cobol.probes.statements import Loop, Paragraph, Statement
-from modernize.languages.cobol.procedure_division import Argument
-from modernize.languages.cobol.tokens import Constant, literal_value
+from modernize.languages.cobol.syntax import expressions
+from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.procedure_division import Argument
+from modernize.languages.cobol.syntax.statements import Loop, Paragraph, Statement
+from modernize.languages.cobol.syntax.tokens import Constant, literal_value
 
 Known: TypeAlias = dict[Item, Constant]
 Stack: TypeAlias = "tuple[Point, ...]"

@@ -10,8 +10,8 @@ from decimal import Decimal
 from modernize.formats.pictures import Picture, parse_picture
 from modernize.languages.cobol.interfaces.facts import leaves
 from modernize.languages.cobol.interfaces.fields import Fields
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.schema import record_schema
+from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.names import identifier
 

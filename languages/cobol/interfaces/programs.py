@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from modernize.languages.cobol.files import File
 from modernize.languages.cobol.interfaces.dialogue import add_dialogue
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.lines import Lines, Scope
 from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.members import members
-from modernize.languages.cobol.programs import Program
-from modernize.languages.cobol.tokens import Kind
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.tokens import Kind
 from modernize.languages.interfaces.draft import Operation, Table
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed

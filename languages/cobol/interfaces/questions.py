@@ -6,7 +6,7 @@ from typing import Any
 
 from modernize.languages.cobol.interfaces.flow import Flow, Known, Point, Stack, TooTangledError, common
 from modernize.languages.cobol.interfaces.lines import Lines
-from modernize.languages.cobol.items import Item
+from modernize.languages.cobol.syntax.items import Item
 
 _MOST_QUESTIONS = 300
 _MOST_LITERALS = 30

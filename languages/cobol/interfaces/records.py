@@ -2,11 +2,11 @@
 
 import re
 
-from modernize.languages.cobol.files import File
 from modernize.languages.cobol.interfaces.facts import Facts, leaves, whole_item
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.members import members, paths
-from modernize.languages.cobol.probes.conditions import relations_in
+from modernize.languages.cobol.syntax.conditions import relations_in
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item, Storage
 
 _EARLIER = re.compile("PREV|PRIOR|LAST|OLD|SAVE")
 

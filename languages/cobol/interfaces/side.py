@@ -14,8 +14,8 @@ from modernize.languages.cobol.interfaces.programs import (
     locate_files_of_port,
     takes_a_parm,
 )
-from modernize.languages.cobol.items import LayoutError
-from modernize.languages.cobol.probes.statements import ParseError
+from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.statements import ParseError
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Function, Interfaces, Route, Script
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake

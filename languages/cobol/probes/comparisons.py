@@ -5,10 +5,11 @@ import itertools
 from dataclasses import replace
 
 from modernize.formats.probes import Comparison, ComparisonKind
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.arithmetic import Store
-from modernize.languages.cobol.probes.conditions import Relation, Test, relations_in
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.probes.guards import Guards
+from modernize.languages.cobol.probes.sites import Site, Table, instruction
+from modernize.languages.cobol.syntax.arithmetic import Store
+from modernize.languages.cobol.syntax.conditions import Relation, Test, relations_in
+from modernize.languages.cobol.syntax.expressions import (
     ZERO,
     Expression,
     Function,
@@ -20,9 +21,8 @@ from modernize.languages.cobol.probes.expressions import (
     number,
     parts_of,
 )
-from modernize.languages.cobol.probes.guards import Guards
-from modernize.languages.cobol.probes.sites import Site, Table, instruction
-from modernize.languages.cobol.tokens import Token
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.tokens import Token
 
 
 def file_of(token: Token) -> str:

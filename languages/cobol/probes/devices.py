@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from modernize.languages.cobol.generated import ABEND
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.conditions import Test
-from modernize.languages.cobol.probes.effects import Effects
 from modernize.languages.cobol.probes.file_statuses import FILE_VERBS, OPEN_MODES, FileState, WatchedFile, watched_files
 from modernize.languages.cobol.probes.insertion import Way
 from modernize.languages.cobol.probes.knowledge import Facts, Memory
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Paragraph, Statement, walk
-from modernize.languages.cobol.tokens import Cursor
+from modernize.languages.cobol.syntax.conditions import Test
+from modernize.languages.cobol.syntax.effects import Effects
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Paragraph, Statement, walk
+from modernize.languages.cobol.syntax.tokens import Cursor
 
 _MAX_STEPS = 60_000
 """Statements followed in one pass. More would serve programs with more flags, and delay their first build."""

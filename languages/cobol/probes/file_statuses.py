@@ -8,10 +8,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from modernize.languages.cobol.files import File
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.tokens import Cursor
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.tokens import Cursor
 
 FILE_VERBS = ("OPEN", "CLOSE", "READ", "WRITE", "REWRITE", "DELETE", "START")
 OPEN_MODES = ("INPUT", "OUTPUT", "I-O", "EXTEND")

@@ -5,8 +5,7 @@ A probe reads operands that the program itself may skip, as when an earlier part
 
 from decimal import Decimal
 
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.syntax.expressions import (
     Expression,
     Function,
     Literal,
@@ -14,7 +13,8 @@ from modernize.languages.cobol.probes.expressions import (
     Operation,
     Reference,
 )
-from modernize.languages.cobol.probes.names import Names
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
 
 _HARMLESS_FUNCTIONS = {"UPPER-CASE", "LOWER-CASE", "REVERSE", "LENGTH", "BYTE-LENGTH", "ORD"}
 _FUNCTIONS_THAT_RAISE = {

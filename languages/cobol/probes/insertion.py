@@ -7,15 +7,15 @@ import typing
 from collections.abc import Sequence
 
 from modernize.formats.probes import Branch
-from modernize.languages.cobol.probes.arithmetic import stores_of
 from modernize.languages.cobol.probes.comparisons import Comparisons, file_of, readable
-from modernize.languages.cobol.probes.conditions import Relation, read_condition, read_when
-from modernize.languages.cobol.probes.expressions import ExpressionReader, NotUnderstood, Reference, number
 from modernize.languages.cobol.probes.guards import Guards
-from modernize.languages.cobol.probes.names import Names
 from modernize.languages.cobol.probes.sites import Table, instruction
-from modernize.languages.cobol.probes.statements import ARITHMETIC, Arm, Loop, Paragraph, Statement
-from modernize.languages.cobol.tokens import Token
+from modernize.languages.cobol.syntax.arithmetic import stores_of
+from modernize.languages.cobol.syntax.conditions import Relation, read_condition, read_when
+from modernize.languages.cobol.syntax.expressions import ExpressionReader, NotUnderstood, Reference, number
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import ARITHMETIC, Arm, Loop, Paragraph, Statement
+from modernize.languages.cobol.syntax.tokens import Token
 
 Edit: typing.TypeAlias = tuple[int, int, str]
 Way: typing.TypeAlias = tuple[Statement | Paragraph, Arm | str]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from modernize.languages.cobol.probes.devices import device_ways
 from modernize.languages.cobol.probes.guards import Guards
 from modernize.languages.cobol.probes.insertion import Edit, Insertion
-from modernize.languages.cobol.probes.names import Names
 from modernize.languages.cobol.probes.sites import Table
-from modernize.languages.cobol.probes.statements import parse_procedure
-from modernize.languages.cobol.programs import Program
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.statements import parse_procedure
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any, NamedTuple, TypeAlias
 
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.probes.conditions import ClassTest, Combined, Relation, Test
-from modernize.languages.cobol.probes.expressions import Expression, Literal, Reference
-from modernize.languages.cobol.probes.names import Names
+from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
+from modernize.languages.cobol.syntax.expressions import Expression, Literal, Reference
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
 
 Known: TypeAlias = bytes | Decimal
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from modernize.formats.probes import Branch, Comparison
-from modernize.languages.cobol.probes.expressions import Expression, Function, Literal, NotUnderstood, Operation
 from modernize.languages.cobol.probes.guards import Guards
+from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, NotUnderstood, Operation
 
 ROUTINE = "modernize_probe"
 

@@ -6,8 +6,8 @@ Beside plain text there are `stored`, a number in some form, and `fields`, sever
 from collections.abc import Callable, Hashable
 from itertools import accumulate, pairwise
 
-from modernize.languages.cobol.items import Storage
 from modernize.languages.cobol.rules.forms import Form, digits_form, plain, scaled
+from modernize.languages.cobol.syntax.items import Storage
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import EMPTY, FALSE, TRUE, Term, and_, const, ite, make, unknown
 

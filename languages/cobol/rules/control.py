@@ -6,19 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from modernize.languages.cobol.probes.conditions import read_condition
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory
+from modernize.languages.cobol.rules.operands import Operands
+from modernize.languages.cobol.rules.procedures import Procedures, Span
+from modernize.languages.cobol.syntax.conditions import read_condition
+from modernize.languages.cobol.syntax.expressions import (
     Expression,
     ExpressionReader,
     NotUnderstood,
     Operation,
     Reference,
 )
-from modernize.languages.cobol.probes.statements import Arm, Statement
-from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory
-from modernize.languages.cobol.rules.operands import Operands
-from modernize.languages.cobol.rules.procedures import Procedures, Span
-from modernize.languages.cobol.tokens import Cursor
+from modernize.languages.cobol.syntax.statements import Arm, Statement
+from modernize.languages.cobol.syntax.tokens import Cursor
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.machine import Path
 from modernize.languages.symbolic.terms import ONE, TRUE, Term, const, not_, unknown

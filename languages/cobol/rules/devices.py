@@ -4,12 +4,12 @@ from collections.abc import Hashable
 from functools import partial
 
 from modernize.formats.pictures import parse_picture
-from modernize.languages.cobol.items import Storage
-from modernize.languages.cobol.probes.expressions import Expression, ExpressionReader, Literal
-from modernize.languages.cobol.probes.statements import Statement
 from modernize.languages.cobol.rules.contents import Pieces, joined, stored
 from modernize.languages.cobol.rules.forms import form_of_picture, scaled
 from modernize.languages.cobol.rules.operands import Operands, number_spelled
+from modernize.languages.cobol.syntax.expressions import Expression, ExpressionReader, Literal
+from modernize.languages.cobol.syntax.items import Storage
+from modernize.languages.cobol.syntax.statements import Statement
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import member

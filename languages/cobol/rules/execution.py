@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File
 from modernize.languages.cobol.generated import ABEND
-from modernize.languages.cobol.items import Item
 from modernize.languages.cobol.members import field_name
-from modernize.languages.cobol.probes.expressions import ExpressionReader, Literal, NotUnderstood, Reference
-from modernize.languages.cobol.probes.statements import ARITHMETIC, Statement, walk
 from modernize.languages.cobol.rules import updates
 from modernize.languages.cobol.rules.control import Control
 from modernize.languages.cobol.rules.devices import Console, display
 from modernize.languages.cobol.rules.filing import Filing, Stored, Variable, files_made
 from modernize.languages.cobol.rules.memory import Memory
 from modernize.languages.cobol.rules.procedures import Procedures
+from modernize.languages.cobol.syntax.expressions import ExpressionReader, Literal, NotUnderstood, Reference
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.statements import ARITHMETIC, Statement, walk
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given, Run, fuel_for
 from modernize.languages.symbolic.machine import END

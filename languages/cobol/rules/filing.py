@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from modernize.formats.operations import DeclaredFile
-from modernize.languages.cobol.files import File, Key
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.expressions import ExpressionReader, NotUnderstood, Reference
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Statement
 from modernize.languages.cobol.rules.memory import Memory, Place
 from modernize.languages.cobol.rules.operands import Operands
-from modernize.languages.cobol.tokens import Cursor
+from modernize.languages.cobol.syntax.expressions import ExpressionReader, NotUnderstood, Reference
+from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.tokens import Cursor
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import count_of, member, observed, sized

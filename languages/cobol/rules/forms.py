@@ -7,7 +7,7 @@ from functools import cache
 from modernize.formats.pictures import MAX_DIGITS, parse_picture
 from modernize.languages.cobol.codec import decode, encode
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item, Storage
+from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import TRUE, ZERO, Term, and_, const, ite, number, unknown
 

@@ -7,12 +7,12 @@ from decimal import Decimal
 
 from modernize.formats.values import encoded
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item, Storage
 from modernize.languages.cobol.members import members
-from modernize.languages.cobol.probes.names import Names
 from modernize.languages.cobol.rules.contents import Contents, Pieces, constant, filled, joined, stored
 from modernize.languages.cobol.rules.forms import Form
-from modernize.languages.cobol.tokens import Constant, Cursor
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.inputs import member
 from modernize.languages.symbolic.machine import Machine

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial, reduce
 
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.probes.conditions import ClassTest, Combined, Relation, Test
-from modernize.languages.cobol.probes.expressions import Expression, Function, Literal, Operation, Reference
-from modernize.languages.cobol.probes.names import Names
 from modernize.languages.cobol.rules.contents import constant, filled, is_printable, stored
 from modernize.languages.cobol.rules.forms import Form, digits_form, plain
 from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory, Place, as_bytes
+from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
+from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Operation, Reference
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import (
     TRUE,

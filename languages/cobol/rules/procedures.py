@@ -1,9 +1,9 @@
 """The paragraphs of one program, and where its PERFORMs and GO TOs lead."""
 
-from modernize.languages.cobol.probes.effects import Effects
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Statement, parse_procedure
-from modernize.languages.cobol.tokens import Cursor, Token
+from modernize.languages.cobol.syntax.effects import Effects
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Statement, parse_procedure
+from modernize.languages.cobol.syntax.tokens import Cursor, Token
 
 Span = tuple[int, int]
 """The first and the last paragraph."""

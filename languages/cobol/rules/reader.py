@@ -2,13 +2,13 @@
 
 from modernize.engine.extraction.readers import Builder, NoEntry, Reader, traced
 from modernize.formats.operations import CheckedOperation
-from modernize.languages.cobol.files import File
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import ParseError
 from modernize.languages.cobol.rules.execution import Build, World
 from modernize.languages.cobol.rules.filing import Stored
 from modernize.languages.cobol.rules.procedures import Procedures
 from modernize.languages.cobol.rules.structure import Structure
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import ParseError
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.sandboxes.bindings.layouts import Layouts, path_of
 from modernize.sandboxes.bindings.record_layout import RecordLayout

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.arithmetic import stores_of
-from modernize.languages.cobol.probes.expressions import NotUnderstood, Operation, constant
-from modernize.languages.cobol.probes.statements import ARITHMETIC, Arm, Statement
 from modernize.languages.cobol.rules.filing import file_named
 from modernize.languages.cobol.rules.procedures import Procedures
 from modernize.languages.cobol.rules.updates import results_of
-from modernize.languages.cobol.tokens import Kind, Token, literal_value
+from modernize.languages.cobol.syntax.arithmetic import stores_of
+from modernize.languages.cobol.syntax.expressions import NotUnderstood, Operation, constant
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.statements import ARITHMETIC, Arm, Statement
+from modernize.languages.cobol.syntax.tokens import Kind, Token, literal_value
 from modernize.languages.symbolic.analysis import Form, Guard, Limit, Lines, Link, Routine, excerpt, unique
 
 _ACCESS = {"READ": "read", "START": "read", "WRITE": "write", "REWRITE": "update", "DELETE": "delete"}

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.rules.contents import joined
+from modernize.languages.cobol.rules.forms import Form
+from modernize.languages.cobol.rules.memory import leaves
+from modernize.languages.cobol.rules.operands import Operands, calculated
+from modernize.languages.cobol.syntax.expressions import (
     Expression,
     ExpressionReader,
     NotUnderstood,
@@ -13,12 +16,9 @@ from modernize.languages.cobol.probes.expressions import (
     Reference,
     constant,
 )
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Statement
-from modernize.languages.cobol.rules.contents import joined
-from modernize.languages.cobol.rules.forms import Form
-from modernize.languages.cobol.rules.memory import leaves
-from modernize.languages.cobol.rules.operands import Operands, calculated
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Statement
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import FALSE, TRUE, ZERO, Term, and_, ite, not_, or_, unknown
 

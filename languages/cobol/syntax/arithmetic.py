@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial, reduce
 
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.syntax.expressions import (
     Expression,
     ExpressionReader,
     Function,
@@ -16,8 +15,9 @@ from modernize.languages.cobol.probes.expressions import (
     Reference,
     parts_of,
 )
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Statement
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Statement
 
 _KEYWORDS = ("TO", "FROM", "BY", "INTO", "GIVING", "REMAINDER", "=", "EQUAL", "EQUALS")
 _OPERATORS = {"ADD": "+", "SUBTRACT": "-", "MULTIPLY": "*", "DIVIDE": "/"}

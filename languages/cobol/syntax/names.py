@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from modernize.languages.cobol.items import Condition, Item
-from modernize.languages.cobol.programs import Program
-from modernize.languages.cobol.tokens import Cursor, Token
+from modernize.languages.cobol.syntax.items import Condition, Item
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.tokens import Cursor, Token
 
 _REGISTERS = ("RETURN-CODE", "SORT-RETURN", "TALLY", "NUMBER-OF-CALL-PARAMETERS")
 _AFTER_INDEXES = (".", "PIC", "PICTURE", "VALUE", "USAGE", "ASCENDING", "DESCENDING", "DEPENDING")

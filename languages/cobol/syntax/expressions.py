@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.tokens import Constant, Cursor, Kind, Token
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token
 
 _RANKS = (("+", "-"), ("*", "/"), ("**", "^"))
 _NESTING_WORDS = {"NOT", "LENGTH", "BYTE-LENGTH", "ADDRESS", *(sign for rank in _RANKS for sign in rank)}

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from modernize.formats.values import text_or_bytes
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.tokens import Constant, Cursor, literal_value
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, literal_value
 
 _FIGURATIVE: dict[str, Constant] = {
     **dict.fromkeys(("ZERO", "ZEROS", "ZEROES"), Decimal(0)),

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from modernize.languages.cobol.data_division import DataDivision
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.files import File, read_file
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.procedure_division import Call, Entry, Parameter, ProcedureDivision
-from modernize.languages.cobol.scope import Scope
-from modernize.languages.cobol.tokens import Constant, Cursor, Kind, Token, literal_value, tokenize
+from modernize.languages.cobol.syntax.data_division import DataDivision
+from modernize.languages.cobol.syntax.files import File, read_file
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.procedure_division import Call, Entry, Parameter, ProcedureDivision
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token, literal_value, tokenize
 
 _HEADERS = ("PROGRAM-ID", "FUNCTION-ID")
 

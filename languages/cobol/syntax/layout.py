@@ -4,7 +4,7 @@ import sys
 
 from modernize.formats.pictures import MAX_SIZE, Picture, parse_picture
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.items import Item, Sign, Storage
+from modernize.languages.cobol.syntax.items import Item, Sign, Storage
 
 _NATIVE_IS_BIG_ENDIAN = sys.byteorder == "big"
 _MAX_BINARY_DIGITS = 18

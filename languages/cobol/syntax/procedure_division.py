@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from modernize.languages.cobol.files import File
-from modernize.languages.cobol.items import Item, Storage
-from modernize.languages.cobol.scope import Scope
-from modernize.languages.cobol.tokens import Constant, Cursor, Kind
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind
 
 VERBS = frozenset(
     """ACCEPT ADD ALLOCATE ALTER CALL CANCEL CLOSE COMMIT COMPUTE CONTINUE DELETE DISPLAY DIVIDE ENTRY EVALUATE EXHIBIT

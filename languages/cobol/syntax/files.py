@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from modernize.languages.cobol.data_division import FileDescription
-from modernize.languages.cobol.items import Item, LayoutError
-from modernize.languages.cobol.scope import Scope
-from modernize.languages.cobol.tokens import Cursor, Kind, literal_value
+from modernize.languages.cobol.syntax.data_division import FileDescription
+from modernize.languages.cobol.syntax.items import Item, LayoutError
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Cursor, Kind, literal_value
 
 Organization: TypeAlias = Literal["line", "sequential", "indexed", "relative"]
 

@@ -8,10 +8,10 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from modernize.formats.pictures import MAX_DIGITS, PictureError, parse_picture
-from modernize.languages.cobol.items import Condition, Item, Occurs, Sign, Storage
-from modernize.languages.cobol.layout import INTEGER_USAGES, USAGES, lay_out
-from modernize.languages.cobol.scope import Scope
-from modernize.languages.cobol.tokens import Constant, Cursor, Kind, Token
+from modernize.languages.cobol.syntax.items import Condition, Item, Occurs, Sign, Storage
+from modernize.languages.cobol.syntax.layout import INTEGER_USAGES, USAGES, lay_out
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token
 
 _SECTIONS = ("FILE", "WORKING-STORAGE", "LOCAL-STORAGE", "LINKAGE")
 _WITHOUT_EFFECT = {"IS", "USAGE", "SIGN", "GLOBAL", "EXTERNAL", "BASED", "VOLATILE", "TYPEDEF"}

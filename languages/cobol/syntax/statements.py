@@ -6,9 +6,9 @@ As in cobc's grammar, a phrase or a scope terminator belongs to the innermost op
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.procedure_division import VERBS
-from modernize.languages.cobol.tokens import Cursor, Kind, Token
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.procedure_division import VERBS
+from modernize.languages.cobol.syntax.tokens import Cursor, Kind, Token
 
 MAX_NESTING = 200
 """Each ELSE IF of a chain is a level. Reading and inserting recurse, within Python's own limit."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.syntax.expressions import (
     ZERO,
     Expression,
     ExpressionReader,
@@ -11,9 +11,9 @@ from modernize.languages.cobol.probes.expressions import (
     Reference,
     constant,
 )
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Statement
-from modernize.languages.cobol.tokens import Cursor, Token
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.tokens import Cursor, Token
 
 _OPERATORS = {
     **{symbol: symbol for symbol in ("=", "<", ">", "<=", ">=", "<>")},

@@ -2,20 +2,20 @@
 
 from functools import cache
 
-from modernize.languages.cobol.items import Item
-from modernize.languages.cobol.probes.conditions import ClassTest, Combined, Relation, Test, read_condition, read_when
-from modernize.languages.cobol.probes.expressions import (
+from modernize.languages.cobol.probes.file_statuses import FILE_VERBS
+from modernize.languages.cobol.probes.knowledge import Memory
+from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test, read_condition, read_when
+from modernize.languages.cobol.syntax.expressions import (
     Expression,
     ExpressionReader,
     NotUnderstood,
     Reference,
     constant,
 )
-from modernize.languages.cobol.probes.file_statuses import FILE_VERBS
-from modernize.languages.cobol.probes.knowledge import Memory
-from modernize.languages.cobol.probes.names import Names
-from modernize.languages.cobol.probes.statements import Loop, Statement, walk
-from modernize.languages.cobol.tokens import Cursor, Kind
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.statements import Loop, Statement, walk
+from modernize.languages.cobol.syntax.tokens import Cursor, Kind
 
 
 class Effects:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from modernize.formats.pictures import Picture
-from modernize.languages.cobol.tokens import Constant
+from modernize.languages.cobol.syntax.tokens import Constant
 
 
 class LayoutError(ValueError):

@@ -1,0 +1,1 @@
+"""The one parsed form of a COBOL program: tokens, data items, typed statements and their flow graph."""
