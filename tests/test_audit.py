@@ -7,7 +7,7 @@ from support import manifest, modernize
 
 from modernize.engine.auditing import in_seeded_order
 from modernize.languages.php.faults import php_faults
-from modernize.languages.php.lexer import Dialect
+from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.python.faults import python_faults
 
 INPUT = 'inputs.n = { type = "integer", minimum = 0, maximum = 9 }'

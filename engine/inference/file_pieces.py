@@ -10,7 +10,7 @@ from modernize.languages.cobol.syntax.tokens import QUOTED
 from modernize.languages.interfaces.pieces import Mention, Piece
 from modernize.languages.php.interfaces.pieces import php_pieces
 from modernize.languages.php.interfaces.versions import DIALECTS, php_keys
-from modernize.languages.php.lexer import PhpSyntaxError
+from modernize.languages.php.syntax.lexer import PhpSyntaxError
 from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
 from modernize.sandboxes.runtimes.cobol_sources import COPYBOOK_SUFFIXES

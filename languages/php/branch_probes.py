@@ -2,9 +2,9 @@
 
 from modernize.formats.probes import Branch
 from modernize.languages.php.insertions import Insertions
-from modernize.languages.php.lexer import Dialect
 from modernize.languages.php.loops import is_never_empty, loops_over_filled_arrays
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.nodes import Node
 
 
 def _guards_a_definition(choice: Node) -> bool:

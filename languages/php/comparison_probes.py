@@ -2,7 +2,7 @@
 
 from modernize.formats.probes import Comparison, ComparisonKind
 from modernize.languages.php.insertions import Insertions
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.nodes import Node
 
 _EQUALITIES = {"==", "!=", "<>", "===", "!=="}
 _ORDERINGS = {"<", "<=", ">", ">=", "<=>"}

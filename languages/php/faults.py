@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from modernize.languages.faults import COMPARISONS, Fault, next_number, other_word
-from modernize.languages.php.lexer import Dialect, PhpSyntaxError, Token
-from modernize.languages.php.nodes import Node
-from modernize.languages.php.parser import Parser
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, Token
+from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.parser import Parser
 
 _COMPARISONS = {**COMPARISONS, "===": "!==", "!==": "==="}
 _OTHER_FUNCTION = {"floor": "ceil", "ceil": "floor", "intval": "round"}

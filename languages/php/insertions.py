@@ -3,8 +3,8 @@
 from bisect import bisect_right
 
 from modernize.formats.probes import Branch, Comparison
-from modernize.languages.php.lexer import line_starts
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.lexer import line_starts
+from modernize.languages.php.syntax.nodes import Node
 
 RECORDER = "ModernizeProbes"
 

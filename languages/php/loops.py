@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.nodes import Node
 
 
 def is_never_empty(node: Node) -> bool:

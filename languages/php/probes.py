@@ -7,10 +7,10 @@ from modernize.formats.probes import Branch, Comparison
 from modernize.languages.php.branch_probes import BranchProbes
 from modernize.languages.php.comparison_probes import ComparisonProbes
 from modernize.languages.php.insertions import RECORDER, Insertions
-from modernize.languages.php.lexer import Dialect, PhpSyntaxError, line_starts
-from modernize.languages.php.nodes import Node
-from modernize.languages.php.parser import Parser
 from modernize.languages.php.reach import Unit
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, line_starts
+from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.parser import Parser
 
 
 class Instrumenter:

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from modernize.languages.php.lexer import NAME
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.lexer import NAME
+from modernize.languages.php.syntax.nodes import Node
 
 _ANY = "\0"
 _INTERPOLATED = re.compile(rf"\{{\$.*?\}}|\$\{{.*?\}}|\${NAME}(?:\[.*?\]|->{NAME})?")

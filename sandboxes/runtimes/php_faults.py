@@ -3,7 +3,7 @@
 from modernize.formats.probes import ProbeMap
 from modernize.languages.faults import Fault
 from modernize.languages.php.faults import php_faults
-from modernize.languages.php.lexer import Dialect
+from modernize.languages.php.syntax.lexer import Dialect
 from modernize.sandboxes.trees import Entries
 
 

@@ -11,9 +11,9 @@ from typing import Any
 from modernize.formats.bindings import Binding
 from modernize.formats.probes import Branch, Comparison, ProbeMap
 from modernize.languages.php import probes as php_probes
-from modernize.languages.php.lexer import Dialect
 from modernize.languages.php.probes import Instrumenter
 from modernize.languages.php.reach import Reach, Unit
+from modernize.languages.php.syntax.lexer import Dialect
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.runtimes.php_frameworks import document_root
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings

@@ -23,8 +23,8 @@ from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.cobol.syntax.programs import parse_programs
 from modernize.languages.cobol.syntax.statements import ParseError
-from modernize.languages.php import lexer
 from modernize.languages.php.probes import Instrumenter
+from modernize.languages.php.syntax import lexer
 from modernize.oracles import values as oracle
 from modernize.sandboxes.bindings.tagged import load_reply
 from modernize.sandboxes.databases.dumps import read_dump

@@ -4,9 +4,9 @@ import ast
 import re
 from contextlib import suppress
 
-from modernize.languages.php.lexer import NAME, Dialect, PhpSyntaxError, Token
-from modernize.languages.php.nodes import Node
-from modernize.languages.php.parser import Parser
+from modernize.languages.php.syntax.lexer import NAME, Dialect, PhpSyntaxError, Token
+from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.parser import Parser
 
 _RELATIONS: dict[str, type[ast.cmpop]] = {
     **dict.fromkeys(("==", "===", "!=", "!==", "<>"), ast.Eq),

@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 
 from modernize.languages.interfaces.pieces import ANY_OBJECT, Kind, Mention, Piece
-from modernize.languages.php.lexer import NAME, Dialect, Token, line_starts
-from modernize.languages.php.nodes import Node
-from modernize.languages.php.parser import Parser
+from modernize.languages.php.syntax.lexer import NAME, Dialect, Token, line_starts
+from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.parser import Parser
 
 _MODIFIERS = ("public", "private", "protected", "static", "final", "abstract")
 _INCLUDES = ("include", "include_once", "require", "require_once")

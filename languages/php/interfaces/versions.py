@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from modernize.engine.inference.roots import Root
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.php.lexer import Dialect
+from modernize.languages.php.syntax.lexer import Dialect
 
 DIALECTS = {"php5.2": Dialect((5, 2), True), "php7.4": Dialect((7, 4), False), "php8": Dialect((8, 2), False)}
 

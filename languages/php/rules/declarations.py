@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from modernize.languages.php.lexer import Dialect
-from modernize.languages.php.nodes import Node
-from modernize.languages.php.parser import Parser
+from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.parser import Parser
 
 _SCALARS = ("int", "float", "string", "bool")
 _MODIFIERS = ("public", "protected", "private", "readonly")

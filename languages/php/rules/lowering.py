@@ -8,10 +8,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import count
 
-from modernize.languages.php.lexer import Dialect, PhpSyntaxError, line_starts
-from modernize.languages.php.nodes import Node as Source
 from modernize.languages.php.rules.declarations import Declarations, FullParser
-from modernize.languages.php.rules.strings import pieces_of, text_of
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, line_starts
+from modernize.languages.php.syntax.nodes import Node as Source
+from modernize.languages.php.syntax.strings import pieces_of, text_of
 from modernize.languages.symbolic.analysis import LONGEST_EXCERPT, Lines, excerpt
 from modernize.languages.symbolic.scripts import floats, tree
 from modernize.languages.symbolic.scripts.tree import Node

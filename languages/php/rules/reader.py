@@ -6,10 +6,10 @@ from bisect import bisect_right
 
 from modernize.engine.extraction.readers import Builder, NoEntry, Reader, named_by_command, traced
 from modernize.formats.bindings import Binding
-from modernize.languages.php.lexer import PhpSyntaxError, line_starts
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.files import conventions
 from modernize.languages.php.rules.lowering import Lowering
+from modernize.languages.php.syntax.lexer import PhpSyntaxError, line_starts
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import Structure

@@ -1,8 +1,8 @@
 """Parses PHP statements. One grammar takes every version, so it accepts more than any PHP does."""
 
-from modernize.languages.php.expressions import ExpressionParser
-from modernize.languages.php.lexer import Token
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.expressions import ExpressionParser
+from modernize.languages.php.syntax.lexer import Token
+from modernize.languages.php.syntax.nodes import Node
 
 _CLASSES = ("class", "interface", "trait", "enum")
 _MODIFIERS = ("abstract", "final", "readonly")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from modernize.languages.php.lexer import NAME
+from modernize.languages.php.syntax.lexer import NAME
 from modernize.languages.symbolic.terms import Term, const, unknown
 
 _IN_QUOTES = re.compile(

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from modernize.languages.php.lexer import Dialect, Lexer, PhpSyntaxError, Token
-from modernize.languages.php.nodes import Node
+from modernize.languages.php.syntax.lexer import Dialect, Lexer, PhpSyntaxError, Token
+from modernize.languages.php.syntax.nodes import Node
 
 # From the loosest. `.` stands with `+` as before PHP 8, which moves no operand that a probe wraps.
 _LEVELS = (

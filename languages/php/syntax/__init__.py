@@ -1,0 +1,1 @@
+"""The one parsed form of PHP, which probes, audit, inference and rule extraction all read."""
