@@ -15,8 +15,9 @@ from modernize.languages.symbolic.analysis import Given, Run
 from modernize.languages.symbolic.machine import END, RISK, Held
 from modernize.languages.symbolic.manifest_terms import argument_terms, expression_term
 from modernize.languages.symbolic.scripts import texts, tree
+from modernize.languages.symbolic.scripts.evaluator import ERROR, EXIT, Closure, Frame, Place
 from modernize.languages.symbolic.scripts.heap import ABSENT, Object, is_collection, thing
-from modernize.languages.symbolic.scripts.interpreter import ERROR, EXIT, Closure, Frame, Items, Place
+from modernize.languages.symbolic.scripts.interpreter import Items
 from modernize.languages.symbolic.scripts.streams import Input
 from modernize.languages.symbolic.terms import (
     EMPTY,

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from modernize.languages.symbolic.analysis import Form, Guard, Lines, Link, Routine, excerpt, tables_in, unique
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.interpreter import is_formula
 from modernize.languages.symbolic.scripts.tree import Node, last_name
 
 _ROUNDING_DOWN = {"//", "classic /", "(int)", "int", "long", "floor", "intval", "intdiv", "trunc"}
@@ -147,7 +146,7 @@ class Structure:
             case tree.Logic(is_and=False, left=left, right=right, lines=Lines() as lines):
                 guards.append(_guard(node, "default", f"{left.text} is empty", right, lines, inside, left))
             case tree.Assign(lines=Lines() as lines) | tree.Return(lines=Lines() as lines):
-                if not inside and is_formula(node):
+                if not inside and tree.is_formula(node):
                     names = {getattr(each, "name", "") for each in node.value.walk()}
                     form: Form = "truncation" if names & _ROUNDING_DOWN and "round" not in names else "formula"
                     guards.append(_guard(node, form, node.text, tree.Block([node]), lines, "", node.value))

@@ -237,3 +237,12 @@ def definitions(root: Node) -> Iterator[Function | Class]:
         if isinstance(node, Function | Class):
             yield node
             yield from definitions(node.body)
+
+
+def is_formula(node: Assign | Return) -> bool:
+    """It multiplies or divides. Sums and counts are bookkeeping."""
+    parts = [*node.value.walk()]
+    if any(isinstance(each, Container) for each in parts):
+        return False
+    signs = [each.name for each in parts if isinstance(each, Operation)]
+    return bool({"*", "/", "//", "classic /", "**"} & {*signs, getattr(node, "sign", "")})
