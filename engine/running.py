@@ -24,8 +24,9 @@ from modernize.engine.harness.selection import Selection, load_known_case
 from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import Budget, budget_in_words
-from modernize.engine.search.corpus import Corpus
-from modernize.engine.search.exploration import Discovery, Exploration, OnCase
+from modernize.engine.search.corpus_folder import CorpusFolder
+from modernize.engine.search.exploration import Exploration
+from modernize.engine.search.judging import Discovery, ExplorationOptions, OnCase
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.findings import build_finding, finding_of
 from modernize.engine.triage.grouping import Profile, crashes_first, grouped
@@ -79,7 +80,7 @@ class Run:
         names = options.operation
         selection = Selection.of_names(bundle, [names] if isinstance(names, str) else names or ())
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._corpus = None if options.corpus is None else Corpus(Path(options.corpus))
+        self._corpus = None if options.corpus is None else CorpusFolder(Path(options.corpus))
         self.listener: Listener = options.listener or (lambda _: None)
         self._saved = {file: load_known_case(bundle, file) for file in bundle.saved_case_files()}
         self._saved |= {Path(f"known case {number}"): case for number, case in enumerate(options.first, 1)}
@@ -163,14 +164,13 @@ class Run:
 
     def _search(self, budget: Budget) -> None:
         unfinished, graph = [], self._graph
+        ledger = graph.ledger if graph else None
+        options = ExplorationOptions(budget, self.listener, self._options.on_case, self._baseline, ledger)
         for subject, saved, is_searched in self._subjects():
             trials = [subject.read(case, Place(str(file))) for file, case in saved.items()]
             trials[:0] = self._baseline.trials(subject) if self._baseline else ()
             kept = list(self._corpus.values(subject)) if self._corpus else []
-            on_case, ledger = self._options.on_case, graph.ledger if graph else None
-            exploration = Exploration(
-                self._harness, subject, trials, kept, budget, self.listener, on_case, self._baseline, ledger
-            )
+            exploration = Exploration(self._harness, subject, trials, kept, options)
             self._explorations.append(exploration)
             has_a_judge = self._harness.first_side == "legacy" or (graph and graph.has_checks(exploration))
             if is_searched and has_a_judge:
@@ -263,7 +263,9 @@ class Run:
             conclusion = concluder.of_a_graph_check(problems, is_refuted=graph is not None and graph.has_refutations)
         names = [operation.name for operation in conclusion.operations if operation.cases]
         inputs = {name: harness.operation_subject(name).inputs for name in names}
-        fingerprints = stored_fingerprints(each.fingerprints for each in explorations if each.differing)
+        fingerprints = stored_fingerprints(
+            each.judging.fingerprints for each in explorations if each.account.whole.differing
+        )
         port = harness.running.get("modern")
         report = Report(
             verdict=conclusion.verdict,

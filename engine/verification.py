@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from modernize.engine.events import Listener
 from modernize.engine.opening import open_bundle
 from modernize.engine.running import Run, RunOptions
-from modernize.engine.search.exploration import OnCase
+from modernize.engine.search.judging import OnCase
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.report import Report

@@ -111,6 +111,8 @@ class Finding(ReportPart):
     summary: str = ""
     cases: int = 0
     """How many of the searched cases showed it."""
+    strategy: str | None = None
+    """The strategy that proposed the first of them, or `saved`, `corpus` or `shrinking`."""
     notes: list[str] = []
     diagnosis: str | None = None
     suspects: list[Suspect] = []
@@ -202,6 +204,14 @@ class CaseCounts(ReportPart):
         return CaseCounts(**{state: count + getattr(other, state) for state, count in self})
 
 
+class StrategyCounts(ReportPart):
+    """What one way of proposing cases came to."""
+
+    cases: int
+    features: int = 0
+    """The branches, outcomes of comparisons and the like that its cases were the first to reach."""
+
+
 class LeftOut(ReportPart):
     """Something that the run did not try."""
 
@@ -223,6 +233,8 @@ class OperationResult(ReportPart):
     verdict: Verdict | None = None
     """What the run's verdict would be if this were all that it held."""
     counts: CaseCounts | None = None
+    strategies: dict[str, StrategyCounts] = {}
+    """Of its own search. The cases in which an operation was a step are listed under their workflow."""
 
 
 class Notice(ReportPart):

@@ -14,6 +14,7 @@ from modernize.formats.manifest import SideName
 from modernize.formats.report import CaseCounts
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Deferred
+from modernize.oracles.mismatch import Rule
 
 State: TypeAlias = Literal["agreed", "accepted", "known", "differing", "unexplained", "over_limit", "not_run"]
 """The fields of CaseCounts, less `shrinking`."""
@@ -89,7 +90,7 @@ class Work:
 class Account:
     def __init__(self, subject: Subject, side: SideName) -> None:
         """`side` is the one that says what became of a case: the legacy side, unless it does not run."""
-        self._side = side
+        self.side = side
         self._given = {file.name for operation in subject.operations for file in operation.files if file.is_given}
         self.whole = Book()
         self.steps: dict[str, Book] = defaultdict(Book)
@@ -101,6 +102,27 @@ class Account:
         """The first of each kind, for each operation."""
         self.endings: Counter[str] = Counter()
         """How the first cases ended."""
+        self.has_legacy_finished = False
+        self.false_start: Result | None = None
+        """The first case that the legacy side did not get through, while it had got through none."""
+        self.hidden: Counter[Rule] = Counter()
+        """The cases in which each comparison rule hid a difference."""
+        self.warnings: dict[SideName, Counter[str]] = {"legacy": Counter(), "modern": Counter()}
+        self.cases_by_strategy: Counter[str] = Counter()
+        self.features_by_strategy: Counter[str] = Counter()
+
+    def credit(self, strategy: str, new_features: int) -> None:
+        """Once for each case."""
+        self.cases_by_strategy[strategy] += 1
+        self.features_by_strategy[strategy] += new_features
+
+    def note_asides(self, result: Result) -> None:
+        """Counts what the rules hid in a case, and what each side warned of."""
+        if result.judgement.hidden:
+            self.hidden.update(result.judgement.hidden)
+        for side, traces in result.traces.items():
+            if warnings := {warning for trace in traces for warning in trace.warnings}:
+                self.warnings[side].update(warnings)
 
     def enter(self, result: Result, ending: State | Cause, last_step: int | None = None) -> None:
         """Once for each case. `last_step` is where it differed or was given up. The steps before it agreed."""
@@ -111,7 +133,7 @@ class Account:
             self.steps[name].enter(ending if last_step is None or name == steps[-1].operation else "agreed")
         if not isinstance(ending, Cause):
             self.first_of.setdefault(ending, trial)
-        traces = result.traces[self._side]
+        traces = result.traces[self.side]
         for step, trace in zip(steps, traces, strict=False):
             self.work[step.operation].see(trial, trace, self._given)
         if self.whole.cases <= _CASES_FOR_ENDINGS:
@@ -122,7 +144,7 @@ class Account:
         self.enter(result, "not_run", gap.step)
 
     def enter_limit(self, result: Result, step: int) -> None:
-        self.limits.setdefault(result.traces[self._side][step].outcome, result.trial)
+        self.limits.setdefault(result.traces[self.side][step].outcome, result.trial)
         self.enter(result, "over_limit", step)
 
 

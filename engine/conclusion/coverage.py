@@ -230,7 +230,7 @@ class RunCoverage:
             for exploration in self._explorations:
                 trial: Trial | None = exploration.spectrum.first.get(feature_of(site_of("legacy", identity), TAKEN))
                 if trial:
-                    near = exploration.guide.atlas.near_misses
+                    near = exploration.corpus.near_misses
                     misses = [near[site] for n in other.comparisons if (site := site_of("legacy", n)) in near]
                     if misses and other.line == branch.line:
                         trial = exploration.subject.trial(min(misses, key=lambda miss: miss.distance).entry.value)

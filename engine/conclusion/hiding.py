@@ -67,13 +67,13 @@ def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:
     """Where the sides agreed only because too little was compared."""
     for exploration in explorations:
         name = exploration.subject.name
-        if 0 < exploration.cases <= exploration.hidden[NOTHING_LEFT._replace(operation=name)]:
+        if 0 < exploration.cases <= exploration.account.hidden[NOTHING_LEFT._replace(operation=name)]:
             message = (
                 "The rules in `compare` and `accept` leave nothing to compare, in any case. "
                 "Narrow them to the part that may differ."
             )
             yield Notice(name="everything-hidden", operation=name, message=message)
-        for rule in exploration.hidden:
+        for rule in exploration.account.hidden:
             if rule.key == CUT and rule.value == UNREAD_RESULT and rule.example:
                 message = (
                     f"The result, `{rule.example.legacy!s:.200}`, was not compared: nothing of it can be read. "

@@ -56,8 +56,8 @@ def problems_of(exploration: Exploration) -> Iterator[Notice]:
     """What keeps any run from passing, even one that only checks a graph against the legacy side."""
     subject = exploration.subject
     yield from unsteadiness_of(subject, exploration.confirmer)
-    if exploration.false_start and not exploration.has_legacy_finished:
-        trace = exploration.false_start.traces["legacy"][0]
+    if exploration.account.false_start and not exploration.account.has_legacy_finished:
+        trace = exploration.account.false_start.traces["legacy"][0]
         if trace.outcome.is_limit:
             mend = f"Check that its input lets it end, or raise `run.{_SETTING_OF[trace.outcome]}`."
             message = f"The legacy side {trace.outcome} on every case, and never finished. {mend}"
@@ -65,7 +65,7 @@ def problems_of(exploration: Exploration) -> Iterator[Notice]:
             reason = to_stored(trace.failure and trace.failure.message)
             mends = (gap.mend for gap, _ in exploration.account.gaps.values())
             message = f"The legacy side does not start on any case: {reason}\n{next(mends, '')}".strip()
-        yield _notice(subject, "legacy-does-not-run", message, exploration.false_start.trial)
+        yield _notice(subject, "legacy-does-not-run", message, exploration.account.false_start.trial)
     if exploration.stopped == "exhausted" and not exploration.searched:
         message = "No input was found that meets `assume`. Loosen it, narrow the inputs towards it, or save a case."
         yield _notice(subject, "no-cases", message)
@@ -74,9 +74,9 @@ def problems_of(exploration: Exploration) -> Iterator[Notice]:
 def uncompared_cases(exploration: Exploration) -> Iterator[Notice]:
     """One for each reason why a case did not come to a comparison that stands."""
     subject, confirmer, account = exploration.subject, exploration.confirmer, exploration.account
-    if not exploration.has_legacy_finished:
+    if not exploration.account.has_legacy_finished:
         return  # `legacy-does-not-run` says it all.
-    who = "Both sides" if len(confirmer.running) > 1 else f"The {exploration.first_side} side"
+    who = "Both sides" if len(confirmer.running) > 1 else f"The {exploration.account.side} side"
     for outcome, trial in account.limits.items():
         yield limit_notice(subject, outcome, trial, who)
     for gap, trial in account.gaps.values():
@@ -93,13 +93,13 @@ def sameness_of(exploration: Exploration, *, is_total: bool = False) -> Iterator
     """Where nearly all cases ended alike or, with `is_total`, all."""
     endings = exploration.account.endings
     total = endings.total()
-    if total < _FEWEST_FOR_A_SHARE or not exploration.has_legacy_finished:
+    if total < _FEWEST_FOR_A_SHARE or not exploration.account.has_legacy_finished:
         return
     [(ending, count)] = endings.most_common(1)
     if count >= (1 if is_total else _NEARLY_ALL) * total:
         how = to_stored(ending.partition("\0")[0])
         message = (
-            f"{count} of the first {total} cases ended on the {exploration.first_side} side with {how}, "
+            f"{count} of the first {total} cases ended on the {exploration.account.side} side with {how}, "
             "which proves little. Narrow the inputs to what it accepts, or save a case that it does."
         )
         yield _notice(exploration.subject, "same-rejection", message)
@@ -108,7 +108,7 @@ def sameness_of(exploration: Exploration, *, is_total: bool = False) -> Iterator
 def warnings_of(exploration: Exploration) -> Iterator[Notice]:
     """What a reader should know, and what cannot make a verdict wrong."""
     subject, confirmer = exploration.subject, exploration.confirmer
-    if exploration.stopped == "limits" and exploration.has_legacy_finished:
+    if exploration.stopped == "limits" and exploration.account.has_legacy_finished:
         message = f"The search ended after {exploration.searched} cases: too many passed a limit."
         yield _notice(subject, "stopped-early", message)
     for side in sorted(confirmer.slowed):
@@ -127,13 +127,15 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
             "The search copies no such value. Put a made-up one in that file, and save a case that has it."
         )
         yield _notice(subject, "private-value", message)
-    if count := exploration.investigator.passed_over:
+    if count := exploration.judging.investigator.passed_over:
         message = f"{count} more differing cases were not looked into. Mend these and run again."
         yield _notice(subject, "more-causes", message)
     # A port moves its code, so the place of a warning does not tell it from the old one.
-    known = {text.rsplit(" in ", 1)[0] for text in exploration.warnings["legacy"]}
+    known = {text.rsplit(" in ", 1)[0] for text in exploration.account.warnings["legacy"]}
     only_modern = [
-        item for item in exploration.warnings["modern"].most_common() if item[0].rsplit(" in ", 1)[0] not in known
+        item
+        for item in exploration.account.warnings["modern"].most_common()
+        if item[0].rsplit(" in ", 1)[0] not in known
     ]
     only = "only " * (len(confirmer.running) > 1)
     for text, count in only_modern[:_MOST_WARNINGS_LISTED]:

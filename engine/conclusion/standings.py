@@ -35,6 +35,7 @@ def result_so_far(exploration: Exploration) -> OperationResult:
         cases=exploration.cases,
         differing=exploration.failing,
         stopped=exploration.stopped or "interrupted",
+        strategies=exploration.by_strategy(),
     )
 
 
@@ -87,6 +88,7 @@ class Standings:
             coverage=coverage,
             hidden=self._rule_uses(name, holding),
             counts=counts,
+            strategies=next((each.by_strategy() for each in holding if not each.subject.is_workflow), {}),
         )
         # Code that never got going has no coverage to speak of.
         return Standing(result, OperationSummary(counts, not idle, gate), idle or missed)
@@ -121,5 +123,6 @@ class Standings:
         rules = (rule._replace(operation=operation) for rule in self._harness.judges[operation].rules())
         counts: Counter[Rule] = Counter()
         for exploration in explorations:
-            counts.update({rule: count for rule, count in exploration.hidden.items() if rule.operation == operation})
+            hidden = exploration.account.hidden
+            counts.update({rule: count for rule, count in hidden.items() if rule.operation == operation})
         return rule_uses(counts, list(rules))

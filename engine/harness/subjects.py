@@ -16,6 +16,9 @@ from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Value, to_stored
 from modernize.sandboxes.bindings.driver import Step
 
+SAVED, SHRINKING = "saved", "shrinking"
+"""Stand in the place of a strategy for the cases that the search did not propose."""
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -25,6 +28,8 @@ class Trial:
     steps: Sequence[Step]
     recorded: Sequence[Trace] | None = None
     """What stands in for the legacy side."""
+    strategy: str = SAVED
+    """Where the case came from."""
 
 
 class Subject(ABC):
@@ -34,6 +39,7 @@ class Subject(ABC):
     place: Place
     domain: Domain
     operations: Sequence[CheckedOperation]
+    is_workflow = False
     required_steps = 1
     optional_steps = 0
 
@@ -42,7 +48,7 @@ class Subject(ABC):
         """Whether the value meets `assume`."""
 
     @abstractmethod
-    def trial(self, value: Value) -> Trial: ...
+    def trial(self, value: Value, strategy: str = SHRINKING) -> Trial: ...
 
     @abstractmethod
     def stored(self, trial: Trial) -> dict[str, Value]:
@@ -83,8 +89,8 @@ class OperationSubject(Subject):
         absent = [name for name in self._optional if value["absent"][name]]
         return Step(self.name, value["inputs"], absent, value.get("after_days", 0))
 
-    def trial(self, value: Value) -> Trial:
-        return Trial(value, [self.step(value)])
+    def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
+        return Trial(value, [self.step(value)], strategy=strategy)
 
     def stored(self, trial: Trial) -> dict[str, Value]:
         return _stored_step(trial.steps[0], trial.recorded[0] if trial.recorded else None)
@@ -112,6 +118,8 @@ class OperationSubject(Subject):
 
 class WorkflowSubject(Subject):
     """Its values are lists of steps or, if the order is fixed, objects of them. The setup is no part of a value."""
+
+    is_workflow = True
 
     def __init__(self, name: str, keys: Workflow, place: Place, members: dict[str, OperationSubject]) -> None:
         self.name = name
@@ -147,10 +155,9 @@ class WorkflowSubject(Subject):
     def admits(self, value: Value) -> bool:
         return all(self._members[step["operation"]].admits(step) for step in self._listed(value))
 
-    def trial(self, value: Value) -> Trial:
-        return Trial(
-            value, [*self._setup, *(self._members[step["operation"]].step(step) for step in self._listed(value))]
-        )
+    def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
+        steps = (self._members[step["operation"]].step(step) for step in self._listed(value))
+        return Trial(value, [*self._setup, *steps], strategy=strategy)
 
     def stored(self, trial: Trial) -> dict[str, Value]:
         recorded: Sequence[Trace | None] = trial.recorded or [None] * len(trial.steps)

@@ -13,8 +13,8 @@ BUNDLE_EFFORT = 64_000
 LEAST_EFFORT = 12_000
 """For each operation, however many share the bundle's."""
 FEWEST_CASES, MOST_CASES = 150, 20_000
-QUIET_CASES = 3_000
-"""The default search ends once this many in a row have reached nothing new, and as many as came before them."""
+_GRACE_SECONDS = 15
+"""How long past `--time` a finding may still be shrunk."""
 
 _ENGINE_COST = 1.5
 _COLD_COST = 60.0
@@ -32,6 +32,10 @@ class Budget:
     @property
     def is_default(self) -> bool:
         return not self.cases and not self.deadline
+
+    @property
+    def shrinking_deadline(self) -> float | None:
+        return self.deadline and self.deadline + _GRACE_SECONDS
 
 
 def budget_in_words(cases: int | None, seconds: float | None) -> str:

@@ -196,7 +196,7 @@ class Assessor:
             value = with_changes(subject.domain, trial.value, {(*path, "inputs"): changed})
         except (EvaluationError, BundleError, OutsideDomainError, LookupError, TypeError):
             return None
-        return (subject.trial(value), number) if changed != inputs and subject.admits(value) else None
+        return (subject.trial(value, "rules"), number) if changed != inputs and subject.admits(value) else None
 
     def relation(self, check: Check, first: Result, second: Result, number: int) -> Assessment:
         side, verdicts = self._harness.first_side, Verdicts()

@@ -143,6 +143,7 @@ def finding_of_violation(monitor: Monitor, violation: Violation) -> Finding | No
         differences=differences,
         summary=f"{name}: {differences[0].message}",
         cases=ledger.quietly_failing(name, claim=first.check.claim),
+        strategy=violation.strategy,
         notes=notes_about(monitor, first),
         steps=steps_of(first.result)[: first.step + 1],
         crash=None if first.result.traces["legacy"][first.step].failure else crash,

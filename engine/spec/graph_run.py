@@ -56,7 +56,7 @@ class GraphRun:
         """A search that was cut short may not have come to the case that refutes a claim, so it blames no more."""
         for exploration in explorations:
             assert exploration.monitor
-            if exploration.investigator.causes.found:
+            if exploration.judging.investigator.causes.found:
                 exploration.monitor.settle_differences()
             for violation in () if is_cut_short else exploration.monitor.settle_the_rest():
                 yield from filter(None, [self.add_violation(exploration, violation)])

@@ -34,6 +34,8 @@ class Violation:
     """Claims that the port breaks on one case, where no difference between the sides shows it."""
 
     breaches: Sequence[Breach]
+    strategy: str
+    """Of the case that first broke one."""
 
 
 class Monitor:
@@ -187,7 +189,7 @@ class Monitor:
         if self._is_open(breach.check.claim) and (found := self._confirmed(breach)):
             binding = [each for each in found if self.ledger.standings[each.check.claim].binds_the_port]
             self.note(binding)
-            yield Violation(binding)
+            yield Violation(binding, breach.result.trial.strategy)
 
     def note(self, breaches: Sequence[Breach]) -> None:
         """For breaches on a case that is small already."""

@@ -31,6 +31,8 @@ class Cause:
     """Some of its other cases, by which a diagnosis is checked."""
     is_repeat: bool = False
     """It is an earlier one's cause showing in another way, and is reported with that."""
+    strategy: str | None = None
+    """Of the case that first showed it."""
 
     @property
     def is_regression(self) -> bool:

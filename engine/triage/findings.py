@@ -27,7 +27,7 @@ from modernize.sandboxes.cache import digest
 def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Finding:
     subject, spectrum, result = exploration.subject, exploration.spectrum, cause.smallest
     # Two causes can have the same symptoms, if each shows on a boundary of its own.
-    twins = [each for each in exploration.investigator.causes.found if each.symptoms == cause.symptoms]
+    twins = [each for each in exploration.judging.investigator.causes.found if each.symptoms == cause.symptoms]
     turn = next(number for number, each in enumerate(twins) if each is cause)
     differences = differences_of(result)
     notes = notes_on(result)
@@ -43,6 +43,7 @@ def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Findi
         summary=f"{subject.name}: {headline}",
         crash=crash,
         cases=cause.cases,
+        strategy=cause.strategy,
         notes=notes,
         diagnosis=None if crash else _diagnosis(cause, spectrum, is_php=is_php),
         suspects=spectrum.suspects(cause.observation, cause.failing),

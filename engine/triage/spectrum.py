@@ -60,15 +60,16 @@ class Spectrum:
         """The number of the case that first reached each."""
         self._cases = 0
 
-    def add(self, trial: Trial, observation: Observation) -> bool:
-        """Whether the case reached anything new."""
+    def add(self, trial: Trial, observation: Observation) -> int:
+        """How many features the case was the first to reach."""
         self._cases += 1
         if self.first.keys() >= observation.features:
-            return False
-        self.turns.update(dict.fromkeys(observation.features - self.first.keys(), self._cases))
-        self.first.update(dict.fromkeys(observation.features - self.first.keys(), trial))
+            return 0
+        new = observation.features - self.first.keys()
+        self.turns.update(dict.fromkeys(new, self._cases))
+        self.first.update(dict.fromkeys(new, trial))
         self.novelties.append(trial)
-        return True
+        return len(new)
 
     def boundaries_of(self, failing: Tally, smallest: Observation) -> set[Feature]:
         """The exact boundaries that every one of a cause's cases stands on."""

@@ -13,7 +13,9 @@ from modernize.sandboxes.cache import digest
 from modernize.sandboxes.errors import is_disk_full
 
 
-class Corpus:
+class CorpusFolder:
+    """The folder of `--corpus`, with a folder of case files for each operation and workflow."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         try:

@@ -1,0 +1,175 @@
+"""What becomes of each case of a search: its state in the account and, if the sides differ, its cause."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from modernize.engine.baselines.baseline import Baseline
+from modernize.engine.baselines.fingerprints import Fingerprints
+from modernize.engine.conclusion.accounting import Account
+from modernize.engine.events import Listener
+from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.budget import Budget
+from modernize.engine.search.observations import Observation, Observer
+from modernize.engine.triage.causes import Cause
+from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.investigation import Investigator
+from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.engine.triage.spectrum import Spectrum
+from modernize.engine.triage.symptoms import symptoms_of
+from modernize.engine.values.hints import Hints
+from modernize.formats.trace import Outcome
+from modernize.oracles.mismatch import Mismatch
+
+if TYPE_CHECKING:
+    from modernize.engine.spec.ledger import Ledger
+    from modernize.engine.spec.monitor import Monitor, Violation
+
+Discovery: TypeAlias = "Cause | Violation"
+
+OnCase = Callable[[Subject, Result, list[Mismatch]], None]
+"""Is shown each case that was judged, with the mismatches that count."""
+
+_CALIBRATED_CASES = (2, 40)
+"""These are run again in fresh processes: an early one, and one after earlier cases may have left state behind."""
+
+
+@dataclass(frozen=True)
+class ExplorationOptions:
+    """What all the searches of one run have in common."""
+
+    budget: Budget
+    listener: Listener
+    on_case: OnCase | None = None
+    baseline: Baseline | None = None
+    ledger: "Ledger | None" = None
+    """Where the bundle has a graph."""
+    switched_off: frozenset[str] = frozenset()
+    """Strategies that propose nothing. It is for measuring what each adds, and no command sets it."""
+
+
+class Judging:
+    """Judges the cases of one search, and has those that differ shrunk and confirmed."""
+
+    def __init__(
+        self, harness: Harness, subject: Subject, options: ExplorationOptions, on_activity: Callable[[str], None]
+    ) -> None:
+        self._harness = harness
+        self._subject = subject
+        self._options = options
+        self.confirmer = Confirmer(harness, subject)
+        self.monitor: Monitor | None = None
+        literals = harness.literals(subject)
+        if options.ledger:
+            from modernize.engine.spec import monitor  # A bundle without a graph does not pay for loading it.
+
+            deadline = options.budget.shrinking_deadline
+            self.monitor = monitor.Monitor(harness, subject, options.ledger, self.confirmer, deadline, on_activity)
+            literals = [*self.monitor.literals, *literals]
+        self.hints = Hints(literals)
+        probes = {name: side.probes for name, side in harness.sides.items()}
+        self.observer = Observer(probes, self.hints.texts, is_workflow=subject.is_workflow)
+        self.spectrum = Spectrum(probes)
+        if options.baseline:
+            options.baseline.watch(subject, self.spectrum.passing)
+        self.investigator = Investigator(
+            harness, subject, self.confirmer, self.observer, self.spectrum, on_activity, options.baseline
+        )
+        self.account = Account(subject, harness.first_side)
+        self.fingerprints = Fingerprints(subject)
+        self._held_back: list[tuple[Result, Observation]] = []
+        """Cases that the legacy side did not get through. They are judged only once it has got through one."""
+
+    @property
+    def breaking_rules(self) -> int:
+        """The cases on which the sides agree, but the port breaks the graph."""
+        return self.monitor.ledger.quietly_failing(self._subject.name) if self.monitor else 0
+
+    @property
+    def has_found_fault(self) -> bool:
+        return bool(self.investigator.causes.found or self.breaking_rules)
+
+    def cause_of(self, result: Result, observation: Observation) -> Cause | None:
+        """The known cause to which a case that differs is put down."""
+        symptoms = symptoms_of(result.trial, self.confirmer.steady_mismatches(result))
+        return self.investigator.causes.explaining(symptoms, observation) if symptoms else None
+
+    def judge(self, result: Result, observation: Observation, number: int) -> Iterator[Discovery]:
+        """`number` counts the search's cases from 1."""
+        account, legacy = self.account, result.traces["legacy"]
+        if not account.has_legacy_finished:
+            if any(trace.is_complete for trace in legacy):
+                account.has_legacy_finished = True
+                while self._held_back:
+                    yield from self._judge(*self._held_back.pop(0), number)
+            else:
+                account.false_start = account.false_start or result
+                # A flood has something to compare, where a hang or a failed start has not.
+                if legacy[0].outcome is not Outcome.FLOODED:
+                    self._held_back.append((result, observation))
+                    return
+        yield from self._judge(result, observation, number)
+
+    def close_the_books(self, searched: int) -> None:
+        """Gives a state to the cases that were held back to the end."""
+        while self._held_back:
+            result, _ = self._held_back.pop(0)
+            if (step := result.step_over_a_limit()) is not None:
+                self.account.enter_limit(result, step)
+            elif gap := gap_in(result.trial, result.traces["legacy"]):
+                self.account.enter_gap(result, gap)
+            else:
+                self.account.enter(result, "not_run", 0)
+        # An interruption can come while a case is being looked into.
+        self.account.whole.states["unexplained"] += searched - self.account.whole.cases
+
+    def _judge(self, result: Result, observation: Observation, number: int) -> Iterator[Discovery]:
+        on_case, baseline = self._options.on_case, self._options.baseline
+        if number in _CALIBRATED_CASES and not result.judgement.mismatches:
+            result = self._calibrated(result)
+        cause = self._settle(result, observation)
+        self.fingerprints.add(result, observation, result.judgement.mismatches)
+        self.account.note_asides(result)
+        if on_case:
+            on_case(self._subject, result, self.confirmer.steady_mismatches(result))
+            if cause:
+                on_case(self._subject, cause.smallest, self.confirmer.steady_mismatches(cause.smallest))
+        if self.monitor:
+            yield from self.monitor.judge(result, observation, self.confirmer.steady_mismatches(result))
+            if baseline and not result.judgement.mismatches:
+                baseline.check_breaches(self._subject, result, self.monitor.observed_in_breaches)
+        if cause:
+            yield cause
+
+    def _calibrated(self, result: Result) -> Result:
+        """The case as it runs once the sides have been checked against fresh processes."""
+        modes = dict(self.confirmer.modes)
+        self.confirmer.calibrate(result)
+        if modes == self.confirmer.modes:
+            return result
+        return self._harness.run(result.trial, dict(self.confirmer.modes))
+
+    def _settle(self, result: Result, observation: Observation) -> Cause | None:
+        """Enters the case in the account. Returns its cause, if that is a new one."""
+        baseline = self._options.baseline
+        mismatches = self.confirmer.steady_mismatches(result) or result.judgement.mismatches
+        gap = gap_in(result.trial, result.traces["legacy"])
+        is_accepted = any(rule.key == "accept" and count for rule, count in result.judgement.hidden.items())
+        if gap and (mismatches[0].step >= gap.step if mismatches else not is_accepted):
+            result.judgement.mismatches = []
+            self.account.enter_gap(result, gap)
+        elif mismatches:
+            ruling = self.investigator.look_into(result, observation, self._options.budget.shrinking_deadline)
+            is_undecided = baseline and baseline.is_undecided(self._subject, result.trial)
+            self.account.enter(result, "unexplained" if is_undecided else ruling.ending, mismatches[0].step)
+            if ruling.is_new and isinstance(ruling.ending, Cause):
+                ruling.ending.strategy = result.trial.strategy
+                return ruling.ending
+        elif (step := result.step_over_a_limit()) is not None:
+            self.account.enter_limit(result, step)
+        else:
+            self.spectrum.passing.add(observation)
+            self.confirmer.recent.append(result)
+            self.account.enter(result, "accepted" if is_accepted else "agreed")
+        return None
