@@ -7,14 +7,13 @@ from modernize.languages.python.rules.operators import held, is_plain
 from modernize.languages.python.rules.scopes import Descriptor, foreign_name, names_bound
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Run
-from modernize.languages.symbolic.machine import END, RISK, Held
+from modernize.languages.symbolic.machine import END, Held
 from modernize.languages.symbolic.manifest_terms import argument_terms
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import ERROR, Closure, Frame
+from modernize.languages.symbolic.scripts.evaluator import ERROR, RESULT, Closure, Frame
 from modernize.languages.symbolic.scripts.heap import thing
 from modernize.languages.symbolic.scripts.interpreter import Items
 from modernize.languages.symbolic.terms import (
-    FALSE,
     NONE,
     ONE,
     ZERO,
@@ -28,7 +27,6 @@ from modernize.languages.symbolic.terms import (
     unknown,
 )
 
-RESULT = "result"
 _EXPORTED_DEPTH = 6
 """Of a result's nested parts. A rule about a deeper one would be too long to read, and an object may hold itself."""
 
@@ -46,10 +44,7 @@ class Execution(PythonCalls):
         arguments = [*map(self.heap.of_input, argument_terms(self.given.binding.keys.args, self.given.inputs))]
         with machine.region(END):
             callee = self._module(path, path.removesuffix(".py"))
-            # A module that fails to load fails the build, and what it printed is not the call's.
-            machine.set(RISK, FALSE)
-            machine.forget_printed()
-            machine.set(RESULT, unknown())
+            self.start_call()
             for step in name.split("."):
                 callee = self.heap.cases(partial(self._field, step), callee)
             machine.set(RESULT, self._exported(self.call_value(callee, arguments), _EXPORTED_DEPTH))

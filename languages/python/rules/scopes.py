@@ -2,6 +2,7 @@
 
 import builtins
 from abc import ABC
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -20,10 +21,8 @@ from modernize.languages.symbolic.terms import (
     TRUE,
     Term,
     const,
-    fields_of,
     ite,
     list_of,
-    record_of,
     unknown,
 )
 
@@ -89,7 +88,8 @@ class PythonScopes(Library, ABC):
                 self.parents[name] = [base.__name__ for base in value.__bases__ if base is not object]
         for file in self.files.values():
             for each in tree.definitions(file.body):
-                self.parents |= {each.name: [*map(tree.last_name, each.bases)]} if isinstance(each, tree.Class) else {}
+                if isinstance(each, tree.Class):
+                    self.parents[each.name] = [*map(tree.last_name, each.bases)]
 
     def _module(self, path: str, name: str) -> Term:
         if path not in self._frames:
@@ -125,9 +125,8 @@ class PythonScopes(Library, ABC):
 
     def _variable(self, name: str) -> Term:
         frame = self._home(name)
-        if (value := self.machine.get(Held(frame, name))) is ABSENT and (
-            not frame.outer or frame in self._class_frames
-        ):
+        value = self.machine.get(Held(frame, name))
+        if value is ABSENT and (not frame.outer or frame in self._class_frames):
             return unknown() if name in names_bound(frame.function) and frame.outer else thing(name)
         return self.required(value, "UnboundLocalError" if frame.outer else "NameError")
 
@@ -138,28 +137,26 @@ class PythonScopes(Library, ABC):
                 return partial(self._variable, name), partial(self.machine.set, Held(self._home(name), name))
             case tree.Item():
                 owner, key = self.evaluate(node.owner), self.evaluate(node.key)
-                return partial(cases, self.item, owner, key), lambda value: cases(
-                    partial(self.store_item, value), owner, key
-                )
+                read = partial(cases, self.item, owner, key)
+                return read, lambda value: cases(partial(self.store_item, value), owner, key)
             case tree.Field(name=name):
                 owner = self.evaluate(node.owner)
-                return partial(cases, partial(self._field, name), owner), lambda value: cases(
-                    partial(self._store_field, name, value), owner
-                )
+                read = partial(cases, partial(self._field, name), owner)
+                return read, lambda value: cases(partial(self._store_field, name, value), owner)
             case tree.Container(values=targets):
                 return self.give_up, partial(cases, partial(self._unpack, targets))
         return self.give_up, lambda value: self.machine.lose()
 
     def _unpack(self, targets: list[tree.Node], value: Term) -> Term:
         def assign(content: Term) -> Term:
+            items: Sequence[Term] = ()
             if content.op == "list":
-                self.fail(const(len(content.args) != len(targets)), "ValueError")
+                items = content.args
+                self.fail(const(len(items) != len(targets)), "ValueError")
             else:
                 self.unfollowed(value)
             for position, target in enumerate(targets):
-                self.place(target)[1](
-                    content.args[position] if content.op == "list" and content.args[position:] else unknown()
-                )
+                self.place(target)[1](items[position] if position < len(items) else unknown())
             return NONE
 
         whole = held(value, "list", "tuple")
@@ -179,32 +176,26 @@ class PythonScopes(Library, ABC):
             inner = self._modules.find(owner.detail.function.lines.file, f".{name}") if value is ABSENT else None
             return self._module(inner, name) if inner else self.required(value, "AttributeError")
         instance = held(owner, "instance")
-        if not (
-            class_ := instance.class_ if instance else owner.detail if isinstance(owner.detail, OwnClass) else None
-        ):
+        class_ = instance.class_ if instance else owner.detail
+        if not isinstance(class_, OwnClass):
             self.fail(const(owner is NONE), "AttributeError")
             return self.unfollowed(owner)
         shared = self._inherited(class_, name)
         if isinstance(wrapped := shared.detail, Descriptor):
             if wrapped.kind == "property":
                 return self.call_value(wrapped.callee, [owner])
-            return (
-                wrapped.callee if wrapped.kind == "staticmethod" else thing(BoundMethod(wrapped.callee, thing(class_)))
-            )
+            if wrapped.kind == "staticmethod":
+                return wrapped.callee
+            return thing(BoundMethod(wrapped.callee, thing(class_)))
         if instance and isinstance(shared.detail, Closure):
             return thing(BoundMethod(shared, owner))
         own = self.lookup(instance, const(name)) if instance else ABSENT
         return self.required(ite(self.heap.is_(own, ABSENT), shared, self.present(own)), "AttributeError")
 
     def _store_field(self, name: str, value: Term, owner: Term) -> Term:
-        def store(content: Term) -> Term:
-            self.heap.let_go(value if content.op != "record" else NONE)
-            return record_of(fields_of(content) | {name: value}) if content.op == "record" else content
-
-        if (instance := held(owner, "instance")) and not isinstance(
-            self._inherited(instance.class_, name).detail, Descriptor
-        ):
-            self.heap.put(instance, self.heap.cases(store, self.heap.content(instance)))
+        instance = held(owner, "instance")
+        if instance and not isinstance(self._inherited(instance.class_, name).detail, Descriptor):
+            self.heap.set_field(instance, name, value)
         elif isinstance(scope := owner.detail, Frame | OwnClass):
             self.machine.set(Held(scope if isinstance(scope, Frame) else scope.frame, name), value)
         elif instance or foreign_name(owner) == "sys":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from modernize.languages.symbolic.analysis import Given, fuel_for
-from modernize.languages.symbolic.machine import END, Held, Machine, Owner
+from modernize.languages.symbolic.machine import END, RISK, Held, Machine, Owner
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.heap import ABSENT, Heap, Object, things_in
 from modernize.languages.symbolic.scripts.tree import Node
@@ -25,8 +25,8 @@ from modernize.languages.symbolic.terms import (
     unknown,
 )
 
-THROWN, ERROR, EXIT = "thrown", "error", "exit"
-"""Variables: the class of the exception under way, of the one that ended the run, and the exit status."""
+THROWN, ERROR, EXIT, RESULT = "thrown", "error", "exit", "result"
+"""Variables: the class of the exception under way, of the one that ended the run, the exit status, a call's result."""
 MAX_CALL_DEPTH = 24
 """A deeper call is given up. Each takes many of the engine's own frames, and business code seldom goes so deep."""
 MAX_RECURSION = 2
@@ -205,6 +205,12 @@ class Evaluator(ABC):
     def show(self, statement: Node, text: Term) -> None:
         self.machine.print(statement, text if text.kind == "text" else unknown("text"))
 
+    def start_call(self) -> None:
+        """Once the files are loaded. One that fails to load fails the build, and what it printed is not the call's."""
+        self.machine.set(RISK, FALSE)
+        self.machine.forget_printed()
+        self.machine.set(RESULT, unknown())
+
     def exit_status(self, on_error: int) -> Term:
         return ite(self.heap.is_(self.machine.get(ERROR), NONE), self.machine.get(EXIT), const(on_error))
 
@@ -281,9 +287,8 @@ class Evaluator(ABC):
         """The value on a way where it is not ABSENT."""
         if value.kind != "any" or self.heap.is_(value, ABSENT) is FALSE:
             return value
-        *others, (_, whole) = [each for each in self.heap.alternatives(value) if each[1] is not ABSENT] or [
-            (TRUE, NONE)
-        ]
+        alternatives = [(test, part) for test, part in self.heap.alternatives(value) if part is not ABSENT]
+        *others, (_, whole) = alternatives or [(TRUE, NONE)]
         for test, part in reversed(others):
             whole = ite(test, part, whole)
         return whole

@@ -16,20 +16,24 @@ from modernize.languages.symbolic.terms import (
     Term,
     const,
     entries_in,
+    fields_of,
     ite,
     list_of,
     make,
     or_,
     pairs_of,
+    record_of,
     unknown,
 )
 
 ABSENT = make("thing", (), "any", "absent")
 """The value of a variable that has not been set."""
 MAX_ALTERNATIVES = 16
+"""A value with more becomes unknown. An operation is run once for each combination, so the work is their product."""
 MAX_PAIRS = 6
+"""In a table whose keys depend on the inputs. Each look-up compares with all of them, which lengthens every rule."""
 ITEMS_FOLLOWED = 2
-"""Of an input array, in a loop or wherever the whole of it is needed."""
+"""Of an input array, in a loop or wherever the whole of it is needed. Two show how items combine."""
 _COMPOSITE = ("any", "list", "record")
 
 Alternatives = dict[Hashable, tuple[Term, Term]]
@@ -37,6 +41,8 @@ Alternatives = dict[Hashable, tuple[Term, Term]]
 
 
 class Object(Owner):
+    """A list, a table or an instance, whose content is a variable of the machine."""
+
     def __init__(self, born: int, kind: str, content: Term, class_: Any = None) -> None:
         super().__init__(born)
         self.kind = kind
@@ -69,6 +75,8 @@ def is_collection(value: Term) -> bool:
 
 
 class Heap:
+    """Makes and changes objects, and takes a value apart into its alternatives."""
+
     def __init__(self, machine: Machine, convert: Callable[[Term], Term]) -> None:
         """`convert` gives what an input becomes in the language, once its parts have been converted."""
         self._machine = machine
@@ -135,6 +143,15 @@ class Heap:
 
     def put(self, held: Object, content: Term) -> None:
         self._machine.set(Held(held, ""), content)
+
+    def set_field(self, instance: Object, name: str, value: Term) -> None:
+        def store(content: Term) -> Term:
+            if content.op == "record":
+                return record_of(fields_of(content) | {name: value})
+            self.let_go(value)
+            return content
+
+        self.put(instance, self.cases(store, self.content(instance)))
 
     def let_go(self, *values: Term) -> None:
         pending, seen = list(values), set[Object]()
