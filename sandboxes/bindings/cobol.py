@@ -26,6 +26,9 @@ from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.runtimes.runtime import Runtime
 from modernize.sandboxes.trees import WORK
 
+_FORKED, _PROCESS_REUSED = 1, 2
+"""The warmths above FRESH: each case is a fork of the host; or all run in one process, which is restored after each."""
+
 _LONGEST_PARM = 32760
 _COST_OF_A_KEYED_FILE = 3
 _CAUGHT_SIGNAL = re.compile(rb"\(signal (SIG(?:SEGV|BUS|FPE|ABRT))\)|caught signal")
@@ -53,14 +56,15 @@ def _word(tag: bytes, text: str) -> bytes:
 
 
 class _CobolDriver(Driver):
-    warmest = 1
-    cost = 1.5
+    warmest = may_leak_from = _PROCESS_REUSED
 
     def __init__(self, runtime: Runtime, operation: CheckedOperation, files: FilePlan, linkage: Linkage) -> None:
         super().__init__(runtime, operation, files)
         self._linkage = linkage
         self._dialect = linkage.layouts.dialect
         self._stubs = CobolStubs(operation, linkage.layouts, runtime.side)
+        if self.binding.kind == "command":
+            self.warmest = _FORKED
         self.cost += _COST_OF_A_KEYED_FILE * len(linkage.keyed_files)
         self._standing_fields = b"".join([*self._transfers(), *self._renamings(), *self._redirections()])
 
@@ -92,9 +96,13 @@ class _CobolDriver(Driver):
         ]
 
     def _send(self, job: Job, scope: Scope, visit: Visit, warmth: int, fields: list[bytes]) -> None:
-        host = self._linkage.host
-        is_plain = self.binding.kind != "command" and not self.binding.argv and not self.binding.env
-        in_host(job, [*host, "--start-libcob"] if is_plain and warmth else host, warmth)
+        host = list(self._linkage.host)
+        # libcob reads the arguments and the environment as it starts.
+        if warmth >= _FORKED and self.binding.kind != "command" and not self.binding.argv and not self.binding.env:
+            host.append("--start-libcob")
+        if warmth == _PROCESS_REUSED:
+            host.append("--reuse")
+        in_host(job, host, warmth)
         settings = {"MODERNIZE_CLOCK": str(visit.clock), **self.env(scope)}
         fields += [_word(b"E", f"{name}={value}") for name, value in settings.items()]
         job.request = b"".join([self._standing_fields, *fields, *self._stubs.replies(scope)])

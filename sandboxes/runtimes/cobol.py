@@ -87,12 +87,12 @@ class CobolRuntime(Runtime):
             if operation.bindings[self.side].kind in self.kinds
         }
         self._copybook_readers = self._read_copybooks(workshop, files, folders) if self.side == "legacy" else []
-        host = {"host.c": Entry((RUNNERS / "cobol/host.c").read_bytes())}
+        host = {name: Entry((RUNNERS / "cobol" / name).read_bytes()) for name in ("host.c", "reuse.c", "reuse.h")}
+        # Restoring its memory would undo each lazy binding, and do so while the C library is half restored.
+        command = "cobc -x -Q -Wl,-z,now host.c reuse.c -ldl"
         task = "Compiling the COBOL host"
         try:
-            self.trees.insert(
-                0, workshop.make(task, "cobc -x host.c -ldl", host, "/cobol-host", environment=self.environment())
-            )
+            self.trees.insert(0, workshop.make(task, command, host, "/cobol-host", environment=self.environment()))
         except BuildError as problem:
             raise SandboxError(f"{problem}\nThis runtime needs GnuCOBOL 3 with its headers, and gcc.") from None
         try:

@@ -1,24 +1,31 @@
-/* Usage: host ENTRY-MODULE ENTRY-SYMBOL MODULE...
+/* Usage: host ENTRY-MODULE ENTRY-SYMBOL MODULE... [--start-libcob] [--reuse]
  *    or: host --command WORD..., which only loads and unloads indexed files around a process of its own.
- * Loads libcob and the modules once, and forks for each case, so that WORKING-STORAGE always starts afresh.
+ * Loads libcob and the modules once. Each case starts from that state: in a fork or, with --reuse, in one process that
+ * is restored after each. --start-libcob is for cases that give libcob nothing to read as it starts.
  * Requests and replies are fields of one tag byte, a 32-bit size and the content; docs/architecture.md lists them. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <libcob.h>
+
+#include "reuse.h"
 
 enum { FD_REQUEST = 3, FD_REPLY, FD_ORDERS, FD_STATUS, MAX_USING = 192 };
 
 typedef struct { char tag, *data; uint32_t size; } Field;
 
 static Field *fields, *fields_end;
+static char **words; /* The host's arguments, without its options. */
+static int word_count, (*entry)(void *);
 
 static void read_request(void) {
     static char *request;
@@ -37,12 +44,8 @@ static void read_request(void) {
 #define EACH(field, wanted) for (Field *field = fields; field < fields_end; field++) if (field->tag == (wanted))
 
 static void reply(char tag, const void *data, uint32_t size) {
-    static FILE *stream;
-    if (!stream) stream = fdopen(FD_REPLY, "w");
-    fputc(tag, stream);
-    fwrite(&size, 4, 1, stream);
-    if (size) fwrite(data, 1, size, stream);
-    fflush(stream);
+    struct iovec parts[] = {{&tag, 1}, {&size, 4}, {(void *)data, size}};
+    if (writev(FD_REPLY, parts, 3) < 0) return; /* The program has closed the descriptor, and gets no reply. */
 }
 
 /* The generated CEE3ABD calls this. */
@@ -120,10 +123,10 @@ static void reply_with_using(void) {
     EACH(field, 'U') reply('U', using[n++], field->size);
 }
 
-static _Noreturn void run_case(int (*entry)(void *), char *name) {
+static _Noreturn void run_program(void) {
     char **argv = calloc(fields_end - fields + 2, sizeof *argv);
     int argc = 0, count = 0;
-    argv[argc++] = name;
+    argv[argc++] = words[1];
     EACH(field, 'A') argv[argc++] = field->data;
     EACH(field, 'E') putenv(field->data);
     EACH(field, 'U') using[count++] = memcpy(calloc(field->size + 1, 1), field->data, field->size);
@@ -134,8 +137,9 @@ static _Noreturn void run_case(int (*entry)(void *), char *name) {
     cob_stop_run(code);
 }
 
-static _Noreturn void run_command(int count, char **words) {
-    char **argv = memcpy(calloc(count + (fields_end - fields) + 1, sizeof *argv), words, count * sizeof *argv);
+static _Noreturn void run_command(void) {
+    int count = word_count - 1;
+    char **argv = memcpy(calloc(count + (fields_end - fields) + 1, sizeof *argv), words + 1, count * sizeof *argv);
     EACH(field, 'A') argv[count++] = field->data;
     EACH(field, 'E') putenv(field->data);
     close(FD_REQUEST), close(FD_REPLY);
@@ -164,20 +168,99 @@ static _Noreturn void transfer_keyed_files(char tag) {
     cob_stop_run(0);
 }
 
-static pid_t fork_for_case(void) {
-    pid_t child = fork();
-    if (child < 0) exit(70);
-    if (!child) close(FD_ORDERS), close(FD_STATUS);
-    return child;
+static void load_keyed_files(void) { transfer_keyed_files('L'); }
+static void unload_keyed_files(void) { transfer_keyed_files('D'); }
+
+static bool has_keyed_files(void) {
+    EACH(field, 'L') return true;
+    return false;
 }
 
-static void transfer(char tag) {
-    EACH(field, tag) {
-        pid_t child = fork_for_case();
-        if (!child) transfer_keyed_files(tag);
-        waitpid(child, NULL, 0);
-        return;
+enum { IDLE, LOADING, RUNNING, UNLOADING, ENDING };
+enum { NO_STATUS = -1 };
+/* A new host costs what ten forks do. A worker that has served this many jobs is worth one. */
+enum { WORTH_A_RESTART = 20 };
+/* After a worker that has not, this many jobs get a fork before reuse is tried again. */
+enum { FORKS_BEFORE_A_RESTART = 500 };
+
+/* How far the job at hand has come. It is shared, so that the host can finish a job in which its worker has ended. */
+static struct Progress {
+    int next_stage, status, served;
+    bool is_ready;
+    char order[17];
+} *progress;
+
+static void say(const char *format, int number) {
+    char line[64];
+    if (write(FD_STATUS, line, snprintf(line, sizeof line, format, number, progress->order)) < 0) _exit(70);
+}
+
+static void run_in_fork(Task *task, int *status) {
+    pid_t child = fork();
+    if (child < 0) exit(70);
+    if (!child) close(FD_ORDERS), close(FD_STATUS), task();
+    waitpid(child, status, 0);
+}
+
+static void run_in_worker(Task *task, int *status) {
+    *status = run_task(task) << 8;
+    restore_process();
+}
+
+static bool take_order(void) {
+    memset(progress->order, 0, sizeof progress->order);
+    if (read(FD_ORDERS, progress->order, sizeof progress->order - 1) <= 0) return false;
+    progress->status = NO_STATUS;
+    progress->next_stage = LOADING;
+    return true;
+}
+
+/* The request is read anew after each task, since restoring takes it away. */
+static void run_stages(void (*run)(Task *, int *)) {
+    int unused;
+    read_request();
+    bool transfers = has_keyed_files();
+    while (progress->next_stage != ENDING) {
+        int stage = progress->next_stage++;
+        if (stage != RUNNING && !transfers) continue;
+        if (stage == RUNNING) run(entry ? run_program : run_command, &progress->status);
+        else run(stage == LOADING ? load_keyed_files : unload_keyed_files, &unused);
+        if (transfers) read_request();
     }
+}
+
+static void report(void) {
+    progress->next_stage = IDLE;
+    if (WIFSIGNALED(progress->status)) say("signal %d\n", WTERMSIG(progress->status));
+    else say("exit %d %s", WEXITSTATUS(progress->status));
+}
+
+static void serve_in_worker(void) {
+    progress->is_ready = true;
+    say("ready to sign\n", 0);
+    for (; take_order(); progress->served++) {
+        run_stages(run_in_worker);
+        report();
+    }
+}
+
+/* With `forks_left` at 0 the host ends as the case did, and the runner starts another for the next job. */
+static void finish_in_forks(int forks_left) {
+    run_stages(run_in_fork);
+    if (!forks_left && WIFEXITED(progress->status)) _exit(WEXITSTATUS(progress->status));
+    report();
+}
+
+static void serve(bool reuses) {
+    progress = shared_memory(sizeof *progress);
+    fcntl(FD_ORDERS, F_SETFD, FD_CLOEXEC), fcntl(FD_STATUS, F_SETFD, FD_CLOEXEC);
+    int worker_status = reuses ? run_worker(serve_in_worker) : 0;
+    if (!progress->is_ready) say("ready\n", 0);
+    if (progress->next_stage != IDLE) {
+        if (progress->next_stage > RUNNING && progress->status == NO_STATUS) progress->status = worker_status;
+        finish_in_forks(progress->served < WORTH_A_RESTART);
+    }
+    for (int left = FORKS_BEFORE_A_RESTART; take_order(); left -= progress->is_ready) finish_in_forks(left);
 }
 
 static void *load(const char *path) {
@@ -197,34 +280,31 @@ static int print_missing(char **names) {
 /* The libraries' destructors would touch pages all over, each of which a fork has to copy first. */
 static void leave_at_once(int status, void *unused) {
     fflush(NULL);
-    _exit(status);
+    end_task(status);
+}
+
+static bool takes_option(const char *option) {
+    bool is_given = !strcmp(words[word_count - 1], option);
+    word_count -= is_given;
+    return is_given;
 }
 
 int main(int argc, char **argv) {
-    int starts_early = !strcmp(argv[argc - 1], "--start-libcob"); /* For cases that give libcob nothing to read. */
-    argc -= starts_early;
+    words = argv + 1;
+    word_count = argc - 1;
 #ifdef __GLIBC__
     on_exit(leave_at_once, NULL);
 #endif
-    if (!strcmp(argv[1], "--missing")) return print_missing(argv + 2);
-    int (*entry)(void *) = NULL;
-    if (strcmp(argv[1], "--command")) {
-        for (int n = 3; n < argc; n++) load(argv[n]);
-        entry = (int (*)(void *))dlsym(load(argv[1]), argv[2]);
+    if (!strcmp(words[0], "--missing")) return print_missing(words + 1);
+    bool reuses = false;
+    if (strcmp(words[0], "--command")) {
+        reuses = takes_option("--reuse");
+        bool starts_libcob = takes_option("--start-libcob");
+        for (int n = 2; n < word_count; n++) load(words[n]);
+        entry = (int (*)(void *))dlsym(load(words[0]), words[1]);
         if (!entry) return fprintf(stderr, "%s\n", dlerror()), 127;
+        if (starts_libcob) cob_init(1, words + 1);
     }
-    if (starts_early) cob_init(1, argv + 2);
-    dprintf(FD_STATUS, "ready\n");
-    for (char order[16]; read(FD_ORDERS, order, sizeof order) > 0;) {
-        read_request();
-        transfer('L');
-        int status;
-        pid_t child = fork_for_case();
-        if (!child) entry ? run_case(entry, argv[2]) : run_command(argc - 2, argv + 2);
-        waitpid(child, &status, 0);
-        transfer('D');
-        if (WIFSIGNALED(status)) dprintf(FD_STATUS, "signal %d\n", WTERMSIG(status));
-        else dprintf(FD_STATUS, "exit %d\n", WEXITSTATUS(status));
-    }
+    serve(reuses);
     return 0;
 }
