@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from urllib.parse import quote
 
 from modernize.formats.errors import Place, suggest
+from modernize.formats.expression_semantics import Semantics
 from modernize.formats.expressions import Expression
 from modernize.formats.manifest import BindingKeys, Operation, Server, Side, SideName
 from modernize.formats.templates import Template
@@ -95,9 +96,9 @@ class Binding:
         more_names: Collection[str] = (),
     ) -> Expression | None:
         source = getattr(self.keys, key)
-        return (
-            None if source is None else Expression(source, self.place_of(key), [*self._names, *more_names], functions)
-        )
+        if source is None:
+            return None
+        return Expression(source, self.place_of(key), [*self._names, *more_names], Semantics(functions))
 
     def arguments(self, scope: Mapping[str, Value]) -> list[Value]:
         if self.keys.args is None:

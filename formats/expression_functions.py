@@ -13,6 +13,8 @@ MAX_ITEMS = 1_000_000
 MAX_BITS = 10_000
 
 KEYWORDS = {"default", "reverse", "start", "places"}
+MERGED: Value = object()
+"""Stands for the key of a `**` entry in a record."""
 
 
 def exact(value: Value) -> Value:
@@ -106,26 +108,37 @@ def _method(name: str) -> Callable[..., Value]:
     return call
 
 
-ARITHMETIC: dict[type[ast.operator], Callable[[Value, Value], Value]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: _multiply,
-    ast.Div: lambda left, right: _number(left) / right,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: _remainder,
-    ast.Pow: _power,
-}
-COMPARISONS: dict[type[ast.cmpop], Callable[[Value, Value], bool]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Is: operator.is_,
-    ast.IsNot: operator.is_not,
-    ast.In: _contains,
-    ast.NotIn: lambda item, whole: not _contains(item, whole),
+def _record(*entries: tuple[Value, Value]) -> dict[Value, Value]:
+    record = {}
+    for key, value in entries:
+        if key is MERGED:
+            record.update(value.items())
+        else:
+            record[key] = value
+    return record
+
+
+SIGNS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Not: "not",
+    ast.USub: "negative",
+    ast.UAdd: "positive",
 }
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "len": len,
@@ -144,3 +157,34 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "truncate": _rounding(ROUND_DOWN),
 }
 METHODS = {name: _method(name) for name in ("startswith", "endswith", "strip", "upper", "lower")}
+OPERATIONS: dict[str, Callable[..., Value]] = {
+    **FUNCTIONS,
+    **METHODS,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": _multiply,
+    "/": lambda left, right: _number(left) / right,
+    "//": operator.floordiv,
+    "%": _remainder,
+    "**": _power,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "is": operator.is_,
+    "is not": operator.is_not,
+    "in": _contains,
+    "not in": lambda item, whole: not _contains(item, whole),
+    "not": operator.not_,
+    "negative": operator.neg,
+    "positive": operator.pos,
+    "member": member,
+    "slice": lambda whole, *bounds: whole[slice(*map(whole_number, bounds))],
+    "make list": lambda *items: list(items),
+    "make record": _record,
+    "distinct": lambda items: list(dict.fromkeys(items)),
+    "from pairs": dict,
+}
+"""The meaning of each operation. Symbolic terms have the same names, and are folded and evaluated by this table."""

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
 
-from modernize.formats import expression_functions as functions
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects
 from modernize.formats.errors import Place, suggest
-from modernize.formats.expressions import Expression, Scope
+from modernize.formats.expression_semantics import Scope, Semantics
+from modernize.formats.expressions import Expression
 from modernize.formats.values import Value
 
 FieldPath = tuple[str | int | None, ...]
@@ -17,36 +17,34 @@ COMPARED = "comparisons made"
 """A list under this key of the scope gains (predicate, number of the comparison, left, right) for each one made."""
 
 
+class _NotingComparisons(Semantics):
+    def __init__(self, predicate: "Predicate") -> None:
+        super().__init__()
+        self._predicate = predicate
+
+    def comparison(self, sign: str) -> Callable[[Value, Value, Scope], bool]:
+        predicate, test = self._predicate, self.operation(sign)
+        number = predicate.comparisons
+        predicate.comparisons += 1
+
+        def noted(left: Value, right: Value, scope: Scope) -> bool:
+            if (made := scope.get(COMPARED)) is not None:
+                made.append((predicate, number, left, right))
+            return bool(test(left, right))
+
+        return noted
+
+
 class Predicate(Expression):
+    """An expression of the graph."""
+
     def __init__(self, source: str, place: Place, names: Collection[str]) -> None:
         self.comparisons = 0
-        super().__init__(source, place, names)
+        super().__init__(source, place, names, _NotingComparisons(self))
         self.fields = list(dict.fromkeys(_fields(self.tree, {})))
         wholes = {path[:-1] for path in self.fields}
         self.leaves = [path for path in self.fields if path not in wholes]
         """The fields of which no part is read."""
-
-    def _compile_node(self, node: ast.expr, local: frozenset[str]) -> Callable[[Scope], Value]:
-        if not isinstance(node, ast.Compare):
-            return super()._compile_node(node, local)
-        first, others = self._compile(node.left, local), [self._weighed(each, local) for each in node.comparators]
-        tests = [functions.COMPARISONS[type(symbol)] for symbol in node.ops]
-        links = list(enumerate(zip(tests, others, strict=True), self.comparisons))
-        self.comparisons += len(links)
-        exact = functions.exact
-
-        def run(scope: Scope) -> bool:
-            left, made = exact(first(scope)), scope.get(COMPARED)
-            for number, (test, operand) in links:
-                right = exact(operand(scope))
-                if made is not None:
-                    made.append((self, number, left, right))
-                if not test(left, right):
-                    return False
-                left = right
-            return True
-
-        return run
 
     def check_inputs(self, inputs: Objects) -> None:
         """Refuses a field that the inputs never have."""

@@ -1,6 +1,5 @@
 """Templates: sandboxed Jinja2 over a case's inputs."""
 
-import ast
 import io
 from collections.abc import Callable, Collection, Mapping
 from decimal import Decimal, localcontext
@@ -11,7 +10,7 @@ from jinja2 import StrictUndefined, TemplateError, TemplateSyntaxError, meta, no
 from jinja2.sandbox import ImmutableSandboxedEnvironment, SandboxedEnvironment
 
 from modernize.formats.errors import Place, suggest
-from modernize.formats.expression_functions import ARITHMETIC, exact
+from modernize.formats.expression_functions import OPERATIONS, exact
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.pictures import PictureError, parse_picture
 from modernize.formats.values import EXACT, Value, plain_text
@@ -19,7 +18,7 @@ from modernize.formats.values import EXACT, Value, plain_text
 MAX_FILLED = 32_000_000
 
 _FAILURES = (TemplateError, ArithmeticError, TypeError, ValueError, LookupError, AttributeError, RecursionError)
-_BOUNDED = {"*": ARITHMETIC[ast.Mult], "**": ARITHMETIC[ast.Pow]}
+_BOUNDED = {sign: OPERATIONS[sign] for sign in ("*", "**")}
 
 
 class _Environment(ImmutableSandboxedEnvironment):
@@ -32,7 +31,8 @@ class _Environment(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Value, operator: str, left: Value, right: Value) -> Value:
         if isinstance(left, Decimal) or isinstance(right, Decimal):
             left, right = exact(left), exact(right)
-        return _BOUNDED.get(operator, self.binop_table[operator])(left, right)
+        apply: Callable[..., Value] = _BOUNDED.get(operator) or self.binop_table[operator]
+        return apply(left, right)
 
 
 @cache

@@ -7,7 +7,7 @@ from modernize.engine.inference.known_names import adopt_known_names
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.roots import Root, Workshops
-from modernize.engine.inference.storage import add_state
+from modernize.engine.inference.storage import add_state, engine_of
 from modernize.engine.inference.views import view_operations
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
@@ -18,7 +18,7 @@ from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.processes import java_interfaces, node_interfaces
 from modernize.languages.interfaces.scripts import operation_with_settings, paired_scripts, script_operation
-from modernize.languages.interfaces.sql_tables import Tables, sql_scripts
+from modernize.languages.interfaces.sql_tables import SeededColumns, sql_scripts
 from modernize.languages.php.interfaces.side import php_interfaces
 from modernize.languages.php.interfaces.versions import doubt_about_php
 from modernize.languages.python.interfaces.side import python_interfaces
@@ -58,9 +58,11 @@ def infer(
     private = PrivateValues({root.folder: root.entries for root in (old, new) if root})
     for interfaces in filter(None, (own, port)):
         forget_private_texts(interfaces, private)
-    tables = Tables(sql_scripts(folder))
+    source = "" if cobol else own.text
+    scripts = sql_scripts(folder, engine_of(source))
+    columns = SeededColumns(scripts)
     for shape in own.inputs():
-        tables.inform(shape)
+        columns.inform(shape)
     draft = Draft({"version": MANIFEST_VERSION})
     for root, found in ((old, own), (new, port)):
         if root and found:
@@ -78,9 +80,7 @@ def infer(
         raise _nothing_found(draft, old, has_port=port is not None)
     drop_private_choices(draft.tables["operations"], private)
     adopt_known_names(draft, folder)
-    add_state(
-        draft, folder, "" if cobol else own.text, has_session=any(each.request.has_session for each in own.routes)
-    )
+    add_state(draft, scripts, source, has_session=any(each.request.has_session for each in own.routes))
     if port:
         draft.add_gate()
     return draft

@@ -1,10 +1,10 @@
 """Finds the database that a bundle's code uses, and makes a workflow of operations that share state."""
 
 import re
-from pathlib import Path
+from collections.abc import Mapping
 
 from modernize.languages.interfaces.draft import Draft
-from modernize.languages.interfaces.sql_tables import sql_scripts
+from modernize.languages.sql import SqlScript
 
 _ENGINES = {
     "sqlite": re.compile(
@@ -16,17 +16,19 @@ _ENGINES = {
 _FINDS_THE_SANDBOXS = re.compile(r"""DATABASE_URL|["':/]app\.db["']""")
 
 
-def add_state(draft: Draft, bundle: Path, source: str, *, has_session: bool) -> None:
+def engine_of(source: str) -> str | None:
+    """The database engine to which the code connects."""
+    return next((name for name, sign in _ENGINES.items() if sign.search(source)), None)
+
+
+def add_state(draft: Draft, scripts: Mapping[str, SqlScript], source: str, *, has_session: bool) -> None:
     """`source` is the legacy side's."""
     operations = draft.tables["operations"]
     stateful = [name for name, keys in operations.items() if "view" not in {*keys, *keys.get("legacy", ())}]
-    engine = next((name for name, sign in _ENGINES.items() if sign.search(source)), None) if stateful else None
+    engine = engine_of(source) if stateful else None
     if engine:
-        scripts = {name: text.upper() for name, text in sql_scripts(bundle).items()}
-        schema = next((name for name, text in scripts.items() if "CREATE TABLE" in text), None)
-        seed = next(
-            (name for name, text in scripts.items() if "INSERT INTO" in text and "CREATE TABLE" not in text), None
-        )
+        schema = next((name for name, script in scripts.items() if script.is_schema), None)
+        seed = next((name for name, script in scripts.items() if script.inserts and not script.is_schema), None)
         if _FINDS_THE_SANDBOXS.search(source):
             draft.tables["database"] = {"engine": engine} | {
                 k: name for k, name in (("schema", schema), ("seed", seed)) if name

@@ -4,7 +4,8 @@ from modernize.languages.interfaces.interfaces import Option, Request, Stream, n
 from modernize.languages.interfaces.library import Call
 from modernize.languages.interfaces.names import snake
 from modernize.languages.interfaces.shapes import Shape
-from modernize.languages.interfaces.sql_tables import is_query, note_query
+from modernize.languages.interfaces.sql_tables import note_query
+from modernize.languages.sql import Query, query_in
 
 _USE_OF_TYPE = {"int": "integer", "long": "integer", "float": "float", "Decimal": "decimal"}
 _SWITCHES = ("store_true", "store_false", "store_const", "count")
@@ -29,7 +30,7 @@ class Surroundings:
         self._argv = Shape(declared="array")
         self._parsed = Shape(declared="object")
         self._is_optparse = False
-        self._query = ""
+        self._query: Query | None = None
         self._standard_input = Shape()
         self._streams = {self._standard_input: self.stdin}
         self._tables: dict[Shape, tuple[Stream, str]] = {}
@@ -118,9 +119,10 @@ class Surroundings:
     def note_sql(self, call: Call) -> None:
         """A query's values follow it, are inside it, or come with the `execute` after it."""
         texts = [each.constant if each.is_constant else each.outline for each in call.arguments]
-        start = next((number for number, text in enumerate(texts) if is_query(text)), None)
+        queries = [query_in(text) if isinstance(text, str) else None for text in texts]
+        start = next((number for number, query in enumerate(queries) if query), None)
         if start is not None:
-            self._query, values = texts[start], call.arguments[start].embedded or call.arguments[start + 1 :]
+            self._query, values = queries[start], call.arguments[start].embedded or call.arguments[start + 1 :]
         elif call.name.lower() in ("execute", "bind_param"):
             values = call.arguments[call.name == "bind_param" :]
         else:
@@ -130,7 +132,8 @@ class Surroundings:
             for value in values
             for part in (value.positions.values() if not value.is_input and value.positions else [value])
         ]
-        note_query(self._query, listed, values[0].fields if values and not values[0].is_input else {})
+        if self._query:
+            note_query(self._query, listed, values[0].fields if values and not values[0].is_input else {})
 
     def call(self, call: Call) -> Shape | None:
         first = call.argument(0)

@@ -1,12 +1,12 @@
 """What each language reports of the code behind one operation."""
 
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
+from modernize.languages.sql import query_in
 from modernize.languages.symbolic.machine import LOST, RISK, Machine, Piece, Visit
 from modernize.languages.symbolic.terms import FALSE, TRUE, Term
 
@@ -16,9 +16,6 @@ whose target drops digits."""
 Link: TypeAlias = Literal["sequence", "conditional", "error"]
 
 LONGEST_EXCERPT = 160
-_SQL = re.compile(r"\W*(select\s|insert\s|replace\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)", re.IGNORECASE)
-_TABLE = re.compile(r"\b(delete\s+from|from|join|into|(?<!key )update)\s+[`\"]?([A-Za-z_][\w.]*)", re.IGNORECASE)
-_ACCESS = {"from": "read", "join": "read", "into": "write", "update": "update", "delete": "delete"}
 
 
 @dataclass(frozen=True)
@@ -127,6 +124,5 @@ def fuel_for(statements: int) -> int:
 
 def tables_in(sql: str) -> list[tuple[Literal["table"], str, str]]:
     """Those that a text names, if it reads like the start of an SQL statement."""
-    if not _SQL.match(sql):
-        return []
-    return [("table", name, _ACCESS[verb.split()[0].lower()]) for verb, name in _TABLE.findall(sql)]
+    query = query_in(sql)
+    return [("table", name, access) for name, access in query.tables] if query else []

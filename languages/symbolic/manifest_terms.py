@@ -1,11 +1,17 @@
 """The manifest's expressions and templates, applied to terms."""
 
-import ast
-from collections.abc import Mapping
-from decimal import Decimal
+from collections.abc import Callable, Mapping
+from functools import partial
+from itertools import pairwise
 
 from jinja2 import Environment, nodes
 
+from modernize.formats.errors import Place
+from modernize.formats.expression_functions import MERGED
+from modernize.formats.expression_functions import SIGNS as ALL_SIGNS
+from modernize.formats.expression_semantics import Code, ForClause, Semantics
+from modernize.formats.expressions import Expression
+from modernize.formats.values import Value
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.inputs import MAX_ITEMS, count_of, member
 from modernize.languages.symbolic.terms import (
@@ -27,20 +33,9 @@ from modernize.languages.symbolic.terms import (
     unknown,
 )
 
-SIGNS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-}
+_ARITHMETIC = ("+", "-", "*", "/", "//", "%")
+_ORDERINGS = ("==", "!=", "<", "<=", ">", ">=")
+SIGNS = {operator: sign for operator, sign in ALL_SIGNS.items() if sign in (*_ARITHMETIC, *_ORDERINGS)}
 _JINJA_SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
 Scope = Mapping[str, Term]
 
@@ -59,68 +54,85 @@ def truth(value: Term) -> Term:
 
 
 def expression_term(source: str, scope: Scope) -> Term:
-    return _term(ast.parse(f"({source}\n)", mode="eval").body, scope)
+    """`source` is from a manifest, which has been checked."""
+    expression = Expression(source, Place("the manifest"), None, _OnTerms())
+    term: Term = expression({name: scope.get(name) or unknown() for name in expression.names_read})
+    return term
 
 
-def _term(node: ast.expr, scope: Scope) -> Term:
-    match node:
-        case ast.Constant(value=float() as value):
-            return const(Decimal(repr(value))) if len(repr(value)) < 16 else unknown()
-        case ast.Constant(value=value):
-            return const(value)
-        case ast.Name(id=name):
-            return scope.get(name) or unknown()
-        case ast.Attribute(value=owner, attr=name):
-            return member(_term(owner, scope), const(name))
-        case ast.Subscript(value=owner, slice=ast.Constant() | ast.Name() as key):
-            return member(_term(owner, scope), _term(key, scope))
-        case ast.List(elts=items) | ast.Tuple(elts=items):
-            return list_of([_term(item, scope) for item in items])
-        case ast.Dict():
-            return _record(node, scope)
-        case ast.IfExp(test=test, body=body, orelse=orelse):
-            return ite(truth(_term(test, scope)), _term(body, scope), _term(orelse, scope))
-        case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return not_(truth(_term(operand, scope)))
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return _binary("-", ZERO, _term(operand, scope))
-        case ast.BoolOp(op=joiner, values=operands):
-            parts = [_term(operand, scope) for operand in operands]
-            if all(part.kind == "bool" for part in parts):
-                return (and_ if isinstance(joiner, ast.And) else or_)(*parts)
-        case ast.BinOp(left=left, op=sign, right=right) | ast.Compare(left=left, ops=[sign], comparators=[right]):
-            if type(sign) in SIGNS:
-                return _binary(SIGNS[type(sign)], _term(left, scope), _term(right, scope))
-        case ast.ListComp(elt=item, generators=[ast.comprehension(target=ast.Name(id=name), ifs=[], iter=source)]):
-            whole = _term(source, scope)
-            if whole.op == "list" and len(whole.args) <= MAX_ITEMS:
-                return list_of([_term(item, {**scope, name: each}) for each in whole.args])
-        case ast.Call(func=ast.Name(id="str"), args=[operand]):
-            shown = _term(operand, scope)
-            return printed(shown) if shown.kind in ("int", "decimal", "text") else unknown("text")
-    return unknown()
+class _OnTerms(Semantics):
+    """Evaluates an expression on terms. What it cannot follow is an unknown."""
+
+    def constant(self, value: Value) -> Term:
+        return const(value)
+
+    def operation(self, name: str) -> Callable[..., Term]:
+        return _ON_TERMS.get(name, lambda *_operands, **_options: unknown())
+
+    def conditional(self, test: Code, then: Code, otherwise: Code) -> Code:
+        return lambda scope: ite(truth(test(scope)), then(scope), otherwise(scope))
+
+    def junction(self, operands: list[Code], *, is_or: bool) -> Code:
+        return lambda scope: _joined(or_ if is_or else and_, [operand(scope) for operand in operands])
+
+    def comparisons(self, first: Code, others: list[tuple[str, Code]]) -> Code:
+        def run(scope: dict[str, Term]) -> Term:
+            operands = [("", first(scope)), *((sign, operand(scope)) for sign, operand in others)]
+            return _joined(and_, [_binary(sign, left, right) for (_, left), (sign, right) in pairwise(operands)])
+
+        return run
+
+    def comprehension(self, item: Code, clauses: list[ForClause], steps_a_turn: int) -> Code:
+        def run(scope: dict[str, Term]) -> Term:
+            items, names, unpacks, tests = clauses[0]
+            whole = items(scope)
+            if clauses[1:] or unpacks or tests or whole.op != "list" or len(whole.args) > MAX_ITEMS:
+                return unknown()
+            return list_of([item({**scope, names[0]: each}) for each in whole.args])
+
+        return run
 
 
-def _record(node: ast.Dict, scope: Scope) -> Term:
-    fields = {}
-    for key, item in zip(node.keys, node.values, strict=True):
-        value = _term(item, scope)
-        if isinstance(key, ast.Constant):
-            fields[key.value] = value
-        elif key is None and value.op == "record":
+def _joined(join: Callable[..., Term], tests: list[Term]) -> Term:
+    return join(*tests) if all(test.kind == "bool" for test in tests) else unknown()
+
+
+def _record(*entries: tuple[Term, Term]) -> Term:
+    fields: dict[Value, Term] = {}
+    for key, value in entries:
+        if key is MERGED and value.op == "record":
             fields |= fields_of(value)
+        elif key is not MERGED and key.is_constant:
+            fields[key.detail] = value
         else:
             return unknown()
     return record_of(fields)
 
 
 def _binary(sign: str, left: Term, right: Term) -> Term:
-    is_arithmetic = sign in ("+", "-", "*", "/", "//", "%")
-    if left.is_number and right.is_number and "float" not in (left.kind, right.kind):
-        return (ops.arithmetic if is_arithmetic else ops.compare)(sign, left, right)
-    if left.kind == right.kind == "text" and (sign == "+" or not is_arithmetic):
-        return ops.concat(left, right) if is_arithmetic else ops.compare(sign, left, right)
-    return unknown()
+    are_exact = left.is_number and right.is_number and "float" not in (left.kind, right.kind)
+    are_texts = left.kind == right.kind == "text"
+    if sign in _ARITHMETIC and are_exact:
+        return ops.arithmetic(sign, left, right)
+    if sign in _ORDERINGS and (are_exact or are_texts):
+        return ops.compare(sign, left, right)
+    return ops.concat(left, right) if sign == "+" and are_texts else unknown()
+
+
+def _as_text(*operands: Term) -> Term:
+    is_plain = len(operands) == 1 and operands[0].kind in ("int", "decimal", "text")
+    return printed(operands[0]) if is_plain else unknown("text")
+
+
+_ON_TERMS: dict[str, Callable[..., Term]] = {
+    **{sign: partial(_binary, sign) for sign in _ARITHMETIC},
+    "not": lambda test: not_(truth(test)),
+    "negative": partial(_binary, "-", ZERO),
+    "member": member,
+    "make list": lambda *items: list_of(items),
+    "make record": _record,
+    "str": _as_text,
+}
 
 
 def printed(value: Term) -> Term:

@@ -1,12 +1,10 @@
 """Comparisons, arithmetic and functions of terms. Each folds constants and keeps track of bounds."""
 
-import ast
-import operator
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 
-from modernize.formats.expression_functions import ARITHMETIC, FUNCTIONS, METHODS
+from modernize.formats.expression_functions import METHODS, OPERATIONS
 from modernize.formats.values import Value
 from modernize.languages.symbolic.terms import (
     EMPTY,
@@ -33,20 +31,8 @@ MAX_PUSHED = 60
 MAX_TEXT = 10_000
 
 MEANINGS: dict[str, Callable[..., Value]] = {
-    **FUNCTIONS,
-    **METHODS,
-    "==": operator.eq,
-    "<": operator.lt,
-    "<=": operator.le,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": ARITHMETIC[ast.Div],
-    "//": operator.floordiv,
-    "%": ARITHMETIC[ast.Mod],
-    "in": lambda part, whole: part in whole,
+    **OPERATIONS,
     "concat": lambda *parts: "".join(parts),
-    "slice": lambda text, start, stop: text[start:stop],
     "trimmed": lambda text: text.rstrip(" "),
     "as": lambda value: value,
 }
