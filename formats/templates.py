@@ -65,6 +65,7 @@ class Template:
             raise place.error(f"line {problem.lineno} of the template: {problem.message}") from None
         except (RecursionError, SyntaxError, MemoryError):  # Python's compiler has limits of its own.
             raise place.error("the template is nested too deeply. Flatten it.") from None
+        self._globals = environment.globals
         for name in sorted(self.names_read - set(names)):
             raise place.error(f"`{name}` is not known here. {suggest(name, names)}")
         for use in tree.find_all(nodes.Filter):
@@ -78,7 +79,9 @@ class Template:
         try:
             with localcontext(EXACT):
                 text = io.StringIO()
-                for piece in self._template.generate(scope):
+                # `generate` would copy Jinja's globals through a ChainMap, which takes longer than most templates.
+                context = self._template.new_context({**self._globals, **scope}, shared=True)
+                for piece in self._template.root_render_func(context):
                     if text.tell() + len(piece) > MAX_FILLED:
                         raise ValueError(f"it makes more than {MAX_FILLED:,} characters. Use a `source` file.")
                     text.write(piece)
