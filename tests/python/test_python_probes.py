@@ -410,3 +410,57 @@ def test_the_measured_figures_are_those_of_coverage_py(bundle, python):
         (3, "each > 5", "true"),
         (9, "n == 9", "true"),
     ]
+
+
+HOT_LOOP = """
+import re, sys
+TABLE = {"rows": {0: 0, 1: 0}}
+def fee(amount):
+    return 1 if 0 <= amount < 50 else 2
+def run(n):
+    calls = []
+    sys.setprofile(lambda frame, event, _: "observers" in frame.f_code.co_filename and calls.append(event))
+    for turn in range(n):
+        TABLE["rows"][turn % 2] += fee(turn % 100)
+        if str(turn)[:2] == "x" or re.match("x", "y") or max(turn, 1, 2) // 3 < 0:
+            pass
+        if turn > 2500 and turn - 2990 == 9:
+            TABLE["rows"][0] = [each for each in range(5) if each % 2]
+            break
+    sys.setprofile(None)
+    TABLE["rows"].update({0: 0, 1: 0})
+    return len(calls)
+"""
+
+
+@both_pythons
+def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(bundle, python):
+    bundle.write({"modernize.toml": manifest(CALL, legacy=python), "legacy/main.py": HOT_LOOP, "modern/main.py": ""})
+    steps = [Step("op", {"n": n}) for n in (3, 1500, 2500, 3000, 3, 1500)]
+    probes, pairs = run_with_and_without_probes(bundle, "legacy", steps)
+    calls = [probed.channels["result"] for _, probed in pairs]
+    records = [Record().read(probed.probes, probes) for _, probed in pairs]
+    assert 0 < calls[0] < calls[2] <= calls[1]
+    assert records[4:] == records[:2]
+    assert taken(probes, records[2]).keys() - taken(probes, records[3]).keys() == {(8, "exhausted")}
+    late = taken(probes, records[3])
+    assert (late[12, "true"], late[13, "true"], late[13, "false"], late[8, "entered"]) == (1, 2, 3, 256)
+    assert (Seen.BELOW, -234, 9) in operands(probes, records[3], 12)
+
+
+@both_pythons
+def test_the_copies_without_probes_behave_as_the_plain_code(bundle, python):
+    """Each gate has closed before the last call, whose results, errors and traceback are then compared."""
+    warming = """
+    out, sys.stdout = sys.stdout, open("/dev/null", "w")
+    SPIES, every_spy = SPIES[:1], SPIES
+    for _ in range(520):
+        main(2), attempt(lambda: helper.fails(1))
+        del calls[:]
+    sys.stdout, SPIES = out, every_spy
+    sys.exit("""
+    source = EVERY_CONSTRUCT.replace("\n    sys.exit(", warming)
+    _, [(trace, _)] = run(
+        bundle, python, {"main.py": source, "parts/__init__.py": "", "parts/helper.py": HELPER}, [7], PROGRAM
+    )
+    assert "KeyError: 7" in trace.channels["stderr"]

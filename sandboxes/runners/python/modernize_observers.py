@@ -4,6 +4,7 @@ An observer takes a site and some operands, and returns the last of them. The op
 code, so its result, its errors and its frame are what they would have been.
 """
 
+import collections
 import itertools
 
 from modernize_operands import CONTAINERS, DECIMALS, INTEGERS, NUMBERS, UNICODE, length, plain, ratio
@@ -14,25 +15,60 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 MOST_WORK = 256
-"""Evaluations that count at one site in one case. Later ones cost little, and tell the search nothing."""
+"""Evaluations that are noted at one site in one case. More would see later turns of a loop, and slow every case."""
+CLOSING_WORK = 2 * MOST_WORK
+"""Here a site closes its gate. A look-up spends its work early, and the sites that share the gate need the wait."""
+MOST_HITS = 256
+"""Here a branch closes its gate. The search tells counts apart only far below it."""
+ORDERING_WORK = 8
+"""What one `sorted`, `min` or `max` counts as, since it reads many keys."""
 MOST_KEYS = 64
+"""Of one ordering. Ties among later keys are missed, and each key that is kept has to be sorted again."""
 MOST_PLACES = 30
+"""Rounding to more is not observed, since it would make huge integers."""
 FLOAT_PLACES = 9
 """2.675 is meant as a half, although its float lies a little below."""
 UNREADABLE = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 RANGE = range if isinstance(range, type) else None
 ORDERING_FUNCTIONS = (sorted, min, max)
 
+
+class Gate(list):  # type: ignore[type-arg]
+    """Probed code tests it in line, and skips the probes behind it once it is closed.
+
+    Python 3 reads `is_open`. Python 2 is slow to read an attribute, so it tests the list, which is empty while open.
+    """
+
+    __slots__ = ("is_open",)
+    __hash__ = object.__hash__  # type: ignore[assignment]  # A code object hashes its constants.
+
+    def __init__(self):
+        # type: () -> None
+        self.is_open = True
+
+
 OBSERVERS = {}  # type: dict[str, Any]
+GATES = {"branch": collections.defaultdict(Gate), "site": collections.defaultdict(Gate)}  # type: dict[str, Any]
+_closed = []  # type: list[Gate]
 _kept = {}  # type: dict[int, Any]
 _work = {}  # type: dict[int, int]
 _looked_up = set()  # type: set[Any]
 _orderings = []  # type: list[tuple[int, str, list[Any]]]
 
 
+def _close(gate):
+    # type: (Gate) -> None
+    if gate.is_open:
+        gate.is_open = False
+        gate.append(None)
+        _closed.append(gate)
+
+
 def hit(branch):
     # type: (int) -> None
-    counts[branch] = counts.get(branch, 0) + 1
+    count = counts[branch] = counts.get(branch, 0) + 1
+    if count >= MOST_HITS:
+        _close(GATES["branch"][branch])
 
 
 def keep(slot, value):
@@ -45,8 +81,13 @@ def keep(slot, value):
 def _may_work(site, amount=1):
     # type: (int, int) -> bool
     done = _work.get(site, 0)
-    _work[site] = done + amount
-    return done < MOST_WORK
+    if done < MOST_WORK:
+        _work[site] = done + amount
+        return True
+    _work[site] = done + 1
+    if done >= CLOSING_WORK:
+        _close(GATES["site"][site])
+    return False
 
 
 def _observer(look):
@@ -54,12 +95,14 @@ def _observer(look):
     def observe(site, left, right):
         # type: (int, Any, Any) -> Any
         done = _work.get(site, 0)
+        _work[site] = done + 1  # As in `_may_work`, without the cost of a call.
         if done < MOST_WORK:
-            _work[site] = done + 1
             try:
                 look(site, left, right)
             except UNREADABLE:
                 pass
+        elif done >= CLOSING_WORK:
+            _close(GATES["site"][site])
         return right
 
     OBSERVERS[look.__name__] = observe
@@ -255,11 +298,13 @@ def old_division(site, dividend, divisor):
 def matched(site, method, result, pattern, text):
     # type: (int, str, Any, Any, Any) -> Any
     """Wraps a whole call of `re`, and returns its result."""
+    if not _may_work(site):
+        return result
     if type(pattern).__name__ in ("Pattern", "SRE_Pattern") and type(pattern).__module__ in ("re", "_sre"):
         pattern = pattern.pattern
     elif not method.startswith("re."):
         return result
-    if type(pattern) in (bytes, UNICODE) and type(text) in (bytes, UNICODE) and _may_work(site):
+    if type(pattern) in (bytes, UNICODE) and type(text) in (bytes, UNICODE):
         if type(result) is list:
             has_matched = len(result) > method.endswith("split")
         elif type(result) in (bytes, UNICODE):
@@ -285,7 +330,7 @@ def among(site, function, *values):
     if len(values) == 1:
         base = CONTAINERS[type(values[0])]
         items = itertools.islice(base.__iter__(values[0]), MOST_KEYS) if base not in (None, bytes, UNICODE) else ()
-    if _may_work(site, 8):
+    if _may_work(site, ORDERING_WORK):
         keys = []  # type: list[Any]
         for item in items:
             _add_key(keys, item)
@@ -297,7 +342,7 @@ def keyed(site, function, orderer, key):
     # type: (int, str, Any, Any) -> Any
     """Returns a key function that also notes its results. `orderer` is the function called, or the list sorted."""
     is_built_in = type(orderer) is list or any(orderer is each for each in ORDERING_FUNCTIONS)
-    if not (is_built_in and callable(key) and _may_work(site, 8)):
+    if not (_may_work(site, ORDERING_WORK) and is_built_in and callable(key)):
         return key
     keys = []  # type: list[Any]
     _orderings.append((site, function, keys))
@@ -339,6 +384,10 @@ def settle():
             _note_ties(*_orderings.pop())
         except UNREADABLE:
             pass
+    while _closed:
+        gate = _closed.pop()
+        gate.is_open = True
+        del gate[:]
     _work.clear()
     _looked_up.clear()
 

@@ -18,14 +18,15 @@ if TYPE_CHECKING:
 FOLDER = "/probes"
 RECORD = 7
 PLACEHOLDER = "\0modernize:"
-"""Probed code calls constants that start so. Observers take their place, so no name can hide or reveal one."""
+"""Probed code has constants that start so. Observers and gates take their place, so no name can hide or reveal one."""
 CODE_FIELDS = "argcount nlocals stacksize flags code consts names varnames filename name firstlineno lnotab"
 
 
 def _with_observers(constant):
     # type: (Any) -> Any
     if type(constant) is str and constant.startswith(PLACEHOLDER):
-        return observers.OBSERVERS[constant[len(PLACEHOLDER) :]]
+        name, _, number = constant[len(PLACEHOLDER) :].partition(" ")
+        return observers.GATES[name][int(number)] if number else observers.OBSERVERS[name]
     if type(constant) is not type(_with_observers.__code__):
         return constant
     constants = tuple(map(_with_observers, constant.co_consts))

@@ -13,7 +13,8 @@ BELOW, EQUAL, ABOVE, PATTERN = 1, 2, 4, 8
 LONGEST_TEXT = 64
 MOST_RIGHT_OPERANDS = 32
 """At one site. More would give the search more to try, and make each record longer."""
-LARGEST_COUNT, LARGEST_NUMBER = 2**32 - 1, 1e308
+LARGEST_NUMBER = 1e308
+"""A larger integer does not fit the record's doubles."""
 INFINITY = float("inf")
 
 _pack_head = struct.Struct("<cI").pack
@@ -99,7 +100,7 @@ def take_record():
     # type: () -> bytes
     """All that was noted since the last call. Other threads may still be adding to it, hence the copies."""
     record = (
-        _field(b"B", itertools.starmap(_pack_branch, [(at, min(n, LARGEST_COUNT)) for at, n in list(counts.items())]))
+        _field(b"B", itertools.starmap(_pack_branch, list(counts.items())))
         + _field(
             b"N",
             [
