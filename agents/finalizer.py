@@ -13,9 +13,10 @@ Feedback = Callable[[int, bool], str]
 
 
 class Finalizer:
-    def __init__(self, session: Session, agent_command: str | None) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
-        self._command = AgentCommand(agent_command, session) if agent_command else None
+        command = session.options.agent_command
+        self._command = AgentCommand(command, session) if command else None
 
     @property
     def seconds(self) -> float:

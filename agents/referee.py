@@ -15,12 +15,12 @@ from modernize.agents.errors import RunStoppedError
 from modernize.agents.events import AgentListener
 from modernize.agents.journal import Journal
 from modernize.agents.privacy import Secrets
-from modernize.agents.settings import SearchOptions
 from modernize.engine.candidates.rechecking import Rechecker, rechecker
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, text_of
 from modernize.engine.candidates.surveying import Survey, survey
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.engine.harness.sides import SideDoesNotBuildError
+from modernize.engine.options import SearchOptions
 from modernize.engine.triage.findings import build_finding
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
@@ -140,7 +140,7 @@ class Referee:
         ]
         try:
             with self._bundle_of(files) as bundle:
-                found = survey(bundle, first, self.pass_on, **{**vars(self._options), "seed": self._seed})
+                found = survey(bundle, first, self.pass_on, **self._options.keywords() | {"seed": self._seed})
         except BundleError as problem:
             if not blames_port:
                 raise

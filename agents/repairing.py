@@ -1,73 +1,44 @@
 """`repair`: the loop in which a finalizer answers the engine's findings, and in which the other commands end."""
 
-import os
-from collections.abc import Collection
-from pathlib import Path
+from typing import Unpack
 
 from modernize.agents.errors import BadReplyError
-from modernize.agents.events import AgentListener
 from modernize.agents.feedback import Attempt, brief_of
 from modernize.agents.finalizer import Finalizer
 from modernize.agents.prompting import render
 from modernize.agents.referee import Assessment
 from modernize.agents.session import Session
-from modernize.agents.settings import DEFAULT_ROUNDS, Models, SearchOptions, require_rounds
+from modernize.agents.settings import AgentKeywords, AgentOptions
 from modernize.engine.opening import open_bundle
+from modernize.engine.options import PathName
 from modernize.formats.agent_run import AgentRun, RoundOutcome
 from modernize.formats.errors import BundleError
 from modernize.reports.wording import counted
-from modernize.sandboxes.choice import SandboxChoice
 
 
-def repair(
-    bundle: str | os.PathLike[str],
-    *,
-    model: str | Models | None = None,
-    agent_command: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    modern: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    sandbox: SandboxChoice = "auto",
-    operation: str | Collection[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
-    listener: AgentListener | None = None,
-) -> AgentRun:
+def repair(bundle: PathName, **keywords: Unpack[AgentKeywords]) -> AgentRun:
     """Mends the port in place, and keeps only the edits that help. The options are those of the command.
 
     Raises BundleError if the call or the bundle is wrong. It prints nothing, and writes the run's folder but no report.
     """
-    models = Models.of(model)
-    options = SearchOptions.of(sandbox, operation, seed, cases, time, jobs)
-    require_rounds(rounds, agent_command)
-    models.require([] if agent_command else ["finalizer"])
-    opened = open_bundle(bundle, modern, sandbox, listener)
+    options = AgentOptions(**keywords)
+    options.models.require([] if options.agent_command else ["finalizer"])
+    opened = open_bundle(bundle, options.modern, options.sandbox, options.listener)
     if "modern" not in opened.sides:
         raise BundleError(f"{opened.place}: there is no port to repair. Add a [modern] table, or use `migrate`.")
-    session = Session(
-        "repair",
-        "pipeline",
-        opened,
-        out=None if out is None else Path(out),
-        models=models,
-        options=options,
-        settings=[rounds, agent_command],
-        listener=listener,
-    )
+    session = Session("repair", "pipeline", opened, options)
 
     def work() -> None:
         session.say("Searching for differences")
         session.referee.search(session.journal.original, blames_port=False)
-        finalize(session, rounds, agent_command)
+        finalize(session)
 
     return session.carry_out(work)
 
 
-def finalize(session: Session, rounds: int, agent_command: str | None, requirements: str = "") -> None:
+def finalize(session: Session, requirements: str = "") -> None:
     """Runs rounds on the referee's best candidate until it has no finding."""
-    referee, finalizer = session.referee, Finalizer(session, agent_command)
+    referee, finalizer, rounds = session.referee, Finalizer(session), session.options.rounds
     attempts: list[Attempt] = []
 
     def feedback(room: int, shows_port: bool) -> str:

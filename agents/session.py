@@ -10,13 +10,13 @@ import filelock
 from modernize.agents.asking import Asker
 from modernize.agents.changes import Changes, Files, changes_between, diff_between, identity
 from modernize.agents.errors import BadReplyError, RunStoppedError
-from modernize.agents.events import AgentListener, AgentsFinished, RoundFinished, Working
+from modernize.agents.events import AgentsFinished, RoundFinished, Working
 from modernize.agents.excerpts import texts_of
 from modernize.agents.journal import Journal
 from modernize.agents.port import Port
 from modernize.agents.privacy import Secrets
 from modernize.agents.referee import Assessment, Referee
-from modernize.agents.settings import Models, SearchOptions, redacted
+from modernize.agents.settings import AgentOptions, redacted
 from modernize.engine.conclusion.origin import origin_of
 from modernize.formats.agent_run import (
     AgentRun,
@@ -41,31 +41,24 @@ _MOST_NAMED = 10
 
 
 class Session:
+    """One run of `repair`, `migrate` or `update`."""
+
     journal: Journal
     asker: Asker
     referee: Referee
 
     def __init__(
-        self,
-        command: Command,
-        strategy: Strategy,
-        bundle: Bundle,
-        *,
-        out: Path | None,
-        models: Models,
-        options: SearchOptions,
-        settings: Sequence[object],
-        listener: AgentListener | None,
+        self, command: Command, strategy: Strategy, bundle: Bundle, options: AgentOptions, *settings: object
     ) -> None:
-        """A run resumes an unfinished one that had the same bundle, models, options and `settings`."""
+        """A run resumes an unfinished one that had the same bundle, options and further `settings`."""
         self._started = time.monotonic()
         self.command, self.strategy = command, strategy
-        self.bundle, self.models, self.options = bundle, models, options
-        self.listener = listener or (lambda _: None)
+        self.bundle, self.models, self.options = bundle, options.models, options
+        self.listener = options.listener or (lambda _: None)
         legacy, modern = bundle.roots["legacy"], bundle.roots["modern"]
         if legacy.resolve() == modern.resolve():
             raise BundleError(f"Both sides are in {modern}, so an edit would change the legacy code. Separate them.")
-        self._out = out or bundle.folder / ".modernize"
+        self._out = Path(options.out or bundle.folder / ".modernize")
         self.port = Port(modern, bundle.folder, [*bundle.private_paths("modern"), self._out, self._out / "runs"])
         try:
             self.legacy_files = read_folder(
@@ -75,10 +68,11 @@ class Session:
             raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
         self.secrets = Secrets(bundle.roots, self.legacy_files, self.port.files)
         self.legacy = self.texts_of(self.legacy_files)
+        models = self.models
         self._key = digest(
-            repr([command, strategy, str(modern.resolve()), *settings]),
+            repr([command, strategy, str(modern.resolve()), options.rounds, options.agent_command, *settings]),
             repr([models.default, sorted(models.roles.items()), models.prompt_tokens, models.reply_tokens]),
-            repr([options.operation, options.seed, options.cases, options.time]),
+            repr([options.operations, options.seed, options.cases, options.time]),
             json.dumps(bundle.manifest.model_dump(), default=str),
             identity(self.legacy_files),
             *(file.read_bytes() for file in bundle.saved_case_files()),

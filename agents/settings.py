@@ -5,31 +5,20 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import get_args
 
+from modernize.agents.events import AgentListener
+from modernize.engine.options import PathName, SearchKeywords, SearchOptions, require_positive
 from modernize.formats.agent_run import Role, Strategy
 from modernize.formats.errors import BundleError, suggest
-from modernize.sandboxes.choice import SandboxChoice
 
 ROLES: tuple[Role, ...] = get_args(Role)
 DEFAULT_ROUNDS = 3
+"""Each costs a prompt and a search, and a model that has not mended a fault by then seldom does."""
 DEFAULT_PROMPT_TOKENS = 32_000
 """Room for a program of some 1,500 lines, in the context of nearly any hosted model."""
 CHARACTERS_A_TOKEN = 3
 """Source code takes more tokens than prose, and an estimate had better be too high."""
 _SHORTEST_SECRET = 8
 """A local server's key is often a dummy such as `x`, which would be found in any text."""
-
-
-def require_positive(**options: float | None) -> None:
-    for name, value in options.items():
-        if value is not None and not 0 < value < float("inf"):
-            raise BundleError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
-
-
-def require_rounds(rounds: int, agent_command: str | None) -> None:
-    if rounds < 0:
-        raise BundleError(f"--rounds must be 0 or more, not {rounds}.")
-    if agent_command is not None and not agent_command.strip():
-        raise BundleError("--agent-command is empty. Give a shell command, or leave the option out.")
 
 
 def require_strategy(strategy: str, example: object) -> None:
@@ -62,10 +51,6 @@ class Models:
             reply_time=self.reply_time,
         )
 
-    @classmethod
-    def of(cls, model: "str | Models | None") -> "Models":
-        return model if isinstance(model, Models) else cls(default=model)
-
     def name_of(self, role: Role) -> str:
         return self.roles.get(role) or self.default or ""
 
@@ -84,29 +69,38 @@ class Models:
         raise BundleError(" ".join(["No model is set.", *mends]))
 
 
-@dataclass(frozen=True)
-class SearchOptions:
-    """Those of `verify`, for every search of a run."""
+class AgentKeywords(SearchKeywords, total=False):
+    """What `repair`, `migrate` and `update` all take. Each is the command's option of that name."""
 
-    sandbox: SandboxChoice
-    operation: tuple[str, ...]
-    seed: int
-    cases: int | None
-    time: float | None
-    jobs: int | None
+    model: str | Models | None
+    agent_command: str | None
+    rounds: int
+    modern: PathName | None
+    out: PathName | None
+    listener: AgentListener | None
 
-    @classmethod
-    def of(
-        cls,
-        sandbox: SandboxChoice,
-        operation: str | Collection[str],
-        seed: int,
-        cases: int | None,
-        time: float | None,
-        jobs: int | None,
-    ) -> "SearchOptions":
-        require_positive(cases=cases, time=time, jobs=jobs)
-        return cls(sandbox, (operation,) if isinstance(operation, str) else tuple(operation), seed, cases, time, jobs)
+
+@dataclass(frozen=True, kw_only=True)
+class AgentOptions(SearchOptions):
+    """The options of a run of agents. Those of the search hold for each of its searches."""
+
+    model: str | Models | None = None
+    agent_command: str | None = None
+    rounds: int = DEFAULT_ROUNDS
+    modern: PathName | None = None
+    out: PathName | None = None
+    listener: AgentListener | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rounds < 0:
+            raise BundleError(f"--rounds must be 0 or more, not {self.rounds}.")
+        if self.agent_command is not None and not self.agent_command.strip():
+            raise BundleError("--agent-command is empty. Give a shell command, or leave the option out.")
+
+    @property
+    def models(self) -> Models:
+        return self.model if isinstance(self.model, Models) else Models(default=self.model)
 
 
 def secret() -> str | None:

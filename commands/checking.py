@@ -1,15 +1,12 @@
 """`spec check`."""
 
-from typing import Annotated
-
 import typer
 
+from modernize.commands.option_groups import SearchFlags, with_option_groups
 from modernize.commands.shared import (
     EXIT_CODES,
     BundleArgument,
     OutOption,
-    Sandbox,
-    SandboxOption,
     exit_codes,
     output_folder,
 )
@@ -19,26 +16,10 @@ from modernize.reports.terminal import Terminal
 
 commands = typer.Typer()
 
-OperationOption = Annotated[
-    list[str] | None, typer.Option(help="Only this operation or workflow. May be repeated.", metavar="NAME")
-]
-SeedOption = Annotated[int, typer.Option(help="Another seed tries other cases.", metavar="N")]
-CasesOption = Annotated[int | None, typer.Option(help="Cases for each operation.", metavar="N")]
-TimeOption = Annotated[float | None, typer.Option(help="Search for this long.", metavar="SECONDS")]
-JobsOption = Annotated[int | None, typer.Option(help="Workers. Default: one for each core.", metavar="N")]
-
 
 @commands.command()
-def check(
-    bundle: BundleArgument,
-    sandbox: SandboxOption = Sandbox.AUTO,
-    out: OutOption = None,
-    operation: OperationOption = None,
-    seed: SeedOption = 0,
-    cases: CasesOption = None,
-    time: TimeOption = None,
-    jobs: JobsOption = None,
-) -> None:
+@with_option_groups
+def check(bundle: BundleArgument, search: SearchFlags, out: OutOption = None) -> None:
     """Run the legacy side alone, and search for cases that break each rule of bsg.json."""
     with exit_codes():
         output = output_folder(bundle, out).beside_a_verification("spec-check")
@@ -50,14 +31,5 @@ def check(
                     output.write_report(event.report)
                 terminal(event)
 
-            report = check_graph(
-                bundle,
-                sandbox=sandbox.value,
-                operation=operation or (),
-                seed=seed,
-                cases=cases,
-                time=time,
-                jobs=jobs,
-                listener=listener,
-            )
+            report = check_graph(bundle, listener=listener, **search.keywords())
     raise typer.Exit(EXIT_CODES[report.verdict])

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from modernize.commands.shared import EXIT_CODES, INTERRUPTED, OWN_FAULT, WRONG_CALL
 from modernize.engine.events import Listener
+from modernize.engine.options import RunOptions
 from modernize.engine.portfolio.attempts import Attempt, Search, attempts_here
 from modernize.engine.portfolio.members import Member, members_of, parse_shard
-from modernize.engine.running import RunOptions
 from modernize.engine.search.budget import budget_in_words
 from modernize.formats.errors import BundleError
 from modernize.formats.portfolio import (

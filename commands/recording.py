@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from modernize import engine
-from modernize.commands.checking import CasesOption, JobsOption, SeedOption, TimeOption
+from modernize.commands.option_groups import BudgetFlags, with_option_groups
 from modernize.commands.shared import EXIT_CODES, BundleArgument, Sandbox, SandboxOption, exit_codes, output_folder
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.formats import BundleError
@@ -64,8 +64,10 @@ def record(
 
 
 @commands.command()
+@with_option_groups
 def export(
     bundle: BundleArgument,
+    search: BudgetFlags,
     out: Annotated[
         Path | None, typer.Option(help="The suite's folder. Default: BUNDLE/exported_tests.", metavar="DIR")
     ] = None,
@@ -73,11 +75,6 @@ def export(
         bool, typer.Option("--boundaries", help="Also keep a case on each exact boundary that was reached.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace files of the suite that were edited.")] = False,
-    sandbox: SandboxOption = Sandbox.AUTO,
-    seed: SeedOption = 0,
-    cases: CasesOption = None,
-    time: TimeOption = None,
-    jobs: JobsOption = None,
 ) -> None:
     """Write a pytest suite for the port, with legacy traces as its expected values."""
     with exit_codes():
@@ -88,16 +85,7 @@ def export(
                     terminal(event)
 
             exported = engine.export(
-                bundle,
-                out=out,
-                boundaries=boundaries,
-                force=force,
-                sandbox=sandbox.value,
-                seed=seed,
-                cases=cases,
-                time=time,
-                jobs=jobs,
-                listener=listener,
+                bundle, out=out, boundaries=boundaries, force=force, listener=listener, **search.keywords()
             )
         print(*exported_lines(exported), sep="\n")
     raise typer.Exit(EXIT_CODES["pass" if exported.tests else "inconclusive"])

@@ -24,6 +24,8 @@ WRONG_CALL, OWN_FAULT, INTERRUPTED = 2, 4, 130
 
 
 class Sandbox(StrEnum):
+    """The values of --sandbox."""
+
     AUTO = "auto"
     DOCKER = "docker"
     LOCAL = "local"
@@ -66,6 +68,14 @@ def _complain(message: str) -> None:
             print(text, end="", file=stream, flush=True)
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def replay_options(modern: Path | None, sandbox: Sandbox) -> list[str]:
+    """What `replay` needs, to run a case as this call does."""
+    options = ["--modern", str(modern)] if modern else []
+    if sandbox != Sandbox.AUTO:
+        options += ["--sandbox", sandbox]
+    return options
 
 
 def output_folder(bundle: Path, out: Path | None) -> OutputFolder:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from modernize import engine
+from modernize.commands.option_groups import BudgetFlags, SearchFlags, with_option_groups
 from modernize.commands.refused_calls import ReportingCommand
 from modernize.commands.shared import (
     EXIT_CODES,
@@ -16,6 +17,7 @@ from modernize.commands.shared import (
     SandboxOption,
     exit_codes,
     output_folder,
+    replay_options,
 )
 from modernize.engine.events import Event, FindingMade, RunFinished
 from modernize.formats import BundleError
@@ -26,6 +28,7 @@ commands = typer.Typer()
 
 
 @commands.command(cls=ReportingCommand)
+@with_option_groups
 def verify(
     bundles: Annotated[
         list[Path],
@@ -34,16 +37,9 @@ def verify(
             metavar="BUNDLE...",
         ),
     ],
+    search: SearchFlags,
     modern: ModernOption = None,
-    sandbox: SandboxOption = Sandbox.AUTO,
     out: OutOption = None,
-    operation: Annotated[
-        list[str] | None, typer.Option(help="Only this operation or workflow. May be repeated.", metavar="NAME")
-    ] = None,
-    seed: Annotated[int, typer.Option(help="Another seed tries other cases.", metavar="N")] = 0,
-    cases: Annotated[int | None, typer.Option(help="Cases for each operation.", metavar="N")] = None,
-    time: Annotated[float | None, typer.Option(help="Search for this long.", metavar="SECONDS")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Workers. Default: one for each core.", metavar="N")] = None,
     fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first finding, once shrunk.")] = False,
     corpus: Annotated[
         Path | None, typer.Option(help="Keep the cases that reach something here, and start from them.", metavar="DIR")
@@ -68,26 +64,17 @@ def verify(
             from modernize.engine.portfolio.attempts import Search
 
             begin_portfolio(out, baseline)
-            if option := "--modern" if modern else "--operation" if operation else None:
+            if option := "--modern" if modern else "--operation" if search.operation else None:
                 raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
-            search = Search(
-                sandbox=sandbox.value,
-                seed=seed,
-                cases=cases,
-                time=time,
-                jobs=jobs,
-                fail_fast=fail_fast,
-                cache=not no_cache,
-            )
+            for_each = Search(**BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache)
             code = verify_portfolio(
-                bundles, search, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
+                bundles, for_each, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
             )
         raise typer.Exit(code)
-    options = [*(["--modern", str(modern)] if modern else []), *(["--sandbox", sandbox] * (sandbox != Sandbox.AUTO))]
     with exit_codes():
         output = output_folder(bundle, out)
         output.begin(baseline)
-        with Terminal(output, ["modernize", "replay", str(bundle)], options) as terminal:
+        with Terminal(output, ["modernize", "replay", str(bundle)], replay_options(modern, search.sandbox)) as terminal:
 
             def listener(event: Event) -> None:
                 if isinstance(event, FindingMade):
@@ -100,12 +87,7 @@ def verify(
             report = engine.verify(
                 bundle,
                 modern=modern,
-                sandbox=sandbox.value,
-                operation=operation or (),
-                seed=seed,
-                cases=cases,
-                time=time,
-                jobs=jobs,
+                **search.keywords(),
                 fail_fast=fail_fast,
                 corpus=corpus,
                 baseline=baseline,

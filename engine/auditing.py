@@ -1,17 +1,18 @@
 """`audit`: measures the search itself, by planting small faults in a port that passes."""
 
-import os
 import random
 import time as clock
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
+from typing import Unpack
 
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.engine.harness.selection import Selection
 from modernize.engine.opening import open_bundle
+from modernize.engine.options import PathName, SearchKeywords, SearchOptions
 from modernize.engine.verification import verify
 from modernize.formats.audit import Audit, FaultOutcome, PlantedFault
 from modernize.formats.errors import BundleError
@@ -35,12 +36,16 @@ class AuditStarted:
 
 @dataclass(frozen=True)
 class Planting:
+    """A fault is about to be tried."""
+
     number: int
     total: int
 
 
 @dataclass(frozen=True)
 class FaultTried:
+    """A fault was searched for."""
+
     fault: PlantedFault
 
 
@@ -56,18 +61,13 @@ AuditListener = Callable[[AuditEvent], None]
 
 
 def audit(
-    bundle: str | os.PathLike[str],
+    bundle: PathName,
     *,
-    modern: str | os.PathLike[str] | None = None,
-    sandbox: SandboxChoice = "auto",
-    operation: str | Collection[str] = (),
-    seed: int = 0,
+    modern: PathName | None = None,
     faults: int = DEFAULT_FAULTS,
     min_caught: float = 1.0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
     listener: AuditListener | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> Audit:
     """Plants faults in copies of the port, one at a time, and searches for each. The options are those of the command.
 
@@ -77,15 +77,16 @@ def audit(
         raise BundleError(f"--faults must be above 0, not {faults}.")
     if not 0 <= min_caught <= 1:
         raise BundleError(f"--min-caught is a share from 0 to 1, such as 0.9, not {min_caught}.")
-    opened = open_bundle(bundle, modern, sandbox, listener)
+    options = SearchOptions(**keywords)
+    opened = open_bundle(bundle, modern, options.sandbox, listener)
     if "modern" not in opened.sides:
         raise opened.place.error("there is no port to audit. Add a [modern] table.")
     if not (runtime := opened.sides["modern"].runtime).startswith(_LANGUAGES):
         raise BundleError(f"Faults can be planted in Python and PHP ports, not in {runtime}. Use `modernize verify`.")
-    selection = Selection.of_names(opened, [operation] if isinstance(operation, str) else operation)
-    search = partial(verify, bundle, sandbox=sandbox, operation=operation, seed=seed, cases=cases, time=time, jobs=jobs)
-    run = _Audit(Side(opened, "modern", selection.operations), search, seed, listener or (lambda _: None))
-    return run.to_the_end(modern, sandbox, faults, min_caught)
+    selection = Selection.of_names(opened, options.operations)
+    search = partial(verify, bundle, **keywords)
+    run = _Audit(Side(opened, "modern", selection.operations), search, options.seed, listener or (lambda _: None))
+    return run.to_the_end(modern, options.sandbox, faults, min_caught)
 
 
 def in_seeded_order(faults: Iterable[Fault], seed: int) -> list[Fault]:
@@ -105,6 +106,8 @@ def _outcome(report: Report) -> FaultOutcome:
 
 
 class _Audit:
+    """One audit under way."""
+
     def __init__(self, port: Side, search: Callable[..., Report], seed: int, listener: AuditListener) -> None:
         self._started = clock.monotonic()
         self._port = port

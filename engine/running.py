@@ -2,8 +2,7 @@
 
 import os
 import time as clock
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,19 +22,19 @@ from modernize.engine.events import FindingMade, Listener, Preparing, RunFinishe
 from modernize.engine.harness.selection import Selection, load_known_case
 from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject
+from modernize.engine.options import RunOptions
 from modernize.engine.search.budget import Budget, budget_in_words
 from modernize.engine.search.corpus_folder import CorpusFolder
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.search.judging import Discovery, ExplorationOptions, OnCase
+from modernize.engine.search.judging import Discovery, ExplorationOptions
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.findings import build_finding, finding_of
 from modernize.engine.triage.grouping import Profile, crashes_first, grouped
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
-from modernize.formats.errors import BundleError, Place
-from modernize.formats.manifest import SideName
+from modernize.formats.errors import Place
 from modernize.formats.report import CaseCounts, Finding, Notice, Report, StopReason
-from modernize.sandboxes.choice import SandboxChoice, open_backend
+from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.errors import SandboxError
 
 if TYPE_CHECKING:
@@ -48,37 +47,11 @@ _MOST_DEFAULT_JOBS = 8
 """One engine cannot feed more."""
 
 
-@dataclass(frozen=True)
-class RunOptions:
-    sandbox: SandboxChoice = "auto"
-    operation: str | Collection[str] = ()
-    seed: int = 0
-    cases: int | None = None
-    time: float | None = None
-    jobs: int | None = None
-    listener: Listener | None = None
-    _: KW_ONLY
-    fail_fast: bool = False
-    corpus: str | os.PathLike[str] | None = None
-    baseline: str | os.PathLike[str] | None = None
-    cache: bool = True
-    first: Sequence[Case | WorkflowCase] = ()
-    """They run as saved cases do."""
-    on_case: OnCase | None = None
-    only: SideName | None = None
-
-    def __post_init__(self) -> None:
-        for name, value in (("cases", self.cases), ("time", self.time), ("jobs", self.jobs)):
-            if value is not None and not 0 < value < float("inf"):
-                raise BundleError(f"--{name} must be above 0, not {value}.")
-
-
 class Run:
     def __init__(self, bundle: Bundle, graph: "CheckedGraph | None", options: RunOptions) -> None:
         self._started = clock.monotonic()
         self._options = options
-        names = options.operation
-        selection = Selection.of_names(bundle, [names] if isinstance(names, str) else names or ())
+        selection = Selection.of_names(bundle, options.operations)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._corpus = None if options.corpus is None else CorpusFolder(Path(options.corpus))
         self.listener: Listener = options.listener or (lambda _: None)

@@ -10,7 +10,7 @@ from modernize.agents.migration.pictures import Meaning, files_in, meanings_in, 
 from modernize.agents.prompting import laid_out, render, shortened
 from modernize.agents.session import Session
 from modernize.engine.harness.sides import Harness
-from modernize.engine.running import RunOptions
+from modernize.engine.options import RunOptions
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
 from modernize.formats.domains import Domain
@@ -52,7 +52,7 @@ class _Run(CoveringRun):
 def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:
     def run_the_legacy_side() -> Observations:
         session.say("Running the legacy side for examples")
-        options = RunOptions(**vars(session.options), listener=session.referee.pass_on, only="legacy")
+        options = RunOptions(**session.options.keywords(), listener=session.referee.pass_on, only="legacy")
         # With an empty graph, the examples are the same before and after bsg.json is written.
         run = _Run(session.bundle, Graph(), options, _MOST_EXAMPLES, with_bounds=False)
         session.require_sound_legacy(run.covering().report)

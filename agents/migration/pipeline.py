@@ -1,13 +1,12 @@
 """`migrate`: a whole run, from the legacy source to the verdict on its port."""
 
-import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Unpack
 
 from modernize.agents.baselines import ONE_PROMPT, example_of, in_one_prompt
 from modernize.agents.changes import Files, changes_between, without_folders
 from modernize.agents.errors import RunStoppedError
-from modernize.agents.events import AgentListener
 from modernize.agents.excerpts import listing
 from modernize.agents.interface import interface_of
 from modernize.agents.migration.analyzer import Analyzer
@@ -22,68 +21,47 @@ from modernize.agents.modern_half import ModernHalf
 from modernize.agents.prompting import render
 from modernize.agents.repairing import finalize
 from modernize.agents.session import Session
-from modernize.agents.settings import DEFAULT_ROUNDS, Models, SearchOptions, require_rounds, require_strategy
+from modernize.agents.settings import AgentKeywords, AgentOptions, require_strategy
 from modernize.engine.extraction.extracting import extract_graph
 from modernize.engine.extraction.saving import may_replace, save_graph
 from modernize.engine.harness.selection import Selection
+from modernize.engine.options import PathName
 from modernize.formats.agent_run import AgentRun, Role, Strategy
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, Graph
 from modernize.formats.rule_results import RuleResult
 from modernize.reports.wording import counted
-from modernize.sandboxes.choice import SandboxChoice
 from modernize.sandboxes.errors import BuildError, SandboxError
 
 
 def migrate(
-    bundle: str | os.PathLike[str],
+    bundle: PathName,
     *,
-    model: str | Models | None = None,
     strategy: Strategy = "pipeline",
-    example: str | os.PathLike[str] | None = None,
+    example: PathName | None = None,
     review: bool = False,
-    agent_command: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    modern: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    sandbox: SandboxChoice = "auto",
-    operation: str | Collection[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
-    listener: AgentListener | None = None,
+    **keywords: Unpack[AgentKeywords],
 ) -> AgentRun:
     """Writes a Python port of the legacy code into an empty modern root. The options are those of the command.
 
     Raises BundleError if the call or the bundle is wrong. It prints nothing, and writes the run's folder but no report.
     """
-    models = Models.of(model)
-    options = SearchOptions.of(sandbox, operation, seed, cases, time, jobs)
-    require_rounds(rounds, agent_command)
+    options = AgentOptions(**keywords)
     require_strategy(strategy, example)
     if review and strategy in ONE_PROMPT:
         raise BundleError(f"--review stops at the graph, and {strategy} makes none. Leave one of the two out.")
-    models.require(_roles(Path(bundle), strategy, review, has_finalizer=not agent_command and rounds > 0))
-    half = ModernHalf(Path(bundle), modern_half, sandbox, listener)
-    with half.opened(modern) as opened:
+    has_finalizer = not options.agent_command and options.rounds > 0
+    options.models.require(_roles(Path(bundle), strategy, review, has_finalizer=has_finalizer))
+    half = ModernHalf(Path(bundle), modern_half, options.sandbox, options.listener)
+    with half.opened(options.modern) as opened:
         require_migratable(opened)
         opened.graph()
         shown = example_of(strategy, example, opened.sides["legacy"].runtime, "migrate")
         endpoints = endpoints_of(
-            opened, (each.name for each in Selection.of_names(opened, options.operation).operations)
+            opened, (each.name for each in Selection.of_names(opened, options.operations).operations)
         )
-        session = Session(
-            "migrate",
-            strategy,
-            opened,
-            out=None if out is None else Path(out),
-            models=models,
-            options=options,
-            settings=[rounds, agent_command, shown, review],
-            listener=listener,
-        )
+        session = Session("migrate", strategy, opened, options, shown, review)
         session.gives_verdict = not review
 
         def work() -> None:
@@ -103,7 +81,7 @@ def migrate(
             session.say("Searching for differences")
             session.referee.search(files)
             if strategy == "pipeline":
-                finalize(session, rounds, agent_command)
+                finalize(session)
 
         return session.carry_out(work)
 

@@ -37,7 +37,7 @@ def check(material: Material, graph: Graph) -> Check:
     def run() -> Check:
         session.say("Checking the graph against the legacy side")
         try:
-            report = check_graph(session.bundle, graph, **vars(session.options), listener=session.referee.pass_on)
+            report = check_graph(session.bundle, graph, **session.options.keywords(), listener=session.referee.pass_on)
         except BundleError as problem:
             return Check(error=str(problem))
         session.require_sound_legacy(report)

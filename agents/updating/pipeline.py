@@ -1,77 +1,54 @@
 """`update`: a whole run, from the requirements to the verdict."""
 
-import os
-from collections.abc import Collection
 from pathlib import Path
+from typing import Unpack
 
 from modernize.agents.baselines import ONE_PROMPT, example_of, in_one_prompt
 from modernize.agents.changes import Files
-from modernize.agents.events import AgentListener
 from modernize.agents.feedback import brief_of
 from modernize.agents.modern_half import ModernHalf
 from modernize.agents.prompting import render
 from modernize.agents.repairing import finalize
 from modernize.agents.session import Session
-from modernize.agents.settings import DEFAULT_ROUNDS, Models, SearchOptions, require_rounds, require_strategy
+from modernize.agents.settings import AgentKeywords, AgentOptions, require_strategy
 from modernize.agents.updating.planning import plan
 from modernize.agents.updating.starting_point import modern_half, require_updatable, starting_point
 from modernize.agents.updating.tasks import Tasks
-from modernize.engine.running import Run, RunOptions
+from modernize.engine.options import PathName, RunOptions
+from modernize.engine.running import Run
 from modernize.formats.agent_run import AgentRun, Role, Strategy
 from modernize.formats.errors import BundleError
 from modernize.formats.user_files import read_text
-from modernize.sandboxes.choice import SandboxChoice
 
 MOST_REQUIREMENTS = 100_000
 """Characters. Every prompt holds all of them."""
 _TRIAL_CASES = 5
+"""Enough to see that the legacy side runs at all, before any model is paid."""
 
 
 def update(
-    bundle: str | os.PathLike[str],
+    bundle: PathName,
     *,
-    requirements: str | os.PathLike[str],
-    model: str | Models | None = None,
+    requirements: PathName,
     strategy: Strategy = "pipeline",
-    example: str | os.PathLike[str] | None = None,
-    agent_command: str | None = None,
-    rounds: int = DEFAULT_ROUNDS,
-    modern: str | os.PathLike[str] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    sandbox: SandboxChoice = "auto",
-    operation: str | Collection[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
-    listener: AgentListener | None = None,
+    example: PathName | None = None,
+    **keywords: Unpack[AgentKeywords],
 ) -> AgentRun:
     """Brings PHP or Python code up to the requirements in that file. The options are those of the command.
 
     Raises BundleError if the call or the bundle is wrong. It prints nothing, and writes the run's folder but no report.
     """
-    models = Models.of(model)
-    options = SearchOptions.of(sandbox, operation, seed, cases, time, jobs)
-    require_rounds(rounds, agent_command)
+    options = AgentOptions(**keywords)
     require_strategy(strategy, example)
-    models.require(_roles(strategy, agent_command))
+    options.models.require(_roles(strategy, options.agent_command))
     wanted = read_text(Path(requirements)).strip()
     if not 0 < len(wanted) <= MOST_REQUIREMENTS:
         raise BundleError(f"{requirements} must say what to change, in at most {MOST_REQUIREMENTS:,} characters.")
-    half = ModernHalf(Path(bundle), modern_half, sandbox, listener)
-    with half.opened(modern) as opened:
+    half = ModernHalf(Path(bundle), modern_half, options.sandbox, options.listener)
+    with half.opened(options.modern) as opened:
         require_updatable(opened)
         shown = example_of(strategy, example, opened.sides["legacy"].runtime, "update")
-        session = Session(
-            "update",
-            strategy,
-            opened,
-            out=None if out is None else Path(out),
-            models=models,
-            options=options,
-            settings=[rounds, agent_command, wanted, shown],
-            listener=listener,
-        )
+        session = Session("update", strategy, opened, options, wanted, shown)
 
         def work() -> None:
             _require_legacy_to_run(session)
@@ -79,22 +56,28 @@ def update(
             half.write(session)
             session.journal.leave(files)
             if strategy == "pipeline":
-                _with_feedback(session, wanted, files, rounds, agent_command)
+                _with_feedback(session, wanted, files)
+                return
+            if strategy in ONE_PROMPT:
+                files = _at_once(session, wanted, files, shown)
             else:
-                files = (
-                    _at_once(session, wanted, files, shown)
-                    if strategy in ONE_PROMPT
-                    else _unchecked(session, wanted, files)
-                )
-                session.say("Searching for differences")
-                session.referee.search(files)
+                files = _unchecked(session, wanted, files)
+            session.say("Searching for differences")
+            session.referee.search(files)
 
         return session.carry_out(work)
 
 
 def _require_legacy_to_run(session: Session) -> None:
     options, listener = session.options, session.referee.pass_on
-    trial = RunOptions(options.sandbox, options.operation, cases=_TRIAL_CASES, jobs=1, listener=listener, only="legacy")
+    trial = RunOptions(
+        sandbox=options.sandbox,
+        operation=options.operation,
+        cases=_TRIAL_CASES,
+        jobs=1,
+        listener=listener,
+        only="legacy",
+    )
     session.require_sound_legacy(Run(session.bundle, None, trial).to_the_end())
 
 
@@ -107,21 +90,21 @@ def _roles(strategy: Strategy, agent_command: str | None) -> list[Role]:
     return ["manager", "prompt-maker", "executor", "verifier", *finalizer]
 
 
-def _with_feedback(session: Session, requirements: str, files: Files, rounds: int, agent_command: str | None) -> None:
+def _with_feedback(session: Session, requirements: str, files: Files) -> None:
     session.say("Searching for differences in the code as it is")
     session.referee.search(files)
     planned = plan(session, requirements, files)
-    tasks = Tasks(session, requirements, planned, files, agent_command)
+    tasks = Tasks(session, requirements, planned, files)
     for number in range(1, len(planned) + 1):
         tasks.carry_out(number)
-    finalize(session, rounds, agent_command, requirements)
+    finalize(session, requirements)
     session.search_again_if_answered()
     tasks.settle(is_last=True)
 
 
 def _unchecked(session: Session, requirements: str, files: Files) -> Files:
     planned = plan(session, requirements, files)
-    tasks = Tasks(session, requirements, planned, files, None)
+    tasks = Tasks(session, requirements, planned, files)
     for number in range(1, len(planned) + 1):
         tasks.carry_out_unchecked(number)
     return tasks.files

@@ -40,7 +40,7 @@ def plan(session: Session, requirements: str, files: Files) -> list[PlannedTask]
                 "update/manager",
                 sides=session.bundle.sides,
                 requirements=requirements,
-                interface=interface_of(session.bundle, session.options.operation),
+                interface=interface_of(session.bundle, session.options.operations),
                 sizes={name: text.count("\n") for name, text in list(texts.items())[:_MOST_FILES_NAMED]},
                 unported=unported[:_MOST_FILES_NAMED],
                 findings=findings,

@@ -40,14 +40,12 @@ class _Progress:
 
 
 class Tasks:
-    def __init__(
-        self, session: Session, requirements: str, tasks: Sequence[PlannedTask], files: Files, agent_command: str | None
-    ) -> None:
+    def __init__(self, session: Session, requirements: str, tasks: Sequence[PlannedTask], files: Files) -> None:
         self._session = session
         self._referee = session.referee
         self._requirements = requirements
         self._tasks = tasks
-        self._finalizer = Finalizer(session, agent_command)
+        self._finalizer = Finalizer(session)
         self.files = files
         """The work so far. It is ahead of the referee's best while it waits to be judged."""
         self._before = files

@@ -7,7 +7,8 @@ from pathlib import Path
 from observing import Observed, key_of, require_sound, rule_cases
 from scenarios import Scenario
 
-from modernize.engine.running import Run, RunOptions
+from modernize.engine.options import RunOptions
+from modernize.engine.running import Run
 from modernize.formats import BundleError
 from modernize.formats.bundle import Bundle
 from modernize.sandboxes.choice import SandboxChoice
@@ -25,7 +26,9 @@ def hold_out(scenario: Scenario, scratch: Path, sandbox: SandboxChoice) -> int:
     graph = bundle.graph(scenario.rules) if scenario.rules.rules else None
     budget = _CASES_WITH_RULES if graph else _CASES_WITHOUT
     corpus = scratch / "corpus"
-    options = RunOptions(sandbox, seed=_SEED, cases=budget, jobs=1, corpus=corpus, on_case=seen.add, only="legacy")
+    options = RunOptions(
+        sandbox=sandbox, seed=_SEED, cases=budget, jobs=1, corpus=corpus, on_case=seen.add, only="legacy"
+    )
     report = require_sound(Run(bundle, graph, options).to_the_end())
     if doubtful := [
         f"{rule.id} is {rule.status} {rule.case or ''}" for rule in report.rules if rule.status != "preserved"

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from modernize.engine.harness.sides import Result
 from modernize.engine.harness.subjects import Subject
-from modernize.engine.running import Run, RunOptions
+from modernize.engine.options import RunOptions
+from modernize.engine.running import Run
 from modernize.formats import Case, Graph, Report
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph_checks import CheckedGraph
@@ -41,7 +42,7 @@ def observe(
 ) -> tuple[Observed, Report]:
     """A case is missing from the results if the port could not run at all. The bundle's own graph plays no part."""
     seen = Observed()
-    options = RunOptions(sandbox, cases=1, jobs=1, first=cases, on_case=seen.add, only=only)
+    options = RunOptions(sandbox=sandbox, cases=1, jobs=1, first=cases, on_case=seen.add, only=only)
     report = require_sound(Run(Bundle(folder, unneeded=["modern"] if only else []), None, options).to_the_end())
     wanted = {key_of(case.model_dump()) for case in cases}
     return Observed({key: seen.results[key] for key in seen.results.keys() & wanted}, seen.agreeing & wanted), report

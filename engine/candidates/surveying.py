@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 from modernize.engine.candidates.rechecking import case_of, name_of
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
 from modernize.engine.events import Event, FindingMade, Listener
 from modernize.engine.harness.sides import Result
 from modernize.engine.harness.subjects import Subject
-from modernize.engine.verification import search
+from modernize.engine.options import RunOptions, SearchKeywords
+from modernize.engine.running import Run
 from modernize.formats.bundle import Bundle
 from modernize.formats.report import Report
 from modernize.formats.rule_results import ReportPart
@@ -42,11 +43,14 @@ class Survey(ReportPart):
         ]
 
 
-def survey(bundle: Bundle, first: Sequence[StoredCase], listener: Listener, **options: Any) -> Survey:
-    """`first` are run before the search. The options are those of `verify`."""
+def survey(
+    bundle: Bundle, first: Sequence[StoredCase], listener: Listener, **keywords: Unpack[SearchKeywords]
+) -> Survey:
+    """`first` are run before the search."""
     watcher = _Watcher(listener)
     cases = [case_of(case) for case in first]
-    report = search(bundle, first=cases, on_case=watcher.see, listener=watcher.hear, **options)
+    options = RunOptions(**keywords, first=cases, on_case=watcher.see, listener=watcher.hear)
+    report = Run(bundle, bundle.graph(), options).to_the_end()
     passing = [case for case in watcher.passing if case not in watcher.failing]
     return Survey(report=report, passing=passing, failing=list(watcher.failing.values()), given=watcher.given)
 

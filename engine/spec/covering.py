@@ -1,13 +1,14 @@
 """A small set of cases that reaches all that a search of the legacy side did, with the legacy traces."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from modernize.engine.events import Listener, Searching
+from modernize.engine.events import Searching
 from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject
-from modernize.engine.running import Run, RunOptions
+from modernize.engine.options import RunOptions
+from modernize.engine.running import Run
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import EQUAL, TAKEN, Feature, Observation, side_and_id, site_and_outcome
 from modernize.engine.triage.confirmation import fresh_mode
@@ -20,7 +21,6 @@ from modernize.formats.paths import spell
 from modernize.formats.report import Notice, Report
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
-from modernize.sandboxes.choice import SandboxChoice
 
 _MOST_UNSTEADY = 10
 _NEARLY_AS_FILLED = 0.85
@@ -191,21 +191,3 @@ def _smallest_cover(candidates: Sequence[_Candidate]) -> list[_Candidate]:
             chosen.remove(each)
             holders.subtract(each.goals)
     return chosen
-
-
-def covering_cases(
-    bundle: Bundle,
-    graph: Graph | None = None,
-    *,
-    most: int | None = None,
-    sandbox: SandboxChoice = "auto",
-    operation: str | Collection[str] = (),
-    seed: int = 0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
-    listener: Listener | None = None,
-) -> Covering:
-    """Up to `most` examples for each operation or workflow, the widest first, and `check_graph`'s report."""
-    options = RunOptions(sandbox, operation, seed, cases, time, jobs, listener, only="legacy")
-    return CoveringRun(bundle, graph, options, most, with_bounds=False).covering()

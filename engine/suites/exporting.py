@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from modernize.engine.conclusion.without_legacy import read_legacy
 from modernize.engine.events import Listener
 from modernize.engine.harness.selection import load_known_case
 from modernize.engine.harness.sides import Harness
-from modernize.engine.running import RunOptions
+from modernize.engine.options import PathName, RunOptions, SearchKeywords
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
 from modernize.engine.suites.suite_text import MARK, Test, conftest_text, identifier, module_text
@@ -23,7 +24,6 @@ from modernize.formats.report import Report
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.choice import SandboxChoice
 from modernize.sandboxes.runtimes.cobol import CobolRuntime
 from modernize.sandboxes.runtimes.cobol_descriptions import descriptions_of
 
@@ -89,17 +89,13 @@ def _recorded_contents(bundle: Bundle, options: RunOptions) -> _Contents:
 
 
 def export(
-    bundle: str | os.PathLike[str],
+    bundle: PathName,
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: PathName | None = None,
     boundaries: bool = False,
     force: bool = False,
-    sandbox: SandboxChoice = "auto",
-    seed: int = 0,
-    cases: int | None = None,
-    time: float | None = None,
-    jobs: int | None = None,
     listener: Listener | None = None,
+    **keywords: Unpack[SearchKeywords],
 ) -> Exported:
     """Searches the legacy side, and writes the suite. The options are those of the command.
 
@@ -119,7 +115,7 @@ def export(
     written = _written(folder)
     if not force:
         _refuse_edits(folder, written, {*written, *files, "conftest.py", DESCRIPTIONS_NAME})
-    options = RunOptions(sandbox, (), seed, cases, time, jobs, listener, only="legacy")
+    options = RunOptions(**keywords, listener=listener, only="legacy")
     if opened.sides["legacy"].runtime == "none":
         contents = _recorded_contents(opened, options)
     else:
@@ -131,7 +127,7 @@ def export(
         name = f"test_{identifier(subject)}"
         name += f"_{digest(subject)[:6]}" * (f"{name}.py" in files)
         files[f"{name}.py"] = module_text(subject, own).encode()
-    files["conftest.py"] = conftest_text(os.path.relpath(modern.resolve(), folder.resolve()), sandbox).encode()
+    files["conftest.py"] = conftest_text(os.path.relpath(modern.resolve(), folder.resolve()), options.sandbox).encode()
     if contents.descriptions:
         files[DESCRIPTIONS_NAME] = (contents.descriptions.model_dump_json(indent=1) + "\n").encode()
     if not force:
