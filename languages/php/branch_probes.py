@@ -4,10 +4,10 @@ from modernize.formats.probes import Branch
 from modernize.languages.php.insertions import Insertions
 from modernize.languages.php.loops import is_never_empty, loops_over_filled_arrays
 from modernize.languages.php.syntax.lexer import Dialect
-from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.nodes import PhpNode
 
 
-def _guards_a_definition(choice: Node) -> bool:
+def _guards_a_definition(choice: PhpNode) -> bool:
     """Whether it is `if (!function_exists('f')) { function f() ... }`, whose way no input decides."""
     condition, body = choice.parts[0].bare(), choice.parts[1]
     if condition.kind != "unary" or condition.text != "!" or choice.parts[2:]:
@@ -17,22 +17,24 @@ def _guards_a_definition(choice: Node) -> bool:
 
 
 class BranchProbes:
+    """Adds a probe to each arm of a decision, and to the start of each function."""
+
     def __init__(self, insertions: Insertions, dialect: Dialect) -> None:
         self._edits = insertions
         self._dialect = dialect
-        self._always_entered: set[Node] = set()
+        self._always_entered: set[PhpNode] = set()
 
-    def _add(self, condition: Node, arm: str, body: Node | None, text: str = "") -> int:
+    def _add(self, condition: PhpNode, arm: str, body: PhpNode | None, text: str = "") -> int:
         edits = self._edits
         lines = edits.lines(body) if body else None
         branch = Branch(edits.file, edits.line(condition.start), text or edits.shown(condition), arm, lines)
         return edits.add_branch(branch, condition)
 
-    def add_entry(self, node: Node, name: str) -> int:
+    def add_entry(self, node: PhpNode, name: str) -> int:
         lines = self._edits.lines(node)
         return self._edits.add_branch(Branch(self._edits.file, lines[0], name, "start", lines, "entry"))
 
-    def visit(self, node: Node) -> None:
+    def visit(self, node: PhpNode) -> None:
         edits = self._edits
         match node.kind:
             case "block":
@@ -64,17 +66,17 @@ class BranchProbes:
                     edits.wrap(case.parts[0], f"(@@yes({self._add_case(node, case)}) ? (", ") : null)")
             case "catch":
                 body = node.parts[0]
-                head = Node("group", node.start, body.start)
+                head = PhpNode("head", node.start, body.start)
                 edits.insert(body.inside, f"@@yes({self._add(head, 'caught', body)});")
 
-    def _can_wrap_condition(self, node: Node) -> bool:
+    def _can_wrap_condition(self, node: PhpNode) -> bool:
         """Brackets around the first half of `a ? b : c ? d : e` would hide PHP's complaint about it."""
         condition = node.parts[0]
         is_chain = node.kind in ("ternary", "elvis") and condition.kind in ("ternary", "elvis")
         is_refused = is_chain and "ternary" in (node.kind, condition.kind) and self._dialect.version >= (7, 4)
         return self._edits.can_wrap(condition) and not is_refused
 
-    def _foreach(self, node: Node) -> None:
+    def _foreach(self, node: PhpNode) -> None:
         """The subject is not touched: in PHP 5, one more reference to an array changes where its pointer ends."""
         edits, (subject, body, *_) = self._edits, node.parts
         if body.start == body.end:
@@ -89,14 +91,14 @@ class BranchProbes:
         else:
             edits.wrap(body, f"{{@@turn({probe});", ";}")
 
-    def _add_case(self, choice: Node, case: Node) -> int:
+    def _add_case(self, choice: PhpNode, case: PhpNode) -> int:
         edits, (body, *labels) = self._edits, case.parts
         arm = f"case {', '.join(map(edits.shown, labels))}" if labels else "default"
-        head = Node("group", case.start, body.start) if labels else choice.parts[0]
+        head = PhpNode("head", case.start, body.start) if labels else choice.parts[0]
         branch = Branch(edits.file, edits.line(case.start), edits.shown(choice.parts[0]), arm, edits.lines(body))
         return edits.add_branch(branch, head)
 
-    def _switch(self, node: Node) -> None:
+    def _switch(self, node: PhpNode) -> None:
         """A case counts when the switch jumps to it, and not when the case above falls into it."""
         edits, (subject, *cases) = self._edits, node.parts
         for case in cases:

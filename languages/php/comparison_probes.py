@@ -2,11 +2,11 @@
 
 from modernize.formats.probes import Comparison, ComparisonKind
 from modernize.languages.php.insertions import Insertions
-from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 
-_EQUALITIES = {"==", "!=", "<>", "===", "!=="}
+_EQUALITIES = {"==", "!=", "===", "!=="}
 _ORDERINGS = {"<", "<=", ">", ">=", "<=>"}
-_LOGICAL = {"&&", "||", "and", "or", "xor"}
+_LOGICAL = {"&&", "||", "xor"}
 _STORED = ("variable", "index", "member")
 _MAX_HELD = 6
 
@@ -33,7 +33,7 @@ _CALLS = {
 """For each built-in function, the recorder's method that sees its result, and those that keep its arguments."""
 
 
-def _peek(node: Node) -> str | None:
+def _peek(node: PhpNode) -> str | None:
     """Code that gives the same value again with no effect, not even a notice."""
     if node.kind == "variable" and node.text != "$GLOBALS":
         return f"isset({node.text}) ? {node.text} : null"
@@ -42,17 +42,19 @@ def _peek(node: Node) -> str | None:
 
 
 class ComparisonProbes:
+    """Adds a probe to each comparison, rounding and look-up."""
+
     def __init__(self, insertions: Insertions) -> None:
         self._edits = insertions
-        self._read_late: set[Node] = set()
+        self._read_late: set[PhpNode] = set()
 
-    def _add(self, node: Node, text: str = "", kind: ComparisonKind = "test") -> int:
+    def _add(self, node: PhpNode, text: str = "", kind: ComparisonKind = "test") -> int:
         edits = self._edits
         return edits.add_comparison(
             Comparison(edits.file, edits.line(node.start), text or edits.shown(node), kind), node.start
         )
 
-    def visit(self, node: Node, function: Node | None, owner: Node | None) -> None:
+    def visit(self, node: PhpNode, function: FunctionSyntax | None, owner: ClassSyntax | None) -> None:
         """`function` and `owner` are the function and the class that the node stands in."""
         match node.kind:
             case "binary" if node.text in _EQUALITIES | _ORDERINGS or node.text == "%":
@@ -62,11 +64,13 @@ class ComparisonProbes:
                     self._truth(operand, (*_STORED, "call"))
             case "if" | "loop" | "ternary" | "elvis":
                 self._truth(node.parts[0], _STORED)
-            case "arrow" | "group" if node.kind == "arrow" or node.text == "return":
-                self._difference(node, node if node.kind == "arrow" else function)
+            case "arrow" if isinstance(node, FunctionSyntax):
+                self._difference(node, node)
+            case "statement" if node.text == "return":
+                self._difference(node, function)
             case "switch" | "match":
                 self._labels(node)
-            case "cast" if node.text in ("int", "integer") and self._edits.can_pass(node):
+            case "cast" if node.text == "int" and self._edits.can_pass(node):
                 self._edits.wrap(node.parts[0], f"@@cast({self._add_rounding(node)}, ", ")")
             case "call" if node.called == "empty" and len(node.parts) == 2:
                 self._emptiness(node)
@@ -77,7 +81,7 @@ class ComparisonProbes:
             case "index" if len(node.parts) == 2:
                 self._look_up(node, owner)
 
-    def _operator(self, node: Node) -> None:
+    def _operator(self, node: PhpNode) -> None:
         edits, (left, right) = self._edits, node.parts
         if not edits.can_pass(left, right) or (left.is_literal and right.is_literal):
             return
@@ -98,20 +102,20 @@ class ComparisonProbes:
             edits.wrap(left, f"@@hold({probe}, ", ")")
             edits.wrap(right, f"@@against({probe}, ", f"{spelling})")
 
-    def _difference(self, returning: Node, function: Node | None) -> None:
+    def _difference(self, returning: PhpNode, function: FunctionSyntax | None) -> None:
         """A sort callback may compare by subtracting."""
-        if function and len(function.variables) == 2 and returning.parts:
+        if function and len(function.parameters) == 2 and returning.parts:
             result = returning.parts[0].bare()
             if result.kind == "binary" and result.text == "-":
                 self._operator(result)
 
-    def _truth(self, node: Node, kinds: tuple[str, ...]) -> None:
+    def _truth(self, node: PhpNode, kinds: tuple[str, ...]) -> None:
         while node.kind == "parens" or (node.kind, node.text) == ("unary", "!"):
             node = node.parts[0]
         if node.kind in kinds and node.called not in (*_CALLS, "exit", "die") and self._edits.can_pass(node):
             self._edits.wrap(node, f"@@truth({self._add(node)}, ", ")")
 
-    def _emptiness(self, call: Node) -> None:
+    def _emptiness(self, call: PhpNode) -> None:
         """Follows a variable through its keys beside the `empty`, which stays as it is."""
         node = call.parts[1]
         path: list[str | None] = []
@@ -123,7 +127,7 @@ class ComparisonProbes:
             look = f"@@emptiness({probe}, {path[0]}, array({', '.join(map(str, path[1:]))}))"
             self._edits.wrap(call, f"((@@wants({probe}) && {look}) || ", ")")
 
-    def _labels(self, node: Node) -> None:
+    def _labels(self, node: PhpNode) -> None:
         edits, (subject, *cases) = self._edits, node.parts
         labels = [label for case in cases for label in case.parts[1:]]
         if not labels or subject.is_literal or not edits.can_pass(subject, *labels):
@@ -135,14 +139,15 @@ class ComparisonProbes:
         for probe, label in zip(probes, labels, strict=True):
             edits.wrap(label, f"@@right({probe}, ", f", {value})")
 
-    def _add_rounding(self, node: Node) -> int:
+    def _add_rounding(self, node: PhpNode) -> int:
         probe = self._add(node, kind="half")
         self._add(node, f"{self._edits.shown(node)}, within a rounding error of a whole number", "float")
         return probe
 
-    def _call(self, call: Node) -> None:
+    def _call(self, call: PhpNode) -> None:
         (recorder, holders), arguments = _CALLS[call.called], call.parts[1:]
-        is_plain = not any(argument.kind == "group" and argument.text == "item" for argument in arguments)
+        # An `&` may pass a reference. One between two operands counts too, since stored probe numbers depend on it.
+        is_plain = not any(argument.kind in ("named", "spread") or argument.text == "&" for argument in arguments)
         if not arguments or not is_plain or not self._edits.can_pass(call, *arguments):
             return
         if recorder == "truncated":
@@ -154,7 +159,7 @@ class ComparisonProbes:
         for holder, argument in held:
             self._edits.wrap(argument, f"@@{holder}({probe}, ", ")")
 
-    def _look_up(self, node: Node, owner: Node | None) -> None:
+    def _look_up(self, node: PhpNode, owner: ClassSyntax | None) -> None:
         table, key = node.parts
         if table.kind == "index" and not _peek(key):
             self._read_late.update(table.walk())
@@ -166,7 +171,7 @@ class ComparisonProbes:
             # PHP 5 copies the table here, so only the first few look-ups pay for that.
             self._edits.wrap(key, f"@@lookUp({probe}, ", f", @@wants({probe}) && {is_there} ? {value} : null)")
 
-    def _table(self, node: Node, owner: Node | None) -> tuple[str, str] | None:
+    def _table(self, node: PhpNode, owner: ClassSyntax | None) -> tuple[str, str] | None:
         """A test and a way to read the array, if reading it runs none of the side's code."""
         if node.kind == "variable" and _peek(node):
             return f"isset({node.text})", node.text
@@ -176,6 +181,7 @@ class ComparisonProbes:
         text = self._edits.shown(node)
         if node.text == "::" and holder.text in ("self", "static") and name.kind in ("name", "variable"):
             return ("true" if name.kind == "name" else f"isset({text})", text) if " " not in text else None
-        is_declared = holder.text == "$this" and name.kind == "name" and f"${text[len('$this->') :]}" in owner.variables
+        properties = (each.text for each in owner.declared("property"))
+        is_declared = holder.text == "$this" and name.kind == "name" and f"${text[len('$this->') :]}" in properties
         is_magic = any(part.text in ("__get", "__isset") for part in owner.parts)
         return (f"isset({text})", text) if is_declared and not is_magic else None

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from modernize.languages.faults import COMPARISONS, Fault, next_number, other_word
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, Token
-from modernize.languages.php.syntax.nodes import Node
-from modernize.languages.php.syntax.parser import Parser
+from modernize.languages.php.syntax.nodes import FunctionSyntax, PhpNode
+from modernize.languages.php.syntax.parser import parse
 
 _COMPARISONS = {**COMPARISONS, "===": "!==", "!==": "==="}
 _OTHER_FUNCTION = {"floor": "ceil", "ceil": "floor", "intval": "round"}
@@ -30,25 +30,25 @@ def _changes(file: str, tokens: list[Token]) -> Iterator[Fault]:
             yield Fault("rounding", file, start, end, _OTHER_MODE[text.lstrip("\\")])
 
 
-def _rounding(file: str, call: Node) -> Iterator[Fault]:
+def _rounding(file: str, call: PhpNode) -> Iterator[Fault]:
     name, *arguments = call.parts
     other = {**_OTHER_FUNCTION, "round": "floor"}.get(call.called)
     if other and len(arguments) == 1:
         yield Fault("rounding", file, name.start, name.end, other)
-    elif call.called == "round" and len(arguments) == 2 and arguments[1].kind != "group":
+    elif call.called == "round" and len(arguments) == 2 and arguments[1].kind not in ("named", "spread"):
         yield Fault("rounding", file, arguments[1].end, arguments[1].end, ", PHP_ROUND_HALF_EVEN")
 
 
-def _dropped(file: str, statement: Node, assigned: set[str], source: str) -> Iterator[Fault]:
+def _dropped(file: str, statement: PhpNode, assigned: set[str]) -> Iterator[Fault]:
     """Not the first assignment to a variable, whose loss any case would show. The `;` stays."""
-    if statement.kind != "group" or source.startswith("<?=", statement.start):
+    if statement.kind != "statement" or statement.source.startswith("<?=", statement.start):
         return
     if statement.text in ("break", "continue") and not statement.parts:
         yield Fault("dropped", file, statement.start, statement.start + len(statement.text), "")
-    if len(statement.parts) != 1 or statement.text in ("return", "declare", "namespace"):
+    if len(statement.parts) != 1 or statement.text == "return":
         return
     action = statement.parts[0]
-    if (action.kind, action.text) == ("assign", "=") and action.parts[0].kind == "variable":
+    if action.is_("assign", "=") and action.parts[0].kind == "variable":
         is_droppable = action.parts[0].text in assigned
         assigned.add(action.parts[0].text)
     else:
@@ -59,24 +59,26 @@ def _dropped(file: str, statement: Node, assigned: set[str], source: str) -> Ite
 
 def php_faults(file: str, content: bytes, dialect: Dialect) -> Iterator[Fault]:
     """None in a file that cannot be parsed."""
-    source = content.decode("latin-1")
     try:
-        parser = Parser(source, dialect)
-        tree = parser.file()
-    except (PhpSyntaxError, RecursionError):
+        parsed = parse(content.decode("latin-1"), dialect)
+    except PhpSyntaxError:
         return
-    directives = [node for node in tree.walk() if (node.kind, node.text) == ("group", "declare")]
-    for fault in _changes(file, parser.tokens):
+    directives = [node for node in parsed.tree.walk() if node.kind == "declare"]
+    for fault in _changes(file, parsed.tokens):
         if not any(node.start <= fault.start < node.parts[0].start for node in directives):
             yield fault
     assigned: set[str] = set()
-    statements: set[Node] = set()
-    for node in tree.walk():
+    statements: set[PhpNode] = set()
+    for node in parsed.tree.walk():
         if node in statements:
-            yield from _dropped(file, node, assigned, source)
-        if node.kind == "function":
-            assigned = set(node.variables)
+            yield from _dropped(file, node, assigned)
+        if isinstance(node, FunctionSyntax) and node.kind == "function":
+            assigned = {each.text for each in node.parameters}
         elif node.kind == "call":
             yield from _rounding(file, node)
-        elif node.kind in ("block", "if", "loop", "foreach"):
-            statements.update(node.parts if node.kind == "block" else node.parts[1 : 3 if node.kind == "if" else 2])
+        elif node.kind == "block":
+            statements.update(node.parts)
+        elif node.kind == "if":
+            statements.update(node.parts[1:])
+        elif node.kind in ("loop", "foreach"):
+            statements.add(node.parts[1])

@@ -2,48 +2,49 @@
 
 from collections.abc import Iterator
 
-from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.nodes import PhpNode
 
 
-def is_never_empty(node: Node) -> bool:
-    if node.called == "array" or (node.kind, node.text) == ("group", "array"):
-        items = node.parts[1:] if node.called else node.parts
-        is_spread = [(item.kind, item.text, len(item.parts)) == ("group", "item", 1) for item in items]
-        return not all(is_spread)
+def is_never_empty(node: PhpNode) -> bool:
+    if node.items is not None:
+        # An item with `&` at its top counts for nothing, like a spread. Stored probe numbers depend on that.
+        return any(item.kind != "spread" and item.text != "&" for item in node.items)
     return node.called == "range" or (node.called == "explode" and len(node.parts) == 3)
 
 
-def loops_over_filled_arrays(block: Node) -> Iterator[Node]:
+def loops_over_filled_arrays(block: PhpNode) -> Iterator[PhpNode]:
     """Those over a variable that an earlier statement of the block fills or checks, and to which others only add."""
     for position, loop in enumerate(block.parts):
         if loop.kind == "foreach" and loop.parts[0].kind == "variable":
             name = loop.parts[0].text
             for statement in reversed(block.parts[:position]):
-                is_filling = statement.kind == "group" and any(_fills(part, name) for part in statement.parts)
+                is_filling = statement.kind == "statement" and any(_fills(part, name) for part in statement.parts)
                 if is_filling or _leaves_if_empty(statement, name):
                     yield loop
                     break
                 nodes = list(statement.walk())
-                uses = sum(node.kind == "variable" and node.text == name for node in nodes)
+                uses = sum(node.is_("variable", name) for node in nodes)
                 if uses > sum(_fills(node, name) for node in nodes):
                     break
 
 
-def _leaves_if_empty(statement: Node, name: str) -> bool:
+def _leaves_if_empty(statement: PhpNode, name: str) -> bool:
     if statement.kind != "if" or len(statement.parts) != 2:
         return False
     condition, body = statement.parts[0].bare(), statement.parts[1]
     last = body.parts[-1] if body.kind == "block" and body.parts else body
-    is_negation = (condition.kind, condition.text) == ("unary", "!")
+    is_negation = condition.is_("unary", "!")
     tested = condition.parts[-1] if is_negation or condition.called == "empty" else condition
     if is_negation and tested.called == "count":
         tested = tested.parts[-1]
-    is_test = tested is not condition and (tested.kind, tested.text) == ("variable", name)
-    return is_test and last.kind == "group" and last.text in ("return", "continue", "break", "throw", "exit", "die")
+    is_test = tested is not condition and tested.is_("variable", name)
+    return is_test and last.is_("statement", "return", "continue", "break", "throw", "exit", "die")
 
 
-def _fills(node: Node, name: str) -> bool:
-    if (node.kind, node.text) != ("assign", "="):
+def _fills(node: PhpNode, name: str) -> bool:
+    if not node.is_("assign", "="):
         return False
     target, value = node.parts
-    return target.parts[0].text == name if target.kind == "index" else target.text == name and is_never_empty(value)
+    if target.kind == "index":
+        return target.parts[0].text == name
+    return target.text == name and is_never_empty(value)

@@ -8,12 +8,14 @@ from modernize.languages.php.branch_probes import BranchProbes
 from modernize.languages.php.comparison_probes import ComparisonProbes
 from modernize.languages.php.insertions import RECORDER, Insertions
 from modernize.languages.php.reach import Unit
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, line_starts
-from modernize.languages.php.syntax.nodes import Node
-from modernize.languages.php.syntax.parser import Parser
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
+from modernize.languages.php.syntax.parser import parse
 
 
 class Instrumenter:
+    """Adds probes to one file after another, and gathers their tables and what each function names."""
+
     def __init__(self, dialect: Dialect, recorder_path: str) -> None:
         self._dialect = dialect
         self._load = f"class_exists('{RECORDER}', false) || require '{recorder_path}';"
@@ -27,18 +29,14 @@ class Instrumenter:
         """A file that cannot be read as PHP comes back as it is, and is noted in `left_out`."""
         source = content.decode("latin-1")
         try:
-            parser = Parser(source, self._dialect)
-            tree, first = parser.file(), parser.first_code()
+            parsed = parse(source, self._dialect)
         except PhpSyntaxError as problem:
-            line = len(line_starts(source[: problem.offset]))
-            self.left_out.append(f"{file} has no probes: at line {line}, {problem}.")
+            self.left_out.append(f"{file} has no probes: at line {problem.line}, {problem}.")
             return content
-        except RecursionError:
-            self.left_out.append(f"{file} has no probes: it is nested too deeply.")
-            return content
+        tree, first = parsed.tree, parsed.first_code
         if not first:
             return content
-        edits = Insertions(file, source, tree, first_branch=len(self.branches), first_comparison=len(self.comparisons))
+        edits = Insertions(file, parsed, first_branch=len(self.branches), first_comparison=len(self.comparisons))
         branches = BranchProbes(edits, self._dialect)
         unit = Unit(file, branches=[branches.add_entry(tree, file)])
         start = f"{self._load} @@yes({unit.branches[0]});"
@@ -48,25 +46,24 @@ class Instrumenter:
             # Before any doc comment, which must stay with what it describes.
             edits.insert(first.gap, start)
         self._visit(tree, unit, edits, branches)
-        # The tree has no constants and no defaults of properties or parameters, and these may name callbacks.
+        # Strings outside the code that runs, as in constants, defaults and attributes, may name callbacks too.
         in_tree = {node.start for node in tree.walk() if node.kind == "string"}
-        for token in parser.tokens:
+        for token in parsed.tokens:
             if token.kind == "string" and token.start not in in_tree:
-                unit.note_text(Node("string", token.start, token.end, token.text))
+                unit.note_text(PhpNode("string", token.start, token.end, token.text))
         self._keep(edits)
         return edits.applied().encode("latin-1")
 
-    def _visit(self, tree: Node, top: Unit, edits: Insertions, branches: BranchProbes) -> None:
+    def _visit(self, tree: PhpNode, top: Unit, edits: Insertions, branches: BranchProbes) -> None:
         comparisons = ComparisonProbes(edits)
         self.units.append(top)
-        pending: list[tuple[Node, Unit, Node | None, Node | None]] = [(tree, top, None, None)]
+        pending: list[tuple[PhpNode, Unit, FunctionSyntax | None, ClassSyntax | None]] = [(tree, top, None, None)]
         while pending:
             node, unit, function, owner = pending.pop()
-            if node.kind == "class":
+            if isinstance(node, ClassSyntax):
                 owner = node
-                names = {part.text.rpartition("\\")[2] for part in node.parts if part.kind == "name"}
-                self.relatives.setdefault(node.text, set()).update(names)
-            elif node.kind == "function":
+                self.relatives.setdefault(node.text, set()).update(node.relatives)
+            elif isinstance(node, FunctionSyntax) and node.kind == "function":
                 function, is_method = node, bool(owner and node in owner.parts)
                 owner = owner if is_method or not node.text else None
                 # Closures and the methods of an anonymous class go with the code around them.
@@ -83,9 +80,7 @@ class Instrumenter:
             branches.visit(node)
             unit.branches += range(edits.first_branch + count, edits.first_branch + len(edits.branches))
             comparisons.visit(node, function, owner)
-            is_declaration = node.kind == "class" and node.text
-            parts = [part for part in node.parts if not (is_declaration and part.kind == "name")]
-            pending += ((part, unit, function, owner) for part in reversed(parts))
+            pending += ((part, unit, function, owner) for part in reversed(node.parts))
 
     def _keep(self, edits: Insertions) -> None:
         placed = sorted((offset, probe) for probe, (_, offset) in enumerate(edits.comparisons, edits.first_comparison))

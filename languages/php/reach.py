@@ -7,19 +7,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from modernize.languages.php.syntax.lexer import NAME
-from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.nodes import TEMPLATE_CALLS, ClassSyntax, PhpNode, last_name
+from modernize.languages.php.syntax.strings import members_in, pieces_of
 
 _ANY = "\0"
-_INTERPOLATED = re.compile(rf"\{{\$.*?\}}|\$\{{.*?\}}|\${NAME}(?:\[.*?\]|->{NAME})?")
-_CALL_IN_TEXT = re.compile(rf"->({NAME})\(")
+"""Stands for the computed part of a text."""
 _MAX_NAME = 200
+"""A longer string is taken to name no function, class or file. Keeping those would only cost memory."""
 _CALLED_BY_PHP = re.compile(
     r"__\w+|offset(get|set|exists|unset)|current|key|next|rewind|valid|count|getiterator|jsonserialize|(un)?serialize"
     r"|initialize|(before|after)(render|layout)\w*"
 )
 _CALLS_BY_NAME = re.compile(r"(call_user_func|forward_static_call)(_array)?|eval")
-_TEMPLATE_CALLS = {"element", "renderelement", "extend"}
+_TEMPLATE_CALLS = {*TEMPLATE_CALLS, "extend"}
 
 
 @dataclass(eq=False)
@@ -45,24 +45,26 @@ class Unit:
     """Whether it calls a function, or has a library call one, by a name that is no literal."""
     computes_methods: bool = False
     has_closures: bool = False
-    asked_about: set[Node] = field(default_factory=set)
+    asked_about: set[PhpNode] = field(default_factory=set)
     """The arguments of `function_exists`, which name a function and do not call it."""
 
-    def note_text(self, string: Node) -> None:
+    def note_text(self, string: PhpNode) -> None:
         if len(string.text) < _MAX_NAME and string not in self.asked_about:
-            self.strings.update(map(_last_name, _path(string).split("::")))
+            self.strings.update(map(last_name, _path(string).split("::")))
 
-    def note(self, node: Node) -> None:
+    def note(self, node: PhpNode) -> None:
         match node.kind:
             case "name":
-                self.words.add(_last_name(node.text))
+                self.words.add(last_name(node.text))
             case "variable":
                 self.words.add(node.text[1:].lower() + "helper")
             case "string" | "heredoc":
-                self.methods.update(_CALL_IN_TEXT.findall(node.text.lower()))
+                self.methods.update(name for name, is_called in members_in(node.text) if is_called)
                 self.note_text(node)
             case "function" | "arrow" if not node.text:
                 self.has_closures = True
+            case "class" if isinstance(node, ClassSyntax) and not node.text:
+                self.words.update(node.relatives)
             case "include":
                 self.includes.add(_path(node.parts[0]))
             case "new":
@@ -70,10 +72,10 @@ class Unit:
             case "call":
                 self._note_call(node)
 
-    def _note_call(self, call: Node) -> None:
+    def _note_call(self, call: PhpNode) -> None:
         callee = call.parts[0]
         if call.called:
-            self.functions.add(_last_name(call.called))
+            self.functions.add(last_name(call.called))
             if call.called == "function_exists":
                 self.asked_about.update(call.parts[1:])
             if _CALLS_BY_NAME.fullmatch(call.called) and call.parts[1:]:
@@ -89,10 +91,10 @@ class Unit:
         else:
             self.computes_names = self.computes_calls = True
 
-    def _note_callback(self, callback: Node) -> None:
+    def _note_callback(self, callback: PhpNode) -> None:
         self.computes_names = True
-        if callback.called == "array" or callback.text == "array":
-            self.computes_methods |= not callback.parts[-1].is_literal if callback.parts else False
+        if (items := callback.items) is not None:
+            self.computes_methods |= bool(items) and not items[-1].is_literal
         elif not callback.is_literal and callback.kind not in ("function", "arrow"):
             self.computes_calls = self.computes_methods = True
 
@@ -101,19 +103,14 @@ def _is_implicit(method: Unit) -> bool:
     return bool(method.owner) and (method.name == method.owner or bool(_CALLED_BY_PHP.fullmatch(method.name)))
 
 
-def _last_name(name: str) -> str:
-    return name.rpartition("\\")[2]
-
-
-def _path(node: Node) -> str:
+def _path(node: PhpNode) -> str:
     pieces, pending = [], [node]
     while pending:
         node = pending.pop().bare()
-        if node.kind == "binary" and node.text == ".":
+        if node.is_("binary", "."):
             pending += reversed(node.parts)
         elif node.kind == "string":
-            text = node.text.lstrip("bB")[1:-1].lower()
-            pieces.append(text if node.is_literal else _INTERPOLATED.sub(_ANY, text))
+            pieces += (each.lower() if isinstance(each, str) else _ANY for each in pieces_of(node))
         else:
             pieces.append("/" if node.text in ("ds", "directory_separator") else _ANY)
     return "".join(pieces)
@@ -124,7 +121,7 @@ def _stem(path: str) -> str:
 
 
 class Reach:
-    """Grows from an entry. A method counts once both its name and its class have been mentioned."""
+    """Finds the code that an entry can lead to. A method counts once its name and its class are both mentioned."""
 
     def __init__(self, units: Sequence[Unit], relatives: dict[str, set[str]]) -> None:
         """`relatives` gives each class the names of its parents and traits."""

@@ -2,105 +2,107 @@
 
 import posixpath
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
 
 from modernize.languages.interfaces.pieces import ANY_OBJECT, Kind, Mention, Piece
-from modernize.languages.php.syntax.lexer import NAME, Dialect, Token, line_starts
-from modernize.languages.php.syntax.nodes import Node
-from modernize.languages.php.syntax.parser import Parser
+from modernize.languages.php.syntax.lexer import Dialect, Token
+from modernize.languages.php.syntax.nodes import (
+    TEMPLATE_CALLS,
+    ClassSyntax,
+    DeclarationSyntax,
+    FunctionSyntax,
+    PhpNode,
+    last_name,
+)
+from modernize.languages.php.syntax.parser import parse
+from modernize.languages.php.syntax.strings import members_in
 
-_MODIFIERS = ("public", "private", "protected", "static", "final", "abstract")
 _INCLUDES = ("include", "include_once", "require", "require_once")
-_TEMPLATE_CALLS = ("element", "renderelement")
 _SAME_WORD = {"var": "public", "die": "exit"}
-_MEMBER_IN_TEXT = re.compile(rf"->({NAME})")
 _LONGEST_NAME = 200
+"""A longer string is taken to name no callback. Keeping those would only cost memory."""
 
 
 def php_pieces(file: str, source: str, dialect: Dialect, files: Collection[str]) -> list[Piece]:
-    """`source` is decoded as Latin-1. Raises PhpSyntaxError or RecursionError."""
-    return list(_File(file, source.removeprefix("\xef\xbb\xbf").replace("\r\n", "\n"), dialect, files).pieces.values())
+    """`source` is decoded as Latin-1. Raises PhpSyntaxError."""
+    return list(
+        _Cutter(file, source.removeprefix("\xef\xbb\xbf").replace("\r\n", "\n"), dialect, files).pieces.values()
+    )
 
 
-class _File:
+def _is_public(modifiers: tuple[str, ...]) -> bool:
+    return "private" not in modifiers and "protected" not in modifiers
+
+
+class _Cutter:
     """Gives each token of one file to the innermost definition that holds it."""
 
     def __init__(self, file: str, source: str, dialect: Dialect, files: Collection[str]) -> None:
-        parser = Parser(source, dialect)
-        tree = parser.file()
+        self._parsed = parse(source, dialect)
         self._file = file
         self._files = files
-        self._source = source
-        self._tokens: Sequence[Token] = parser.tokens
+        self._tokens = self._parsed.tokens
         self._starts = [token.start for token in self._tokens]
-        self._lines = line_starts(source)
         self.pieces: dict[tuple[Kind, str, str], Piece] = {}
         top = self._piece("file")
         self._holders = [top] * len(self._tokens)
         self._wiring: set[int] = set()
         """The tokens that only say where other code is, or who may call it."""
-        for node in tree.walk():
+        for node in self._parsed.tree.walk():
             self._read(node)
-        self._read_constants()
         self._fill_in(top)
 
     def _piece(self, kind: Kind, name: str = "", owner: str = "") -> Piece:
         return self.pieces.setdefault((kind, owner, name), Piece(self._file, kind, name, owner, ignores_case=True))
 
-    def _span(self, node: Node) -> range:
+    def _span(self, node: PhpNode) -> range:
         return range(bisect_left(self._starts, node.start), bisect_left(self._starts, node.end))
 
-    def _read(self, node: Node) -> None:
+    def _read(self, node: PhpNode) -> None:
         span = self._span(node)
         if not span or span.start >= len(self._tokens):
             return
-        holder, first = self._holders[span.start], self._tokens[span.start].text
-        if node.kind in ("class", "function") and node.text and holder.kind in ("file", "class"):
+        holder = self._holders[span.start]
+        if isinstance(node, ClassSyntax | FunctionSyntax) and node.text and holder.kind in ("file", "class"):
             self._define(node, span, holder)
         elif node.kind == "include":
             holder.loads.update(self._included(node))
         elif node.kind == "call":
             self._note_call(node, holder)
-        elif node.kind == "group" and holder.kind == "file" and first in ("use", "declare", *_INCLUDES):
+        elif holder.kind == "file" and (node.kind in ("use", "declare") or node.is_("statement", *_INCLUDES)):
             self._wiring.update(span)
-        elif node.kind == "group" and node.text == "namespace":
+        elif node.kind == "namespace":
             self._wiring.update((span.start, span.start + 1))
 
-    def _define(self, node: Node, span: range, holder: Piece) -> None:
-        named = next(self._tokens[at] for at in span[1:] if self._tokens[at].kind == "name")
-        name = self._source[named.start : named.end]
-        if node.kind == "class":
-            piece = self._piece("class", name)
+    def _define(self, node: ClassSyntax | FunctionSyntax, span: range, holder: Piece) -> None:
+        if isinstance(node, ClassSyntax):
+            piece = self._piece("class", node.spelling)
         else:
-            piece = self._piece("method" if holder.name else "function", name, holder.name)
-        piece.lines.add(bisect_right(self._lines, node.start))
-        start = span.start
-        while start and (modifier := self._tokens[start - 1].text) in _MODIFIERS:
-            start -= 1
-            if modifier in ("private", "protected"):
-                piece.is_public = False
-            if modifier != "private":
-                self._wiring.add(start)
-        self._holders[start : span.stop] = [piece] * (span.stop - start)
+            piece = self._piece("method" if holder.name else "function", node.spelling, holder.name)
+        piece.lines.add(self._parsed.line(node.start))
+        piece.is_public &= _is_public(node.modifiers)
+        start = span.start - len(node.modifiers)
+        self._wiring.update(at for at, word in enumerate(node.modifiers, start) if word not in ("private", "readonly"))
+        self._give(range(start, span.stop), piece)
+        if isinstance(node, ClassSyntax):
+            self._define_constants(node)
 
-    def _read_constants(self) -> None:
+    def _define_constants(self, owner: ClassSyntax) -> None:
         """Others may read a class's constant, so making an instance says nothing about it."""
-        constant = None
-        for at, (token, holder) in enumerate(zip(self._tokens, self._holders, strict=True)):
-            if token.text == "const" and holder.kind == "class" and self._tokens[at + 2 :]:
-                named = self._tokens[at + 1]
-                constant = self._piece("variable", self._source[named.start : named.end], holder.name)
-                constant.is_public = self._tokens[at - 1].text not in ("private", "protected")
-            if constant:
-                self._holders[at] = constant
-            if token.text == ";":
-                constant = None
+        for member in owner.members:
+            if isinstance(member, DeclarationSyntax) and member.kind == "const":
+                constant = self._piece("variable", member.names[0].code, owner.spelling)
+                constant.is_public = _is_public(member.names[0].modifiers)
+                self._give(self._span(member), constant)
 
-    def _note_call(self, call: Node, holder: Piece) -> None:
+    def _give(self, span: range, piece: Piece) -> None:
+        self._holders[span.start : span.stop] = [piece] * len(span)
+
+    def _note_call(self, call: PhpNode, holder: Piece) -> None:
         callee = call.parts[0]
         member = callee.parts[1] if callee.kind == "member" else None
-        if member and member.text in _TEMPLATE_CALLS and call.parts[1:] and call.parts[1].is_literal:
+        if member and member.text in TEMPLATE_CALLS and call.parts[1:] and call.parts[1].is_literal:
             wanted = f"/elements/{call.parts[1].text[1:-1].lstrip('/')}."
             holder.loads.update(file for file in self._files if wanted in file)
         if call.called in ("func_get_args", "func_get_arg"):
@@ -108,7 +110,7 @@ class _File:
         if (member or callee).kind != "name" or call.called.startswith("call_user_func"):
             holder.computes_names = True
 
-    def _included(self, include: Node) -> list[str]:
+    def _included(self, include: PhpNode) -> list[str]:
         """By the last text in its path. The file beside this one goes before its namesakes."""
         texts = [each.text[1:-1] for each in include.walk() if each.kind == "string"]
         if not texts:
@@ -121,10 +123,10 @@ class _File:
     def _fill_in(self, top: Piece) -> None:
         words: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
         bare: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
-        words[top].append(self._page_text(0, 0))
+        words[top].append(self._parsed.opening_text.strip())
         for at, (token, holder) in enumerate(zip(self._tokens, self._holders, strict=True)):
             if token.start == token.end:
-                words[holder].append(self._page_text(token.end, at + 1))
+                words[holder].append(self._parsed.page_text(token.end).strip())
             elif at not in self._wiring and (token.text != ";" or holder is not top):
                 words[holder].append(self._word(token))
             is_text = token.kind in ("string", "heredoc") and len(token.text) > 2
@@ -138,11 +140,6 @@ class _File:
             piece.tokens = " ".join(bare[piece])
             piece.named_parameters = piece.tokens.partition("{")[0].count("$")
 
-    def _page_text(self, start: int, next_token: int) -> str:
-        """What is printed as it stands, between a closing tag and the next opening one."""
-        end = self._starts[next_token] if next_token < len(self._starts) else len(self._source)
-        return self._source[start:end].removeprefix("?>").partition("<?")[0].strip()
-
     @staticmethod
     def _word(token: Token) -> str:
         if token.kind == "string" and not re.search(r"[\\$]", token.text):
@@ -155,8 +152,8 @@ class _File:
             yield Mention(token.text, ANY_OBJECT)
             yield Mention(f"{token.text}helper")
         elif token.kind == "name" and before not in ("function", "class"):
-            yield Mention(token.text.rpartition("\\")[2])
+            yield Mention(last_name(token.text))
         elif token.kind == "variable":
             yield Mention(f"{token.text[1:].lower()}helper")  # How a CakePHP view names a helper.
         elif token.kind in ("string", "heredoc"):
-            yield from (Mention(name, ANY_OBJECT) for name in _MEMBER_IN_TEXT.findall(token.text.lower()))
+            yield from (Mention(name, ANY_OBJECT) for name, _ in members_in(token.text))

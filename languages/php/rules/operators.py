@@ -34,12 +34,13 @@ from modernize.languages.symbolic.terms import (
 
 LARGEST_INT = 2**31
 """Beyond it, an integer depends on the build of PHP."""
-_LARGEST_EXACT = 10**14
+LARGEST_EXACT = 10**14
+"""Below it, a sum or a product has the same value as an integer and as a float."""
 _LARGEST_PLAIN_FLOAT = 10**5
 """From there on, PHP 5.2 prints some whole floats with an exponent."""
 _MOST_KEYS_TRIED = 8
 _COMPARISONS = ("==", "<", "<=", ">", ">=")
-_OPPOSITES = {"!=": "==", "<>": "==", "!==": "==="}
+_OPPOSITES = {"!=": "==", "!==": "==="}
 
 
 def entries_of(array: Term) -> dict[Value, Term]:
@@ -198,7 +199,7 @@ class Operators(Interpreter, ABC):
             self.fail(is_zero if self.version >= (8, 0) else FALSE, "DivisionByZeroError")
             return ite(is_zero, unknown(), floats.arithmetic(sign, left, right))
         if left.kind == right.kind == "int":
-            return floats.if_small(result := ops.arithmetic(sign, left, right), _LARGEST_EXACT, result)
+            return floats.if_small(result := ops.arithmetic(sign, left, right), LARGEST_EXACT, result)
         return floats.arithmetic(sign, left, right)
 
     def _identical(self, left: Term, right: Term) -> Term:

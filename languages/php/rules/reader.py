@@ -2,14 +2,13 @@
 
 import posixpath
 import re
-from bisect import bisect_right
 
 from modernize.engine.extraction.readers import Builder, NoEntry, Reader, named_by_command, traced
 from modernize.formats.bindings import Binding
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.files import conventions
 from modernize.languages.php.rules.lowering import Lowering
-from modernize.languages.php.syntax.lexer import PhpSyntaxError, line_starts
+from modernize.languages.php.syntax.lexer import PhpSyntaxError
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import Structure
@@ -35,8 +34,7 @@ class PhpReader(Reader):
             try:
                 self._files[path] = Lowering(path, f"{CODE}/{path}", source[path].content, self._dialect).file
             except PhpSyntaxError as problem:
-                line = bisect_right(line_starts(source[path].content.decode("latin-1")), problem.offset)
-                self.unread[path] = f"{problem} on line {line}"
+                self.unread[path] = f"{problem} on line {problem.line}"
             except RecursionError:
                 self.unread[path] = "it nests too deeply"
         self._functions = [

@@ -1,9 +1,10 @@
 """Parses PHP expressions, with PHP's own precedence."""
 
 from abc import ABC, abstractmethod
+from typing import Any, TypeVar
 
 from modernize.languages.php.syntax.lexer import Dialect, Lexer, PhpSyntaxError, Token
-from modernize.languages.php.syntax.nodes import Node
+from modernize.languages.php.syntax.nodes import PhpNode
 
 # From the loosest. `.` stands with `+` as before PHP 8, which moves no operand that a probe wraps.
 _LEVELS = (
@@ -22,21 +23,31 @@ _PREFIXES = {
 _ASSIGNMENTS = {f"{sign}=" for sign in ("", "+", "-", "*", "/", "%", ".", "&", "|", "^", "<<", ">>", "**", "??")}
 _INCLUDES = {"include", "include_once", "require", "require_once"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "#[": "]"}
+_SYNONYMS = {
+    "<>": "!=", "and": "&&", "or": "||",
+    "integer": "int", "double": "float", "real": "float", "boolean": "bool", "binary": "string",
+}  # fmt: skip
+"""The tree has one spelling for each operator and cast."""
 _ENDS = {";", ")", "]", ",", ":"}
+
+_Made = TypeVar("_Made", bound=PhpNode)
 
 
 class ExpressionParser(ABC):
+    """A cursor over a file's tokens, and the half of the grammar that reads expressions."""
+
     def __init__(self, source: str, dialect: Dialect) -> None:
+        self.source = source
         self.tokens = list(Lexer(source, dialect).tokens())
         self._end = Token("end", "", len(source), len(source), len(source))
         self._version = dialect.version
         self.position = 0
 
     @abstractmethod
-    def function(self) -> Node: ...
+    def function(self) -> PhpNode: ...
 
     @abstractmethod
-    def class_(self) -> Node: ...
+    def class_(self) -> PhpNode: ...
 
     def peek(self, ahead: int = 0) -> Token:
         position = self.position + ahead
@@ -56,11 +67,16 @@ class ExpressionParser(ABC):
 
     def unexpected(self) -> PhpSyntaxError:
         token = self.peek()
-        return PhpSyntaxError(f"`{token.text[:20]}` is not expected" if token.text else "it ends early", token.start)
+        problem = f"`{token.text[:20]}` is not expected" if token.text else "it ends early"
+        return PhpSyntaxError(problem, self.source, token.start)
 
-    def node(self, kind: str, start: int, text: str = "", *parts: Node) -> Node:
+    def node(self, kind: str, start: int, text: str = "", *parts: PhpNode) -> PhpNode:
         """One that ends with the token last taken."""
-        return Node(kind, start, self.tokens[self.position - 1].end, text, list(parts))
+        return PhpNode(kind, start, self.tokens[self.position - 1].end, text, list(parts), source=self.source)
+
+    def node_of(self, made: type[_Made], kind: str, start: int, text: str, **fields: Any) -> _Made:
+        """The same for a subclass."""
+        return made(kind, start, self.tokens[self.position - 1].end, text, source=self.source, **fields)
 
     def skip(self) -> None:
         """One token, or all up to the bracket that closes it."""
@@ -84,13 +100,13 @@ class ExpressionParser(ABC):
         self.position = position
         return following
 
-    def expression(self, least: int = 0) -> Node:
+    def expression(self, least: int = 0) -> PhpNode:
         left = self._operand()
         while (sign := self.peek().text) in _BINARY and _LEVEL[sign] >= least:
             self.take()
             if sign != "?":
                 right = self.expression(_LEVEL[sign] + (sign not in ("??", "**")))
-                left = self.node("binary", left.start, sign, left, right)
+                left = self.node("binary", left.start, _SYNONYMS.get(sign, sign), left, right)
             elif self.accept(":"):
                 left = self.node("elvis", left.start, sign, left, self.expression(_LEVEL["?"] + 1))
             else:
@@ -99,37 +115,44 @@ class ExpressionParser(ABC):
                 left = self.node("ternary", left.start, sign, left, chosen, self.expression(_LEVEL["?"] + 1))
         return left
 
-    def parenthesized(self) -> Node:
+    def parenthesized(self) -> PhpNode:
         self.take("(")
         inner = self.expression()
         self.take(")")
         return inner
 
-    def items(self, *closers: str) -> list[Node]:
-        """Arguments or array items, and their closer. All but a plain one is wrapped in a group."""
+    def items(self, *closers: str) -> list[PhpNode]:
+        """Arguments or array items, and their closer."""
         items = []
         while not self.accept(*closers):
-            if self.accept(","):
-                continue
             start = self.peek().start
-            is_named = self.peek().kind == "name" and self.peek(1).text == ":" and ":" not in closers
-            self.position += 2 * is_named
-            is_spread = self.accept("...")
-            parts = [] if is_spread and self.peek().text == ")" else [self.expression()]
-            if "=>" not in closers and self.accept("=>"):
-                parts.append(self.expression())
-            is_plain = len(parts) == 1 and not is_named and not is_spread and parts[0].text != "&"
-            items.append(parts[0] if is_plain else self.node("group", start, "item", *parts))
-            if self.peek().text not in (",", *closers):
+            if self.accept(","):
+                items.append(PhpNode("skipped", start, start))
+                continue
+            items.append(self._item(start, is_label="=>" in closers))
+            if not self.accept(",") and self.peek().text not in closers:
                 raise self.unexpected()
         return items
 
-    def _operand(self) -> Node:
+    def _item(self, start: int, *, is_label: bool) -> PhpNode:
+        if self.peek().kind == "name" and self.peek(1).text == ":":
+            self.position += 2
+            return self.node("named", start, "", self.expression())
+        if self.accept("..."):
+            parts = [] if self.peek().text == ")" else [self.expression()]
+            return self.node("spread", start, "", *parts)
+        first = self.expression()
+        if not is_label and self.accept("=>"):
+            return self.node("pair", start, "", first, self.expression())
+        return first
+
+    def _operand(self) -> PhpNode:
         kind, text, start, _, _ = self.peek()
         if text in _PREFIXES or text in _INCLUDES or kind == "cast":
             self.take()
             if kind == "cast":
-                return self.node("cast", start, text.strip("() \t"), self.expression(_LEVEL["~"]))
+                name = text.strip("() \t")
+                return self.node("cast", start, _SYNONYMS.get(name, name), self.expression(_LEVEL["~"]))
             operand = self.expression(_PREFIXES.get(text, 0))
             return self.node("include" if text in _INCLUDES else "unary", start, text, operand)
         if text == "yield" and self._version >= (5, 5):
@@ -138,14 +161,14 @@ class ExpressionParser(ABC):
             parts = [] if self.peek().text in _ENDS else [self.expression(_LEVEL["="])]
             if self.accept("=>"):
                 parts.append(self.expression(_LEVEL["="]))
-            return self.node("group", start, text, *parts)
+            return self.node("yield", start, text, *parts)
         operand = self._with_suffixes(self._primary())
         # An assignment binds to the variable before it whatever came earlier, as in `!$row = next($rows)`.
         if self.peek().text in _ASSIGNMENTS:
             return self.node("assign", start, self.take().text, operand, self.expression(_LEVEL["="]))
         return operand
 
-    def _primary(self) -> Node:
+    def _primary(self) -> PhpNode:
         while self.peek().text == "#[" or (self.peek().text == "static" and self.peek(1).text in ("function", "fn")):
             self.skip()
         kind, text, start, _, _ = self.peek()
@@ -156,27 +179,27 @@ class ExpressionParser(ABC):
         if text == "(":
             return self.node("parens", start, "", self.parenthesized())
         if self.accept("["):
-            return self.node("group", start, "array", *self.items("]"))
+            return self.node("array", start, "", *self.items("]"))
         if self.accept("$"):
-            return self.node("group", start, "$", self._name())
+            return self.node("indirect", start, "", self._name())
         if self.accept("new"):
             return self._new(start)
         if kind not in ("variable", "name", "number", "string", "heredoc"):
             raise self.unexpected()
         return self.node(kind, start, self.take().text)
 
-    def _name(self) -> Node:
+    def _name(self) -> PhpNode:
         """Of a member or a variable, where any keyword is a name."""
-        kind, text, start, _, _ = self.peek()
+        kind, _, start, _, _ = self.peek()
         if kind == "name":
             return self.node(kind, start, self.take().text)
         if not self.accept("{"):
             return self._primary()
         inner = self.expression()
         self.take("}")
-        return self.node("group", start, text, inner)
+        return self.node("computed", start, "", inner)
 
-    def _new(self, start: int) -> Node:
+    def _new(self, start: int) -> PhpNode:
         while self.peek().text == "#[" or (self.peek().text, self.peek(1).text) == ("readonly", "class"):
             self.skip()
         if self.peek().text == "class":
@@ -184,7 +207,7 @@ class ExpressionParser(ABC):
         made = self._name() if self.peek().kind == "name" else self._with_suffixes(self._primary())
         return self.node("new", start, "", made, *(self.items(")") if self.accept("(") else ()))
 
-    def _match(self) -> Node:
+    def _match(self) -> PhpNode:
         start = self.take().start
         parts = [self.parenthesized()]
         self.take("{")
@@ -195,12 +218,12 @@ class ExpressionParser(ABC):
             self.accept(",")
         return self.node("match", start, "", *parts)
 
-    def _with_suffixes(self, node: Node) -> Node:
+    def _with_suffixes(self, node: PhpNode) -> PhpNode:
         while True:
             sign, start = self.peek().text, node.start
             if self.accept("("):
                 node = self.node("call", start, "", node, *self.items(")"))
-            elif sign == "[" or (sign == "{" and node.kind in ("variable", "index", "member", "group")):
+            elif sign == "[" or (sign == "{" and node.kind in ("variable", "index", "member", "array", "indirect")):
                 node = self.node("index", start, self.take().text, node, *self.items(_CLOSERS[sign]))
             elif self.accept("->", "?->", "::"):
                 node = self.node("member", start, sign, node, self._name())

@@ -29,18 +29,24 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class PhpSyntaxError(Exception):
-    def __init__(self, problem: str, offset: int) -> None:
+    """Source that cannot be parsed."""
+
+    def __init__(self, problem: str, source: str, offset: int) -> None:
         super().__init__(problem)
-        self.offset = offset
+        self.line = len(line_starts(source[:offset]))
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """What changes how PHP reads its source."""
+
     version: tuple[int, int]
     short_tags: bool
 
 
 class Token(NamedTuple):
+    """A word, a literal or a sign. A string is one token, with all that is interpolated in it."""
+
     kind: str
     text: str
     """A name is in lower case. `?>` is a `;` of no width."""
@@ -55,6 +61,8 @@ def line_starts(source: str) -> list[int]:
 
 
 class Lexer:
+    """Gives the tokens of a file's code, and none for the text outside its tags."""
+
     def __init__(self, source: str, dialect: Dialect) -> None:
         self._source = source
         self._version = dialect.version
@@ -97,7 +105,7 @@ class Lexer:
                 return found.end()
             is_code = found[0] in ("{$", "${")
             position = self._end_of_braces(found.start() + found[0].index("{")) if is_code else found.end()
-        raise PhpSyntaxError("a string has no end", position)
+        raise PhpSyntaxError("a string has no end", self._source, position)
 
     def _end_of_braces(self, position: int) -> int:
         depth = 0
@@ -105,11 +113,11 @@ class Lexer:
             depth += (token.text == "{") - (token.text == "}")
             if not depth:
                 return token.end
-        raise PhpSyntaxError("a string has no end", position)
+        raise PhpSyntaxError("a string has no end", self._source, position)
 
     def _end_of_heredoc(self, label: str, position: int) -> int:
         is_flexible = self._version >= (7, 3)
         closer = rf"[\r\n][ \t]*{label}(?![0-9A-Za-z_\x80-\xff])" if is_flexible else rf"[\r\n]{label}(?=;?[\r\n]|;?\Z)"
         if found := re.compile(closer).search(self._source, position):
             return found.end()
-        raise PhpSyntaxError("a heredoc has no end", position)
+        raise PhpSyntaxError("a heredoc has no end", self._source, position)

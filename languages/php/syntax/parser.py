@@ -1,20 +1,64 @@
 """Parses PHP statements. One grammar takes every version, so it accepts more than any PHP does."""
 
-from modernize.languages.php.syntax.expressions import ExpressionParser
-from modernize.languages.php.syntax.lexer import Token
-from modernize.languages.php.syntax.nodes import Node
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
 
-_CLASSES = ("class", "interface", "trait", "enum")
-_MODIFIERS = ("abstract", "final", "readonly")
-_DECLARATIONS = (("static", "variable"), ("goto", "name"))
+from modernize.languages.php.syntax.declarations import CLASS_KEYWORDS, DeclarationParser
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, Token, line_starts
+from modernize.languages.php.syntax.nodes import CatchSyntax, ForSyntax, PhpNode, last_name
+
+_PAGE_TEXT = re.compile(r"\?>(?:\r\n?|\n)?(.*?)(?:<\?|\Z)", re.DOTALL)
 
 
-class Parser(ExpressionParser):
-    def file(self) -> Node:
-        return Node("block", 0, self.peek(len(self.tokens)).end, "", self._statements(""))
+@dataclass
+class PhpFile:
+    """A parsed file."""
+
+    source: str
+    """Decoded as Latin-1, so that an offset is that of a byte."""
+    tokens: list[Token]
+    tree: PhpNode
+    first_code: Token | None
+    """The token after the declarations that must come first in a file."""
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return line_starts(self.source)
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def lines(self, first: PhpNode, last: PhpNode | None = None) -> tuple[int, int]:
+        return self.line(first.start), self.line(max(first.start, (last or first).end - 1))
+
+    def page_text(self, offset: int) -> str:
+        """What is printed as it stands after a closing tag at that offset."""
+        found = _PAGE_TEXT.match(self.source, offset)
+        return found[1] if found else ""
+
+    @property
+    def opening_text(self) -> str:
+        return self.source.partition("<?")[0]
+
+
+def parse(source: str, dialect: Dialect) -> PhpFile:
+    """`source` is decoded as Latin-1. Raises PhpSyntaxError."""
+    try:
+        parser = _StatementParser(source, dialect)
+        return PhpFile(source, parser.tokens, parser.file(), parser.first_code())
+    except RecursionError:
+        raise PhpSyntaxError("it nests too deeply", source, 0) from None
+
+
+class _StatementParser(DeclarationParser):
+    """The part of the grammar that reads statements."""
+
+    def file(self) -> PhpNode:
+        return PhpNode("block", 0, len(self.source), "", self._statements(""), source=self.source)
 
     def first_code(self) -> Token | None:
-        """The token after the declarations that must come first in a file."""
         self.position = 0
         while self.peek().text in (";", "declare") or self._is_namespace():
             self.skip_to(";", "{", ":")
@@ -24,24 +68,24 @@ class Parser(ExpressionParser):
     def _is_namespace(self) -> bool:
         return self.peek().text == "namespace" and (self.peek(1).kind == "name" or self.peek(1).text == "{")
 
-    def _statements(self, *ends: str) -> list[Node]:
+    def _statements(self, *ends: str) -> list[PhpNode]:
         statements = []
         while self.peek().text not in ends:
             statements.append(self._statement())
         return statements
 
-    def _block(self, *ends: str) -> Node:
+    def _block(self, *ends: str) -> PhpNode:
         """From the token that opens it up to, and without, one that ends it."""
         opener = self.take("{", ":", ";")
         statements = self._statements(*ends)
-        return Node("block", opener.start, self.peek().gap, "", statements, opener.end)
+        return PhpNode("block", opener.start, self.peek().gap, "", statements, opener.end, self.source)
 
-    def _braces(self) -> Node:
+    def braces(self) -> PhpNode:
         block = self._block("}")
         block.end = self.take().end
         return block
 
-    def _body(self, end: str) -> Node:
+    def _body(self, end: str) -> PhpNode:
         if self.peek().text != ":":
             return self._statement()
         block = self._block(end)
@@ -49,53 +93,66 @@ class Parser(ExpressionParser):
         self.take(";")
         return block
 
-    def _statement(self) -> Node:
-        while self.peek().text == "#[" or (self.peek().text in _MODIFIERS and self.peek(1).kind == "name"):
-            self.skip()
+    def _statement(self) -> PhpNode:
+        modifiers = self.modifiers(("abstract", "final", "readonly"), before="name")
         kind, word, start, _, _ = self.peek()
         following = self.peek(1)
         match word:
             case "{":
-                return self._braces()
+                return self.braces()
             case "if":
                 return self._if()
             case "switch":
                 return self._switch()
             case "while" | "do" | "for" | "foreach":
                 return self._loop()
-            case "try" | "catch" | "finally" if following.text == "{" or word == "catch":
+            case "try" if following.text == "{":
                 return self._try()
             case "function" if self.peek(1 + (following.text == "&")).kind == "name":
                 return self.function()
-            case _ if word in _CLASSES and following.kind == "name":
-                return self.class_()
+            case _ if word in CLASS_KEYWORDS and following.kind == "name":
+                return self.class_(modifiers)
             case "declare":
                 self.take()
                 self.skip()
-                return self.node("group", start, word, self._body("enddeclare"))
+                return self.node(word, start, "", self._body("enddeclare"))
             case "namespace" if self._is_namespace():
                 self.skip_to(";", "{")
-                return self.node("group", start, word, self._statement())
+                name = self.spelled(following) if following.kind == "name" else ""
+                return self.node(word, start, name, self._statement())
             case _ if kind == "name" and following.text == ":":
                 self.position += 2
-            case _ if word in ("use", "const", "global") or (word, following.kind) in _DECLARATIONS:
+                return self.node("label", start)
+            case _ if word in ("const", "global") or (word, following.kind) == ("static", "variable"):
+                return self.declaration(self.take().text, start)
+            case _ if word == "use" or (word, following.kind) == ("goto", "name"):
                 self.skip_to(";")
                 self.take()
-            case _:
-                self.accept("echo", "return", "break", "continue")
-                return self.node("group", start, word, *self.items(";"))
-        return self.node("group", start)
+                return self.node(word, start)
+        self.accept("echo", "return", "break", "continue")
+        return self.node("statement", start, word, *self.items(";"))
 
-    def _try(self) -> Node:
-        parts: list[Node] = []
-        start = self.peek().start
-        while not parts or self.peek().text == "catch" or (self.peek().text, self.peek(1).text) == ("finally", "{"):
-            keyword = self.take()
-            self.skip_to("{")
-            parts.append(self.node("catch" if keyword.text == "catch" else "group", keyword.start, "", self._braces()))
-        return self.node("group", start, "", *parts)
+    def _try(self) -> PhpNode:
+        start = self.take().start
+        parts = [self.braces()]
+        while self.peek().text == "catch":
+            parts.append(self._catch())
+        if (self.peek().text, self.peek(1).text) == ("finally", "{"):
+            self.take()
+            parts.append(self.braces())
+        return self.node("try", start, "", *parts)
 
-    def _if(self) -> Node:
+    def _catch(self) -> PhpNode:
+        start, classes, variable = self.take().start, [], ""
+        while self.peek().text != "{":
+            token = self.take()
+            if token.kind == "name":
+                classes.append(last_name(self.spelled(token)))
+            elif token.kind == "variable":
+                variable = token.text
+        return self.node_of(CatchSyntax, "catch", start, "", parts=[self.braces()], classes=classes, variable=variable)
+
+    def _if(self) -> PhpNode:
         start = self.take().start
         condition = self.parenthesized()
         has_colon = self.peek().text == ":"
@@ -109,7 +166,7 @@ class Parser(ExpressionParser):
             self.take(";")
         return self.node("if", start, "", condition, *parts)
 
-    def _switch(self) -> Node:
+    def _switch(self) -> PhpNode:
         start = self.take().start
         parts = [self.parenthesized()]
         end = "}" if self.take("{", ":").text == "{" else "endswitch"
@@ -123,7 +180,7 @@ class Parser(ExpressionParser):
             self.take(";")
         return self.node("switch", start, "", *parts)
 
-    def _loop(self) -> Node:
+    def _loop(self) -> PhpNode:
         _, word, start, _, _ = self.take()
         if word == "while":
             return self.node("loop", start, word, self.parenthesized(), self._body("endwhile"))
@@ -138,53 +195,10 @@ class Parser(ExpressionParser):
             subject = self.expression()
             self.take("as")
             targets = self.items(")")
+            if len(targets) != 1:
+                raise self.unexpected()
             return self.node("foreach", start, word, subject, self._body("endforeach"), *targets)
         first, tests, steps = self.items(";"), self.items(";"), self.items(")")
         body = self._body("endfor")
-        return self.node("loop" if tests else "group", start, word, *tests[-1:], body, *first, *tests[:-1], *steps)
-
-    def function(self) -> Node:
-        keyword = self.take()
-        self.accept("&")
-        name = self.take().text if self.peek().kind == "name" else ""
-        opening = self.position
-        self.skip()
-        parameters = tuple(token.text for token in self.tokens[opening : self.position] if token.kind == "variable")
-        self.skip_to("{", ";", "=>")
-        if self.accept("=>"):
-            node = self.node("arrow", keyword.start, "", self.expression())
-        elif self.accept(";"):
-            return self.node("group", keyword.start)
-        else:
-            node = self.node("function", keyword.start, name, self._braces())
-        node.variables = parameters
-        return node
-
-    def class_(self) -> Node:
-        start = self.take().start
-        is_named = self.peek().kind == "name" and self.peek().text not in ("extends", "implements")
-        name = self.take().text if is_named else ""
-        parts = self.items(")") if self.accept("(") else []
-        properties: list[str] = []
-        self._names_up_to("{", parts)
-        self.take()
-        while not self.accept("}"):
-            token = self.peek()
-            if token.text == "function":
-                parts.append(self.function())
-            elif token.text in ("=", "const", "case"):
-                self.skip_to(";", ",", "{")
-            elif self.accept("use"):
-                self._names_up_to(";", parts)
-            else:
-                properties += [token.text] * (token.kind == "variable")
-                self.skip()
-        node = self.node("class", start, name, *parts)
-        node.variables = tuple(properties)
-        return node
-
-    def _names_up_to(self, end: str, names: list[Node]) -> None:
-        while self.peek().text not in (end, "{"):
-            token = self.take()
-            if token.kind == "name":
-                names.append(self.node("name", token.start, token.text))
+        kind, parts = "loop" if tests else "endless", [*tests[-1:], body, *first, *tests[:-1], *steps]
+        return self.node_of(ForSyntax, kind, start, word, parts=parts, first=first, tests=tests, steps=steps, body=body)

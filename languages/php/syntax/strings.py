@@ -1,59 +1,87 @@
-"""Reads PHP's string literals."""
+"""Reads PHP's string literals: their escapes, and the expressions that are interpolated in them."""
 
 import re
-from collections.abc import Iterator
 
-from modernize.languages.php.syntax.lexer import NAME
-from modernize.languages.symbolic.terms import Term, const, unknown
+from modernize.languages.php.syntax.lexer import NAME, Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.nodes import PhpNode
+from modernize.languages.php.syntax.parser import parse
 
 _IN_QUOTES = re.compile(
-    rf"""(?P<escape>\\(?:[0-7]{{1,3}}|x[0-9A-Fa-f]{{1,2}}|.))
-    |\{{(?P<braced>\$[^{{}}]*)\}}
-    |(?P<variable>\${NAME})(?:\[(?P<key>\$?\w+)\]|(?P<field>->{NAME}))?
-    |(?P<other>\$\{{[^}}]*\}}|\{{\$)""",
+    rf"""\\(?P<escape>[0-7]{{1,3}}|x[0-9A-Fa-f]{{1,2}}|u\{{\w*\}}|.)
+    |\{{(?P<braced>\$[^{{}}]*+)\}}
+    |\$\{{(?P<name>{NAME})\}}
+    |(?P<variable>\${NAME})(?:\[(?P<key>[-$]?\w+)\]|(?P<field>->{NAME}))?
+    |(?P<nested>\$\{{|\{{\$)""",
     re.VERBOSE | re.DOTALL,
 )
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "$": "$"}
-_HEREDOC = re.compile(r"[^\r\n]*(?:\r\n?|\n)(.*?)(?:\r\n?|\n)?([ \t]*)\w+", re.DOTALL)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "v": "\v", "f": "\f", "\\": "\\", "$": "$"}
+_LINE_END = re.compile(r"\r\n?|\n")
+_MEMBER = re.compile(rf"->({NAME})(\(?)")
 
 
-def text_of(latin: str) -> Term:
-    """Of bytes that were read as Latin-1."""
-    try:
-        return const(latin.encode("latin-1").decode())
-    except UnicodeDecodeError:
-        return unknown("text")
+def pieces_of(literal: PhpNode) -> list[str | PhpNode]:
+    """Texts as Latin-1, with a node between each two. That is of kind `unread` where its text is not known."""
+    code = literal.text.lstrip("bB")
+    if code[0] == "'":
+        return [re.sub(r"\\([\\'])", r"\1", code[1:-1])]
+    if code[0] == '"':
+        return _interpolated(code[1:-1], _ESCAPES | {'"': '"'})
+    if code[0] == "`":
+        inner = [piece for piece in _interpolated(code[1:-1], _ESCAPES) if isinstance(piece, PhpNode)]
+        return ["", PhpNode("unread", 0, 0, "", inner), ""]
+    opening, rest = _LINE_END.split(code, maxsplit=1)
+    body = rest[: max(rest.rfind("\n"), rest.rfind("\r")) + 1]
+    closing = rest[len(body) :]
+    indent = closing[: len(closing) - len(closing.lstrip(" \t"))]
+    body = "\n".join(line.removeprefix(indent) for line in body.split("\n")).removesuffix("\n").removesuffix("\r")
+    return [body] if "'" in opening else _interpolated(body, _ESCAPES)
 
 
-def pieces_of(literal: str) -> Iterator[Term | str]:
-    """Its texts, and the source of each expression between them."""
-    literal = literal.lstrip("bB")
-    if literal[0] == "'":
-        yield text_of(re.sub(r"\\([\\'])", r"\1", literal[1:-1]))
-        return
-    heredoc = _HEREDOC.fullmatch(literal) if literal[0] == "<" else None
-    if literal[0] != '"' and (not heredoc or heredoc[2]):
-        yield unknown("text")
-        return
-    body, position, text = heredoc[1] if heredoc else literal[1:-1], 0, ""
-    for found in () if re.match(r"<<<\s*'", literal) else _IN_QUOTES.finditer(body):
-        text, position = text + body[position : found.start()], found.end()
-        if (escape := found["escape"]) and (meaning := _escaped(escape[1:], is_quoted=not heredoc)) is not None:
-            text += meaning
+def members_in(literal: str) -> list[tuple[str, bool]]:
+    """Each name after `->`, and whether it is called. Plain text counts too, since `eval` may run it."""
+    return [(name, bool(bracket)) for name, bracket in _MEMBER.findall(literal.lower())]
+
+
+def readable(latin: str) -> str:
+    """The text that source means, if it is UTF-8."""
+    return latin.encode("latin-1").decode(errors="replace")
+
+
+def _interpolated(body: str, escapes: dict[str, str]) -> list[str | PhpNode]:
+    pieces: list[str | PhpNode] = []
+    text, position = [], 0
+    for found in _IN_QUOTES.finditer(body):
+        text.append(body[position : found.start()])
+        position = found.end()
+        if found["escape"] and (meaning := _unescaped(found["escape"], escapes)) is not None:
+            text.append(meaning)
             continue
-        yield text_of(text)
-        key, text = found["key"], ""
-        index = "" if not key else f"[{key}]" if key[0] == "$" or key.isdigit() else f"['{key}']"
-        yield (
-            found["braced"]
-            or (found["variable"] and found["variable"] + index + (found["field"] or ""))
-            or unknown("text")
-        )
-    yield text_of(text + body[position:])
+        pieces += ["".join(text), _embedded(found)]
+        text = []
+        if found["nested"]:  # Where it ends is not known.
+            return [*pieces, ""]
+    return [*pieces, "".join(text) + body[position:]]
 
 
-def _escaped(code: str, *, is_quoted: bool) -> str | None:
+def _unescaped(code: str, escapes: dict[str, str]) -> str | None:
     """None for one that depends on the version."""
-    if code[0] in "01234567" or len(code) > 1:
-        return chr(int(code[1:], 16) if code[0] == "x" else int(code, 8) % 256)
-    return None if code in "evfu{" else '"' if code == '"' and is_quoted else _ESCAPES.get(code, f"\\{code}")
+    if code == "e" or code.startswith("u{"):
+        return None
+    if code[0] in "01234567":
+        return chr(int(code, 8) % 256)
+    return chr(int(code[1:], 16)) if code[1:] else escapes.get(code, f"\\{code}")
+
+
+def _embedded(found: re.Match[str]) -> PhpNode:
+    """It is parsed by itself, so its offsets are not those of the file."""
+    if key := found["key"]:
+        is_text = key[0] != "$" and not re.fullmatch(r"0|-?[1-9]\d*", key)
+        code = f"{found['variable']}['{key}']" if is_text else f"{found['variable']}[{key}]"
+    elif found["variable"]:
+        code = found["variable"] + (found["field"] or "")
+    else:
+        code = f"${found['name']}" if found["name"] else found["braced"] or ""
+    try:
+        return parse(f"<?php ({code});", Dialect((8, 0), False)).tree.parts[0].parts[0].bare()
+    except PhpSyntaxError:
+        return PhpNode("unread", 0, 0)
