@@ -257,3 +257,22 @@ def test_a_copy_that_cobc_refuses_falls_back_and_is_named(bundle):
     run = Probing(bundle, source, [(1, "")], flags=["-fnot-reserved=OMITTED"], left_out=1)
     assert run.map.left_out[0].startswith("MAIN.cbl has no probes")
     assert (run.map.branches, run.map.reachable) == ([], {})
+
+
+def test_a_hot_loop_is_sampled_and_its_branches_stay_exact(bundle):
+    source = main(
+        """TURNING. ADD 1 TO TURN
+        IF TURN = 99991 MOVE 1 TO WAY END-IF
+        IF TURN > 60000 AND TURN < 4000 DISPLAY "never" END-IF
+        GO TO FINISHED DEPENDING ON WAY
+        GO TO TURNING.
+        FINISHED. GOBACK""",
+        data="01 TURN PIC 9(6) COMP VALUE 0. 01 WAY PIC 9 VALUE 0.",
+    )
+    run = Probing(bundle, source, [(1, ""), (1, "")])
+    assert run.records[0] == run.records[1]
+    assert run.arms(0, "99991") == {"true": 1, "false": 99990}
+    assert run.arms(0, "DEPENDING") == {"1: FINISHED": 1, "out of range": 99990}
+    assert run.operands(0, "TURN < 4000") == [(Seen.BELOW | Seen.EQUAL | Seen.ABOVE, 3999, 4000)]
+    [(flags, nearest, _)] = run.operands(0, "TURN > 60000")
+    assert flags == Seen.BELOW | Seen.ABOVE and 1 < abs(nearest - 60000) < 600

@@ -3,9 +3,11 @@
  * place and set the exception state.
  *
  * The table holds the numbers of branches, comparisons and sites, where each site's code starts, and the code.
- * An instruction is a letter and its 32-bit arguments. It works on a stack of operands:
- *   B id            counts a branch               G id n        counts branch id + operand - 1, if it is 1 to n
- *   [ ]             stop and resume recording     F n           pushes the call's operand n
+ * An instruction is a letter and its 32-bit arguments. Three are a site's whole code:
+ *   B id            counts a branch               [             stops recording
+ *   B id ]          resumes recording if it has stopped, and else counts the branch
+ * The others work on a stack of operands:
+ *   F n             pushes the call's operand n   G id n        counts branch id + operand - 1, if it is 1 to n
  *   K high low      pushes a sum of two doubles   S, A size ... push text, and text that repeats
  *   + - * / ^       arithmetic                    m M % r a f t MIN, MAX, MOD, REM, ABS, INTEGER, INTEGER-PART
  *   C id            compares for equality         O id          compares for order
@@ -26,6 +28,10 @@
 enum { FD_PROBES = 7, BELOW = 1, EQUAL = 2, ABOVE = 4, STACK = 32, MAX_SCALE = 80 };
 /* More of these would guide the search through larger tables, and slow every case. */
 enum { TEXT_BYTES = 64, MAX_TEXTS = 4096, TEXTS_PER_ID = 32, MAX_ENTRIES = 128 };
+/* A site's comparisons are noted on its first FULL_VISITS visits in a case, which covers a few hundred records with a
+ * short loop for each. After that the gap between two that are noted is one SPARSENESS-th of the visits so far, so a
+ * hot loop is still sampled to its end. Higher numbers see more of it, at about 0.3 us for each comparison. */
+enum { FULL_VISITS = 4096, SPARSENESS = 128 };
 
 /* 33 digits, so that an exact half of a cent is still one after a multiplication and a division. */
 typedef _Float128 Number;
@@ -47,12 +53,14 @@ typedef struct Text {
 typedef struct { uint32_t id, count; } Count;
 typedef struct { uint32_t id, flags; double left, right; } Numbers;
 typedef struct { uint32_t numbers; Text *texts; } Comparison;
+typedef struct { uint32_t visits, next_noted; } Site;
 
 /* What is recorded lies close together, since each page that a forked process touches costs a fault. */
 static struct {
     const uint32_t *starts;
     const unsigned char *code;
     uint32_t *count_of, counted, compared, texts_used;
+    Site *sites;
     Comparison *comparisons;
     Count *counts;
     Numbers *numbers;
@@ -73,6 +81,7 @@ __attribute__((constructor)) static void read_table(void) {
     size_t branches = table[0] + 1, comparisons = table[1] + 1;
     the.starts = table + 3;
     the.code = (const unsigned char *)(the.starts + table[2]);
+    the.sites = calloc(table[2] + 1, sizeof(Site));
     the.count_of = calloc(branches, sizeof *the.count_of);
     the.counts = calloc(branches, sizeof(Count));
     the.comparisons = calloc(comparisons, sizeof(Comparison));
@@ -322,32 +331,27 @@ static int32_t next(const unsigned char **code) {
 
 static Operand computed(Number value) { return (Operand){NUMBER, value, NULL, 0, NULL}; }
 
-void modernize_probe(int site) {
-    if (!the.global) {
-        the.global = cob_get_global_ptr();
-        atexit(write_record);
-        cob_reg_sighnd(write_record_on_signal);
-    }
-    const unsigned char *code = the.code + the.starts[site];
-    if (the.is_muted) {
-        /* Only a site that counts one branch resumes. */
-        the.is_muted = !(code[0] == 'B' && code[5] == ']');
-        return;
-    }
+static int is_noted(Site *site) {
+    if (++site->visits <= FULL_VISITS) return 1;
+    if (site->visits < site->next_noted) return 0;
+    /* The gap keeps changing, so that it does not fall in step with an inner loop. */
+    site->next_noted = site->visits + site->visits / SPARSENESS + site->visits % 3;
+    return 1;
+}
+
+static void run_code(const unsigned char *code, Site *site) {
     Operand stack[STACK], *top = stack;
     for (char letter; (letter = *code++);) {
-        int32_t first = strchr("BGFSACOHR", letter) ? next(&code) : 0;
-        int32_t second = strchr("GHR", letter) ? next(&code) : 0;
         switch (letter) {
-        case 'B': count(first); break;
-        case '[': the.is_muted = 1; break;
-        case ']': break;
-        case 'G':
+        case 'G': {
+            int32_t first = next(&code), targets = next(&code);
+            site->visits = 0; /* Branches must be exact, so this site is never thinned. */
             top--;
-            if (top->number >= 1 && top->number < second + 1) count(first + (int)top->number - 1);
+            if (top->number >= 1 && top->number < targets + 1) count(first + (int)top->number - 1);
             break;
+        }
         case 'F': {
-            const cob_field *field = the.global->cob_current_module->cob_procedure_params[first];
+            const cob_field *field = the.global->cob_current_module->cob_procedure_params[next(&code)];
             if (!field || !field->data) return;
             *top++ = operand_at(field->data, field->size, field->attr);
             break;
@@ -360,19 +364,48 @@ void modernize_probe(int site) {
             break;
         }
         case 'S':
-        case 'A':
-            *top++ = (Operand){letter == 'S' ? TEXT : REPEATED, NAN, code, first, NULL};
-            code += first;
+        case 'A': {
+            int32_t size = next(&code);
+            *top++ = (Operand){letter == 'S' ? TEXT : REPEATED, NAN, code, size, NULL};
+            code += size;
             break;
+        }
         case 'C':
-        case 'O': top -= 2, compare(first, top, top + 1, letter == 'O'); break;
-        case 'H': top--, compare_dropped(first, top->number, second); break;
-        case 'R': top -= 3, compare_entries(first, top, second, next(&code)); break;
+        case 'O': top -= 2, compare(next(&code), top, top + 1, letter == 'O'); break;
+        case 'H': {
+            int32_t id = next(&code), places = next(&code);
+            top--, compare_dropped(id, top->number, places);
+            break;
+        }
+        case 'R': {
+            int32_t id = next(&code), stride = next(&code), most = next(&code);
+            top -= 3, compare_entries(id, top, stride, most);
+            break;
+        }
         case 'a': top[-1] = computed(magnitude(top[-1].number)); break;
         case 'f': top[-1] = computed(floored(top[-1].number)); break;
         case 't': top[-1] = computed(whole(top[-1].number)); break;
         default: top--, top[-1] = computed(calculate(letter, top[-1].number, top->number));
         }
+    }
+}
+
+void modernize_probe(int number) {
+    if (!the.global) {
+        the.global = cob_get_global_ptr();
+        atexit(write_record);
+        cob_reg_sighnd(write_record_on_signal);
+    }
+    const unsigned char *code = the.code + the.starts[number];
+    if (the.is_muted) {
+        the.is_muted = !(code[0] == 'B' && code[5] == ']');
+    } else if (code[0] == 'B') {
+        code++;
+        count(next(&code));
+    } else if (code[0] == '[') {
+        the.is_muted = 1;
+    } else if (is_noted(&the.sites[number])) {
+        run_code(code, &the.sites[number]);
     }
 }
 
