@@ -22,11 +22,16 @@ from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import read_folder, write_entries
 
 _DEFAULT_SECONDS = 3600
+"""A coding agent runs tests of its own, so it takes far longer than one reply."""
 _LONGEST_LOG = 4 * 1024**2
+"""The end of the command's output is kept. All of it could fill the disk."""
 _CANNOT_RUN = (126, 127)
+"""A shell's exit codes for a command that is not executable, and for one that is not there."""
 
 
 class _Work(ReportPart):
+    """What an agent command did to its copy of the port. It is stored, so that a resumed run need not ask again."""
+
     changes: dict[str, tuple[str, int] | None] = {}
     """Each file's content in Base64, and its mode."""
     spared: list[str] = []
@@ -36,6 +41,8 @@ class _Work(ReportPart):
 
 
 class AgentCommand:
+    """Runs the user's coding agent on a copy of the port, in place of a model."""
+
     def __init__(self, command: str, session: Session) -> None:
         self._command = command
         self._session = session

@@ -25,10 +25,12 @@ Prompt = Callable[[int], str]
 """Gives the prompt, in about so many characters if it can."""
 
 ATTEMPTS = 3
+"""For one reply that can be used. Each further one is paid for, and follows the same prompt."""
 _EXTRACTING: tuple[Role, ...] = ("analyzer", "specifier")
 _SHORTEST_REPLY = 64
 """In tokens. With less than this left in the budget, no request is worth sending."""
 _LEAST_ROOM = 1500
+"""In characters. A prompt that is too long for a model is cut again and again, but never below this."""
 _THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
@@ -43,6 +45,8 @@ def estimated_tokens(text: str) -> int:
 
 
 class Asker:
+    """Asks the models, within the token budget. A resumed run gets its earlier replies from the journal."""
+
     def __init__(self, models: Models, journal: Journal) -> None:
         self._models = models
         self._journal = journal

@@ -8,6 +8,7 @@ from modernize.formats.errors import suggest
 from modernize.sandboxes.checkup import Check
 
 _SECONDS = 10
+"""A list of models comes at once, and `doctor` should not hang on a dead server."""
 _CHECK_THE_URL = "Check that OPENAI_BASE_URL starts with http and ends where `/models` follows, often in `/v1`."
 
 

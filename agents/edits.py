@@ -16,6 +16,7 @@ _HEADING = re.compile(r"[#*` ]{0,8}(FILE|DELETE|MOVE):[*` ]*(.*)")
 _FENCE = re.compile(r"(`{3,})[\w+#. -]*")
 _SEARCH, _DIVIDER, _REPLACE = (re.compile(each) for each in ("<{5,9} ?SEARCH", "={7}", ">{5,9} ?REPLACE"))
 _MOST_LINES_COMPARED = 5000
+"""To name the line nearest to one that an edit misquotes. The search for it is slow on long files."""
 
 
 def _path(text: str) -> str:

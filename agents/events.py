@@ -16,6 +16,8 @@ class Working:
 
 @dataclass(frozen=True)
 class RoundFinished:
+    """An edit was judged."""
+
     round: Round
 
 

@@ -26,12 +26,17 @@ _NAME = re.compile(r"[A-Za-z_][\w-]{2,}")
 _DECLARES = re.compile(r"(?:^|\s)\d\d\s+([A-Za-z][\w-]*)[\s.]|^\s*(?:const\s+|define\(.)?([A-Z_]{3,})\b.?\s*[=,]")
 _FUNCTION = re.compile(r" {0,4}(?:[a-z]+ ){0,3}(?:def|function) +&?\w|\t(?:[a-z]+ ){0,3}(?:def|function) +&?\w")
 _LONGEST_FUNCTION = 90
+"""In lines. A shorter function is shown whole, and a longer one would crowd out the other suspects."""
 _AROUND = (120, 50, 20, 8, 3)
+"""Lines shown around each place of interest. The first that fits the prompt is taken."""
 _FOR_A_HEADING = 40
+"""The characters that a file's name and fences add."""
 
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A file, or the parts of it that fit a prompt."""
+
     path: str
     text: str
     is_whole: bool = True
@@ -39,6 +44,8 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Listing:
+    """The source that a prompt shows, and the files for which there was no room."""
+
     shown: list[Excerpt]
     left_out: list[str]
 

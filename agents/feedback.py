@@ -24,11 +24,17 @@ from modernize.reports.diffs import printable, printable_lines, show_difference
 _FIXED_WORDS = 3000
 """Characters of a prompt that are neither findings nor source."""
 _MOST_FINDINGS = 8
+"""With more in one prompt, each gets too little room for its values and its source."""
 _MOST_DIFFERENCES = 12
+"""Of one finding. The later ones are mostly effects of the first."""
 _LINES_OF_A_DIFFERENCE = 30
+"""Enough for a diff with its context, where a whole report would fill the prompt."""
 _LONGEST_VALUE = 4000
+"""In characters. The code under test chooses how much it prints."""
 _LONGEST_SUSPECT = 14
+"""In lines. A branch can span a whole file, and its start is what tells."""
 _AROUND_A_SUSPECT = 2
+"""Lines on each side, which usually hold the values that the condition reads."""
 _PLACE_IN_A_LOG = re.compile(r'([\w./-]+\.\w+)(?:", line |:| on line |\()(\d+)')
 _OTHER_VIEW = re.compile(r"(?:^|/)views?/(?!elements/|layouts/|helpers?/)", re.IGNORECASE)
 _HELPERS = re.compile(r"service/(cobol|pictures|transport)\.py")
@@ -39,6 +45,8 @@ Texts = Mapping[str, str]
 
 @dataclass(frozen=True)
 class Attempt:
+    """An earlier round, with the cases that show why its edit was dropped."""
+
     round: Round
     broken: Sequence[Exhibit] = ()
     still_failing: Sequence[Exhibit] = ()

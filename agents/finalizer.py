@@ -13,6 +13,8 @@ Feedback = Callable[[int, bool], str]
 
 
 class Finalizer:
+    """The agent that answers findings with an edit: a model, or the user's own command."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         command = session.options.agent_command

@@ -37,6 +37,8 @@ class StoredCall(Call):
 
 
 class _Resumption(ReportPart):
+    """What a later call must match to go on with an unfinished run."""
+
     version: Version = 1
     key: str
     """Of the bundle and the options."""
@@ -71,6 +73,8 @@ def _dump(stored: ReportPart, indent: int | None = None) -> bytes:
 
 
 class Journal:
+    """A run's folder. It records each call and edit, and can take an interrupted run up again."""
+
     def __init__(self, runs: Path, command: Command, key: str, port: Port) -> None:
         self._port = port
         numbered = {int(match[1]): path for path in runs.iterdir() if (match := _RUN_FOLDER.fullmatch(path.name))}

@@ -80,6 +80,8 @@ def _dotted(additions: Table, prefix: str = "") -> Iterator[str]:
 
 
 class ModernHalf:
+    """The manifest's keys for the modern side, which `migrate` and `update` add where they are missing."""
+
     def __init__(self, path: Path, derive: Derive, sandbox: SandboxChoice, listener: AgentListener | None) -> None:
         self._folder = path.parent if path.name == MANIFEST_NAME else path
         self._file = self._folder / MANIFEST_NAME

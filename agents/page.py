@@ -31,15 +31,20 @@ _SHOWN_ROLES = ("analyzer", "specifier", "manager", "prompt-maker", "verifier")
 """The others reply with the port's files, which a report holds only as diffs. Prompts hold source too."""
 _FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@ )|^Binary files (.+) and (.+) differ\n", re.MULTILINE)
 _LONGEST_REPLY, _ALL_REPLIES = 12_000, 500_000
+"""In characters, for one reply and for all, so that the page stays quick to open. The journal has them whole."""
 
 
 class CallView(NamedTuple):
+    """A call of a model, as the page shows it."""
+
     number: int
     call: Call
     reply: str
 
 
 class FileChange(NamedTuple):
+    """The lines that a run added to a file and removed from it."""
+
     added: int
     removed: int
     rounds: list[int]

@@ -15,6 +15,7 @@ from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import read_folder
 
 _LONGEST_NAME, _LONGEST_PATH = 200, 1000
+"""In bytes, with room to spare under what file systems allow. A model chooses the names."""
 _NEVER_WRITTEN = {".git", ".hg", ".svn", ".modernize", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 """No sandbox sees these, so no search would have judged the change."""
 
@@ -34,6 +35,8 @@ def write_whole(file: Path, content: bytes, mode: int | None = None) -> None:
 
 
 class Port:
+    """The modern root on disk. It checks each edit, and is the only writer there."""
+
     def __init__(self, root: Path, bundle_folder: Path, private: Collection[Path]) -> None:
         """The root need not exist yet. `private` is what it may hold that is no part of it."""
         self.root = root

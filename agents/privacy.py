@@ -11,6 +11,7 @@ from modernize.formats.manifest import SideName
 from modernize.sandboxes.private_files import LIBRARIES, PrivateFiles
 
 _LARGEST_SETTINGS = 256 * 1024
+"""A larger private file is data, and searching every text for its lines would be slow."""
 _SETTING = re.compile(
     r"""(?:pass|pwd|secret|token|key|salt|credential)\w{0,40}["']?\]?[ \t]*(?:=>|[=:,])[ \t]*"""
     r"""(?:"([^"\n]{6,})"|'([^'\n]{6,})'|([^\s"'()\[\]{}]{6,})[ \t\r]*$)|://[^\s:/@]{1,100}:([^\s@]{6,200})@""",
@@ -19,6 +20,8 @@ _SETTING = re.compile(
 
 
 class Secrets:
+    """Keeps both sides' private files, and the values in them, out of prompts and reports."""
+
     def __init__(self, roots: Mapping[SideName, Path], legacy: Files, port: Files) -> None:
         self._of_the_port = PrivateFiles(roots["modern"])
         of_the_legacy_side = PrivateFiles(roots["legacy"])

@@ -9,6 +9,7 @@ import jinja2
 from modernize.formats.values import Value, dump_json, encoded
 
 _WIDEST_JSON = 110
+"""A value up to this wide stays on one line, which takes fewer tokens."""
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -36,8 +36,11 @@ from modernize.sandboxes.trees import write_entries
 _LEAST_SHARE_MENDED = 0.25
 """Of the unseen cases that fail as a finding's own does. Not all, since a second fault can look the same."""
 _MOST_SHOWN = 2
+"""Cases that tell an agent why its edit was dropped. More would repeat the same cause."""
 _MOST_CARRIED, _MOST_KNOWN = 3, 40
+"""Failing cases that a search adds to those it starts with, and how many are kept. Each runs in every search."""
 _MOST_DEFAULT_JOBS = 4
+"""For running known cases again. They are few, and each worker must first start its sandboxes."""
 _VERDICT_RULES = "2"
 """To be raised whenever a verdict can change, so that a resumed run takes no search from an earlier version."""
 
@@ -73,6 +76,8 @@ def builds(report: Report) -> bool:
 
 
 class Referee:
+    """Judges each candidate with the engine, and holds the best one so far."""
+
     def __init__(
         self, bundle: Bundle, options: SearchOptions, journal: Journal, secrets: Secrets, listener: AgentListener
     ) -> None:

@@ -16,6 +16,7 @@ from modernize.formats.values import to_stored
 _RETRIES = 5
 """The SDK's own, for time-outs, lost connections, 429 and 5xx. It backs off, and heeds Retry-After."""
 _DEFAULT_SECONDS = 600
+"""A model that reasons, or one on a CPU, can take minutes for one reply."""
 _CONTEXT_IS_FULL = re.compile(
     r"context[ _](length|size|window)|maximum context|prompt is too long|request too large|too many (input )?tokens"
     r"|input is too long|string_above_max_length",
@@ -32,6 +33,8 @@ _MENDS = {
 
 @dataclass(frozen=True)
 class Answer:
+    """What the model server said to one request."""
+
     outcome: CallOutcome
     text: str
     tokens: tuple[int, int] | None = None
@@ -39,6 +42,8 @@ class Answer:
 
 
 class Server:
+    """A server with OpenAI's chat API."""
+
     def __init__(self, seconds: float | None) -> None:
         self._client = openai.OpenAI(
             # The SDK insists on a key, and a local server wants none.

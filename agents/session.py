@@ -38,6 +38,7 @@ from modernize.sandboxes.trees import read_folder
 
 _LEAVE_NO_VERDICT: tuple[Stop, ...] = ("no-sandbox", "legacy-error", "changed-on-disk")
 _MOST_NAMED = 10
+"""Files in one message. A longer list is not read."""
 
 
 class Session:

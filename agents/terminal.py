@@ -21,6 +21,8 @@ def fate_of(round: Round) -> str:
 
 
 class AgentTerminal:
+    """Prints the agents' events, and passes the engine's on."""
+
     def __init__(self, engine_terminal: Listener) -> None:
         self._engine_terminal = engine_terminal
         self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

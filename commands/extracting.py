@@ -20,6 +20,8 @@ commands = typer.Typer()
 
 
 class Format(StrEnum):
+    """The ways to show a graph."""
+
     TEXT = "text"
     MERMAID = "mermaid"
     DOT = "dot"

@@ -85,6 +85,8 @@ def doctor(
 
 
 class _Kind(StrEnum):
+    """What `clean` can remove."""
+
     IMAGES = "images"
     CACHE = "cache"
 

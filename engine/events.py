@@ -17,6 +17,8 @@ class Preparing:
 
 @dataclass(frozen=True)
 class Searching:
+    """The progress of a search."""
+
     name: str
     """Of an operation or a workflow."""
     cases: int
@@ -26,11 +28,15 @@ class Searching:
 
 @dataclass(frozen=True)
 class FindingMade:
+    """A finding was shrunk and confirmed. The run goes on."""
+
     finding: Finding
 
 
 @dataclass(frozen=True)
 class SearchFinished:
+    """The search of one operation or workflow has ended."""
+
     result: OperationResult
 
 

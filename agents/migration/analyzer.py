@@ -24,6 +24,8 @@ _MOST_ITEMS = 300
 
 
 class _Module(Reply):
+    """A paragraph, function or file, as the model describes it."""
+
     name: str
     purpose: str
     calls: Texts = []
@@ -32,12 +34,16 @@ class _Module(Reply):
 
 
 class _Structure(Reply):
+    """The analyzer's first reply: how the code is put together."""
+
     entry_points: Texts = []
     modules: list[_Module] = Field(max_length=_MOST_ITEMS)
     dependencies: Texts = []
 
 
 class _Rule(Reply):
+    """A business rule, as the model states it."""
+
     id: str | None = None
     text: str = Field(min_length=1)
     category: Annotated[Category, AnyCase] = "explicit"
@@ -48,10 +54,14 @@ class _Rule(Reply):
 
 
 class _Rules(Reply):
+    """The analyzer's second reply."""
+
     rules: list[_Rule] = Field(max_length=_MOST_ITEMS)
 
 
 class _Constraint(Reply):
+    """A limit on a field, as the model states it."""
+
     kind: Annotated[ConstraintKind, AnyCase]
     field: str = ""
     text: str = Field(min_length=1)
@@ -59,11 +69,15 @@ class _Constraint(Reply):
 
 
 class _Constraints(Reply):
+    """The analyzer's third reply."""
+
     constraints: list[_Constraint] = Field(max_length=_MOST_ITEMS)
 
 
 @dataclass
 class Inventory:
+    """All that the analyzer found, together with what static extraction gave."""
+
     rules: dict[str, Rule]
     constraints: dict[str, Constraint]
     structure: dict[str, _Structure] = field(default_factory=dict)
@@ -105,6 +119,8 @@ def in_lines(items: Iterable[Rule | Constraint], room: float) -> list[str]:
 
 
 class Analyzer:
+    """The agent that reads the legacy source, part by part, for its structure, rules and constraints."""
+
     def __init__(self, material: Material, static: Graph) -> None:
         self._material = material
         self._session = material.session

@@ -108,6 +108,8 @@ def modern_half(bundle: Bundle, unbound: list[str]) -> tuple[Table, dict[str, Ta
 
 @dataclass(frozen=True)
 class Endpoint:
+    """An operation, and the module of the port that serves it."""
+
     operation: CheckedOperation
     module: str
     shape: Shape

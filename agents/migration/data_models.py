@@ -28,6 +28,8 @@ def _is_usable(name: str) -> bool:
 
 
 class DataModels:
+    """Writes the source of the port's data classes."""
+
     def __init__(self) -> None:
         self._classes: dict[str, str] = {}
         """Each after those that it uses."""

@@ -17,7 +17,9 @@ from modernize.formats.graph import Graph
 from modernize.sandboxes.trees import read_folder
 
 _SHARE_OF_SOURCE = 0.4
+"""Of a prompt. The rest is for the graph, the traces and the instructions."""
 _SMALLEST_PART = 1000
+"""In characters. A smaller part holds too little to be understood alone."""
 
 
 def fitting(texts: Iterable[str], room: float) -> list[str]:
@@ -31,6 +33,8 @@ def fitting(texts: Iterable[str], room: float) -> list[str]:
 
 
 class Material:
+    """What the agents of `migrate` work from: the legacy source in parts, the endpoints and the traces."""
+
     def __init__(self, session: Session, endpoints: Sequence[Endpoint], observations: Observations) -> None:
         self.session = session
         self.endpoints = endpoints

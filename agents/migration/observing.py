@@ -20,7 +20,9 @@ from modernize.formats.values import Value
 from modernize.sandboxes.bindings.layouts import Layouts, path_of
 
 _MOST_EXAMPLES = 24
+"""For each operation. They come in order of what they add, and a prompt seldom has room for more."""
 _LONGEST_VALUE = 2000
+"""In characters. The code under test chooses how much it prints."""
 
 
 class Observed(ReportPart):
@@ -36,12 +38,16 @@ class Observed(ReportPart):
 
 
 class Observations(ReportPart):
+    """What running the legacy side showed. It is stored, so that a resumed run shows the same."""
+
     operations: dict[str, Observed]
     data_models: str
     sign_digits: tuple[str, str]
 
 
 class _Run(CoveringRun):
+    """A search of the legacy side that also keeps its record layouts."""
+
     layouts: dict[str, Layouts]
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:

@@ -9,6 +9,8 @@ from modernize.sandboxes.bindings.layouts import Layouts, path_of
 
 
 class Meaning(ReportPart):
+    """What a COBOL field's picture does to a value, in words for a prompt."""
+
     name: str
     record: str
     text: str

@@ -18,16 +18,22 @@ from modernize.reports.wording import counted
 from modernize.sandboxes.cache import digest
 
 CORRECTIONS = 2
+"""How often the specifier may correct rules that the legacy side refutes. Each costs a prompt and a search."""
 _LONGEST_CASE = 2000
+"""In characters, so that one large case leaves room for the other refuted rules."""
 
 
 class Check(ReportPart):
+    """The outcome of holding a graph to the legacy side."""
+
     refuted: list[RuleResult] = []
     error: str | None = None
     """Why the graph could not be checked."""
 
 
 class _Corrections(Reply):
+    """The specifier's reply to refuted rules."""
+
     corrections: list[Correction]
 
 

@@ -19,6 +19,8 @@ from modernize.formats.manifest import AnyCase, Texts
 
 
 class _Node(Reply):
+    """A step of the graph, as the model gives it."""
+
     id: Id
     operation: str | None = None
     text: str = ""
@@ -31,12 +33,16 @@ class _Node(Reply):
 
 
 class _Edge(Reply):
+    """A link between two steps, as the model gives it."""
+
     source: str = Field(alias="from")
     target: str = Field(alias="to")
     label: Annotated[EdgeLabel, AnyCase] = "sequence"
 
 
 class _Placement(Reply):
+    """The node and the predicates that the model gives a rule."""
+
     id: str
     node: str | None = None
     when: str | None = None
@@ -44,11 +50,15 @@ class _Placement(Reply):
 
 
 class _Holds(Reply):
+    """The predicate that the model gives a constraint."""
+
     id: str
     holds: str | None = None
 
 
 class _Specification(Reply):
+    """The specifier's reply."""
+
     nodes: list[_Node] = []
     edges: list[_Edge] = []
     rules: list[_Placement]

@@ -74,6 +74,8 @@ def _outline(text: str) -> str:
 
 
 class Transformer:
+    """The agent that writes the port, one endpoint at a time."""
+
     def __init__(self, material: Material, graph: Graph, refuted: Collection[str], files: Files) -> None:
         self._material = material
         self._session = material.session

@@ -15,10 +15,14 @@ from modernize.agents.session import Session
 from modernize.formats.manifest import Texts
 
 MOST_TASKS = 40
+"""Each costs several prompts and a search, so a longer plan is refused."""
 _MOST_FILES_NAMED = 400
+"""In the manager's prompt, which must leave room for the requirements and some source."""
 
 
 class PlannedTask(Reply):
+    """One step of an update, as the manager gives it."""
+
     title: str = Field(min_length=1)
     files: Texts = []
     runs: bool = True
@@ -26,6 +30,8 @@ class PlannedTask(Reply):
 
 
 class _Plan(Reply):
+    """The manager's reply."""
+
     tasks: list[PlannedTask] = Field(min_length=1, max_length=MOST_TASKS)
 
 

@@ -14,9 +14,12 @@ from modernize.formats.paths import PathPattern
 from modernize.formats.report import Finding
 
 _SHORTEST_QUOTATION = 12
+"""In characters. A word or two would be found in any requirements."""
 
 
 class _Intended(Reply):
+    """A difference that the verifier says the requirements ask for."""
+
     finding: str
     requirement: str
     path: str
@@ -25,6 +28,8 @@ class _Intended(Reply):
 
 
 class Review(Reply):
+    """The verifier's reply."""
+
     accepted: bool
     changes: Texts = []
     later: Texts = []

@@ -20,6 +20,7 @@ from modernize.formats.agent_run import ProposedAccept, Role, Task, TaskStatus
 from modernize.formats.values import to_stored
 
 FINALIZER_ROUNDS = 2
+"""For each task. What is left then goes to the rounds at the end."""
 _NO_CHANGE = "NO CHANGE"
 
 
@@ -40,6 +41,8 @@ class _Progress:
 
 
 class Tasks:
+    """Carries out a plan: for each task a prompt, an edit, a search and a review."""
+
     def __init__(self, session: Session, requirements: str, tasks: Sequence[PlannedTask], files: Files) -> None:
         self._session = session
         self._referee = session.referee

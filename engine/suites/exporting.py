@@ -34,6 +34,8 @@ _LISTING = ".exported"
 
 @dataclass(frozen=True)
 class Exported:
+    """What `export` wrote."""
+
     folder: Path
     tests: int
     """None were written if the legacy side could not run. The report then says why."""
@@ -43,6 +45,8 @@ class Exported:
 
 @dataclass(frozen=True)
 class _Contents:
+    """What goes into a suite."""
+
     tests: dict[str, list[Test]]
     """For each operation or workflow."""
     descriptions: Descriptions | None
@@ -50,6 +54,8 @@ class _Contents:
 
 
 class _Export(CoveringRun):
+    """A search of the legacy side that keeps the cases which reach something, as tests."""
+
     descriptions: Descriptions | None = None
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:

@@ -18,6 +18,7 @@ from modernize.formats.values import Value
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 
 _MOST_SHOWN = 20
+"""Differences in a failing test's message. The later ones are mostly effects of the first."""
 
 
 class Port:

@@ -24,10 +24,13 @@ from modernize.sandboxes.runtimes.cobol_copybooks import records_named_by
 from modernize.sandboxes.unrun_side import UnrunSide
 
 _MOST_PROBLEMS = 10
+"""Wrong rows that are named. A file with more usually has one fault in every row."""
 
 
 @dataclass(frozen=True)
 class Recorded:
+    """What `record` wrote."""
+
     folder: Path
     written: list[Path]
     repeated: int

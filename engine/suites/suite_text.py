@@ -12,9 +12,12 @@ from modernize.formats.values import Deferred, FieldNumber, Value, to_stored
 
 MARK = "Written by `modernize export`."
 _WIDTH = 120
+"""Of a line of the suite's source."""
 _INDENT = " " * 4
 _LONGEST_NAME = 60
+"""Of a test, so that pytest's line for it fits a terminal."""
 _MOST_REASONS = 12
+"""In a test's docstring. The first case of a program reaches dozens of branches."""
 
 _CONFTEST = '''"""{mark}
 
@@ -42,6 +45,8 @@ def port():
 
 @dataclass(frozen=True)
 class Test:
+    """One case of an exported suite."""
+
     case: dict[str, Value]
     reasons: Sequence[str]
     """What it is the first to reach."""

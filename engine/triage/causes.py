@@ -15,6 +15,8 @@ from modernize.formats.domains import Choice, Domain, Strings
 
 @dataclass
 class Cause:
+    """One reason for which the sides differ: its smallest case, and what is known of the others put down to it."""
+
     smallest: Result
     """From fresh processes, with only the mismatches that count."""
     symptoms: list[Symptom]
@@ -44,6 +46,8 @@ class Cause:
 
 
 class Causes:
+    """The causes found in one operation or workflow. It says which of them explains a case."""
+
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
         self.found: list[Cause] = []

@@ -15,9 +15,13 @@ FINDINGS_BYTES = 3 * 1024**2
 """What all of a report's findings share. Their cases are kept whole, however long."""
 
 _SHORTEST_VALUE = 256
+"""The least room that a value gets. With less it would say nothing, so fewer values are kept instead."""
 _CONTEXT_LINES = 3
+"""Kept before the first difference, as in a unified diff."""
 _LINES_TRIED = 20
+"""To find where two cut texts meet again. Each try searches the other text."""
 _FEWEST_DIFFERENCES = 3
+"""Kept however little room there is, since the first alone may be a mere effect."""
 _REST = "..."
 
 

@@ -20,6 +20,7 @@ from modernize.oracles.respelling import same_edit, time_change
 _HARDLY_EVER = 0.1
 """The share of passing cases, among those that meet a condition, up to which the condition is enough to fail."""
 _OFTEN = 0.25
+"""The share of failing cases, among those with a marker, from which it can tie two causes. Lower joins more."""
 _ORDERING = re.compile(r"[<>]|\b(GREATER|LESS)\b", re.IGNORECASE)
 
 

@@ -24,9 +24,13 @@ MOST_CAUSES = 10
 """For one operation. A port with more is better mended and run again."""
 
 _MOST_INVESTIGATIONS = 30
+"""For one operation. Many end at a known cause, and each costs a shrinking and fresh processes."""
 _SHRINKING_EFFORT = 1200
+"""In runs of a quick case: a few seconds. More gives a smaller case only for large files and long workflows."""
 _EFFORT_OF_A_SLOW_CASE = 8
+"""One that needs fresh processes."""
 _EFFORT_OF_A_LIMIT = 40
+"""One that hangs or floods until it is stopped."""
 _IMPATIENT_SECONDS = 0.4
 """The time limit while a hanging case is shrunk. The result is confirmed under the real one."""
 
@@ -39,13 +43,28 @@ class Ruling(NamedTuple):
     """It is the first of its cause."""
 
 
+class _Inquiry:
+    """A case with new symptoms, and what its failing variants show while it is shrunk."""
+
+    def __init__(self, first: Result, observation: Observation, deadline: float | None) -> None:
+        self.first = first
+        self.observation = observation
+        self.deadline = deadline
+        self.failing = Tally()
+        self.failing.add(observation)
+        self.witnesses = Witnesses()
+        self.witnesses.add(first.trial, first.judgement.mismatches)
+
+
 class Investigator:
+    """Decides what a differing case shows: a known cause, a new one, or nothing that fresh processes repeat."""
+
     def __init__(
         self,
         harness: Harness,
         subject: Subject,
         confirmer: Confirmer,
-        reader: Observer,
+        observer: Observer,
         spectrum: Spectrum,
         on_activity: Callable[[str], None],
         baseline: Baseline | None = None,
@@ -53,7 +72,7 @@ class Investigator:
         self._harness = harness
         self._subject = subject
         self._confirmer = confirmer
-        self._reader = reader
+        self._observer = observer
         self._spectrum = spectrum
         self._on_activity = on_activity
         self._baseline = baseline
@@ -79,47 +98,61 @@ class Investigator:
             return Ruling("unexplained")
         observation.is_regression = is_regression = self._is_regression(result)
         known = self.causes.explaining(symptoms, observation)
-        if known := known or self.causes.explaining(self._symptoms(result, doubting=True), observation):
+        known = known or self.causes.explaining(self._symptoms(result, doubting=True), observation)
+        if known:
             known.cases += 1
             known.failing.add(observation)
             known.witnesses.add(result.trial, result.judgement.mismatches)
             return Ruling(known)
-        found = [cause for cause in self.causes.found if cause.is_regression == is_regression]
-        has_enough = sum(not cause.is_repeat for cause in found) >= MOST_CAUSES
-        if found and (has_enough or self._investigations[is_regression] >= _MOST_INVESTIGATIONS):
+        if self._has_found_enough(is_regression):
             self.passed_over += 1
             return Ruling("known" if self._baseline and not is_regression else "unexplained")
-        modes, unreproduced = dict(self._confirmer.modes), len(self._confirmer.unreproduced)
         self._investigations[is_regression] += 1
-        failing, witnesses, smallest = Tally(), Witnesses(), result
-        failing.add(observation)
-        witnesses.add(result.trial, result.judgement.mismatches)
-        # Shrinking is only as good as the runs that guide it, so a side whose warm runs may mislead is confirmed first.
-        cause = None if self._confirmer.is_trusted else self._confirmed(result)
-        if cause or self._confirmer.is_trusted:
-            self._on_activity("shrinking")
-            kept = (self.causes.novel(symptoms, observation) or symptoms)[0]
-            smallest = self._shrunk(result, kept, is_regression, failing, witnesses, deadline)
-            self._on_activity("confirming")
-            if smallest is not result:
-                cause = self._confirmed(smallest) or cause
-            if not cause and self._symptoms(result):
-                cause = self._confirmed(result)
+        return self._investigate(_Inquiry(result, observation, deadline), symptoms)
+
+    def _has_found_enough(self, is_regression: bool) -> bool:
+        found = [cause for cause in self.causes.found if cause.is_regression == is_regression]
+        if sum(not cause.is_repeat for cause in found) >= MOST_CAUSES:
+            return True
+        return bool(found) and self._investigations[is_regression] >= _MOST_INVESTIGATIONS
+
+    def _investigate(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> Ruling:
+        modes, unreproduced = dict(self._confirmer.modes), len(self._confirmer.unreproduced)
+        cause, smallest = self._shrunk_and_confirmed(inquiry, symptoms)
         self._on_activity("searching")
         # Where a side lost its warmth or its probes, those were shown to be why fresh processes agree.
         is_explained = bool(cause) or modes != self._confirmer.modes
-        del self._confirmer.unreproduced[unreproduced + (not is_explained) :]
+        # Each failed confirmation left an entry. An unexplained case keeps one of them.
+        del self._confirmer.unreproduced[unreproduced if is_explained else unreproduced + 1 :]
         if not cause:
-            result.judgement.mismatches = []
+            inquiry.first.judgement.mismatches = []
             return Ruling("agreed" if is_explained else "unexplained")
-        cause.observation = (
-            self._reader.read(smallest.traces) if cause.smallest.trial is smallest.trial else observation
-        )
-        cause.observation.is_regression = is_regression and self._is_regression(cause.smallest)
-        cause.failing, cause.boundaries = failing, self._spectrum.boundaries_of(failing, cause.observation)
-        cause.witnesses = witnesses
+        was_regression = inquiry.observation.is_regression
+        if cause.smallest.trial is smallest.trial:
+            cause.observation = self._observer.read(smallest.traces)
+        else:
+            cause.observation = inquiry.observation
+        cause.observation.is_regression = was_regression and self._is_regression(cause.smallest)
+        cause.failing, cause.witnesses = inquiry.failing, inquiry.witnesses
+        cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)
         filed = self.causes.add(cause)
         return Ruling(filed, is_new=filed is cause)
+
+    def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, Result]:
+        first, cause = inquiry.first, None
+        # Shrinking is only as good as the runs that guide it, so a side whose warm runs may mislead is confirmed first.
+        if not self._confirmer.is_trusted:
+            cause = self._confirmed(first)
+            if not cause and not self._confirmer.is_trusted:
+                return None, first
+        self._on_activity("shrinking")
+        smallest = self._shrunk(inquiry, (self.causes.novel(symptoms, inquiry.observation) or symptoms)[0])
+        self._on_activity("confirming")
+        if smallest is not first:
+            cause = self._confirmed(smallest) or cause
+        if not cause and self._symptoms(first):
+            cause = self._confirmed(first)
+        return cause, smallest
 
     def _confirmed(self, seen: Result) -> Cause | None:
         if not (confirmed := self._confirmer.confirm(seen)):
@@ -128,17 +161,9 @@ class Investigator:
         fresh.judgement.mismatches = self._confirmer.steady_mismatches(fresh)
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
 
-    def _shrunk(
-        self,
-        result: Result,
-        kept: Symptom,
-        is_regression: bool,
-        failing: Tally,
-        witnesses: Witnesses,
-        deadline: float | None,
-    ) -> Result:
+    def _shrunk(self, inquiry: _Inquiry, kept: Symptom) -> Result:
         """The smallest case found that still shows the symptom."""
-        subject = self._subject
+        subject, result, is_regression = self._subject, inquiry.first, inquiry.observation.is_regression
         if result.trial.recorded or not subject.domain.holds(result.trial.value):
             return result
         if self._baseline and self._baseline.lists(result.trial) and not is_regression:
@@ -151,27 +176,29 @@ class Investigator:
 
         def still_shows(value: Value) -> bool:
             nonlocal smallest, effort
-            if effort > _SHRINKING_EFFORT or (deadline and time.monotonic() > deadline):
+            if effort > _SHRINKING_EFFORT or (inquiry.deadline and time.monotonic() > inquiry.deadline):
                 raise OutOfTriesError
             if not subject.admits(value):
                 return False
             tried = self._harness.run(subject.trial(value), modes)
             self.tried.add(hash(repr(value)))
             effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
-            effort += _EFFORT_OF_A_LIMIT * any(outcome.is_limit for outcome in tried.outcomes())
+            if any(outcome.is_limit for outcome in tried.outcomes()):
+                effort += _EFFORT_OF_A_LIMIT
+            if not tried.judgement.mismatches:
+                self._spectrum.passing.add(self._observer.read(tried.traces))
             if not (symptoms := self._symptoms(tried)) or gap_in(tried.trial, tried.traces["legacy"]):
-                shows = False
-            elif self._is_regression(tried) == is_regression:
-                shows = kept in symptoms
-            else:
-                shows = False
-                self.strays += [] if is_regression else [tried]
-            if shows:
-                smallest = tried
-                witnesses.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
-            if shows or not tried.judgement.mismatches:
-                (failing if shows else self._spectrum.passing).add(self._reader.read(tried.traces))
-            return shows
+                return False
+            if self._is_regression(tried) != is_regression:
+                if not is_regression:
+                    self.strays.append(tried)
+                return False
+            if kept not in symptoms:
+                return False
+            smallest = tried
+            inquiry.witnesses.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
+            inquiry.failing.add(self._observer.read(tried.traces))
+            return True
 
         shrink(subject.domain, result.trial.value, still_shows)
         return smallest

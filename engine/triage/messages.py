@@ -10,6 +10,7 @@ from modernize.oracles.text_differences import TextDifference
 SIDE_NAMES = ("legacy", "modern")
 
 _LONGEST_VALUE = 80
+"""Two values and their path should fit two lines of a terminal."""
 
 
 def message_of(mismatch: Mismatch, twin: Value = None, names: tuple[str, str] = SIDE_NAMES) -> str:

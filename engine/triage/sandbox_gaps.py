@@ -15,7 +15,9 @@ from modernize.formats.values import Spelled, to_stored
 Kind: TypeAlias = Literal["code", "program", "file", "display", "network", "database", "writing", "mail"]
 
 _END_OF_A_STREAM = 2000
+"""The characters that are searched. A fatal error is the last thing that a program prints."""
 _LONGEST_QUOTE = 240
+"""Of the error's line, so that the message stays one sentence."""
 _OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 """An absolute path in no folder that the sandbox gives a case."""
 
@@ -62,6 +64,8 @@ _MENDS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Gap:
+    """Something that the legacy side needed on a case, and that the sandbox lacks."""
+
     kind: Kind
     step: int
     """Counted from 0."""

@@ -23,7 +23,9 @@ from modernize.formats.report import Suspect
 from modernize.oracles.diagnosis import Clue
 
 _SUSPECTS_A_SIDE = 3
+"""A reader looks at the first few, and a longer list hides them."""
 _WITHIN_OF_THE_BEST = 0.75
+"""A line that scores much less than the best mostly lies on the way to it."""
 _LEAST_SCORE = 0.5
 """Below it, three in four of the cases that run a line pass."""
 _TELLING_SHARE = 0.25
@@ -33,11 +35,14 @@ _NEARLY_ALL = 0.9
 _SELDOM = 1 / 3
 """What a larger share of the passing cases reach says little about a failure."""
 _FEWEST_PASSING = 3
+"""With fewer, every line that the failing case ran would look suspect."""
 _WHEN_EQUAL = {"half": "an exact half", "limit": "at its limit"}
 
 
 @dataclass
 class Tally:
+    """How many of some cases reached each feature."""
+
     cases: int = 0
     features: Counter[Feature] = field(default_factory=Counter)
 
@@ -51,6 +56,8 @@ class Tally:
 
 
 class Spectrum:
+    """The features that passing cases reach. Set against those of failing cases, they point to suspect lines."""
+
     def __init__(self, probes: Mapping[SideName, ProbeMap]) -> None:
         self._probes = probes
         self.first: dict[Feature, Trial] = {}

@@ -16,11 +16,14 @@ from modernize.oracles.text_differences import TextDifference
 from modernize.oracles.values import is_number, type_name
 
 _MOST_LINES = 12
+"""Of two texts. After one lost line all the rest may differ, and would each count as a symptom."""
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _NAMED_BY_VALUE = ("outcome", "error", "exit", "status")
 
 
 class Symptom(NamedTuple):
+    """Where and how two traces differ, without the values."""
+
     operation: str
     place: tuple[str, ...]
     """The path, then the CSS path or the words in front of the difference on its line."""

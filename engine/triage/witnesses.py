@@ -13,7 +13,9 @@ from modernize.oracles.mismatch import Mismatch
 _MOST_CASES = 40
 """Of the search, and as many again of those tried while shrinking, which are much alike."""
 _LONGEST_TEXT = 2000
+"""Forty cases are kept for each place, and the code under test chooses how much it prints."""
 _MOST_INPUTS = 200
+"""A diagnosis tries each against the outputs, and a file of records holds thousands."""
 
 
 class Witnesses:

@@ -16,10 +16,13 @@ whose target drops digits."""
 Link: TypeAlias = Literal["sequence", "conditional", "error"]
 
 LONGEST_EXCERPT = 160
+"""Of source that a rule quotes, so that a rule stays one sentence."""
 
 
 @dataclass(frozen=True)
 class Lines:
+    """A stretch of a source file."""
+
     file: str
     first: int
     last: int
@@ -102,6 +105,8 @@ class Run:
 
 @dataclass
 class Analysis:
+    """All that a language found out about one operation."""
+
     entry: Routine
     run: Run
     limits: list[Limit] = field(default_factory=list)

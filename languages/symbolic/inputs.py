@@ -108,6 +108,8 @@ def _array(source: str, domain: Arrays, exists: Term) -> Term:
 
 @dataclass(frozen=True, eq=False)
 class _Array:
+    """An input that is a list. Its items are made as they are asked for."""
+
     source: str
     items: Domain
     exists: Term

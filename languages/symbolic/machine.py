@@ -52,12 +52,16 @@ class Path:
 
 @dataclass(eq=False, slots=True)
 class State:
+    """The variables on the ways that lead to one point of the code."""
+
     path: Path
     store: Store
 
 
 @dataclass(frozen=True)
 class Visit:
+    """One pass through an arm or a formula."""
+
     path: Path
     mark: Term
     """The test that chose this arm, or the value that this formula gave."""
@@ -79,11 +83,15 @@ class Owner:
 
 
 class Held(NamedTuple):
+    """The name of a variable that belongs to a call or an object."""
+
     owner: Owner
     name: str
 
 
 class Machine:
+    """Runs all ways through the code at once. Where they meet, each variable becomes a choice between its values."""
+
     def __init__(self, initial: Callable[[Hashable], Term], fuel: int) -> None:
         """`initial` gives a variable's value before it is set. `fuel` is the most statements to run."""
         self.state: State | None = State(Path(TRUE), {})

@@ -29,6 +29,7 @@ from modernize.languages.symbolic.terms import (
 MAX_PUSHED = 60
 """A choice up to this size is compared with a constant alternative by alternative."""
 MAX_TEXT = 10_000
+"""A longer constant becomes an unknown, since a loop can double one at each turn."""
 
 MEANINGS: dict[str, Callable[..., Value]] = {
     **OPERATIONS,

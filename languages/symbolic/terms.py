@@ -19,6 +19,7 @@ INFINITY = Decimal("Infinity")
 MAX_DEPTH = 250
 """A deeper term becomes an unknown, which bounds the work on any one term."""
 MAX_OPTIONS = 24
+"""The most values that are tracked one by one. Comparing two terms costs the product of theirs."""
 MAX_SPREAD = 400
 """The largest term over whose alternatives an operation is spread."""
 _HUGE = 10**9
@@ -27,6 +28,8 @@ _UNSPOKEN = ("unknown", "stored", "fields", "thing", "near", "pairs")
 
 
 class Term:
+    """An operation on other terms, an input or a constant, with what is known of its values."""
+
     __slots__ = (
         *("__weakref__", "args", "depth", "detail", "high", "is_ascii", "is_known"),
         *("kind", "low", "op", "options", "places", "size"),
