@@ -4,10 +4,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 enum { MAX_DEPTH = 64, COST_OF_AN_ENTRY = 256, FEW_INPUTS = 64 };
@@ -64,19 +65,27 @@ static bool remove_entries(DIR *folder, int top, int depth) {
     return again;
 }
 
-/* Most are, and this tells in half the system calls that a DIR takes. The buffer has room for any third entry. */
-static bool is_empty(const char *path) {
-    enum { BYTES_OF_THE_TWO_DOTS = 48 };
-    uint64_t entries[64];
-    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    long size = syscall(SYS_getdents64, fd, entries, sizeof entries);
-    close(fd);
-    return size == BYTES_OF_THE_TWO_DOTS;
+static char working_folder[PATH_MAX];
+static bool are_in_memory = true;
+
+void find_folders(void) {
+    if (!getcwd(working_folder, sizeof working_folder)) die("reading the working folder");
+    struct statfs system;
+    for (const char *const *path = (const char *[]){working_folder, "/tmp", "/dev/shm", NULL}; *path; path++)
+        are_in_memory = are_in_memory && !statfs(*path, &system) && system.f_type == TMPFS_MAGIC;
+}
+
+/* Most jobs leave them so, and one system call tells: on a tmpfs, a folder's size counts its entries. */
+static bool is_empty_and_open(const char *path) {
+    enum { SIZE_OF_THE_TWO_DOTS = 40 };
+    struct stat status;
+    if (!are_in_memory || stat(path, &status)) return false;
+    return status.st_size == SIZE_OF_THE_TWO_DOTS && status.st_mode == (S_IFDIR | 01777);
 }
 
 void empty_folder(const char *path) {
+    if (is_empty_and_open(path)) return;
     chmod(path, 01777);
-    if (is_empty(path)) return;
     DIR *folder = open_folder(AT_FDCWD, path);
     if (!folder) return;
     while (remove_entries(folder, dirfd(folder), 0)) rewinddir(folder);
@@ -193,7 +202,7 @@ static bool collect(const Job *job, DIR *folder, char *path, size_t length, int 
 
 /* `prefix` stands before the names of its entries. */
 static bool collect_folder(const Job *job, const char *name, const char *prefix, int64_t *room, Buffer *reply) {
-    if (is_empty(name)) return true;
+    if (is_empty_and_open(name)) return true;
     chmod(name, 01777);
     DIR *folder = open_folder(AT_FDCWD, name);
     if (!folder) return true;
@@ -206,11 +215,9 @@ static bool collect_folder(const Job *job, const char *name, const char *prefix,
 
 /* Adds what the job left to the reply, or nothing if that passes the output limit. */
 bool collect_files(const Job *job, Buffer *reply) {
-    static char here[PATH_MAX];
-    if (!*here && !getcwd(here, sizeof here)) die("reading the working folder");
     size_t before = reply->size;
     int64_t room = job->settings.output_bytes;
-    bool fits = collect_folder(job, here, "", &room, reply);
+    bool fits = collect_folder(job, working_folder, "", &room, reply);
     if (job->settings.flags & EVERY_FOLDER)
         fits = fits && collect_folder(job, "/tmp", "/tmp/", &room, reply) &&
                collect_folder(job, "/dev/shm", "/dev/shm/", &room, reply);

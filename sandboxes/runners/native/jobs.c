@@ -72,20 +72,26 @@ void open_channels(void) {
     }
 }
 
+/* The file is cut after it is written, since to empty it first would give up its page and ask for another. */
 static void refill(int fd, Bytes content) {
     fcntl(fd, F_SETFL, 0);
-    if (ftruncate(fd, 0) || lseek(fd, 0, SEEK_SET) || !write_all(fd, content.data, content.size)) die("writing input");
-    lseek(fd, 0, SEEK_SET);
+    if (content.size && pwrite(fd, content.data, content.size, 0) != (ssize_t)content.size) die("writing input");
+    if (ftruncate(fd, content.size) || lseek(fd, 0, SEEK_SET)) die("writing input");
 }
 
 /* Takes what waits in the pipes, up to one byte past the limit. Returns whether all are within it. */
 static bool drain(size_t limit) {
+    enum { BLOCK = 65536 };
+    struct pollfd pipes[OUTPUT_COUNT];
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) pipes[i] = (struct pollfd){outputs[i].read_end, POLLIN, 0};
+    if (poll(pipes, OUTPUT_COUNT, 0) < 0) die("reading output");
     bool within = true;
-    for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) {
-        Buffer *taken = &output->taken;
-        ssize_t count;
-        while (taken->size <= limit && (count = read(output->read_end, reserve(taken, 65536), 65536)) > 0)
-            taken->size += count;
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        Buffer *taken = &outputs[i].taken;
+        for (ssize_t count = pipes[i].revents; count > 0 && taken->size <= limit;) {
+            count = read(pipes[i].fd, reserve(taken, BLOCK), BLOCK);
+            if (count > 0) taken->size += count;
+        }
         if (taken->size > limit) {
             taken->size = limit + 1;
             within = false;
@@ -97,11 +103,10 @@ static bool drain(size_t limit) {
 static void reset_channels(Bytes new_input, Bytes new_request) {
     refill(input, new_input);
     refill(request, new_request);
-    for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) {
-        while (read(output->read_end, reserve(&output->taken, 65536), 65536) > 0) {}
-        output->taken.size = 0;
-        fcntl(output->write_end, F_SETFL, 0);
-    }
+    do {
+        for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) output->taken.size = 0;
+    } while (!drain(0));
+    for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) fcntl(output->write_end, F_SETFL, 0);
 }
 
 static char **words(Bytes run) {
@@ -362,8 +367,10 @@ Result run_job(const Job *job, Buffer *reply) {
     size_t limit = job->settings.stream_bytes;
     bool within = drain(limit) & collect_files(job, reply);
     if (!within || (result.ending == SIGNALLED && result.status == SIGXFSZ)) result = (Result){FLOODED, 0};
-    for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++)
-        put_field(reply, output->tag, output->taken.data, output->taken.size > limit ? limit : output->taken.size);
+    for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) {
+        size_t size = output->taken.size > limit ? limit : output->taken.size;
+        if (size) put_field(reply, output->tag, output->taken.data, size);
+    }
     put_field(reply, '.', &result, sizeof result);
     return result;
 }

@@ -36,6 +36,7 @@ bool next_job(Bytes *rest, Job *job);
 int64_t now_ms(void);
 
 /* folders.c */
+void find_folders(void);
 void empty_folder(const char *path);
 void forget_lent_files(void);
 void write_files(const Job *job);
