@@ -20,6 +20,8 @@ RUNNERS = Path(__file__).parent / "runners"
 DOCKERFILES = Path(__file__).parent.parent / "dockerfiles"
 RUNNER = f"{SUPPORT}/runner"
 NOBODY = 65534
+HOSTS_FILE = "hosts"
+"""In the support tree: the /etc/hosts of a sandbox with no network."""
 
 MAX_PROCESSES = 512
 """Threads count too, and a JVM on a large machine starts over a hundred."""

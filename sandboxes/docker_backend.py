@@ -10,6 +10,7 @@ from docker.errors import APIError, NotFound
 from docker.types import LogConfig, Mount
 
 from modernize.sandboxes.backend import (
+    HOSTS_FILE,
     MAX_PROCESSES,
     NOBODY,
     RUNNER,
@@ -120,6 +121,11 @@ class DockerBackend(Backend):
         # Podman adds writable ones of its own, in which a case could leave something for the next.
         closed = ["/dev/mqueue", *(("/run", "/var/tmp") if self._is_podman else ())]
         memory = layout.memory_bytes + layout.disk_bytes + _SPARE_MEMORY
+        mounts = [Mount(tree.mount, str(tree.folder), "bind", read_only=True) for tree in mounted]
+        # Setting up the network `none` takes Docker half of a container's start, and adds only /etc/hosts.
+        skips_network_setup = bool(mounted) and not layout.has_network and not self._is_podman
+        if skips_network_setup:
+            mounts.append(Mount("/etc/hosts", str(self.support.folder / HOSTS_FILE), "bind", read_only=True))
         container = self._api.create_container(
             image,
             entrypoint=[RUNNER],
@@ -131,12 +137,13 @@ class DockerBackend(Backend):
             labels={LABEL: "sandbox", RUN_LABEL: self._claim.name},
             healthcheck={"test": ["NONE"]},
             use_config_proxy=False,
+            network_disabled=skips_network_setup,
             host_config=self._api.create_host_config(
                 auto_remove=True,
                 init=False,
                 network_mode="host" if layout.has_network else "none",
                 read_only=True,
-                mounts=[Mount(tree.mount, str(tree.folder), "bind", read_only=True) for tree in mounted],
+                mounts=mounts,
                 tmpfs=folders | dict.fromkeys(closed, "ro"),
                 cap_drop=["ALL"],
                 security_opt=["no-new-privileges"],

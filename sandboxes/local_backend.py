@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from modernize.sandboxes.backend import (
+    HOSTS_FILE,
     MAX_PROCESSES,
     NOBODY,
     RUNNER,
@@ -139,7 +140,7 @@ class LocalBackend(Backend):
         if layout.has_network:
             options += [word for path in _NETWORK for word in ("--ro-bind-try", path, path)]
         else:
-            files["/etc/hosts"] = "127.0.0.1 localhost sandbox\n"
+            options += ["--ro-bind", str(self.support.folder / HOSTS_FILE), "/etc/hosts"]
         path = [_COMMANDS, *(str(folder) for folder in install.folders if folder.name == "bin"), "/usr/bin", "/bin"]
         with contextlib.ExitStack() as pipes:
             descriptors = [pipes.enter_context(_pipe_holding(text)) for text in files.values()]

@@ -47,12 +47,13 @@ def test_the_code_sees_nothing_of_the_host(each_bundle, tmp_path):
                     "interfaces": [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))],
                     "code": sorted(os.listdir(os.path.dirname(__file__))),
                     "folder": os.listdir("."),
+                    "localhost": socket.gethostbyname("localhost"),
                 }}
         """
         each_bundle.write({"modernize.toml": manifest(CALL), **both(source), "legacy/only_legacy.txt": "x"})
         run = each_bundle.replay({"operation": "op"}, environment={"TOKEN": "hunter2", "HTTPS_PROXY_USER": "hunter2"})
     seen = run.replay["steps"][0]["modern"]["result"]
-    assert {name: value for name, value in seen.items() if value} == {"code": ["f.py"]}
+    assert {name: value for name, value in seen.items() if value} == {"code": ["f.py"], "localhost": "127.0.0.1"}
 
 
 def test_a_root_that_holds_the_other_side_is_given_without_it(bundle):
