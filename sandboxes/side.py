@@ -4,6 +4,7 @@ import contextlib
 import string
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
@@ -18,7 +19,7 @@ from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.http import ServedHttp
 from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.bindings.programs import ProcessDriver, anchored
-from modernize.sandboxes.bindings.root_files import RootFile, root_files
+from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
@@ -39,6 +40,8 @@ Group = tuple[Sequence[str], Sequence[Sequence[Step]]]
 
 
 class Side:
+    """The legacy or the modern code: its runtime, its builds, and a driver for each operation."""
+
     def __init__(self, bundle: Bundle, name: SideName, operations: Sequence[CheckedOperation]) -> None:
         """Reads the root and checks the bindings against it. Nothing is built yet."""
         self.name = name
@@ -144,18 +147,18 @@ class Side:
         layout = (self._probed_layout if probed else None) or self._layout
         return self._started.pop(probed, None) or Sandbox(self._backend, layout)
 
-    def _root_files(self, operation: CheckedOperation) -> dict[str, RootFile]:
-        runtime = self.runtime
-        if runtime.keys.framework:
-            return {}  # It opens its files by absolute paths, and has thousands.
+    @cached_property
+    def _root_files(self) -> RootFiles:
         other_root = self.bundle.roots.get("modern" if self.name == "legacy" else "legacy")
-        selected = runtime.layouts(operation).file_names()
-        return root_files(runtime.source, runtime.suffixes, operation.bindings[self.name], selected, other_root)
+        return RootFiles(self.runtime.source, self.runtime.suffixes, other_root)
 
     def bind(self, operation: CheckedOperation, layouts: Layouts) -> None:
         """`layouts` are the legacy side's, by which both sides' files are written and read."""
         runtime, keys = self.runtime, operation.bindings[self.name].keys
-        files = FilePlan(operation, self.name, layouts, self._root_files(operation))
+        lent = {}
+        if not runtime.keys.framework:  # A framework opens its files by absolute paths, and has thousands.
+            lent = self._root_files.lent_to(operation.bindings[self.name], runtime.layouts(operation).file_names())
+        files = FilePlan(operation, self.name, layouts, lent)
         if self.database:
             files.left_out = self.database.own_files
         driver: Driver
