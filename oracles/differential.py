@@ -4,6 +4,7 @@ import contextlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from types import NoneType
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
@@ -28,12 +29,15 @@ from modernize.oracles.values import Comparison, Rules, Types
 MOST_MISMATCHES = 50
 """For one step. More would say nothing new, and a large file can differ everywhere."""
 
+_LISTED_CHANNELS = frozenset(CHANNELS)
 _VALUES_OF_A_CALL = ("result", "args", "self")
 _MAY_LACK_A_COUNTERPART = ("self", "stdout", "body", "headers")
 _CHANGED_ARGUMENT = "the legacy side changes this argument: change it too, or read `args` in `legacy.result`"
 
 
 class Judge:
+    """Finds the mismatches between two traces of one operation."""
+
     def __init__(
         self,
         bundle: Bundle,
@@ -129,11 +133,16 @@ class Judge:
     def _compare(
         self, inputs: dict[str, Value], legacy: Trace, modern: Trace, *, is_one_side: bool = False
     ) -> Judgement:
-        comparison = Comparison(self._rules, Types.IGNORED, document_comparison(self._frameworks, inputs))
+        judgement = Judgement()
+        pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
+        if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
+            judgement.hidden[NOTHING_LEFT] = 1
+        if not (doubtful := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
+            return judgement
+        documents = document_comparison(self._frameworks, inputs)
+        comparison = Comparison(self._rules, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
-        judgement = Judgement(hidden=comparison.hidden)
-        pairs = list(self._pairs(legacy, modern, comparison.hidden, is_one_side))
-        for name, old, new, note in pairs:
+        for name, old, new, note in doubtful:
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
             comparison.python2_str = None
             if name in _VALUES_OF_A_CALL and self._types is Types.COUNT and not legacy.is_recorded:
@@ -144,8 +153,6 @@ class Judge:
             for mismatch in islice(comparison.mismatches((name,), old, new), MOST_MISMATCHES):
                 mismatch.note = mismatch.note or note
                 judgement.mismatches.append(mismatch)
-        if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
-            judgement.hidden[NOTHING_LEFT] = 1
         return judgement
 
     def _pairs(self, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Iterator[Pair]:
@@ -170,7 +177,8 @@ class Judge:
             ending.settled |= self._superseded(channels, legacy, modern)
         else:
             ending = endings.of_unlike(legacy, modern, self._pairing, is_unbound=self._is_unbound)
-        hidden.update(dict.fromkeys(ending.hidden, 1))
+        for each in dict.fromkeys(ending.hidden):
+            hidden[each] += 1
         yield from ending.pairs
         if legacy.temporary_files or modern.temporary_files:
             example = Mismatch(("files",), list(legacy.temporary_files), list(modern.temporary_files))
@@ -185,7 +193,7 @@ class Judge:
             elif not legacy.is_recorded and (rule := self._excuse(name, legacy, modern)):
                 hidden[built_in(rule, Mismatch((name,), legacy.channels[name], modern.channels.get(name)))] = 1
         # No rule has been thought out for a channel that is not listed, so it counts as it stands.
-        for name in sorted((legacy.channels.keys() | modern.channels.keys()).difference(CHANNELS)):
+        for name in sorted({*legacy.channels, *modern.channels} - _LISTED_CHANNELS):
             yield Pair(name, legacy.channels.get(name), modern.channels.get(name))
 
     def _recorded_channels(self, legacy: Trace, modern: Trace) -> set[str]:
@@ -286,6 +294,12 @@ class Judge:
                 example = next(each for each in judgement.mismatches if all(each is not other for other in kept))
                 judgement.mismatches = kept
                 judgement.hidden[_rule(acceptance.keys)._replace(example=example)] = 1
+
+
+def _is_plainly_same(old: Value, new: Value) -> bool:
+    """Whether no rule could tell the two apart, or have anything to hide. Most channels of most cases are so."""
+    kind = type(old)
+    return kind is type(new) and (kind in (str, int, NoneType) or (kind is dict and not old)) and old == new
 
 
 def _rule(accept: Accept) -> Rule:

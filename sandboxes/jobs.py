@@ -5,6 +5,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
+from functools import lru_cache
 from typing import NamedTuple
 
 from modernize.formats.trace import Outcome
@@ -16,8 +17,11 @@ LINK_MODE = stat.S_IFLNK | 0o777
 LENT = 1 << 16
 """In a file's mode: it comes back with this bit and no content, unless the job touches it."""
 
+_Words = tuple[str, ...]
+
 _SETTINGS = struct.Struct("<5Q")
 _RESULT = struct.Struct("<Ii")
+_END_OF_A_JOB = wire_field(b".", b"")
 _OUTCOMES = (Outcome.FINISHED, Outcome.CRASHED, Outcome.TIMED_OUT, Outcome.FLOODED, Outcome.OUT_OF_MEMORY)
 
 
@@ -33,6 +37,8 @@ class Entry(NamedTuple):
 
 
 class Flag(IntFlag):
+    """How the runner is to run a job."""
+
     NONE = 0
     KEEP_FOLDER = 1
     """The job goes on in what the job before it left."""
@@ -47,6 +53,8 @@ class Flag(IntFlag):
 
 @dataclass(frozen=True)
 class Limits:
+    """What a job may use before the runner ends it."""
+
     seconds: float
     """Of computing and sleeping. Waiting for a busy machine does not count."""
     output_bytes: int
@@ -58,6 +66,8 @@ class Limits:
 
 @dataclass
 class Job:
+    """One command for the runner, with all that it is given."""
+
     command: Sequence[str]
     limits: Limits
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -69,6 +79,8 @@ class Job:
 
 @dataclass
 class JobResult:
+    """How a job ended, and all that it printed and left."""
+
     outcome: Outcome = Outcome.FINISHED
     status: int = 0
     """The exit status, or the signal of a crash."""
@@ -87,20 +99,22 @@ def _words(words: Sequence[str]) -> bytes:
     return "".join(word + "\0" for word in words).encode(errors="surrogateescape")
 
 
-def encode_job(job: Job) -> bytes:
-    limits = job.limits
+@lru_cache(maxsize=64)
+def _standing_fields(flags: Flag, limits: Limits, command: _Words, names: _Words, values: _Words) -> bytes:
+    """Those that are the same for most cases of an operation."""
     sizes = limits.output_bytes, limits.stream_bytes or limits.output_bytes, limits.memory_bytes
-    settings = _SETTINGS.pack(job.flags, round(limits.seconds * 1000), *sizes)
-    fields = [
-        wire_field(b"S", settings),
-        wire_field(b"C", _words(job.command)),
-        wire_field(b"E", _words([f"{name}={value}" for name, value in job.environment.items()])),
-        wire_field(b"I", job.stdin),
-        wire_field(b"R", job.request),
-    ]
+    settings = _SETTINGS.pack(flags, round(limits.seconds * 1000), *sizes)
+    environment = [f"{name}={value}" for name, value in zip(names, values, strict=True)]
+    return wire_field(b"S", settings) + wire_field(b"C", _words(command)) + wire_field(b"E", _words(environment))
+
+
+def encode_job(job: Job) -> bytes:
+    words = tuple(job.command), tuple(job.environment), tuple(job.environment.values())
+    fields = [_standing_fields(job.flags, job.limits, *words)]
+    fields += wire_field(b"I", job.stdin), wire_field(b"R", job.request)
     for name, entry in job.files.items():
         fields += wire_field(b"N", entry.mode.to_bytes(4, "little") + _words([name])), wire_field(b"D", entry.content)
-    fields.append(wire_field(b".", b""))
+    fields.append(_END_OF_A_JOB)
     return b"".join(fields)
 
 

@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import Timeout
@@ -12,6 +14,7 @@ from modernize.sandboxes.cache import UNFINISHED, cache_root, lock
 
 _BUILDS = ("trees", "probes", "php-probes")
 """The kinds that gain a folder with each edit of a side. Runtimes are few, and slow to install again."""
+_MARK = re.compile(r"[0-9a-f]{24}\.done")
 _DEFAULT_MEGABYTES = 2000
 _MOST_BUILDS = 2000
 """Every run reads the mark of each, which for this many takes a few hundredths of a second."""
@@ -20,16 +23,22 @@ _MOST_BUILDS = 2000
 def prune_builds(spared_since: float) -> None:
     """A build that was used at that time or later stays, since a live run may have it mounted."""
     room = _most_bytes()
-    marks = (mark for kind in _BUILDS for mark in (cache_root() / kind).glob(f"{'[0-9a-f]' * 24}.done"))
     builds = []
-    for mark in marks:
+    for mark in _marks():
         with contextlib.suppress(FileNotFoundError):  # Another run is pruning too.
-            builds.append((mark.stat().st_mtime, _size_of(mark), mark))
+            builds.append((os.stat(mark).st_mtime, _size_of(mark), mark))
     for number, (used, size, mark) in enumerate(sorted(builds, reverse=True)):
         room -= size
         if (room < 0 or number >= _MOST_BUILDS) and used < spared_since:
             with contextlib.suppress(Timeout, FileNotFoundError):
-                _drop(mark, spared_since)
+                _drop(Path(mark), spared_since)
+
+
+def _marks() -> Iterator[str]:
+    """As plain strings, since with `Path` a full cache would add a tenth of a second to every run."""
+    for kind in _BUILDS:
+        with contextlib.suppress(FileNotFoundError), os.scandir(cache_root() / kind) as entries:
+            yield from (entry.path for entry in entries if _MARK.fullmatch(entry.name))
 
 
 def _most_bytes() -> int:
@@ -39,10 +48,12 @@ def _most_bytes() -> int:
     return int(setting) * 10**6
 
 
-def _size_of(mark: Path) -> int:
+def _size_of(path_of_mark: str) -> int:
     """A build never changes, so it is measured once, and its mark keeps the figure."""
-    if (text := mark.read_bytes()).isdigit():
-        return int(text)
+    with open(path_of_mark, "rb", buffering=0) as kept:
+        if (text := kept.read()).isdigit():
+            return int(text)
+    mark = Path(path_of_mark)
     paths = (
         Path(parent, name) for parent, folders, files in os.walk(mark.with_suffix("")) for name in (*folders, *files)
     )

@@ -10,12 +10,15 @@ from modernize.sandboxes.errors import SandboxError, last_lines
 from modernize.sandboxes.jobs import Flag, Job, JobResult, ProtocolError, decode_results, encode_job
 
 _BATCH_BYTES = 8 * 1024**2
+"""As in the runner's main.c. Larger batches would save few round trips, and are held in memory twice."""
 _SILENCE_SECONDS = 90
 """How long a runner may say nothing, on top of a job's own time. It covers a host's start on a busy machine."""
 _BACKSTOP_FACTOR = 10
 """As in the runner's timer.c: on a busy machine a job may take so many times its limit."""
 _ATTEMPTS = 3
+"""A sandbox that dies once may have been the machine's victim. One that dies so often will not recover."""
 _STREAMS = 5
+"""Each may be as large as the output limit: standard output and error, the reply, the probes' record and the files."""
 
 
 class SandboxRestartedError(SandboxError):
@@ -23,7 +26,7 @@ class SandboxRestartedError(SandboxError):
 
 
 class Sandbox:
-    """Started on first use, and again if it dies. For one thread at a time."""
+    """An isolated runner, for one thread at a time. Started on first use, and again if it dies."""
 
     def __init__(self, backend: Backend, layout: Layout) -> None:
         self._backend = backend
@@ -38,14 +41,14 @@ class Sandbox:
         trees = (part for tree in (self._backend.support, *layout.trees) for part in (tree.key, tree.mount))
         return digest(self._backend.name, layout.installed.identity, *trees)
 
+    def start(self) -> None:
+        """If that fails, it is tried again on first use, which reports why."""
+        with contextlib.suppress(SandboxError):
+            self._connected()
+
     def start_ahead(self) -> "Sandbox":
-        """Starts it in the background. If that fails, it is tried again on first use, which reports why."""
-
-        def start() -> None:
-            with contextlib.suppress(SandboxError):
-                self._connected()
-
-        threading.Thread(target=start, daemon=True).start()
+        """Starts it in the background."""
+        threading.Thread(target=self.start, daemon=True).start()
         return self
 
     def _connected(self) -> Connection:

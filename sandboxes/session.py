@@ -1,4 +1,4 @@
-"""Runs cases on one side, in one sandbox."""
+"""Runs cases on one side: sends the jobs of their steps in batches, and makes traces of what comes back."""
 
 import contextlib
 import itertools
@@ -19,6 +19,7 @@ from modernize.sandboxes.trace_cache import TraceCache, key_of_jobs, pack, unpac
 Steps = Sequence[Step]
 
 _RESTARTS_OF_A_CASE = 2
+"""After its sandbox has died. A case that brings down one more is taken to be the cause."""
 _START_OF_A_SEQUENCE = b"sequence %d"
 
 
@@ -36,17 +37,20 @@ class RunMode(NamedTuple):
     """Picks the random numbers of a runtime that is seeded."""
 
 
-class _Turn(NamedTuple):
+class _StepPlan(NamedTuple):
     """The jobs of one step: its own, and those of the database around it."""
 
     step: Step
     visit: Visit
     jobs: list[Job]
     own: int
+    """The position of the step's own job."""
 
 
-class _Done(NamedTuple):
-    turn: _Turn
+class _StepResults(NamedTuple):
+    """What came back for the jobs of one step."""
+
+    plan: _StepPlan
     results: list[JobResult]
     tables: Value
 
@@ -57,10 +61,15 @@ class _Done(NamedTuple):
 
 
 class Session:
+    """Runs cases on one side, in a sandbox with probes and one without. Each is for one thread at a time."""
+
     def __init__(self, side: Side, sandbox: Sandbox | None = None) -> None:
         self._side = side
         self._sandboxes = {False: sandbox or side.new_sandbox(), True: side.new_sandbox(probed=True)}
         self._clock = int(side.bundle.manifest.run.clock.timestamp())
+
+    def start(self, *, probed: bool) -> None:
+        self._sandboxes[probed].start()
 
     def seeded_tables(self) -> Value:
         """The channel `db` after a step that does nothing. It need not even start, so any image will do."""
@@ -69,9 +78,9 @@ class Session:
         limits = self._side.bundle.manifest.run
         job = Job(["true"], Limits(limits.timeout, limits.output, limits.memory))
         before, after = database.around(job, self._clock, is_first=True, is_fresh=False)
-        turn = _Turn(Step("", {}), Visit(self._clock), [*before, job, *after], len(before))
+        plan = _StepPlan(Step("", {}), Visit(self._clock), [*before, job, *after], len(before))
         with contextlib.suppress(SandboxRestartedError):
-            return self._take([turn], RunMode(FRESH))[0].tables
+            return self._send([plan], RunMode(FRESH))[0].tables
         return None
 
     def open_cache(self) -> TraceCache:
@@ -81,12 +90,21 @@ class Session:
     def run(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None = None) -> list[list[Trace]]:
         """A trace for each step of the first cases, and of at least one. What `cache` holds is not run again."""
         runs = self._run(cases, mode, cache)
-        temporary, cookies = self._side.temporary_files, self._side.steady_cookies
         for steps, traces in zip(cases, runs, strict=False):
-            temporary.take_out(traces, self._run([steps], mode, None)[0] if temporary.are_in_doubt(traces) else ())
-            reseeded = mode._replace(seed=mode.seed + 1)
-            cookies.mark(traces, self._run([steps], reseeded, None)[0] if cookies.are_in_doubt(traces) else ())
+            if any(trace.channels["files"] or "headers" in trace.channels for trace in traces):
+                self._tell_chance_apart(steps, traces, mode)
         return runs
+
+    def _tell_chance_apart(self, steps: Steps, traces: list[Trace], mode: RunMode) -> None:
+        """Runs the case a second time if only that can show whether a file's name or a cookie is random."""
+        files, cookies = self._side.temporary_files, self._side.steady_cookies
+        again: list[Trace] = []
+        if cookies.are_in_doubt(traces):
+            [again] = self._run([steps], mode._replace(seed=mode.seed + 1), None)
+        elif files.are_in_doubt(traces):
+            [again] = self._run([steps], mode, None)
+        files.take_out(traces, again)
+        cookies.mark(traces, again)
 
     def _run(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         run = self._run_single_steps if len(cases[0]) == 1 else self._run_sequence
@@ -97,25 +115,25 @@ class Session:
 
     def _run_single_steps(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         singles = itertools.takewhile(lambda steps: len(steps) == 1, cases)
-        turns = (self._turn(step, Visit(self._clock, seed=mode.seed), mode) for (step,) in singles)
-        done = self._take_or_recall(turns, mode, cache) if cache else self._take(turns, mode)
+        plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for (step,) in singles)
+        done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
         return [[self._trace(*each)] for each in done]
 
-    def _take_or_recall(self, turns: Iterable[_Turn], mode: RunMode, cache: TraceCache) -> list[_Done]:
+    def _recall_or_send(self, plans: Iterable[_StepPlan], mode: RunMode, cache: TraceCache) -> list[_StepResults]:
         keyed = []
-        for turn in turns:
-            keyed.append((key_of_jobs(turn.jobs, b"step %d" % mode.probed), turn))
+        for plan in plans:
+            keyed.append((key_of_jobs(plan.jobs, b"step %d" % mode.probed), plan))
             if not keyed[-1][0]:
                 break  # It is large, and a batch of its like would not fit in memory.
         known = cache.get([key for key, _ in keyed])
-        missing = [(key, turn) for key, turn in keyed if key not in known]
-        taken = self._take((turn for _, turn in missing), mode) if missing else []
+        missing = [(key, plan) for key, plan in keyed if key not in known]
+        taken = self._send((plan for _, plan in missing), mode) if missing else []
         cache.put(
             {key: pack(done.results) for (key, _), done in zip(missing, taken, strict=False) if key and done.is_lasting}
         )
         waiting, ordered = iter(taken), []
-        for key, turn in keyed:
-            if not (done := self._done(turn, unpack(known[key])) if key in known else next(waiting, None)):
+        for key, plan in keyed:
+            if not (done := self._with_tables(plan, unpack(known[key])) if key in known else next(waiting, None)):
                 break
             cache.recalled += key in known
             ordered.append(done)
@@ -128,9 +146,9 @@ class Session:
         history: bytes | None = _START_OF_A_SEQUENCE % mode.probed if cache else None
         entries = {}
         for step in cases[0]:
-            [done] = self._take([self._turn(step, visit, mode)], mode)
+            [done] = self._send([self._plan(step, visit, mode)], mode)
             traces.append(self._trace(*done))
-            if key := history and done.is_lasting and key_of_jobs(done.turn.jobs, history):
+            if key := history and done.is_lasting and key_of_jobs(done.plan.jobs, history):
                 entries[key] = pack(done.results)
             history = key + entries[key] if key else None
         if cache:
@@ -139,48 +157,45 @@ class Session:
 
     def _recall_sequence(self, steps: Steps, mode: RunMode, cache: TraceCache) -> list[Trace] | None:
         """All of it or nothing, since a step can run only in what the steps before it left."""
-        visit, traces, history = (
-            Visit(self._clock, is_sequence=True, seed=mode.seed),
-            [],
-            _START_OF_A_SEQUENCE % mode.probed,
-        )
+        visit, traces = Visit(self._clock, is_sequence=True, seed=mode.seed), []
+        history = _START_OF_A_SEQUENCE % mode.probed
         for step in steps:
-            turn = self._turn(step, visit, mode)
-            if not (key := key_of_jobs(turn.jobs, history)) or not (packed := cache.get([key]).get(key)):
+            plan = self._plan(step, visit, mode)
+            if not (key := key_of_jobs(plan.jobs, history)) or not (packed := cache.get([key]).get(key)):
                 return None
-            traces.append(self._trace(*self._done(turn, unpack(packed))))
+            traces.append(self._trace(*self._with_tables(plan, unpack(packed))))
             history = key + packed
         cache.recalled += 1
         return traces
 
-    def _turn(self, step: Step, visit: Visit, mode: RunMode) -> _Turn:
+    def _plan(self, step: Step, visit: Visit, mode: RunMode) -> _StepPlan:
         is_first = not visit.has_begun
         job = self._job(step, visit, mode)
         if not (database := self._side.database):
-            return _Turn(step, visit, [job], 0)
+            return _StepPlan(step, visit, [job], 0)
         job.environment = {**job.environment, "DATABASE_URL": database.url}
         before, after = database.around(job, visit.clock, is_first=is_first, is_fresh=mode.warmth == FRESH)
-        return _Turn(step, visit, [*before, job, *after], len(before))
+        return _StepPlan(step, visit, [*before, job, *after], len(before))
 
-    def _take(self, turns: Iterable[_Turn], mode: RunMode) -> list[_Done]:
-        """Runs the first turns, and at least one. A turn that a batch cuts in two is finished."""
+    def _send(self, plans: Iterable[_StepPlan], mode: RunMode) -> list[_StepResults]:
+        """Runs the first steps, and at least one. One that a batch cuts in two is finished."""
         sandbox = self._sandboxes[mode.probed]
-        sent: list[_Turn] = []
+        sent: list[_StepPlan] = []
 
         def jobs() -> Iterator[Job]:
-            for turn in turns:
-                sent.append(turn)
-                yield from turn.jobs
+            for plan in plans:
+                sent.append(plan)
+                yield from plan.jobs
 
         waiting = iter(sandbox.run(jobs()))
-        done: list[_Done] = []
-        for turn in sent:
-            if not (results := list(itertools.islice(waiting, len(turn.jobs)))):
+        done: list[_StepResults] = []
+        for plan in sent:
+            if not (results := list(itertools.islice(waiting, len(plan.jobs)))):
                 break
-            while len(results) < len(turn.jobs):
-                results += sandbox.run(turn.jobs[len(results) :])
+            while len(results) < len(plan.jobs):
+                results += sandbox.run(plan.jobs[len(results) :])
             try:
-                done.append(self._done(turn, results))
+                done.append(self._with_tables(plan, results))
             except SandboxRestartedError:
                 # The case before may have stopped the server, so running the whole batch again would not help.
                 if not done:
@@ -188,12 +203,12 @@ class Session:
                 break
         return done
 
-    def _done(self, turn: _Turn, results: list[JobResult]) -> _Done:
+    def _with_tables(self, plan: _StepPlan, results: list[JobResult]) -> _StepResults:
         database = self._side.database
-        return _Done(turn, results, database.tables(results[: turn.own], results[-1]) if database else None)
+        return _StepResults(plan, results, database.tables(results[: plan.own], results[-1]) if database else None)
 
-    def _trace(self, turn: _Turn, results: list[JobResult], tables: Value) -> Trace:
-        return self._side.drivers[turn.step.operation].trace(turn.step, turn.visit, results[turn.own], tables)
+    def _trace(self, plan: _StepPlan, results: list[JobResult], tables: Value) -> Trace:
+        return self._side.drivers[plan.step.operation].trace(plan.step, plan.visit, results[plan.own], tables)
 
     def _job(self, step: Step, visit: Visit, mode: RunMode) -> Job:
         driver = self._side.drivers[step.operation]

@@ -1,6 +1,5 @@
-"""Both sides, built, with a pair of warm sandboxes for each worker. It runs trials and judges them."""
+"""Runs trials on both sides, on as many workers as the run has, and judges them."""
 
-import queue
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,20 +22,25 @@ from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.session import RunMode, Session
+from modernize.sandboxes.session_pool import SessionPool
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.trace_cache import TraceCache
 from modernize.sandboxes.unrun_side import UnrunSide
 
-_LARGEST_BATCH = 48
+_FIRST_BATCH, _LARGEST_BATCH = 8, 48
+"""In trials. A larger one saves round trips, and is slower to show that its cases are slow, or that one differs."""
+_SPARE_BATCHES = 2
+"""Beside one for each worker: one whose results are being read, and one for the worker that ends next."""
 
 NOT_RUN = Trace({}, is_recorded=True)
 """Stands for each trace of a side that does not run."""
 
 RunModes = Mapping[SideName, RunMode]
-_Sessions = dict[SideName, Session]
 
 
 class SideDoesNotBuildError(Exception):
+    """A side's own code is at fault, and not the sandbox."""
+
     def __init__(self, side: SideName, problem: BuildError) -> None:
         super().__init__(f"The {side} side does not build.\n{problem}")
         self.side = side
@@ -45,6 +49,8 @@ class SideDoesNotBuildError(Exception):
 
 @dataclass
 class Result:
+    """A trial that has run: how, with what traces, and how those differ."""
+
     trial: Trial
     modes: RunModes
     traces: dict[SideName, Sequence[Trace]]
@@ -63,11 +69,15 @@ class Result:
 
 @dataclass
 class _Batch:
+    """Trials that go to a sandbox together. It has a future once a worker has been asked to run it."""
+
     trials: list[Trial]
     future: Future[list[Result]] | None = None
 
 
 class Harness:
+    """The two sides of a bundle, built and bound, with a warm sandbox of each for every worker."""
+
     def __init__(
         self, selection: Selection, *, jobs: int, only: SideName | None = None, descriptions: Descriptions | None = None
     ) -> None:
@@ -87,32 +97,34 @@ class Harness:
         self.judges: dict[str, Judge] = {}
         self.legacy_cache: TraceCache | None = None
         self._jobs = jobs
-        self._threads = ThreadPoolExecutor(max(jobs, len(SIDES)), thread_name_prefix="modernize")
-        self._idle: queue.LifoQueue[_Sessions] = queue.LifoQueue()
-        self._members: dict[str, OperationSubject] = {}
+        self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="modernize")
+        self._pools: dict[tuple[SideName, bool], SessionPool] = {}
+        """By side, and by whether it runs with probes."""
+        self._operation_subjects: dict[str, OperationSubject] = {}
 
     def build(self, backend: Backend, *, probed: bool = False, cached: bool = False) -> None:
         """Builds the two sides at once. If neither builds, the legacy side is the one that is reported."""
-        builds = {name: self._threads.submit(side.build, backend, probed=probed) for name, side in self.sides.items()}
-        first: _Sessions = {}
+        builders = ThreadPoolExecutor(len(SIDES), thread_name_prefix="modernize")
+        builds = {name: builders.submit(side.build, backend, probed=probed) for name, side in self.sides.items()}
+        builders.shutdown(wait=False)  # After an interruption they end when the back end is closed, and no sooner.
         for name, build in builds.items():
             try:
                 build.result()
-                if side := self.running.get(name):
-                    first[name] = Session(side)
             except BuildError as problem:
                 raise SideDoesNotBuildError(name, problem) from None
             for operation in self.selection.operations:
                 layouts = self.sides["legacy"].layouts(operation)
-                if side:
+                if side := self.running.get(name):
                     side.bind(operation, layouts)
                 if name == "legacy":
-                    self._members[operation.name] = OperationSubject(operation, operation.inputs(layouts.schema))
-        for _ in range(self._jobs - 1):
-            self._idle.put({name: Session(side) for name, side in self.running.items()})
-        self._idle.put(first)
-        if cached and "legacy" in first:
-            self.legacy_cache = first["legacy"].open_cache()
+                    self._operation_subjects[operation.name] = OperationSubject(
+                        operation, operation.inputs(layouts.schema)
+                    )
+        for name, side in self.running.items():
+            sessions = [Session(side) for _ in range(self._jobs)]
+            self._pools |= {(name, each): SessionPool(sessions, probed=each) for each in (False, True)}
+            if cached and name == "legacy":
+                self.legacy_cache = sessions[0].open_cache()
         self._make_judges()
 
     def _make_judges(self) -> None:
@@ -140,16 +152,18 @@ class Harness:
             self.legacy_cache.close()
 
     def operation_subject(self, name: str) -> OperationSubject:
-        return self._members[name]
+        return self._operation_subjects[name]
 
     def workflow_subject(self, name: str) -> Subject:
-        members = {member: self._members[member] for member in members_of(self.bundle, name)}
+        members = {member: self._operation_subjects[member] for member in members_of(self.bundle, name)}
         return WorkflowSubject(
             name, self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name, members
         )
 
     def subject_of(self, case: Case | WorkflowCase) -> Subject:
-        return self._members[case.operation] if isinstance(case, Case) else self.workflow_subject(case.workflow)
+        return (
+            self._operation_subjects[case.operation] if isinstance(case, Case) else self.workflow_subject(case.workflow)
+        )
 
     def drivers(self, subject: Subject, side: SideName) -> list[Driver]:
         """A side that does not run is counted like the one that does."""
@@ -172,22 +186,21 @@ class Harness:
 
     def seeded_tables(self, side: SideName) -> Value:
         """A side's database as every case finds it. None if it has none."""
-        sessions = self._idle.get()
-        try:
-            return sessions[side].seeded_tables() if side in sessions else None
-        finally:
-            self._idle.put(sessions)
+        if side not in self.running:
+            return None
+        with self._pools[side, False].borrowed() as session:
+            return session.seeded_tables()
 
     def repeat(self, trial: Trial, side: SideName, mode: RunMode, times: int) -> list[Sequence[Trace]]:
         return self.run_in_turn([trial] * times, side, mode)
 
     def run_in_turn(self, trials: Sequence[Trial], side: SideName, mode: RunMode) -> list[Sequence[Trace]]:
         """Runs one side alone, in one sandbox."""
-        sessions = self._idle.get()
-        try:
-            return _run_all(sessions[side], trials, mode)
-        finally:
-            self._idle.put(sessions)
+        runs: list[Sequence[Trace]] = []
+        with self._pools[side, mode.probed].borrowed() as session:
+            while len(runs) < len(trials):
+                runs += session.run([trial.steps for trial in trials[len(runs) :]], mode)
+        return runs
 
     def stream(
         self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, may_recall: bool = False
@@ -198,9 +211,9 @@ class Harness:
         """
         cache = self.legacy_cache if may_recall else None
         source = iter(trials)
-        window = self._jobs + 2
+        window = self._jobs + _SPARE_BATCHES
         largest = max(min(_LARGEST_BATCH, ahead // window), 1)
-        size = min(largest, 8)
+        size = min(largest, _FIRST_BATCH)
         pending: deque[_Batch] = deque()
         try:
             while True:
@@ -232,19 +245,16 @@ class Harness:
     def _run_batch(self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None) -> list[Result]:
         """The results of the first trials, and of at least one."""
         trials = list(takewhile(lambda trial: bool(trial.recorded) == bool(trials[0].recorded), trials))
-        sessions = self._idle.get()
 
         def run(side: SideName, count: int) -> Sequence[Sequence[Trace]]:
-            if side not in sessions:
+            if side not in self.running:
                 return [[NOT_RUN] * len(trial.steps) for trial in trials[:count]]
             steps = [trial.steps for trial in trials[:count]]
-            return sessions[side].run(steps, modes[side], cache if side == "legacy" else None)
+            with self._pools[side, modes[side].probed].borrowed() as session:
+                return session.run(steps, modes[side], cache if side == "legacy" else None)
 
-        try:
-            legacy = [trial.recorded for trial in trials if trial.recorded] or run("legacy", len(trials))
-            modern = run("modern", len(legacy))
-        finally:
-            self._idle.put(sessions)
+        legacy = [trial.recorded for trial in trials if trial.recorded] or run("legacy", len(trials))
+        modern = run("modern", len(legacy))
         return [
             Result(trial, modes, {"legacy": old, "modern": new}, self.judge(trial, old, new))
             for trial, old, new in zip(trials, legacy, modern, strict=False)
@@ -278,10 +288,3 @@ class Harness:
                 mismatch.step = number
                 found.append(mismatch)
         return found
-
-
-def _run_all(session: Session, trials: Sequence[Trial], mode: RunMode) -> list[Sequence[Trace]]:
-    runs: list[Sequence[Trace]] = []
-    while len(runs) < len(trials):
-        runs += session.run([trial.steps for trial in trials[len(runs) :]], mode)
-    return runs

@@ -4,6 +4,7 @@ import signal
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from modernize.formats.expressions import EvaluationError
@@ -24,13 +25,22 @@ FRESH = 0
 """The warmth at which nothing is loaded beforehand. Each level above it reuses more, and runs faster."""
 
 _OUTPUT_FOR_EACH_INPUT_BYTE = 4
+"""On top of the manifest's limit, so that a batch job may write a few files as large as the one that it reads."""
 _LARGEST_OUTPUT = 768 * 1024**2
+"""It has to fit in a sandbox's folder, and several times in the engine's memory."""
+_SECONDS_IN_A_DAY = 86400
+
+# Joining flags and making limits would take a fifth of the time in which a job is put together.
+_joined = lru_cache(Flag.__or__)
+_limits = lru_cache(Limits)
 
 Scope = Mapping[str, Value]
 
 
 @dataclass(frozen=True)
 class Step:
+    """One run of an operation, with the values of its inputs."""
+
     operation: str
     inputs: dict[str, Value]
     absent: Collection[str] = ()
@@ -59,6 +69,8 @@ class Visit:
 
 
 class Driver(ABC):
+    """Turns a step of one operation into a job for one side, and the job's result into a trace."""
+
     warmest = FRESH
     is_isolated = True
     """Even when warm, no case can leave anything for the next."""
@@ -85,18 +97,18 @@ class Driver(ABC):
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         scope = visit.scope(step)
-        visit.clock += step.after_days * 86400
+        visit.clock += step.after_days * _SECONDS_IN_A_DAY
         files = self.files.entries(scope, step.absent, visit.files_given)
         stdin = encoded(self.binding.stdin(scope)) if self.binding.stdin else b""
         visit.input_bytes += len(stdin) + sum(len(entry.content) for entry in files.values())
         output = min(self._run.output + _OUTPUT_FOR_EACH_INPUT_BYTE * visit.input_bytes, _LARGEST_OUTPUT)
         job = Job(
             command=(),
-            limits=Limits(self._run.timeout, output, self._run.memory),
+            limits=_limits(self._run.timeout, output, self._run.memory),
             environment={**self._environment, "MODERNIZE_CLOCK": str(visit.clock)},
             stdin=stdin,
             files=files,
-            flags=Flag.EVERY_FOLDER | (Flag.KEEP_FOLDER if visit.has_begun else Flag.NONE),
+            flags=_joined(Flag.EVERY_FOLDER, Flag.KEEP_FOLDER) if visit.has_begun else Flag.EVERY_FOLDER,
         )
         visit.has_begun = True
         self.fill(job, scope, visit, warmth)
@@ -136,5 +148,8 @@ class Driver(ABC):
 
 
 def in_host(job: Job, command: list[str], warmth: int) -> None:
+    """Has the job run by that host, which for a fresh run is started anew."""
     job.command = command
-    job.flags |= Flag.HOSTED | (Flag.NEW_HOST if warmth == FRESH else Flag.NONE)
+    job.flags = _joined(job.flags, Flag.HOSTED)
+    if warmth == FRESH:
+        job.flags |= Flag.NEW_HOST

@@ -22,6 +22,8 @@ MAX_SOURCE_BYTES = 256 * 1024**2
 
 @dataclass
 class _Planned:
+    """A file that the manifest declares, or that a COBOL program selects."""
+
     declared: DeclaredFile
     path: str
     form: Form
@@ -54,6 +56,8 @@ class _Planned:
 
 
 class FilePlan:
+    """Writes the files that a step is given, and reads those that it leaves."""
+
     def __init__(
         self, operation: CheckedOperation, side: SideName, layouts: Layouts, of_root: Mapping[str, RootFile]
     ) -> None:
@@ -117,9 +121,11 @@ class FilePlan:
     def contents(self, entries: Mapping[str, Entry], *, is_whole: bool = True) -> dict[str, Value]:
         """The channel `files`. A file goes by its name in the manifest, whatever its path is on this side."""
         contents: dict[str, Value] = {}
-        for path, file in self._lent.items() if is_whole else ():
-            if file.is_on_both_sides and path not in entries and path not in self.left_out:
+        for path, file in self._lent.items():
+            if is_whole and file.is_on_both_sides and path not in entries and path not in self.left_out:
                 contents[path] = Spelled.of("removed file", "<removed>")
+        if not entries:
+            return contents
         for path, left in sorted(entries.items()):
             lent = self._lent.get(path) or self._lent_by_others.get(path)
             entry = lent.as_left(left) if lent else left

@@ -31,13 +31,9 @@ _SAFE_LENGTH = 300
 
 
 def _key(value: Value) -> Value:
-    return (
-        tuple(map(_key, value))
-        if isinstance(value, list | tuple)
-        else repr(value)
-        if isinstance(value, dict)
-        else value
-    )
+    if isinstance(value, list | tuple):
+        return tuple(map(_key, value))
+    return repr(value) if isinstance(value, dict) else value
 
 
 def _decimal(text: str) -> Value:
@@ -89,6 +85,8 @@ _DECODER = json.JSONDecoder(object_hook=_untag)
 
 
 def _tag(value: Value) -> Value:
+    if type(value) is int or (type(value) is str and value.isascii()):
+        return value  # Most are, and the tests below take ten times as long.
     if isinstance(value, Decimal):
         return {"$decimal": to_stored(value)}
     if isinstance(value, dict):
