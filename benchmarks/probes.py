@@ -25,6 +25,8 @@ MODERNIZE = str(Path(sys.executable).with_name("modernize"))
 OWN_PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 LOOP_SECONDS = 0.1
 WARMEST = 9
+WARMING_CASES = 6
+"""Node compiles the embedded PHP again, and better, while its first few cases run."""
 
 PYTHON = """\
 def fee(amount):
@@ -174,7 +176,7 @@ def turns_of_a_hot_loop(session: Session) -> int:
     """So many as take about LOOP_SECONDS without probes. Both sandboxes are warm afterwards."""
     turns = 50_000
     for probed in (False, True):
-        case_seconds(session, turns, 1, probed=probed)
+        case_seconds(session, turns, WARMING_CASES, probed=probed)
     while (seconds := loop_seconds(session, turns, 2, probed=False)) < LOOP_SECONDS / 3:
         turns *= 3
     return int(turns * LOOP_SECONDS / seconds)

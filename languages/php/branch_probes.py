@@ -1,6 +1,8 @@
 """Probes that record which way the code went."""
 
 from modernize.formats.probes import Branch
+from modernize.languages.php.comparison_probes import ComparisonProbes
+from modernize.languages.php.gates import Gates
 from modernize.languages.php.insertions import Insertions
 from modernize.languages.php.loops import is_never_empty, loops_over_filled_arrays
 from modernize.languages.php.syntax.lexer import Dialect
@@ -16,11 +18,20 @@ def _guards_a_definition(choice: PhpNode) -> bool:
     return asks and any(part.kind in ("function", "class") for part in (body, *body.parts))
 
 
+def _takes_braces(statement: PhpNode) -> bool:
+    """Not a block that opens with a colon, nor a statement that a closing tag ends."""
+    return not statement.source.startswith(":", statement.start) and not statement.source.startswith(
+        "?>", statement.end
+    )
+
+
 class BranchProbes:
     """Adds a probe to each arm of a decision, and to the start of each function."""
 
-    def __init__(self, insertions: Insertions, dialect: Dialect) -> None:
+    def __init__(self, insertions: Insertions, gates: Gates, comparisons: ComparisonProbes, dialect: Dialect) -> None:
         self._edits = insertions
+        self._gates = gates
+        self._comparisons = comparisons
         self._dialect = dialect
         self._always_entered: set[PhpNode] = set()
 
@@ -40,14 +51,12 @@ class BranchProbes:
             case "block":
                 self._always_entered.update(loops_over_filled_arrays(node))
             case "function":
-                edits.insert(node.parts[0].inside, f"@@yes({self.add_entry(node, f'function {node.text}'.strip())});")
+                probe = self.add_entry(node, f"function {node.text}".strip())
+                edits.insert(node.parts[0].inside, self._counter(probe))
             case "if" if _guards_a_definition(node):
                 pass
             case "if" | "loop" | "ternary" if not node.parts[0].bare().is_literal and self._can_wrap_condition(node):
-                condition, chosen, *rest = node.parts
-                probe = self._add(condition, "true", chosen)
-                self._add(condition, "false", rest[0] if rest and node.kind != "loop" else None)
-                edits.wrap(condition, "((", f") ? @@yes({probe}) : @@no({probe + 1}))")
+                self._decision(node)
             case "elvis" if self._can_wrap_condition(node):
                 probe = self._add(node.parts[0], "true", None)
                 self._add(node.parts[0], "false", node.parts[1])
@@ -63,11 +72,49 @@ class BranchProbes:
                 self._switch(node)
             case "match":
                 for case in node.parts[1:]:
-                    edits.wrap(case.parts[0], f"(@@yes({self._add_case(node, case)}) ? (", ") : null)")
+                    probe = self._add_case(node, case)
+                    edits.wrap(case.parts[0], f"({self._gates.is_closed(probe)} || @@yes({probe}) ? (", ") : null)")
             case "catch":
                 body = node.parts[0]
                 head = PhpNode("head", node.start, body.start)
                 edits.insert(body.inside, f"@@yes({self._add(head, 'caught', body)});")
+
+    def _counter(self, branch: int, operands: str = "") -> str:
+        return self._gates.statement(branch, f"@@yes({branch}{operands})")
+
+    def _open_with(self, body: PhpNode, statement: str) -> None:
+        if body.kind == "block":
+            self._edits.insert(body.inside, statement)
+        else:
+            self._edits.wrap(body, f"{{{statement}", ";}")
+
+    def _decision(self, node: PhpNode) -> None:
+        """A counter costs least as a statement in its arm, since the condition then stays as it is."""
+        edits, gates, (condition, chosen, *rest) = self._edits, self._gates, node.parts
+        other = rest[0] if rest and node.kind != "loop" else None
+        true, false = self._add(condition, "true", chosen), self._add(condition, "false", other)
+        if not gates.is_repeated(node):
+            edits.wrap(condition, "((", f") ? @@yes({true}) : @@no({false}))")
+        elif node.kind == "if" and _takes_braces(chosen) and _takes_braces(other or chosen):
+            operands = self._comparisons.take_into_arms(condition)
+            self._add_else(node, other, self._counter(false, operands))
+            self._open_with(chosen, self._counter(true, operands))
+        elif node.is_("loop", "for", "while") and (chosen.kind == "block" or _takes_braces(chosen)):
+            operands = self._comparisons.take_into_arms(condition)
+            edits.wrap(condition, "((", f") || (!{gates.is_closed(false)} && @@no({false}{operands})))")
+            self._open_with(chosen, self._counter(true, operands))
+        else:
+            yes, no = f"{gates.is_closed(true)} || @@yes({true})", f"!{gates.is_closed(false)} && @@no({false})"
+            edits.wrap(condition, "((", f") ? {yes} : {no})")
+
+    def _add_else(self, choice: PhpNode, other: PhpNode | None, counter: str) -> None:
+        if not other:
+            self._edits.wrap(choice, "", f" else {{{counter}}}")
+        elif other.kind == "if" and other.source[other.start] in "eE":
+            # The brace splits `elseif` into its two words.
+            self._open_with(PhpNode("head", other.start + len("else"), other.end), counter)
+        else:
+            self._open_with(other, counter)
 
     def _can_wrap_condition(self, node: PhpNode) -> bool:
         """Brackets around the first half of `a ? b : c ? d : e` would hide PHP's complaint about it."""
@@ -83,13 +130,14 @@ class BranchProbes:
             return
         text = f"foreach ({edits.shown(subject)})"
         probe = self._add(subject, "entered", body, text)
+        counter = self._counter(probe)
         if node not in self._always_entered and not is_never_empty(subject):
             self._add(subject, "not entered", None, text)
-            edits.wrap(node, f"{{@@$unentered[{probe}] = true;", f";@@afterLoop({probe});}}")
-        if body.kind == "block":
-            edits.insert(body.inside, f"@@turn({probe});")
-        else:
-            edits.wrap(body, f"{{@@turn({probe});", ";}")
+            is_unentered = f"@@$unentered[{probe}]"
+            after = f"if ({is_unentered}) {{{is_unentered} = false; {self._counter(probe + 1)}}}"
+            edits.wrap(node, f"{{{is_unentered} = true;", f";{after}}}")
+            counter += f"{is_unentered} = false;"
+        self._open_with(body, counter)
 
     def _add_case(self, choice: PhpNode, case: PhpNode) -> int:
         edits, (body, *labels) = self._edits, case.parts
@@ -106,6 +154,8 @@ class BranchProbes:
                 edits.insert(case.start, "@@$isPassing = true;")
             # After `case 1 ?>` the statement needs an end of its own.
             ending = ";" if case.parts[0].inside == case.parts[0].start else ""
-            edits.insert(case.parts[0].inside, f"{ending}@@arrive({self._add_case(node, case)});")
+            probe = self._add_case(node, case)
+            counter = self._gates.statement(probe, f"@@arrive({probe})", otherwise="@@$isPassing = false")
+            edits.insert(case.parts[0].inside, ending + counter)
         if all(case.parts[1:] for case in cases):
-            edits.insert(cases[0].start, f"default: @@yes({self._add(subject, 'default', None)}); break; ")
+            edits.insert(cases[0].start, f"default: {self._counter(self._add(subject, 'default', None))} break; ")

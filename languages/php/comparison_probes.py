@@ -1,14 +1,16 @@
 """Probes that record operands. Each hands its value on as it came, so the source's own operator still decides."""
 
 from modernize.formats.probes import Comparison, ComparisonKind
+from modernize.languages.php.gates import Gates
 from modernize.languages.php.insertions import Insertions
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 
 _EQUALITIES = {"==", "!=", "===", "!=="}
-_ORDERINGS = {"<", "<=", ">", ">=", "<=>"}
+_OBSERVED_OPERATORS = {*_EQUALITIES, "<", "<=", ">", ">=", "<=>", "%"}
 _LOGICAL = {"&&", "||", "xor"}
 _STORED = ("variable", "index", "member")
 _MAX_HELD = 6
+"""Arguments of `min` or `max` that are observed. Each costs a call, and few calls have more."""
 
 _CALLS = {
     name: (recorder, holders.split())
@@ -41,11 +43,30 @@ def _peek(node: PhpNode) -> str | None:
     return node.text if node.is_literal and not any(part in node.text for part in ("\n", "\r", "@@")) else None
 
 
+def _tested(condition: PhpNode) -> PhpNode:
+    """Without the brackets and negations around it."""
+    while condition.kind == "parens" or condition.is_("unary", "!"):
+        condition = condition.parts[0]
+    return condition
+
+
+def _read_as_values(node: PhpNode) -> list[PhpNode]:
+    """Parts that nothing takes a reference to. Elsewhere PHP tells a call's result from any other expression's."""
+    if node.kind in ("binary", "cast") or node.is_("unary", "!"):
+        return node.parts
+    if node.kind in ("if", "loop", "ternary"):
+        return node.parts[:1]
+    return node.parts[1:] if node.kind == "assign" else []
+
+
 class ComparisonProbes:
     """Adds a probe to each comparison, rounding and look-up."""
 
-    def __init__(self, insertions: Insertions) -> None:
+    def __init__(self, insertions: Insertions, gates: Gates) -> None:
         self._edits = insertions
+        self._gates = gates
+        self._in_arms: set[PhpNode] = set()
+        self._values: set[PhpNode] = set()
         self._read_late: set[PhpNode] = set()
 
     def _add(self, node: PhpNode, text: str = "", kind: ComparisonKind = "test") -> int:
@@ -56,14 +77,15 @@ class ComparisonProbes:
 
     def visit(self, node: PhpNode, function: FunctionSyntax | None, owner: ClassSyntax | None) -> None:
         """`function` and `owner` are the function and the class that the node stands in."""
+        self._values.update(part.bare() for part in _read_as_values(node))
         match node.kind:
-            case "binary" if node.text in _EQUALITIES | _ORDERINGS or node.text == "%":
+            case "binary" if node.text in _OBSERVED_OPERATORS:
                 self._operator(node)
             case "binary" if node.text in _LOGICAL:
                 for operand in node.parts:
                     self._truth(operand, (*_STORED, "call"))
             case "if" | "loop" | "ternary" | "elvis":
-                self._truth(node.parts[0], _STORED)
+                self._truth(node.parts[0], _STORED, is_only_tested=node.kind != "elvis")
             case "arrow" if isinstance(node, FunctionSyntax):
                 self._difference(node, node)
             case "statement" if node.text == "return":
@@ -71,7 +93,9 @@ class ComparisonProbes:
             case "switch" | "match":
                 self._labels(node)
             case "cast" if node.text == "int" and self._edits.can_pass(node):
-                self._edits.wrap(node.parts[0], f"@@cast({self._add_rounding(node)}, ", ")")
+                probe = self._add_rounding(node)
+                self._gates.bypass(node, probe)
+                self._edits.wrap(node.parts[0], f"@@cast({probe}, ", ")")
             case "call" if node.called == "empty" and len(node.parts) == 2:
                 self._emptiness(node)
             case "call" if node.called in _CALLS:
@@ -81,19 +105,48 @@ class ComparisonProbes:
             case "index" if len(node.parts) == 2:
                 self._look_up(node, owner)
 
-    def _operator(self, node: PhpNode) -> None:
-        edits, (left, right) = self._edits, node.parts
-        if not edits.can_pass(left, right) or (left.is_literal and right.is_literal):
-            return
+    def take_into_arms(self, condition: PhpNode) -> str:
+        """One more argument for the counters in the arms, if the operands can be read again there. Else nothing.
+
+        The condition then needs neither a probe nor a gate.
+        """
+        node = _tested(condition)
+        if node.kind == "variable" and (value := _peek(node)):
+            probe = f"@@truth({self._add(node)}, {value})"
+        elif node.is_("binary", *_OBSERVED_OPERATORS) and all(map(_peek, node.parts)) and self._is_observed(node):
+            probe = self._both(node, *self._add_operator(node))
+        else:
+            return ""
+        self._in_arms.add(node)
+        return f", {probe}"
+
+    def _is_observed(self, operator: PhpNode) -> bool:
+        is_constant = all(operand.is_literal for operand in operator.parts)
+        return not is_constant and operator not in self._in_arms and self._edits.can_pass(*operator.parts)
+
+    def _add_operator(self, node: PhpNode) -> tuple[int, str]:
+        """Its id, and the last argument of its probe if it has a second id."""
         probe = self._add(node, kind="limit" if node.text == "%" else "test")
-        spelling = ""
-        if node.text in _EQUALITIES and not left.is_literal and not right.is_literal:
-            spelling = f", {self._add(node, f'{edits.shown(node)}, for numbers that are written differently')}"
+        if node.text not in _EQUALITIES or any(operand.is_literal for operand in node.parts):
+            return probe, ""
+        return probe, f", {self._add(node, f'{self._edits.shown(node)}, for numbers that are written differently')}"
+
+    def _both(self, node: PhpNode, probe: int, spelling: str) -> str:
+        first, second = map(_peek, node.parts)
+        if node.parts[0].kind == "string":
+            first, second = second, first
+        return f"@@both({probe}, {first}, {second}{spelling})"
+
+    def _operator(self, node: PhpNode) -> None:
+        if not self._is_observed(node):
+            return
+        edits, (left, right) = self._edits, node.parts
+        probe, spelling = self._add_operator(node)
+        self._gates.bypass(node, probe)
         # PHP reads a plain variable only after the other operand, so it stays where it is and is looked at then.
         first, second = _peek(left), _peek(right)
         if first and second:
-            operands = f"{second}, {first}" if left.kind == "string" else f"{first}, {second}"
-            edits.wrap(node, f"(@@both({probe}, {operands}{spelling}) ? ", " : 0)")
+            edits.wrap(node, f"({self._both(node, probe, spelling)} ? ", " : 0)")
         elif first:
             edits.wrap(right, f"@@{'left' if left.kind == 'string' else 'right'}({probe}, ", f", {first}{spelling})")
         elif second:
@@ -109,11 +162,15 @@ class ComparisonProbes:
             if result.kind == "binary" and result.text == "-":
                 self._operator(result)
 
-    def _truth(self, node: PhpNode, kinds: tuple[str, ...]) -> None:
-        while node.kind == "parens" or (node.kind, node.text) == ("unary", "!"):
-            node = node.parts[0]
-        if node.kind in kinds and node.called not in (*_CALLS, "exit", "die") and self._edits.can_pass(node):
-            self._edits.wrap(node, f"@@truth({self._add(node)}, ", ")")
+    def _truth(self, condition: PhpNode, kinds: tuple[str, ...], *, is_only_tested: bool = True) -> None:
+        node = _tested(condition)
+        if node.kind not in kinds or node.called in (*_CALLS, "exit", "die") or node in self._in_arms:
+            return
+        if self._edits.can_pass(node):
+            probe = self._add(node)
+            if is_only_tested:
+                self._gates.bypass(node, probe, "(bool) ")  # PHP 5 would copy an array that a `?:` gives.
+            self._edits.wrap(node, f"@@truth({probe}, ", ")")
 
     def _emptiness(self, call: PhpNode) -> None:
         """Follows a variable through its keys beside the `empty`, which stays as it is."""
@@ -125,6 +182,7 @@ class ComparisonProbes:
         if all(path):
             probe = self._add(call.parts[1])
             look = f"@@emptiness({probe}, {path[0]}, array({', '.join(map(str, path[1:]))}))"
+            self._gates.bypass(call, probe)
             self._edits.wrap(call, f"((@@wants({probe}) && {look}) || ", ")")
 
     def _labels(self, node: PhpNode) -> None:
@@ -137,6 +195,7 @@ class ComparisonProbes:
             edits.wrap(subject, f"@@subject({probes[0]}, ", ")")
             value = f"@@$subjects[{probes[0]}]"
         for probe, label in zip(probes, labels, strict=True):
+            self._gates.bypass(label, probe)
             edits.wrap(label, f"@@right({probe}, ", f", {value})")
 
     def _add_rounding(self, node: PhpNode) -> int:
@@ -155,6 +214,8 @@ class ComparisonProbes:
         else:
             probe = self._add(call, kind="half" if recorder in ("rounded", "divided") else "test")
         held = list(zip(holders, arguments, strict=False))
+        if call in self._values:
+            self._gates.bypass(call, probe)
         self._edits.wrap(call, f"@@called({probe}, '{recorder}', {len(held)}, ", ")")
         for holder, argument in held:
             self._edits.wrap(argument, f"@@{holder}({probe}, ", ")")
@@ -168,6 +229,7 @@ class ComparisonProbes:
             return
         if (found := self._table(table, owner)) and self._edits.can_pass(key):
             probe, (is_there, value) = self._add(node), found
+            self._gates.bypass(key, probe)
             # PHP 5 copies the table here, so only the first few look-ups pay for that.
             self._edits.wrap(key, f"@@lookUp({probe}, ", f", @@wants({probe}) && {is_there} ? {value} : null)")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from modernize.formats.probes import Branch, Comparison
 from modernize.languages.php.branch_probes import BranchProbes
 from modernize.languages.php.comparison_probes import ComparisonProbes
+from modernize.languages.php.gates import Gates
 from modernize.languages.php.insertions import RECORDER, Insertions
 from modernize.languages.php.reach import Unit
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
@@ -37,7 +38,9 @@ class Instrumenter:
         if not first:
             return content
         edits = Insertions(file, parsed, first_branch=len(self.branches), first_comparison=len(self.comparisons))
-        branches = BranchProbes(edits, self._dialect)
+        gates = Gates(edits, tree, self._dialect)
+        comparisons = ComparisonProbes(edits, gates)
+        branches = BranchProbes(edits, gates, comparisons, self._dialect)
         unit = Unit(file, branches=[branches.add_entry(tree, file)])
         start = f"{self._load} @@yes({unit.branches[0]});"
         if source.startswith("<?=", first.start):
@@ -45,7 +48,7 @@ class Instrumenter:
         else:
             # Before any doc comment, which must stay with what it describes.
             edits.insert(first.gap, start)
-        self._visit(tree, unit, edits, branches)
+        self._visit(tree, unit, edits, branches, comparisons)
         # Strings outside the code that runs, as in constants, defaults and attributes, may name callbacks too.
         in_tree = {node.start for node in tree.walk() if node.kind == "string"}
         for token in parsed.tokens:
@@ -54,8 +57,9 @@ class Instrumenter:
         self._keep(edits)
         return edits.applied().encode("latin-1")
 
-    def _visit(self, tree: PhpNode, top: Unit, edits: Insertions, branches: BranchProbes) -> None:
-        comparisons = ComparisonProbes(edits)
+    def _visit(
+        self, tree: PhpNode, top: Unit, edits: Insertions, branches: BranchProbes, comparisons: ComparisonProbes
+    ) -> None:
         self.units.append(top)
         pending: list[tuple[PhpNode, Unit, FunctionSyntax | None, ClassSyntax | None]] = [(tree, top, None, None)]
         while pending:

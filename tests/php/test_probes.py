@@ -18,6 +18,7 @@ BINDINGS = {
     "command": f'command = ["php", "every.php"]\n{ARGV}',
     "call": 'call = "every.php:run"',
     "page": "http = \"GET /every.php\"\nquery = \"{'n': n, 'word': word}\"",
+    "hot": 'call = "hot.php:hot"',
     **{name: f'program = "{name}.php"\n{ARGV}' for name in ("old", "new", "newest")},
 }
 OWN_FORMS = {"php5.2": ["old"], "php7.4": ["new"], "php8": ["new", "newest"]}
@@ -56,7 +57,7 @@ class Runs:
         more = "".join(
             f"[operations.{name}]\n{keys}\n{INPUTS}\n"
             for name, keys in BINDINGS.items()
-            if name in ("command", "call", "page", *OWN_FORMS[runtime])
+            if name in ("command", "call", "page", "hot", *OWN_FORMS[runtime])
         )
         bundle.write(
             {"modernize.toml": manifest(f"{BINDINGS['op']}\n{INPUTS}", legacy=runtime, modern=runtime, more=more)}
@@ -64,7 +65,7 @@ class Runs:
         bundle.write({f"{side}/{name}": code for side in ("legacy", "modern") for name, code in CONSTRUCTS.items()})
         cases = [(name, 4, word) for name in EVERY_BINDING for word in ENDINGS]
         cases += [("call", 0, "tin"), *((name, 4, word) for name in OWN_FORMS[runtime] for word in ("GOLD", "tin"))]
-        cases.append(("command", 4, "GOLD"))
+        cases += [("command", 4, "GOLD"), ("hot", 3000, "tin"), ("hot", 2000, "tin")]
         steps = [Step(name, {"n": n, "word": word}) for name, n, word in cases]
         self.runtime = runtime
         self.probes, traces = run_with_and_without_probes(bundle, "legacy", steps)
@@ -168,3 +169,13 @@ def test_a_function_that_nothing_calls_is_out_of_reach(runs):
     unrelated = {n for n, branch in enumerate(runs.probes.branches) if Observed.is_at(branch, "unrelated")}
     assert len(unrelated) == 2
     assert not any(unrelated.intersection(branches) for branches in runs.probes.reachable.values())
+
+
+def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(runs):
+    """A counter goes up with each call, so one that stops at 256 was not called again."""
+    late, early = runs("hot", 3000, "tin"), runs("hot", 2000, "tin")
+    assert (late.arms("late"), early.arms("late")) == ({"true": 1, "false": 256}, {"false": 256})
+    assert (late.arms("turns"), late.arms("chain")) == ({"true": 256, "false": 1}, {"true": 256, "false": 256})
+    assert (late.arms("rows"), early.arms("rows")) == ({"entered": 256, "not entered": 1}, {"entered": 256})
+    assert (late.arms("fallen into"), early.arms("fallen into")) == ({"case 1": 1}, {})
+    assert late.numbers("late operand") == [(Seen.BELOW, 510, 1000), (Seen.BELOW, 1511, 5000)]

@@ -9,17 +9,32 @@ final class ModernizeProbes
     const BELOW = 1, EQUAL = 2, ABOVE = 4, PATTERN = 8;
 
     // A hot loop pays for its first turns only. Higher limits would see more of it, and slow every case.
-    const MAX_EVALUATIONS = 256, MAX_LOOK_UPS = 16, MAX_MEMBERS = 32, MAX_TEXTS = 600, MAX_TEXT_BYTES = 64;
+    const MAX_HITS = 256, MAX_EVALUATIONS = 256, MAX_LOOK_UPS = 16;
+    // More would give the search more to try, and make each record longer.
+    const MAX_MEMBERS = 32, MAX_TEXTS = 600, MAX_TEXT_BYTES = 64;
+    // Far above a double's error on sums of money, and far below a cent.
     const ROUNDING_ERROR = 0.000001;
 
-    public static $unentered = array(), $subjects = array(), $isPassing = false;
+    public static $closed = array(), $unentered = array(), $subjects = array(), $isPassing = false;
     private static $taken = array(), $numbers = array(), $texts = array(), $textCount = 0;
-    private static $evaluations = array(), $lookUps = array(), $held = array(), $hasEnded = false;
+    private static $work = array(), $spent = array(), $visits = array(), $held = array(), $hasEnded = false;
 
+    /** Probed code tests a gate in line, and skips the probes behind it once it is closed. See gates.py. */
+    private static function close($gate)
+    {
+        if (!isset(self::$closed[$gate])) {
+            self::$closed[$gate] = true;
+            (int) PHP_VERSION >= 7 && define("MODERNIZE_GATE_$gate", true);
+        }
+    }
+
+    /** A further argument is a probe of the condition's operands, which has already run. */
     public static function yes($branch)
     {
         if (isset(self::$taken[$branch])) {
-            ++self::$taken[$branch];
+            if (++self::$taken[$branch] === self::MAX_HITS) {
+                self::close(2 * $branch);
+            }
             return true;
         }
         self::$taken[$branch] = 1;
@@ -32,8 +47,7 @@ final class ModernizeProbes
 
     public static function no($branch)
     {
-        isset(self::$taken[$branch]) ? ++self::$taken[$branch] : self::yes($branch);
-        return false;
+        return !self::yes($branch);
     }
 
     public static function either($branch, $value)
@@ -59,42 +73,28 @@ final class ModernizeProbes
         self::$isPassing ? self::$isPassing = false : self::yes($branch);
     }
 
-    public static function turn($branch)
-    {
-        self::$unentered[$branch] = false;
-        isset(self::$taken[$branch]) ? ++self::$taken[$branch] : self::yes($branch);
-    }
-
-    public static function afterLoop($branch)
-    {
-        if (!empty(self::$unentered[$branch])) {
-            self::$unentered[$branch] = false;
-            self::yes($branch + 1);
-        }
-    }
-
     /** `$spelling` is the probe for two strings that differ as text, and may still be equal as numbers. */
     public static function both($probe, $left, $right, $spelling = null)
     {
-        isset(self::$evaluations[$probe]['spent']) || self::compare($probe, $left, $right, $spelling);
+        isset(self::$spent[$probe]) || self::compare($probe, $left, $right, $spelling);
         return true;
     }
 
     public static function left($probe, $left, $right, $spelling = null)
     {
-        isset(self::$evaluations[$probe]['spent']) || self::compare($probe, $left, $right, $spelling);
+        isset(self::$spent[$probe]) || self::compare($probe, $left, $right, $spelling);
         return $left;
     }
 
     public static function right($probe, $right, $left, $spelling = null)
     {
-        isset(self::$evaluations[$probe]['spent']) || self::compare($probe, $left, $right, $spelling);
+        isset(self::$spent[$probe]) || self::compare($probe, $left, $right, $spelling);
         return $right;
     }
 
     public static function against($probe, $right, $spelling = null)
     {
-        if (!isset(self::$evaluations[$probe]['spent'])) {
+        if (!isset(self::$spent[$probe])) {
             self::compare($probe, array_pop(self::$held[$probe]), $right, $spelling);
         }
         return $right;
@@ -108,7 +108,7 @@ final class ModernizeProbes
 
     public static function hold($probe, $value)
     {
-        isset(self::$evaluations[$probe]['spent']) || self::$held[$probe][] = self::plain($value);
+        isset(self::$spent[$probe]) || self::$held[$probe][] = self::plain($value);
         return $value;
     }
 
@@ -120,7 +120,7 @@ final class ModernizeProbes
 
     public static function holdValues($probe, $value)
     {
-        if (!isset(self::$evaluations[$probe]['spent'])) {
+        if (!isset(self::$spent[$probe])) {
             $members = array();
             foreach (is_array($value) ? array_slice($value, 0, self::MAX_MEMBERS) : array($value) as $member) {
                 $members[] = self::plain($member);
@@ -132,7 +132,7 @@ final class ModernizeProbes
 
     public static function holdKeys($probe, $value)
     {
-        if (!isset(self::$evaluations[$probe]['spent'])) {
+        if (!isset(self::$spent[$probe])) {
             self::$held[$probe][] = is_array($value) ? self::keys($value) : array();
         }
         return $value;
@@ -141,17 +141,21 @@ final class ModernizeProbes
     /** A built-in function has returned, and `$count` of its arguments are held. */
     public static function called($probe, $recorder, $count, $result)
     {
-        if (!isset(self::$evaluations[$probe]['spent'])) {
+        if (!isset(self::$spent[$probe])) {
             $arguments = array_pad(array_splice(self::$held[$probe], -$count), 3, null);
             self::spend($probe, $recorder === 'among' ? self::MAX_EVALUATIONS / self::MAX_LOOK_UPS : 1);
             self::$recorder($probe, $arguments, $result);
+        } else {
+            self::visit($probe);
         }
         return $result;
     }
 
     public static function cast($probe, $value)
     {
-        if (!is_int($value) && !isset(self::$evaluations[$probe]['spent'])) {
+        if (is_int($value)) {
+            self::visit($probe);
+        } elseif (!isset(self::$spent[$probe])) {
             self::spend($probe, 1);
             self::truncated($probe, array($value));
         }
@@ -160,7 +164,7 @@ final class ModernizeProbes
 
     public static function truth($probe, $value)
     {
-        if (!isset(self::$evaluations[$probe]['spent'])) {
+        if (!isset(self::$spent[$probe])) {
             self::compare($probe, self::plain($value), is_string($value) ? '0' : 0);
         }
         return $value;
@@ -168,8 +172,7 @@ final class ModernizeProbes
 
     public static function wants($probe)
     {
-        self::$lookUps[$probe] = isset(self::$lookUps[$probe]) ? self::$lookUps[$probe] + 1 : 1;
-        return self::$lookUps[$probe] <= self::MAX_LOOK_UPS;
+        return self::visit($probe) <= self::MAX_LOOK_UPS;
     }
 
     public static function emptiness($probe, $value, $keys)
@@ -198,10 +201,21 @@ final class ModernizeProbes
         return array_keys(array_slice($table, 0, self::MAX_MEMBERS, true));
     }
 
+    /** A probe that is spent early leaves its gate to `visit`, since the probes within it share that gate. */
     private static function spend($probe, $cost)
     {
-        $used = $cost + (isset(self::$evaluations[$probe]) ? self::$evaluations[$probe]['used'] : 0);
-        self::$evaluations[$probe][$used < self::MAX_EVALUATIONS ? 'used' : 'spent'] = $used;
+        $used = self::$work[$probe] = isset(self::$work[$probe]) ? self::$work[$probe] + $cost : $cost;
+        if ($used >= self::MAX_EVALUATIONS) {
+            self::$spent[$probe] = true;
+            $cost === 1 && self::close(2 * $probe + 1);
+        }
+    }
+
+    private static function visit($probe)
+    {
+        $visits = self::$visits[$probe] = isset(self::$visits[$probe]) ? self::$visits[$probe] + 1 : 1;
+        $visits === self::MAX_EVALUATIONS && self::close(2 * $probe + 1);
+        return $visits;
     }
 
     /** A scalar that stands for the value. */
