@@ -18,6 +18,7 @@ from modernize.formats.audit import Audit, FaultOutcome, PlantedFault
 from modernize.formats.errors import BundleError
 from modernize.formats.report import Notice, Report, Verdict
 from modernize.languages.faults import Fault
+from modernize.languages.registry import all_languages, in_words, language_of
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.errors import BuildError, SandboxError
@@ -26,7 +27,6 @@ from modernize.sandboxes.trees import Entries, write_entries
 
 DEFAULT_FAULTS = 20
 """A survivor costs a whole search, so more would take many minutes."""
-_LANGUAGES = ("python", "php")
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,9 @@ def audit(
     opened = open_bundle(bundle, modern, options.sandbox, listener)
     if "modern" not in opened.sides:
         raise opened.place.error("there is no port to audit. Add a [modern] table.")
-    if not (runtime := opened.sides["modern"].runtime).startswith(_LANGUAGES):
-        raise BundleError(f"Faults can be planted in Python and PHP ports, not in {runtime}. Use `modernize verify`.")
+    if not language_of(runtime := opened.sides["modern"].runtime).has_faults:
+        names = in_words([each for each in all_languages() if each.has_faults])
+        raise BundleError(f"Faults can be planted in {names} ports, not in {runtime}. Use `modernize verify`.")
     selection = Selection.of_names(opened, options.operations)
     search = partial(verify, bundle, **keywords)
     run = _Audit(Side(opened, "modern", selection.operations), search, options.seed, listener or (lambda _: None))

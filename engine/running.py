@@ -183,7 +183,9 @@ class Run:
                 return
 
     def _finding(self, exploration: Exploration, cause: Cause, *, is_final: bool = True) -> Finding:
-        finding = finding_of(exploration, cause, is_php=self._harness.sides["legacy"].language == "php")
+        finding = finding_of(
+            exploration, cause, compares_loosely=self._harness.sides["legacy"].language.compares_loosely
+        )
         if self._graph:
             finding = self._graph.named(finding, exploration, cause, is_final=is_final)
         is_known = self._baseline is not None and not cause.is_regression

@@ -120,3 +120,19 @@ class Binding:
             raise place.error(f"`{method}` is not an HTTP method. {suggest(method, _METHODS)}")
         # A value inside a path is text. One that begins the path, such as the last Location, is a URL already.
         return method.upper(), Template(target, place, self._names, plain_text if target[:2] == "{{" else _in_url)
+
+
+def _entity(fields: Value) -> Value:
+    if fields is not None and not isinstance(fields, dict):
+        raise TypeError(f"entity() takes a dict of fields, not {fields!r:.40}")
+    return None if fields is None else {"@entity": fields}
+
+
+def _result_set(rows: Value) -> Value:
+    if not isinstance(rows, list | tuple):
+        raise TypeError(f"resultset() takes a list of rows, not {rows!r:.40}")
+    return {"@resultset": rows}
+
+
+def view_variables(binding: Binding) -> Expression | None:
+    return binding.expression("variables", {"entity": _entity, "resultset": _result_set})

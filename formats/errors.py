@@ -15,6 +15,10 @@ class BundleError(Exception):
     """The call or the bundle is wrong. The message names the file, the key and the mend."""
 
 
+class BuildError(Exception):
+    """A side's code does not build."""
+
+
 @dataclass(frozen=True)
 class Place:
     """A key in a user's file."""
@@ -45,6 +49,11 @@ def suggest(wrong: object, valid: Iterable[str]) -> str:
         return "There are none."
     listed = ", ".join(list(names.values())[:_MOST_NAMES_LISTED])
     return f"Choose from: {listed}{', ...' if len(names) > _MOST_NAMES_LISTED else '.'}"
+
+
+def last_lines(log: bytes | str, count: int = 20) -> str:
+    text = log.decode(errors="replace") if isinstance(log, bytes) else log
+    return "\n".join(line[:500] for line in text.strip().splitlines()[-count:])
 
 
 def explain(failure: ValidationError, model: type[BaseModel], file: str) -> BundleError:

@@ -1,6 +1,7 @@
 """An operation of the manifest, with all that can be checked before any code is built."""
 
 import contextlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
@@ -9,7 +10,7 @@ from modernize.formats.bindings import KEYS_OF_KIND, OPTION_KEYS, Binding, key_n
 from modernize.formats.domains import Domain, Objects
 from modernize.formats.errors import Place
 from modernize.formats.expressions import Expression
-from modernize.formats.manifest import SIDES, Accept, File, Manifest, SideName, Stub
+from modernize.formats.manifest import SIDES, Accept, File, Manifest, Schema, SideName, Stub
 from modernize.formats.paths import PathPattern
 from modernize.formats.schemas import RecordSchemas, domain_of
 from modernize.formats.templates import Template
@@ -141,3 +142,19 @@ class CheckedOperation:
 
 def _no_records_yet(name: str, place: Place) -> NoReturn:
     raise _NeedsSourceError
+
+
+def records_named_by(operations: Iterable[CheckedOperation]) -> list[str]:
+    """The records whose layouts the manifest takes from the legacy source."""
+    names: list[str] = []
+    for operation in operations:
+        names += [file.record for file in operation.keys.files.values() if file.record]
+        names += _records_in(operation.keys.inputs.values())
+    return list(dict.fromkeys(names))
+
+
+def _records_in(schemas: Iterable[Schema | None]) -> Iterator[str]:
+    for schema in filter(None, schemas):
+        if schema.record:
+            yield schema.record
+        yield from _records_in([schema.items, *(schema.properties or {}).values(), *(schema.any_of or ())])

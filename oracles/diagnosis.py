@@ -82,7 +82,9 @@ def is_overflow(old: Decimal, new: Decimal) -> bool:
         return (large - small + slack) % 10**digits <= 2 * slack < large - small
 
 
-def diagnose(smallest: Sample, others: Sequence[Sample], clues: Collection[Clue], *, is_php: bool) -> str | None:
+def diagnose(
+    smallest: Sample, others: Sequence[Sample], clues: Collection[Clue], *, compares_loosely: bool
+) -> str | None:
     """One sentence. `others` are the same place in more of the cause's cases."""
     samples = [smallest, *others]
     if guess := _guess(smallest, clues):
@@ -94,7 +96,7 @@ def diagnose(smallest: Sample, others: Sequence[Sample], clues: Collection[Clue]
             is_borne_out = len(agreeing) >= _NEARLY_ALL * len(samples) and _are_varied(agreeing)
         if is_borne_out:
             return guess.sentence
-    if is_php and len(samples) >= _FEWEST_WITNESSES and any(kind == "test" for kind, _ in clues):
+    if compares_loosely and len(samples) >= _FEWEST_WITNESSES and any(kind == "test" for kind, _ in clues):
         return _loose_comparison(smallest, others)
     return None
 

@@ -2,21 +2,19 @@
 
 import contextlib
 import shutil
-import string
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from modernize.formats.bundle import Bundle
-from modernize.formats.manifest import Manifest, RuntimeName
-from modernize.sandboxes.backend import Backend, Installed, Layout, Progress, Toolchain
+from modernize.formats.manifest import RuntimeName
+from modernize.sandboxes.backend import Backend, Installed, Layout, Progress
 from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
-from modernize.sandboxes.runtimes.registry import RUNTIMES
+from modernize.sandboxes.runtimes.registry import bare_runtime
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.user_namespaces import obstacle_to_user_namespaces
@@ -100,7 +98,7 @@ def _check_runtimes(backend: Backend) -> Iterator[Check]:
     ready = None
     for name in _USUAL_RUNTIMES:
         try:
-            ready = backend.install(_toolchain(name))
+            ready = backend.install(bare_runtime(name, "legacy", {}).toolchain())
             yield Check("ok", name, "It is installed.")
         except _NotYetError:
             yield Check("note", name, "It is downloaded on first use, which needs a network.")
@@ -109,14 +107,6 @@ def _check_runtimes(backend: Backend) -> Iterator[Check]:
     if ready:
         with contextlib.suppress(_NotYetError):
             yield _check_a_command(backend, ready)
-
-
-def _toolchain(name: RuntimeName) -> Toolchain:
-    manifest = Manifest.model_validate(
-        {"legacy": {"runtime": name, "root": "."}, "operations": {"none": {"command": ["true"]}}}
-    )
-    bundle = Bundle(Path(), manifest=manifest)
-    return RUNTIMES[name.rstrip(string.digits + ".")](bundle, "legacy", {}, []).toolchain()
 
 
 def _check_a_command(backend: Backend, installed: Installed) -> Check:

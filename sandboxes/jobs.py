@@ -1,19 +1,18 @@
 """Jobs for the runner, and their form on the wire. All that comes back is untrusted."""
 
-import stat
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from functools import lru_cache
-from typing import NamedTuple
 
+from modernize.formats.entries import FILE_MODE as FILE_MODE
+from modernize.formats.entries import FOLDER_MODE as FOLDER_MODE
+from modernize.formats.entries import LINK_MODE as LINK_MODE
+from modernize.formats.entries import Entry as Entry
 from modernize.formats.trace import Outcome
 from modernize.formats.wire import wire_field, wire_fields
 
-FILE_MODE = stat.S_IFREG | 0o644
-FOLDER_MODE = stat.S_IFDIR | 0o755
-LINK_MODE = stat.S_IFLNK | 0o777
 LENT = 1 << 16
 """In a file's mode: it comes back with this bit and no content, unless the job touches it."""
 
@@ -27,13 +26,6 @@ _OUTCOMES = (Outcome.FINISHED, Outcome.CRASHED, Outcome.TIMED_OUT, Outcome.FLOOD
 
 class ProtocolError(Exception):
     """The runner's reply makes no sense."""
-
-
-class Entry(NamedTuple):
-    """A file, a folder, or a link with its target as content."""
-
-    content: bytes = b""
-    mode: int = FILE_MODE
 
 
 class Flag(IntFlag):

@@ -1,7 +1,6 @@
 """One side of a bundle, built and ready to run cases."""
 
 import contextlib
-import string
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,19 +11,19 @@ from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Measured, ProbeMap
 from modernize.formats.report import SideRecord
+from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.faults import Fault
 from modernize.sandboxes.backend import Backend, Layout
 from modernize.sandboxes.bindings.driver import Driver, Step
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.http import ServedHttp
-from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.bindings.programs import ProcessDriver, anchored
 from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.private_files import PrivateFiles
-from modernize.sandboxes.runtimes.registry import RUNTIMES
+from modernize.sandboxes.runtimes.registry import runtime_class
 from modernize.sandboxes.runtimes.runtime import Meter
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.steady_cookies import SteadyCookies
@@ -57,9 +56,8 @@ class Side:
             )
         except OSError as problem:
             raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
-        runtime = RUNTIMES[keys.runtime.rstrip(string.digits + ".")]
-        self.runtime = runtime(bundle, name, source, operations)
-        self.language = runtime.language
+        self.runtime = runtime_class(keys.runtime)(bundle, name, source, operations)
+        self.language = self.runtime.language
         self.database = database_of(bundle, name)
         self.record: SideRecord | None = None
         self.probes = ProbeMap()
@@ -113,7 +111,7 @@ class Side:
 
     def add_probes(self) -> None:
         try:
-            probed = self.runtime.probed(Workshop(self._backend, self._layout.installed))
+            probed = self.runtime.probed()
         except BuildError as problem:
             self.probes = ProbeMap(left_out=[str(problem)])
         else:
@@ -129,14 +127,14 @@ class Side:
         return self._metering and measure(self, self._metering[1], self._metering[0], groups)
 
     def _prepare_to_measure(self) -> None:
-        if not self._metering and (meter := self.runtime.meter(Workshop(self._backend, self._layout.installed))):
+        if not self._metering and (meter := self.runtime.meter()):
             layout = replace(self._layout, trees=[*self._layout.trees, meter.tree])
             self._metering = meter, Sandbox(self._backend, layout).start_ahead()
 
     def faults(self) -> list[Fault]:
         """Those that an audit can plant. A file that the build rewrites takes none, nor does a private one."""
         source, built = self.runtime.source, self.runtime.built_source()
-        found = self.runtime.faults(Workshop(self._backend, self._layout.installed))
+        found = self.language.faults(self.runtime.parsed)
         private = PrivateFiles(self.bundle.roots[self.name])
         return [each for each in found if source.get(each.file) == built[each.file] and each.file not in private]
 
@@ -150,7 +148,7 @@ class Side:
     @cached_property
     def _root_files(self) -> RootFiles:
         other_root = self.bundle.roots.get("modern" if self.name == "legacy" else "legacy")
-        return RootFiles(self.runtime.source, self.runtime.suffixes, other_root)
+        return RootFiles(self.runtime.source, self.language.suffixes, other_root)
 
     def bind(self, operation: CheckedOperation, layouts: Layouts) -> None:
         """`layouts` are the legacy side's, by which both sides' files are written and read."""

@@ -2,24 +2,23 @@
 
 import os
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from modernize.formats.entries import CODE as CODE
+from modernize.formats.entries import SUPPORT as SUPPORT
+from modernize.formats.entries import Entries as Entries
 from modernize.formats.errors import BundleError
 from modernize.sandboxes.cache import cache_root, cached_folder, digest
 from modernize.sandboxes.jobs import FILE_MODE, FOLDER_MODE, LINK_MODE, Entry
 
-CODE = "/app"
-SUPPORT = "/modernize"
 WORK = "/work"
 
 MAX_CODE_BYTES = 1024**3
 _NOT_CODE = {".git", ".hg", ".svn", ".modernize", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 _MARKS_OF_TOOLS = (["pyvenv.cfg"], ["report.json", "report.sarif", "junit.xml"])
-
-Entries = Mapping[str, Entry]
 
 
 @dataclass(frozen=True)

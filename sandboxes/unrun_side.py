@@ -1,6 +1,5 @@
 """A side whose code does not run: legacy code with `runtime = "none"`, or a side that a command has no use for."""
 
-import string
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,15 +7,14 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import SideName
-from modernize.formats.operations import CheckedOperation
+from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.formats.probes import Measured, ProbeMap
 from modernize.formats.report import SideRecord
+from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.cobol.suffixes import PROGRAM_SUFFIXES
+from modernize.languages.language import UNKNOWN
+from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Backend
-from modernize.sandboxes.bindings.layouts import Layouts
-from modernize.sandboxes.runtimes.cobol_copybooks import records_named_by
-from modernize.sandboxes.runtimes.cobol_descriptions import CobolReader, layouts_in
-from modernize.sandboxes.runtimes.cobol_sources import PROGRAM_SUFFIXES
-from modernize.sandboxes.runtimes.registry import RUNTIMES
 from modernize.sandboxes.side import Group
 from modernize.sandboxes.trees import Entries, read_folder
 from modernize.sandboxes.workshop import Workshop
@@ -43,32 +41,38 @@ class UnrunSide:
         self._operations = operations
         self._source: Entries = {}
         runtime = bundle.sides[name].runtime if name in bundle.sides else "none"
-        self.language = "" if runtime == "none" else RUNTIMES[runtime.rstrip(string.digits + ".")].language
-        if name == "legacy" and self.language in ("", "cobol") and name in bundle.roots and not descriptions:
+        self.language = language_of(runtime)
+        may_have_records = self.language is UNKNOWN or self.language.has_records
+        if name == "legacy" and may_have_records and name in bundle.roots and not descriptions:
             try:
                 self._source = read_folder(bundle.roots[name], within=bundle.folder, without=bundle.private_paths(name))
             except OSError as problem:
                 raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
         if descriptions or any(file.lower().endswith(_COBOL_SUFFIXES) for file in self._source):
-            self.language = "cobol"
+            self.language = language_of("gnucobol")
 
     @property
     def needs_reading(self) -> bool:
         """Whether the manifest relies on a layout in its source."""
         operations = self._operations
         has_files = any(each.files or "legacy" in each.bindings for each in operations)
-        return self.language == "cobol" and bool(self._source) and bool(has_files or records_named_by(operations))
+        return self.language.has_records and bool(self._source) and bool(has_files or records_named_by(operations))
 
     def build(self, backend: Backend, *, probed: bool = False) -> None:
         if self.needs_reading:
-            reader = CobolReader(self._bundle, self.name, self._source, self._operations)
-            self.descriptions = reader.describe(Workshop(backend, backend.install(reader.toolchain())))
+            from modernize.sandboxes.runtimes.cobol import UnrunCobolRuntime  # Here, to keep start-up quick.
+
+            runtime = UnrunCobolRuntime(self._bundle, self.name, self._source, self._operations)
+            runtime.workshop = Workshop(backend, backend.install(runtime.toolchain()))
+            self.descriptions = runtime.descriptions()
 
     def layouts(self, operation: CheckedOperation) -> Layouts:
         return self._layouts[operation.name]
 
     @cached_property
     def _layouts(self) -> dict[str, Layouts]:
+        from modernize.languages.cobol.descriptions import layouts_in  # Here, to keep start-up quick.
+
         return layouts_in(self.descriptions or Descriptions(), [each.name for each in self._operations])
 
     def measure(self, groups: Sequence[Group]) -> list[Measured] | None:

@@ -10,7 +10,7 @@ from typing import Literal
 from modernize.agents.modern_half import Table, keys_like_legacy
 from modernize.formats.bundle import Bundle
 from modernize.formats.operations import CheckedOperation
-from modernize.sandboxes.runtimes.cobol_sources import PROGRAM_SUFFIXES
+from modernize.languages.cobol.suffixes import PROGRAM_SUFFIXES
 
 PACKAGE = "service"
 APP = f"{PACKAGE}.api:app"

@@ -17,7 +17,7 @@ from modernize.formats.domains import Domain
 from modernize.formats.graph import Graph
 from modernize.formats.rule_results import ReportPart
 from modernize.formats.values import Value
-from modernize.sandboxes.bindings.layouts import Layouts, path_of
+from modernize.languages.cobol.layouts import Layouts, path_of
 
 _MOST_EXAMPLES = 24
 """For each operation. They come in order of what they add, and a prompt seldom has room for more."""

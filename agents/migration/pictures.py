@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from modernize.formats.rule_results import ReportPart
 from modernize.languages.cobol.dialect import Dialect
+from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.sandboxes.bindings.layouts import Layouts, path_of
 
 
 class Meaning(ReportPart):

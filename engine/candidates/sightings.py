@@ -8,6 +8,7 @@ from typing import Any
 from modernize.engine.harness.sides import Result
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.symptoms import symptoms_of
+from modernize.formats.bindings import view_variables
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import Finding
@@ -15,7 +16,6 @@ from modernize.formats.rule_results import ReportPart
 from modernize.formats.values import Value, dump_json, to_stored
 from modernize.oracles.mismatch import Mismatch
 from modernize.oracles.text import differing_lines
-from modernize.sandboxes.bindings.php import view_variables
 
 StoredCase = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from decimal import localcontext
 from functools import partial
@@ -12,27 +12,26 @@ from modernize.engine.events import Preparing
 from modernize.engine.extraction.assembly import Analyzed, Assembly, reached
 from modernize.engine.extraction.outputs import channel_source, outputs_of, shared_channels
 from modernize.engine.extraction.predicates import Prover, Survival
-from modernize.engine.extraction.readers import NoEntry, Reader, traced
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import MOST_ITEMS, Graph
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import EXACT
-from modernize.languages.cobol.rules.reader import CobolReader
-from modernize.languages.php.rules.reader import PhpReader
-from modernize.languages.python.rules.reader import PythonReader
+from modernize.languages.registry import all_languages, in_words, language_of
+from modernize.languages.rules import NoEntry, RuleReader, traced
 from modernize.languages.symbolic.analysis import Analysis, Given
 from modernize.languages.symbolic.inputs import symbol
-from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.workshop import Workshop
 
 _DEEPEST_RECURSION = 12_000
-_READERS: dict[str, type[Reader]] = {"gnucobol": CobolReader, "python": PythonReader, "php": PhpReader}
+"""A long chain of `elif` or `+` is a deep term. More would risk the interpreter's own stack."""
 
 
 @dataclass(frozen=True)
 class Extraction:
+    """A graph that was read from source."""
+
     graph: Graph
     notes: list[str]
     """What was left out, and why."""
@@ -45,41 +44,29 @@ def extract_graph(
 
     A sandbox is opened only where the language's own tools read the source, or the side has a `build`.
     """
-    make_reader = _reader_for(bundle)
+    if not language_of(name := bundle.manifest.legacy.runtime).has_rules:
+        names = in_words([each for each in all_languages() if each.has_rules])
+        mend = "Name the source's own runtime while you extract" if name == "none" else "Write bsg.json yourself"
+        raise (bundle.place / "legacy" / "runtime").error(f"rules are read from {names}. {mend}.")
     bundle = copy.copy(bundle)
     bundle.will_run = False
-    runtime = Side(bundle, "legacy", list(bundle.operations.values())).runtime
-    backends: list[Backend] = []
-
-    def build() -> Workshop:
-        backends.append(open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None))
-        workshop = Workshop(backends[0], backends[0].install(replace(runtime.toolchain(), image=runtime.keys.image)))
-        runtime.build(workshop)
-        return workshop
-
-    try:
-        with room_for_terms():
-            reader = make_reader(runtime, build)
-    finally:
-        for backend in backends:
-            backend.close()
-    return extract_with(bundle, reader)
+    side = Side(bundle, "legacy", list(bundle.operations.values()))
+    runtime = side.runtime
+    with ExitStack() as sandboxes, room_for_terms():
+        if side.language.needs_tools or runtime.keys.build:
+            backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+            sandboxes.callback(backend.close)
+            runtime.build(Workshop(backend, backend.install(replace(runtime.toolchain(), image=runtime.keys.image))))
+        reader = side.language.rules(runtime.parsed)
+    return _extract_with(side, reader)
 
 
-def _reader_for(bundle: Bundle) -> type[Reader]:
-    runtime = bundle.manifest.legacy.runtime
-    if not (reader := _READERS.get(runtime.rstrip("0123456789."))):
-        mend = "Name the source's own runtime while you extract" if runtime == "none" else "Write bsg.json yourself"
-        raise (bundle.place / "legacy" / "runtime").error(f"rules are read from COBOL, Python and PHP. {mend}.")
-    return reader
-
-
-def extract_with(bundle: Bundle, reader: Reader) -> Extraction:
+def _extract_with(side: Side, reader: RuleReader) -> Extraction:
     analyzed, notes = [], [f"{path} was left out: {reason}." for path, reason in reader.unread.items()]
     with room_for_terms():
-        for operation in bundle.operations.values():
+        for operation in side.bundle.operations.values():
             try:
-                analyzed.append(_analyze(bundle, operation, reader))
+                analyzed.append(_analyze(side, operation, reader))
             except NoEntry:
                 notes.append(f"{operation.name} was left out: its binding names no source file to start from.")
         assembly = Assembly(analyzed)
@@ -102,8 +89,8 @@ def room_for_terms() -> Iterator[None]:
         sys.setrecursionlimit(limit)
 
 
-def _analyze(bundle: Bundle, operation: CheckedOperation, reader: Reader) -> Analyzed:
-    domains = operation.inputs(reader.records(operation)).fields
+def _analyze(side: Side, operation: CheckedOperation, reader: RuleReader) -> Analyzed:
+    bundle, domains = side.bundle, operation.inputs(side.layouts(operation).schema).fields
     in_workflow = any(
         operation.name in (*workflow.operations, *(step.operation for step in workflow.setup))
         for workflow in bundle.manifest.workflows.values()
@@ -128,11 +115,11 @@ def _analyze(bundle: Bundle, operation: CheckedOperation, reader: Reader) -> Ana
 
 
 def _survival(bundle: Bundle, given: Given) -> Survival | None:
-    shared, runtime = shared_channels(bundle, given), bundle.manifest.legacy.runtime
+    shared, uncaught_exit = shared_channels(bundle, given), language_of(bundle.manifest.legacy.runtime).uncaught_exit
     if "error" in shared:
         return Survival(f"{channel_source('error', given)} is None", channel_source("error", given))
     if "status" in shared:
         return Survival(f"{channel_source('status', given)} < 500")
-    if "exit" in shared and runtime != "gnucobol":
-        return Survival(f"{channel_source('exit', given)} != {255 if runtime.startswith('php') else 1}")
+    if "exit" in shared and uncaught_exit is not None:
+        return Survival(f"{channel_source('exit', given)} != {uncaught_exit}")
     return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.trace import CHANNELS
+from modernize.languages.registry import language_of
 from modernize.languages.symbolic.analysis import Given, Run
 from modernize.languages.symbolic.inputs import count_of, member, path_to
 from modernize.languages.symbolic.manifest_terms import expression_term
@@ -41,10 +42,10 @@ def channel_source(name: str, given: Given) -> str:
 
 
 def shared_channels(bundle: Bundle, given: Given) -> set[str]:
-    """With no modern side, a port is taken to keep the binding, and to leave COBOL."""
+    """With no modern side, a port is taken to keep the binding, and its language if that is usual."""
     legacy, modern = given.binding, given.operation.bindings.get("modern")
-    languages = {side.runtime.rstrip("0123456789.") for side in bundle.sides.values()}
-    is_one_language = len(languages) == 1 if modern else languages != {"gnucobol"}
+    languages = {language_of(side.runtime) for side in bundle.sides.values()}
+    is_one_language = len(languages) == 1 if modern else any(each.is_ported_to_itself for each in languages)
     return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls"}
 
 

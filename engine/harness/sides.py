@@ -15,6 +15,7 @@ from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
+from modernize.languages.language import UNKNOWN
 from modernize.oracles.differential import Judge
 from modernize.oracles.mismatch import Judgement, Mismatch
 from modernize.sandboxes.backend import Backend
@@ -139,10 +140,10 @@ class Harness:
         return Judge(
             self.bundle,
             operation,
-            same_language=self.sides["legacy"].language == self.sides[against].language,
+            same_language=self.sides["legacy"].language is self.sides[against].language,
             has_files=bool(self.running[self.first_side].drivers[operation.name].files.paths),
             against=against,
-            records_fields=self.sides["legacy"].language in ("cobol", ""),
+            records_fields=self.sides["legacy"].language.has_records or self.sides["legacy"].language is UNKNOWN,
         )
 
     def close(self) -> None:
@@ -173,8 +174,8 @@ class Harness:
     def literals(self, subject: Subject) -> list[Value]:
         pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
         literals = (literal for side, operation in pairs for literal in side.runtime.literals(operation))
-        # A COBOL program's literals include those of its copybooks, which may be private.
-        has_copybooks = any(side.language == "cobol" for side in self.running.values())
+        # A program's literals include those of its copybooks, which may be private.
+        has_copybooks = any(side.language.has_copybooks for side in self.running.values())
         return [each for each in literals if not (has_copybooks and each in self.private_values)]
 
     @cached_property

@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from modernize.engine.inference.inferring import infer, side_roots
+from modernize.engine.inference.inferring import draft_of
 from modernize.engine.inference.narrowing import unsent_inputs
 from modernize.engine.inference.omissions import Omissions
-from modernize.engine.inference.roots import Workshops
+from modernize.engine.inference.roots import SideFolders
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, load_case
 from modernize.formats.errors import BundleError
@@ -30,6 +30,8 @@ class DraftedBundle(Bundle):
 
     _first_step = ""
     """What a user has to do before the manifest can be edited."""
+    _guessed_from: SideFolders | None = None
+    """The sides as they were just read for the guess, which the first account need not read again."""
 
     def __init__(
         self,
@@ -62,10 +64,13 @@ class DraftedBundle(Bundle):
         if self.manifest.gate.leave_out is None or not port or runtime == "none":
             return None
         if not self._read or self._read[0] != port:
-            old, new = side_roots(self.folder, self.roots["legacy"], port)
-            assert new
-            with closing(Workshops(self._sandbox, self._progress)) as workshops:
-                self._read = port, Omissions(old, new, workshops, (runtime, self.sides["modern"].runtime))
+            sides = self._guessed_from or SideFolders(
+                self.folder, self.roots["legacy"], port, self._sandbox, self._progress
+            )
+            self._guessed_from = None
+            assert sides.modern
+            with closing(sides):
+                self._read = port, Omissions(sides.legacy, sides.modern, (runtime, self.sides["modern"].runtime))
         return self._read[1]
 
     def account_for(self, taken: Collection[Branch] | None, only: Collection[str] = ()) -> None:
@@ -134,7 +139,8 @@ class GuessedBundle(DraftedBundle):
                 "Put the port there, or name its folder with --modern."
             )
         progress(f"There is no {MANIFEST_NAME}, so one is guessed from the code", "")
-        draft = infer(folder, modern=port, sandbox=sandbox, progress=progress)
+        self._guessed_from = SideFolders(folder, folder / "legacy", port, sandbox, progress)
+        draft = draft_of(self._guessed_from)
         if "modern" not in draft.tables:
             raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
         self._first_step = f"Run {command}. "

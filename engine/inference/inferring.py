@@ -1,32 +1,28 @@
 """From two folders to a draft of their manifest."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from modernize.engine.inference.known_names import adopt_known_names
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
-from modernize.engine.inference.roots import Root, Workshops
+from modernize.engine.inference.roots import SideFolder, SideFolders
 from modernize.engine.inference.storage import add_state, engine_of
 from modernize.engine.inference.views import view_operations
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
-from modernize.languages.cobol.interfaces.side import CobolSide
 from modernize.languages.interfaces.calls import call_operations
 from modernize.languages.interfaces.draft import Draft, Guess, Operation
 from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import listed
-from modernize.languages.interfaces.processes import java_interfaces, node_interfaces
 from modernize.languages.interfaces.scripts import operation_with_settings, paired_scripts, script_operation
 from modernize.languages.interfaces.sql_tables import SeededColumns, sql_scripts
-from modernize.languages.php.interfaces.side import php_interfaces
-from modernize.languages.php.interfaces.versions import doubt_about_php
-from modernize.languages.python.interfaces.side import python_interfaces
+from modernize.languages.language import UNKNOWN
+from modernize.languages.registry import all_languages, in_words
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 from modernize.sandboxes.private_values import PrivateValues
-
-_LANGUAGES = "COBOL, Python, PHP, JavaScript or Java"
 
 
 def legacy_half(
@@ -44,21 +40,22 @@ def infer(
     sandbox: SandboxChoice = "auto",
     progress: Progress | None = None,
 ) -> Draft:
-    """`legacy` is a path from the folder. Raises BundleError, SandboxError, or BuildError if no COBOL compiles."""
-    old, new = side_roots(folder, folder / legacy, modern)
-    if old.language is None:
-        raise BundleError(f"{old.folder} holds no {_LANGUAGES}. Put the old code there.")
-    workshops = Workshops(sandbox, progress or (lambda task, line: None))
-    try:
-        cobol = CobolSide(old, workshops) if old.language == "gnucobol" else None
-        own = cobol.interfaces if cobol else _interfaces(old, workshops)
-        port = _interfaces(new, workshops) if new and new.language else None
-    finally:
-        workshops.close()
+    """`legacy` is a path from the folder. Raises BundleError, SandboxError, or BuildError if no program compiles."""
+    return draft_of(SideFolders(folder, folder / legacy, modern, sandbox, progress))
+
+
+def draft_of(sides: SideFolders) -> Draft:
+    folder, old, new = sides.bundle, sides.legacy, sides.modern
+    if old.language is UNKNOWN:
+        raise BundleError(f"{old.folder} holds no {in_words(all_languages(), 'or')}. Put the old code there.")
+    with closing(sides):
+        own = old.language.interfaces(old)
+        port = new.language.interfaces(new) if new and new.language is not UNKNOWN else None
+        doubt = old.language.doubt(old, port.keys["runtime"] if port else None)
     private = PrivateValues({root.folder: root.entries for root in (old, new) if root})
     for interfaces in filter(None, (own, port)):
         forget_private_texts(interfaces, private)
-    source = "" if cobol else own.text
+    source = "" if own.own_operations else own.text
     scripts = sql_scripts(folder, engine_of(source))
     columns = SeededColumns(scripts)
     for shape in own.inputs():
@@ -70,11 +67,9 @@ def infer(
             for guess in found.guesses:
                 draft.guess(guess, root.side)
     draft.obstacles |= own.obstacles
-    if old.language == "php":
-        own.doubt = doubt_about_php(old, port.keys["runtime"] if port else None)
-    if own.doubt:
-        draft.guesses.append(Guess(("legacy", "runtime"), own.doubt, is_doubt=True))
-    for operation in cobol.operations(draft, port) if cobol else _operations(own, port, draft):
+    if doubt:
+        draft.guesses.append(Guess(("legacy", "runtime"), doubt, is_doubt=True))
+    for operation in _operations(own, port, draft):
         draft.add(operation)
     if "operations" not in draft.tables:
         raise _nothing_found(draft, old, has_port=port is not None)
@@ -86,30 +81,16 @@ def infer(
     return draft
 
 
-def side_roots(folder: Path, legacy: Path, modern: Path | None) -> tuple[Root, Root | None]:
-    others = [folder / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
-    old = Root("legacy", legacy, folder, [*others, folder / "modern", *filter(None, [modern])])
-    return old, Root("modern", modern, folder, [*others, legacy]) if modern else None
-
-
-def _root_key(root: Root, bundle: Path) -> dict[str, str]:
+def _root_key(root: SideFolder, bundle: Path) -> dict[str, str]:
     folder, top = root.folder.resolve(), bundle.resolve()
     is_named = folder.is_relative_to(top) and folder != (top / root.side).resolve()
     return {"root": folder.relative_to(top).as_posix()} if is_named else {}
 
 
-def _interfaces(root: Root, workshops: Workshops) -> Interfaces:
-    match root.language:
-        case "gnucobol":
-            return CobolSide(root, workshops).interfaces
-        case "python":
-            return python_interfaces(root, workshops)
-        case "php":
-            return php_interfaces(root)
-    return java_interfaces(root) if root.language == "java" else node_interfaces(root)
-
-
 def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
+    if own.own_operations:
+        yield from own.own_operations(draft, port)
+        return
     yield from view_operations(own, port, draft)
     yield from page_operations(own, port, draft)
     covered: set[str] = set()
@@ -126,7 +107,7 @@ def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Itera
         yield from call_operations(own, port, draft, covered)
 
 
-def _nothing_found(draft: Draft, root: Root, *, has_port: bool) -> BundleError:
+def _nothing_found(draft: Draft, root: SideFolder, *, has_port: bool) -> BundleError:
     what = "No program, function, page or view could be paired" if has_port else "Nothing that can be run was found"
     reasons = "".join(f"\n  {guess}" for guess in draft.guesses)
     if draft.obstacles:

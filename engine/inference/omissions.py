@@ -7,17 +7,15 @@ from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Literal, TypeAlias
 
-from modernize.engine.inference.file_pieces import pieces_of
 from modernize.engine.inference.following import PieceGraph
-from modernize.engine.inference.roots import Root, Workshops
+from modernize.engine.inference.roots import SideFolder
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
 from modernize.languages.interfaces.names import listed
-from modernize.languages.interfaces.pieces import Piece
-from modernize.languages.interfaces.runtime_changes import changed_in_php
-from modernize.languages.php.interfaces.versions import DIALECTS
+from modernize.languages.interfaces.pieces import Kind, Piece, Upgrade
+from modernize.languages.registry import language_of
 from modernize.sandboxes.trees import CODE
 
 Fate: TypeAlias = Literal["unchanged", "changed", "outdated", "missing", "dead", "listed"]
@@ -35,24 +33,23 @@ _PROBLEMS: dict[Fate, tuple[str, str]] = {
     "changed": ("changed-code", "The port has changed legacy code that no case ran"),
     "outdated": ("changed-code", "The new runtime may break legacy code that the port kept and no case ran"),
 }
-_NEWEST_PHP = (9, 0)
 _PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\{[^}]*\}|<[^>]*>")
 
 
 class Omissions:
-    def __init__(self, old: Root, new: Root, workshops: Workshops, runtimes: tuple[str, str]) -> None:
+    """Sets the pieces of the legacy code against those of its port."""
+
+    def __init__(self, old: SideFolder, new: SideFolder, runtimes: tuple[str, str]) -> None:
         """`runtimes` are those of the legacy side and the port."""
-        self._runtimes = runtimes
         self.legacy_source = old.source
-        is_python_2 = runtimes[0] == "python2.7"
-        self._graph = PieceGraph(pieces_of(old, workshops))
+        self._graph = PieceGraph(old.language.pieces(old))
         self._in_use = self._graph.in_use()
         self._same_files = {file for file in old.all_code if file in new.entries and old.text(file) == new.text(file)}
-        self._ported: defaultdict[tuple[str, str, str], list[Piece]] = defaultdict(list)
+        self._ported: defaultdict[tuple[Kind, str, str], list[Piece]] = defaultdict(list)
         own = {(piece.file, piece.key) for piece in self._graph.pieces}
         self._counterparts = {}
-        ported = pieces_of(new, workshops, bytes_are_text=is_python_2)
-        self._functions_of_the_port = {piece.name.lower() for piece in ported if piece.kind == "function"}
+        ported = new.language.pieces(new, ported_from=runtimes[0])
+        functions = {piece.name.lower() for piece in ported if piece.kind == "function"}
         self._unparsed = {piece.file for piece in ported if piece.is_unparsed}
         for piece in ported:
             if (piece.file, piece.key) in own:
@@ -60,6 +57,7 @@ class Omissions:
             else:
                 self._ported[piece.key].append(piece)
         self._ported_files = set(new.entries)
+        self._upgrade = Upgrade(*runtimes, functions, self._ported.keys())
 
     def account(
         self,
@@ -132,20 +130,12 @@ class Omissions:
 
     def _outdated(self, piece: Piece) -> str:
         """Why the same text may do something else on the port's runtime. Nothing if no reason is known."""
-        old, new = self._runtimes
+        old, new = self._upgrade.old, self._upgrade.new
         if old == new:
             return ""
         if piece.file in self._unparsed and not piece.is_unparsed:
             return f"{new} cannot parse the file"
-        found: set[str] = set()
-        if old == "python2.7":
-            found = {each for other in self._candidates(piece) for each in piece.outdated & other.outdated}
-        elif old in DIALECTS and new in DIALECTS:
-            newest = _NEWEST_PHP if new == "php8" else DIALECTS[new].version
-            found = set(changed_in_php(piece.tokens, DIALECTS[old].version, newest)) - self._functions_of_the_port
-            if new == "php8" and piece.kind == "method" and piece.key[1] == piece.key[2]:
-                has_successor = any(key[1:] == (piece.key[1], "__construct") for key in self._ported)
-                found |= set() if has_successor else {f"function {piece.name}"}
+        found = language_of(old).outdated(piece, self._candidates(piece), self._upgrade)
         return f"{listed(f'`{each}`' for each in sorted(found))} on {new}" if found else ""
 
     def _candidates(self, piece: Piece) -> list[Piece]:

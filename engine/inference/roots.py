@@ -1,100 +1,92 @@
-"""A side's folder: its own source files, their language, and a sandbox in which to have them read."""
+"""Reads a side's folder, and tells which of its files are its own source and what language they are in."""
 
-import re
 import stat
 from collections import Counter
 from collections.abc import Collection
-from functools import cached_property
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+from modernize.formats.entries import Entries
 from modernize.formats.errors import BundleError
-from modernize.formats.manifest import SideName
-from modernize.languages.cobol.raw_source import program_ids
-from modernize.sandboxes.backend import Backend, Progress, Toolchain
+from modernize.formats.manifest import MANIFEST_NAME, SideName
+from modernize.languages.code import Root, Tools, text_of
+from modernize.languages.language import UNKNOWN, Language
+from modernize.languages.own_code import NOT_FOR_GUESSING
+from modernize.languages.registry import all_languages
+from modernize.sandboxes.backend import Backend, Progress
 from modernize.sandboxes.choice import SandboxChoice, open_backend
-from modernize.sandboxes.runtimes.registry import RUNTIMES
+from modernize.sandboxes.runtimes.registry import bare_runtime
 from modernize.sandboxes.trees import read_folder
 from modernize.sandboxes.workshop import Workshop
 
 LARGEST_SOURCE = 2 * 1024**2
-"""A larger file is generated or is data."""
-
-_NOT_OWN_CODE = re.compile(
-    r"(^|/)(_?vendor(s|ed)?|third_?party|(site|dist)-packages|node_modules|cake|tests?|__tests__|docs?|\.[^/]*)/"
-    r"|(^|/)(test_[^/]*|[^/]*[_.](test|spec)|[^/]*Tests?|[^/]*\.(min|config|d))\.\w+$"
-    r"|(^|/)(conftest|setup|six)\.py$"
-)
+"""A larger file is generated or is data, and would take long to parse."""
 
 
-class Workshops:
-    """The back end is opened only if some source needs it."""
+@dataclass(frozen=True, eq=False)
+class SideFolder(Root):
+    """A root, with where it lies and its main language."""
 
-    def __init__(self, choice: SandboxChoice, progress: Progress) -> None:
-        self._choice = choice
-        self._progress = progress
+    folder: Path
+    language: Language[Any]
+
+
+class SideFolders:
+    """The two sides of a bundle, each read once. A sandbox is opened only when a language asks for its tools."""
+
+    def __init__(
+        self, bundle: Path, legacy: Path, modern: Path | None, sandbox: SandboxChoice, progress: Progress | None
+    ) -> None:
+        self.bundle = bundle
+        self._sandbox = sandbox
+        self._progress = progress or (lambda task, line: None)
         self._backend: Backend | None = None
-
-    def of(self, toolchain: Toolchain) -> Workshop:
-        self._backend = self._backend or open_backend(self._choice, self._progress)
-        return Workshop(self._backend, self._backend.install(toolchain))
+        others = [bundle / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
+        self.legacy = self._read("legacy", legacy, [*others, bundle / "modern", *filter(None, [modern])])
+        self.modern = self._read("modern", modern, [*others, legacy]) if modern else None
 
     def close(self) -> None:
+        """The sandbox is opened again if it is needed again."""
         if self._backend:
             self._backend.close()
+            self._backend = None
 
-
-class Root:
-    def __init__(self, side: SideName, folder: Path, bundle: Path, others: Collection[Path]) -> None:
-        self.side = side
-        self.folder = folder
-        is_in_bundle = folder.resolve().is_relative_to(bundle.resolve())
+    def _read(self, side: SideName, folder: Path, others: Collection[Path]) -> SideFolder:
+        is_in_bundle = folder.resolve().is_relative_to(self.bundle.resolve())
         try:
-            self.entries = read_folder(folder, within=bundle if is_in_bundle else folder, without=others)
+            entries = read_folder(folder, within=self.bundle if is_in_bundle else folder, without=others)
         except OSError as problem:
             raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
-        self._own = [
-            name
-            for name, entry in sorted(self.entries.items())
-            if stat.S_ISREG(entry.mode) and len(entry.content) <= LARGEST_SOURCE and not _NOT_OWN_CODE.search(name)
-        ]
+        own = _own_code(entries)
+        readable = {name: each for name, each in own.items() if len(entries[name].content) <= LARGEST_SOURCE}
+        sizes: Counter[Language[Any]] = Counter()
+        for name, language in readable.items():
+            sizes[language] += len(entries[name].content) + 1
+        main = max(sizes, key=lambda each: (each.precedence(side, entries), sizes[each]), default=UNKNOWN)
+        files = [name for name, each in readable.items() if each is main]
+        all_code = [name for name, each in own.items() if each is main or not each.runs_in_browsers]
+        return SideFolder(side, entries, files, all_code, partial(self._tools, side, entries), folder, main)
 
-    def text(self, name: str) -> str:
-        return self.entries[name].content.decode("utf-8-sig", "replace") if name in self.entries else ""
+    def _tools(self, side: SideName, entries: Entries, runtime_name: str) -> Tools:
+        runtime = bare_runtime(runtime_name, side, entries)
+        self._backend = self._backend or open_backend(self._sandbox, self._progress)
+        runtime.workshop = Workshop(self._backend, self._backend.install(runtime.toolchain()))
+        return runtime
 
-    def _language_of(self, name: str) -> str | None:
+
+def _own_code(entries: Entries) -> dict[str, Language[Any]]:
+    """The language of each of a side's own source files."""
+    found, languages = {}, all_languages()
+    for name, entry in sorted(entries.items()):
+        if not stat.S_ISREG(entry.mode) or NOT_FOR_GUESSING.search(name):
+            continue
         if suffix := PurePosixPath(name).suffix.lower():
-            return next((language for language, runtime in RUNTIMES.items() if suffix in runtime.suffixes), None)
-        if found := re.match(r"#!.*(python|php|node)", self.text(name)):
-            return found[1]
-        return "gnucobol" if program_ids(self.text(name)) else None
-
-    @cached_property
-    def _languages(self) -> dict[str, str]:
-        return {name: language for name in self._own if (language := self._language_of(name))}
-
-    @cached_property
-    def language(self) -> str | None:
-        """As RUNTIMES names it. Pages come with scripts for the browser, and COBOL with tools, so those count less."""
-        sizes: Counter[str] = Counter()
-        for name, language in self._languages.items():
-            sizes[language] += len(self.entries[name].content) + 1
-        if self.side == "legacy" and "gnucobol" in sizes:
-            return "gnucobol"
-        if len(sizes) > 1 and "package.json" not in self.entries:
-            del sizes["node"]
-        return max(sorted(sizes), key=sizes.__getitem__, default=None)
-
-    @cached_property
-    def files(self) -> list[str]:
-        return [name for name, language in self._languages.items() if language == self.language]
-
-    @cached_property
-    def all_code(self) -> list[str]:
-        """Its own files in any language and of any size, less scripts for the browser."""
-        files = (name for name, entry in sorted(self.entries.items()) if stat.S_ISREG(entry.mode))
-        languages = {name: self._language_of(name) for name in files if not _NOT_OWN_CODE.search(name)}
-        return [name for name, each in languages.items() if each and (each != "node" or self.language == "node")]
-
-    @cached_property
-    def source(self) -> str:
-        return "\n".join(map(self.text, self.files))
+            fitting = [each for each in languages if suffix in each.suffixes]
+        else:
+            text = text_of(entries, name)
+            fitting = [each for each in languages if each.recognizes(text)]
+        if fitting:
+            found[name] = fitting[0]
+    return found

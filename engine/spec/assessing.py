@@ -94,9 +94,9 @@ class Assessor:
         self._harness = harness
         self._subject = subject
         self._contracts = graph.contracts
-        is_cobol = harness.sides["legacy"].language == "cobol"
-        self._lenient = Spelling(numbers_as_text=True, padded_text=is_cobol)
-        self._of_the_port = self._lenient if is_cobol else None
+        is_padded = harness.sides["legacy"].language.has_records
+        self._lenient = Spelling(numbers_as_text=True, padded_text=is_padded)
+        self._of_the_port = self._lenient if is_padded else None
 
     def first_look(self, result: Result, compared: Compared | None = None) -> Assessment:
         """Of the one side that is always evaluated."""

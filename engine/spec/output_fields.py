@@ -89,8 +89,8 @@ class OutputFields:
 
     def _is_laid_out(self, operation: str, path: FieldPath) -> bool:
         binding = self._harness.bundle.operations[operation].bindings["legacy"]
-        is_cobol_call = self._harness.sides["legacy"].language == "cobol" and binding.kind == "call"
-        return is_cobol_call and not binding.result and path[0] in _LAID_OUT
+        takes_records = self._harness.sides["legacy"].language.has_records and binding.kind == "call"
+        return takes_records and not binding.result and path[0] in _LAID_OUT
 
     @cached_property
     def _words(self) -> set[str]:

@@ -24,8 +24,6 @@ from modernize.formats.report import Report
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.runtimes.cobol import CobolRuntime
-from modernize.sandboxes.runtimes.cobol_descriptions import descriptions_of
 
 SUITE_NAME = "exported_tests"
 _LISTING = ".exported"
@@ -61,8 +59,7 @@ class _Export(CoveringRun):
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         super().after_the_search(harness, explorations)
         self.judges = {each.name: harness.judge_for(each, "modern") for each in harness.selection.operations}
-        if isinstance(runtime := harness.running["legacy"].runtime, CobolRuntime):
-            self.descriptions = descriptions_of(runtime)
+        self.descriptions = harness.running["legacy"].runtime.descriptions()
 
     def contents(self) -> _Contents:
         covering, tests = self.covering(), defaultdict(list)

@@ -15,12 +15,12 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, parse_case
 from modernize.formats.cells import CellReader
 from modernize.formats.errors import BundleError, Place, suggest
+from modernize.formats.operations import records_named_by
 from modernize.formats.recorded_cases import RowReader
 from modernize.formats.recordings import Row, read_rows
 from modernize.formats.values import Value, dump_json
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.choice import SandboxChoice
-from modernize.sandboxes.runtimes.cobol_copybooks import records_named_by
 from modernize.sandboxes.unrun_side import UnrunSide
 
 _MOST_PROBLEMS = 10

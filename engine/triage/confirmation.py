@@ -211,8 +211,8 @@ class Confirmer:
             self._note_variation(trial, fresh, [*fresh_runs[1:], *warm_runs])
 
     def _check_other_seeds(self, seen: Result, mode: RunMode) -> None:
-        """PHP is seeded, so its random numbers hold still. No port has to draw the same ones."""
-        if not self._harness.bundle.sides["legacy"].runtime.startswith("php") or _hit_a_limit(seen.traces["legacy"]):
+        """A seeded runtime's random numbers hold still. No port has to draw the same ones."""
+        if not self._harness.running["legacy"].runtime.is_seeded or _hit_a_limit(seen.traces["legacy"]):
             return
         seeds = range(1, 1 + (_FRESH_REPEATS if self.is_slow else _WARM_REPEATS))
         runs = [self._harness.repeat(seen.trial, "legacy", mode._replace(seed=seed), 1)[0] for seed in seeds]

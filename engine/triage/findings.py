@@ -24,7 +24,7 @@ from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.cache import digest
 
 
-def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Finding:
+def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool) -> Finding:
     subject, spectrum, result = exploration.subject, exploration.spectrum, cause.smallest
     # Two causes can have the same symptoms, if each shows on a boundary of its own.
     twins = [each for each in exploration.judging.investigator.causes.found if each.symptoms == cause.symptoms]
@@ -45,17 +45,22 @@ def finding_of(exploration: Exploration, cause: Cause, *, is_php: bool) -> Findi
         cases=cause.cases,
         strategy=cause.strategy,
         notes=notes,
-        diagnosis=None if crash else _diagnosis(cause, spectrum, is_php=is_php),
+        diagnosis=None if crash else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),
         suspects=spectrum.suspects(cause.observation, cause.failing),
         steps=steps_of(result)[: result.judgement.mismatches[0].step + 1],
     )
 
 
-def _diagnosis(cause: Cause, spectrum: Spectrum, *, is_php: bool) -> str | None:
+def _diagnosis(cause: Cause, spectrum: Spectrum, *, compares_loosely: bool) -> str | None:
     trial = cause.smallest.trial
     first = contrasts_of(trial, cause.smallest.judgement.mismatches)[0]
     others = cause.witnesses.at(first.symptom.place)
-    return diagnose(sample_of(trial, first), others, spectrum.clues(cause.observation, cause.failing), is_php=is_php)
+    return diagnose(
+        sample_of(trial, first),
+        others,
+        spectrum.clues(cause.observation, cause.failing),
+        compares_loosely=compares_loosely,
+    )
 
 
 def build_finding(reason: str) -> Finding:

@@ -1,8 +1,9 @@
 """The ways in which a side's code can be run from outside."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.draft import Draft, Operation, Table
 from modernize.languages.interfaces.shapes import Shape
 
 
@@ -131,8 +132,8 @@ class Interfaces:
     guesses: list[str] = field(default_factory=list)
     obstacles: dict[str, str] = field(default_factory=dict)
     """Why a file or a function can have no operation."""
-    doubt: str = ""
-    """Why the runtime may not be the one that the code is for."""
+    own_operations: "Callable[[Draft, Interfaces | None], Iterator[Operation]] | None" = None
+    """For a language whose inputs are not told by their use: gives its operations, paired with those of a port."""
 
     def inputs(self) -> list[Shape]:
         """Those of its functions and routes."""

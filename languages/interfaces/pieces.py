@@ -1,7 +1,12 @@
 """A side's code, cut into the pieces that a port can lack or change."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, TypeAlias
+
+from modernize.languages.code import Root
 
 Kind: TypeAlias = Literal["function", "method", "class", "variable", "file", "main", "program", "copybook"]
 """`file` is the code outside a file's definitions, and `main` that under `if __name__ == "__main__"`."""
@@ -74,3 +79,36 @@ class Piece:
 
     def is_the_same_as(self, other: "Piece") -> bool:
         return self.text == other.text or (bool(self.renamed_text) and self.renamed_text == other.renamed_text)
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    """A move from one runtime to another, and what the port has that may make up for it."""
+
+    old: str
+    new: str
+    functions: Collection[str]
+    """The names of all the port's functions, in lower case."""
+    added: Collection[tuple[Kind, str, str]]
+    """The keys of the port's pieces that the legacy side lacks in the same file."""
+
+
+def whole_files(root: Root, parsed: Collection[Piece] | None = None) -> list[Piece]:
+    """A piece for each file that has none among `parsed`, which is None for a language that has no parser.
+
+    Each is taken to load every file of its kind whose name it holds.
+    """
+    done = {piece.file for piece in parsed or ()}
+    others = [PurePosixPath(file) for file in root.all_code if file not in done]
+    pieces = []
+    for file in others:
+        text = root.text(str(file))
+        words = set(re.findall(r"[\w-]+", text))
+        alike = (path for path in others if path.name.endswith(file.suffix))
+        piece = Piece(str(file), "file", text="\n".join(map(str.rstrip, text.strip().splitlines())))
+        piece.loads = {
+            str(path) for path in alike if (path.parent.name if path.stem == "index" else path.stem) in words
+        }
+        piece.is_unparsed = parsed is not None and piece.file in root.files
+        pieces.append(piece)
+    return pieces

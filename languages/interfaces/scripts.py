@@ -2,12 +2,12 @@
 
 from pathlib import PurePosixPath
 
-from modernize.languages.cobol.interfaces.lines import Scope, literal_text
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Interfaces, Option, Script, Stream
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
 from modernize.languages.interfaces.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
 from modernize.languages.interfaces.shapes import Shape
+from modernize.languages.interfaces.templates import Scope, literal_text
 
 _COUNT = "{{ the count }}"
 """Stands in a template until the loop's input has its name."""

@@ -12,6 +12,7 @@ from modernize.formats.values import Value, encoded, text_or_bytes
 from modernize.formats.wire import wire_field, wire_fields
 from modernize.languages.cobol.codec import decode, encode, initial
 from modernize.languages.cobol.indexed import transfer_argument
+from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item
@@ -19,7 +20,6 @@ from modernize.languages.cobol.syntax.procedure_division import Parameter
 from modernize.sandboxes.bindings.cobol_stubs import CobolStubs
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
-from modernize.sandboxes.bindings.layouts import Layouts, path_of
 from modernize.sandboxes.bindings.programs import read_process
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Job, JobResult

@@ -11,10 +11,10 @@ from modernize.formats.operations import CheckedOperation, DeclaredStub
 from modernize.formats.values import FieldText, Records, Value, encoded, text_or_bytes
 from modernize.formats.wire import wire_field
 from modernize.languages.cobol.codec import decode, encode
+from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.procedure_division import Argument
-from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.bindings.stubs import stub_replies
 
 

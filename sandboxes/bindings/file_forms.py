@@ -21,11 +21,11 @@ from modernize.formats.values import (
     plain_text,
     text_or_bytes,
 )
+from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.record_files import join_fixed, join_lines, join_variable
+from modernize.languages.cobol.record_layout import RecordLayout
 from modernize.languages.cobol.syntax.items import LayoutError
-from modernize.sandboxes.bindings.layouts import Layouts
-from modernize.sandboxes.bindings.record_layout import RecordLayout
 
 _TABLES = ("csv", "jsonl")
 

@@ -11,9 +11,9 @@ from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import File, FileForm, SideName
 from modernize.formats.operations import CheckedOperation, DeclaredFile
 from modernize.formats.values import Deferred, Spelled, Value
+from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax import files as cobol
 from modernize.sandboxes.bindings.file_forms import Form, TextForm, form_of
-from modernize.sandboxes.bindings.layouts import Layouts, path_of
 from modernize.sandboxes.bindings.root_files import RootFile
 from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
 

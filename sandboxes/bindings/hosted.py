@@ -8,6 +8,7 @@ from typing import Literal
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, Intent, Outcome, Trace
 from modernize.formats.values import ErrorName, Records, Value, text_or_bytes, to_stored
+from modernize.languages.registry import language_of
 from modernize.sandboxes.bindings.binary_strings import makes_binary
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
@@ -56,7 +57,7 @@ class HostedDriver(Driver):
         job.request = dump_request(request)
 
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
-        reply = load_reply(result.reply, is_one_line=self.runtime.language == "python")
+        reply = load_reply(result.reply, is_one_line=self.runtime.replies_in_one_line)
         trace = self.read_reply(reply, result, scope, visit)
         if self._stubs:
             trace.channels["calls"] = Records(reply["calls"])
@@ -102,7 +103,7 @@ class HostedCall(HostedDriver):
 
     @cached_property
     def _has_unlike_partner(self) -> bool:
-        languages = {side.runtime.rstrip("0123456789.") for side in self.runtime.bundle.sides.values()}
+        languages = {language_of(side.runtime) for side in self.runtime.bundle.sides.values()}
         return len(languages) > 1 or any(binding.kind != "call" for binding in self.operation.bindings.values())
 
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:

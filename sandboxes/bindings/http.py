@@ -71,7 +71,7 @@ def build_request(driver: Driver, scope: Scope, visit: Visit) -> Request:
     binding = driver.binding
     assert binding.target
     # PHP reads a list from `tag[]=a&tag[]=b`, and everything else from `tag=a&tag=b`.
-    brackets = driver.runtime.language == "php"
+    brackets = driver.runtime.nests_form_names
     target = quote(encoded(_OWN_ORIGIN.sub("", binding.target(scope))), safe=_UNRESERVED_IN_TARGET)
     target = target if target.startswith("/") else f"/{target}"
     if query := urlencode(list(_fields(_table(binding.query, scope), None, brackets))):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import urlencode
 
-from modernize.formats.bindings import Binding
+from modernize.formats.bindings import view_variables
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.trace import Asked, Failure, Outcome, Trace
 from modernize.formats.values import Html, Value, encoded
@@ -110,22 +110,6 @@ class PhpCall(PhpHosted, HostedCall):
         trace.channels["headers"] = named_headers([(name, value.strip()) for name, _, value in own])
         trace.asked = Asked(visit.clock)
         return trace
-
-
-def _entity(fields: Value) -> Value:
-    if fields is not None and not isinstance(fields, dict):
-        raise TypeError(f"entity() takes a dict of fields, not {fields!r:.40}")
-    return None if fields is None else {"@entity": fields}
-
-
-def _result_set(rows: Value) -> Value:
-    if not isinstance(rows, list | tuple):
-        raise TypeError(f"resultset() takes a list of rows, not {rows!r:.40}")
-    return {"@resultset": rows}
-
-
-def view_variables(binding: Binding) -> Expression | None:
-    return binding.expression("variables", {"entity": _entity, "resultset": _result_set})
 
 
 class PhpView(PhpHosted):

@@ -16,17 +16,6 @@ from modernize.sandboxes.trees import CODE, Tree
 _TAKE_CODE_FOLDERS = {"-cp", "-classpath", "--class-path", "-p", "--module-path", "-t", "--app-dir", "--chdir", "cd"}
 _INTERPRETER = re.compile(r"(.*/)?(python[\d.]*|node)")
 _SHELLS = {"sh", "bash", "/bin/sh", "/bin/bash"}
-_UNCAUGHT = {
-    # An error that was caught and printed has a traceback that starts where it was caught.
-    "python": (
-        1,
-        re.compile(rb'most recent call last\):\n  File ".*", line \d+, in (?:<module>|_run_module_as_main)\n'),
-    ),
-    "php": (255, re.compile(rb"(?i)(fatal|parse) error: ")),
-    "javascript": (1, re.compile(rb"\nNode\.js v\d|\n *\^+\n")),
-    "java": (1, re.compile(rb'Exception in thread "')),
-}
-"""How each runtime ends after an error that nothing caught: the exit code, and what it prints."""
 
 
 class ProcessDriver(Driver):
@@ -49,9 +38,9 @@ class ProcessDriver(Driver):
 def read_process(result: JobResult, runtime: Runtime) -> Trace:
     channels = {"stdout": text_or_bytes(result.stdout), "exit": result.status}
     failure = None if result.succeeded else runtime.failure_of(result)
-    if failure and not failure.is_fatal and runtime.language in _UNCAUGHT:
-        status, report = _UNCAUGHT[runtime.language]
-        if result.status != status or not report.search(result.stderr):
+    if failure and not failure.is_fatal and (report := runtime.uncaught_report):
+        is_uncaught = result.status == runtime.language.uncaught_exit and report.search(result.stderr)
+        if not is_uncaught:
             failure = replace(failure, intent=Intent.EXITED)
     return Trace(channels, failure=failure)
 

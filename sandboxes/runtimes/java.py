@@ -35,8 +35,9 @@ def _find_on_host(version: str) -> HostInstall | None:
 
 
 class JavaRuntime(Runtime):
-    language = "java"
-    suffixes = (".java",)
+    """Compiles with javac, and starts a JVM for each case."""
+
+    uncaught_report = re.compile(rb'Exception in thread "')
     error_line = re.compile(r'^(?:Exception in thread "[^"]*"|Error:) (.*)', re.MULTILINE)
     fatal_error = re.compile(r"NoClassDefFound|ClassNotFound|NoSuch(Method|Field)|main class|Main method|jarfile")
 
@@ -65,7 +66,7 @@ class JavaRuntime(Runtime):
 
     def _source_root_and_class(self, program: str) -> tuple[str, str]:
         path = PurePosixPath(program)
-        package = _PACKAGE.search(self._built.get(program, Entry()).content.removeprefix(b"\xef\xbb\xbf"))
+        package = _PACKAGE.search(self.built_source().get(program, Entry()).content.removeprefix(b"\xef\xbb\xbf"))
         parts = package[1].decode().split(".") if package else []
         folders = list(path.parent.parts)
         root = folders[: -len(parts)] if parts and folders[-len(parts) :] == parts else folders
@@ -73,14 +74,13 @@ class JavaRuntime(Runtime):
 
     def build(self, workshop: Workshop) -> None:
         super().build(workshop)
-        self._built = self.built_source()
         programs = {str(binding.keys.program) for binding in self.bindings("program")}
         if not (mains := sorted(program for program in programs if program.endswith(".java"))):
             return
         roots = dict.fromkeys(self._source_root_and_class(main)[0] for main in mains)
         sources = {
             f".source/{name}": Entry(entry.content.removeprefix(b"\xef\xbb\xbf"))
-            for name, entry in self._built.items()
+            for name, entry in self.built_source().items()
             if name.endswith(".java")
         }
         # Only what the programs use is compiled, so tests whose libraries are absent do no harm.

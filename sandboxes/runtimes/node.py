@@ -49,8 +49,9 @@ def _find_on_host(version: str, needs_npm: bool) -> HostInstall | None:
 
 
 class NodeRuntime(Runtime):
-    language = "javascript"
-    suffixes = (".js", ".mjs", ".cjs", ".ts")
+    """Installs with npm, and starts Node.js for each case."""
+
+    uncaught_report = re.compile(rb"\nNode\.js v\d|\n *\^+\n")
     error_line = re.compile(r"^(?:Uncaught )?(\w*Error(?: \[\w+\])?: .*)\n(?:.*\n){0,12}?\s+at ", re.MULTILINE)
     fatal_error = re.compile(
         r"^(SyntaxError|ReferenceError)|Cannot find (module|package)|is not a (function|constructor)"

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
-from modernize.languages.faults import Fault
+from modernize.languages.php.side import ParsedPhp
 from modernize.sandboxes.backend import DOCKERFILES, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver
 from modernize.sandboxes.bindings.files import FilePlan
@@ -16,9 +16,7 @@ from modernize.sandboxes.bindings.php_pages import PhpHttp
 from modernize.sandboxes.errors import BuildError, SandboxError
 from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.php_composer import Package
-from modernize.sandboxes.runtimes.php_faults import reachable_faults
-from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view, document_root
-from modernize.sandboxes.runtimes.php_probes import dialect_of, probed_php
+from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings
 from modernize.sandboxes.runtimes.runtime import Check, Probed, Runtime
 from modernize.sandboxes.trees import CODE, Tree
@@ -39,12 +37,16 @@ _SQLITE2 = re.compile(rb"\bsqlite_p?open\b")
 
 
 class PhpRuntime(Runtime):
-    language = "php"
-    suffixes = (".php", ".ctp", ".inc", ".phtml", ".thtml")
+    """Runs PHP 5.2 in Node.js, and any other as a command or under FastCGI."""
+
+    parsed: ParsedPhp
+    is_seeded = True
+    nests_form_names = True
     kinds = {"program", "call", "http", "view"}
     error_line = re.compile(
         r"(?:PHP |\d )((?:Fatal error|Parse error|(?:Catchable|Recoverable) fatal error|[Ee]rror): .*)", re.MULTILINE
     )
+    uncaught_report = re.compile(rb"(?i)(fatal|parse) error: ")
     fatal_error = re.compile(
         r"Parse ?[Ee]rror|syntax error,|Call to undefined|(Class|Interface|Trait) \S+ not found|Failed opening required"
         r"|Missing(View|Helper|Layout|Template|Element|Controller|Action|Component)"
@@ -83,7 +85,7 @@ class PhpRuntime(Runtime):
         return {"path": f"{CODE}/{named[1]}", "name": named[2]}
 
     def _own_code(self) -> list[bytes]:
-        names = (name for name in self.source if name.endswith(self.suffixes) and not name.startswith("cake/"))
+        names = (name for name in self.source if name.endswith(self.language.suffixes) and not name.startswith("cake/"))
         return [self.source[name].content for name in names]
 
     def toolchain(self) -> Toolchain:
@@ -148,13 +150,9 @@ class PhpRuntime(Runtime):
         options = [f"-d{setting}" for setting in settings(self.keys, "program", is_wasm=self.is_wasm)]
         return [Check([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
 
-    def probed(self, workshop: Workshop) -> Probed:
-        return probed_php(self, is_wasm=self.is_wasm)
-
-    def faults(self, workshop: Workshop) -> list[Fault]:
-        probes, dialect = self.probed(workshop).map, dialect_of(self, is_wasm=self.is_wasm)
-        is_all_mapped = len(probes.reachable) == len(self.operations)
-        return reachable_faults(self.built_source(), probes, dialect, is_all_mapped=is_all_mapped)
+    def probed(self) -> Probed:
+        root, probes = self.instrumented(CODE, self.code.key)
+        return Probed([root if tree is self.code else tree for tree in self.trees], probes)
 
     def notes(self) -> list[str]:
         return [_WIDTH_NOTE] * self.is_wasm + [_SQLITE2_NOTE] * self._uses_sqlite2
@@ -187,4 +185,4 @@ class PhpRuntime(Runtime):
             case "view":
                 return PhpView(self, operation, files, host, {})
             case _:
-                return PhpHttp(self, operation, files, host, {"docroot": document_root(self, binding)})
+                return PhpHttp(self, operation, files, host, {"docroot": self.parsed.document_root(binding)})

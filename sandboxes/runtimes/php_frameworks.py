@@ -2,9 +2,8 @@
 
 from pathlib import PurePosixPath
 
-from modernize.formats.bindings import Binding
+from modernize.formats.bindings import Binding, view_variables
 from modernize.formats.errors import suggest
-from modernize.sandboxes.bindings.php import view_variables
 from modernize.sandboxes.runtimes.runtime import Runtime
 
 _ENTRANCES = {
@@ -12,7 +11,6 @@ _ENTRANCES = {
     "cakephp4": (("vendor/autoload.php", "composer.json"), "Add a composer.json that requires it, or a vendor folder."),
 }
 _LEGACY_TEMPLATES = "app/views/"
-_WEB_ROOTS = ("app/webroot", "webroot")
 
 
 def check_framework(runtime: Runtime) -> None:
@@ -31,19 +29,12 @@ def check_view(runtime: Runtime, binding: Binding) -> None:
     place, view = binding.place_of("view"), str(binding.keys.view)
     if runtime.keys.framework not in _ENTRANCES:
         raise place.error(f'a view needs `framework` in [{runtime.side}]. Set it to "cakephp1.2" or "cakephp4".')
-    if PurePosixPath(view).suffix in runtime.suffixes:
+    if PurePosixPath(view).suffix in runtime.language.suffixes:
         raise place.error(f'a view is named without its extension. Write "{view.rpartition(".")[0]}".')
     view_variables(binding)
     # A template that only the port lacks is a finding. One that the old code lacks is a mistake in the manifest.
     if runtime.side == "legacy" and not runtime.keys.build:
-        templates = [name.rpartition(".")[0] for name in runtime.source if name.endswith(runtime.suffixes)]
+        templates = [name.rpartition(".")[0] for name in runtime.source if name.endswith(runtime.language.suffixes)]
         if not any(name.endswith(f"/{view}") for name in templates):
             own = [name.removeprefix(_LEGACY_TEMPLATES) for name in templates if name.startswith(_LEGACY_TEMPLATES)]
             raise place.error(f"there is no template {view} in {runtime.bundle.roots['legacy']}. {suggest(view, own)}")
-
-
-def document_root(runtime: Runtime, binding: Binding) -> str:
-    """A CakePHP root sends every request on to its webroot, by rewrite rules that only Apache would read."""
-    given = binding.keys.docroot or "."
-    candidates = _WEB_ROOTS if runtime.keys.framework and given == "." else ()
-    return next((folder for folder in candidates if f"{folder}/index.php" in runtime.code.names), given)

@@ -6,24 +6,21 @@ import sys
 from pathlib import Path
 
 from modernize.formats.bindings import Binding
-from modernize.formats.errors import Place
+from modernize.formats.entries import Entries
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
-from modernize.languages.faults import Fault
-from modernize.languages.python.reachability import Entry
-from modernize.sandboxes.backend import HostInstall, Toolchain
+from modernize.languages.python.side import ParsedPython, Reference, interpreter_of, is_hosted, stubs_of, target_of
+from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, HostedProgram
 from modernize.sandboxes.bindings.http import HostedHttp
-from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES, Requirements
-from modernize.sandboxes.runtimes.python_probes import Instrumented, instrument, reachable_faults
-from modernize.sandboxes.runtimes.runtime import Check, Meter, Probed, Runtime
-from modernize.sandboxes.trees import CODE, SUPPORT, Tree
+from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, Check, Meter, Probed, Runtime
+from modernize.sandboxes.trees import CODE, SUPPORT, Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
 
 LIBRARIES_LOADED, MODULES_LOADED, PROCESS_REUSED = 1, 2, 3
@@ -31,6 +28,7 @@ LIBRARIES_LOADED, MODULES_LOADED, PROCESS_REUSED = 1, 2, 3
 runs case after case in one process, for as long as none leaves a trace in it."""
 
 _HOST = f"{SUPPORT}/python/host.py"
+_PROBES = "/probes"
 _DESCRIBE = """\
 import json, os, platform, site, sys
 prefix = getattr(sys, "base_prefix", sys.prefix)
@@ -71,10 +69,16 @@ class _Program(HostedProgram):
 
 
 class PythonRuntime(Runtime):
-    language = "python"
-    suffixes = (".py",)
+    """Runs a side's code in a host of ours, on the side's own interpreter."""
+
+    parsed: ParsedPython
+    replies_in_one_line = True
     kinds = {"program", "call", "http"}
     error_line = re.compile(r'^  File ".*\n(?:[ \t].*\n)*([A-Za-z_][\w.]*(?:: .*)?)$', re.MULTILINE)
+    # An error that was caught and printed has a traceback that starts where it was caught.
+    uncaught_report = re.compile(
+        rb'most recent call last\):\n  File ".*", line \d+, in (?:<module>|_run_module_as_main)\n'
+    )
     fatal_error = re.compile(
         r"^(Import|ModuleNotFound|Name|Syntax|Indentation|Tab)Error|^AttributeError: (?!'NoneType').*has no attribute"
     )
@@ -85,7 +89,7 @@ class PythonRuntime(Runtime):
 
     @property
     def _python(self) -> str:
-        return "python2.7" if self._series == "2.7" else "python3"
+        return interpreter_of(self.keys.runtime)
 
     @property
     def _has_requirements(self) -> bool:
@@ -98,21 +102,15 @@ class PythonRuntime(Runtime):
             self._target(binding)
 
     def _target(self, binding: Binding) -> dict[str, Value]:
-        if binding.kind == "program":
-            return {"path": binding.keys.program}
-        key = "call" if binding.kind == "call" else "app"
-        return self._function(getattr(binding.keys, key) or "", binding.place_of(key))
+        return self._checked(target_of(binding, self.source))
 
-    def _function(self, reference: str, place: Place) -> dict[str, Value]:
-        module, _, name = reference.strip().replace("\\", "/").removeprefix("./").partition(":")
-        if not module or not re.fullmatch(r"\w+(\(\))?(\.\w+(\(\))?)*", name):
-            raise place.error('this must name a file and something in it, like "billing.py:rate" or "main:app".')
-        stem = module.replace(".", "/")
-        paths = [module] if module.endswith(".py") else [f"{stem}.py", f"{stem}/__init__.py", module]
-        path = next((path for path in paths if path in self.source), paths[0])
+    def _checked(self, reference: Reference) -> dict[str, Value]:
+        """In the form that the host reads."""
+        if reference.name is None:
+            return {"path": reference.path}
         if not self.keys.build:
-            self.require_file(path, place)
-        return {"path": path, "name": name}
+            self.require_file(reference.path, reference.place)
+        return {"path": reference.path, "name": reference.name}
 
     def toolchain(self) -> Toolchain:
         version = self.keys.version or self._series
@@ -145,13 +143,22 @@ class PythonRuntime(Runtime):
         task = f"Installing the {self.side} side's requirements.txt"
         return [Requirements(workshop, self._python, task).installed(self.source)]
 
+    def run_tool(self, task: str, script: str, files: Entries, *, with_dependencies: bool = False) -> Entries:
+        trees = [self.code]
+        # The cache would not otherwise notice another version of our scripts.
+        environment = {"MODERNIZE_RUNNERS": key_of(read_folder(RUNNERS / "python"))}
+        if with_dependencies:
+            trees[:0] = self.dependencies(self.workshop)
+            environment |= self.environment()
+        return self.workshop.make(task, script, files, TOOL_FOLDER, trees=trees, environment=environment).entries()
+
     def _stubs(self, operation: CheckedOperation) -> list[dict[str, Value]]:
-        stubs = [stub for stub in operation.stubs if stub.keys.modern] if self.side == "modern" else []
-        if stubs and self._series == "2.7":
-            raise (stubs[0].place / "modern").error("a function can stand for a stub only in Python 3. Remove it.")
-        return [
-            {"program": stub.program, **self._function(str(stub.keys.modern), stub.place / "modern")} for stub in stubs
-        ]
+        stubs = []
+        for program, function in stubs_of(operation, self.side, self.source).items():
+            if self._series == "2.7":
+                raise function.place.error("a function can stand for a stub only in Python 3. Remove it.")
+            stubs.append({"program": program, **self._checked(function)})
+        return stubs
 
     def _setup(self, operation: CheckedOperation) -> dict[str, Value]:
         binding = operation.bindings[self.side]
@@ -162,44 +169,17 @@ class PythonRuntime(Runtime):
             "strings": self.keys.strings,
         }
 
-    def _hosted_operations(self) -> list[CheckedOperation]:
-        bindings = ((operation, operation.bindings[self.side]) for operation in self.operations)
-        return [operation for operation, binding in bindings if binding.kind in self.kinds and not binding.keys.serve]
-
     def checks(self) -> list[Check]:
-        setups = dict.fromkeys(json.dumps(self._setup(operation)) for operation in self._hosted_operations())
+        hosted = (each for each in self.operations if is_hosted(each.bindings[self.side]))
+        setups = dict.fromkeys(json.dumps(self._setup(operation)) for operation in hosted)
         return [Check([self._python, _HOST, "check", *setups])] if setups else []
 
-    def _entry(self, operation: CheckedOperation) -> Entry:
-        binding = operation.bindings[self.side]
-        target = self._target(binding)
-        method, _, path = re.sub(r"{[{%].*?[%}]}", "{}", binding.keys.http or "").strip().partition(" ")
-        return Entry(
-            str(target["path"]),
-            str(target["name"]) if "name" in target else None,
-            (method, path.strip()) if binding.kind == "http" else None,
-            [(str(stub["path"]), str(stub["name"]).rpartition(".")[2]) for stub in self._stubs(operation)],
-        )
+    def probed(self) -> Probed:
+        made = self.language.instrument(self.parsed)
+        return Probed([*self.trees, store(made.files, _PROBES)], made.map)
 
-    def entries(self) -> dict[str, Entry]:
-        """For each operation that is not a `command` or a `serve`."""
-        return {operation.name: self._entry(operation) for operation in self._hosted_operations()}
-
-    def instrumented(self, workshop: Workshop) -> Instrumented:
-        if not (entries := self.entries()):
-            raise BuildError("Python takes probes in `program`, `call` and `app` bindings, not `command` or `serve`")
-        return instrument(workshop, self.side, self._python, self.code, self.built_source(), entries)
-
-    def probed(self, workshop: Workshop) -> Probed:
-        instrumented = self.instrumented(workshop)
-        return Probed([*self.trees, instrumented.tree], instrumented.map)
-
-    def meter(self, workshop: Workshop) -> Meter:
-        return CoverageMeter(workshop, self._python, self._series, self.instrumented(workshop))
-
-    def faults(self, workshop: Workshop) -> list[Fault]:
-        is_all_hosted = len(self._hosted_operations()) == len(self.operations)
-        return reachable_faults(self.built_source(), self.instrumented(workshop).reach if is_all_hosted else None)
+    def meter(self) -> Meter:
+        return CoverageMeter(self.workshop, self._python, self._series, self.parsed)
 
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         binding = operation.bindings[self.side]

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from modernize.formats.probes import Branch, Measured
+from modernize.languages.python.side import ParsedPython
 from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
-from modernize.sandboxes.runtimes.python_probes import Instrumented
 from modernize.sandboxes.runtimes.runtime import Meter, Metered
 from modernize.sandboxes.trees import CODE, SUPPORT
 from modernize.sandboxes.workshop import Workshop
@@ -29,10 +29,12 @@ class _Arc(BaseModel):
 
 
 class CoverageMeter(Meter):
-    def __init__(self, workshop: Workshop, python: str, series: str, instrumented: Instrumented) -> None:
+    """Measures with coverage.py, in the lines that each operation can reach."""
+
+    def __init__(self, workshop: Workshop, python: str, series: str, parsed: ParsedPython) -> None:
         self._python = python
-        self._instrumented = instrumented
-        own = instrumented.map.branches
+        self._parsed = parsed
+        own = parsed.instrumented.map.branches
         self._comparisons = {(each.file, each.line, each.condition): each.comparisons for each in own}
         devices = ((each.file, each.line, each.body[1]) for each in own if each.kind == "device" and each.body)
         self._device_lines = {(file, line) for file, first, last in devices for line in range(first, last + 1)}
@@ -62,7 +64,7 @@ class CoverageMeter(Meter):
         ]
 
     def _taken(self, operations: Sequence[str], records: Sequence[bytes]) -> dict[str, dict[str, object]]:
-        reach = self._instrumented.reach
+        reach = self._parsed.reach
         if missing := [name for name in operations if name not in reach]:
             raise BuildError(f"coverage.py cannot follow `{missing[0]}`, which does not run in the Python host")
         if records and not any(records):

@@ -1,36 +1,43 @@
-"""What a language has to provide for one side of a bundle."""
+"""What has to be provided to build and run one side of a bundle."""
 
+import inspect
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from modernize.formats.bindings import Binding, Kind
 from modernize.formats.bundle import Bundle
+from modernize.formats.descriptions import Descriptions
 from modernize.formats.errors import Place, suggest
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.probes import Measured, ProbeMap
+from modernize.formats.probes import Branch, Comparison, Measured, ProbeMap
 from modernize.formats.trace import Failure
 from modernize.formats.values import Value
-from modernize.languages.faults import Fault
+from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.code import SideCode
 from modernize.languages.literals import literals_in
+from modernize.languages.own_code import NOT_FOR_HINTS
+from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Toolchain
 from modernize.sandboxes.bindings.files import FilePlan
-from modernize.sandboxes.bindings.layouts import Layouts
+from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.private_files import PrivateFiles
-from modernize.sandboxes.trees import CODE, Entries, Tree, store
+from modernize.sandboxes.trees import CODE, Entries, Tree, store, write_entries
 from modernize.sandboxes.workshop import Workshop
 
 if TYPE_CHECKING:
     from modernize.sandboxes.bindings.driver import Driver
 
 _NOT_FOUND = 127
-_NOT_OWN_CODE = re.compile(r"(^|/)(vendors?|node_modules|cake|tests?)/")
+TOOL_FOLDER = "/made"
 
 
 def _errors_if_failed(result: JobResult) -> str | None:
@@ -39,6 +46,8 @@ def _errors_if_failed(result: JobResult) -> str | None:
 
 @dataclass(frozen=True)
 class Check:
+    """A command that tells whether a side can load its code."""
+
     command: list[str]
     problem: Callable[[JobResult], str | None] = _errors_if_failed
     """Gives the reason why the side does not build, or nothing."""
@@ -69,9 +78,8 @@ class Meter(ABC):
 
 
 class Runtime(ABC):
-    language: ClassVar[str]
-    suffixes: ClassVar[tuple[str, ...]]
-    """Of its source files."""
+    """Builds and runs one side of a bundle. Reading its source is left to its `language`."""
+
     kinds: ClassVar[set[Kind]] = {"program"}
     """The bindings that it serves itself. `command`, and `http` with `serve`, work for every runtime."""
     error_line: ClassVar[re.Pattern[str]]
@@ -79,13 +87,23 @@ class Runtime(ABC):
     fatal_error: ClassVar[re.Pattern[str]]
     """Tells from an error's text that code does not load, or uses something that does not exist."""
 
-    code: Tree
-    """The root after its build."""
+    uncaught_report: ClassVar[re.Pattern[bytes] | None] = None
+    """What it prints after an error that nothing caught, and not when the code prints one and exits."""
+    is_seeded: ClassVar[bool] = False
+    """Its random numbers are the same in every run, unless the run is given another seed."""
+    nests_form_names: ClassVar[bool] = False
+    """It reads a form's `a[b]` as a field of `a`."""
+    replies_in_one_line: ClassVar[bool] = False
+    """Its host's reply to a case is a single line."""
+
+    workshop: Workshop
+    """Where its tools run. `build` sets it."""
 
     def __init__(self, bundle: Bundle, side: SideName, source: Entries, operations: Sequence[CheckedOperation]) -> None:
         self.bundle = bundle
         self.side = side
         self.keys = bundle.sides[side]
+        self.language = language_of(self.keys.runtime)
         self.place = bundle.place / side
         self.source = source
         self.operations = operations
@@ -137,6 +155,7 @@ class Runtime(ABC):
         return []
 
     def build(self, workshop: Workshop) -> None:
+        self.workshop = workshop
         self.trees = self.dependencies(workshop)
         if self.keys.build:
             task = f"The {self.side} side's `build`"
@@ -145,8 +164,6 @@ class Runtime(ABC):
             for binding in self.bindings("program"):
                 if binding.keys.program not in self.code.names:
                     raise BuildError(f"{task} did not make {binding.keys.program}.")
-        else:
-            self.code = store(self.source, CODE)
         self.trees.append(self.code)
 
     def command_folders(self) -> list[str]:
@@ -158,24 +175,69 @@ class Runtime(ABC):
         folders = self.command_folders()
         return f'PATH="{":".join(folders)}:$PATH"\n{script}' if folders else script
 
+    @cached_property
+    def code(self) -> Tree:
+        """The root after its build."""
+        return store(self.source, CODE)
+
     def built_source(self) -> Entries:
-        return self.code.entries() if self.keys.build else self.source
+        return self._built if self.keys.build else self.source
+
+    @cached_property
+    def _built(self) -> Entries:
+        return self.code.entries()
+
+    def run_tool(self, task: str, script: str, files: Entries, *, with_dependencies: bool = False) -> Entries:
+        """As the `Tools` of its language."""
+        trees = self.dependencies(self.workshop) if with_dependencies else []
+        made = self.workshop.make(task, script, files, TOOL_FOLDER, trees=trees, environment=self.environment())
+        return made.entries()
+
+    def side_code(self) -> SideCode:
+        return SideCode(self.side, self.keys, self.operations, self.source, self.built_source(), self)
+
+    @cached_property
+    def parsed(self) -> Any:
+        """What its language has read of it. `build` comes first, if there is one or the language `needs_tools`."""
+        return self.language.parse(self.side_code())
 
     def checks(self) -> list[Check]:
         """What to ask in a sandbox before the run, to learn whether the operations' code can be loaded."""
         return []
 
-    def probed(self, workshop: Workshop) -> Probed:
+    def probed(self) -> Probed:
         """Called after `build`. Raises BuildError if the side cannot take probes, and the run goes on without."""
         raise BuildError(f"there are no probes for {self.keys.runtime}")
 
-    def meter(self, workshop: Workshop) -> Meter | None:
+    def instrumented(self, mount: str, *sources: str) -> tuple[Tree, ProbeMap]:
+        """The language's `instrument`, kept in the cache so that a later run parses nothing.
+
+        `sources` stand for all of the side's files that it reads.
+        """
+        own = (each.keys.model_dump_json(warnings=False) for each in self.bindings())
+        stubs = [(each.name, list(each.keys.stubs)) for each in self.operations]
+        # A new release makes new probes.
+        package = Path(inspect.getfile(type(self.language))).parent
+        release = map(Path.read_bytes, sorted([*package.rglob("*.py"), *package.parent.glob("*.py")]))
+        key = digest(self.keys.model_dump_json(warnings=False), repr(stubs), *own, *sources, *release)
+
+        def fill(folder: Path) -> None:
+            made = self.language.instrument(self.parsed)
+            (folder / "map.json").write_text(json.dumps(made.map, default=vars))
+            (folder / "files").mkdir()
+            (folder / "files").chmod(0o755)
+            write_entries(made.files, folder / "files")
+
+        folder = cached_folder("probes", key, fill)
+        return Tree(key, folder / "files", mount), _read_map(json.loads((folder / "map.json").read_text()))
+
+    def meter(self) -> Meter | None:
         """Called after `build`. None where the report gives the probes' own figures."""
         return None
 
-    def faults(self, workshop: Workshop) -> list[Fault]:
-        """Called after `build`. Small faults for an audit, in the code that the operations can reach."""
-        return []
+    def descriptions(self) -> Descriptions | None:
+        """What can stand in for the source where only its `layouts` are needed."""
+        return None
 
     def layouts(self, operation: CheckedOperation) -> Layouts:
         return Layouts()
@@ -186,7 +248,8 @@ class Runtime(ABC):
 
     @cached_property
     def _literals(self) -> list[Value]:
-        own = (name for name in self.source if name.endswith(self.suffixes) and not _NOT_OWN_CODE.search(name))
+        suffixes = self.language.suffixes
+        own = (name for name in self.source if name.endswith(suffixes) and not NOT_FOR_HINTS.search(name))
         # A hint ends up in cases, and cases in reports, so none is taken from where passwords are kept.
         private = PrivateFiles(self.bundle.roots[self.side])
         return literals_in(self.source[name].content.decode(errors="replace") for name in own if name not in private)
@@ -213,3 +276,12 @@ class Runtime(ABC):
         if result.status == _NOT_FOUND and errors:
             return Failure(last_lines(errors, 3), is_fatal=True)
         return None
+
+
+def _read_map(stored: dict[str, Any]) -> ProbeMap:
+    branches = [
+        Branch(**{**each, "body": each["body"] and tuple(each["body"]), "comparisons": tuple(each["comparisons"])})
+        for each in stored["branches"]
+    ]
+    comparisons = [Comparison(**each) for each in stored["comparisons"]]
+    return ProbeMap(branches, comparisons, stored["reachable"], stored["left_out"])

@@ -21,7 +21,7 @@ def probed(tmp_path):
         runtime = Side(opened, "legacy", list(opened.operations.values())).runtime
         runtime.dependencies = lambda workshop: []
         runtime.build(None)
-        return runtime.probed(None)
+        return runtime.probed()
 
     return build
 

@@ -11,8 +11,8 @@ from conftest import require
 from modernize.formats.bundle import Bundle
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import OrderedMap, Value
+from modernize.languages.cobol.layouts import Layouts
 from modernize.sandboxes.bindings.driver import Step
-from modernize.sandboxes.bindings.layouts import Layouts
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side

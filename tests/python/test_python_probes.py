@@ -15,7 +15,6 @@ from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.side import Side
-from modernize.sandboxes.workshop import Workshop
 
 NUMBER = 'inputs.n = { type = "integer" }'
 CALL = f'legacy.call = "main.py:run"\nmodern.call = "main.py:run"\n{NUMBER}'
@@ -397,7 +396,7 @@ def test_the_measured_figures_are_those_of_coverage_py(bundle, python):
         cases = [[Step("op", {"n": n})] for n in (0, 2)]
         measured, unrun, again = side.measure([(["op"], cases), (["op"], []), (["op"], cases)])
         assert again == measured and not unrun.covered
-        tool = side.runtime.meter(Workshop(backend, side._layout.installed)).tree
+        tool = side.runtime.meter().tree
         sandbox = Sandbox(backend, replace(side._layout, trees=[*side._layout.trees, tool]))
         command = [side.runtime.version_command()[0], "-c", textwrap.dedent(own_report)]
         done = sandbox.run_one(Job(command, Limits(60, 2**20, 2**30), {"PYTHONPATH": f"/app:{tool.mount}"}))

@@ -9,11 +9,12 @@ from typing import Any
 
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.flow import Flow, TooTangledError, typed_item
-from modernize.languages.cobol.interfaces.lines import Lines, Scope, literal_text
+from modernize.languages.cobol.interfaces.lines import Lines
 from modernize.languages.cobol.interfaces.questions import Answers, Question, Questions
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.interfaces.draft import Operation, Table
 from modernize.languages.interfaces.names import listed
+from modernize.languages.interfaces.templates import Scope, literal_text
 
 MOST_TURNS = 6
 _MOST_CHOICES = 12

@@ -4,7 +4,6 @@ An elementary number is typed as people write it, but ACCEPT keeps no more chara
 group takes the line as its bytes, so a number inside one is written as it is stored.
 """
 
-from dataclasses import dataclass, field
 from decimal import Decimal
 
 from modernize.formats.pictures import Picture, parse_picture
@@ -13,34 +12,9 @@ from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.interfaces.names import identifier
+from modernize.languages.interfaces.templates import Scope, literal_text
 
 _ANY_AMOUNT = parse_picture("9(5)V99")
-
-
-@dataclass
-class Scope:
-    """The inputs of an operation, or the fields of one turn of a loop."""
-
-    prefix: str = ""
-    schemas: Table = field(default_factory=dict)
-    depth: int = 0
-
-    def add(self, name: str, schema: Table) -> str:
-        key = identifier(name, self.schemas)
-        self.schemas[key] = schema
-        return self.prefix + key
-
-    def inner(self, word: str) -> "Scope":
-        return Scope(f"{word}{self.depth + 1 if self.depth else ''}.", depth=self.depth + 1)
-
-    def loop(self, name: str, inner: "Scope", body: str, **sizes: int) -> str:
-        array = self.add(name, {"type": "array", **sizes, "items": {"type": "object", "properties": inner.schemas}})
-        return f"{{% for {inner.prefix[:-1]} in {array} %}}{body}{{% endfor %}}"
-
-
-def literal_text(text: str) -> str:
-    return f"{{{{ {text!r} }}}}" if "{" in text else text
 
 
 def picture_text(item: Item) -> str:

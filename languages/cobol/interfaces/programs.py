@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from modernize.languages.cobol.interfaces.dialogue import add_dialogue
 from modernize.languages.cobol.interfaces.fields import Fields
-from modernize.languages.cobol.interfaces.lines import Lines, Scope
+from modernize.languages.cobol.interfaces.lines import Lines
 from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
+from modernize.languages.cobol.layouts import path_of
 from modernize.languages.cobol.members import members
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item, Storage
@@ -17,7 +18,7 @@ from modernize.languages.interfaces.draft import Operation, Table
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
 from modernize.languages.interfaces.schemas import MOST_ITEMS
-from modernize.sandboxes.bindings.layouts import path_of
+from modernize.languages.interfaces.templates import Scope
 
 _FILE_NAME = re.compile(
     r"""["'`]([\w./-]+\.(?:csv|jsonl?|ndjson|dat|txt|out|rpt|lst|prn|idx|seq|db))["'`]""", re.IGNORECASE

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from modernize.engine.inference.roots import Root, Workshops
+from modernize.formats.entries import Entries
+from modernize.formats.errors import BuildError
 from modernize.languages.cobol.interfaces.calls import Subprogram, add_stubs
 from modernize.languages.cobol.interfaces.facts import Facts, Procedure
 from modernize.languages.cobol.interfaces.fields import Fields
@@ -14,28 +15,25 @@ from modernize.languages.cobol.interfaces.programs import (
     locate_files_of_port,
     takes_a_parm,
 )
+from modernize.languages.cobol.sources import Source, Sources
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.cobol.syntax.statements import ParseError
+from modernize.languages.code import Root
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Function, Interfaces, Route, Script
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
 from modernize.languages.interfaces.scripts import paired_scripts
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
-from modernize.sandboxes.runtimes.cobol_sources import Source, Sources
-from modernize.sandboxes.trees import Entries
-from modernize.sandboxes.workshop import Workshop
 
 _OTHER_DIALECTS = ("-std=ibm", "-std=mf")
-_ENVIRONMENT = {"COB_CC": "gcc", "COB_LIBRARY_PATH": "/cobol/names:/app"}
-"""As the build has it, so that the build finds this reading in the cache."""
 
 
 class CobolSide:
-    def __init__(self, root: Root, workshops: Workshops) -> None:
+    """The programs of a COBOL side that has no manifest."""
+
+    def __init__(self, root: Root) -> None:
         """Raises BuildError if no program compiles."""
-        self._sources, self._need_the_dialect = _examined(root, workshops.of(gnucobol(None)))
-        self.interfaces = Interfaces({"runtime": "gnucobol"}, root.source)
+        self._sources, self._need_the_dialect = _examined(root)
+        self.interfaces = Interfaces({"runtime": "gnucobol"}, root.source, own_operations=self.operations)
         if self._sources.flags:
             self.interfaces.keys["flags"] = self._sources.flags
         self._reached: dict[Source, list[Source]] = {}
@@ -148,12 +146,13 @@ class CobolSide:
         yield operation
 
 
-def _examined(root: Root, workshop: Workshop) -> tuple[Sources, set[str]]:
+def _examined(root: Root) -> tuple[Sources, set[str]]:
     """In the dialect in which most compiles, and the files that do not compile in the default one."""
+    tools = root.tools("gnucobol")
 
     def read(entries: Entries, flags: list[str]) -> Sources:
         sources = Sources(entries, (), [], flags)
-        sources.examine(workshop, f"Reading the {root.side} side's COBOL", _ENVIRONMENT)
+        sources.examine(tools, f"Reading the {root.side} side's COBOL")
         return sources
 
     def failures(sources: Sources) -> dict[str, str]:

@@ -1,33 +1,32 @@
 """Reads a COBOL side from what its compiler's preprocessor printed."""
 
-from modernize.engine.extraction.readers import Builder, NoEntry, Reader, traced
+from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
+from modernize.languages.cobol.layouts import Layouts, path_of
+from modernize.languages.cobol.record_layout import RecordLayout
 from modernize.languages.cobol.rules.execution import Build, World
 from modernize.languages.cobol.rules.filing import Stored
 from modernize.languages.cobol.rules.procedures import Procedures
 from modernize.languages.cobol.rules.structure import Structure
+from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.names import Names
 from modernize.languages.cobol.syntax.statements import ParseError
+from modernize.languages.rules import NoEntry, RuleReader, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
-from modernize.sandboxes.bindings.layouts import Layouts, path_of
-from modernize.sandboxes.bindings.record_layout import RecordLayout
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.runtimes.cobol import CobolRuntime
-from modernize.sandboxes.runtimes.runtime import Runtime
 
 
-class CobolReader(Reader):
-    runtime: CobolRuntime
+class CobolReader(RuleReader):
+    """Reads rules from the programs that each operation can call."""
 
-    def __init__(self, runtime: Runtime, build: Builder) -> None:
-        super().__init__(runtime, build)
-        build()
+    def __init__(self, parsed: ParsedCobol) -> None:
+        super().__init__()
+        self._parsed = parsed
 
     def analyze(self, given: Given) -> Analysis:
-        if given.binding.kind not in self.runtime.kinds:
+        if not (unit := self._parsed.units.get(given.operation.name)):
             raise NoEntry
-        sources, layouts = self.runtime.sources(given.operation), self.runtime.layouts(given.operation)
+        sources, layouts = unit.sources, self._parsed.layouts(given.operation)
         wanted = str(given.binding.keys.call or "").strip().upper()
         outermost = [program for program in sources[0].programs if not program.nested and not program.is_function]
         called = (each for each in outermost if wanted in (each.name.upper(), *(e.name.upper() for e in each.entries)))
@@ -42,21 +41,19 @@ class CobolReader(Reader):
                         raise BuildError(f"{problem}, so no rules can be read from {program.name}.") from None
                     notes.append(f"{program.name} was left out: {problem}.")
         structures = {
-            name: Structure(each, self._path, is_entry=name == entry.name) for name, each in procedures.items()
+            name: Structure(each, self._parsed.sources.own_path, is_entry=name == entry.name)
+            for name, each in procedures.items()
         }
         for structure in structures.values():
             structure.link(structures)
         run = Run()
         if wanted in ("", entry.name.upper()):
-            build = Build(layouts.dialect, self.runtime.flags(), _stored_files(given.operation, layouts))
+            build = Build(layouts.dialect, self._parsed.flags(), _stored_files(given.operation, layouts))
             run = traced(lambda: World(given, build, procedures, entry.name).run(), run, notes)
         else:
             notes.append("it starts at an ENTRY, so its rules have no predicates.")
         limits = [limit for structure in structures.values() for limit in structure.limits()]
         return Analysis(structures[entry.name].entry, run, limits, notes)
-
-    def _path(self, file: str) -> str:
-        return self.runtime.own_path(file)
 
 
 def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, Stored]:

@@ -3,13 +3,18 @@
 import ast
 import posixpath
 import re
+from contextlib import suppress
 
-from modernize.engine.inference.roots import Root
+from modernize.languages.code import Root
 from modernize.languages.interfaces.definitions import Definitions, dotted
 from modernize.languages.interfaces.functions import functions_of, run_file, script_of
 from modernize.languages.interfaces.interfaces import Interfaces, Route, View, new_input
+from modernize.languages.interfaces.pieces import Piece, whole_files
+from modernize.languages.own_code import FRAMEWORK_SCAFFOLD
 from modernize.languages.php.interfaces.lowering import lowered
+from modernize.languages.php.interfaces.pieces import php_pieces
 from modernize.languages.php.interfaces.versions import DIALECTS, php_keys
+from modernize.languages.php.syntax.lexer import PhpSyntaxError
 
 _VIEW = {
     "cakephp1.2": re.compile(r"(?:app/)?views/(?!(?:layouts|elements|errors|helpers|scaffolds|themed)/)(\w+/\w+)\.ctp"),
@@ -47,6 +52,16 @@ def php_interfaces(root: Root) -> Interfaces:
     _add_pages_and_scripts(found, root, code)
     _set_guarded_files_aside(found, root)
     return found
+
+
+def pieces_of_side(root: Root) -> list[Piece]:
+    keys, files = php_keys(root), set(root.files)
+    pieces: list[Piece] = []
+    for file in root.files:
+        with suppress(PhpSyntaxError, RecursionError):
+            pieces += php_pieces(file, root.entries[file].content.decode("latin-1"), DIALECTS[keys["runtime"]], files)
+    own = [piece for piece in pieces if not ("framework" in keys and FRAMEWORK_SCAFFOLD.match(piece.file))]
+    return [*own, *whole_files(root, pieces)]
 
 
 def _set_guarded_files_aside(found: Interfaces, root: Root) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 
-from modernize.engine.inference.roots import Root
+from modernize.languages.code import Root
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.php.syntax.lexer import Dialect
 

@@ -3,34 +3,31 @@
 import posixpath
 import re
 
-from modernize.engine.extraction.readers import Builder, NoEntry, Reader, named_by_command, traced
 from modernize.formats.bindings import Binding
+from modernize.formats.entries import CODE
+from modernize.formats.errors import BuildError
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.files import conventions
 from modernize.languages.php.rules.lowering import Lowering
+from modernize.languages.php.side import ParsedPhp
 from modernize.languages.php.syntax.lexer import PhpSyntaxError
+from modernize.languages.rules import NoEntry, RuleReader, named_by_command, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import Structure
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.runtimes.php import PhpRuntime
-from modernize.sandboxes.runtimes.php_probes import dialect_of, own_files
-from modernize.sandboxes.runtimes.runtime import Runtime
-from modernize.sandboxes.trees import CODE
 
 _NOT_FOLLOWED = "the way to its code is not followed, so its rules have no predicates."
 
 
-class PhpReader(Reader):
-    runtime: PhpRuntime
+class PhpReader(RuleReader):
+    """Reads rules from the functions, pages and views that each operation can reach."""
 
-    def __init__(self, runtime: Runtime, build: Builder) -> None:
-        super().__init__(runtime, build)
-        if runtime.keys.build:
-            build()
-        source, self._dialect = runtime.built_source(), dialect_of(runtime, is_wasm=self.runtime.is_wasm)
+    def __init__(self, parsed: ParsedPhp) -> None:
+        super().__init__()
+        self._code, self._dialect = parsed.code, parsed.dialect
+        source = parsed.code.built
         self._files: dict[str, tree.Function] = {}
-        for path in sorted(filter(own_files(runtime, source), source)):
+        for path in parsed.own_files:
             try:
                 self._files[path] = Lowering(path, f"{CODE}/{path}", source[path].content, self._dialect).file
             except PhpSyntaxError as problem:
@@ -46,7 +43,7 @@ class PhpReader(Reader):
 
     def analyze(self, given: Given) -> Analysis:
         binding, structure = given.binding, Structure(self._files, conventions(self._files))
-        if binding.kind == "http" and self.runtime.keys.framework:
+        if binding.kind == "http" and self._code.keys.framework:
             return Analysis(structure.entry(self._actions(binding), self._all_classes()), Run(), [], [_NOT_FOLLOWED])
         path, name = self._start(binding)
         if path in self.unread:
@@ -83,7 +80,7 @@ class PhpReader(Reader):
         if binding.kind == "http":
             root, path = keys.docroot or ".", re.sub(r"(?<=\.php)/.*", "", _path_of(binding))
             pages = (posixpath.normpath(f"{root}/{each}") for each in (path, f"{path}/index.php", "index.php"))
-            return next((page for page in pages if page in self.runtime.built_source() and "." in page[1:]), ""), ""
+            return next((page for page in pages if page in self._code.built and "." in page[1:]), ""), ""
         path, _, name = str(keys.program or keys.call).strip().partition(":")
         return posixpath.normpath(path), name
 

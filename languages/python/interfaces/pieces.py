@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from modernize.languages.interfaces.definitions import FunctionNode, dotted, last_name
 from modernize.languages.interfaces.pieces import ANY_OBJECT, Kind, Mention, Piece
-from modernize.languages.interfaces.runtime_changes import (
+from modernize.languages.python.interfaces.changes import (
     changed_in_python_3,
     dropped_imports,
     is_outdated_method,

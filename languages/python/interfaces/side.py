@@ -4,18 +4,21 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import PurePosixPath
 
-from modernize.engine.inference.roots import Root, Workshops
+from modernize.formats.errors import BuildError, last_lines
+from modernize.languages.code import Root
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.functions import functions_of, parameters_of, result_of, run_file, script_of
 from modernize.languages.interfaces.interfaces import Interfaces, Route, Script
+from modernize.languages.interfaces.pieces import Piece, whole_files
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.usage import Usage
 from modernize.languages.python.interfaces.openapi import METHODS, OpenApi
+from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
-from modernize.sandboxes.errors import BuildError, last_lines
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
@@ -25,10 +28,21 @@ _SETTING_UP = re.compile(
 )
 
 
-def python_interfaces(root: Root, workshops: Workshops) -> Interfaces:
-    source = PythonSource(root, workshops)
+@lru_cache(maxsize=2)
+def source_of(root: Root) -> PythonSource:
+    """Kept for both sides of a bundle, whose interfaces and pieces are read from the same trees."""
+    return PythonSource(root)
+
+
+def pieces_of_side(root: Root, ported_from: str) -> list[Piece]:
+    pieces = list(python_pieces(source_of(root).modules, bytes_are_text=ported_from == "python2.7"))
+    return [*pieces, *whole_files(root, pieces)]
+
+
+def python_interfaces(root: Root) -> Interfaces:
+    source = source_of(root)
     code = Definitions(source.modules)
-    found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code), doubt=source.doubt)
+    found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code))
     if unread := [file for file in root.files if file not in source.modules]:
         found.obstacles |= dict.fromkeys(unread, f"{source.runtime} cannot parse it")
         found.scripts += [Script(file, is_certain=False) for file in unread]

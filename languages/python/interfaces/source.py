@@ -7,13 +7,11 @@ import shlex
 import warnings
 from typing import Any, get_args
 
-from modernize.engine.inference.roots import Root, Workshops
-from modernize.formats.bundle import Bundle
-from modernize.formats.manifest import Manifest, RuntimeName
-from modernize.sandboxes.backend import RUNNERS
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.runtimes.python import PythonRuntime
-from modernize.sandboxes.trees import CODE, SUPPORT, key_of, read_folder, store
+from modernize.formats.entries import SUPPORT
+from modernize.formats.errors import BuildError
+from modernize.formats.manifest import RuntimeName
+from modernize.languages.code import Root
+from modernize.languages.python.side import interpreter_of
 
 _DEFAULT_VERSION = (3, 12)
 _SERIES = [int(name.removeprefix("python3.")) for name in get_args(RuntimeName) if name.startswith("python3.")]
@@ -33,9 +31,8 @@ _FIELDS_THAT_ARE_LISTS = ("posonlyargs", "kwonlyargs", "kw_defaults", "handlers"
 
 
 class PythonSource:
-    def __init__(self, root: Root, workshops: Workshops) -> None:
+    def __init__(self, root: Root) -> None:
         self._root = root
-        self._workshops = workshops
         self.modules = {file: tree for file in root.files if (tree := _parsed(root.entries[file].content))}
         unparsed = [file for file in root.files if file not in self.modules]
         named = _named_version(root)
@@ -75,26 +72,11 @@ class PythonSource:
         return self._describe(self.runtime, ["api", f"{file}:{name}"], f"Reading the {self._root.side} side's API")
 
     def _describe(self, name: str, arguments: list[str], task: str) -> Any:
-        root, imports = self._root, arguments[0] == "api"
-        side = {"runtime": name, "root": "."}
-        tables = {"legacy": side, "modern": side, "operations": {"none": {"command": ["true"]}}}
-        runtime = PythonRuntime(
-            Bundle(root.folder, manifest=Manifest.model_validate(tables)), root.side, root.entries, []
-        )
-        workshop = self._workshops.of(runtime.toolchain())
-        trees = [*(runtime.dependencies(workshop) if imports else []), store(root.entries, CODE)]
-        script = shlex.join([runtime.version_command()[0], "-B", f"{SUPPORT}/python/describe.py", *arguments])
-        # The cache would not otherwise notice another version of the script.
-        settings = {
-            "MODERNIZE_RUNNERS": key_of(read_folder(RUNNERS / "python")),
-            **(runtime.environment() if imports else {}),
-        }
-        path = (
-            workshop.make(task, script, {}, "/described", trees=trees, environment=settings).folder / "described.json"
-        )
+        script = shlex.join([interpreter_of(name), "-B", f"{SUPPORT}/python/describe.py", *arguments])
+        made = self._root.tools(name).run_tool(task, script, {}, with_dependencies=arguments[0] == "api")
         try:
-            return json.loads(b"" if path.is_symlink() else path.read_bytes())
-        except (OSError, ValueError, RecursionError):
+            return json.loads(made["described.json"].content)
+        except (KeyError, ValueError, RecursionError):
             raise BuildError(f"{task} gave nothing that can be read.") from None
 
 

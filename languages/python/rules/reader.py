@@ -3,43 +3,29 @@
 import json
 from functools import partial
 
-from modernize.engine.extraction.readers import Builder, Reader, named_by_command, traced
+from modernize.formats.errors import BuildError
 from modernize.languages.python.rules.execution import Execution
 from modernize.languages.python.rules.lowering import Lowering
 from modernize.languages.python.rules.modules import Modules
 from modernize.languages.python.rules.trees import rebuilt
+from modernize.languages.python.side import ParsedPython
+from modernize.languages.rules import RuleReader, named_by_command, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import Structure
-from modernize.sandboxes.backend import RUNNERS
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.jobs import Entry
-from modernize.sandboxes.runtimes.python import PythonRuntime
-from modernize.sandboxes.runtimes.python_probes import own_files
-from modernize.sandboxes.runtimes.runtime import Runtime
-from modernize.sandboxes.trees import SUPPORT, key_of, read_folder
 
 
-class PythonReader(Reader):
-    runtime: PythonRuntime
+class PythonReader(RuleReader):
+    """Reads rules from the scripts, functions and routes that each operation can reach."""
 
-    def __init__(self, runtime: Runtime, build: Builder) -> None:
-        super().__init__(runtime, build)
-        workshop, is_python_2 = build(), runtime.keys.runtime == "python2.7"
-        self._strings = runtime.keys.strings if is_python_2 else None
-        self._entries = self.runtime.entries()
-        paths = sorted({*own_files(runtime.built_source()), *(entry.file for entry in self._entries.values())})
-        made = workshop.make(
-            "Reading the legacy side's Python",
-            f"{runtime.version_command()[0]} -B -E -s {SUPPORT}/python/syntax_trees.py files.json",
-            {"files.json": Entry(json.dumps(paths).encode())},
-            "/trees",
-            trees=[runtime.code],
-            # The cache would not otherwise notice another version of the script.
-            environment={"MODERNIZE_RUNNERS": key_of(read_folder(RUNNERS / "python"))},
-        )
+    def __init__(self, parsed: ParsedPython) -> None:
+        super().__init__()
+        is_python_2 = parsed.code.keys.runtime == "python2.7"
+        self._strings = parsed.code.keys.strings if is_python_2 else None
+        self._entries = parsed.entries
+        made = parsed.run_on_own_files("Reading the legacy side's Python", "syntax_trees.py")
         self._files: dict[str, tree.Function] = {}
-        for path, stored in json.loads(made.entries()["trees.json"].content).items():
+        for path, stored in json.loads(made["trees.json"].content).items():
             if isinstance(stored, str):
                 self.unread[path] = stored
                 continue

@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
-from modernize.formats.bindings import Binding, Kind
 from modernize.formats.descriptions import Description, Descriptions
-from modernize.formats.operations import CheckedOperation
+from modernize.formats.entries import LINK_MODE, Entry
+from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.languages.cobol.dialect import Dialect
+from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.cobol.side import ParsedCobol, examined
+from modernize.languages.cobol.sources import Source, Sources
+from modernize.languages.cobol.suffixes import COPYBOOK_SUFFIXES
 from modernize.languages.cobol.syntax.programs import Program, parse_programs
 from modernize.languages.cobol.syntax.tokens import QUOTED
-from modernize.sandboxes.bindings.layouts import Layouts
-from modernize.sandboxes.jobs import LINK_MODE, Entry
-from modernize.sandboxes.runtimes.cobol import CobolRuntime
-from modernize.sandboxes.runtimes.cobol_copybooks import records_named_by
-from modernize.sandboxes.runtimes.cobol_sources import COPYBOOK_SUFFIXES, Source, Sources
-from modernize.sandboxes.workshop import Workshop
+from modernize.languages.code import SideCode
 
 _CODE = r"^(?![^\n]{6}[*/])(?:(?!\*>)[^\n])*?(?<![-\w])"
 """The start of a line, up to a word that is not in a comment."""
@@ -39,41 +39,29 @@ def _data_alone(entry: Entry, members: Collection[str]) -> Entry:
     return Entry(text.encode("latin-1"))
 
 
-class CobolReader(CobolRuntime):
+def describe_unrun(code: SideCode) -> Descriptions:
     """Only cobc's reading of the source takes place in a sandbox. Nothing is compiled."""
-
-    def bindings(self, kind: Kind | None = None) -> list[Binding]:
-        return []
-
-    def describe(self, workshop: Workshop) -> Descriptions:
-        files = dict(self.source)
-        folders = [self._copybook_folder(folder, number, files) for number, folder in enumerate(self.keys.copybooks)]
-        self._examine(workshop, files, folders)
-        if unsound := [path for path, source in self._sources.by_path.items() if source.problem]:
-            members = {PurePosixPath(name).stem.upper() for name in files}
-            copybooks = (name for name in files if name.lower().endswith(COPYBOOK_SUFFIXES))
-            readable = (name for name in (*unsound, *copybooks) if files[name].mode != LINK_MODE)
-            files |= {name: _data_alone(files[name], members) for name in readable}
-            self._examine(workshop, files, folders)
-        self._copybook_readers = self._read_copybooks(workshop, files, folders)
-        return descriptions_of(self)
-
-    def _examine(self, workshop: Workshop, files: dict[str, Entry], folders: list[str]) -> None:
-        keys = (each.bindings["legacy"].keys for each in self.operations if "legacy" in each.bindings)
-        self._sources = Sources(files, {each.program for each in keys if each.program}, folders, self.keys.flags)
-        self._sources.examine(workshop, "Reading the legacy side's COBOL", self.environment())
+    sources = examined(code)
+    if unsound := [path for path, source in sources.by_path.items() if source.problem]:
+        files = code.built
+        members = {PurePosixPath(name).stem.upper() for name in files}
+        copybooks = (name for name in files if name.lower().endswith(COPYBOOK_SUFFIXES))
+        readable = (name for name in (*unsound, *copybooks) if files[name].mode != LINK_MODE)
+        code = replace(code, built={**files, **{name: _data_alone(files[name], members) for name in readable}})
+        sources = examined(code)
+    return descriptions_of(ParsedCobol(code, sources, {}))
 
 
-def descriptions_of(runtime: CobolRuntime) -> Descriptions:
-    """For a side that has been built, or only read."""
-    sound = [source for source in runtime._sources.by_path.values() if not source.problem]
-    reached = {each.name: _reached(runtime._sources, each) or sound for each in runtime.operations}
-    records = records_named_by(runtime.operations)
-    holders = (source for source in (*sound, *runtime._copybook_readers) if any(map(source.has_record, records)))
+def descriptions_of(parsed: ParsedCobol) -> Descriptions:
+    operations, flags = parsed.code.operations, parsed.code.keys.flags
+    sound = [source for source in parsed.sources.by_path.values() if not source.problem]
+    reached = {each.name: _reached(parsed.sources, each) or sound for each in operations}
+    records = records_named_by(operations)
+    holders = (source for source in (*sound, *parsed.copybook_readers) if any(map(source.has_record, records)))
     sources = list(dict.fromkeys([*(source for own in reached.values() for source in own), *holders]))
     return Descriptions(
-        flags=runtime.keys.flags,
-        sources=[_description(source, runtime.keys.flags) for source in sources],
+        flags=flags,
+        sources=[_description(source, flags) for source in sources],
         operations={name: [sources.index(source) for source in own] for name, own in reached.items()},
     )
 

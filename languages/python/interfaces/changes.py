@@ -1,4 +1,4 @@
-"""What a newer Python or PHP has dropped or reads differently, so that the same text is not the same code."""
+"""What Python 3 has dropped or reads differently, so that the same text is not the same code."""
 
 import ast
 import re
@@ -44,19 +44,6 @@ _SUCCESSORS = {
 """Each method of Python 2, and the one without which it does something else in Python 3."""
 _ONCE_LISTS = _any_of("map filter zip range .keys .values .items")
 _TAKE_ANY_ITERABLE = _any_of("list tuple set frozenset dict sorted sum min max any all enumerate join extend")
-
-_CHANGES_OF_PHP = (
-    ((5, 4), r"session_(?:register|unregister|is_registered)|import_request_variables|sqlite_\w+", ""),
-    ((5, 4), r"html(?:specialchars|entities|_entity_decode)", r"\$HTTP_[A-Z]+_VARS|(?:break|continue) \$"),
-    ((7, 0), r"m[sy]sql_\w+|eregi?(?:_replace)?|spliti?|sql_regcase|call_user_method\w*", r"= & new\b"),
-    ((7, 0), r"set_magic_quotes_runtime", r"\$ \$\w+ \[|-> \$\w+ \["),
-    ((7, 1), r"mt_srand|srand", ""),
-    ((7, 2), r"mcrypt_\w+", ""),
-    ((8, 0), r"each|create_function|money_format|get_magic_quotes_\w+|ezmlm_hash|hebrevc|fgetss", r"\$\w+ \{"),
-    ((8, 0), r"convert_cyr_string|restore_include_path", r"\$php_errormsg|[=!]= (?:0|'')(?!\S)"),
-    ((8, 1), r"html(?:specialchars|entities|_entity_decode)", ""),
-)
-"""A version, the functions that it dropped or changed, and other code of which it did."""
 
 
 def names_bound_in(body: list[ast.stmt]) -> set[str]:
@@ -142,11 +129,3 @@ def _is_float(node: ast.expr) -> bool:
         case ast.BinOp(left=left, right=right):
             return any(_is_float(each) for each in (left, right) if not isinstance(each, ast.BinOp))
     return False
-
-
-def changed_in_php(code: str, old: tuple[int, ...], new: tuple[int, ...]) -> Iterator[str]:
-    """`code` has a space between its tokens, and nothing inside its strings."""
-    for version, functions, other in _CHANGES_OF_PHP:
-        if old < version <= new:
-            yield from re.findall(rf"(?<!-> )(?<!:: )(?<!function )(?<!new )(?<!\S)\\?({functions}) \(", code)
-            yield from (found.replace(" ", "") for found in re.findall(other, code) if found)

@@ -9,17 +9,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from modernize.formats.entries import LINK_MODE, Entries, Entry
+from modernize.formats.errors import BuildError
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.raw_source import embedded_statements, looks_free_format, program_ids
+from modernize.languages.cobol.suffixes import COPYBOOK_SUFFIXES, PROGRAM_SUFFIXES
 from modernize.languages.cobol.syntax.procedure_division import Call
 from modernize.languages.cobol.syntax.programs import Program, parse_programs
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.jobs import LINK_MODE, Entry
-from modernize.sandboxes.trees import Entries
-from modernize.sandboxes.workshop import Workshop
+from modernize.languages.code import Tools
 
-PROGRAM_SUFFIXES = (".cbl", ".cob", ".cobol", ".cb2", ".pco", ".sqb")
-COPYBOOK_SUFFIXES = (".cpy", ".copy", ".cpb", ".cbk", ".dcl", ".inc")
 SOURCE_FOLDER = "source"
 C_OPTIONS = ("-A", "-Wno-incompatible-pointer-types")
 """From version 14, gcc would refuse the C that cobc writes for a CALL of a nested program with operands."""
@@ -45,6 +43,8 @@ _MENDS = {
 
 @dataclass(eq=False)
 class Source:
+    """One file of programs."""
+
     path: str
     text: str
     number: int
@@ -93,6 +93,8 @@ def _tidied(content: bytes) -> bytes:
 
 
 class Sources:
+    """A side's COBOL files, as cobc is given them."""
+
     def __init__(
         self, files: Entries, named: Collection[str], copybook_folders: Sequence[str], flags: Sequence[str]
     ) -> None:
@@ -166,7 +168,7 @@ class Sources:
         wide = [["-ftext-column=255"]] if _WIDE_LINE.search(source.text) and "text-column" not in given else []
         return [["-free"], *tabs, *wide] if looks_free_format(source.text) else [*tabs, *wide, ["-free"]]
 
-    def examine(self, workshop: Workshop, task: str, environment: dict[str, str]) -> None:
+    def examine(self, tools: Tools, task: str) -> None:
         """Has cobc try each way to read each source until one compiles, and keeps the preprocessed text."""
         lines = [f"cd {SOURCE_FOLDER}"]
         for source in self.by_path.values():
@@ -179,7 +181,7 @@ class Sources:
             lines.append(" || ".join([*attempts, "true"]))
         script = "\n".join(["cobc --version", *lines, f"cd .. && rm -r {SOURCE_FOLDER}"])
         files = {**self.staged(), "examine.sh": Entry(script.encode())}
-        made = workshop.make(task, ". ./examine.sh", files, "/cobol", environment=environment).entries()
+        made = tools.run_tool(task, ". ./examine.sh", files)
         for source in self.by_path.values():
             if way := made.get(f"{source.number}.way"):
                 source.options = self._ways_to_read(source)[int(way.content)]

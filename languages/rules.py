@@ -1,4 +1,4 @@
-"""Hands each language's analysis what it needs from the built side."""
+"""What reads the rules out of a parsed side, and what the languages' readers share."""
 
 import posixpath
 import re
@@ -7,16 +7,8 @@ from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from modernize.formats.bindings import Binding
-from modernize.formats.operations import CheckedOperation
-from modernize.formats.schemas import RecordSchemas
+from modernize.formats.entries import CODE
 from modernize.languages.symbolic.analysis import Analysis, Given
-from modernize.sandboxes.runtimes.runtime import Runtime
-from modernize.sandboxes.trees import CODE
-from modernize.sandboxes.workshop import Workshop
-
-Builder = Callable[[], Workshop]
-"""Builds the side, which opens a sandbox."""
-
 
 Result = TypeVar("Result")
 
@@ -25,14 +17,12 @@ class NoEntry(Exception):
     """The binding does not tell where the operation's code starts."""
 
 
-class Reader(ABC):
-    def __init__(self, runtime: Runtime, build: Builder) -> None:
-        self.runtime = runtime
+class RuleReader(ABC):
+    """Finds the decisions and formulas behind each operation of one side."""
+
+    def __init__(self) -> None:
         self.unread: dict[str, str] = {}
         """The files that could not be parsed, each with the reason."""
-
-    def records(self, operation: CheckedOperation) -> RecordSchemas:
-        return self.runtime.layouts(operation).schema
 
     @abstractmethod
     def analyze(self, given: Given) -> Analysis:

@@ -1,25 +1,19 @@
-"""The programs and routes of a Node or Java side. They run as processes, so their names are all that is needed."""
+"""The programs and routes of a Node side. They run as processes, so their names are all that is needed."""
 
 import json
 import posixpath
 import re
 from contextlib import suppress
 
-from modernize.engine.inference.roots import Root
+from modernize.languages.code import Root
 from modernize.languages.interfaces.interfaces import Interfaces, Route, Script, new_input
 from modernize.languages.interfaces.shapes import Shape
 
-_JAVA_MAIN = re.compile(r"\bvoid\s+main\s*\(")
 _IMPORT = re.compile(r"""(?:require\s*\(|from|import)\s*["'](\.[^"']*)["']""")
 _NODE_MAIN = re.compile(r"process\.(stdin|argv)|require\.main|readline|readFileSync|^#!|^main\(", re.MULTILINE)
 _ROUTE = re.compile(r"""\b(?:app|router|server)\.(get|post|put|patch|delete)\(\s*["'`](/[^"'`]*)""")
 _BODY_FIELDS = re.compile(r"\{([\w\s,]*)\}\s*=\s*\w+\.(body|query)\b|\b\w+\.(body|query)\.(\w+)")
 _REPLY = re.compile(r"\.(?:json|send)\(\s*\{([^{}]*)\}")
-
-
-def java_interfaces(root: Root) -> Interfaces:
-    scripts = [Script(file) for file in root.files if _JAVA_MAIN.search(root.text(file))]
-    return Interfaces({"runtime": "java"}, root.source, scripts=scripts)
 
 
 def node_interfaces(root: Root) -> Interfaces:
@@ -52,8 +46,9 @@ def _routes(text: str, server: str) -> list[Route]:
         route.request.json = new_input("body") if ".body" in handler else None
         for names, table, other_table, name in _BODY_FIELDS.findall(handler):
             owner = route.request.json if "body" in (table, other_table) else route.request.query
-            for key in re.findall(r"\w+", names or name) if owner else ():
-                owner.field(key)  # type: ignore[union-attr]
+            if owner:
+                for key in re.findall(r"\w+", names or name):
+                    owner.field(key)
         replies = [re.findall(r"(?:^|,)\s*(\w+)\s*(?=[:,]|$)", entries) for entries in _REPLY.findall(handler)]
         route.result.fields = {key: Shape(key) for key in max(replies, key=len, default=[])}
         routes.append(route)

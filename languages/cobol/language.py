@@ -1,0 +1,60 @@
+"""COBOL."""
+
+from typing import TYPE_CHECKING
+
+from modernize.formats.entries import Entries
+from modernize.languages.cobol.suffixes import PROGRAM_SUFFIXES
+from modernize.languages.code import Root, SideCode, interpreter_named_by
+from modernize.languages.language import Instrumented, Language
+
+if TYPE_CHECKING:
+    from modernize.languages.cobol.side import ParsedCobol
+    from modernize.languages.interfaces.interfaces import Interfaces
+    from modernize.languages.interfaces.pieces import Piece
+    from modernize.languages.rules import RuleReader
+
+
+class Cobol(Language["ParsedCobol"]):
+    """COBOL, as GnuCOBOL's preprocessor prints it."""
+
+    name = "COBOL"
+    suffixes = PROGRAM_SUFFIXES
+    has_rules = True
+    needs_tools = True
+    has_records = True
+    has_copybooks = True
+    is_ported_to_itself = False
+
+    def parse(self, code: SideCode) -> "ParsedCobol":
+        from modernize.languages.cobol.side import parse_cobol
+
+        return parse_cobol(code)
+
+    def instrument(self, parsed: "ParsedCobol") -> Instrumented:
+        from modernize.languages.cobol.probing import instrumented
+
+        return instrumented(parsed)
+
+    def rules(self, parsed: "ParsedCobol") -> "RuleReader":
+        from modernize.languages.cobol.rules.reader import CobolReader
+
+        return CobolReader(parsed)
+
+    def recognizes(self, text: str) -> bool:
+        from modernize.languages.cobol.raw_source import program_ids
+
+        return not interpreter_named_by(text) and bool(program_ids(text))
+
+    def precedence(self, side: str, entries: Entries) -> int:
+        """Old COBOL comes with tools in other languages, which may be larger than it."""
+        return 1 if side == "legacy" else 0
+
+    def interfaces(self, root: Root) -> "Interfaces":
+        from modernize.languages.cobol.interfaces.side import CobolSide
+
+        return CobolSide(root).interfaces
+
+    def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
+        from modernize.languages.cobol.interfaces.pieces import cobol_pieces
+
+        return cobol_pieces(root)

@@ -1,0 +1,1 @@
+"""Java, whose programs run as processes."""

@@ -1,0 +1,1 @@
+"""JavaScript, whose programs run as processes."""

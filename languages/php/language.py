@@ -1,0 +1,67 @@
+"""PHP."""
+
+from typing import TYPE_CHECKING
+
+from modernize.languages.code import Root, SideCode, interpreter_named_by
+from modernize.languages.faults import Fault
+from modernize.languages.language import Instrumented, Language
+
+if TYPE_CHECKING:
+    from modernize.languages.interfaces.interfaces import Interfaces
+    from modernize.languages.interfaces.pieces import Piece, Upgrade
+    from modernize.languages.php.side import ParsedPhp
+    from modernize.languages.rules import RuleReader
+
+
+class Php(Language["ParsedPhp"]):
+    """PHP from 5.2 on, read by our own parser."""
+
+    name = "PHP"
+    suffixes = (".php", ".ctp", ".inc", ".phtml", ".thtml")
+    has_rules = True
+    has_faults = True
+    compares_loosely = True
+    uncaught_exit = 255
+
+    def parse(self, code: SideCode) -> "ParsedPhp":
+        from modernize.languages.php.side import ParsedPhp
+
+        return ParsedPhp(code, self.suffixes)
+
+    def instrument(self, parsed: "ParsedPhp") -> Instrumented:
+        from modernize.languages.php.probing import instrumented
+
+        return instrumented(parsed)
+
+    def rules(self, parsed: "ParsedPhp") -> "RuleReader":
+        from modernize.languages.php.rules.reader import PhpReader
+
+        return PhpReader(parsed)
+
+    def faults(self, parsed: "ParsedPhp") -> list[Fault]:
+        from modernize.languages.php.probing import reachable_faults
+
+        return reachable_faults(parsed)
+
+    def recognizes(self, text: str) -> bool:
+        return interpreter_named_by(text).startswith("php")
+
+    def interfaces(self, root: Root) -> "Interfaces":
+        from modernize.languages.php.interfaces.side import php_interfaces
+
+        return php_interfaces(root)
+
+    def doubt(self, root: Root, port_runtime: str | None) -> str:
+        from modernize.languages.php.interfaces.versions import doubt_about_php
+
+        return doubt_about_php(root, port_runtime)
+
+    def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
+        from modernize.languages.php.interfaces.side import pieces_of_side
+
+        return pieces_of_side(root)
+
+    def outdated(self, piece: "Piece", counterparts: "list[Piece]", upgrade: "Upgrade") -> set[str]:
+        from modernize.languages.php.interfaces.changes import outdated_in
+
+        return outdated_in(piece, upgrade)

@@ -1,0 +1,65 @@
+"""Python."""
+
+from typing import TYPE_CHECKING
+
+from modernize.languages.code import Root, SideCode, interpreter_named_by
+from modernize.languages.faults import Fault
+from modernize.languages.language import Instrumented, Language
+from modernize.languages.python.side import ParsedPython
+
+if TYPE_CHECKING:
+    from modernize.languages.interfaces.interfaces import Interfaces
+    from modernize.languages.interfaces.pieces import Piece, Upgrade
+    from modernize.languages.rules import RuleReader
+
+
+class Python(Language[ParsedPython]):
+    """Python 2.7 and 3, read by the side's own interpreter."""
+
+    name = "Python"
+    suffixes = (".py",)
+    has_rules = True
+    has_faults = True
+    needs_tools = True
+    uncaught_exit = 1
+
+    def parse(self, code: SideCode) -> ParsedPython:
+        return ParsedPython(code)
+
+    def instrument(self, parsed: ParsedPython) -> Instrumented:
+        return parsed.instrumented
+
+    def rules(self, parsed: ParsedPython) -> "RuleReader":
+        from modernize.languages.python.rules.reader import PythonReader
+
+        return PythonReader(parsed)
+
+    def faults(self, parsed: ParsedPython) -> list[Fault]:
+        from modernize.languages.python.faults import python_faults
+
+        source = parsed.code.built
+        lines = parsed.reachable_lines()
+        return [fault for file in lines for fault in python_faults(file, source[file].content, lines[file])]
+
+    def recognizes(self, text: str) -> bool:
+        return interpreter_named_by(text).startswith("python")
+
+    def interfaces(self, root: Root) -> "Interfaces":
+        from modernize.languages.python.interfaces.side import python_interfaces
+
+        return python_interfaces(root)
+
+    def doubt(self, root: Root, port_runtime: str | None) -> str:
+        from modernize.languages.python.interfaces.side import source_of
+
+        return source_of(root).doubt
+
+    def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
+        from modernize.languages.python.interfaces.side import pieces_of_side
+
+        return pieces_of_side(root, ported_from)
+
+    def outdated(self, piece: "Piece", counterparts: "list[Piece]", upgrade: "Upgrade") -> set[str]:
+        if upgrade.old != "python2.7":
+            return set()
+        return {each for other in counterparts for each in piece.outdated & other.outdated}
