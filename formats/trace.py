@@ -115,6 +115,11 @@ class Trace:
             return not isinstance(status, int) or status >= 400
         return self.failure is not None or self.channels.get("error") is not None
 
+    @property
+    def is_server_error(self) -> bool:
+        status = self.channels.get("status")
+        return isinstance(status, int) and status >= 500
+
     def scope(self, inputs: dict[str, Value]) -> dict[str, Value]:
         """What an expression over the inputs and this trace reads."""
         return {**dict.fromkeys(CHANNELS), **self.channels, "trace": self.channels, **inputs}

@@ -5,39 +5,47 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
+from typing import TypeVar
 
-Pair = tuple[int | None, int | None]
+T = TypeVar("T")
+IndexPair = tuple[int | None, int | None]
+"""An index into each sequence. None stands for an item that one of them lacks."""
 Likeness = Callable[[int, int], float]
 
 _MOST_CELLS = 10_000
-"""A gap between equal items is paired by likeness up to this size, and in order above it."""
+"""A gap between equal items is paired by likeness up to this many pairs, which are all tried, and in order above it."""
 _MOST_REPEATS = 8
+"""An item that is more frequent, such as a blank line, is no anchor: it would often be tied to the wrong twin."""
 
 
-def aligned(first: Sequence[Hashable], second: Sequence[Hashable], likeness: Likeness) -> Iterator[Pair]:
-    """Indexes into both, in order. `likeness` goes from 0 to 1. The time is near linear."""
-    start, end = 0, 0
-    shortest = min(len(first), len(second))
+def common_ends(first: Sequence[object], second: Sequence[object]) -> tuple[int, int]:
+    """How many items the two share at their start, and how many more at their end."""
+    start, end, shortest = 0, 0, min(len(first), len(second))
     while start < shortest and first[start] == second[start]:
-        yield start, start
         start += 1
     while start + end < shortest and first[-1 - end] == second[-1 - end]:
         end += 1
+    return start, end
+
+
+def aligned(first: Sequence[Hashable], second: Sequence[Hashable], likeness: Likeness) -> Iterator[IndexPair]:
+    """Indexes into both, in order. `likeness` goes from 0 to 1. The time is near linear."""
+    start, end = common_ends(first, second)
+    lefts, rights = range(start, len(first) - end), range(start, len(second) - end)
+    yield from enumerate(range(start))
     left, right = start, start
-    for anchor_left, anchor_right in _anchors(
-        first, second, range(start, len(first) - end), range(start, len(second) - end)
-    ):
+    for anchor_left, anchor_right in _anchors(first, second, lefts, rights):
         yield from _gap(range(left, anchor_left), range(right, anchor_right), likeness)
         yield anchor_left, anchor_right
         left, right = anchor_left + 1, anchor_right + 1
-    yield from _gap(range(left, len(first) - end), range(right, len(second) - end), likeness)
-    yield from zip(range(len(first) - end, len(first)), range(len(second) - end, len(second)), strict=True)
+    yield from _gap(range(left, lefts.stop), range(right, rights.stop), likeness)
+    yield from zip(range(lefts.stop, len(first)), range(rights.stop, len(second)), strict=True)
 
 
 def _anchors(
     first: Sequence[Hashable], second: Sequence[Hashable], lefts: range, rights: range
 ) -> list[tuple[int, int]]:
-    """The longest run of equal pairs that keeps both orders."""
+    """The longest run of equal pairs that keeps both orders, by patience sorting."""
     if len(lefts) * len(rights) <= _MOST_CELLS:
         return []
     places: dict[Hashable, deque[int]] = defaultdict(deque)
@@ -62,12 +70,18 @@ def _anchors(
     return run[::-1]
 
 
-def _gap(lefts: range, rights: range, likeness: Likeness) -> Iterator[Pair]:
-    if len(lefts) * len(rights) <= 1 or len(lefts) * len(rights) > _MOST_CELLS:
-        yield from zip_longest(lefts, rights)
-        return
+def _gap(lefts: range, rights: range, likeness: Likeness) -> Iterator[IndexPair]:
+    if not 1 < len(lefts) * len(rights) <= _MOST_CELLS:
+        return zip_longest(lefts, rights)
     # Any pairing beats none, and one close pair beats several distant ones.
-    gain = [[0.01 + likeness(left, right) ** 2 for right in rights] for left in lefts]
+    return best_pairing(lefts, rights, lambda left, right: 0.01 + likeness(left, right) ** 2)
+
+
+def best_pairing(
+    lefts: Sequence[T], rights: Sequence[T], score: Callable[[T, T], float]
+) -> Iterator[tuple[T | None, T | None]]:
+    """The pairs, in order, whose scores have the greatest sum (Needleman-Wunsch). The time is quadratic."""
+    gain = [[score(left, right) for right in rights] for left in lefts]
     best = [[0.0] * (len(rights) + 1) for _ in range(len(lefts) + 1)]
     for row in reversed(range(len(lefts))):
         for column in reversed(range(len(rights))):
@@ -97,13 +111,15 @@ def word_likeness(first: Sequence[str], second: Sequence[str]) -> Likeness:
 
     def likeness(left: int, right: int) -> float:
         old, new = words(first[left]), words(second[right])
-        return 1 if first[left] == second[right] else 0.9 * len(old & new) / max(len(old), len(new), 1)
+        if first[left] == second[right]:
+            return 1
+        return 0.9 * len(old & new) / max(len(old), len(new), 1)
 
     return likeness
 
 
 def largest_matching(candidates: dict[int, list[int]]) -> dict[int, int]:
-    """Nearness is not transitive, so the first match for one item may be the only one for another."""
+    """A maximum bipartite matching. Greed will not do: one item's first match may be another's only one."""
     taken_by: dict[int, int] = {}
 
     def place(left: int, tried: set[int]) -> bool:

@@ -26,7 +26,7 @@ def reads(binding: Binding, channel: str) -> bool:
 
 @dataclass(frozen=True)
 class Pairing:
-    """An operation's two bindings."""
+    """An operation's two bindings, and what can be compared between them."""
 
     legacy: Binding
     modern: Binding

@@ -13,13 +13,15 @@ from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Deferred, Value, to_stored
 
 Compared = list[tuple[Predicate, int, Value, Value]]
+"""Each comparison that a predicate made: the predicate, the comparison's number in it, and the two operands."""
 
 _SPELLS_A_NUMBER = re.compile(r"\s*[-+]?\d{1,60}(\.\d{1,60})?\s*", re.ASCII)
 _HOLD_FIELDS = ("result", "args", "files", "db", "calls")
 _MOST_OBSERVED = 12
+"""Outputs that are kept beside a broken claim. A predicate over a whole record would bury the one that matters."""
 
 
-class _Figure(Decimal):
+class _NumericText(Decimal):
     """Text that spells a number. It counts as that number, and still equals its own text."""
 
     text: str
@@ -41,14 +43,16 @@ def _as_fields(value: Value, *, strips: bool) -> Value:
         text = value.rstrip(" ") if strips else value
         if not _SPELLS_A_NUMBER.fullmatch(text):
             return text
-        figure = _Figure(text)
+        figure = _NumericText(text)
         figure.text = text
         return figure
     if isinstance(value, Deferred):
         return Deferred(value.data, partial(_decoded, value, strips), value.form)
     if isinstance(value, dict):
         return {key: _as_fields(item, strips=strips) for key, item in value.items()}
-    return [_as_fields(item, strips=strips) for item in value] if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [_as_fields(item, strips=strips) for item in value]
+    return value
 
 
 def _decoded(file: Deferred, strips: bool, _: bytes) -> Value:
@@ -64,7 +68,7 @@ class Spelling:
 
 
 class Reading:
-    """The value of predicates on one step of one side."""
+    """Evaluates the graph's predicates on one step of one side."""
 
     def __init__(
         self,
@@ -76,9 +80,11 @@ class Reading:
     ) -> None:
         self.problem = ""
         """Why the last predicate that had no value had none."""
-        self._unrecorded = set(CHANNELS) - trace.channels.keys() - inputs.keys() if trace.is_recorded else set()
-        if trace.is_recorded and "result" in trace.channels:
-            self._unrecorded.discard("error")
+        self._unrecorded: set[str] = set()
+        if trace.is_recorded:
+            self._unrecorded = set(CHANNELS) - trace.channels.keys() - inputs.keys()
+            if "result" in trace.channels:
+                self._unrecorded.discard("error")
         extra = {"previous": previous and previous.channels, COMPARED: compared}
         self.scopes = [{**extra, **trace.scope(inputs)}]
         """A predicate is tried in each, until it has a value."""
@@ -112,8 +118,10 @@ class Reading:
 
     def observed(self, predicate: Predicate | None, inputs: Mapping[str, Value]) -> dict[str, Value]:
         """The outputs that a predicate reads, each as far along its path as there is anything."""
+        if not predicate:
+            return {}
         found: dict[FieldPath, Value] = {}
-        for path in predicate.leaves if predicate else ():
+        for path in predicate.leaves:
             depth, value = _follow(self.scopes[-1], path)
             channel = path[1] if path[0] in (CHANGED, "trace", "previous") and depth > 1 else path[0]
             if channel in CHANNELS and (channel not in inputs or path[0] == "trace"):
@@ -133,7 +141,7 @@ def _follow(value: Value, path: FieldPath) -> tuple[int, Value]:
 
 @dataclass
 class Verdicts:
-    """What became of a contract on one step of one side."""
+    """What became of each check of a contract, on one step of one side."""
 
     applied: list[CheckedNode] = field(default_factory=list)
     held: list[Check] = field(default_factory=list)
@@ -146,31 +154,36 @@ class Verdicts:
     """Those among them whose node has this `pre`, which had no value."""
 
     def add(self, check: Check, reading: Reading) -> None:
-        if applies := reading.truth(check.when):
-            if (holds := reading.truth(check.then)) is None:
-                self.valueless[check] = reading.problem
-            else:
-                (self.held if holds else self.failed).append(check)
-        elif applies is None:
+        applies = reading.truth(check.when)
+        if applies is None:
             self.undecided[check] = reading.problem
+        if not applies:
+            return
+        holds = reading.truth(check.then)
+        if holds is None:
+            self.valueless[check] = reading.problem
+        elif holds:
+            self.held.append(check)
+        else:
+            self.failed.append(check)
 
 
 def judge_contract(contract: Contract, reading: Reading) -> Verdicts:
-    verdicts = Verdicts()
+    results = Verdicts()
     for node in contract.nodes:
         for predicate in node.pre:
             if not (applies := reading.truth(predicate)):
                 if applies is None:
-                    verdicts.undecided |= dict.fromkeys(node.checks, reading.problem)
-                    verdicts.without_pre |= dict.fromkeys(node.checks, predicate)
+                    results.undecided |= dict.fromkeys(node.checks, reading.problem)
+                    results.without_pre |= dict.fromkeys(node.checks, predicate)
                 break
         else:
-            verdicts.applied.append(node)
+            results.applied.append(node)
             for check in node.checks:
-                verdicts.add(check, reading)
+                results.add(check, reading)
     for check in contract.invariants:
-        verdicts.add(check, reading)
-    return verdicts
+        results.add(check, reading)
+    return results
 
 
 def broken_beside(legacy: Verdicts, modern: Verdicts) -> list[Check]:
@@ -206,8 +219,7 @@ def broken_alone(modern: Verdicts, trace: Trace, *, is_only_operation: bool) -> 
 
     A rule or a postcondition promises an outcome. An invariant speaks only of the steps that have its fields.
     """
-    status = trace.channels.get("status")
-    has_crashed = not trace.is_complete or (isinstance(status, int) and status >= 500)
+    has_crashed = not trace.is_complete or trace.is_server_error
     must_have_value = has_crashed or (is_only_operation and not trace.failed)
     promised = (check for check in modern.valueless if must_have_value or check.claim.kind in ("rule", "post", "error"))
     return [*modern.failed, *promised]

@@ -7,7 +7,7 @@ whatever made them. So a guess must also fit the cause's other cases, or what th
 import html
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal, localcontext
 from itertools import combinations
 from typing import Literal, NamedTuple, TypeAlias
@@ -15,18 +15,21 @@ from typing import Literal, NamedTuple, TypeAlias
 from modernize.formats.domains import exact_number
 from modernize.formats.manifest import SideName
 from modernize.formats.values import EXACT, Value
-from modernize.oracles.values import is_number
+from modernize.oracles.scalars import is_number
 
 _NUMBER = re.compile(r"(-\s*\$?)?(\d{1,3}(?:,\d{3})+(?:\.\d{1,30})?|\d{1,40}(?:\.\d{1,30})?)(-(?!\d)|CR|DB)?", re.ASCII)
 _FEWEST_WRAPPED_DIGITS = 2
+"""With one, every tenth pair of unrelated numbers would look like an overflow."""
 _FLOAT_DIGITS = 16
 """Every decimal with fewer digits comes through a double unchanged."""
 _FLOAT_GAP = Decimal("1e-11")
 """Relative. Python 2 prints 12 digits of a float."""
-_FEWEST_WITNESSES = 3
+_FEWEST_SAMPLES = 3
 """Distinct pairs of values, for a guess that no probe backs."""
-_NEARLY_ALL = 0.9
-_MOST = 0.5
+_SHARE_IF_UNBACKED = 0.9
+"""Of a cause's cases, that must fit a guess which no probe backs. Lower, and a coincidence is given as the cause."""
+_SHARE_IF_BACKED = 0.5
+"""The same for a guess that is backed. Errors add up, so a large case need not look like the smallest."""
 
 Clue: TypeAlias = tuple[Literal["half", "fraction", "float", "limit", "test"], SideName]
 """What a side's probes saw in the failing cases and seldom in the others: an exact half being rounded, more than a half
@@ -46,6 +49,8 @@ class Sample(NamedTuple):
 
 
 class _Guess(NamedTuple):
+    """A diagnosis that one case suggests, before the others are asked."""
+
     sentence: str
     is_backed: bool = False
     """By a probe, or by values that nothing else would give."""
@@ -53,18 +58,22 @@ class _Guess(NamedTuple):
 
 def differing_numbers(old: str, new: str) -> tuple[Decimal, Decimal] | None:
     """The first two numbers that differ, in lines that differ in nothing else. Edited signs are understood."""
-    if "".join(_NUMBER.sub("", old).split()).replace("*", "") != "".join(_NUMBER.sub("", new).split()).replace("*", ""):
+    if _words(old) != _words(new):
         return None
-    numbers = [
-        [
-            Decimal("-" * bool(before or after) + digits.replace(",", ""))
-            for before, digits, after in _NUMBER.findall(line)
-        ]
-        for line in (old, new)
-    ]
-    pairs = [(a, b) for a, b in zip(*numbers, strict=False) if a.as_tuple() != b.as_tuple()]
+    pairs = [(a, b) for a, b in zip(_numbers(old), _numbers(new), strict=False) if a.as_tuple() != b.as_tuple()]
     # One whose value differs comes before one that is only written with other places.
     return min(pairs, key=lambda pair: pair[0] == pair[1], default=None)
+
+
+def _words(line: str) -> str:
+    """Without numbers, and without the spaces and asterisks that pad them."""
+    return "".join(_NUMBER.sub("", line).split()).replace("*", "")
+
+
+def _numbers(line: str) -> Iterator[Decimal]:
+    for sign_before, digits, sign_after in _NUMBER.findall(line):
+        number = Decimal(digits.replace(",", ""))
+        yield number.copy_negate() if sign_before or sign_after else number
 
 
 def _last_place(number: Decimal) -> Decimal:
@@ -90,13 +99,12 @@ def diagnose(
     if guess := _guess(smallest, clues):
         agreeing = [each for each in samples if _guess(each, clues) == guess]
         if guess.is_backed:
-            # Errors add up and are multiplied, so a large case need not look like the smallest.
-            is_borne_out = len(agreeing) >= _MOST * len(samples)
+            is_borne_out = len(agreeing) >= _SHARE_IF_BACKED * len(samples)
         else:
-            is_borne_out = len(agreeing) >= _NEARLY_ALL * len(samples) and _are_varied(agreeing)
+            is_borne_out = len(agreeing) >= _SHARE_IF_UNBACKED * len(samples) and _are_varied(agreeing)
         if is_borne_out:
             return guess.sentence
-    if compares_loosely and len(samples) >= _FEWEST_WITNESSES and any(kind == "test" for kind, _ in clues):
+    if compares_loosely and len(samples) >= _FEWEST_SAMPLES and any(kind == "test" for kind, _ in clues):
         return _loose_comparison(smallest, others)
     return None
 
@@ -118,7 +126,7 @@ def _are_varied(samples: Sequence[Sample]) -> bool:
     gaps = {EXACT.subtract(old, new) for old, new in pairs}
     smaller = {min(old.copy_abs(), new.copy_abs()) for old, new in pairs}
     # Halving leaves only the one fraction, which is no term of the sum. With no gap at all, nothing was lost.
-    return len(smaller) >= _FEWEST_WITNESSES and (len(gaps) > 1 or all(0 < abs(gap) < 1 for gap in gaps))
+    return len(smaller) >= _FEWEST_SAMPLES and (len(gaps) > 1 or all(0 < abs(gap) < 1 for gap in gaps))
 
 
 def _guess(sample: Sample, clues: Collection[Clue]) -> _Guess | None:

@@ -10,7 +10,7 @@ from modernize.oracles.built_in import CAKEPHP
 from modernize.oracles.html import compare_html
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, plain_url
 from modernize.oracles.mismatch import Mismatch, Rule, built_in
-from modernize.oracles.values import Documents
+from modernize.oracles.scalars import Documents
 
 Frameworks: TypeAlias = tuple[str | None, str | None]
 
@@ -25,8 +25,10 @@ def _are_two_versions(frameworks: Frameworks) -> bool:
 def _texts(value: Value) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _texts(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from _texts(item)
 
 
@@ -57,18 +59,16 @@ def framework_headers(
     """The compared headers of both sides, less what the frameworks themselves send differently."""
     if not _are_two_versions(frameworks):
         return legacy, modern
-    old, new = (
-        {
-            **headers,
-            "set-cookie": {
-                name: each for name, each in headers["set-cookie"].items() if name not in _FRAMEWORK_COOKIES
-            },
-            "location": headers["location"] and plain_url(str(headers["location"])),
-        }
-        for headers in (legacy, modern)
-    )
-    for header, rule in (("set-cookie", "cookie-names"), ("location", "url-spelling")):
-        if legacy[header] != modern[header] and old[header] == new[header]:
-            shown = [sorted(each[header]) if header == "set-cookie" else each[header] for each in (legacy, modern)]
-            hidden[built_in(rule, Mismatch(("headers", header), shown[0], shown[1]), CAKEPHP)] = 1
+    old, new = _without_framework_parts(legacy), _without_framework_parts(modern)
+    if legacy["set-cookie"] != modern["set-cookie"] and old["set-cookie"] == new["set-cookie"]:
+        example = Mismatch(("headers", "set-cookie"), sorted(legacy["set-cookie"]), sorted(modern["set-cookie"]))
+        hidden[built_in("cookie-names", example, CAKEPHP)] = 1
+    if legacy["location"] != modern["location"] and old["location"] == new["location"]:
+        example = Mismatch(("headers", "location"), legacy["location"], modern["location"])
+        hidden[built_in("url-spelling", example, CAKEPHP)] = 1
     return old, new
+
+
+def _without_framework_parts(headers: dict[str, Value]) -> dict[str, Value]:
+    cookies = {name: each for name, each in headers["set-cookie"].items() if name not in _FRAMEWORK_COOKIES}
+    return {**headers, "set-cookie": cookies, "location": headers["location"] and plain_url(str(headers["location"]))}

@@ -16,7 +16,7 @@ _NO_COUNTERPART = "the exit code or RETURN-CODE needs a counterpart: read `exit`
 
 @dataclass
 class Ending:
-    """What the two endings add to a comparison, and take out of it."""
+    """What the way in which the two sides ended adds to their comparison, and takes out of it."""
 
     pairs: list[Pair] = field(default_factory=list)
     settled: set[str] = field(default_factory=set)
@@ -81,7 +81,7 @@ def _is_caught_alike(legacy: Value, modern: Trace) -> bool:
 
 
 def of_alike(legacy: Trace, modern: Trace, pairing: Pairing) -> Ending:
-    """The endings' own channels are compared like any other. This adds what those do not show."""
+    """For bindings of one kind, whose `error` and `exit` are compared like any channel. This adds what those miss."""
     ending = Ending()
     if pairing.modern.family == "program":
         _of_programs(ending, legacy, modern, pairing)

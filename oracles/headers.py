@@ -70,13 +70,16 @@ def comparable_headers(
     for name in sorted(old_cookies.keys() | new_cookies.keys()):
         first, second = old_cookies.get(name), new_cookies.get(name)
         if first is None or second is None:
-            if name in SESSION_COOKIES and not same_language:
-                (new_cookies if first is None else old_cookies).pop(name)
-                hide(
-                    "automatic-header", None if first is None else name, None if second is None else name, "set-cookie"
-                )
+            if name not in SESSION_COOKIES or same_language:
+                continue
+            if first is None:
+                del new_cookies[name]
+                hide("automatic-header", None, name, "set-cookie")
+            else:
+                del old_cookies[name]
+                hide("automatic-header", name, None, "set-cookie")
         elif not first:
-            second.clear()
+            second.clear()  # Only its name was recorded.
         else:
             if "samesite" not in first and second.get("samesite") == "lax":
                 hide("automatic-header", None, second.pop("samesite"), "set-cookie", name, "samesite")

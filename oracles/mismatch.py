@@ -13,6 +13,8 @@ from modernize.oracles.built_in import BUILT_IN, REASONS
 
 @dataclass
 class Mismatch:
+    """One place at which the two traces differ. A report stores it as a `Difference`."""
+
     path: Path
     legacy: Value
     modern: Value
@@ -71,6 +73,8 @@ def built_in(name: str, example: Mismatch, key: str = BUILT_IN) -> Rule:
 
 @dataclass
 class Judgement:
+    """The result of comparing two traces: their mismatches, and the rules that hid others."""
+
     mismatches: list[Mismatch] = field(default_factory=list)
     category: Category = "content"
     hidden: Counter[Rule] = field(default_factory=Counter)

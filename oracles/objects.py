@@ -8,9 +8,12 @@ from modernize.formats.values import Classed, Instance, Members, NamedTupleField
 
 CLASS = "__class__"
 """The key under which a difference of class is reported, so that a rule can name it."""
+_SHAPES = ((dict, "map"), (list | tuple, "list"), (str | bytes, "text"), (bool, "flag"), (type(None), "null"))
 
 
 class Match(Enum):
+    """How a field of one object was paired with one of the other."""
+
     PUBLIC = auto()
     PRIVATE = auto()
     RENAMED = auto()
@@ -21,7 +24,9 @@ class Match(Enum):
     """A private field with nothing like it on the other side."""
 
 
-class Fields(NamedTuple):
+class FieldPair(NamedTuple):
+    """A field's value on each side. A side that lacks the field has None."""
+
     match: Match
     name: Value
     legacy: Value
@@ -56,11 +61,7 @@ def _private(value: Value, other: Value, *, is_recorded: bool) -> set[Value]:
 
 
 def _shape(value: Value) -> str:
-    if isinstance(value, dict | list | tuple):
-        return "map" if isinstance(value, dict) else "list"
-    if isinstance(value, str | bytes):
-        return "text"
-    return "flag" if isinstance(value, bool) else "null" if value is None else "number"
+    return next((name for kinds, name in _SHAPES if isinstance(value, kinds)), "number")
 
 
 def paired_fields(
@@ -70,15 +71,13 @@ def paired_fields(
     *,
     is_recorded: bool = False,
     names_differ: bool = False,
-) -> Iterator[Fields]:
+) -> Iterator[FieldPair]:
     """One of the two is an Instance. `are_equal` takes a name and two values.
 
     With `names_differ`, public names may also be spelled by another language's habits.
     """
-    old_private, new_private = (
-        _private(legacy, modern, is_recorded=is_recorded),
-        _private(modern, legacy, is_recorded=False),
-    )
+    old_private = _private(legacy, modern, is_recorded=is_recorded)
+    new_private = _private(modern, legacy, is_recorded=False)
     old_properties, new_properties = (
         each.properties if isinstance(each, Instance) else {} for each in (legacy, modern)
     )
@@ -88,14 +87,14 @@ def paired_fields(
         is_private = name in old_private and name in new_private
         first, second = old.pop(name), new.pop(name)
         if is_private and {_shape(first), _shape(second)} == {"map", "list"} and first and second:
-            yield Fields(Match.UNMATCHED, name, first, second)  # The port keeps it in another form.
+            yield FieldPair(Match.UNMATCHED, name, first, second)  # The port keeps it in another form.
         else:
-            yield Fields(Match.PRIVATE if is_private else Match.PUBLIC, name, first, second)
+            yield FieldPair(Match.PRIVATE if is_private else Match.PUBLIC, name, first, second)
 
     for name in dict.fromkeys([*old_properties, *new_properties]):
         if (name in old or name in old_properties) and (name in new or name in new_properties):
             first, second = old.pop(name, old_properties.get(name)), new.pop(name, new_properties.get(name))
-            yield Fields(Match.PUBLIC, name, first, second)
+            yield FieldPair(Match.PUBLIC, name, first, second)
             # The property speaks for the field behind it.
             for side, owner, private in ((old, legacy, old_private), (new, modern, new_private)):
                 for backing in [key for key in side if key in private and _bare(key, owner) == _bare(name, owner)]:
@@ -104,19 +103,25 @@ def paired_fields(
     by_bare_name = {_bare(name, modern): name for name in new}
     for name in [name for name in old if name in old_private or names_differ]:
         if (partner := by_bare_name.get(_bare(name, legacy))) in new:
-            yield Fields(Match.RENAMED if name in old_private else Match.PUBLIC, name, old.pop(name), new.pop(partner))
+            yield FieldPair(
+                Match.RENAMED if name in old_private else Match.PUBLIC, name, old.pop(name), new.pop(partner)
+            )
 
-    yield from (Fields(Match.ONLY_LEGACY, name, old.pop(name), None) for name in list(old) if name not in old_private)
-    yield from (Fields(Match.ONLY_MODERN, name, None, new.pop(name)) for name in list(new) if name not in new_private)
+    yield from (
+        FieldPair(Match.ONLY_LEGACY, name, old.pop(name), None) for name in list(old) if name not in old_private
+    )
+    yield from (
+        FieldPair(Match.ONLY_MODERN, name, None, new.pop(name)) for name in list(new) if name not in new_private
+    )
 
     # What is left is private. A field that was renamed holds the same value, or failing that one of the same shape.
     for fits in (are_equal, lambda _, first, second: _shape(first) == _shape(second)):
         for name in sorted(old, key=str):
             partner = next((each for each in sorted(new, key=str) if fits(name, old[name], new[each])), None)
             if partner is not None:
-                yield Fields(Match.RENAMED, name, old.pop(name), new.pop(partner))
-    yield from (Fields(Match.UNMATCHED, name, value, None) for name, value in old.items())
-    yield from (Fields(Match.UNMATCHED, name, None, value) for name, value in new.items())
+                yield FieldPair(Match.RENAMED, name, old.pop(name), new.pop(partner))
+    yield from (FieldPair(Match.UNMATCHED, name, value, None) for name, value in old.items())
+    yield from (FieldPair(Match.UNMATCHED, name, None, value) for name, value in new.items())
 
 
 def as_private(legacy: Value, modern: Value) -> tuple[Value, Value]:

@@ -14,6 +14,8 @@ _SAYS_NOTHING = {"exit": 0, "status": 200}
 
 @dataclass(frozen=True)
 class Remainder:
+    """The paths and masks that an operation hides. It tells whether they leave anything of a trace."""
+
     hidden: Sequence[PathPattern]
     masks: Sequence[re.Pattern[str]]
 

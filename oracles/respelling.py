@@ -1,16 +1,18 @@
 """Describes how a value was rewritten without the value, so that one change is known wherever it shows."""
 
 import contextlib
-import os.path
 import re
 from collections.abc import Hashable
 from datetime import datetime, timedelta
 
 from modernize.formats.values import Value, plain_text
-from modernize.oracles.values import type_name
+from modernize.oracles.alignment import common_ends
+from modernize.oracles.scalars import type_name
 
 _LONGEST_LINE = 600
+"""A longer text is hardly one value that was rewritten, and this is asked of every differing case."""
 _LONGEST_EDIT = 12
+"""Room for an entity or a short word. Higher, and two different messages count as one respelling."""
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _DATE = (
@@ -41,8 +43,7 @@ def same_edit(old: Value, new: Value) -> Hashable | None:
         return None
     if first == second:
         return None if type_name(old) == type_name(new) else (type_name(old), type_name(new))
-    start = len(os.path.commonprefix([first, second]))
-    end = len(os.path.commonprefix([first[start:][::-1], second[start:][::-1]]))
+    start, end = common_ends(first, second)
     edit = first[start : len(first) - end], second[start : len(second) - end]
     is_small = max(map(len, edit)) <= _LONGEST_EDIT and not re.search(r"\d", "".join(edit))
     return edit if is_small else None
@@ -65,12 +66,14 @@ def _changed_moments(known: str, other: str) -> list[tuple[str, str]]:
     pairs, position = [], moments[0].start()
     for moment, following in zip(moments, [*moments[1:], None], strict=True):
         between = known[moment.end() : following.start() if following else None]
-        if not following:
-            end = len(other) - len(between) if other.endswith(between) else -1
-        else:
+        if following:
             # What stands between two moments may also stand inside one, as a space does.
             whole = _MOMENT.match(other, position)
             end = other.find(between, whole.end() if whole else position + 1)
+        elif other.endswith(between):
+            end = len(other) - len(between)
+        else:
+            return []
         if end <= position:
             return []
         pairs.append((moment[0], other[position:end]))

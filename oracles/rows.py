@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from modernize.formats.paths import Path
 from modernize.formats.values import RawRecords, Records, Value, dump_json
-from modernize.oracles.alignment import Pair
+from modernize.oracles.alignment import IndexPair
 
 
 def paired_by_key(
     key: Sequence[str], legacy: Sequence[Value], modern: Sequence[Value], fingerprint: Callable[[Value], str]
-) -> Iterator[Pair]:
+) -> Iterator[IndexPair]:
     def key_of(row: Value) -> tuple[str, ...]:
         return tuple(fingerprint(row[column]) for column in key)
 
@@ -26,7 +26,8 @@ def row_and_column(key: Sequence[str], row: Value, inner: Path) -> str:
     """`inner` is the path from the table on."""
     index, *columns = inner
     named = [f"{column} = {dump_json(row[column]):.60}" for column in key if isinstance(row, dict) and column in row]
-    return f"row {' and '.join(named) or index + 1}" + (f", column {columns[0]}" if columns else "")
+    text = f"row {' and '.join(named) or index + 1}"
+    return f"{text}, column {columns[0]}" if columns else text
 
 
 def record_and_field(inner: Path, records: Records | RawRecords) -> str:
@@ -37,4 +38,7 @@ def record_and_field(inner: Path, records: Records | RawRecords) -> str:
         if isinstance(key, str)
     ]
     subscripts = ", ".join(str(key + 1) for key in keys if isinstance(key, int))
-    return f"record {index + 1}" + (f", {names[-1]}" if names else "") + (f"({subscripts})" if subscripts else "")
+    text = f"record {index + 1}"
+    if names:
+        text += f", {names[-1]}"
+    return f"{text}({subscripts})" if subscripts else text

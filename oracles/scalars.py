@@ -48,6 +48,8 @@ Documents = Callable[[Path, str, str, Counter[Rule]], Iterator[Mismatch]]
 
 
 class Types(Enum):
+    """How far the type of a value counts, besides the value."""
+
     COUNT = auto()
     """A call within one language."""
     RESHAPED = auto()
@@ -59,6 +61,8 @@ class Types(Enum):
 
 @dataclass
 class Rules:
+    """An operation's `compare` table, compiled."""
+
     ignore: Sequence[PathPattern] = ()
     unordered: Sequence[PathPattern] = ()
     tolerance: dict[PathPattern, Decimal] = field(default_factory=dict)
@@ -117,7 +121,10 @@ class ScalarComparison:
 
     def _hide(self, key: str, value: str, path: Path, legacy: Value, modern: Value) -> None:
         example = Mismatch(path, legacy, modern)
-        self.hidden[built_in(value, example, key) if key in (BUILT_IN, CUT) else Rule(key, value, example=example)] = 1
+        if key in (BUILT_IN, CUT):
+            self.hidden[built_in(value, example, key)] = 1
+        else:
+            self.hidden[Rule(key, value, example=example)] = 1
 
     def _has_other_places(self, path: Path, legacy: Value, modern: Value) -> bool:
         """Two decimals of one value, which the code itself made, and which print differently."""
@@ -166,9 +173,8 @@ class ScalarComparison:
     def _numbers_match(self, path: Path, legacy: Value, modern: Value) -> bool:
         old, new = exact_number(legacy), exact_number(modern)
         if old is None or new is None:
-            return bool(
-                legacy == modern or all(isinstance(each, float) and math.isnan(each) for each in (legacy, modern))
-            )
+            are_nan = all(isinstance(each, float) and math.isnan(each) for each in (legacy, modern))
+            return are_nan or bool(legacy == modern)
         if old == new:
             return True
         if (found := self._tolerance(path)) and EXACT.subtract(old, new).copy_abs() <= found[1]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from modernize.oracles.alignment import aligned, word_likeness
+from modernize.oracles.alignment import IndexPair, aligned, word_likeness
 
 NUMBER = r"\d{1,100}(?:\.\d{1,100})?"
 _TOKEN = re.compile(rf"(?:(?<![\w.)])\+\s*)?(?<![\d.])(?<!\d,)({NUMBER}|(?<!\w)\.\d{{1,100}})|\d+|\S", re.ASCII)
@@ -51,7 +51,7 @@ def lines_of(text: str | bytes) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text.decode(errors="surrogateescape") if isinstance(text, bytes) else text)
 
 
-def aligned_lines(legacy: Sequence[str], modern: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
+def aligned_lines(legacy: Sequence[str], modern: Sequence[str]) -> Iterator[IndexPair]:
     return aligned(legacy, modern, word_likeness(legacy, modern))
 
 

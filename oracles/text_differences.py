@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from modernize.formats.report import TextRules
-from modernize.oracles.alignment import aligned, word_likeness
+from modernize.oracles.alignment import aligned, common_ends, word_likeness
 from modernize.oracles.text import aligned_lines, lines_of, loose_spans, loose_tokens, same_within
 
 _BLANK = "\U0010fffd"
@@ -33,12 +33,14 @@ class LinePair(NamedTuple):
 
 
 class _Token(NamedTuple):
+    """A number or a character of a line: what it is compared by, and where it stands."""
+
     key: str | Decimal
     span: range
 
 
 class TextDifference:
-    """Two texts, line by line."""
+    """Two texts with their lines paired, and which of the pairs differ."""
 
     def __init__(self, legacy: str | bytes, modern: str | bytes, rules: TextRules | None = None) -> None:
         self.old, self.new = lines_of(legacy), lines_of(modern)
@@ -161,12 +163,7 @@ def _tokens(line: str, rules: TextRules) -> list[_Token]:
 
 
 def _unequal_runs(old: list[_Token], new: list[_Token]) -> Iterator[tuple[list[_Token], list[_Token]]]:
-    start, shortest = 0, min(len(old), len(new))
-    while start < shortest and old[start].key == new[start].key:
-        start += 1
-    end = 0
-    while start + end < shortest and old[-1 - end].key == new[-1 - end].key:
-        end += 1
+    start, end = common_ends([each.key for each in old], [each.key for each in new])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(old), len(new)) > _MOST_TOKENS_MATCHED:
         yield old, new

@@ -28,7 +28,7 @@ from modernize.formats.values import (
     Yielded,
     to_stored,
 )
-from modernize.oracles.alignment import aligned, largest_matching, word_likeness
+from modernize.oracles.alignment import IndexPair, aligned, largest_matching, word_likeness
 from modernize.oracles.built_in import BUILT_IN, CUT, UNREAD_RESULT
 from modernize.oracles.mismatch import Mismatch, Rule
 from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, paired_fields
@@ -40,7 +40,9 @@ from modernize.oracles.sqlite_files import as_databases
 __all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"]
 
 _MOST_PAIRS_TRIED = 40_000
+"""Leftovers of two unordered lists are tried each against each up to this. Above it, near items may be missed."""
 _RECENT_RECORDS = 1024
+"""Fingerprints that are kept while a large file is aligned, which asks for each several times in a row."""
 _SPECIAL = (Classed, Closure, Cut, Opaque, Pieces)
 _RECORDED_CUTS = ("...", "*NESTED TOO DEEPLY*")
 _DEPTH_OF_RECORDED_CUTS = 40
@@ -52,7 +54,7 @@ def _fingerprint_at(items: Sequence[Value], index: int) -> str:
 
 
 class Comparison(ScalarComparison):
-    """Walks two values side by side."""
+    """Walks two values side by side, and yields their mismatches."""
 
     def mismatches(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
         for pattern in self.rules.ignore:
@@ -200,8 +202,10 @@ class Comparison(ScalarComparison):
         if isinstance(legacy, Yielded) or isinstance(modern, Yielded):
             legacy, modern = _cut_like(legacy, modern), _cut_like(modern, legacy)
         if isinstance(legacy, dict) and isinstance(modern, dict):
-            are_mappings = not any(type(each) is Instance for each in (legacy, modern))
-            yield from (self._maps if are_mappings else self._objects)(path, legacy, modern)
+            if Instance in (type(legacy), type(modern)):
+                yield from self._objects(path, legacy, modern)
+            else:
+                yield from self._maps(path, legacy, modern)
         elif isinstance(legacy, dict) or isinstance(modern, dict):
             # PHP has one empty array, for lists and maps alike.
             if legacy or modern or self.types is Types.COUNT:
@@ -221,13 +225,12 @@ class Comparison(ScalarComparison):
             yield from self._in_order(path, legacy, modern)
 
     def _maps(self, path: Path, legacy: dict[Value, Value], modern: dict[Value, Value]) -> Iterator[Mismatch]:
-        is_typed = self._is_typed
         has_order = isinstance(legacy, OrderedDictItems) or (
             isinstance(legacy, OrderedMap) and isinstance(modern, OrderedMap)
         )
         if self.python2_str and legacy.keys() != modern.keys():
             legacy = {self._key_in(modern, key): item for key, item in legacy.items()}
-        if not is_typed and legacy.keys() != modern.keys():
+        if not self._is_typed and legacy.keys() != modern.keys():
             # JSON and PHP each change the type of a key.
             legacy, modern = ({str(to_stored(key)): item for key, item in each.items()} for each in (legacy, modern))
         for key, item in legacy.items():
@@ -238,7 +241,7 @@ class Comparison(ScalarComparison):
         for key, item in modern.items():
             if key not in legacy:
                 yield from self._absent((*path, key), None, item, from_legacy=True)
-        if is_typed and has_order:
+        if self._is_typed and has_order:
             orders = [key for key in legacy if key in modern], [key for key in modern if key in legacy]
             if orders[0] != orders[1] and (pattern := self._unordered_rule(path)):
                 self._hide("unordered", pattern.source, path, orders[0], orders[1])
@@ -251,7 +254,7 @@ class Comparison(ScalarComparison):
         return spelled if key not in modern and spelled in modern else key
 
     def _in_order(self, path: Path, legacy: Sequence[Value], modern: Sequence[Value]) -> Iterator[Mismatch]:
-        pairs: Iterator[tuple[int | None, int | None]] = zip(range(len(legacy)), range(len(legacy)), strict=True)
+        pairs: Iterator[IndexPair] = zip(range(len(legacy)), range(len(legacy)), strict=True)
         if len(legacy) != len(modern) or isinstance(legacy, Records):
             prints = [list(map(fingerprint, each)) for each in (legacy, modern)]
             pairs = aligned(prints[0], prints[1], word_likeness(prints[0], prints[1]))
@@ -265,19 +268,16 @@ class Comparison(ScalarComparison):
         return self._paired(path, legacy, modern, changed)
 
     def _paired(
-        self,
-        path: Path,
-        legacy: Sequence[Value],
-        modern: Sequence[Value],
-        pairs: Iterator[tuple[int | None, int | None]],
+        self, path: Path, legacy: Sequence[Value], modern: Sequence[Value], pairs: Iterator[IndexPair]
     ) -> Iterator[Mismatch]:
         for left, right in pairs:
-            index = right if left is None else left
-            old, new = None if left is None else legacy[left], None if right is None else modern[right]
-            if left is None or right is None:
-                found = self._absent((*path, index), old, new, from_legacy=left is None)
+            if left is not None and right is not None:
+                found = self.mismatches((*path, left), legacy[left], modern[right])
+            elif left is not None:
+                found = self._absent((*path, left), legacy[left], None, from_legacy=False)
             else:
-                found = self.mismatches((*path, index), old, new)
+                assert right is not None
+                found = self._absent((*path, right), None, modern[right], from_legacy=True)
             for mismatch in found:
                 if isinstance(legacy, Records | RawRecords) and path[0] == "files":
                     mismatch.field = record_and_field(mismatch.path[len(path) :], legacy)
@@ -290,18 +290,18 @@ class Comparison(ScalarComparison):
         by_print: dict[Hashable, list[int]] = defaultdict(list)
         for right in reversed(range(len(modern))):
             by_print[fingerprint(modern[right])].append(right)
-        partners: dict[int, int] = {}
+        lefts = []
         for left, item in enumerate(legacy):
             candidates = by_print.get(fingerprint(item), [])
             found = next((n for n in reversed(range(len(candidates))) if match(left, candidates[n])), None)
-            if found is not None:
-                partners[left] = candidates.pop(found)
-        lefts = [left for left in range(len(legacy)) if left not in partners]
+            if found is None:
+                lefts.append(left)
+            else:
+                del candidates[found]
         rights = sorted(right for candidates in by_print.values() for right in candidates)
         if len(lefts) * len(rights) <= _MOST_PAIRS_TRIED:
             # Under a tolerance or an ignored field, items can match whose fingerprints do not.
             near = largest_matching({left: [right for right in rights if match(left, right)] for left in lefts})
-            partners |= near
             yield from self._paired(path, legacy, modern, iter(near.items()))
             lefts, rights = [n for n in lefts if n not in near], [n for n in rights if n not in near.values()]
         lefts.sort(key=lambda left: fingerprint(legacy[left]))
@@ -335,8 +335,7 @@ class Comparison(ScalarComparison):
             if not are_texts or mismatch.note:
                 yield mismatch
             elif not self._texts_match(path, mismatch.legacy, mismatch.modern, is_part=True):
-                if not mismatch.note:
-                    mismatch.text_rules = self._text_rules(path, mismatch.legacy, mismatch.modern)
+                mismatch.text_rules = self._text_rules(path, mismatch.legacy, mismatch.modern)
                 yield mismatch
 
 

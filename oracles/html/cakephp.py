@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
 
-from modernize.oracles.html.tree import TEXT, Node, unmarked
+from modernize.oracles.html.tree import TEXT, HtmlNode, unmarked
 
-Rule = Callable[[Node, Node], Iterator[str]]
+Rewrite = Callable[[HtmlNode, HtmlNode], Iterator[str]]
 """Edits the first document, given the other side's too, and yields a description of each edit."""
 
 _FIELDS = frozenset({"input", "select", "textarea"})
@@ -26,7 +26,7 @@ _VALIDATION = ("required", "aria-required", "aria-invalid", "aria-describedby", 
 _TYPED_TEXT = ("email", "tel", "number")
 
 
-def _elements(root: Node, *tags: str) -> list[Node]:
+def _elements(root: HtmlNode, *tags: str) -> list[HtmlNode]:
     return [node for node in root.walk() if node.tag in tags]
 
 
@@ -34,30 +34,30 @@ def _squashed(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
 
 
-def _remove(root: Node, is_unwanted: Callable[[Node], bool]) -> Iterator[Node]:
+def _remove(root: HtmlNode, is_unwanted: Callable[[HtmlNode], bool]) -> Iterator[HtmlNode]:
     for parent in root.walk():
         if unwanted := [child for child in parent.children if is_unwanted(child)]:
             parent.children = [child for child in parent.children if child not in unwanted]
             yield from unwanted
 
 
-def _is_hidden_field(node: Node) -> bool:
+def _is_hidden_field(node: HtmlNode) -> bool:
     return node.tag == "input" and node.get("type") == "hidden"
 
 
-def method_field(root: Node, other: Node) -> Iterator[str]:
-    def saves(node: Node) -> bool:
+def method_field(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
+    def saves(node: HtmlNode) -> bool:
         return _is_hidden_field(node) and node.get("name") == "_method" and node.get("value") in ("POST", "PUT")
 
     yield from (node.get("value") for node in _remove(root, saves))
 
 
-def token_fields(root: Node, other: Node) -> Iterator[str]:
+def token_fields(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     tokens = _remove(root, lambda node: _is_hidden_field(node) and bool(_TOKEN_NAME.fullmatch(node.get("name"))))
     yield from (node.markup() for node in tokens)
 
 
-def hidden_blocks(root: Node, other: Node) -> Iterator[str]:
+def hidden_blocks(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for form in _elements(root, "form"):
         for parent in form.walk():
             for block in [child for child in parent.children if child.attributes == {"style": "display:none;"}]:
@@ -69,7 +69,7 @@ def hidden_blocks(root: Node, other: Node) -> Iterator[str]:
                     yield block.tag
 
 
-def nested_labels(root: Node, other: Node) -> Iterator[str]:
+def nested_labels(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for parent in root.walk():
         for label in [child for child in parent.children if child.tag == "label" and child.children]:
             field = label.children[0]
@@ -80,7 +80,7 @@ def nested_labels(root: Node, other: Node) -> Iterator[str]:
                 yield field.get("name")
 
 
-def field_names(root: Node, other: Node) -> Iterator[str]:
+def field_names(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     theirs = {node.get("name") for node in _elements(other, *_FIELDS)}
     for node in _elements(root, *_FIELDS, "button"):
         name = node.get("name")
@@ -97,7 +97,7 @@ def field_names(root: Node, other: Node) -> Iterator[str]:
         yield name
 
 
-def _has_generated_id(node: Node) -> bool:
+def _has_generated_id(node: HtmlNode) -> bool:
     given = node.get("id")
     if node.tag == "form":
         return bool(re.fullmatch(r"[A-Z]\w+Form", given))
@@ -112,7 +112,7 @@ def _has_generated_id(node: Node) -> bool:
     return False
 
 
-def generated_ids(root: Node, other: Node) -> Iterator[str]:
+def generated_ids(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     """A label still has to point at the same field, and an id that the page's code mentions still has to exist."""
     scripts = [child.text for node in _elements(root, "script", "style") for child in node.children]
     handlers = [value for node in root.walk() for name, value in node.attributes.items() if name.startswith("on")]
@@ -132,7 +132,7 @@ def generated_ids(root: Node, other: Node) -> Iterator[str]:
             label.attributes["for"] = targets.get(label.get("for"), "no field")
 
 
-def default_attributes(root: Node, other: Node) -> Iterator[str]:
+def default_attributes(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for node in root.walk():
         for name, values in _DEFAULTS.get(node.tag, {}).items():
             if node.get(name) in values:
@@ -148,7 +148,7 @@ def default_attributes(root: Node, other: Node) -> Iterator[str]:
             yield "CDATA"
 
 
-def browser_validation(root: Node, other: Node) -> Iterator[str]:
+def browser_validation(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for node in _elements(root, *_FIELDS):
         handlers = [name for name in ("oninvalid", "oninput") if "setCustomValidity" in node.get(name)]
         for name in (*_VALIDATION, *handlers):
@@ -165,7 +165,7 @@ def browser_validation(root: Node, other: Node) -> Iterator[str]:
                 yield " ".join(classes)
 
 
-def confirm_links(root: Node, other: Node) -> Iterator[str]:
+def confirm_links(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for link in _elements(root, "a"):
         if old := _OLD_CONFIRM.fullmatch(link.get("onclick")):
             link.attributes["onclick"] = _NEW_CONFIRM
@@ -180,7 +180,7 @@ def plain_url(url: str) -> str:
     return re.sub(r"(?<=[^/])/\Z", "", path) + rest
 
 
-def url_spelling(root: Node, other: Node) -> Iterator[str]:
+def url_spelling(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for node in _elements(root, "a", "form"):
         name = "href" if node.tag == "a" else "action"
         url = unmarked(node.attributes.get(name, ""))
@@ -189,7 +189,7 @@ def url_spelling(root: Node, other: Node) -> Iterator[str]:
             yield url
 
 
-CAKEPHP_RULES: dict[str, Rule] = {
+CAKEPHP_RULES: dict[str, Rewrite] = {
     "method-field": method_field,
     "token-fields": token_fields,
     "hidden-blocks": hidden_blocks,

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from modernize.oracles.html.cakephp import Rule
-from modernize.oracles.html.differences import HtmlDifference, Walk
+from modernize.oracles.html.cakephp import Rewrite
+from modernize.oracles.html.differences import DocumentWalk, HtmlDifference
 from modernize.oracles.html.escaping import became_markup
-from modernize.oracles.html.tree import ESCAPED, Node, is_whole_page, parse, unmarked
-from modernize.oracles.html.white_space import settle
+from modernize.oracles.html.tree import ESCAPED, HtmlNode, is_whole_page, parse, unmarked
+from modernize.oracles.html.white_space import collapse_white_space
 
 
 @dataclass
 class HtmlComparison:
+    """The differences between two documents, and those that a framework's rules hid."""
+
     differences: list[HtmlDifference] = field(default_factory=list)
     hidden: Counter[str] = field(default_factory=Counter)
     """How many differences each named rule hid."""
@@ -21,7 +23,7 @@ class HtmlComparison:
 
 
 def compare_html(
-    legacy: str, modern: str, *, rules: Mapping[str, Rule] | None = None, inputs: Collection[str] = ()
+    legacy: str, modern: str, *, rules: Mapping[str, Rewrite] | None = None, inputs: Collection[str] = ()
 ) -> HtmlComparison:
     """`inputs` are the texts that the case supplied, which tell lost escaping from an author's spelling."""
     comparison = HtmlComparison()
@@ -36,9 +38,9 @@ def compare_html(
             comparison.hidden[name] = count
             first, second = (next(map(str, own), None) for own in (old_edits - new_edits, new_edits - old_edits))
             comparison.examples[name] = first and unmarked(first), second and unmarked(second)
-    settle(old)
-    settle(new)
-    found = list(Walk(inputs).differences(old, new))
+    collapse_white_space(old)
+    collapse_white_space(new)
+    found = list(DocumentWalk(inputs).differences(old, new))
     if found and any(became_markup(value, legacy, modern) for value in _lost_values(old, new)):
         # The elements that such a value makes or swallows are its effects, and no features.
         found = [replace(each, category="content", is_lost_escaping=True) for each in found]
@@ -46,10 +48,10 @@ def compare_html(
     return comparison
 
 
-def _lost_values(legacy: Node, modern: Node) -> Collection[str]:
+def _lost_values(legacy: HtmlNode, modern: HtmlNode) -> Collection[str]:
     """Values that needed escaping, and that the modern side's document no longer has."""
 
-    def delicate(root: Node) -> Counter[str]:
+    def delicate(root: HtmlNode) -> Counter[str]:
         texts = (node.text for node in root.walk() if f"{ESCAPED}<" in node.text)
         attributes = (value for node in root.walk() for value in node.attributes.values() if '"' in value)
         return Counter(map(unmarked, (*texts, *attributes)))

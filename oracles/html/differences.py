@@ -8,13 +8,15 @@ from typing import Literal
 
 from modernize.oracles.html.alignment import Aligner
 from modernize.oracles.html.escaping import is_swallowed, spelled
-from modernize.oracles.html.tree import TEXT, Node, unmarked
+from modernize.oracles.html.tree import TEXT, HtmlNode, unmarked
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*")
 
 
 @dataclass(frozen=True)
 class HtmlDifference:
+    """A text, an attribute or an element in which two documents differ."""
+
     path: str
     """A CSS path, with `[name]` at its end for an attribute. It is empty for a fragment's own text."""
     legacy: str | None
@@ -23,12 +25,14 @@ class HtmlDifference:
     is_lost_escaping: bool = False
 
 
-class Walk:
+class DocumentWalk:
+    """Walks two documents side by side. `inputs` are the texts that the case supplied."""
+
     def __init__(self, inputs: Collection[str]) -> None:
         self._inputs = inputs
         self._aligner = Aligner()
 
-    def differences(self, legacy: Node, modern: Node, path: str = "") -> Iterator[HtmlDifference]:
+    def differences(self, legacy: HtmlNode, modern: HtmlNode, path: str = "") -> Iterator[HtmlDifference]:
         for name in {**legacy.attributes, **modern.attributes}:
             old, new = legacy.attributes.get(name), modern.attributes.get(name)
             yield from self._values(f"{path}[{name}]", old, new, in_attribute=True)
@@ -58,7 +62,7 @@ class Walk:
             yield HtmlDifference(path, spelled(legacy), spelled(modern), is_lost_escaping=True)
 
 
-def _steps(parent: Node) -> dict[Node, str]:
+def _steps(parent: HtmlNode) -> dict[HtmlNode, str]:
     """The selector of each child element."""
     totals, seen = Counter(child.tag for child in parent.children), Counter[str]()
     steps = {}

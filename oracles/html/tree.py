@@ -27,13 +27,15 @@ _ANY_CASE = frozenset({"method", "charset", "http-equiv", "enctype"})
 
 
 @dataclass(eq=False)
-class Node:
+class HtmlNode:
+    """An element or, with the tag `TEXT`, a run of text."""
+
     tag: str
     attributes: dict[str, str] = field(default_factory=dict)
-    children: list["Node"] = field(default_factory=list)
+    children: list["HtmlNode"] = field(default_factory=list)
     text: str = ""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["HtmlNode"]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
@@ -58,35 +60,37 @@ def is_whole_page(source: str) -> bool:
     return bool(_WHOLE_PAGE.search(source))
 
 
-def parse(source: str, *, as_page: bool) -> Node:
+def parse(source: str, *, as_page: bool) -> HtmlNode:
     # A mark that the source itself holds becomes another noncharacter, so that it still counts.
     marked = _ENTITY.sub(ESCAPED, source.removeprefix("\ufeff").replace(ESCAPED, "\ufdd1\ufdd1"))
     marked = marked.encode(errors="backslashreplace").decode()
-    return Node(ROOT, children=_siblings(LexborHTMLParser(marked).root, 0) if as_page else _fragment(marked, 0))
+    if as_page:
+        return HtmlNode(ROOT, children=_siblings(LexborHTMLParser(marked).root, 0))
+    return HtmlNode(ROOT, children=_fragment(marked, 0))
 
 
-def _fragment(source: str, depth: int) -> list[Node]:
+def _fragment(source: str, depth: int) -> list[HtmlNode]:
     # Outside a table, only a template's content keeps rows and cells.
     context = "template" if _TABLE_PART.match(source) else "div"
     return _siblings(LexborHTMLParser(source, is_fragment=True, fragment_tag=context).root, depth)
 
 
-def _siblings(first: LexborNode | None, depth: int) -> list[Node]:
-    nodes: list[Node] = []
+def _siblings(first: LexborNode | None, depth: int) -> list[HtmlNode]:
+    nodes: list[HtmlNode] = []
     source = first
     while source is not None:
         if source.is_text_node:
-            nodes.append(Node(TEXT, text=source.text_content or ""))
+            nodes.append(HtmlNode(TEXT, text=source.text_content or ""))
         elif source.is_element_node:
             nodes.append(_element(source, depth))
         elif source.is_comment_node and (comment := source.html or "").startswith("<!--[if"):
-            nodes.append(Node("#conditional-comment", children=[Node(TEXT, text=comment)]))
+            nodes.append(HtmlNode("#conditional-comment", children=[HtmlNode(TEXT, text=comment)]))
         source = source.next
     return nodes
 
 
-def _element(source: LexborNode, depth: int) -> Node:
-    node = Node(source.tag or "")
+def _element(source: LexborNode, depth: int) -> HtmlNode:
+    node = HtmlNode(source.tag or "")
     for name, given in source.attributes.items():
         value = "" if given is None or name in _BOOLEAN else given
         if name == "class":
@@ -96,7 +100,7 @@ def _element(source: LexborNode, depth: int) -> Node:
         if value or name not in ("class", "style"):
             node.attributes[unmarked(name)] = value
     if depth >= MAX_DEPTH:
-        node.children = [Node(TEXT, text=source.inner_html or "")]
+        node.children = [HtmlNode(TEXT, text=source.inner_html or "")]
     elif node.tag == "template":
         markup = source.html or ""
         opening = re.match(r'<template(?:[^">]|"[^"]*")*>', markup)

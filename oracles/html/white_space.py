@@ -2,7 +2,7 @@
 
 import re
 
-from modernize.oracles.html.tree import ROOT, TEXT, Node
+from modernize.oracles.html.tree import ROOT, TEXT, HtmlNode
 
 _RUN = re.compile(r"[ \t\n\r\f]+")
 _BLOCKS = (
@@ -18,14 +18,14 @@ _CODE = frozenset({"script", "style"})
 _REPLACED = frozenset({"img", "svg", "video", "audio", "canvas", "iframe", "object", "embed", "q"})
 
 
-def settle(root: Node) -> None:
+def collapse_white_space(root: HtmlNode) -> None:
     _Line().add(root)
     for node in root.walk():
         node.children = [child for child in node.children if child.tag != TEXT or child.text]
 
 
-def _join_texts(node: Node) -> None:
-    joined: list[Node] = []
+def _join_texts(node: HtmlNode) -> None:
+    joined: list[HtmlNode] = []
     for child in node.children:
         if child.tag == TEXT and joined and joined[-1].tag == TEXT:
             joined[-1].text += child.text
@@ -46,11 +46,12 @@ class _Line:
 
     def __init__(self) -> None:
         self._after_space = True
-        self._last_text: Node | None = None
+        self._last_text: HtmlNode | None = None
 
-    def add(self, node: Node) -> None:
+    def add(self, node: HtmlNode) -> None:
         if node.tag == TEXT:
-            return self._add_text(node)
+            self._add_text(node)
+            return
         _join_texts(node)
         self._cross(node)
         if node.tag in _VERBATIM:
@@ -62,16 +63,16 @@ class _Line:
         else:
             for child in node.children:
                 self.add(child)
-        return self._cross(node)
+        self._cross(node)
 
-    def _add_text(self, node: Node) -> None:
+    def _add_text(self, node: HtmlNode) -> None:
         node.text = _RUN.sub(" ", node.text)
         if self._after_space:
             node.text = node.text.removeprefix(" ")
         if node.text:
             self._after_space, self._last_text = node.text.endswith(" "), node
 
-    def _cross(self, node: Node) -> None:
+    def _cross(self, node: HtmlNode) -> None:
         if node.tag in _EDGES:
             if self._last_text:
                 self._last_text.text = self._last_text.text.removesuffix(" ")

@@ -7,8 +7,8 @@ from itertools import chain
 
 from modernize.formats.report import Difference
 from modernize.oracles.html.cakephp import CAKEPHP_RULES
-from modernize.oracles.html.tree import TEXT, Node, is_whole_page, parse, unmarked
-from modernize.oracles.html.white_space import settle
+from modernize.oracles.html.tree import TEXT, HtmlNode, is_whole_page, parse, unmarked
+from modernize.oracles.html.white_space import collapse_white_space
 
 _TAGS = (
     "a abbr address article aside b bdi bdo big blockquote body br button caption center cite code col colgroup dd "
@@ -43,7 +43,7 @@ def preview(page: str, side: str, differences: Sequence[Difference]) -> str:
     return f"<!doctype html><style>{_STYLE}{marks}</style>{content}".replace("\r", "").replace("\t", " ")
 
 
-def _harmless(node: Node) -> str:
+def _harmless(node: HtmlNode) -> str:
     if node.tag == TEXT:
         return escape(unmarked(node.text), quote=False)
     if node.tag in _UNSEEN:
@@ -67,14 +67,14 @@ def outlines(legacy: str, modern: str, rules: Collection[str]) -> tuple[list[str
     for rule in (rule for name, rule in CAKEPHP_RULES.items() if name in rules):
         list(chain(rule(old, new), rule(new, old)))  # A rule edits as it is iterated.
     for root in (old, new):
-        settle(root)
+        collapse_white_space(root)
     return list(_outline(old, 0)), list(_outline(new, 0))
 
 
-def _outline(parent: Node, depth: int) -> Iterator[str]:
+def _outline(parent: HtmlNode, depth: int) -> Iterator[str]:
     for node in parent.children:
         if all(child.tag == TEXT for child in node.children):
             yield "  " * depth + node.markup()
         else:
-            yield "  " * depth + Node(node.tag, node.attributes).markup()
+            yield "  " * depth + HtmlNode(node.tag, node.attributes).markup()
             yield from _outline(node, depth + 1)
