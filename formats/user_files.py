@@ -1,10 +1,17 @@
-"""Reading the files that people write for us."""
+"""Reading and writing the files that users keep."""
 
 import itertools
 import os
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
-from modernize.formats.errors import BundleError, Place, suggest
+from pydantic import BaseModel, ValidationError
+
+from modernize.formats.errors import BundleError, Place, explain, suggest
+
+Model = TypeVar("Model", bound=BaseModel)
 
 MAX_DOCUMENT_BYTES = 32 * 1024**2
 """For a manifest or a case. Parsed, a document takes many times its size in memory."""
@@ -19,6 +26,28 @@ def read_text(file: Path) -> str:
         raise BundleError(f"{file} is not UTF-8 text (byte {problem.start}). Save it as UTF-8.") from None
     except OSError as problem:
         raise BundleError(f"{file} cannot be read: {problem.strerror}.") from None
+
+
+def load_model(model: type[Model], file: Path) -> Model:
+    try:
+        return model.model_validate_json(read_text(file))
+    except ValidationError as problem:
+        raise explain(problem, model, str(file)) from None
+
+
+def write_atomically(file: Path, text: str) -> None:
+    """Whole or not at all, so that a reader never meets half a file. Raises OSError."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+        draft = Path(scratch, file.name)
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+        draft.replace(file)
+
+
+def numbered_names(stem: str) -> Iterator[str]:
+    """`stem.json`, `stem-2.json` and so on, for a file that must not replace another."""
+    yield f"{stem}.json"
+    yield from (f"{stem}-{number}.json" for number in itertools.count(2))
 
 
 def without_links_out(bundle: Path, name: str) -> Path:

@@ -13,6 +13,8 @@ _DIFF_STYLES = {"-": "red", "+": "green", "@": "dim"}
 
 
 class AuditTerminal:
+    """The listener that prints an audit's progress and writes audit.json."""
+
     def __init__(self, output: OutputFolder) -> None:
         self._output = output
         self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)

@@ -12,8 +12,8 @@ from modernize.reports.rules import rule_lines
 from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
-_UNREACHED_SHOWN = 12
-_LEFT_OUT_SHOWN = 8
+_UNREACHED_SHOWN, _LEFT_OUT_SHOWN = 12, 8
+"""Lines of each list. More would push the warnings and the counts off the screen, and the report has them all."""
 
 
 def verdict_line(verdict: Verdict, meaning: str) -> Text:
@@ -47,7 +47,7 @@ def _side_lines(report: Report) -> Iterator[Text]:
     for name, side in report.sides.items():
         if side.runtime != "none":
             version = " ".join([f"{name}: {side.version}", *side.flags])
-            yield Text(printable(version + ". " * bool(side.notes) + " ".join(side.notes)), "dim")
+            yield Text(printable(f"{version}. {' '.join(side.notes)}" if side.notes else version), "dim")
 
 
 def _coverage_lines(report: Report) -> Iterator[Text]:
@@ -55,7 +55,9 @@ def _coverage_lines(report: Report) -> Iterator[Text]:
         if figures:
             apart = f", apart from {figures.device} that need a device error" if figures.device else ""
             yield Text(f"Reached {figures.covered} of {figures.branches} {side} branches{apart}.")
-    left = [] if report.new_findings else [branch for branch in report.unreached if not branch.needs_device_error]
+    if report.new_findings:
+        return
+    left = [branch for branch in report.unreached if not branch.needs_device_error]
     for branch in left[:_UNREACHED_SHOWN]:
         yield Text(printable(f"  not reached: {branch.file}:{branch.line}  {branch.condition:.100} ({branch.arm:.60})"))
     if len(left) > _UNREACHED_SHOWN:
@@ -64,9 +66,10 @@ def _coverage_lines(report: Report) -> Iterator[Text]:
 
 def _left_out_lines(report: Report) -> Iterator[Text]:
     """Beside a finding they would only be in the way."""
-    lines = [] if report.new_findings else left_out_lines(report.left_out)
-    if lines:
-        yield Text("Left out:")
+    if report.new_findings or not report.left_out:
+        return
+    yield Text("Left out:")
+    lines = left_out_lines(report.left_out)
     for line in lines[:_LEFT_OUT_SHOWN]:
         yield Text(printable(f"  {line:.300}"))
     if len(lines) > _LEFT_OUT_SHOWN:

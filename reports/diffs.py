@@ -15,8 +15,11 @@ from modernize.oracles.text import lines_of
 from modernize.oracles.text_differences import LinePair, TextDifference
 
 _CONTEXT = 2
+"""Equal lines on each side of one that differs: enough to find the place, and few enough to fit several."""
 _LONGEST_LINE = 400
+"""Characters around the difference. Once a line wraps several times, its carets no longer point at anything."""
 _LONGEST_BESIDE_A_PATH = 24
+"""Two values this short fit in one line with their path. Longer ones are easier to compare one above the other."""
 _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _STYLES = {"legacy": "red", "modern": "green"}
 
@@ -47,13 +50,15 @@ def show_difference(difference: Difference, *, most_lines: int | None) -> Iterat
     if difference.path == "build":
         yield from (Text(f"  {printable(line)}") for line in str(difference.modern).splitlines())
         return
-    title = (f"step {difference.step}, " if difference.step else "") + printable(difference.path)
+    title = printable(difference.path)
+    if difference.step:
+        title = f"step {difference.step}, {title}"
     old, new = stored_text(difference.legacy), stored_text(difference.modern)
     if old is None or new is None or difference.missing or difference.rule or _are_best_in_words(old, new):
         yield Text.assemble("  ", (title, "bold"), f": {printable(difference.message or '')}")
         return
     about = ", ".join(filter(None, [difference.place, difference.note]))
-    yield Text.assemble("  ", (title, "bold"), f": {printable(about)}" * bool(about))
+    yield Text.assemble("  ", (title, "bold"), f": {printable(about)}" if about else "")
     texts = TextDifference(old, new, difference.text_rules)
     is_one_line = len(texts.old) <= 1 and len(texts.new) <= 1
     rows = _rows(texts, difference.first_line or (None if is_one_line else 1))

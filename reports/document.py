@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from modernize.formats.report import Category, Finding, Report
-from modernize.reports.sources import Sources
+from modernize.reports.sources import SourceFiles
 
 
 def is_crash(category: Category) -> bool:
@@ -16,11 +16,11 @@ def case_file(folder: Path, finding: Finding) -> Path:
 
 
 class Document:
-    """A report with its source files. `folder` is where its findings' cases are written."""
+    """A report with its source files, from which each format is written. Its findings' cases are in `folder`."""
 
     def __init__(self, report: Report, folder: Path) -> None:
         self.report = report
-        self.sources = Sources(report)
+        self.sources = SourceFiles(report)
         self.name = Path(report.origin.bundle).resolve().name
         self._folder = folder
 

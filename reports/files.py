@@ -1,9 +1,7 @@
 """Writes a run's files into the output folder."""
 
-import itertools
 import json
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from modernize.engine.triage.clipping import clipped_report
 from modernize.formats.audit import Audit
 from modernize.formats.errors import BundleError
 from modernize.formats.report import Finding, Notice, Origin, Replay, Report, load_report
-from modernize.formats.user_files import read_text
+from modernize.formats.user_files import numbered_names, read_text, write_atomically
 from modernize.formats.values import Value
 from modernize.reports.document import Document, case_file
 from modernize.reports.html.page import report_page
@@ -32,6 +30,8 @@ _LONGEST_INDENTED = 256 * 1024
 
 
 class OutputFolder:
+    """The folder that `--out` names. It writes the reports there, and replaces no file of a user's."""
+
     def __init__(self, folder: Path, bundle: Path = Path()) -> None:
         self.folder = folder
         self._bundle = bundle
@@ -119,7 +119,7 @@ def save_cases(report: Report) -> list[Path]:
     for finding in (each for each in report.finding_parts if each.case and not each.is_known):
         text, folder = _case_text(finding), Path(report.origin.bundle, "cases")
         # A finding's id stands for its cause, which another seed may show with another case.
-        names = (f"{finding.id}{f'-{turn}' * (turn > 1)}.json" for turn in itertools.count(1))
+        names = numbered_names(finding.id)
         if not any(_holds(file, text) for file in folder.glob("*.json")):
             saved.append(next(folder / name for name in names if not os.path.lexists(folder / name)))
             write_whole(saved[-1], text)
@@ -147,13 +147,8 @@ def _remove(file: Path) -> None:
 
 
 def write_whole(file: Path, text: str) -> None:
-    """Whole or not at all, so that a reader never meets half a report."""
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
-            draft = Path(scratch, file.name)
-            draft.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-            draft.replace(file)
+        write_atomically(file, text + "\n")
     except OSError as problem:
         raise OutputError(f"{file} cannot be written: {problem.strerror}. Free some space, or use --out.") from None
 

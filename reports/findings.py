@@ -10,10 +10,10 @@ from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
 from modernize.reports.wording import counted, lines_span, subject_of
 
-_BRIEF_LINES = 40
-_BRIEF_DIFFERENCES = 8
-_BRIEF_INPUT = 2000
+BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
+"""Lines of a value, differences, and characters of an input. With more, one finding scrolls the last out of sight."""
 _INPUTS_IN_ONE_LINE = 90
+"""Characters. Longer inputs would wrap, so each gets a line of its own."""
 
 
 def finding_text(finding: Finding, replay: str | None = None, *, is_brief: bool = False) -> str:
@@ -26,8 +26,11 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     name = f"{'Known finding' if finding.is_known else 'Finding'} {finding.id}"
     yield Text.assemble((printable(name), "bold red"), f" ({finding.category}) {printable(title)}")
     yield from crash_lines(finding.crash)
-    for step in case.get("steps", [case] if case else []):
-        yield from input_lines(f"{step['operation']}:" if "steps" in case else "input:", step, is_brief=is_brief)
+    if "steps" in case:
+        for step in case["steps"]:
+            yield from input_lines(f"{step['operation']}:", step, is_brief=is_brief)
+    elif case:
+        yield from input_lines("input:", case, is_brief=is_brief)
     yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
     if finding.diagnosis:
@@ -66,7 +69,8 @@ def suspect_lines(suspects: Sequence[Suspect]) -> Iterator[Text]:
 def broken_rule_lines(rules: Sequence[BrokenRule], others: int = 0) -> Iterator[Text]:
     """`others` is how many more are broken."""
     for rule in rules[:RULES_NAMED]:
-        yield Text.assemble((f"  breaks {printable(rule.id)}", "bold"), f": {printable(rule.text)}" * bool(rule.text))
+        text = f": {printable(rule.text)}" if rule.text else ""
+        yield Text.assemble((f"  breaks {printable(rule.id)}", "bold"), text)
         if rule.change:
             yield Text(f"    {printable(rule.change)}")
     if more := others + len(rules[RULES_NAMED:]):
@@ -76,7 +80,8 @@ def broken_rule_lines(rules: Sequence[BrokenRule], others: int = 0) -> Iterator[
 def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -> Iterator[Text]:
     fields = [f"{printable(name)} = {as_json(value)}" for name, value in step.get("inputs", {}).items()]
     fields += [f"{printable(name)} is absent" for name in step.get("absent", ())]
-    fields += [f"{step['after_days']} days later"] if step.get("after_days") else []
+    if step.get("after_days"):
+        fields.append(f"{step['after_days']} days later")
     heading = f"  {printable(title)}", "bold"
     if sum(map(len, fields)) < _INPUTS_IN_ONE_LINE:
         yield Text.assemble(heading, f" {', '.join(fields) or 'none'}")
@@ -89,7 +94,7 @@ def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -
 def difference_lines(differences: Sequence[Difference], notes: Sequence[str], *, is_brief: bool) -> Iterator[Text]:
     shown = differences[: _BRIEF_DIFFERENCES if is_brief else None]
     for difference in shown:
-        yield from show_difference(difference, most_lines=_BRIEF_LINES if is_brief else None)
+        yield from show_difference(difference, most_lines=BRIEF_LINES if is_brief else None)
     if len(shown) < len(differences):
         yield Text(f"  ... and {len(differences) - len(shown)} more in the report", "dim")
     for note in notes:

@@ -63,7 +63,8 @@ def listing(graph: Graph) -> Iterator[Text]:
     constraints, relations = list[Text](), list[Text]()
     for each in graph.constraints:
         constraints.append(_line(2, each.id, each.text or each.field, _place(each.source), "bold"))
-        constraints += [_line(6, "holds", each.holds)] if each.holds else []
+        if each.holds:
+            constraints.append(_line(6, "holds", each.holds))
     for relation in graph.relations:
         relations.append(_line(2, relation.id, relation.text, style="bold"))
         relations += [_line(6, "change", f"{name} to {source}") for name, source in relation.change.items()]
@@ -75,7 +76,8 @@ def listing(graph: Graph) -> Iterator[Text]:
         (Text("Graph", "bold"), [*_tree(graph)]),
     ]
     for heading, lines in sections:
-        yield from [heading, *lines, Text()] if lines else ()
+        if lines:
+            yield from [heading, *lines, Text()]
     yield Text(f"{graph_tally(graph)}.")
 
 
@@ -91,7 +93,7 @@ def _tree(graph: Graph) -> Iterator[Text]:
         pending = [(root, "  ", "  ", 0)]
         while pending:
             name, lead, margin, depth = pending.pop()
-            onward, note = edges[name], counted(len(nodes[name].rules), "rule") * bool(nodes[name].rules)
+            onward, note = edges[name], _rule_count(nodes[name])
             if name in opened:
                 onward, note = [], "see above"
             elif depth == _DEEPEST and onward:
@@ -99,15 +101,19 @@ def _tree(graph: Graph) -> Iterator[Text]:
                 onward, note = [], "see below"
             else:
                 opened.add(name)
-            yield Text.assemble((lead, "dim"), printable(name), (f" ({note})" * bool(note), "dim"))
+            yield Text.assemble((lead, "dim"), printable(name), (f" ({note})" if note else "", "dim"))
             for position, edge in enumerate(reversed(onward)):
                 corner, bar = ("├", "│") if position else ("└", " ")
-                label = f" {edge.label} ─" * (edge.label != "sequence")
+                label = "" if edge.label == "sequence" else f" {edge.label} ─"
                 pending.append((edge.target, f"{margin}{corner}─{label} ", f"{margin}{bar}  ", depth + 1))
 
 
+def _rule_count(node: Node) -> str:
+    return counted(len(node.rules), "rule") if node.rules else ""
+
+
 def _label(node: Node) -> list[str]:
-    return [printable(node.id), *([counted(len(node.rules), "rule")] if node.rules else [])]
+    return [line for line in (printable(node.id), _rule_count(node)) if line]
 
 
 def mermaid(graph: Graph) -> Iterator[str]:
@@ -117,7 +123,7 @@ def mermaid(graph: Graph) -> Iterator[str]:
         lines = ("".join(c if c.isalnum() or c in " .-/" else f"#{ord(c)};" for c in line) for line in _label(node))
         yield f'  n{numbers[node.id]}["{"<br>".join(lines)}"]'
     for edge in graph.edges:
-        label = f"|{edge.label}|" * (edge.label != "sequence")
+        label = "" if edge.label == "sequence" else f"|{edge.label}|"
         yield f"  n{numbers[edge.source]} {_ARROWS[edge.label]}{label} n{numbers[edge.target]}"
 
 
@@ -130,6 +136,7 @@ def dot(graph: Graph) -> Iterator[str]:
         )
         yield f'  n{numbers[node.id]} [label="{label}"];'
     for edge in graph.edges:
-        style = f'style={_DOT_STYLES[edge.label]}, label="{edge.label * (edge.label != "sequence")}"'
+        label = "" if edge.label == "sequence" else edge.label
+        style = f'style={_DOT_STYLES[edge.label]}, label="{label}"'
         yield f"  n{numbers[edge.source]} -> n{numbers[edge.target]} [{style}];"
     yield "}"

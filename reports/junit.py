@@ -13,6 +13,7 @@ from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left
 
 _OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _LONGEST_FINDING = 16 * 1024
+"""Characters. A finding is repeated under each test that it fails, and a CI server loads the file whole."""
 
 
 def junit_xml(document: Document) -> str:
@@ -27,8 +28,11 @@ def junit_xml(document: Document) -> str:
     for name, value in (record | {f"{name}.sha256": side.sha256 for name, side in report.sides.items()}).items():
         SubElement(properties, "property", name=name, value=printable(str(value)))
     suite.extend(tests)
-    lines = [f"{report.verdict.upper()}: {outcome(report)}.", *[NO_LEGACY_CODE] * (not report.has_legacy_code)]
-    lines += [f"{case_counts(report.counts)}."] if report.counts else []
+    lines = [f"{report.verdict.upper()}: {outcome(report)}."]
+    if not report.has_legacy_code:
+        lines.append(NO_LEGACY_CODE)
+    if report.counts:
+        lines.append(f"{case_counts(report.counts)}.")
     lines += [f"Left out: {line}" for line in left_out_lines(report.left_out)]
     lines += [f"Warning ({each.name}): {each.message}" for each in report.warnings]
     SubElement(suite, "system-out").text = printable_lines("\n".join(lines))
@@ -43,11 +47,10 @@ def _tests(document: Document) -> Iterator[Element]:
         for result in results:
             own = [finding for finding in report.finding_parts if _is_of(finding, kind, result.name)]
             unclaimed = {key: finding for key, finding in unclaimed.items() if finding not in own}
-            yield (
-                _judged(document, _test(document, kind, result.name), own) if own else _searched(document, kind, result)
-            )
+            test = _test(document, kind, result.name)
+            yield _with_findings(document, test, own) if own else _without_findings(test, result)
     for finding in unclaimed.values():
-        yield _judged(document, _test(document, "run", subject_of(finding) or "build"), [finding])
+        yield _with_findings(document, _test(document, "run", subject_of(finding) or "build"), [finding])
     for rule in [*report.rules, *failed_contracts(report.graph)]:
         yield _rule(document, rule)
     for problem in report.problems:
@@ -73,22 +76,22 @@ def _mark(test: Element, tag: str, message: str, text: str = "") -> Element:
     return mark
 
 
-def _judged(document: Document, test: Element, findings: Sequence[Finding]) -> Element:
+def _with_findings(document: Document, test: Element, findings: Sequence[Finding]) -> Element:
     new = [finding for finding in findings if not finding.is_known]
     texts = (finding_text(each, document.replay_command(each), is_brief=True) for each in new or findings)
     text = "\n\n".join(each[:_LONGEST_FINDING] for each in texts)
     if new:
-        more = f" (and {counted(len(new) - 1, 'more finding')})" * (len(new) > 1)
+        more = f" (and {counted(len(new) - 1, 'more finding')})" if len(new) > 1 else ""
         _mark(test, "failure", new[0].summary + more, text).set("type", new[0].category)
-        for place in document.sources.modern_lines(new[0])[:1] if "modern" in document.sources.roots else ():
-            test.set("file", printable(str(document.sources.roots["modern"] / place.file)))
+        root = document.sources.roots.get("modern")
+        if root and (places := document.sources.modern_lines(new[0])):
+            test.set("file", printable(str(root / places[0].file)))
     else:
         _mark(test, "skipped", f"{counted(len(findings), 'known finding')} and no new one", text)
     return test
 
 
-def _searched(document: Document, kind: str, result: OperationResult) -> Element:
-    test = _test(document, kind, result.name)
+def _without_findings(test: Element, result: OperationResult) -> Element:
     if result.differing:
         _mark(test, "skipped", f"{counted(result.differing, 'case')} differed, but gave no finding of their own")
     elif result.stopped in CUT_SHORT:
@@ -104,13 +107,12 @@ def _rule(document: Document, rule: RuleResult) -> Element:
     test = _test(document, "rules", rule.id)
     breaking = [each for each in document.report.finding_parts if rule.id in each.rule_ids]
     if rule.status == "broken" and any(not each.is_known for each in breaking or document.report.findings):
-        _mark(
-            test, "failure", f"The port breaks this rule: {rule.text}", "\n".join(f"Finding {f.id}" for f in breaking)
-        )
+        findings = "\n".join(f"Finding {each.id}" for each in breaking)
+        _mark(test, "failure", f"The port breaks this rule: {rule.text}", findings)
     elif rule.status == "refuted" and document.report.is_graph_check:
         _mark(test, "failure", f"The legacy side breaks this rule: {rule.text}")
+    elif rule.status == "broken":
+        _mark(test, "skipped", f"broken by a known finding: {rule.text}")
     elif rule.status != "preserved":
-        _mark(
-            test, "skipped", f"{'broken by a known finding' if rule.status == 'broken' else rule.status}: {rule.text}"
-        )
+        _mark(test, "skipped", f"{rule.status}: {rule.text}")
     return test

@@ -22,8 +22,11 @@ MOST_BYTES = 60_000
 SIGNS = {"pass": "✅", "fail": "❌", "inconclusive": "⚠️"}
 _DIFF_SIGNS = {"red": "-", "green": "+"}
 _FINDINGS_IN_FULL, _OPEN_FINDINGS = 10, 3
+"""The rest get a row each, or start folded. More would use up `MOST_BYTES` before the warnings and the table."""
 _MOST_ROWS = 30
+"""A table is one block, which is left out whole if it does not fit."""
 _LONGEST_BLOCK, _LONGEST_CASE, _LONGEST_SPAN, _WIDTH = 4000, 2000, 200, 110
+"""Characters, so that no one text uses up the comment. A fence does not wrap, so notices are wrapped to `_WIDTH`."""
 
 
 def summary_markdown(document: Document) -> str:
@@ -50,18 +53,18 @@ def fenced(text: str, language: str = "text") -> str:
 
 def code_span(text: str) -> str:
     text = printable(text)[:_LONGEST_SPAN] or " "
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{_backticks(text, 1)}{padding}{text}{padding}{_backticks(text, 1)}"
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [headings, ["---"] * len(headings), *rows[:_MOST_ROWS]]
     text = "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
-    return text + f"\n\nAnd {len(rows) - _MOST_ROWS:,} more." * (len(rows) > _MOST_ROWS)
+    return f"{text}\n\nAnd {len(rows) - _MOST_ROWS:,} more." if len(rows) > _MOST_ROWS else text
 
 
 def _folded(title: str, body: str, *, is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary>{title}</summary>\n\n{body}\n\n</details>"
+    return f"<details{' open' if is_open else ''}><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
 def _blocks(document: Document) -> Iterator[str]:
@@ -92,13 +95,16 @@ def _blocks(document: Document) -> Iterator[str]:
         f"{name} {code_span(side.version)} at {code_span(side.sha256[:12])}" for name, side in report.sides.items()
     )
     record = [f"Seed {report.seed}", f"budget: {report.budget}", f"{report.seconds:.1f} s", *sides]
-    record += [f"{counted(report.recalled, 'legacy trace')} from the cache"] * bool(report.recalled)
+    if report.recalled:
+        record.append(f"{counted(report.recalled, 'legacy trace')} from the cache")
     yield f"<sub>{' · '.join(record)}</sub>"
 
 
 def _headline(report: Report) -> str:
     said = outcome(report)
-    sentences = [f"{said[0].upper()}{said[1:]}.", *[NO_LEGACY_CODE] * (not report.has_legacy_code)]
+    sentences = [f"{said[0].upper()}{said[1:]}."]
+    if not report.has_legacy_code:
+        sentences.append(NO_LEGACY_CODE)
     if report.counts and report.counts.total:
         sentences.append(f"{case_counts(report.counts)}.")
     if report.verdict != "pass" and report.coverage.legacy:
@@ -117,7 +123,8 @@ def _notices(notices: Iterable[Notice]) -> str:
 def _finding(document: Document, finding: Finding, *, is_open: bool) -> str:
     _, *lines = finding_lines(finding, None, is_brief=True)
     body = [fenced("\n".join(_DIFF_SIGNS.get(str(line.style), " ") + line.plain[1:] for line in lines), "diff")]
-    body += [fenced(_replay_script(document, finding), "sh")] if finding.case else []
+    if finding.case:
+        body.append(fenced(_replay_script(document, finding), "sh"))
     subject = f" in {code_span(name)}" if (name := subject_of(finding)) else ""
     title = f"### Finding {code_span(finding.id)} ({finding.category}){subject}"
     return "\n\n".join([title, *body] if is_open else [title, _folded("Input and differences", "\n\n".join(body))])
@@ -132,9 +139,8 @@ def _replay_script(document: Document, finding: Finding) -> str:
 
 
 def _listed(findings: Iterable[Finding]) -> str:
-    return table(
-        ["Finding", "Category", "Summary"], [[code_span(f.id), f.category, code_span(f.summary)] for f in findings]
-    )
+    rows = [[code_span(each.id), each.category, code_span(each.summary)] for each in findings]
+    return table(["Finding", "Category", "Summary"], rows)
 
 
 def _urgency(result: OperationResult) -> tuple[bool, bool]:

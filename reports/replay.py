@@ -10,9 +10,15 @@ from modernize.formats.values import Value
 from modernize.oracles.text import lines_of
 from modernize.reports.closing import notice_lines, verdict_line
 from modernize.reports.diffs import as_json, printable
-from modernize.reports.findings import broken_rule_lines, crash_lines, difference_lines, input_lines, other_notes
+from modernize.reports.findings import (
+    BRIEF_LINES,
+    broken_rule_lines,
+    crash_lines,
+    difference_lines,
+    input_lines,
+    other_notes,
+)
 
-_BRIEF_LINES = 40
 _MEANINGS = {"pass": "the sides agree", "fail": "the sides differ", "inconclusive": "the case could not be judged"}
 
 
@@ -20,7 +26,9 @@ def replay_lines(replay: Replay, *, is_brief: bool) -> Iterator[Text]:
     differing = sorted({each.step for each in replay.differences if each.step})
     for number, step in enumerate(replay.steps, 1):
         title = f"step {number}, {step.operation}" if len(replay.steps) > 1 else step.operation
-        yield from input_lines(f"{title}{' (differs)' * (number in differing)}:", dict(step))
+        if number in differing:
+            title += " (differs)"
+        yield from input_lines(f"{title}:", dict(step))
         for side in SIDES:
             yield from _trace_lines(step, side, is_brief=is_brief)
     if replay.differences:
@@ -86,7 +94,7 @@ def _lines(value: Value) -> list[str]:
 
 
 def _block(name: str, lines: Sequence[str], *, is_brief: bool) -> Text:
-    shown = list(lines[: _BRIEF_LINES if is_brief else None])
+    shown = list(lines[: BRIEF_LINES if is_brief else None])
     if len(shown) < len(lines):
         shown.append("... the rest is in replay.json")
     body = f" {lines[0]}" if len(lines) == 1 else "".join(f"\n    | {line}" for line in shown)

@@ -17,6 +17,7 @@ NodeStatus: TypeAlias = Literal[
 
 _STYLES = {"broken": "red", "refuted": "yellow", "unexercised": "dim"}
 _MOST_OF_A_STATUS = 12
+"""An extracted graph can have hundreds of unexercised rules, which would push the findings off the screen."""
 
 
 class NodeStanding(NamedTuple):
@@ -82,7 +83,8 @@ def preservation(report: Report) -> str:
         return said
     kinds = {"explicit": graph.preservation.explicit, "implicit": graph.preservation.implicit}
     split = ", ".join(f"{kind} {percent(share)}" for kind, share in kinds.items() if share is not None)
-    return f"{said} Preservation score {percent(graph.preservation.overall)}{f' ({split})' * bool(split)}."
+    said += f" Preservation score {percent(graph.preservation.overall)}"
+    return f"{said} ({split})." if split else f"{said}."
 
 
 def failed_contracts(graph: GraphResult | None) -> list[RuleResult]:
@@ -90,7 +92,9 @@ def failed_contracts(graph: GraphResult | None) -> list[RuleResult]:
 
 
 def rule_place(rule: RuleResult) -> str:
-    return f"{rule.file}:{lines_span(*rule.lines)}" if rule.file and rule.lines else rule.file or ""
+    if rule.file and rule.lines:
+        return f"{rule.file}:{lines_span(*rule.lines)}"
+    return rule.file or ""
 
 
 def rule_lines(report: Report) -> Iterator[Text]:
@@ -101,9 +105,9 @@ def rule_lines(report: Report) -> Iterator[Text]:
     for status in ("broken", "refuted", "unexercised"):
         listed = [rule for rule in [*rules, *failed_contracts(graph)] if rule.status == status]
         for rule in listed[:_MOST_OF_A_STATUS]:
-            about = f" {rule.id}: {rule.text or rule.then or '':.200}".removesuffix(
-                ": "
-            ) + f" ({rule_place(rule)})" * bool(rule.file)
+            about = f" {rule.id}: {rule.text or rule.then or '':.200}".removesuffix(": ")
+            if rule.file:
+                about += f" ({rule_place(rule)})"
             yield Text.assemble((f"  {status}", _STYLES[status]), printable(about))
             if status == "refuted" and rule.case:
                 yield Text(f"    the legacy side breaks it on {as_json(rule.case):.1000}", "dim")

@@ -11,12 +11,13 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_text
 from modernize.reports.markdown import fenced
-from modernize.reports.sources import SourceLines
+from modernize.reports.sources import SourceLines, suspected_lines
 from modernize.reports.wording import CATEGORIES
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _HELP = "Run the finding's `modernize replay` command to see both traces. report.html has them side by side."
 _LONGEST_MESSAGE = 4000
+"""Each result has its text twice, plain and as Markdown, and code scanning refuses a log that is too large."""
 
 
 def sarif_log(document: Document) -> dict[str, Any]:
@@ -43,7 +44,10 @@ def sarif_frame(
     properties: dict[str, Any],
 ) -> dict[str, Any]:
     """A log of one run. Each notice comes with its level."""
-    driver = {"name": "modernize", **({"version": version} if version else {}), "rules": list(map(_rule, CATEGORIES))}
+    driver: dict[str, Any] = {"name": "modernize"}
+    if version:
+        driver["version"] = version
+    driver["rules"] = list(map(_rule, CATEGORIES))
     run = {
         "tool": {"driver": driver},
         # Code scanning keeps the results of each such category apart.
@@ -61,7 +65,7 @@ def sarif_frame(
 
 
 class _Places:
-    """Paths start at the top of the repository or, outside one, at the current folder or the bundle."""
+    """Makes SARIF locations. Paths start at the repository's top or, outside one, the current folder or the bundle."""
 
     def __init__(self, document: Document) -> None:
         self._roots = document.sources.roots
@@ -75,14 +79,18 @@ class _Places:
 
     def of(self, side: SideName, lines: SourceLines) -> dict[str, Any]:
         location = self._location(self._roots.get(side, self._bundle / side) / lines.file, lines)
-        return location | ({"message": _plain(printable(f"{side}: {lines.text:.200}"))} if lines.text else {})
+        if lines.text:
+            location["message"] = _plain(printable(f"{side}: {lines.text:.200}"))
+        return location
 
     def manifest(self) -> dict[str, Any]:
         return self._location(self._bundle / MANIFEST_NAME, SourceLines("", 1, 1))
 
     def _location(self, path: Path, lines: SourceLines) -> dict[str, Any]:
         uri, line = self.uri(path), max(lines.line, 1)
-        artifact = {"uri": uri} | ({} if uri.startswith("file:") else {"uriBaseId": "%SRCROOT%"})
+        artifact = {"uri": uri}
+        if not uri.startswith("file:"):
+            artifact["uriBaseId"] = "%SRCROOT%"
         region = {"startLine": line, "endLine": max(lines.last_line, line)}
         return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
@@ -123,18 +131,16 @@ def _notification(notice: Notice, level: str) -> dict[str, Any]:
 
 
 def _result(document: Document, places: _Places, finding: Finding) -> dict[str, Any]:
-    first, *related = [places.of("modern", each) for each in document.sources.modern_lines(finding)] or [
-        places.manifest()
-    ]
-    suspects = (each for each in finding.suspects if each.side == "legacy")
-    related += [places.of("legacy", SourceLines(each.file, each.line, each.last_line, each.text)) for each in suspects]
+    modern = [places.of("modern", each) for each in document.sources.modern_lines(finding)]
+    first, *related = modern or [places.manifest()]
+    related += [places.of("legacy", each) for each in suspected_lines(finding, "legacy")]
     text = finding_text(finding, document.replay_command(finding), is_brief=True)[:_LONGEST_MESSAGE]
+    message = _plain(f"{printable(finding.summary)}\n\n{text}")
     return {
         "ruleId": finding.category,
         "ruleIndex": list(CATEGORIES).index(finding.category),
         "level": "error",
-        "message": _plain(f"{printable(finding.summary)}\n\n{text}")
-        | {"markdown": _without_placeholders(fenced(text))},
+        "message": message | {"markdown": _without_placeholders(fenced(text))},
         "locations": [first],
         "relatedLocations": [{"id": number, **each} for number, each in enumerate(related, 1)],
         # Code scanning reads only the second. Left to fill it in, it would take two findings on one line for one.

@@ -11,20 +11,28 @@ from modernize.formats.report import Finding, Report
 from modernize.sandboxes.private_files import PrivateFiles
 
 _LARGEST_FILE = 16 * 1024**2
+"""A file is read whole, and the code under test can name any. One this large is data, and not source."""
 _LONGEST_LOG = 16 * 1024
+"""Characters that are searched for a stack frame. The innermost stands at one end, and a log may be megabytes long."""
 _FRAME = re.compile(r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7})""")
 _LIBRARIES = {"vendor", "node_modules"}
 
 
 class SourceLines(NamedTuple):
+    """A range of lines in a side's source, with a remark on them."""
+
     file: str
     line: int
     last_line: int
     text: str = ""
 
 
-class Sources:
-    """They are read when asked for. A report can do without them, so one that is gone or private has no lines."""
+def suspected_lines(finding: Finding, side: SideName) -> list[SourceLines]:
+    return [SourceLines(s.file, s.line, s.last_line, s.text) for s in finding.suspects if s.side == side]
+
+
+class SourceFiles:
+    """Reads a report's source files on demand. It can do without them, so one that is gone or private has no lines."""
 
     def __init__(self, report: Report) -> None:
         self._origin = report.origin
@@ -66,18 +74,22 @@ class Sources:
 
     def _frames(self, log: str) -> Iterator[SourceLines]:
         # Python lists the innermost frame last, and the others first.
-        is_python = '", line ' in log
-        found = list(_FRAME.finditer(log[-_LONGEST_LOG:] if is_python else log[:_LONGEST_LOG]))
-        for frame in reversed(found) if is_python else found:
+        if '", line ' in log:
+            frames = list(_FRAME.finditer(log[-_LONGEST_LOG:]))[::-1]
+        else:
+            frames = list(_FRAME.finditer(log[:_LONGEST_LOG]))
+        for frame in frames:
             file, line = os.path.normpath(frame[1]).removeprefix("/app/"), int(frame[2])
             if _LIBRARIES.isdisjoint(file.split("/")) and 0 < line <= len(self.lines("modern", file)):
                 yield SourceLines(file, line, line, "it fails here")
 
     def modern_lines(self, finding: Finding) -> list[SourceLines]:
         """Where to mend it, the likeliest first. With nothing better, that is where its operation starts."""
-        places = [failing] if (failing := self.failing_line(finding)) else []
-        suspects = (each for each in finding.suspects if each.side == "modern")
-        places += [SourceLines(each.file, each.line, each.last_line, each.text) for each in suspects]
+        places = suspected_lines(finding, "modern")
+        if failing := self.failing_line(finding):
+            return [failing, *places]
         entries = self._origin.entry_files
         entry = entries.get(finding.steps[-1].operation) if finding.steps else next(iter(entries.values()), None)
-        return places or ([SourceLines(entry, 1, 1)] if entry else [])
+        if entry and not places:
+            return [SourceLines(entry, 1, 1)]
+        return places

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 
 
 def recorded_lines(recorded: "Recorded") -> Iterator[str]:
-    repeated = f" {counted(recorded.repeated, 'row')} gave a case that was there already." * bool(recorded.repeated)
-    yield printable_lines(f"Wrote {counted(len(recorded.written), 'case')} to {recorded.folder}.{repeated}")
+    text = f"Wrote {counted(len(recorded.written), 'case')} to {recorded.folder}."
+    if recorded.repeated:
+        text += f" {counted(recorded.repeated, 'row')} gave a case that was there already."
+    yield printable_lines(text)
 
 
 def exported_lines(exported: "Exported") -> Iterator[str]:
@@ -23,8 +25,9 @@ def exported_lines(exported: "Exported") -> Iterator[str]:
 
 def _exported_lines(exported: "Exported") -> Iterator[str]:
     report, tests = exported.report, counted(exported.tests, "test")
-    for title, notices in (("Warning", report.warnings), ("Problem", report.problems)) if report else ():
-        yield from (f"{title} ({notice.name}): {notice.message}" for notice in notices)
+    if report:
+        yield from (f"Warning ({notice.name}): {notice.message}" for notice in report.warnings)
+        yield from (f"Problem ({notice.name}): {notice.message}" for notice in report.problems)
     if not exported.tests:
         yield "No suite was written: the legacy side gave no trace to rely on."
         return

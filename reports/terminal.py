@@ -22,10 +22,14 @@ from modernize.reports.replay import replay_lines
 from modernize.reports.wording import WHY_IT_STOPPED, counted
 
 _FINDINGS_WITH_ALL_SUSPECTS = 3
+"""With more findings, each shows only its likeliest suspect on each side, so that the summary stays short."""
 _LOG_EVERY_SECONDS = 15
+"""Where progress cannot be redrawn. More often fills a CI log, and much less often looks like a hang."""
 
 
 class Terminal:
+    """The listener that prints a run's progress, findings and verdict."""
+
     def __init__(
         self,
         output: OutputFolder,
@@ -79,12 +83,8 @@ class Terminal:
                     self._print((f"{printable(task)} ...", "dim"))
                 self._status(task, printable(line)[:60], 0, None)
             case Searching(name, cases, budget, activity):
-                self._status(
-                    name,
-                    f"{counted(cases, 'case')}{f' of at most {budget:,}' if budget else ''}, {activity}",
-                    cases,
-                    budget,
-                )
+                limit = f" of at most {budget:,}" if budget else ""
+                self._status(name, f"{counted(cases, 'case')}{limit}, {activity}", cases, budget)
             case FindingMade(finding):
                 self._finding(finding)
             case SearchFinished(result):
@@ -116,7 +116,9 @@ class Terminal:
         self._print()
 
     def _result(self, result: OperationResult) -> None:
-        found = f", {result.differing:,} differ" if result.differing else ", no difference" * self._has_two_sides
+        found = ", no difference" if self._has_two_sides else ""
+        if result.differing:
+            found = f", {result.differing:,} differ"
         reason = f" ({WHY_IT_STOPPED[result.stopped]})" if result.stopped in WHY_IT_STOPPED else ""
         self._print((printable(result.name), "bold"), f": {counted(result.cases, 'case')}{found}{reason}")
 
@@ -132,9 +134,11 @@ class Terminal:
             self._show(also_lines(finding, is_brief=True))
             if finding.diagnosis:
                 self._print(f"  {printable(finding.diagnosis)}")
-            best = {each.side: each for each in reversed(finding.suspects)}
-            is_crowded = len(report.new_findings) > _FINDINGS_WITH_ALL_SUSPECTS
-            self._show(suspect_lines([*reversed(best.values())] if is_crowded else finding.suspects))
+            suspects = finding.suspects
+            if len(report.new_findings) > _FINDINGS_WITH_ALL_SUSPECTS:
+                likeliest = {each.side: each for each in reversed(suspects)}
+                suspects = list(reversed(likeliest.values()))
+            self._show(suspect_lines(suspects))
         self._show(closing_lines(report, self._output.page_file))
 
     def show_saved(self, files: Iterable[Path]) -> None:

@@ -30,10 +30,11 @@ STATES = {
     "shrinking": "tried while shrinking",
 }
 _NAMES_IN_A_LINE = 4
+"""With more, the reason at the end of the line would be wrapped or cut off."""
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def percent(share: float) -> str:
@@ -48,14 +49,15 @@ def reach(figures: BranchCoverage | None) -> str:
 def outcome(report: Report) -> str:
     """What follows the verdict, such as `2 findings in 500 cases`."""
     if report.is_graph_check:
-        refuted = sum(
-            rule.status == "refuted" for rule in [*report.rules, *(report.graph.contracts if report.graph else ())]
-        )
+        assert report.graph
+        refuted = sum(rule.status == "refuted" for rule in [*report.rules, *report.graph.contracts])
         rules = counted(refuted, "rule") if refuted else "no rule"
         return f"the legacy code refutes {rules} in {counted(report.cases, 'case')}"
     new, known = len(report.new_findings), len(report.findings) - len(report.new_findings)
     noun = "new finding" if known else "finding"
-    text = f"{counted(new, noun) if new else f'no {noun}'}{f' and {known:,} known' * bool(known)}"
+    text = counted(new, noun) if new else f"no {noun}"
+    if known:
+        text += f" and {known:,} known"
     text += f" in {counted(report.cases, 'case')}"
     if report.verdict == "pass" and report.has_legacy_code:
         legacy = report.coverage.legacy

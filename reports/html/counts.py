@@ -18,6 +18,8 @@ _WORST_FIRST = {
 
 
 class CaseState(NamedTuple):
+    """How many cases ended in one way, with the colour and the words for it."""
+
     cases: int
     tone: str
     words: str

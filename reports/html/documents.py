@@ -55,9 +55,11 @@ def _harmless(node: HtmlNode) -> str:
     if node.tag not in _KEPT:
         return inner
     kept = {name: node.get(name) for name in node.attributes if name in _KEPT_ATTRIBUTES}
-    kept |= {"style": _FETCHING.sub(" ", kept["style"])} if "style" in kept else {}
+    if "style" in kept:
+        kept["style"] = _FETCHING.sub(" ", kept["style"])
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
-    return f"<{node.tag}{attributes}>" + f"{inner}</{node.tag}>" * (node.tag not in _EMPTY)
+    opening = f"<{node.tag}{attributes}>"
+    return opening if node.tag in _EMPTY else f"{opening}{inner}</{node.tag}>"
 
 
 def outlines(legacy: str, modern: str, rules: Collection[str]) -> tuple[list[str], list[str]]:

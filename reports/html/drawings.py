@@ -11,12 +11,15 @@ from modernize.formats.report import Report
 from modernize.formats.rule_results import EdgeResult, GraphResult, NodeResult
 
 NODE_WIDTH, NODE_HEIGHT = 184, 50
+"""In pixels: room for two lines of text, of which the first is as long as `GraphView.label` allows."""
 _GAP_ACROSS, _GAP_DOWN, _LANE, _MARGIN = 20, 44, 14, 8
+"""In pixels. A lane is the width that an edge takes up in a layer that it only passes."""
 _MOST_NODES, _MOST_EDGES = 300, 900
+"""A larger graph is only listed. Its drawing would be many screens wide, and no edge could be followed."""
 
 
 class Plot(NamedTuple):
-    """Positions are in percent, from the top left. Most is reached early, so the cases are on a log scale."""
+    """Coverage over the run, in percent from the top left. Most is reached early, so the cases are on a log scale."""
 
     line: str
     ticks: list[tuple[float, int]]
@@ -42,6 +45,8 @@ def coverage_plot(report: Report) -> Plot | None:
 
 
 class Drawing(NamedTuple):
+    """The graph laid out for SVG, in pixels. Each edge comes with its path."""
+
     width: int
     height: int
     nodes: list[tuple[NodeResult, int, int]]

@@ -9,7 +9,7 @@ from modernize.formats.report import Difference, stored_text
 from modernize.formats.values import Value
 from modernize.oracles.alignment import aligned, word_likeness
 from modernize.oracles.moves import item_key, matched, new_order
-from modernize.reports.html.rows import ABSENT, Pair, spans_under
+from modernize.reports.html.rows import ABSENT, ValuePair, numbered, spans_under
 
 _Key: TypeAlias = tuple[str, str | None]
 """A difference's path, and the side that has nothing there."""
@@ -32,12 +32,8 @@ class _Item(NamedTuple):
         """Its index, as a difference's path has it."""
         return self.left if self.left is not None else self.right or 0
 
-    @property
-    def numbers(self) -> tuple[str, str]:
-        return "" if self.left is None else str(self.left + 1), "" if self.right is None else str(self.right + 1)
-
     def heading(self, noun: str) -> str:
-        old, new = self.numbers
+        old, new = numbered(self.left, self.right)
         if self.is_moved:
             return f"Moved: {noun} {old} of the legacy side is {noun} {new} of the modern side"
         if old == new:
@@ -58,13 +54,13 @@ def sides_of(difference: Difference) -> tuple[Value, Value]:
     )
 
 
-class Fields:
-    """A field is marked only if the oracle named it, since only that knows the rules."""
+class FieldPairer:
+    """Pairs the fields of two stored values. One is marked only if the oracle named it, as only it knows the rules."""
 
     def __init__(self, differences: Sequence[Difference]) -> None:
         self.unplaced: dict[_Key, Difference] = {(each.path, each.missing): each for each in differences}
 
-    def pairs(self, path: Path, old: Value, new: Value) -> Iterator[Pair]:
+    def pairs(self, path: Path, old: Value, new: Value) -> Iterator[ValuePair]:
         if not (isinstance(old, list) and isinstance(new, list) and (old or new)):
             yield from self._walk(path, len(path), old, new, None)
             return
@@ -74,20 +70,22 @@ class Fields:
                 if _is_container(a) or _is_container(b):
                     pair.record = item.heading(noun_for_items(path[0]))
                 else:
-                    pair.labels = item.numbers
+                    pair.labels = numbered(item.left, item.right)
                 if item.is_moved:
                     pair.is_changed = pair.is_moved = True
                 yield pair
 
-    def _walk(self, path: Path, depth: int, old: Value, new: Value, within: Difference | None) -> Iterator[Pair]:
-        missing = "legacy" if old is ABSENT else "modern" if new is ABSENT else None
+    def _walk(self, path: Path, depth: int, old: Value, new: Value, within: Difference | None) -> Iterator[ValuePair]:
+        missing = None
+        if old is ABSENT or new is ABSENT:
+            missing = "legacy" if old is ABSENT else "modern"
         if self.unplaced and not within and (within := self.unplaced.pop((spell(path), missing), None)):
             old, new = sides_of(within)
         if not (both := _as_containers(old, new)):
             label = _label(path[depth:])
             is_changed = bool(within and (old != new or within.path == spell(path) or within.note))
             note, rules = (within.note, within.text_rules) if within else (None, None)
-            yield Pair((label, label), old, new, is_changed, note=note, spans=spans_under(rules, old, new))
+            yield ValuePair((label, label), old, new, is_changed, note=note, spans=spans_under(rules, old, new))
         elif isinstance(both[0], dict):
             for key in {**both[0], **both[1]}:
                 yield from self._walk((*path, key), depth, both[0].get(key, ABSENT), both[1].get(key, ABSENT), within)
@@ -96,7 +94,7 @@ class Fields:
                 a, b = item.values(*both)
                 if item.is_moved:
                     labels = _label((*path[depth:], item.key)), _label((*path[depth:], item.right or 0))
-                    yield Pair(labels, a, b, is_changed=True, is_moved=True)
+                    yield ValuePair(labels, a, b, is_changed=True, is_moved=True)
                 else:
                     yield from self._walk((*path, item.key), depth, a, b, within)
 

@@ -15,18 +15,24 @@ from modernize.reports.html.graph import GraphView
 from modernize.reports.html.listings import Listings
 from modernize.reports.html.rows import Room
 from modernize.reports.html.traces import StepView, difference_channel, step_views
-from modernize.reports.sources import SourceLines
+from modernize.reports.sources import SourceLines, suspected_lines
 from modernize.reports.wording import CATEGORIES, subject_of
 
 MOST_CARDS = 500
+"""Even the barest card takes its share of the page's bytes, so more would leave the first ones no room for traces."""
 _ROOMS = (Room(200, 1000, True), Room(40, 300, True), Room(12, 160, True), Room(12, 160, False), Room(4, 80, False))
+"""From the most detail to the least. A card is rendered with each until it fits."""
 _BYTES_FOR_A_ROW = 1000
 """A guess at what a finding needs for each row that its tables may have. It saves renderings that could not fit."""
 _OPEN_CARDS = 3
+"""The rest start folded, so that all findings can be seen at a glance."""
 _LINES_AROUND, _MOST_SUSPECT_LINES = 2, 7
+"""A suspect can be a whole paragraph. Its first lines are enough to find it, beside the other side's."""
 
 
-class Excerpt(NamedTuple):
+class SourceExcerpt(NamedTuple):
+    """The numbered lines around a suspect, with the id of its line in the listing."""
+
     place: SourceLines
     lines: list[tuple[int, str]]
     anchor: str | None
@@ -37,7 +43,8 @@ def finding_cards(document: Document, listings: Listings, graph: GraphView, most
     for number, finding in enumerate(findings):
         share = left // (len(findings) - number)
         is_open = number < _OPEN_CARDS and not finding.is_known
-        for room in [*(room for room in _ROOMS[:-1] if room.rows * _BYTES_FOR_A_ROW <= share * 2), _ROOMS[-1], None]:
+        may_fit = [room for room in _ROOMS[:-1] if room.rows * _BYTES_FOR_A_ROW <= share * 2]
+        for room in [*may_fit, _ROOMS[-1], None]:
             card = _card(document, listings, graph, finding, room, is_open=is_open)
             if len(card.encode()) <= share:
                 break
@@ -92,8 +99,10 @@ def _gist(finding: Finding, steps: list[StepView]) -> str:
     return finding.summary.removeprefix(f"{subject_of(finding)}: ")
 
 
-def _excerpts(document: Document, listings: Listings, finding: Finding, side: SideName, room: Room) -> list[Excerpt]:
-    places = [SourceLines(s.file, s.line, s.last_line, s.text) for s in finding.suspects if s.side == side]
+def _excerpts(
+    document: Document, listings: Listings, finding: Finding, side: SideName, room: Room
+) -> list[SourceExcerpt]:
+    places = suspected_lines(finding, side)
     crash = finding.crash
     if crash and crash.side == side and crash.file and crash.line:
         places.insert(0, SourceLines(crash.file, crash.line, crash.line, "it fails here"))
@@ -106,5 +115,7 @@ def _excerpts(document: Document, listings: Listings, finding: Finding, side: Si
         numbers = range(max(place.line - _LINES_AROUND, 1), last + 1)
         text = textwrap.dedent("\n".join(source[n - 1] for n in numbers))
         lines = list(zip(numbers, text.split("\n"), strict=False))
-        excerpts.append(Excerpt(place, lines, listings.anchor(place.file, place.line) if side == "legacy" else None))
+        excerpts.append(
+            SourceExcerpt(place, lines, listings.anchor(place.file, place.line) if side == "legacy" else None)
+        )
     return excerpts

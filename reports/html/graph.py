@@ -10,12 +10,14 @@ from modernize.reports.rules import NodeStanding, claims_of, node_standings, nod
 from modernize.reports.wording import counted
 
 _MOST_ROWS = 500
+"""In each table of rules or nodes. A graph may have 20,000, which would take the page past its size."""
 _LONGEST_LABEL = 22
+"""The characters that fit in a node's box in the drawing."""
 _WORST_FIRST = ("broken", "refuted", "unexercised", "preserved")
 
 
 class GraphView:
-    """What needs a look comes first, so that it is on the page however many rules there are."""
+    """The graph as the page shows it. What needs a look comes first, so that it is there however many rules are."""
 
     def __init__(self, report: Report, findings: Sequence[Finding]) -> None:
         """`findings` are those that the page has."""

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from modernize.formats.report import Difference, OperationResult, Report, RuleUse
 from modernize.oracles.built_in import REASONS
 from modernize.reports.html.rows import Room
-from modernize.reports.html.traces import Channel, difference_channel
+from modernize.reports.html.traces import ChannelView, difference_channel
 
 _ROOM = Room(rows=8, characters=200, has_context=False)
 _MOST_EXAMPLES = 100
+"""Each is a table, and no share of the page is set aside for them. Later rules are listed without one."""
 _MEANINGS = {
     "ignore": "The value at this path is not compared.",
     "mask": "Text that matches this pattern is not compared. The text around it is.",
@@ -21,7 +22,7 @@ _MEANINGS = {
 
 
 class HidingRule(NamedTuple):
-    """One rule, over all the operations that have it."""
+    """One comparison rule, over all the operations that have it."""
 
     rule: str
     value: str
@@ -31,7 +32,7 @@ class HidingRule(NamedTuple):
     is_built_in: bool
     uses: list[tuple[OperationResult, RuleUse]]
     example: Difference | None
-    example_view: Channel | None
+    example_view: ChannelView | None
 
     @property
     def has_hidden(self) -> bool:

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from modernize.formats.report import LeftOut, Report
 
 MOST_LEFT_OUT = 5000
+"""Names on the page. A large code base can leave out more than the page has room for."""
 
 
 class LeftOutGroup(NamedTuple):
+    """All that was left out for one reason."""
+
     reason: str
     names: dict[str, list[str]]
     """Each with the operations that it is left out of."""

@@ -11,12 +11,16 @@ from modernize.reports.document import Document
 from modernize.reports.html.text import source_line
 
 _MARKUP_OF_A_LINE = 40
+"""A guess at the bytes of its tags. Too low, and a listing is cut off where it should have been thinned out."""
 _LINES_AROUND = 3
+"""Where a source is thinned out. With more, fewer of the lines that need a look would fit."""
 _LINES_IN_A_BLOCK = 100
 """A browser lays out a block only when it comes into view."""
 
 
 class ListingView(NamedTuple):
+    """One source file as markup, with the count of its unreached branches."""
+
     listing: Listing
     lines: Markup
     unreached: int
@@ -24,7 +28,7 @@ class ListingView(NamedTuple):
 
 
 class Listings:
-    """Where the sources are too long for the page, only the lines around those that need a look are shown."""
+    """The legacy sources on the page. If they are too long, only the lines around those that need a look are shown."""
 
     def __init__(self, document: Document, most_bytes: int) -> None:
         report = document.report
@@ -68,13 +72,18 @@ class Listings:
         marks |= dict.fromkeys(listing.reached, "yes")
         for before, number in zip([0, *shown], shown, strict=False):
             left = self._unreached[listing.file].get(number, [])
-            classes = " ".join(filter(None, [marks.get(number), "gap" * (number > before + 1)]))
+            classes = [marks[number]] if number in marks else []
+            if number > before + 1:
+                classes.append("gap")
+            attributes = f' class="{" ".join(classes)}"' if classes else ""
             anchor = f"L{self._numbers[listing.file]}-{number}" if number in self._cited[listing.file] else None
-            attributes = f' class="{classes}"' * bool(classes) + f' id="{anchor}"' * bool(anchor)
-            arms = ", ".join(each.arm + " (needs a device error)" * each.needs_device_error for each in left)
+            if anchor:
+                attributes += f' id="{anchor}"'
+            arms = ", ".join(f"{b.arm} (needs a device error)" if b.needs_device_error else b.arm for b in left)
             remark = f"<em>not reached: {source_line(arms)}</em>" if left else ""
             line = f"<p{attributes}><b>{number}</b>{source_line(source[number - 1])}{remark}</p>"
             if (share := share - len(line.encode())) < 0:
                 return
-            self._anchors.update([anchor] if anchor else [])
+            if anchor:
+                self._anchors.add(anchor)
             yield line

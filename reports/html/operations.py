@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 from modernize.formats.report import CUT_SHORT, CaseCounts, Finding, OperationResult, Report
 from modernize.reports.wording import WHY_IT_STOPPED, reach, subject_of
 
-Standing: TypeAlias = Literal["FAIL", "NOT RUN", "INCONCLUSIVE", "KNOWN", "RAN", "PASS"]
+Badge: TypeAlias = Literal["FAIL", "NOT RUN", "INCONCLUSIVE", "KNOWN", "RAN", "PASS"]
 """Worst first. `KNOWN` has only differences that the baseline has, and `RAN` had no port to be compared with."""
 
 _ENDINGS = {
@@ -18,9 +18,11 @@ _ENDINGS = {
 
 
 class OperationRow(NamedTuple):
+    """An operation or a workflow as its row of the table shows it."""
+
     result: OperationResult
     is_workflow: bool
-    standing: Standing
+    standing: Badge
     reason: str
     findings: list[Finding]
     problems: list[tuple[int, str]]
@@ -36,7 +38,7 @@ class OperationRow(NamedTuple):
 def operation_rows(report: Report, findings: list[Finding]) -> list[OperationRow]:
     """`findings` are the report's, in the order of the page."""
     rows = sorted(_rows(report, findings), key=lambda row: (not row.is_workflow, row.result.name))
-    return sorted(rows, key=lambda row: get_args(Standing).index(row.standing))
+    return sorted(rows, key=lambda row: get_args(Badge).index(row.standing))
 
 
 def _rows(report: Report, findings: list[Finding]) -> Iterator[OperationRow]:
@@ -61,7 +63,7 @@ def _workflow_measured(report: Report, result: OperationResult) -> str | None:
     return next((each.name for each in report.workflows if each.coverage == result.coverage), None)
 
 
-def _standing(report: Report, result: OperationResult, findings: list[Finding]) -> tuple[Standing, str]:
+def _standing(report: Report, result: OperationResult, findings: list[Finding]) -> tuple[Badge, str]:
     if result.verdict == "fail" or any(not each.is_known for each in findings):
         if report.is_graph_check:
             return "FAIL", "the legacy side breaks a rule"

@@ -21,6 +21,7 @@ from modernize.reports.wording import NO_LEGACY_CODE, outcome
 _BYTES_TO_SHARE = 3_900_000
 """Between the findings and the sources. The page stays under 5 MB with its tables."""
 _BYTES_FOR_A_FINDING, _BYTES_FOR_ALL_FINDINGS = 400_000, 2_600_000
+"""The findings' part of that. The rest is for the sources, which must not go without when there are many findings."""
 
 
 def report_page(document: Document, sections: Sequence[Section] = ()) -> str:

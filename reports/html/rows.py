@@ -15,13 +15,17 @@ from modernize.oracles.moves import matched
 from modernize.oracles.text import aligned_lines, lines_of
 from modernize.oracles.text_differences import TextDifference
 from modernize.reports.html.text import marked_pair, marked_spans, visible
+from modernize.reports.wording import counted
 
 ABSENT = object()
 """Stands for the value of a side that has none, which is not a null."""
 
 _SHOWN_WHOLE = 16
+"""A table this short is read faster whole than with its equal rows folded away."""
 _CONTEXT = 3
+"""Equal rows on each side of one that differs. More would use up the room that further differences need."""
 _LONGEST_LABEL = 80
+"""A longer path would squeeze the values out of the table. Its end is kept, which names the field."""
 
 
 class Room(NamedTuple):
@@ -36,7 +40,9 @@ class Room(NamedTuple):
 
 
 @dataclass
-class Pair:
+class ValuePair:
+    """A line or a field of each side, before it is laid out as a row."""
+
     labels: tuple[str, str]
     old: Value
     new: Value
@@ -51,48 +57,54 @@ class Pair:
     """The characters that count, where a rule lets others differ."""
 
 
-class Cell(NamedTuple):
+class DiffCell(NamedTuple):
+    """One side of a row. It has no text where that side has nothing."""
+
     label: str
     text: Markup | None
     ends_line: bool = False
     absence: str = ""
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
+    """Two cells, a record's heading, or a fold that stands for rows which are left out."""
+
     kind: Literal["same", "unlike", "changed", "record", "fold"]
     """`unlike`: the two differ in a way that does not count."""
-    cells: Sequence[Cell] = ()
+    cells: Sequence[DiffCell] = ()
     text: str | None = None
 
 
-class Table(NamedTuple):
+class DiffTable(NamedTuple):
+    """Two values side by side, by line or by field."""
+
     kind: Literal["lines", "fields"]
-    rows: list[Row]
+    rows: list[DiffRow]
+
+
+def numbered(left: int | None, right: int | None, first: int = 1) -> tuple[str, str]:
+    """The labels for two indexes. A side that lacks the line or the item has none."""
+    return "" if left is None else str(left + first), "" if right is None else str(right + first)
 
 
 def line_table(
     old: Sequence[str], new: Sequence[str], room: Room, differ: Callable[[str, str], bool] | None, first: int = 1
-) -> Table:
+) -> DiffTable:
     """`differ` says whether two lines that are not equal count as different. Without it, none do."""
     pairs = []
     for left, right in aligned_lines(old, new):
         a, b = ABSENT if left is None else old[left], ABSENT if right is None else new[right]
-        labels = "" if left is None else str(left + first), "" if right is None else str(right + first)
         is_changed = bool(differ and a != b and (left is None or right is None or differ(old[left], new[right])))
-        pairs.append(Pair(labels, a, b, is_changed))
+        pairs.append(ValuePair(numbered(left, right, first), a, b, is_changed))
     return _table_of_lines(pairs, room)
 
 
-def ruled_line_table(texts: TextDifference, room: Room, first: int = 1) -> Table:
+def ruled_line_table(texts: TextDifference, room: Room, first: int = 1) -> DiffTable:
     """For texts that were compared under rules, such as a mask."""
     pairs = []
     for each in texts.pairs:
         old, new = (ABSENT if line is None else line for line in texts.lines(each))
-        labels = (
-            "" if each.left is None else str(each.left + first),
-            "" if each.right is None else str(each.right + first),
-        )
-        pairs.append(Pair(labels, old, new, each.differs))
+        pairs.append(ValuePair(numbered(each.left, each.right, first), old, new, each.differs))
     changed = ((pair, each) for pair, each in zip(pairs, texts.pairs, strict=True) if each.differs)
     for pair, each in islice(changed, room.rows):
         pair.spans = texts.spans(each)
@@ -107,20 +119,21 @@ def spans_under(rules: TextRules | None, old: Value, new: Value) -> tuple[list[r
     return texts.spans(texts.pairs[0]) if len(texts.old) == len(texts.new) == len(texts.pairs) == 1 else None
 
 
-def _table_of_lines(pairs: Sequence[Pair], room: Room) -> Table:
+def _table_of_lines(pairs: Sequence[ValuePair], room: Room) -> DiffTable:
     lost, added = [each for each in pairs if each.new is ABSENT], [each for each in pairs if each.old is ABSENT]
     for before, after in matched([each.old for each in lost], [each.new for each in added]).items():
         lost[before].absence = f"moved to line {added[after].labels[1]}"
         added[after].absence = f"moved from line {lost[before].labels[0]}"
-    return Table("lines", list(_rows(pairs, room, "line")))
+    return DiffTable("lines", list(_rows(pairs, room, "line")))
 
 
-def field_table(pairs: Sequence[Pair], room: Room) -> Table:
-    is_numbered = all(label.isdigit() for pair in pairs for label in pair.labels if label)
-    return Table("lines" if is_numbered else "fields", list(_rows(pairs, room, "record" if is_numbered else "field")))
+def field_table(pairs: Sequence[ValuePair], room: Room) -> DiffTable:
+    if all(label.isdigit() for pair in pairs for label in pair.labels if label):
+        return DiffTable("lines", list(_rows(pairs, room, "record")))
+    return DiffTable("fields", list(_rows(pairs, room, "field")))
 
 
-def _kept(pairs: Sequence[Pair], most: int) -> list[int]:
+def _kept(pairs: Sequence[ValuePair], most: int) -> list[int]:
     """What differs, with as much around it as there is room for."""
     changed = [n for n, pair in enumerate(pairs) if pair.is_changed]
     if not changed or len(pairs) <= min(most, _SHOWN_WHOLE):
@@ -132,21 +145,23 @@ def _kept(pairs: Sequence[Pair], most: int) -> list[int]:
     return sorted(wide) if len(wide) <= most else changed[:most]
 
 
-def _rows(pairs: Sequence[Pair], room: Room, noun: str) -> Iterator[Row]:
+def _rows(pairs: Sequence[ValuePair], room: Room, noun: str) -> Iterator[DiffRow]:
     following, record = 0, ""
     for number in [*_kept(pairs, room.rows), len(pairs)]:
         if skipped := pairs[following:number]:
-            differing = sum(pair.is_changed for pair in skipped)
-            text = f"{len(skipped):,} more {noun}{'s' * (len(skipped) > 1)}"
-            yield Row("fold", text=text + f", of which {differing:,} differ" * bool(differing))
+            text = counted(len(skipped), f"more {noun}")
+            if differing := sum(pair.is_changed for pair in skipped):
+                text += f", of which {differing:,} differ"
+            yield DiffRow("fold", text=text)
         following = number + 1
         for pair in pairs[number:following]:
             if pair.record and pair.record != record:
-                yield Row("record", text=(record := pair.record))
+                record = pair.record
+                yield DiffRow("record", text=record)
             yield _row(pair, room.characters, is_line=noun == "line")
 
 
-def _row(pair: Pair, most: int, *, is_line: bool) -> Row:
+def _row(pair: ValuePair, most: int, *, is_line: bool) -> DiffRow:
     texts = [None if value is ABSENT else as_text(value) for value in (pair.old, pair.new)]
     # A line's end is drawn by the style sheet, unless it is what differs.
     has_ends = is_line and (not pair.is_changed or all(text is None or text.endswith("\n") for text in texts))
@@ -160,10 +175,10 @@ def _row(pair: Pair, most: int, *, is_line: bool) -> Row:
     if not is_line:
         shown = [quoted(text, value) for text, value in zip(shown, (pair.old, pair.new), strict=True)]
     absence = pair.absence if pair.is_changed else "nothing"
-    cells = [Cell(pair.labels[side][-_LONGEST_LABEL:], shown[side], ends[side], absence) for side in (0, 1)]
+    cells = [DiffCell(pair.labels[side][-_LONGEST_LABEL:], shown[side], ends[side], absence) for side in (0, 1)]
     if pair.is_changed:
-        return Row("changed", cells, "moved" if pair.is_moved and not pair.record else pair.note)
-    return Row("same" if shown[0] == shown[1] and old == new else "unlike", cells, pair.note)
+        return DiffRow("changed", cells, "moved" if pair.is_moved and not pair.record else pair.note)
+    return DiffRow("same" if shown[0] == shown[1] and old == new else "unlike", cells, pair.note)
 
 
 def quoted(shown: Markup | None, value: Value) -> Markup | None:
@@ -171,9 +186,8 @@ def quoted(shown: Markup | None, value: Value) -> Markup | None:
     text = stored_text(value)
     if shown is None or text is None or isinstance(value, NotText):
         return shown
-    return Markup('<q class="bytes">{}</q>' if isinstance(text, bytes) else "<q>{}</q>").format(
-        shown.removesuffix(Markup("<br>"))
-    )
+    tags = '<q class="bytes">{}</q>' if isinstance(text, bytes) else "<q>{}</q>"
+    return Markup(tags).format(shown.removesuffix(Markup("<br>")))
 
 
 def as_text(value: Value) -> str:

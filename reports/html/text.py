@@ -1,17 +1,19 @@
 """Text as markup in which every character can be seen. None of it is ever taken for markup itself."""
 
 import html
-import os.path
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from markupsafe import Markup
 
+from modernize.oracles.alignment import common_ends
 from modernize.reports.diffs import changed_spans, printable, printable_lines
 
 _LONGEST_BLOCK = 60_000
+"""Characters of a log or a diff. These are outside the findings' share, and a few must not fill the page."""
 _LONGEST_SOURCE_LINE = 400
+"""One minified or generated line would otherwise use up its whole file's share of the page."""
 _LONGEST_COMPARED = 600
 """Between their common start and end, longer lines are marked whole. The time to compare grows with the square."""
 _SPACES = re.compile(" +")
@@ -21,31 +23,31 @@ _CUT = '<span class="muted">…</span>'
 
 def _escaped(text: str, *, dots: bool = False) -> str:
     """An escape is set apart from the same characters typed out. The style sheet draws a dot in each space."""
+    if text.isprintable():
+        plain = html.escape(text, quote=False)
+        return _SPACES.sub(r"<i>\g<0></i>", plain) if dots else plain
     parts = []
-    runs = (
-        [(True, text)] if text.isprintable() else ((key, "".join(run)) for key, run in groupby(text, str.isprintable))
-    )
-    for is_printable, run in runs:
-        if is_printable:
-            plain = html.escape(run, quote=False)
-            parts.append(_SPACES.sub(r"<i>\g<0></i>", plain) if dots else plain)
-        else:
-            parts.append(f"<kbd>{printable(run)}</kbd>" + "<br>" * run.endswith("\n"))
+    for is_printable, characters in groupby(text, str.isprintable):
+        run = "".join(characters)
+        parts.append(_escaped(run, dots=dots) if is_printable else f"<kbd>{printable(run)}</kbd>")
+        if run.endswith("\n"):
+            parts.append("<br>")
     return "".join(parts)
 
 
 def visible(text: str, most: int, spans: Sequence[range] = (), start: int = 0) -> Markup:
     """At most so many characters from `start` on, with those in `spans` marked."""
-    parts, position, end = [_CUT] * bool(start), start, start + most
+    parts = [_CUT] if start else []
+    position, end = start, start + most
     for span in spans:
         first, last = max(span.start, position), min(span.stop, end)
         if first < last:
-            parts += [
-                _escaped(text[position:first], dots=True),
-                f"<mark>{_escaped(text[first:last], dots=True)}</mark>",
-            ]
+            parts.append(_escaped(text[position:first], dots=True))
+            parts.append(f"<mark>{_escaped(text[first:last], dots=True)}</mark>")
             position = last
-    parts += [_escaped(text[position:end], dots=True), *[_CUT] * (len(text) > end)]
+    parts.append(_escaped(text[position:end], dots=True))
+    if len(text) > end:
+        parts.append(_CUT)
     return Markup("".join(parts).replace("</mark><mark>", ""))
 
 
@@ -60,8 +62,7 @@ def marked_spans(old: str, new: str, most: int, spans: tuple[list[range], list[r
 
 def marked_pair(old: str, new: str, most: int) -> tuple[Markup, Markup]:
     """Both texts around the place where they part, with what differs marked."""
-    same = len(os.path.commonprefix([old, new]))
-    end = len(os.path.commonprefix([old[same:][::-1], new[same:][::-1]]))
+    same, end = common_ends(old, new)
     middles = old[same : len(old) - end], new[same : len(new) - end]
     spans = [[range(len(middle))] for middle in middles]
     if max(map(len, middles)) <= min(most, _LONGEST_COMPARED):
@@ -98,9 +99,8 @@ def abridged(text: str, most: int) -> str:
 
 
 def source_line(line: str) -> Markup:
-    return Markup(
-        _escaped(line[:_LONGEST_SOURCE_LINE].expandtabs(4).rstrip()) + _CUT * (len(line) > _LONGEST_SOURCE_LINE)
-    )
+    shown = _escaped(line[:_LONGEST_SOURCE_LINE].expandtabs(4).rstrip())
+    return Markup(shown + _CUT if len(line) > _LONGEST_SOURCE_LINE else shown)
 
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:

@@ -15,13 +15,13 @@ from modernize.oracles.moves import moves_in, new_order
 from modernize.oracles.text import lines_of, loose_tokens, masked
 from modernize.oracles.text_differences import TextDifference
 from modernize.reports.html.documents import outlines, preview
-from modernize.reports.html.fields import Fields, noun_for_items, sides_of
-from modernize.reports.html.inputs import Input, input_views
+from modernize.reports.html.fields import FieldPairer, noun_for_items, sides_of
+from modernize.reports.html.inputs import InputView, input_views
 from modernize.reports.html.rows import (
     ABSENT,
-    Pair,
+    DiffTable,
     Room,
-    Table,
+    ValuePair,
     as_text,
     field_table,
     line_table,
@@ -31,16 +31,19 @@ from modernize.reports.html.rows import (
 
 _NOTHING: tuple[Value, ...] = (ABSENT, None, "", {})
 _SHORT = 60
+"""Characters that fit in one cell of a row. A longer text gets a table of lines under its own heading."""
 _INDEX = re.compile(r"\[\d+\]")
 _PAGE_CHARACTERS = 64
-"""For each character that a cell may have."""
+"""How much of a served page is drawn, for each character that a cell may have. It shrinks with the card's room."""
 
 
 @dataclass
-class Channel:
+class ChannelView:
+    """One channel, file or table of a step, with both sides laid out for the page."""
+
     name: str
     status: str
-    tables: list[tuple[str, Table]] = field(default_factory=list)
+    tables: list[tuple[str, DiffTable]] = field(default_factory=list)
     """Each with its caption."""
     pages: Sequence[str] = ()
     is_cut: bool = False
@@ -51,16 +54,18 @@ class Channel:
 
 
 class StepView(NamedTuple):
+    """One step of a finding's case, laid out for the page."""
+
     step: ReplayedStep
-    inputs: list[Input]
-    channels: list[Channel]
+    inputs: list[InputView]
+    channels: list[ChannelView]
 
 
 def step_views(finding: Finding, uses: dict[str, list[RuleUse]], room: Room) -> Iterator[StepView]:
     """`uses` are each operation's comparison rules. Only the last step has differences."""
     for stored in finding.steps:
         step, differences = _with_kinds(stored, finding.differences if stored is finding.steps[-1] else [])
-        channels = _Step(step, differences, uses.get(step.operation, []), room).channels()
+        channels = _StepLayout(step, differences, uses.get(step.operation, []), room).channels()
         # A channel of one row has no heading of its own, so under a longer one it would seem to be a part of that.
         ordered = sorted(channels, key=lambda each: (each.status != "differs", not each.is_short))
         yield StepView(step, input_views(step.inputs, room), ordered)
@@ -79,13 +84,13 @@ def _with_kinds(step: ReplayedStep, differences: Sequence[Difference]) -> tuple[
     return step.model_copy(update=values), marked
 
 
-def difference_channel(name: str, differences: Sequence[Difference], room: Room) -> Channel:
+def difference_channel(name: str, differences: Sequence[Difference], room: Room) -> ChannelView:
     """Differences that no trace has a place for, shown from their own values."""
-    channel, pairs = Channel(name, "differs"), []
+    channel, pairs = ChannelView(name, "differs"), []
     moves = moves_in(differences)
     for lost, added in moves:
         labels = _label(lost, name), _label(added, name)
-        pairs.append(Pair(labels, lost.legacy, added.modern, is_changed=True, is_moved=True))
+        pairs.append(ValuePair(labels, lost.legacy, added.modern, is_changed=True, is_moved=True))
     moved = {id(each) for move in moves for each in move}
     for each in (each for each in differences if id(each) not in moved):
         old, new = (stored_text(value) or "" for value in (each.legacy, each.modern))
@@ -94,8 +99,10 @@ def difference_channel(name: str, differences: Sequence[Difference], room: Room)
             channel.tables.append(("" if each.path == name else each.path, table))
         else:
             label, spans = _label(each, name), spans_under(each.text_rules, each.legacy, each.modern)
-            pairs.append(Pair((label, label), *sides_of(each), is_changed=True, note=each.note, spans=spans))
-    channel.tables = [*[("", field_table(pairs, room))] * bool(pairs), *channel.tables[: room.rows // 4]]
+            pairs.append(ValuePair((label, label), *sides_of(each), is_changed=True, note=each.note, spans=spans))
+    del channel.tables[room.rows // 4 :]
+    if pairs:
+        channel.tables.insert(0, ("", field_table(pairs, room)))
     return channel
 
 
@@ -103,14 +110,16 @@ def _label(difference: Difference, channel: str) -> str:
     return difference.place or difference.path.removeprefix(channel).lstrip(" .")
 
 
-class _Step:
+class _StepLayout:
+    """Puts each of a step's differences under its channel, and picks the kind of table for it."""
+
     def __init__(self, step: ReplayedStep, differences: Sequence[Difference], uses: Sequence[RuleUse], room: Room):
         self._step, self._differences, self._room = step, differences, room
         self._masks = [re.compile(use.value) for use in uses if use.rule == "mask"]
         self._is_loose = any(use.rule == "text" for use in uses)
         self._page_rules = [use.value for use in uses if use.rule == "cakephp"]
 
-    def channels(self) -> Iterator[Channel]:
+    def channels(self) -> Iterator[ChannelView]:
         left = list(self._differences)
         for path, old, new in self._values():
             name = spell(path)
@@ -139,12 +148,9 @@ class _Step:
         has_json = any(trace.get("result") is not None for trace in traces)
         return bool(traces) and path == (("body",) if has_json else ("result",))
 
-    def _channel(self, path: Path, old: Value, new: Value, own: Sequence[Difference]) -> Channel:
+    def _channel(self, path: Path, old: Value, new: Value, own: Sequence[Difference]) -> ChannelView:
         name, room = spell(path), self._room
-        agreement = "port only" if not self._step.legacy else "same" if old == new else "no difference that counts"
-        if self._step.legacy and (old is ABSENT or new is ABSENT):
-            agreement = "modern only" if old is ABSENT else "legacy only"
-        channel = Channel(name, "differs" if own else agreement, is_cut=name in self._step.cut)
+        channel = ChannelView(name, "differs" if own else self._agreement(old, new), is_cut=name in self._step.cut)
         texts = [stored_text(each) for each in (old, new)]
         is_short = all(each is ABSENT or not _is_long(each) for each in (old, new))
         if own and channel.is_cut:
@@ -154,38 +160,57 @@ class _Step:
             channel.tables = difference_channel(name, own, room).tables + [("In full", table) for _, table in whole]
         elif path == ("body",) and self._step.is_html and all(isinstance(each, str) for each in texts):
             self._add_pages(channel, old, new, own)
-        elif not is_short and all(
-            text is not None or each is ABSENT for text, each in zip(texts, (old, new), strict=True)
-        ):
-            first, second = (lines_of(text or "") for text in texts)
-            if rules := next((each.text_rules for each in own if each.text_rules), None):
-                table = ruled_line_table(TextDifference(texts[0] or "", texts[1] or "", rules), room)
-            else:
-                table = line_table(first, second, room, self._differ if own else None)
-            channel.tables = [("", table)]
-            if own and new_order(first, second):
-                channel.reordered = "line"
+        elif not is_short and all(each is ABSENT or stored_text(each) is not None for each in (old, new)):
+            self._add_lines(channel, texts[0] or "", texts[1] or "", own)
         else:
-            fields = Fields(own)
-            pairs = list(fields.pairs(path, old, new))
-            channel.is_short = is_short and not fields.unplaced
-            changed = [pair for pair in pairs if pair.is_changed]
-            if changed and not fields.unplaced and all(pair.is_moved for pair in changed):
-                channel.reordered = noun_for_items(path[0])
-            for pair in pairs if channel.is_short else ():
-                pair.labels = name, name
-            unplaced = difference_channel(name, list(fields.unplaced.values()), room)
-            is_shown_already = is_short and fields.unplaced
-            channel.tables = unplaced.tables + ([] if is_shown_already else [("", field_table(pairs, room))])
+            channel.is_short = is_short
+            self._add_fields(channel, path, old, new, own)
         return channel
 
-    def _add_pages(self, channel: Channel, old: str, new: str, own: Sequence[Difference]) -> None:
+    def _agreement(self, old: Value, new: Value) -> str:
+        """The status of a channel in which no difference was found."""
+        if not self._step.legacy:
+            return "port only"
+        if old is ABSENT:
+            return "modern only"
+        if new is ABSENT:
+            return "legacy only"
+        return "same" if old == new else "no difference that counts"
+
+    def _add_lines(self, channel: ChannelView, old: str | bytes, new: str | bytes, own: Sequence[Difference]) -> None:
+        first, second = lines_of(old), lines_of(new)
+        if rules := next((each.text_rules for each in own if each.text_rules), None):
+            table = ruled_line_table(TextDifference(old, new, rules), self._room)
+        else:
+            table = line_table(first, second, self._room, self._differ if own else None)
+        channel.tables = [("", table)]
+        if own and new_order(first, second):
+            channel.reordered = "line"
+
+    def _add_fields(self, channel: ChannelView, path: Path, old: Value, new: Value, own: Sequence[Difference]) -> None:
+        fields = FieldPairer(own)
+        pairs = list(fields.pairs(path, old, new))
+        changed = [pair for pair in pairs if pair.is_changed]
+        if fields.unplaced:
+            channel.tables = difference_channel(channel.name, list(fields.unplaced.values()), self._room).tables
+            if channel.is_short:
+                channel.is_short = False
+                return  # Those tables show the whole value.
+        elif changed and all(pair.is_moved for pair in changed):
+            channel.reordered = noun_for_items(path[0])
+        if channel.is_short:
+            for pair in pairs:
+                pair.labels = channel.name, channel.name
+        channel.tables.append(("", field_table(pairs, self._room)))
+
+    def _add_pages(self, channel: ChannelView, old: str, new: str, own: Sequence[Difference]) -> None:
         room = self._room
         if own:
             channel.tables = difference_channel("body", own, room).tables
         if room.has_context:
             old, new = (each[: room.characters * _PAGE_CHARACTERS] for each in (old, new))
-            channel.pages = [preview(page, side, own) for side, page in (("legacy", old), ("modern", new))] * bool(own)
+            if own:
+                channel.pages = [preview(old, "legacy", own), preview(new, "modern", own)]
             table = line_table(*outlines(old, new, self._page_rules), room, self._differ if own else None)
             channel.tables.append(("As documents", table))
 

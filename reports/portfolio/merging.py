@@ -15,6 +15,7 @@ from modernize.reports.portfolio.files import write_portfolio
 from modernize.reports.portfolio.results import not_run
 
 _MOST_LISTED = 20
+"""A run may have thousands of shards, and with a wrong folder all but one are missing."""
 
 
 def merge_shards(paths: Sequence[Path], out: Path) -> Portfolio:
@@ -47,7 +48,9 @@ def merge_shards(paths: Sequence[Path], out: Path) -> Portfolio:
 
 
 def _missing(shards: Sequence[Shard]) -> Notice:
-    listed = ", ".join(map(str, shards[:_MOST_LISTED])) + ", ..." * (len(shards) > _MOST_LISTED)
+    listed = ", ".join(map(str, shards[:_MOST_LISTED]))
+    if len(shards) > _MOST_LISTED:
+        listed += ", ..."
     return Notice(name="missing-shard", message=f"No folder holds shard {listed}. Run it, and merge again.")
 
 
@@ -55,9 +58,12 @@ def _files(paths: Sequence[Path], out: Path) -> Iterator[Path]:
     for path in paths:
         own = path if path.is_file() else path / PORTFOLIO_NAME
         below = [file for file in path.glob(f"*/{PORTFOLIO_NAME}") if file.parent.resolve() != out.resolve()]
-        if not own.is_file() and not below:
+        if own.is_file():
+            yield own
+        elif below:
+            yield from sorted(below)
+        else:
             raise BundleError(f"There is no {own}. Give the --out folder of each shard, or the folder that holds them.")
-        yield from [own] if own.is_file() else sorted(below)
 
 
 def _read(paths: Sequence[Path], out: Path) -> dict[int, tuple[Path, Portfolio]]:
@@ -86,10 +92,10 @@ def _difference(one: Portfolio, other: Portfolio) -> str | None:
         return f"one is shard {one.shard} and the other {other.shard}"
     if unshared := set(one.names) ^ set(other.names):
         return f"only one was given the bundle {min(unshared)}"
-    pairs = ((key, value, getattr(other.settings, key)) for key, value in one.settings)
-    return next(
-        (f"`{key}` is {this} in one and {that} in the other" for key, this, that in pairs if this != that), None
-    )
+    for key, this in one.settings:
+        if this != (that := getattr(other.settings, key)):
+            return f"`{key}` is {this} in one and {that} in the other"
+    return None
 
 
 def _check_whole(file: Path, portfolio: Portfolio, shard: Shard) -> None:

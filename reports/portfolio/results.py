@@ -7,6 +7,7 @@ from modernize.formats.portfolio import WORST_FIRST, BundleResult, FindingLine, 
 from modernize.reports.wording import counted, outcome, subject_of
 
 _LONGEST_SUMMARY, _LONGEST_PROBLEM, _MOST_PROBLEMS = 200, 4000, 5
+"""The index has these for every bundle, and must stay small with thousands. Each bundle's own report has it all."""
 _WHAT_BECAME_OF_THEM: dict[Outcome, str] = {
     "fault": "met a fault in modernize",
     "invalid": "invalid",
@@ -63,4 +64,5 @@ def tally(portfolio: Portfolio) -> str:
     counts = Counter(result.outcome for result in portfolio.bundles)
     parts = ", ".join(f"{counts[each]:,} {_WHAT_BECAME_OF_THEM[each]}" for each in WORST_FIRST if counts[each])
     where = f" in shard {portfolio.shard}" if portfolio.shard else ""
-    return f"{counted(len(portfolio.bundles), 'bundle')}{where}{f': {parts}' * bool(parts)}"
+    bundles = counted(len(portfolio.bundles), "bundle") + where
+    return f"{bundles}: {parts}" if parts else bundles

@@ -14,9 +14,12 @@ from modernize.reports.wording import counted
 
 _STYLES = {"pass": "bold green", "inconclusive": "bold yellow"}
 _FINDINGS_SHOWN = 5
+"""For each bundle, so that one badly broken port does not scroll the others away."""
 
 
 class PortfolioTerminal(Terminal):
+    """The listener that prints a portfolio. Of a bundle's own events it shows only the progress."""
+
     def __init__(self, folder: Path, bundles: int = 0) -> None:
         super().__init__(OutputFolder(folder))
         self._index = folder / INDEX_NAME
@@ -28,13 +31,13 @@ class PortfolioTerminal(Terminal):
 
     def show_bundle(self, result: BundleResult) -> None:
         self._done += 1
-        warned = f", {counted(result.warnings, 'warning')}" * bool(result.warnings)
+        warned = f", {counted(result.warnings, 'warning')}" if result.warnings else ""
         where = f" on {printable(result.worker)}" if result.worker else ""
         self._print(
             (f"[{self._done}/{self._bundles}] ", "dim"),
             (result.outcome.upper(), _STYLES.get(result.outcome, "bold red")),
             printable(f" {result.name}: {result.summary}{warned}"),
-            (f" ({result.seconds:.1f} s{where})" * result.has_report, "dim"),
+            (f" ({result.seconds:.1f} s{where})" if result.has_report else "", "dim"),
         )
         for finding in result.new_findings[:_FINDINGS_SHOWN]:
             self._print(printable(f"  Finding {finding.id} ({finding.category}) {finding.summary}"))

@@ -25,7 +25,7 @@ from modernize.formats.values import parse_json, to_stored
 from modernize.oracles.moves import new_order
 from modernize.oracles.values import Comparison, Rules, Types
 from modernize.reports.html.counts import case_states
-from modernize.reports.html.fields import Fields
+from modernize.reports.html.fields import FieldPairer
 from modernize.reports.html.rows import ABSENT
 from modernize.reports.portfolio.files import write_portfolio
 
@@ -125,7 +125,7 @@ def test_any_two_lists_are_shown_with_each_sides_own_items_and_a_mark():
     for _ in range(1000):
         old, new = (records(chance.choices("abcde", k=chance.randint(1, 5))) for _ in range(2))
         mismatches = Comparison(Rules(), Types.IGNORED, None).mismatches(("result",), old, new)
-        fields = Fields(list(map(difference_of, mismatches)))
+        fields = FieldPairer(list(map(difference_of, mismatches)))
         pairs = [pair for pair in fields.pairs(("result",), old, new) if pair.labels[0] == "name"]
         assert [pair.old for pair in pairs if pair.old is not ABSENT] == [each["name"] for each in old], (old, new)
         assert sorted(pair.new for pair in pairs if pair.new is not ABSENT) == sorted(e["name"] for e in new), (
