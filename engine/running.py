@@ -3,7 +3,7 @@
 import os
 import time as clock
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat, starmap
+from itertools import repeat, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,8 +41,6 @@ if TYPE_CHECKING:
     from modernize.engine.spec.graph_run import GraphRun
     from modernize.formats.graph_checks import CheckedGraph
 
-_TURNS = (128, 384, 1024)
-"""Cases in each operation's first turns. Later turns are as long as the last."""
 _MOST_DEFAULT_JOBS = 8
 """One engine cannot feed more."""
 
@@ -174,13 +172,12 @@ class Run:
     def _turns(self, unfinished: list[Exploration]) -> Iterator[tuple[Exploration, Discovery]]:
         for exploration in self._explorations:
             yield from zip(repeat(exploration), exploration.run_saved())
-        for length in chain(_TURNS, repeat(_TURNS[-1])):
+        while unfinished:
             for exploration in unfinished:
-                yield from zip(repeat(exploration), exploration.take_turn(length))
+                yield from zip(repeat(exploration), exploration.take_turn())
                 if exploration.stopped:
                     self.listener(SearchFinished(result_so_far(exploration)))
-            if not (unfinished := [each for each in unfinished if not each.stopped]):
-                return
+            unfinished = [each for each in unfinished if not each.stopped]
 
     def _finding(self, exploration: Exploration, cause: Cause, *, is_final: bool = True) -> Finding:
         finding = finding_of(

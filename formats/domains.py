@@ -2,7 +2,7 @@
 
 import math
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -18,9 +18,12 @@ _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_SENDABLE = re.compile("[\ud800-\udfff]")
 _PRINTABLE_ASCII = re.compile(r"(?:[ -~]*[!-~])?")
 _MOST_DIGITS = 1000
+_TYPE_OF = {"integer": int, "decimal": Decimal, "date": Spelled}
 
 
-class Domain(ABC):
+class Domain:
+    """A set of values. It is no `ABC`, whose `isinstance` is several times slower, and the search asks all the time."""
+
     @abstractmethod
     def holds(self, value: Value) -> bool: ...
 
@@ -85,7 +88,7 @@ class Scale(Domain):
         return (self.low is None or self.low <= units) and (self.high is None or units <= self.high)
 
     def holds(self, value: Value) -> bool:
-        if type(value) is not {"integer": int, "decimal": Decimal, "date": Spelled}[self.kind]:
+        if type(value) is not _TYPE_OF[self.kind]:
             return False
         return (units := self.units(value)) is not None and self.spans(units)
 

@@ -10,9 +10,10 @@ from decimal import Decimal
 import pytest
 from support import manifest, modernize
 
-from modernize.engine.search import atlas
-from modernize.engine.search.observations import Observation, StepObservation
-from modernize.engine.search.strategies.sequences import Sequencer
+from modernize.engine.search.corpus import Corpus
+from modernize.engine.search.observations import Observation, Observer, StepObservation
+from modernize.engine.search.strategies.sequences import Sequences
+from modernize.engine.search.strategy import SearchContext
 from modernize.engine.values.sampling import Sampler
 from modernize.formats.domains import Arrays, Choice, Objects, Strings
 from modernize.sandboxes.private_values import PrivateValues
@@ -123,11 +124,13 @@ def test_a_large_log_withholds_its_long_words_and_not_every_number(tmp_path):
 def test_a_later_step_takes_no_private_value_from_an_answer_or_a_row(tmp_path):
     inputs = Objects({"word": Strings(0, 20)})
     domain = Arrays(Objects({"operation": Choice(("op",)), "inputs": inputs}), 1, 4)
-    sequencer = Sequencer(domain, Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()}))
+    sampler, private = Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()})
+    corpus = Corpus(sampler.random)
+    sequences = Sequences(SearchContext(domain, sampler, corpus, Observer({}, []), 200, private=private))
     words = ["Tr0ub-4dor", "ticket-42"]
     seen = StepObservation(1, True, words, [{"word": word} for word in words], False)
-    entry = atlas.Entry([{"operation": "op", "inputs": {"word": "a"}}], Observation(steps=[seen]))
-    sequencer.learn(entry)
-    proposed = repr([sequencer.continued(entry) for _ in range(200)])
+    entry = corpus.add([{"operation": "op", "inputs": {"word": "a"}}], Observation(steps=[seen]))
+    sequences.learn(entry)
+    proposed = repr([list(sequences.propose()) for _ in range(200)])
     assert "ticket-42" in proposed
     assert "r0ub-4do" not in proposed

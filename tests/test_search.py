@@ -41,6 +41,18 @@ def test_a_deep_fault_is_found_at_the_default_budget(bundle, body, old, new):
     assert sides(bundle, body, old, new).verify("--fail-fast").finding["category"] == "content"
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_fault_behind_a_text_and_two_thresholds_is_found_on_any_seed_and_credited(bundle, seed):
+    body = "if code[2:] == 'ZQ' + 'X9':\n    if a // 7 == 4444:\n        return b * 2 < -371"
+    run = sides(bundle, body, " < ", " <= ").verify("--fail-fast", "--cases", 1500, "--seed", seed)
+    [operation] = run.report["operations"]
+    strategies = operation["strategies"]
+    assert sum(each["cases"] for each in strategies.values()) == operation["cases"]
+    assert strategies["operand-swap"]["features"] > 0
+    assert run.finding["strategy"] in strategies.keys() - {"shrinking"}
+    assert f"first by {run.finding['strategy']}" in (run.out / "report.html").read_text()
+
+
 def test_a_sum_is_met_exactly_where_no_one_term_can_do_it(bundle):
     inputs = "\n".join(f'inputs.{name} = {{ pic = "99" }}' for name in "abc")
     source = "def f(a, b, c):\n    return a * 10007 + b * 20021 + c * 4099 > 1006546\n"

@@ -16,6 +16,13 @@ FEWEST_CASES, MOST_CASES = 150, 20_000
 _GRACE_SECONDS = 15
 """How long past `--time` a finding may still be shrunk."""
 
+LEAST_LAG, MOST_LAG = 12, 160
+"""Cases under way at once. More keep the workers busier, and make the search slower to act on what it learns."""
+_LAGS_IN_A_BUDGET, _LAGS_IN_A_SHORT_RUN = 40, 6
+"""Solving for one comparison takes several lags, so a search needs room for many."""
+_BRANCHES_UNDER_WAY = 300_000
+"""In all the cases of one lag. Their observations take up to 300 bytes for each."""
+
 _ENGINE_COST = 1.5
 _COLD_COST = 60.0
 _FRAMEWORK_COST = 25.0
@@ -63,3 +70,13 @@ def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> in
     everything = Selection.of_names(harness.bundle, ())
     effort = max(BUNDLE_EFFORT / (len(everything.alone) + len(everything.workflows)), LEAST_EFFORT)
     return max(FEWEST_CASES, min(MOST_CASES, int(round(effort / cost_of(harness, subject, cold_sides), -1))))
+
+
+def lag_of(harness: Harness, subject: Subject, budget: Budget) -> int:
+    """How many cases late the strategies learn what one reached. It does not depend on `--jobs`."""
+    reachable = (side.probes.reachable for side in harness.sides.values())
+    branches = sum(max(len(each.get(operation.name, ())) for operation in subject.operations) for each in reachable)
+    lag = min(MOST_LAG, default_cases(harness, subject) // _LAGS_IN_A_BUDGET, _BRANCHES_UNDER_WAY // max(branches, 1))
+    if budget.cases:
+        lag = min(lag, budget.cases // _LAGS_IN_A_SHORT_RUN)
+    return max(lag, LEAST_LAG)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, repeat, starmap
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,14 @@ from modernize.engine.conclusion.accounting import Account
 from modernize.engine.events import Searching
 from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
-from modernize.engine.search.guide import Guide
+from modernize.engine.search.budget import MOST_LAG, lag_of
+from modernize.engine.search.corpus import Corpus
 from modernize.engine.search.judging import Discovery, ExplorationOptions, Judging
-from modernize.engine.search.observations import Observation, side_and_id
-from modernize.engine.search.proposals import Proposals
+from modernize.engine.search.observations import EQUAL, Observation, side_and_id
+from modernize.engine.search.scheduler import Scheduler
 from modernize.engine.search.stopping import StopRule
+from modernize.engine.search.strategies import STRATEGIES
+from modernize.engine.search.strategy import SearchContext
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Spectrum
@@ -26,9 +29,13 @@ from modernize.formats.values import Value
 if TYPE_CHECKING:
     from modernize.engine.spec.monitor import Monitor
 
+_TURNS = (128, 384, 1024)
+"""Cases in the first turns, and fewer where they are slow. Later turns are as long as the last.
+
+Short turns find a plain fault in any operation early. Long ones waste less, as workers fall idle at the end of each.
+"""
 _PROGRESS_EVERY = 16
-_LEAST_AHEAD, _MOST_AHEAD, _AHEAD_IN_A_BUDGET, _AHEAD_IN_A_SHORT_RUN = 12, 160, 40, 6
-"""Cases under way at once. More keep the workers busier, and make the search slower to act on what it learns."""
+"""Cases. Telling the listener of each would cost more than some take to run."""
 _FIRST_TRIALS = 40
 """Kept as ordinary cases for an exported suite, beside those that reached something new."""
 
@@ -41,7 +48,7 @@ class Exploration:
         harness: Harness,
         subject: Subject,
         saved: Sequence[Trial],
-        stored: Iterable[Value],
+        stored: Sequence[Value],
         options: ExplorationOptions,
     ) -> None:
         """`saved` are the bundle's own cases, and `stored` those of `--corpus`."""
@@ -53,32 +60,30 @@ class Exploration:
         self.stopped: StopReason | None = None
         self._harness = harness
         self._listener = options.listener
-        self._ran: set[int] = set()
+        self._turns = chain(_TURNS, repeat(_TURNS[-1]))
         self.judging = judging = Judging(harness, subject, options, self._show)
         self._stop_rule = StopRule(harness, subject, options.budget, judging)
-        budget, default = options.budget, self._stop_rule.default_cases
-        sampler = Sampler(Random(f"{budget.seed} {subject.name}"), judging.hints)
-        self._guide = Guide(
+        budget = options.budget
+        random = Random(f"{budget.seed} {subject.name}")
+        self.corpus = Corpus(random, harness.private_values.numbers)
+        context = SearchContext(
             subject.domain,
-            sampler,
+            Sampler(random, judging.hints),
+            self.corpus,
             judging.observer,
-            judging.observer.sites_of("half"),
+            cases=budget.cases or self._stop_rule.default_cases,
+            may_run_over=budget.is_default,
             is_workflow=subject.is_workflow,
             private=harness.private_values,
+            stored=stored,
+            monitor=judging.monitor,
         )
-        self.corpus = self._guide.atlas
-        ahead = min(_MOST_AHEAD, default // _AHEAD_IN_A_BUDGET)
-        self._ahead = max(_LEAST_AHEAD, min(ahead, budget.cases // _AHEAD_IN_A_SHORT_RUN) if budget.cases else ahead)
-        self._proposals = Proposals(
-            subject.domain, subject.admits, sampler, self._guide, budget.cases or default, self._ahead
-        )
-        if budget.is_default:
-            self._proposals.most_listed = int(default * 1.5)
+        strategies = [each for each in STRATEGIES if each.name not in options.switched_off]
+        lag = lag_of(harness, subject, budget)
+        self._scheduler = Scheduler(context, strategies, subject.admits, lag)
+        self._proposed = starmap(subject.trial, self._scheduler.cases())
         if judging.monitor:
             judging.monitor.read_records(saved)
-            aims, self._proposals.challenger = judging.monitor.aims(budget.seed, judging.hints)
-            stored = chain(stored, islice(aims, max((budget.cases or default) // 2, 1)))
-        self._values = self._proposals.values(stored)
 
     @property
     def account(self) -> Account:
@@ -98,7 +103,7 @@ class Exploration:
 
     @property
     def limit(self) -> int | None:
-        return self._stop_rule.limit(is_exhaustive=self._proposals.is_enumerating)
+        return self._stop_rule.limit(is_exhaustive=self._scheduler.is_exhaustive)
 
     @property
     def failing(self) -> int:
@@ -112,7 +117,7 @@ class Exploration:
     @property
     def shrinking(self) -> int:
         """The cases that ran only while another was shrunk."""
-        return len(self.judging.investigator.tried - self._ran)
+        return len(self.judging.investigator.tried - self._scheduler.ran)
 
     def by_strategy(self) -> dict[str, StrategyCounts]:
         """Their cases add up to `cases`."""
@@ -122,7 +127,7 @@ class Exploration:
 
     def private_comparisons(self) -> list[str]:
         """Where the code compares with a value from a private file, which no case has matched."""
-        sites = map(side_and_id, self._guide.unmet_private_comparisons())
+        sites = [side_and_id(site) for site in sorted(self.corpus.withheld) if not self.corpus.has_seen(site, EQUAL)]
         # The goals of a graph have sites too, past those of the code.
         found = ((side, each) for side, n in sites for each in self._harness.sides[side].probes.comparisons[n : n + 1])
         return list(dict.fromkeys(f"{side} {each.file}:{each.line}" for side, each in found if each.kind == "test"))
@@ -144,35 +149,31 @@ class Exploration:
     def run_saved(self) -> Iterator[Discovery]:
         return self._run(self.saved)
 
-    def take_turn(self, cases: int) -> Iterator[Discovery]:
-        """Searches on for about so many cases, or fewer where they are slow."""
-        wanted = max(cases * self._ahead // _MOST_AHEAD, 1)
+    def take_turn(self) -> Iterator[Discovery]:
+        wanted = max(next(self._turns) * self._scheduler.lag // MOST_LAG, 1)
         if self.limit is not None:
             wanted = max(min(wanted, self.limit - self.searched), 0)
         before = self.searched
         try:
-            yield from self._run(
-                (self.subject.trial(each, "search") for each in islice(self._values, wanted)), is_search=True
-            )
+            yield from self._run(islice(self._proposed, wanted), is_search=True)
         except OutsideDomainError as problem:
             raise (self.subject.place / "inputs").error(f"{problem}. Loosen it.") from None
         if not self.stopped and self.searched - before < wanted:
             self.stopped = "exhausted"
-        if self.stopped:
-            self._proposals.catch_up()
 
     def _run(self, trials: Iterable[Trial], *, is_search: bool = False) -> Iterator[Discovery]:
         """`is_search`: the scheduler proposed the trials, and the search may stop among them."""
         self._show()
         confirmer = self.confirmer
-        for result in self._harness.stream(trials, confirmer.modes, ahead=self._ahead, may_recall=is_search):
-            yield from self._take(result, is_search=is_search)
+        for result in self._harness.stream(trials, confirmer.modes, ahead=self._scheduler.lag, may_recall=is_search):
+            yield from self.take_result(result, is_search=is_search)
             if self.searched % _PROGRESS_EVERY == 0 or confirmer.is_slow:
                 self._show()
             if is_search and self._should_stop():
                 break
         if is_search:
             self._should_stop()
+            self._scheduler.catch_up()
         yield from self._follow_up()
 
     def _follow_up(self) -> Iterator[Discovery]:
@@ -180,25 +181,24 @@ class Exploration:
         if self.monitor:
             for each in self.monitor.follow_up():
                 if isinstance(each, Result):
-                    yield from self._take(each)
+                    yield from self.take_result(each)
                 else:
                     yield each
         strays = self.judging.investigator.strays
         while strays:
-            yield from self._take(self._harness.run(strays.pop().trial, dict(self.confirmer.modes)))
+            yield from self.take_result(self._harness.run(strays.pop().trial, dict(self.confirmer.modes)))
 
     def _should_stop(self) -> bool:
         self.stopped = self.stopped or self._stop_rule.reason(
-            self.searched, is_exhaustive=self._proposals.is_enumerating
+            self.searched, is_exhaustive=self._scheduler.is_exhaustive
         )
         return self.stopped is not None
 
-    def _take(self, result: Result, *, is_search: bool = False) -> Iterator[Discovery]:
+    def take_result(self, result: Result, *, is_search: bool = False) -> Iterator[Discovery]:
         """Observes one case, tells the scheduler what it reached, and has it judged."""
         confirmer, monitor, trial = self.confirmer, self.monitor, result.trial
         if result.modes != confirmer.modes:
             result = self._harness.run(trial, dict(confirmer.modes))
-        self._ran.add(hash(repr(trial.value)))
         self.searched += 1
         if self.searched <= _FIRST_TRIALS:
             self.first_trials.append(trial)
@@ -207,9 +207,9 @@ class Exploration:
         self.account.credit(trial.strategy, new_features)
         guidance = monitor.look(result, observation) if monitor else observation
         if is_search:
-            self._proposals.take_in(guidance)
+            self._scheduler.observe(guidance)
         else:
-            self._proposals.take_in_saved(trial.value, guidance)
+            self._scheduler.observe_other(trial.value, guidance)
         if new_features or (monitor and monitor.is_novel):
             self._stop_rule.last_novelty = self.searched
         if any(outcome.is_limit for outcome in result.outcomes()):

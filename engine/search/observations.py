@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -16,6 +17,11 @@ from modernize.formats.values import Deferred, Value
 Site = int
 """A branch or a comparison of one side: twice its id, plus one on the modern side."""
 Feature = Hashable
+"""Something that a case can reach, such as a branch or one outcome of a comparison."""
+Operands = tuple[int, float, float]
+"""Of a comparison of numbers: its flags, then the left and the right operand."""
+TextOperands = tuple[Site, int, bytes, bytes]
+"""Of a comparison of text: its site, its flags, then the left and the right operand."""
 
 BELOW, EQUAL, ABOVE, PATTERN = map(int, (Seen.BELOW, Seen.EQUAL, Seen.ABOVE, Seen.PATTERN))
 
@@ -59,6 +65,8 @@ def site_and_outcome(feature: int) -> tuple[Site, int]:
 
 @dataclass
 class StepObservation:
+    """What one step of a workflow did on the legacy side."""
+
     path: int
     """A hash of the branches that the legacy side took, once or more often, and of how it ended."""
     has_changed_state: bool
@@ -71,10 +79,11 @@ class StepObservation:
 
 @dataclass
 class Observation:
+    """What one case reached on the two sides."""
+
     features: set[Feature] = field(default_factory=set)
-    numbers: dict[Site, tuple[int, float, float]] = field(default_factory=dict)
-    """The flags and the two operands."""
-    texts: list[tuple[Site, int, bytes, bytes]] = field(default_factory=list)
+    numbers: dict[Site, Operands] = field(default_factory=dict)
+    texts: list[TextOperands] = field(default_factory=list)
     paths: tuple[int, int] = (0, 0)
     """A hash of the branches that each side took."""
     steps: list[StepObservation] = field(default_factory=list)
@@ -84,6 +93,8 @@ class Observation:
 
 
 class Observer:
+    """Turns the traces of a case, and what the probes recorded in them, into an observation."""
+
     def __init__(
         self, probes: Mapping[SideName, ProbeMap], literals: Collection[str], *, is_workflow: bool = False
     ) -> None:
@@ -93,7 +104,12 @@ class Observer:
         self._sites = [range(offset, 2 * len(probes[SIDES[offset]].comparisons), 2) for offset in offsets]
         self._of_branch = [lru_cache(_MOST_REMEMBERED)(partial(_branch_features, offset)) for offset in offsets]
         self._of_comparison = [lru_cache(_MOST_REMEMBERED)(partial(_comparison_features, offset)) for offset in offsets]
-        self._constants = {text.rstrip(" ").encode(errors="replace")[:64] for text in literals}
+        self.constants = {text.rstrip(" ").encode(errors="replace")[:64] for text in literals}
+        """The texts in the source, as probes record them."""
+        self._kinds: defaultdict[ComparisonKind, set[Site]] = defaultdict(set)
+        for side, probe_map in probes.items():
+            for identity, comparison in enumerate(probe_map.comparisons):
+                self._kinds[comparison.kind].add(site_of(side, identity))
 
     def read(self, traces: Mapping[SideName, Sequence[Trace]]) -> Observation:
         observation = Observation()
@@ -142,17 +158,16 @@ class Observer:
             site = 2 * n + offset
             observation.texts.append((site, flags, left_text, right_text))
             features.update([16 * site + bit for bit in _OUTCOMES[flags & 15]])
-            if flags & EQUAL and right_text in self._constants:
+            if flags & EQUAL and right_text in self.constants:
                 features.add((site, right_text))
         return hash(frozenset(record.branches))
 
     def sites_of(self, kind: ComparisonKind) -> set[Site]:
-        numbered = ((side, enumerate(probes.comparisons)) for side, probes in self._probes.items())
-        return {site_of(side, n) for side, comparisons in numbered for n, each in comparisons if each.kind == kind}
+        return self._kinds[kind]
 
     def text_goal(self, site: Site, right: bytes) -> Feature:
         """What a text comparison reaches by coming out equal. Each constant of the source is a goal of its own."""
-        return (site, right) if right in self._constants else feature_of(site, EQUAL)
+        return (site, right) if right in self.constants else feature_of(site, EQUAL)
 
 
 def _branch_features(offset: int, entry: tuple[int, int]) -> list[int]:
@@ -163,7 +178,7 @@ def _comparison_features(offset: int, entry: tuple[int, int]) -> list[int]:
     return [feature_of(2 * entry[0] + offset, outcome) for outcome in _OUTCOMES[entry[1] & 15]]
 
 
-def _keep_the_nearest(numbers: dict[Site, tuple[int, float, float]], sites: list[Site], record: Record) -> None:
+def _keep_the_nearest(numbers: dict[Site, Operands], sites: list[Site], record: Record) -> None:
     """For comparisons that stand several times: once for each step, or for each member that a value is sought among."""
     for site, (_, flags, left, right) in zip(sites, record.numbers, strict=True):
         seen, kept_left, kept_right = numbers[site]

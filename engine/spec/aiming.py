@@ -21,6 +21,7 @@ from modernize.formats.predicates import Predicate
 from modernize.formats.values import Value
 
 _ATTEMPTS = 4
+"""Cases that are steered towards one aim. One that four do not meet is left to the guided search."""
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 Plan = list[tuple[str, list[Wish]]]
@@ -37,6 +38,8 @@ def _is_about_a_quantity(comparison: ast.Compare) -> bool:
 
 
 class Aims:
+    """Makes cases that meet conditions of the graph, for one operation or workflow."""
+
     def __init__(self, harness: Harness, subject: Subject, graph: CheckedGraph, sampler: Sampler) -> None:
         self._subject = subject
         self._graph = graph

@@ -18,8 +18,11 @@ EXERCISED, FAILED, NEAR_MISS = "claim", "failed", "near miss"
 
 _KINDS = (EXERCISED, FAILED, NEAR_MISS)
 _MOST_WAITING = 5000
+"""Bounds the memory. It is more than a default budget gets round to."""
 _BOUNDS_FOR_A_CASE = 12
+"""So that a claim with a long `when` does not hold up the others."""
 _NEAREST_KEPT = 3
+"""Near misses of each claim. Each is tried again with every code word that opens one of its branches."""
 
 
 class Challenger:

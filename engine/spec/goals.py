@@ -26,6 +26,8 @@ def _days(text: str) -> float | None:
 
 
 class Goals:
+    """Gives each comparison in the graph's predicates a site, and adds its operands to observations."""
+
     def __init__(self, predicates: Iterable[Predicate]) -> None:
         listed = list(dict.fromkeys(predicates))
         starts = accumulate((each.comparisons for each in listed), initial=_FIRST_SITE)
@@ -34,7 +36,7 @@ class Goals:
         self._matched: set[tuple[Site, str]] = set()
 
     def added_to(self, observation: Observation, compared: Compared, reached: Iterable[Feature]) -> Observation:
-        """A copy. Only the guide may see these sites, since no probe stands for them."""
+        """A copy. Only the strategies may see these sites, since no probe stands for them."""
         more = replace(
             observation,
             features={*observation.features, *reached},

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from random import Random
 
 from modernize.engine.harness.sides import NOT_RUN, Harness, Result
 from modernize.engine.harness.subjects import Subject, Trial
@@ -16,7 +15,6 @@ from modernize.engine.spec.goals import Goals
 from modernize.engine.spec.ledger import Exhibit, Ledger
 from modernize.engine.spec.tallying import Reach, Tally
 from modernize.engine.triage.confirmation import Confirmer
-from modernize.engine.values.hints import Hints
 from modernize.engine.values.sampling import Sampler
 from modernize.formats.graph_checks import Check, Claim
 from modernize.formats.values import Value
@@ -39,6 +37,8 @@ class Violation:
 
 
 class Monitor:
+    """Holds each case of one search against the graph's claims, and tells the ledger what it showed."""
+
     def __init__(
         self,
         harness: Harness,
@@ -75,9 +75,8 @@ class Monitor:
         self.settled: list[Breach] = []
         """Those of them that come with a difference."""
 
-    def aims(self, seed: int, hints: Hints) -> tuple[Iterator[Value], Challenger]:
+    def aims(self, sampler: Sampler) -> tuple[Iterator[Value], Challenger]:
         """The cases to start with, and the source of those that follow from what the search finds."""
-        sampler = Sampler(Random(f"{seed} {self.subject.name} graph"), hints)
         graph = self.ledger.graph
         aims = Aims(self._harness, self.subject, graph, sampler)
         nodes = (node for each in self.subject.operations for node in graph.contracts[each.name].nodes)
@@ -94,7 +93,7 @@ class Monitor:
                 self._refute(self.assessor.first_look(result))
 
     def look(self, result: Result, observation: Observation) -> Observation:
-        """The observation for the guide, with what the case reached of the graph."""
+        """The observation for the strategies, with what the case reached of the graph."""
         compared: Compared = []
         assessment = self.assessor.first_look(result, compared)
         reach = self._tally.reach(assessment, observation)

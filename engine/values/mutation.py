@@ -8,6 +8,7 @@ from modernize.engine.values.patterns import PRINTABLE
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.simplest import clamped, simplest
 from modernize.engine.values.trees import (
+    CONTAINERS,
     OutsideDomainError,
     Part,
     Path,
@@ -17,7 +18,7 @@ from modernize.engine.values.trees import (
     tidied,
     with_changes,
 )
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings, exact_number
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Scale, Strings, exact_number
 from modernize.formats.values import Value, plain_text
 
 
@@ -55,8 +56,8 @@ class Mutator:
     def mutated(self, value: Value, others: Sequence[Value]) -> Value:
         """Raises OutsideDomainError if the change that it picked cannot be made."""
         random = self._random
-        parts = list(parts_of(self._domain, value))
-        leaves = [part for part in parts if not isinstance(part.domain, Objects | Arrays)]
+        parts = parts_of(self._domain, value)
+        leaves = [part for part in parts if not isinstance(part.domain, CONTAINERS)]
         arrays = [part for part in parts if isinstance(part.domain, Arrays)]
         roll = random.random()
         if roll > 0.95:

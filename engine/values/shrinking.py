@@ -80,7 +80,7 @@ class _Shrinker:
         parts: list[Part] = []
         while True:
             if measured != self._complexity:
-                parts, measured = list(parts_of(self._domain, self.best)), self._complexity
+                parts, measured = parts_of(self._domain, self.best), self._complexity
             if index >= len(parts):
                 return
             simplify(parts[index])

@@ -1,6 +1,5 @@
 """A value as a tree: its parts with their domains, and changes that keep it in its domain."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from modernize.formats.domains import Arrays, Domain, Either, Objects
@@ -8,12 +7,16 @@ from modernize.formats.values import Value
 
 Path = tuple[str | int, ...]
 
+CONTAINERS = (Objects, Arrays)
+
 
 class OutsideDomainError(Exception):
     """No value could be made, or a change would leave the domain."""
 
 
 class Part(NamedTuple):
+    """A value inside a case, and where it stands."""
+
     path: Path
     domain: Domain
     """Of the value as it is, so never an Either."""
@@ -27,20 +30,27 @@ def narrowed(domain: Domain, value: Value) -> Domain:
     return domain
 
 
-def parts_of(declared: Domain, value: Value, path: Path = ()) -> Iterator[Part]:
+def parts_of(declared: Domain, value: Value) -> list[Part]:
     """The value, then all that it holds, outer before inner."""
-    domain = narrowed(declared, value)
-    yield Part(path, domain, declared, value)
+    parts: list[Part] = []
+    _add_parts(parts, declared, value, ())
+    return parts
+
+
+def _add_parts(parts: list[Part], declared: Domain, value: Value, path: Path) -> None:
+    # This runs for most cases that are proposed, and nested generators are slower.
+    domain = narrowed(declared, value) if isinstance(declared, Either) else declared
+    parts.append(Part(path, domain, declared, value))
     if isinstance(domain, Objects):
         for name, inner in domain.fields.items():
-            yield from parts_of(inner, value[name], (*path, name))
+            _add_parts(parts, inner, value[name], (*path, name))
     elif isinstance(domain, Arrays):
         for index, item in enumerate(value):
-            yield from parts_of(domain.items, item, (*path, index))
+            _add_parts(parts, domain.items, item, (*path, index))
 
 
 def leaves_of(domain: Domain, value: Value) -> list[Part]:
-    return [part for part in parts_of(domain, value) if not isinstance(part.domain, Objects | Arrays)]
+    return [part for part in parts_of(domain, value) if not isinstance(part.domain, CONTAINERS)]
 
 
 def tidied(domain: Domain, value: Value) -> Value:
@@ -66,7 +76,7 @@ def with_changes(declared: Domain, value: Value, changes: dict[Path, Value]) -> 
         by_key.setdefault(path[0], {})[path[1:]] = new
     changed = value.copy()
     for key, inner in by_key.items():
-        assert isinstance(domain, Objects | Arrays)
+        assert isinstance(domain, CONTAINERS)
         inner_domain = domain.items if isinstance(domain, Arrays) else domain.fields[str(key)]
         changed[key] = with_changes(inner_domain, value[key], inner)
     return tidied(domain, changed)

@@ -8,12 +8,14 @@ from random import Random
 
 import pytest
 
-from modernize.engine.search.guide import Guide
+from modernize.engine.search.corpus import Corpus
 from modernize.engine.search.observations import Observation, Observer
-from modernize.engine.search.proposals import Proposals
-from modernize.engine.search.strategies.knobs import knobs_of
+from modernize.engine.search.scheduler import Scheduler
+from modernize.engine.search.strategies import STRATEGIES
+from modernize.engine.search.strategy import SearchContext
 from modernize.engine.values.enumeration import every_value
 from modernize.engine.values.hints import Hints
+from modernize.engine.values.quantities import quantities_of
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.shrinking import shrink
 from modernize.engine.values.trees import OutsideDomainError
@@ -47,12 +49,12 @@ def domain(text):
 
 def proposed(of, count, seed=0):
     sampler = Sampler(Random(seed), Hints(["AB", Decimal("99.5"), "2021-03-04"]))
-    guide = Guide(of, sampler, Observer({}, []), [])
-    proposals = Proposals(of, lambda value: True, sampler, guide, count, 10)
+    context = SearchContext(of, sampler, Corpus(sampler.random), Observer({}, []), count)
+    scheduler = Scheduler(context, STRATEGIES, lambda value: True, 10)
     values = []
-    for value in islice(proposals.values([]), count):
+    for value, _ in islice(scheduler.cases(), count):
         values.append(value)
-        proposals.take_in(Observation({len(values) % 7}))
+        scheduler.observe(Observation({len(values) % 7}))
     return values
 
 
@@ -67,14 +69,14 @@ def test_no_case_leaves_its_domain_and_each_survives_being_stored(schema):
 
 
 @pytest.mark.parametrize("schema", SCHEMAS)
-def test_no_knob_leaves_its_domain(schema):
+def test_no_quantity_leaves_its_domain(schema):
     of, random = domain(schema), Random(1)
     sampler = Sampler(random)
     turned = []
     for _ in range(40):
-        for knob in knobs_of(of, sampler.value(of), sampler):
+        for quantity in quantities_of(of, sampler.value(of), sampler):
             try:
-                turned.append(knob.turned(random.choice([knob.low, knob.high, knob.position])))
+                turned.append(quantity.moved(random.choice([quantity.low, quantity.high, quantity.position])))
             except OutsideDomainError:
                 continue
     assert turned
@@ -84,9 +86,12 @@ def test_no_knob_leaves_its_domain(schema):
 def test_the_seed_decides_the_cases_whatever_else_is_imported(tmp_path):
     (tmp_path / "local_module.py").write_text("LIMITS = [" + ", ".join(str(n * 7919) for n in range(99, 400)) + "]")
     script = """
-from modernize.engine.search.strategies.hypothesis import draw
-from modernize.formats.domains import Scale
-print(draw(Scale("integer", 0, 10**7), 300, 5))
+from random import Random
+from modernize.engine.values.drawing import draw
+from modernize.formats.domains import Scale, Strings
+drawn = draw([Scale("integer", 0, 10**7), Strings(0, 9)] * 100, Random(5))
+assert len(set(drawn)) > 100
+print(ascii(drawn))
 """
     plain, with_module = (
         subprocess.run([sys.executable, "-c", first + script], cwd=tmp_path, capture_output=True, check=True).stdout

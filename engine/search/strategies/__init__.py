@@ -1,1 +1,26 @@
-"""The ways of proposing cases."""
+"""The ways of proposing cases. Each is one file here, and one line in `STRATEGIES`."""
+
+from pkgutil import resolve_name
+
+from modernize.engine.search.strategy import Strategy
+
+_LISTED = (
+    "stored:Stored",
+    "rules:Rules",
+    "boundaries:Boundaries",
+    "exhaustive:Exhaustive",
+    "random_sampling:RandomSampling",
+    "hypothesis:Hypothesis",
+    "mutation:Mutation",
+    "branch_distance:BranchDistance",
+    "restarts:Restarts",
+    "boundary_pairs:BoundaryPairs",
+    "operand_swap:OperandSwap",
+    "text_neighbours:TextNeighbours",
+    "keyed_reads:KeyedReads",
+    "float_rounding:FloatRounding",
+    "sequences:Sequences",
+)
+
+STRATEGIES: list[type[Strategy]] = [resolve_name(f"{__name__}.{each}") for each in _LISTED]
+"""In the order in which their openings run."""

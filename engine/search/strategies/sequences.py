@@ -3,36 +3,46 @@
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from modernize.engine.search.atlas import Entry
+from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import StepObservation
+from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.mutation import Mutator, fitted
-from modernize.engine.values.sampling import AWKWARD_TEXTS, Sampler
+from modernize.engine.values.sampling import AWKWARD_TEXTS
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, general, leaves_of, with_changes
 from modernize.formats.domains import Arrays, Choice, Domain, Strings
 from modernize.formats.values import Value
-from modernize.sandboxes.private_values import PrivateValues
 
 Row = Mapping[str, Value]
 
 _STEPS_FOR_A_PATH = 6
+"""The latest that took it. Several, so that they differ in who and what they are about."""
 _MOST_PATHS = 2000
+"""Bounds the memory where every step takes a path of its own."""
 _CANDIDATES_TRIED = 12
+"""Values that are tried on a field, or changes on a step, before giving up."""
 _LONGEST_TAIL = 6
+"""New steps after those that are kept. More would mostly run in a state that the first few have spoilt."""
 _RIVALS = 3
+"""Paths among which the next step's is chosen. More would favour the rare ones that change nothing."""
 _SHARE_OF_RUNS = 0.15
+"""Workflows that repeat one step. Only counters and quotas need it."""
 _SHARE_OF_NEW_HISTORIES = 0.6
-_SHARE_OF_TOURS = 0.2
-_TURNS_FOR_AN_ORDER = 3
+"""Workflows in which a step before the rare one changes. The others leave its history alone, to get further."""
+_SHARE_OF_TOURS, _TURNS_FOR_AN_ORDER = 0.2, 3
+"""Tours end once each order of three operations has had its turns, so their share costs little in a long search."""
 
 
-class Sequencer:
-    def __init__(self, domain: Domain, sampler: Sampler, private: PrivateValues) -> None:
-        self._private = private
-        self._domain = domain
-        self._sampler = sampler
-        self._random = sampler.random
+class Sequences(Strategy):
+    """Proposes workflows that keep the useful steps of one in the corpus, and go on from there."""
+
+    name = "sequences"
+    weight = 400
+    """Three turns in four. The other strategies change single values, and a workflow's faults lie in its order."""
+
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
         self._taken: Counter[int] = Counter()
         self._steps: dict[int, list[Value]] = {}
         """For each path that a step has taken, the latest steps that took it."""
@@ -44,9 +54,16 @@ class Sequencer:
         """By operation, the paths that may have changed a session."""
         self._toured: Counter[tuple[str, ...]] = Counter()
 
-    def learn(self, entry: Entry) -> None:
-        if not isinstance(self._domain, Arrays):
-            return
+    def applies(self) -> bool:
+        return self.context.is_workflow
+
+    def propose(self) -> Iterator[Proposal]:
+        if self.corpus.cases:
+            yield Proposal(self._continued(self.corpus.pick()))
+
+    def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
+        if not isinstance(self.domain, Arrays):
+            return ()
         for step, seen in zip(reversed(entry.value), reversed(entry.observation.steps), strict=False):
             if seen.path in self._steps or len(self._steps) < _MOST_PATHS:
                 self._taken[seen.path] += 1
@@ -57,9 +74,10 @@ class Sequencer:
                     self._changing[seen.path] = None
                 if seen.may_have_logged_in:
                     self._unseen_changes.setdefault(step["operation"], {})[seen.path] = None
+        return ()
 
-    def continued(self, parent: Entry) -> Value:
-        random, domain = self._random, self._domain
+    def _continued(self, parent: CorpusEntry) -> Value:
+        random, domain = self.random, self.domain
         seen = parent.observation.steps
         setup, own = seen[: -len(parent.value)], seen[-len(parent.value) :]
         if not isinstance(domain, Arrays):
@@ -89,7 +107,7 @@ class Sequencer:
         while len(steps) < min(domain.most, len(kept) + _LONGEST_TAIL):
             roll = random.random()
             if roll < 0.15 or not self._steps:
-                steps.append(self._sampler.value(domain.items))
+                steps.append(self.context.sampler.value(domain.items))
             elif roll < 0.3 and steps:
                 steps.append(self._varied(domain.items, random.choice(steps[-2:])))
             else:
@@ -104,7 +122,7 @@ class Sequencer:
 
     def _tour(self, length: int) -> list[Value]:
         """No probe shows what a session still holds. So any three operations that may change one are run in a row."""
-        random, names = self._random, list(self._unseen_changes)
+        random, names = self.random, list(self._unseen_changes)
         order: list[str] = []
         is_fresh = False
         while names and len(order) < length:
@@ -117,7 +135,7 @@ class Sequencer:
 
     def _with_another_history(self, domain: Domain, steps: list[Value], row: Row | None) -> list[Value]:
         """The last step did something rare. It is tried again by another user, on other values, or after one more."""
-        random, roll = self._random, self._random.random()
+        random, roll = self.random, self.random.random()
         if roll < 0.5 and self._changing:
             added = self._a_change(domain)
             return [*steps[:-1], self._about(row, domain, added) if row else added, steps[-1]]
@@ -135,7 +153,7 @@ class Sequencer:
         by_operation: dict[str, list[list[Value]]] = {}
         for steps in map(self._steps.__getitem__, self._changing):
             by_operation.setdefault(steps[-1]["operation"], []).append(steps)
-        choice = self._random.choice
+        choice = self.random.choice
         return self._varied(domain, choice(choice(choice(list(by_operation.values())))))
 
     def _of_operation(self, name: str) -> list[Value]:
@@ -145,15 +163,15 @@ class Sequencer:
         """Most faults of state need several steps about one order, one account or one room."""
         fits = (sum(_column_for(name, row) is not None for name in self._input_names) for row in rows)
         weights = [fit**3 * (1 if row in old_rows else 3) for fit, row in zip(fits, rows, strict=True)]
-        return self._random.choices(rows, weights)[0] if any(weights) and self._random.random() < 0.7 else None
+        return self.random.choices(rows, weights)[0] if any(weights) and self.random.random() < 0.7 else None
 
     def _about(self, row: Row, domain: Domain, step: Value) -> Value:
         """The step with most of its inputs taken from the row's columns of like names, or next to those."""
-        random = self._random
+        random = self.random
         changes: dict[Path, Value] = {}
         for leaf in leaves_of(domain, step):
             column = _column_for(general(leaf.path)[-1], row) if leaf.path[0] == "inputs" else None
-            if column is not None and random.random() < 0.85 and row[column] not in self._private:
+            if column is not None and random.random() < 0.85 and row[column] not in self.context.private:
                 cell = row[column]
                 is_nudged = type(cell) is int and not column.lower().endswith("id") and random.random() < 0.4
                 changes |= _first_that_fits(leaf, [cell + random.choice((-1, 1, 2, 3)) if is_nudged else cell])
@@ -161,27 +179,27 @@ class Sequencer:
 
     def _next_path(self, before: int) -> int:
         """Of a few, the one that has least often been tried after this one."""
-        paths = list(self._changing if self._changing and self._random.random() < 0.6 else self._steps)
-        path = min(self._random.choices(paths, k=_RIVALS), key=lambda each: self._followed[before, each])
+        paths = list(self._changing if self._changing and self.random.random() < 0.6 else self._steps)
+        path = min(self.random.choices(paths, k=_RIVALS), key=lambda each: self._followed[before, each])
         self._followed[before, path] += 1
         return path
 
     def _varied(self, domain: Domain, step: Value) -> Value:
-        random = self._random
+        random = self.random
         with contextlib.suppress(OutsideDomainError):
             # Free text is mostly just stored, and a later step may show it unescaped.
             if random.random() < 0.3 and (free := [leaf for leaf in leaves_of(domain, step) if _is_free_text(leaf)]):
                 step = with_changes(domain, step, _first_that_fits(random.choice(free), [random.choice(AWKWARD_TEXTS)]))
             if random.random() < 0.5:
                 # A change of operation would be no change of this step, so only its inputs are touched.
-                changed = Mutator(domain, self._sampler).mutated(step, [step])
+                changed = Mutator(domain, self.context.sampler).mutated(step, [step])
                 return changed if changed["operation"] == step["operation"] else step
         return step
 
     def _reusing(self, steps: Value, number: int, returned: list[Value]) -> Value:
         """The workflow with one step using what earlier ones were given, or gave back."""
-        random = self._random
-        leaves = [leaf for leaf in leaves_of(self._domain, steps) if leaf.path[1] == "inputs"]
+        random = self.random
+        leaves = [leaf for leaf in leaves_of(self.domain, steps) if leaf.path[1] == "inputs"]
         earlier = [leaf for leaf in leaves if int(leaf.path[0]) < number]
         changes: dict[Path, Value] = {}
         for leaf in (leaf for leaf in leaves if int(leaf.path[0]) == number and random.random() < 0.7):
@@ -189,8 +207,8 @@ class Sequencer:
             others = [] if isinstance(leaf.domain, Choice) else [*returned, *(each.value for each in earlier)]
             pool = namesakes if namesakes and (not others or random.random() < 0.7) else others
             candidates = random.sample(pool, min(len(pool), _CANDIDATES_TRIED))
-            changes |= _first_that_fits(leaf, (each for each in candidates if each not in self._private))
-        return with_changes(self._domain, steps, changes) if changes else steps
+            changes |= _first_that_fits(leaf, (each for each in candidates if each not in self.context.private))
+        return with_changes(self.domain, steps, changes) if changes else steps
 
 
 def _is_free_text(leaf: Part) -> bool:

@@ -2,62 +2,70 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from modernize.engine.search.atlas import Entry
+from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import Site
-from modernize.engine.search.strategies.numbers import Submit
+from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.mutation import fitted
-from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, leaves_of, parts_of, with_changes
 from modernize.formats.domains import Arrays, Choice, Domain, Objects, Scale, Strings
 from modernize.formats.values import Value, plain_text
-from modernize.sandboxes.private_values import PrivateValues
 
 _FILES_TRIED = 3
+"""A probe does not say which input is the file that was read, so those whose fields fit the key best are tried."""
 _EAGER_ATTEMPTS = 20
 """For one read. After that it is served ever more seldom, as its key may be in no input at all."""
+_SHARE_OF_LAST_READS = 0.6
+"""The last read of a case is the one that stopped it, if any did."""
 
 
-class LookupSolver:
-    def __init__(
-        self, domain: Domain, sampler: Sampler, sites: Collection[Site], submit: Submit, private: PrivateValues
-    ) -> None:
-        self._private = private
-        self._domain = domain
-        self._sampler = sampler
-        self._random = sampler.random
-        self._sites = sites
-        self._submit = submit
+class KeyedReads(Strategy):
+    """Proposes a case of the corpus with one more record in a file, whose key is what the program looked for."""
+
+    name = "keyed-reads"
+    weight = 10
+
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
+        self._sites = context.observer.sites_of("key")
+        self._unexplored: list[CorpusEntry] = []
         self._attempts: Counter[Site] = Counter()
 
-    def solve(self, base: Entry) -> None:
-        """Serves the last read of the case, which is the one that stopped it if any did."""
-        reads = (
-            [(site, key) for site, _, _, key in base.observation.texts if site in self._sites] if self._sites else []
-        )
+    def applies(self) -> bool:
+        return bool(self._sites)
+
+    def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
+        if entry.new_features:
+            self._unexplored.append(entry)
+        return ()
+
+    def propose(self) -> Iterator[Proposal]:
+        if not self.corpus.cases:
+            return
+        base = self._unexplored.pop() if self._unexplored else self.corpus.pick()
+        reads = [(site, key) for site, _, _, key in base.observation.texts if site in self._sites]
         if not reads:
             return
-        site, key = reads[-1] if self._random.random() < 0.6 else self._random.choice(reads)
-        if self._random.random() * self._attempts[site] > _EAGER_ATTEMPTS or key in self._private:
+        site, key = reads[-1] if self.random.random() < _SHARE_OF_LAST_READS else self.random.choice(reads)
+        if self.random.random() * self._attempts[site] > _EAGER_ATTEMPTS or key in self.context.private:
             return
         self._attempts[site] += 1
         files = [
             part
-            for part in parts_of(self._domain, base.value)
+            for part in parts_of(self.domain, base.value)
             if isinstance(part.domain, Arrays) and isinstance(part.domain.items, Objects)
         ]
-        self._random.shuffle(files)
+        self.random.shuffle(files)
         options = [each for file in files for each in self._with_key(file, key.decode(errors="ignore"))]
         for _, change in sorted(options, key=lambda each: each[0])[:_FILES_TRIED]:
-            with contextlib.suppress(OutsideDomainError):
-                self._submit(with_changes(self._domain, base.value, change), None)
+            yield from self.changed(base.value, change)
 
     def _with_key(self, file: Part, key: str) -> Iterator[tuple[int, dict[Path, Value]]]:
         """The file with the key in one more record, and how ill the fields that hold it fit its length."""
         assert isinstance(file.domain, Arrays)
         layout, records = file.domain.items, list(file.value)
-        record = self._random.choice(records) if records else self._sampler.value(layout)
+        record = self.random.choice(records) if records else self.context.sampler.value(layout)
         leaves = leaves_of(layout, record)
         placings = [each for start in range(len(leaves)) if (each := _placed(key, leaves[start:]))]
         if not placings:

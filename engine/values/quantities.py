@@ -1,4 +1,4 @@
-"""The quantities in a case that can be turned up and down: numbers, days, digits inside text, and lengths."""
+"""The quantities in a case that can be raised and lowered: numbers, days, digits inside text, and lengths."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,64 +14,68 @@ from modernize.formats.values import Value
 
 _DIGITS = re.compile(r"[0-9]{1,12}")
 _FLOAT_UNITS = 1000
+"""A float moves in thousandths, which is as fine as the thresholds of business code get."""
 _FAR = 10**30
+"""Stands for the end of a range that has none."""
 
 
 @dataclass(frozen=True)
-class Knob:
+class Quantity:
+    """One number in a case, counted in whole units, with the means to change it."""
+
     name: tuple[str, ...]
     """The same in every case, and for every item of an array."""
     position: int
     low: int
     high: int
-    turned: Callable[[int], Value]
-    """The whole case with the knob at another position. It may raise OutsideDomainError."""
+    moved: Callable[[int], Value]
+    """The whole case with the quantity at another position. It may raise OutsideDomainError."""
     places: int = 0
     change: Callable[[int], dict[Path, Value]] | None = None
-    """For a plain number, which can be turned together with others."""
+    """For a plain number, which can be moved together with others."""
 
 
-def knobs_of(domain: Domain, value: Value, sampler: Sampler) -> list[Knob]:
+def quantities_of(domain: Domain, value: Value, sampler: Sampler) -> list[Quantity]:
     return [
-        knob
+        quantity
         for part in parts_of(domain, value)
-        for knob in _knobs(domain, value, part, sampler)
-        if knob.low < knob.high
+        for quantity in _quantities(domain, value, part, sampler)
+        if quantity.low < quantity.high
     ]
 
 
-def _knobs(whole: Domain, case: Value, part: Part, sampler: Sampler) -> Iterator[Knob]:
+def _quantities(whole: Domain, case: Value, part: Part, sampler: Sampler) -> Iterator[Quantity]:
     domain, value, name = part.domain, part.value, general(part.path)
 
     def setting(make: Callable[[int], Value]) -> Callable[[int], Value]:
-        def turned(position: int) -> Value:
+        def moved(position: int) -> Value:
             new = make(position)
             if not isinstance(domain, Arrays | Scale) and not domain.holds(new):
                 raise OutsideDomainError
             return with_changes(whole, case, {part.path: new})
 
-        return turned
+        return moved
 
     if isinstance(domain, Scale):
         low, high = -_FAR if domain.low is None else domain.low, _FAR if domain.high is None else domain.high
         change = partial(_change_of, part.path, domain)
-        yield Knob(name, domain.units(value) or 0, low, high, setting(domain.value), domain.places, change)
+        yield Quantity(name, domain.units(value) or 0, low, high, setting(domain.value), domain.places, change)
     elif isinstance(domain, Floats) and abs(value) < _FAR:
         ends = [-_FAR if domain.low is None else domain.low, _FAR if domain.high is None else domain.high]
         low, high = (int(max(-_FAR, min(_FAR, end)) * _FLOAT_UNITS) for end in ends)
-        yield Knob(name, round(value * _FLOAT_UNITS), low, high, setting(lambda units: units / _FLOAT_UNITS), 3)
+        yield Quantity(name, round(value * _FLOAT_UNITS), low, high, setting(lambda units: units / _FLOAT_UNITS), 3)
     elif isinstance(domain, Strings):
         for number, digits in enumerate(islice(_DIGITS.finditer(value), 4)):
             high = 10 ** (len(digits[0]) + 3) - 1
-            yield Knob(
+            yield Quantity(
                 (*name, f"digits {number}"), int(digits[0]), 0, high, setting(partial(_with_digits, domain, digits))
             )
         if not domain.pattern:
             lengthened = setting(lambda length: (value + "a" * length)[:length])
-            yield Knob((*name, "length"), len(value), domain.shortest, longest_of(domain), lengthened)
+            yield Quantity((*name, "length"), len(value), domain.shortest, longest_of(domain), lengthened)
     elif isinstance(domain, Arrays):
         resized = setting(lambda length: tidied(domain, _resized(domain, value, length, sampler)))
-        yield Knob((*name, "length"), len(value), domain.fewest, most_of(domain), resized)
+        yield Quantity((*name, "length"), len(value), domain.fewest, most_of(domain), resized)
 
 
 def _change_of(path: Path, scale: Scale, units: int) -> dict[Path, Value]:
