@@ -140,7 +140,7 @@ def _follow(value: Value, path: FieldPath) -> tuple[int, Value]:
 
 
 @dataclass
-class Verdicts:
+class CheckResults:
     """What became of each check of a contract, on one step of one side."""
 
     applied: list[CheckedNode] = field(default_factory=list)
@@ -168,8 +168,8 @@ class Verdicts:
             self.failed.append(check)
 
 
-def judge_contract(contract: Contract, reading: Reading) -> Verdicts:
-    results = Verdicts()
+def judge_contract(contract: Contract, reading: Reading) -> CheckResults:
+    results = CheckResults()
     for node in contract.nodes:
         for predicate in node.pre:
             if not (applies := reading.truth(predicate)):
@@ -186,14 +186,14 @@ def judge_contract(contract: Contract, reading: Reading) -> Verdicts:
     return results
 
 
-def broken_beside(legacy: Verdicts, modern: Verdicts) -> list[Check]:
+def broken_beside(legacy: CheckResults, modern: CheckResults) -> list[Check]:
     """What the port breaks on a step where the legacy code gives no ground to doubt it."""
     doubtful = {*legacy.failed, *legacy.valueless, *legacy.undecided}
     lost = (check for check in (*modern.valueless, *modern.undecided) if check.then and check in legacy.held)
     return [*(check for check in modern.failed if check not in doubtful), *lost]
 
 
-def evaded_beside(legacy: Verdicts, modern: Verdicts, reading: Reading) -> dict[Check, str]:
+def evaded_beside(legacy: CheckResults, modern: CheckResults, reading: Reading) -> dict[Check, str]:
     """What held on the legacy side and is false of the port, whose outputs turn a `pre` or a `when` false."""
     judged = {*modern.held, *modern.failed, *modern.valueless, *modern.undecided}
     skipped = (check for check in legacy.held if check not in judged and not reading.truth(check.then))
@@ -202,7 +202,7 @@ def evaded_beside(legacy: Verdicts, modern: Verdicts, reading: Reading) -> dict[
     )
 
 
-def evaded_alone(modern: Verdicts, trace: Trace) -> dict[Check, str]:
+def evaded_alone(modern: CheckResults, trace: Trace) -> dict[Check, str]:
     """What a port that did its work escapes by lacking a field that a `pre` reads. A first step has no `previous`."""
     status = trace.channels.get("status")
     if trace.failed or (isinstance(status, int) and status >= 400):
@@ -214,7 +214,7 @@ def evaded_alone(modern: Verdicts, trace: Trace) -> dict[Check, str]:
     }
 
 
-def broken_alone(modern: Verdicts, trace: Trace, *, is_only_operation: bool) -> list[Check]:
+def broken_alone(modern: CheckResults, trace: Trace, *, is_only_operation: bool) -> list[Check]:
     """What the port breaks where no legacy code can say what should have a value.
 
     A rule or a postcondition promises an outcome. An invariant speaks only of the steps that have its fields.

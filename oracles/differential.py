@@ -19,12 +19,13 @@ from modernize.oracles import endings
 from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
 from modernize.oracles.documents import document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
-from modernize.oracles.mismatch import NOTHING_LEFT, Judgement, Mismatch, Pair, Rule, built_in
+from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.objects import with_private_marks
 from modernize.oracles.recorded_fields import as_fields
 from modernize.oracles.remainder import Remainder
-from modernize.oracles.values import Comparison, Rules, Types
+from modernize.oracles.scalars import Rules, Types
+from modernize.oracles.values import Comparison
 
 MOST_MISMATCHES = 50
 """For one step. More would say nothing new, and a large file can differ everywhere."""
@@ -84,12 +85,15 @@ class Judge:
         self._remainder = Remainder(hidden, self._rules.masks) if hidden or self._rules.masks else None
         self._unlogged = {stub.program for stub in operation.stubs if not (stub.keys.modern or same_language)}
 
-    def rules(self) -> list[Rule]:
+    def rules(self) -> list[ComparisonRule]:
         """All that the manifest gives, whether or not they come to hide anything."""
         keys = self._operation.keys
         listed = {"ignore": keys.compare.ignore, "mask": keys.compare.mask, "unordered": keys.compare.unordered}
         listed |= {"tolerance": list(keys.compare.tolerance), "text": ["loose"] * self._rules.is_loose}
-        return [*(Rule(key, value) for key, values in listed.items() for value in values), *map(_rule, keys.accept)]
+        return [
+            *(ComparisonRule(key, value) for key, values in listed.items() for value in values),
+            *map(_rule, keys.accept),
+        ]
 
     def judge(self, inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
         judgement = self._compare(inputs, legacy, modern)
@@ -155,16 +159,18 @@ class Judge:
                 judgement.mismatches.append(mismatch)
         return judgement
 
-    def _pairs(self, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Iterator[Pair]:
+    def _pairs(
+        self, legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule], is_one_side: bool
+    ) -> Iterator[ChannelPair]:
         """What is to be compared. Whatever differs among the rest is counted in `hidden`."""
         if legacy.outcome is not modern.outcome and not endings.is_abend_against_error(legacy, modern, self._pairing):
-            yield Pair("outcome", str(legacy.outcome), str(modern.outcome))
+            yield ChannelPair("outcome", str(legacy.outcome), str(modern.outcome))
             return
         if legacy.outcome.is_limit:
             # How far each had come is chance, unless both printed until the same limit stopped them.
             printed = [trace.channels.get("stdout", "") for trace in (legacy, modern)]
             if legacy.outcome is Outcome.FLOODED and "stdout" in self._channels:
-                yield Pair("stdout", *_common_lines(printed[0], printed[1]))
+                yield ChannelPair("stdout", *_common_lines(printed[0], printed[1]))
             return
         if legacy.is_recorded and not legacy.channels:
             return  # A step of a workflow's setup.
@@ -194,7 +200,7 @@ class Judge:
                 hidden[built_in(rule, Mismatch((name,), legacy.channels[name], modern.channels.get(name)))] = 1
         # No rule has been thought out for a channel that is not listed, so it counts as it stands.
         for name in sorted({*legacy.channels, *modern.channels} - _LISTED_CHANNELS):
-            yield Pair(name, legacy.channels.get(name), modern.channels.get(name))
+            yield ChannelPair(name, legacy.channels.get(name), modern.channels.get(name))
 
     def _recorded_channels(self, legacy: Trace, modern: Trace) -> set[str]:
         channels = {name for name in legacy.channels if name in modern.channels and name != "stderr"}
@@ -236,7 +242,7 @@ class Judge:
             return "body-of-a-result" if self._pairing.legacy.result else None
         return None if reads(self._pairing.legacy, name) else "no-counterpart"
 
-    def _changed_arguments(self, legacy: Trace, modern: Trace, is_one_side: bool) -> Iterator[Pair]:
+    def _changed_arguments(self, legacy: Trace, modern: Trace, is_one_side: bool) -> Iterator[ChannelPair]:
         """Across languages an argument comes back in another form, so only one that the legacy side changed counts."""
         old, new = legacy.channels["args"], modern.channels.get("args")
         if not legacy.changed_args or reads(self._pairing.legacy, "args"):
@@ -247,9 +253,11 @@ class Judge:
             places = {position: position for position in changed}
         given = dict(enumerate(new)) if isinstance(new, list) else {}
         partners = {position: given.get(places.get(position, -1)) for position in changed}
-        yield Pair("args", changed, partners, _CHANGED_ARGUMENT)
+        yield ChannelPair("args", changed, partners, _CHANGED_ARGUMENT)
 
-    def _shaped(self, name: str, legacy: Trace, modern: Trace, hidden: Counter[Rule], is_one_side: bool) -> Pair:
+    def _shaped(
+        self, name: str, legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule], is_one_side: bool
+    ) -> ChannelPair:
         old, new = legacy.channels[name], modern.channels[name]
         if legacy.is_recorded and self._records_fields:
             old = as_fields(name, old)
@@ -257,29 +265,29 @@ class Judge:
             old, new = comparable_headers(
                 legacy, modern, hidden, same_language=self._pairing.same_language, is_one_side=is_one_side
             )
-            return Pair(name, *framework_headers(self._frameworks, old, new, hidden))
+            return ChannelPair(name, *framework_headers(self._frameworks, old, new, hidden))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]
             if None not in values:
-                return Pair("result", values[0], values[1])
+                return ChannelPair("result", values[0], values[1])
         if name == "body" and legacy.is_recorded and isinstance(old, str) and isinstance(new, Html):
-            return Pair(name, Html(old), new)
+            return ChannelPair(name, Html(old), new)
         if name == "body" and legacy.is_recorded and modern.body_as_json is not None:
             with contextlib.suppress(ValueError, TypeError):
-                return Pair("result", parse_json(old), modern.body_as_json)
+                return ChannelPair("result", parse_json(old), modern.body_as_json)
         if name == "files" and legacy.is_recorded and isinstance(old, dict):
-            return Pair(name, old, _as_far_as_recorded(old, new, hidden))
+            return ChannelPair(name, old, _as_far_as_recorded(old, new, hidden))
         if name == "calls" and isinstance(old, list):
             logged = [call for call in old if not (isinstance(call, dict) and call.get("program") in self._unlogged)]
-            return Pair(name, logged, new)
+            return ChannelPair(name, logged, new)
         if name == "args" and self._same_arguments is not None and not is_one_side:
             # An argument that the port leaves out of its reply is missing, and not excused.
             old, new = (each if isinstance(each, list) else [] for each in (old, new))
             shared = [(a, b) for a, b in self._same_arguments if a < len(old)]
-            return Pair(name, {a: old[a] for a, _ in shared}, {a: new[b] for a, b in shared if b < len(new)})
+            return ChannelPair(name, {a: old[a] for a, _ in shared}, {a: new[b] for a, b in shared if b < len(new)})
         if name == "exit" and legacy.outcome is Outcome.CRASHED:
-            return Pair(name, None, None)
-        return Pair(name, old, new)
+            return ChannelPair(name, None, None)
+        return ChannelPair(name, old, new)
 
     def _accept(self, judgement: Judgement, inputs: dict[str, Value], legacy: Trace) -> None:
         for acceptance in self._operation.accept:
@@ -302,11 +310,13 @@ def _is_plainly_same(old: Value, new: Value) -> bool:
     return kind is type(new) and (kind in (str, int, NoneType) or (kind is dict and not old)) and old == new
 
 
-def _rule(accept: Accept) -> Rule:
-    return Rule("accept", " when ".join(filter(None, [accept.path or "*", accept.when])), accept.reason)
+def _rule(accept: Accept) -> ComparisonRule:
+    return ComparisonRule("accept", " when ".join(filter(None, [accept.path or "*", accept.when])), accept.reason)
 
 
-def _as_far_as_recorded(recorded: dict[str, Value], files: dict[str, Value], hidden: Counter[Rule]) -> dict[str, Value]:
+def _as_far_as_recorded(
+    recorded: dict[str, Value], files: dict[str, Value], hidden: Counter[ComparisonRule]
+) -> dict[str, Value]:
     """One who records a run seldom looks at /tmp, modes or empty folders. A record with none says nothing of them."""
 
     def is_seldom_recorded(name: str) -> bool:
@@ -334,7 +344,6 @@ def _category(mismatches: list[Mismatch], legacy: Trace, modern: Trace) -> Categ
     fails_otherwise = any(each.path[0] in ("outcome", "error", "exit", "status") for each in mismatches)
     if modern.failure and (fails_otherwise or not legacy.failure):
         return "fatal" if modern.failure.is_fatal else "runtime"
-    is_server_error = isinstance(status := modern.channels.get("status"), int) and status >= 500
-    if legacy.outcome is not modern.outcome or (fails_otherwise and is_server_error):
+    if legacy.outcome is not modern.outcome or (fails_otherwise and modern.is_server_error):
         return "runtime"
     return "feature" if any(each.missing for each in mismatches) else "content"

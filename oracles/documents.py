@@ -9,7 +9,7 @@ from modernize.formats.values import Value
 from modernize.oracles.built_in import CAKEPHP
 from modernize.oracles.html import compare_html
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, plain_url
-from modernize.oracles.mismatch import Mismatch, Rule, built_in
+from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.oracles.scalars import Documents
 
 Frameworks: TypeAlias = tuple[str | None, str | None]
@@ -33,7 +33,7 @@ def _texts(value: Value) -> Iterator[str]:
 
 
 def document_comparison(frameworks: Frameworks, inputs: dict[str, Value]) -> Documents:
-    def compare(path: Path, legacy: str, modern: str, hidden: Counter[Rule]) -> Iterator[Mismatch]:
+    def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         rules = CAKEPHP_RULES if any(frameworks) else {}
         if rules and not _are_two_versions(frameworks):
             rules = {_RANDOM_IN_EVERY_VERSION: rules[_RANDOM_IN_EVERY_VERSION]}
@@ -54,7 +54,7 @@ def document_comparison(frameworks: Frameworks, inputs: dict[str, Value]) -> Doc
 
 
 def framework_headers(
-    frameworks: Frameworks, legacy: dict[str, Value], modern: dict[str, Value], hidden: Counter[Rule]
+    frameworks: Frameworks, legacy: dict[str, Value], modern: dict[str, Value], hidden: Counter[ComparisonRule]
 ) -> tuple[dict[str, Value], dict[str, Value]]:
     """The compared headers of both sides, less what the frameworks themselves send differently."""
     if not _are_two_versions(frameworks):

@@ -6,7 +6,7 @@ from modernize.formats.trace import Intent, Outcome, Trace
 from modernize.formats.values import ErrorName, Value
 from modernize.oracles.channels import Pairing, reads
 from modernize.oracles.error_data import catches, differing_data
-from modernize.oracles.mismatch import Mismatch, Pair, Rule, built_in
+from modernize.oracles.mismatch import ChannelPair, ComparisonRule, Mismatch, built_in
 
 _CATCH_ALLS = ("Exception", "StandardError", "BaseException")
 _CRASH = "the legacy side ended on purpose, and the modern side with an error that it did not mean"
@@ -18,10 +18,10 @@ _NO_COUNTERPART = "the exit code or RETURN-CODE needs a counterpart: read `exit`
 class Ending:
     """What the way in which the two sides ended adds to their comparison, and takes out of it."""
 
-    pairs: list[Pair] = field(default_factory=list)
+    pairs: list[ChannelPair] = field(default_factory=list)
     settled: set[str] = field(default_factory=set)
     """The channels that are not to be compared as they stand."""
-    hidden: list[Rule] = field(default_factory=list)
+    hidden: list[ComparisonRule] = field(default_factory=list)
 
     def hide(self, rule: str, channel: str, legacy: Value, modern: Value) -> None:
         if legacy != modern:
@@ -29,7 +29,7 @@ class Ending:
 
     def differ(self, legacy: str | None, modern: Trace, note: str) -> None:
         name = reason(modern) or _name(modern)
-        self.pairs.append(Pair("error", legacy, f"{name}, of another cause" if name == legacy else name, note))
+        self.pairs.append(ChannelPair("error", legacy, f"{name}, of another cause" if name == legacy else name, note))
 
 
 def reason(trace: Trace) -> str | None:
@@ -157,7 +157,7 @@ def of_unlike(legacy: Trace, modern: Trace, pairing: Pairing, *, is_unbound: boo
     is_same_code = old == new or (isinstance(old, int) and new != 0 and old % 256 == new)
     have_exited = bool(old and new) and not (is_uncaught(legacy) or is_uncaught(modern))
     if legacy.failed != modern.failed and not have_exited:
-        ending.pairs.append(Pair("error", reason(legacy), reason(modern)))
+        ending.pairs.append(ChannelPair("error", reason(legacy), reason(modern)))
     elif legacy.failed and not have_exited:
         ending.settled.add("stdout")  # What one side prints before it gives up, the other may put in its error.
         if _lacks_a_name(legacy, modern):
@@ -170,7 +170,7 @@ def of_unlike(legacy: Trace, modern: Trace, pairing: Pairing, *, is_unbound: boo
         is_mapped = not is_unbound and (reads(pairing.legacy, "exit") or (reads(pairing.modern, "exit") and not old))
         if (old or new) and (not is_mapped or legacy.failed or modern.failed):
             shown = old if is_same_code else modern.channels.get("exit")
-            ending.pairs.append(Pair("exit", old, shown, _NO_COUNTERPART if shown is None else ""))
+            ending.pairs.append(ChannelPair("exit", old, shown, _NO_COUNTERPART if shown is None else ""))
     if legacy.failed or modern.failed:
         ending.settled.add("result")
     return ending

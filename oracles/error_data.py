@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modernize.formats.values import ErrorName, Value
-from modernize.oracles.mismatch import Pair
+from modernize.oracles.mismatch import ChannelPair
 
 _PYTHON_2_NAMES = {
     ("exceptions", "StandardError"): "Exception",
@@ -35,14 +35,14 @@ def _is_words(name: str, value: Value, message: str) -> bool:
     return " " in value.strip() and (is_the_message or any(word in name for word in _MAY_BE_WORDS))
 
 
-def differing_data(legacy: ErrorName, modern: ErrorName, message: str) -> Iterator[Pair]:
+def differing_data(legacy: ErrorName, modern: ErrorName, message: str) -> Iterator[ChannelPair]:
     """`message` is the legacy side's. No handler of that side reads a field that only the port's error has."""
     if lost := [name for module, name in legacy.bases if not catches(name, module, modern)]:
         kept = [name for _, name in modern.bases]
-        yield Pair("error", {"__bases__": ", ".join(lost)}, {"__bases__": ", ".join(kept)}, _LOST_BASE)
+        yield ChannelPair("error", {"__bases__": ", ".join(lost)}, {"__bases__": ", ".join(kept)}, _LOST_BASE)
     shared = {name: value for name, value in legacy.details.items() if name in modern.details}
     old = {name: value for name, value in {**shared, **legacy.fields}.items() if not _is_words(name, value, message)}
     given = {**modern.details, **modern.fields}
     new = {name: given[name] for name in old if name in given}
     if old != new:
-        yield Pair("error", old, new)
+        yield ChannelPair("error", old, new)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from modernize.formats.trace import Asked, Trace
 from modernize.formats.values import Value
-from modernize.oracles.mismatch import Mismatch, Rule, built_in
+from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.sandboxes.bindings.cookies import RANDOM, SESSION_COOKIES, Cookie, looks_like_a_token, parse_cookie
 
 Headers = dict[str, Value]
@@ -46,7 +46,7 @@ _TOKEN = "a-Token-Made-Anew-by-each-side"
 
 
 def comparable_headers(
-    legacy: Trace, modern: Trace, hidden: Counter[Rule], *, same_language: bool, is_one_side: bool = False
+    legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule], *, same_language: bool, is_one_side: bool = False
 ) -> tuple[Headers, Headers]:
     """Each cookie is a table of its value and attributes, under `set-cookie` and its name."""
 

@@ -31,7 +31,7 @@ class Mismatch:
     """For two texts: the rules under which some of what differs between them may not count."""
 
 
-class Pair(NamedTuple):
+class ChannelPair(NamedTuple):
     """A channel of each side, ready to be compared."""
 
     channel: str
@@ -41,7 +41,7 @@ class Pair(NamedTuple):
     """For a difference between them."""
 
 
-class Rule(NamedTuple):
+class ComparisonRule(NamedTuple):
     """A way to make a difference not count: one of the manifest's, or a built-in one."""
 
     key: str
@@ -52,7 +52,7 @@ class Rule(NamedTuple):
     """A difference that it hid. It does not tell rules apart, so a count of rules keeps the first of each."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Rule) and self[:-1] == other[:-1]
+        return isinstance(other, ComparisonRule) and self[:-1] == other[:-1]
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -63,12 +63,12 @@ class Rule(NamedTuple):
 
 WHOLE_MASK = "whole-mask"
 """The key that is counted beside a mask's own where the mask left nothing of a channel."""
-NOTHING_LEFT = Rule(WHOLE_MASK, "*")
+NOTHING_LEFT = ComparisonRule(WHOLE_MASK, "*")
 """Counted for a step of which the manifest's rules, taken together, left nothing to compare."""
 
 
-def built_in(name: str, example: Mismatch, key: str = BUILT_IN) -> Rule:
-    return Rule(key, name, REASONS[key][name], example=example)
+def built_in(name: str, example: Mismatch, key: str = BUILT_IN) -> ComparisonRule:
+    return ComparisonRule(key, name, REASONS[key][name], example=example)
 
 
 @dataclass
@@ -77,5 +77,5 @@ class Judgement:
 
     mismatches: list[Mismatch] = field(default_factory=list)
     category: Category = "content"
-    hidden: Counter[Rule] = field(default_factory=Counter)
+    hidden: Counter[ComparisonRule] = field(default_factory=Counter)
     """The rules that hid a difference."""

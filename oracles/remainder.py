@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from modernize.formats.paths import Path, PathPattern
 from modernize.formats.values import Deferred, Value
-from modernize.oracles.mismatch import Pair
+from modernize.oracles.mismatch import ChannelPair
 from modernize.oracles.text import is_all_masked
 
 _SAYS_NOTHING = {"exit": 0, "status": 200}
@@ -19,7 +19,7 @@ class Remainder:
     hidden: Sequence[PathPattern]
     masks: Sequence[re.Pattern[str]]
 
-    def is_empty(self, pairs: Iterable[Pair], inputs: dict[str, Value]) -> bool:
+    def is_empty(self, pairs: Iterable[ChannelPair], inputs: dict[str, Value]) -> bool:
         """An exit code of 0, an empty output or an argument as it was given tell nothing of what the code does."""
         for name, value, _, _ in pairs:
             if name == "args" and isinstance(value, list | dict):

@@ -27,7 +27,7 @@ from modernize.formats.values import (
     to_stored,
 )
 from modernize.oracles.built_in import BUILT_IN, CUT
-from modernize.oracles.mismatch import WHOLE_MASK, Mismatch, Rule, built_in
+from modernize.oracles.mismatch import WHOLE_MASK, ComparisonRule, Mismatch, built_in
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.text import is_all_masked, loose_tokens, masked, same_within
 
@@ -43,7 +43,7 @@ _TYPE_NAMES: dict[type, str] = {
 """Each subclass stands before its base."""
 _SPELLS_A_NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?\s*", re.ASCII)
 
-Documents = Callable[[Path, str, str, Counter[Rule]], Iterator[Mismatch]]
+Documents = Callable[[Path, str, str, Counter[ComparisonRule]], Iterator[Mismatch]]
 """Compares two HTML texts."""
 
 
@@ -55,6 +55,7 @@ class Types(Enum):
     RESHAPED = auto()
     """The same, but an expression made the value, and it has only decimals and lists to make it of."""
     IGNORED = auto()
+    """Across languages or bindings, where only the value can be the same."""
     RECORDED = auto()
     """Also, the legacy value went through JSON, where a decimal is a string."""
 
@@ -110,7 +111,7 @@ class ScalarComparison:
     rules: Rules
     types: Types
     documents: Documents
-    hidden: Counter[Rule] = field(default_factory=Counter)
+    hidden: Counter[ComparisonRule] = field(default_factory=Counter)
     python2_str: str | None = None
     """Set where the legacy side is a call in Python 2, and the port is not."""
     renamed_class: tuple[str, str] | None = None
@@ -124,7 +125,7 @@ class ScalarComparison:
         if key in (BUILT_IN, CUT):
             self.hidden[built_in(value, example, key)] = 1
         else:
-            self.hidden[Rule(key, value, example=example)] = 1
+            self.hidden[ComparisonRule(key, value, example=example)] = 1
 
     def _has_other_places(self, path: Path, legacy: Value, modern: Value) -> bool:
         """Two decimals of one value, which the code itself made, and which print differently."""
@@ -185,20 +186,22 @@ class ScalarComparison:
     def _texts_match(self, path: Path, legacy: str, modern: str, *, is_part: bool = False) -> bool:
         """For texts that are not equal as they stand. `is_part` is for a piece of a document, such as a link."""
         rules = self.rules
-        used = [Rule("mask", mask.pattern) for mask in rules.masks if mask.findall(legacy) != mask.findall(modern)]
+        used = [
+            ComparisonRule("mask", mask.pattern) for mask in rules.masks if mask.findall(legacy) != mask.findall(modern)
+        ]
         old, new = masked(legacy, rules.masks), masked(modern, rules.masks)
         if used and len(path) == 1 and not is_part and is_all_masked(legacy, rules.masks):
             used += [rule._replace(key=WHOLE_MASK) for rule in used]
         if old != new and (pattern := self._unordered_rule(path)):
             key = (lambda line: str(loose_tokens(line))) if rules.is_loose else None
             old, new = ("\n".join(sorted(text.split("\n"), key=key)) for text in (old, new))
-            used.append(Rule("unordered", pattern.source))
+            used.append(ComparisonRule("unordered", pattern.source))
         if old == new:
             pass
         elif rules.is_loose and loose_tokens(old) == loose_tokens(new):
-            used.append(Rule("text", "loose"))
+            used.append(ComparisonRule("text", "loose"))
         elif (found := self._tolerance(path)) and same_within(old, new, found[1], is_loose=rules.is_loose):
-            used.append(Rule("tolerance", found[0].source))
+            used.append(ComparisonRule("tolerance", found[0].source))
         else:
             return False
         example = Mismatch(path, legacy, modern)

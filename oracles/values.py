@@ -30,14 +30,12 @@ from modernize.formats.values import (
 )
 from modernize.oracles.alignment import IndexPair, aligned, largest_matching, word_likeness
 from modernize.oracles.built_in import BUILT_IN, CUT, UNREAD_RESULT
-from modernize.oracles.mismatch import Mismatch, Rule
+from modernize.oracles.mismatch import ComparisonRule, Mismatch
 from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, paired_fields
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.rows import paired_by_key, record_and_field, row_and_column
-from modernize.oracles.scalars import Documents, Rules, ScalarComparison, Types, fingerprint, is_number, type_name
+from modernize.oracles.scalars import Rules, ScalarComparison, Types, fingerprint, type_name
 from modernize.oracles.sqlite_files import as_databases
-
-__all__ = ["Comparison", "Documents", "Rules", "Types", "is_number", "type_name"]
 
 _MOST_PAIRS_TRIED = 40_000
 """Leftovers of two unordered lists are tried each against each up to this. Above it, near items may be missed."""
@@ -61,7 +59,7 @@ class Comparison(ScalarComparison):
             if pattern.names(path):
                 apart = replace(self, rules=Rules(), hidden=Counter())
                 if found := next(apart.mismatches(path, legacy, modern), None):
-                    self.hidden[Rule("ignore", pattern.source, example=found)] = 1
+                    self.hidden[ComparisonRule("ignore", pattern.source, example=found)] = 1
                 elif any(rule.key == CUT for rule in apart.hidden):
                     self._hide("ignore", pattern.source, path, legacy, modern)
                 return
@@ -164,7 +162,7 @@ class Comparison(ScalarComparison):
     def _absent(self, path: Path, legacy: Value, modern: Value, *, from_legacy: bool) -> Iterator[Mismatch]:
         mismatch = Mismatch(path, legacy, modern, missing="legacy" if from_legacy else "modern")
         if pattern := next((pattern for pattern in self.rules.ignore if pattern.names(path)), None):
-            self.hidden[Rule("ignore", pattern.source, example=mismatch)] = 1
+            self.hidden[ComparisonRule("ignore", pattern.source, example=mismatch)] = 1
         else:
             yield mismatch
 

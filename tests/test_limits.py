@@ -14,7 +14,8 @@ from modernize.engine.values.shrinking import shrink
 from modernize.formats.domains import Objects, Scale
 from modernize.formats.paths import PathPattern
 from modernize.formats.values import Deferred, RawRecords, Records
-from modernize.oracles.values import Comparison, Rules, Types
+from modernize.oracles.scalars import Rules, Types
+from modernize.oracles.values import Comparison
 
 CALL = 'call = "a.py:f"\n'
 

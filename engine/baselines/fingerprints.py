@@ -17,8 +17,8 @@ from modernize.formats.values import EXACT, Deferred, Value, to_stored
 from modernize.oracles.diagnosis import differing_numbers
 from modernize.oracles.differential import MOST_MISMATCHES
 from modernize.oracles.mismatch import Mismatch
+from modernize.oracles.scalars import type_name
 from modernize.oracles.text import differing_lines, masked
-from modernize.oracles.values import type_name
 from modernize.sandboxes.cache import digest
 
 _FIRST_CASES = 60

@@ -14,7 +14,7 @@ from modernize.formats.manifest import SideName
 from modernize.formats.report import CaseCounts
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Deferred
-from modernize.oracles.mismatch import Rule
+from modernize.oracles.mismatch import ComparisonRule
 
 State: TypeAlias = Literal["agreed", "accepted", "known", "differing", "unexplained", "over_limit", "not_run"]
 """The fields of CaseCounts, less `shrinking`."""
@@ -105,7 +105,7 @@ class Account:
         self.has_legacy_finished = False
         self.false_start: Result | None = None
         """The first case that the legacy side did not get through, while it had got through none."""
-        self.hidden: Counter[Rule] = Counter()
+        self.hidden: Counter[ComparisonRule] = Counter()
         """The cases in which each comparison rule hid a difference."""
         self.warnings: dict[SideName, Counter[str]] = {"legacy": Counter(), "modern": Counter()}
         self.cases_by_strategy: Counter[str] = Counter()

@@ -10,14 +10,14 @@ from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
 from modernize.formats.report import CUT_SHORT, Difference, Notice, OperationResult, RuleUse
 from modernize.oracles.built_in import CUT, REASONS, UNREAD_RESULT
-from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, Mismatch, Rule
+from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, ComparisonRule, Mismatch
 
 _WATCHED = ("ignore", "mask", "accept")
 _NEVER_COMPARED = "stderr"
 _LONGEST_EXAMPLE = 400
 
 
-def rule_uses(counts: Counter[Rule], declared: Sequence[Rule]) -> list[RuleUse]:
+def rule_uses(counts: Counter[ComparisonRule], declared: Sequence[ComparisonRule]) -> list[RuleUse]:
     """The manifest's rules, whether or not they hid anything, and then the built-in ones that did.
 
     `counts` has the cases in which each rule hid a difference and, as `whole-mask`, those with nothing left.
@@ -42,7 +42,7 @@ def _shown(example: Mismatch | None) -> Difference | None:
     return clipped_difference(difference_of(example), _LONGEST_EXAMPLE) if example else None
 
 
-def _is_whole_channel(rule: Rule, counts: Counter[Rule]) -> bool:
+def _is_whole_channel(rule: ComparisonRule, counts: Counter[ComparisonRule]) -> bool:
     if rule.key == "mask":
         return counts[rule._replace(key=WHOLE_MASK)] * 2 > counts[rule]
     if rule.key == "ignore" or (rule.key == "accept" and " when " not in rule.value):

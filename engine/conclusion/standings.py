@@ -17,7 +17,7 @@ from modernize.engine.verdict import OperationSummary, Summary, decide
 from modernize.formats.report import CaseCounts, Notice, OperationResult, RuleUse, Verdict
 from modernize.formats.rule_results import status_of
 from modernize.formats.values import to_stored
-from modernize.oracles.mismatch import Rule
+from modernize.oracles.mismatch import ComparisonRule
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Standings:
 
     def _rule_uses(self, operation: str, explorations: Sequence[Exploration]) -> list[RuleUse]:
         rules = (rule._replace(operation=operation) for rule in self._harness.judges[operation].rules())
-        counts: Counter[Rule] = Counter()
+        counts: Counter[ComparisonRule] = Counter()
         for exploration in explorations:
             hidden = exploration.account.hidden
             counts.update({rule: count for rule, count in hidden.items() if rule.operation == operation})

@@ -16,10 +16,10 @@ from modernize.formats.predicates import FieldPath
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, to_stored
 from modernize.oracles.contracts import (
+    CheckResults,
     Compared,
     Reading,
     Spelling,
-    Verdicts,
     broken_alone,
     broken_beside,
     evaded_alone,
@@ -55,7 +55,7 @@ class Breach:
 class Assessment:
     side: SideName
     """The one that `steps` are of: the legacy side wherever it has a trace."""
-    steps: list[Verdicts] = field(default_factory=list)
+    steps: list[CheckResults] = field(default_factory=list)
     breaches: dict[tuple[Claim, SideName], Breach] = field(default_factory=dict)
     evasions: dict[Claim, str] = field(default_factory=dict)
     """The claims that the port's own outputs kept from applying, and how."""
@@ -104,7 +104,7 @@ class Assessor:
         assessment = Assessment(side)
         for number, (step, trace) in enumerate(zip(result.trial.steps, result.traces[side], strict=True)):
             if side == "legacy" and not (trace.is_complete and trace.channels):
-                assessment.steps.append(Verdicts())
+                assessment.steps.append(CheckResults())
                 continue
             reading = self._reading(result, side, number, compared)
             assessment.steps.append(verdicts := judge_contract(self._contracts[step.operation], reading))
@@ -199,7 +199,7 @@ class Assessor:
         return (subject.trial(value, "rules"), number) if changed != inputs and subject.admits(value) else None
 
     def relation(self, check: Check, first: Result, second: Result, number: int) -> Assessment:
-        side, verdicts = self._harness.first_side, Verdicts()
+        side, verdicts = self._harness.first_side, CheckResults()
         assessment = Assessment(side, [verdicts])
         if not all(each.traces[side][number].is_complete for each in (first, second)):
             return assessment
@@ -213,7 +213,7 @@ class Assessor:
             and not is_excused
             and (differs or any(self._may_hide_a_breach(each, number) for each in (first, second)))
         ):
-            modern, view = Verdicts(), self._view(first, number).beside(CHANGED, self._view(second, number))
+            modern, view = CheckResults(), self._view(first, number).beside(CHANGED, self._view(second, number))
             modern.add(check, view)
             broken = broken_beside(verdicts, modern)
             assessment.add(Breach(each, "modern", first, number, view, differs, second) for each in broken)

@@ -11,9 +11,9 @@ from modernize.formats.domains import exact_number
 from modernize.formats.values import Value
 from modernize.oracles.diagnosis import differing_numbers, is_overflow
 from modernize.oracles.mismatch import Mismatch
+from modernize.oracles.scalars import is_number, type_name
 from modernize.oracles.text import differing_lines
 from modernize.oracles.text_differences import TextDifference
-from modernize.oracles.values import is_number, type_name
 
 _MOST_LINES = 12
 """Of two texts. After one lost line all the rest may differ, and would each count as a symptom."""

@@ -16,7 +16,8 @@ from modernize.engine.triage.findings import build_finding, difference_of
 from modernize.formats.report import Difference, Notice, OperationResult, Origin
 from modernize.formats.rule_results import GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import to_stored
-from modernize.oracles.values import Comparison, Rules, Types
+from modernize.oracles.scalars import Rules, Types
+from modernize.oracles.values import Comparison
 from modernize.reports.diffs import printable
 from modernize.reports.document import Document
 from modernize.reports.files import OutputFolder, save_cases

@@ -23,7 +23,8 @@ from modernize.formats.report import (
 from modernize.formats.rule_results import EdgeResult, GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import parse_json, to_stored
 from modernize.oracles.moves import new_order
-from modernize.oracles.values import Comparison, Rules, Types
+from modernize.oracles.scalars import Rules, Types
+from modernize.oracles.values import Comparison
 from modernize.reports.html.counts import case_states
 from modernize.reports.html.fields import FieldPairer
 from modernize.reports.html.rows import ABSENT

@@ -9,8 +9,9 @@ from modernize.formats.errors import Place
 from modernize.formats.paths import PathPattern, spell
 from modernize.formats.values import FieldNumber, FieldText, Members, OrderedMap, Records, Yielded
 from modernize.oracles.alignment import aligned
-from modernize.oracles.mismatch import Rule
-from modernize.oracles.values import Comparison, Rules, Types
+from modernize.oracles.mismatch import ComparisonRule
+from modernize.oracles.scalars import Rules, Types
+from modernize.oracles.values import Comparison
 from modernize.sandboxes.bindings.tagged import dump_request, load_reply
 from modernize.sandboxes.jobs import Job, Limits, ProtocolError, decode_results
 
@@ -57,8 +58,8 @@ def test_what_counts_as_the_same(legacy, modern, within_a_language, across):
 def test_ignore_takes_a_wildcard_and_says_when_it_hid_something():
     rules = {"ignore": [pattern("result.rows[*].at"), pattern("result.extra")]}
     legacy, modern = {"rows": [{"at": 1, "n": 1}]}, {"rows": [{"at": 2, "n": 2}]}
-    assert compare(legacy, modern, **rules) == (["result.rows[0].n"], {Rule("ignore", "result.rows[*].at")})
-    assert compare(legacy, {**legacy, "extra": 1}, **rules) == ([], {Rule("ignore", "result.extra")})
+    assert compare(legacy, modern, **rules) == (["result.rows[0].n"], {ComparisonRule("ignore", "result.rows[*].at")})
+    assert compare(legacy, {**legacy, "extra": 1}, **rules) == ([], {ComparisonRule("ignore", "result.extra")})
     assert compare(legacy, legacy, **rules) == ([], set())
 
 
@@ -71,7 +72,7 @@ def test_tolerance_is_exact_at_its_edge():
 
 def test_unordered_keeps_count_and_works_with_a_tolerance():
     rules = {"unordered": [pattern("result")]}
-    assert compare([1, 2, 2], [2, 1, 2], **rules) == ([], {Rule("unordered", "result")})
+    assert compare([1, 2, 2], [2, 1, 2], **rules) == ([], {ComparisonRule("unordered", "result")})
     assert compare([1, 2, 2], [2, 1, 1], **rules)[0] != []
     assert compare([2, 1], [2, 3], **rules, tolerance={pattern("result"): Decimal(1)})[0] != []
     assert compare([2, 0], [1, 3], **rules, tolerance={pattern("result"): Decimal(1)})[0] == []
@@ -79,7 +80,7 @@ def test_unordered_keeps_count_and_works_with_a_tolerance():
 
 def test_a_mask_hides_only_what_it_matches():
     masks = [re.compile(r"\d\d:\d\d")]
-    assert compare("at 10:00 ok", "at 11:30 ok", masks=masks) == ([], {Rule("mask", r"\d\d:\d\d")})
+    assert compare("at 10:00 ok", "at 11:30 ok", masks=masks) == ([], {ComparisonRule("mask", r"\d\d:\d\d")})
     assert compare("at 10:00 ok", "at  ok", masks=masks)[0] == ["result"]
 
 
