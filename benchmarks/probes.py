@@ -193,7 +193,7 @@ def print_whole_run(seconds: int) -> None:
     with session_for(OWN_PYTHON) as session:
         turns = turns_of_a_hot_loop(session)
     with tempfile.TemporaryDirectory() as folder:
-        write_bundle(Path(folder), OWN_PYTHON, f'{{ type = "integer", min = {turns}, max = {turns + 1000} }}')
+        write_bundle(Path(folder), OWN_PYTHON, f'{{ type = "integer", minimum = {turns}, maximum = {turns + 1000} }}')
         command = [MODERNIZE, "verify", folder, "--sandbox", "local", "--time", str(seconds), "--no-cache"]
         started = time.perf_counter()
         done = subprocess.run(command, capture_output=True, text=True)

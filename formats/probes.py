@@ -2,17 +2,18 @@
 
 A record is a run of fields, each a tag byte, a 32-bit size and the content. All numbers are little-endian.
 
-B  For each branch that was taken: its id and how often, 32 bits each.
+B  For each branch that was taken: its id and how often, 32 bits each. Counting may stop at 256.
 N  For each comparison of numbers: its id and its flags, 32 bits each, then the left and the right operand as doubles.
    The operands are those of the evaluation that came nearest to equal without being so, or else the equal ones.
 T  For each comparison of text: its id and its flags, then each operand as a size byte and at most 64 bytes. One id may
    stand several times, once for each right operand, as when a value is looked for among keys. The left operand is the
    one that depends on the input where that is known, and again one that was not equal if there was any.
+
+A comparison in a hot loop reports only some of its evaluations: at least the first 256, or 16 for a look-up.
 """
 
-import contextlib
 import struct
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from operator import itemgetter
@@ -26,10 +27,11 @@ ComparisonKind: TypeAlias = Literal["test", "limit", "half", "float", "key"]
 _BRANCH = struct.Struct("<II")
 _NUMBERS = struct.Struct("<IIdd")
 _TEXT = struct.Struct("<IIB")
+_ID = itemgetter(0)
 
 
 class Seen(IntFlag):
-    """A comparison's flags: how the left operand stood to the right, over all its evaluations in the step."""
+    """A comparison's flags: how the left operand stood to the right, over the evaluations noted in the step."""
 
     BELOW = 1
     """For text: not equal."""
@@ -41,6 +43,8 @@ class Seen(IntFlag):
 
 @dataclass(frozen=True)
 class Branch:
+    """One way on from a decision in the source."""
+
     file: str
     """From the side's root."""
     line: int
@@ -59,6 +63,8 @@ class Branch:
 
 @dataclass(frozen=True)
 class Comparison:
+    """A place in the source whose two operands a probe records."""
+
     file: str
     line: int
     text: str
@@ -71,7 +77,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class ProbeMap:
-    """An id is a position in one of the two lists."""
+    """The branches and the comparisons of one side. An id is a position in one of the two lists."""
 
     branches: Sequence[Branch] = ()
     comparisons: Sequence[Comparison] = ()
@@ -104,27 +110,37 @@ class Record:
         branches, comparisons = len(probes.branches), len(probes.comparisons)
         for tag, content in wire_fields(data):
             if tag == b"B" and not len(content) % _BRANCH.size:
-                counts = dict(_known(_BRANCH.iter_unpack(content), branches))
-                self.branches |= counts | {
-                    n: counts[n] + self.branches[n] for n in counts.keys() & self.branches.keys()
-                }
+                self._add_branches(dict(_BRANCH.iter_unpack(content)), branches)
             elif tag == b"N" and not len(content) % _NUMBERS.size:
-                self.numbers += _known(_NUMBERS.iter_unpack(content), comparisons)
+                self.numbers += _with_known_ids(list(_NUMBERS.iter_unpack(content)), comparisons)
             elif tag == b"T":
-                self.texts += _known(_texts(content), comparisons)
+                self.texts += _with_known_ids(_texts(content), comparisons)
         return self
 
+    def _add_branches(self, counts: dict[int, int], known: int) -> None:
+        if counts and max(counts) >= known:
+            counts = {branch: count for branch, count in counts.items() if branch < known}
+        if not self.branches:
+            self.branches = counts
+            return
+        for branch in counts.keys() & self.branches.keys():
+            counts[branch] += self.branches[branch]
+        self.branches.update(counts)
 
-def _known(entries: Iterable[_Entry], ids: int) -> list[_Entry]:
-    listed = list(entries)
-    return listed if max(map(itemgetter(0), listed), default=0) < ids else [each for each in listed if each[0] < ids]
+
+def _with_known_ids(entries: list[_Entry], known: int) -> list[_Entry]:
+    if not entries or max(map(_ID, entries)) < known:
+        return entries
+    return [entry for entry in entries if entry[0] < known]
 
 
-def _texts(content: bytes) -> Iterator[tuple[int, int, bytes, bytes]]:
-    position = 0
-    with contextlib.suppress(struct.error, IndexError):
-        while position < len(content):
-            comparison, flags, size = _TEXT.unpack_from(content, position)
-            middle = position + _TEXT.size + size
-            position = middle + 1 + content[middle]
-            yield comparison, flags, content[middle - size : middle], content[middle + 1 : position]
+def _texts(content: bytes) -> list[tuple[int, int, bytes, bytes]]:
+    found, position, end = [], 0, len(content)
+    while position + _TEXT.size < end:
+        comparison, flags, size = _TEXT.unpack_from(content, position)
+        middle = position + _TEXT.size + size
+        if middle >= end:
+            break
+        position = middle + 1 + content[middle]
+        found.append((comparison, flags, content[middle - size : middle], content[middle + 1 : position]))
+    return found

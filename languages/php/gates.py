@@ -3,6 +3,10 @@
 Code is only ever copied within one line, since a copy of a block would give its warnings other line numbers.
 """
 
+import re
+from collections.abc import Iterable
+from enum import Enum
+
 from modernize.languages.php.insertions import Insertions
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.php.syntax.nodes import PhpNode
@@ -16,6 +20,29 @@ _LASTING_CASTS = ("(int)", "(float)", "(string)", "(bool)", "(array)", "(object)
 """No PHP warns of these spellings."""
 _MOST_COPIED = 400
 """Characters. A longer expression does enough work to pay for a call, and each request would parse it twice."""
+_LISTS_CONSTANTS = re.compile(rb"get_defined_constants")
+_LISTS_GLOBALS = re.compile(rb"get_defined_vars|set_error_handler|\$GLOBALS(?!\[)")
+"""PHP 5 gives an error handler all the variables in scope."""
+
+
+class GateMark(Enum):
+    """How the recorder shows that a gate is closed, with the test for it."""
+
+    CONSTANT = "\\defined('MODERNIZE_GATE_{}')"
+    """One cached instruction from PHP 7, and a slow call before."""
+    GLOBAL = "isset($GLOBALS['MODERNIZE_GATE_{}'])"
+    """The quickest in PHP 5, which looks a class up anew for each use of its property."""
+    PROPERTY = "isset(@@$closed[{}])"
+    """About twice as slow as those, but no list of the program's own names shows it."""
+
+    @staticmethod
+    def for_code(dialect: Dialect, sources: Iterable[bytes]) -> "GateMark":
+        """The quickest that none of the sources could notice."""
+        if dialect.version >= (7, 0):
+            mark, noticing = GateMark.CONSTANT, _LISTS_CONSTANTS
+        else:
+            mark, noticing = GateMark.GLOBAL, _LISTS_GLOBALS
+        return GateMark.PROPERTY if any(map(noticing.search, sources)) else mark
 
 
 def _can_be_copied(node: PhpNode) -> bool:
@@ -33,10 +60,9 @@ def _can_be_copied(node: PhpNode) -> bool:
 class Gates:
     """Writes the tests of one file's gates. A branch's gate is twice its id, and a comparison's is one more."""
 
-    def __init__(self, insertions: Insertions, tree: PhpNode, dialect: Dialect) -> None:
+    def __init__(self, insertions: Insertions, tree: PhpNode, mark: GateMark) -> None:
         self._edits = insertions
-        # From PHP 7 `defined` is one cached instruction. Before that it is a call, and slower than reading an array.
-        self._test = "\\defined('MODERNIZE_GATE_{}')" if dialect.version >= (7, 0) else "isset(@@$closed[{}])"
+        self._test = mark.value
         self._repeated: set[PhpNode] = set()
         for node in tree.walk():
             if node.kind in _REPEATING and node not in self._repeated:

@@ -1,12 +1,13 @@
 """Puts probes into a side's PHP files. Text is only inserted, and never a line's end."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import replace
 
 from modernize.formats.probes import Branch, Comparison
 from modernize.languages.php.branch_probes import BranchProbes
 from modernize.languages.php.comparison_probes import ComparisonProbes
-from modernize.languages.php.gates import Gates
+from modernize.languages.php.gates import GateMark, Gates
 from modernize.languages.php.insertions import RECORDER, Insertions
 from modernize.languages.php.reach import Unit
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
@@ -17,9 +18,12 @@ from modernize.languages.php.syntax.parser import parse
 class Instrumenter:
     """Adds probes to one file after another, and gathers their tables and what each function names."""
 
-    def __init__(self, dialect: Dialect, recorder_path: str) -> None:
+    def __init__(self, dialect: Dialect, recorder_path: str, sources: Iterable[bytes] = ()) -> None:
+        """`sources` are all the files that may run beside the probed ones, libraries too."""
         self._dialect = dialect
+        self._mark = GateMark.for_code(dialect, sources)
         self._load = f"class_exists('{RECORDER}', false) || require '{recorder_path}';"
+        self._load += f" @@$gateMark = '{self._mark.name}';"
         self.branches: list[Branch] = []
         self.comparisons: list[Comparison] = []
         self.units: list[Unit] = []
@@ -38,7 +42,7 @@ class Instrumenter:
         if not first:
             return content
         edits = Insertions(file, parsed, first_branch=len(self.branches), first_comparison=len(self.comparisons))
-        gates = Gates(edits, tree, self._dialect)
+        gates = Gates(edits, tree, self._mark)
         comparisons = ComparisonProbes(edits, gates)
         branches = BranchProbes(edits, gates, comparisons, self._dialect)
         unit = Unit(file, branches=[branches.add_entry(tree, file)])

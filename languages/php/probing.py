@@ -19,7 +19,7 @@ _CONSOLE_CODE = re.compile(r"(^|/)(Command|Console|Shell|shells|Tests?|tests?)/"
 def instrumented(parsed: ParsedPhp) -> Instrumented:
     """The whole root, with probes in the side's own files."""
     files = dict(parsed.code.built)
-    instrumenter = Instrumenter(parsed.dialect, f"{SUPPORT}/php/probes.php")
+    instrumenter = Instrumenter(parsed.dialect, f"{SUPPORT}/php/probes.php", [each.content for each in files.values()])
     for name in parsed.own_files:
         files[name] = files[name]._replace(content=instrumenter.instrument(name, files[name].content))
     starts = _Starts(parsed, instrumenter)

@@ -179,3 +179,22 @@ def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(runs
     assert (late.arms("rows"), early.arms("rows")) == ({"entered": 256, "not entered": 1}, {"entered": 256})
     assert (late.arms("fallen into"), early.arms("fallen into")) == ({"case 1": 1}, {})
     assert late.numbers("late operand") == [(Seen.BELOW, 510, 1000), (Seen.BELOW, 1511, 5000)]
+
+
+@pytest.mark.parametrize(
+    ("runtime", "listing"),
+    [("php5.2", "array_keys($GLOBALS)"), ("php8", "array_keys(get_defined_constants())")],
+)
+def test_code_that_lists_its_names_sees_no_closed_gate(bundle, runtime, listing):
+    source = f"""
+    <?php function run($n, $word) {{
+        for ($turn = 0; $turn < $n; $turn++) $word = $turn % 3;
+        return array_values(preg_grep('/GATE/', {listing}));
+    }}
+    """
+    operation = f'call = "main.php:run"\n{INPUTS}'
+    bundle.write({"modernize.toml": manifest(operation, legacy=runtime, modern=runtime)})
+    bundle.write({"legacy/main.php": source, "modern/main.php": source})
+    probes, [(plain, probed)] = run_with_and_without_probes(bundle, "legacy", [Step("op", {"n": 900, "word": ""})])
+    assert plain.failure is None and replace(probed, probes=b"") == plain
+    assert max(Record().read(probed.probes, probes).branches.values()) == 256

@@ -15,16 +15,22 @@ final class ModernizeProbes
     // Far above a double's error on sums of money, and far below a cent.
     const ROUNDING_ERROR = 0.000001;
 
-    public static $closed = array(), $unentered = array(), $subjects = array(), $isPassing = false;
+    public static $gateMark, $closed = array(), $unentered = array(), $subjects = array(), $isPassing = false;
     private static $taken = array(), $numbers = array(), $texts = array(), $textCount = 0;
+    private static $lastPairs = array();
     private static $work = array(), $spent = array(), $visits = array(), $held = array(), $hasEnded = false;
 
     /** Probed code tests a gate in line, and skips the probes behind it once it is closed. See gates.py. */
     private static function close($gate)
     {
-        if (!isset(self::$closed[$gate])) {
-            self::$closed[$gate] = true;
-            (int) PHP_VERSION >= 7 && define("MODERNIZE_GATE_$gate", true);
+        if (isset(self::$closed[$gate])) {
+            return;
+        }
+        self::$closed[$gate] = true;
+        if (self::$gateMark === 'CONSTANT') {
+            define("MODERNIZE_GATE_$gate", true);
+        } elseif (self::$gateMark === 'GLOBAL') {
+            $GLOBALS["MODERNIZE_GATE_$gate"] = true;
         }
     }
 
@@ -230,13 +236,23 @@ final class ModernizeProbes
     private static function compare($probe, $left, $right, $spelling = null)
     {
         self::spend($probe, 1);
-        if ((is_int($left) || is_float($left)) && (is_int($right) || is_float($right))) {
+        if (is_int($left) && is_int($right)) {
+            self::finiteNumbers($probe, $left, $right);
+            return;
+        }
+        if ((is_float($left) || is_int($left)) && (is_float($right) || is_int($right))) {
             self::numbers($probe, $left, $right);
             return;
         }
-        $pair = array(self::plain($left), self::plain($right));
+        $areTexts = is_string($left) && is_string($right);
+        $pair = $areTexts ? array($left, $right) : array(self::plain($left), self::plain($right));
+        // A loop often compares the same two texts on every turn, and reading them is the dearest part.
+        if (isset(self::$lastPairs[$probe]) && self::$lastPairs[$probe] === $pair && $areTexts) {
+            return;
+        }
+        self::$lastPairs[$probe] = $pair;
         self::compared($probe, $pair);
-        if (isset($spelling) && is_string($left) && is_string($right) && $left !== $right) {
+        if (isset($spelling) && $areTexts && $left !== $right) {
             is_numeric($left) && is_numeric($right) && self::numbers($spelling, (float) $left, (float) $right);
         }
     }
@@ -370,11 +386,21 @@ final class ModernizeProbes
 
     private static function numbers($probe, $left, $right)
     {
-        if (!is_finite($left) || !is_finite($right)) {
-            return;
+        is_finite($left) && is_finite($right) && self::finiteNumbers($probe, $left, $right);
+    }
+
+    private static function finiteNumbers($probe, $left, $right)
+    {
+        if ($left < $right) {
+            $flag = self::BELOW;
+            $distance = $right - $left;
+        } elseif ($left > $right) {
+            $flag = self::ABOVE;
+            $distance = $left - $right;
+        } else {
+            $flag = self::EQUAL;
+            $distance = INF;
         }
-        $flag = $left < $right ? self::BELOW : ($left > $right ? self::ABOVE : self::EQUAL);
-        $distance = $flag === self::EQUAL ? INF : abs($left - $right);
         if (!isset(self::$numbers[$probe])) {
             self::$numbers[$probe] = array($flag, $left, $right, $distance);
         } elseif ($distance < self::$numbers[$probe][3]) {
@@ -428,7 +454,7 @@ final class ModernizeProbes
                 $texts .= chr(strlen((string) $right)) . $right;
             }
         }
-        self::$numbers = self::$texts = array();
+        self::$numbers = self::$texts = self::$lastPairs = array();
         $record = '';
         foreach (array('B' => $branches, 'N' => $numbers, 'T' => $texts) as $tag => $content) {
             $record .= $content === '' ? '' : $tag . pack('V', strlen($content)) . $content;
