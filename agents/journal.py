@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from modernize.agents.changes import Files, changed, changes_between, identity
 from modernize.agents.port import Port, write_whole
 from modernize.agents.settings import redacted
-from modernize.formats.agent_run import AgentRun, Call, Command
+from modernize.formats.agent_run import AgentRun, Command, ModelCall
 from modernize.formats.manifest import Version
 from modernize.formats.rule_results import ReportPart
 from modernize.sandboxes.cache import digest
@@ -27,7 +27,7 @@ _RUN_FOLDER = re.compile(r"(\d+)-[a-z]+")
 _UNSEEN_FIELDS = {"version", "key", "messages", "reply"}
 
 
-class StoredCall(Call):
+class StoredCall(ModelCall):
     """calls/N.json."""
 
     version: Version = 1
@@ -147,8 +147,8 @@ class Journal:
         return stored
 
     @property
-    def calls(self) -> list[Call]:
-        return [Call(**call.model_dump(exclude=_UNSEEN_FIELDS)) for call in self._calls]
+    def calls(self) -> list[ModelCall]:
+        return [ModelCall(**call.model_dump(exclude=_UNSEEN_FIELDS)) for call in self._calls]
 
     @property
     def tokens(self) -> int:

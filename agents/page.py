@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from modernize.agents.journal import stored_calls
 from modernize.agents.terminal import fate_of
-from modernize.formats.agent_run import AgentRun, Call, Round
+from modernize.formats.agent_run import AgentRun, ModelCall, Round
 from modernize.reports.html.section import Section
 
 _TONES = {"kept": "good", "accepted": "good", "answered": "plain", "dropped": "bad", "unresolved": "bad"}
@@ -38,7 +38,7 @@ class CallView(NamedTuple):
     """A call of a model, as the page shows it."""
 
     number: int
-    call: Call
+    call: ModelCall
     reply: str
 
 
@@ -51,7 +51,7 @@ class FileChange(NamedTuple):
 
 
 def sections_of(run: AgentRun) -> list[Section]:
-    by_role: dict[tuple[str, str], list[Call]] = defaultdict(list)
+    by_role: dict[tuple[str, str], list[ModelCall]] = defaultdict(list)
     for call in run.calls:
         by_role[call.role, call.model].append(call)
     in_rounds = {f"rounds/{each.number:02}": each.number for each in run.rounds}

@@ -19,7 +19,7 @@ RoundOutcome: TypeAlias = Literal["kept", "waiting", "broke", "no-gain", "specia
 TaskStatus: TypeAlias = Literal["accepted", "proposed", "deferred", "unresolved", "dropped", "unverified"]
 
 
-class Call(ReportPart):
+class ModelCall(ReportPart):
     """One request that reached a model."""
 
     step: str
@@ -50,6 +50,8 @@ class Round(ReportPart):
 
 
 class Task(ReportPart):
+    """One step of the plan that `update` follows, and how it ended."""
+
     number: int
     title: str
     status: TaskStatus
@@ -68,6 +70,8 @@ class ProposedAccept(ReportPart):
 
 
 class AgentRun(ReportPart):
+    """The whole of run.json."""
+
     version: Version = 1
     command: Command
     strategy: Strategy
@@ -80,7 +84,7 @@ class AgentRun(ReportPart):
     seconds: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    calls: list[Call] = []
+    calls: list[ModelCall] = []
     rounds: list[Round] = []
     tasks: list[Task] = []
     proposed: list[ProposedAccept] = []

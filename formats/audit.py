@@ -2,17 +2,16 @@
 
 from typing import Any, Literal, TypeAlias
 
-from pydantic import BaseModel, ConfigDict
-
 from modernize.formats.manifest import Version
 from modernize.formats.report import Notice, Verdict
+from modernize.formats.rule_results import ReportPart
 
 FaultKind: TypeAlias = Literal["comparison", "constant", "rounding", "dropped"]
 FaultOutcome: TypeAlias = Literal["caught", "survived", "inconclusive", "does-not-build"]
 
 
-class PlantedFault(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+class PlantedFault(ReportPart):
+    """One small edit to the port, and whether the search noticed it."""
 
     kind: FaultKind
     file: str
@@ -26,8 +25,8 @@ class PlantedFault(BaseModel):
     problems: list[Notice] = []
 
 
-class Audit(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+class Audit(ReportPart):
+    """The whole of audit.json."""
 
     version: Version = 1
     verdict: Verdict

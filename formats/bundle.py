@@ -24,6 +24,8 @@ _RUNTIMES_OF_KEY = {"flags": "gnucobol", "copybooks": "gnucobol", "strings": "py
 
 
 class Bundle:
+    """A folder with a manifest, the two sides' code, and perhaps saved cases and a graph."""
+
     def __init__(
         self,
         folder: Path,
@@ -96,7 +98,7 @@ class Bundle:
         file = self.folder / GRAPH_NAME
         if not given and not os.path.lexists(file):
             return None
-        from modernize.formats.graph_checks import CheckedGraph
+        from modernize.formats.graph_checks import CheckedGraph  # Only a bundle with a graph pays for loading it.
 
         graph = given or load_graph(inside(self.folder, file.name, Place(str(file))))
         return CheckedGraph(graph, self.operations, str(file))

@@ -7,12 +7,12 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from modernize.formats.errors import Place, explain
-from modernize.formats.manifest import Count, Table, Version
+from modernize.formats.manifest import Count, StrictModel, Version
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
 
 
-class Case(Table):
+class Case(StrictModel):
     """Values for one operation's inputs."""
 
     version: Version = 1
@@ -25,7 +25,7 @@ class Case(Table):
     """A trace recorded on the real system. It stands in for running the legacy side."""
 
 
-class WorkflowCase(Table):
+class WorkflowCase(StrictModel):
     """A sequence of steps. The workflow's `setup` runs before them."""
 
     version: Version = 1

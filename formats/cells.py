@@ -22,7 +22,7 @@ _NUMBER_WITH = {
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T]0?0:00(?::00(?:\.0+)?)?)?", re.ASCII)
 
 
-class Cell(str):
+class CsvCell(str):
     """Text from a CSV file, which does not say what type of value it spells."""
 
     @property
@@ -43,6 +43,8 @@ class Cell(str):
 
 @dataclass(frozen=True)
 class CellReader:
+    """Reads cells as values, under the options `--decimal-mark` and `--date-format`."""
+
     decimal_mark: str | None = None
     date_format: str | None = None
 
@@ -50,12 +52,12 @@ class CellReader:
         if self.decimal_mark not in (None, *_NUMBER_WITH):
             raise BundleError(f"--decimal-mark is a point or a comma, not `{self.decimal_mark}`.")
         day = date(2024, 2, 29)
-        if self.date_format is not None and self._date(Cell(day.strftime(self.date_format))) != day.isoformat():
+        if self.date_format is not None and self._date(CsvCell(day.strftime(self.date_format))) != day.isoformat():
             raise BundleError(
                 f"--date-format needs a day, a month and a year, like %d/%m/%Y, not `{self.date_format}`."
             )
 
-    def input(self, cell: Cell, options: list[Domain], place: Place) -> Value:
+    def input(self, cell: CsvCell, options: list[Domain], place: Place) -> Value:
         """`options` are the domains that the input's values come from."""
         text, word = str(cell), cell.word
         if NULL in options and (cell.is_null or not word):
@@ -77,10 +79,11 @@ class CellReader:
                 raise place.error(
                     f"`{cell}` cannot be read as a date. Say how it is spelled, like --date-format %d/%m/%Y."
                 )
-        structure = _structure(cell)
-        return structure if structure is not None else self._number(cell, place, "") or cell.strip()
+        if (structure := _structure(cell)) is not None:
+            return structure
+        return self._number(cell, place, "") or cell.strip()
 
-    def output(self, cell: Cell, place: Place) -> Value:
+    def output(self, cell: CsvCell, place: Place) -> Value:
         """A number stays text, since a recorded trace matches a number by its value anyway."""
         if cell.is_null or cell.word in _BOOLEANS:
             return _BOOLEANS.get(cell.word)
@@ -89,7 +92,7 @@ class CellReader:
         mend = " If the legacy code gave this very text, name its column with --text."
         return self._date(cell) or self._number(cell, place, mend) or str(cell)
 
-    def _number(self, cell: Cell, place: Place, other_mend: str) -> str | None:
+    def _number(self, cell: CsvCell, place: Place, other_mend: str) -> str | None:
         text = cell.strip().replace("\N{MINUS SIGN}", "-")
         if found := _NUMBER_WITH[self.decimal_mark or "."].fullmatch(text):
             if self.decimal_mark or _PLAIN_NUMBER.fullmatch(text):
@@ -101,18 +104,20 @@ class CellReader:
             f"comes before the decimals.{other_mend}"
         )
 
-    def _date(self, cell: Cell) -> str | None:
-        with contextlib.suppress(ValueError, re.error):
-            return datetime.strptime(cell.strip(), self.date_format).date().isoformat() if self.date_format else None
+    def _date(self, cell: CsvCell) -> str | None:
+        if self.date_format:
+            with contextlib.suppress(ValueError, re.error):
+                return datetime.strptime(cell.strip(), self.date_format).date().isoformat()
         return None
 
 
-def _year_first(cell: Cell) -> str | None:
+def _year_first(cell: CsvCell) -> str | None:
     found = _YEAR_FIRST.fullmatch(cell.strip())
     return f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}" if found else None
 
 
-def _structure(cell: Cell) -> Value:
-    with contextlib.suppress(ValueError):
-        return parse_json(cell) if cell.word.startswith(("[", "{")) else None
+def _structure(cell: CsvCell) -> Value:
+    if cell.word.startswith(("[", "{")):
+        with contextlib.suppress(ValueError):
+            return parse_json(cell)
     return None

@@ -11,8 +11,8 @@ from modernize.formats.user_files import inside, read_text
 
 
 @dataclass(frozen=True)
-class Script:
-    """A schema or a seed."""
+class SqlScript:
+    """The file of a schema or a seed."""
 
     file: Path
     text: str
@@ -24,8 +24,10 @@ class Script:
 
 @dataclass(frozen=True)
 class DatabaseSetup:
+    """The engine of one side's database, and the SQL that gives it its first state."""
+
     engine: Engine
-    scripts: list[Script]
+    scripts: list[SqlScript]
     """In the order in which they are loaded."""
     clock: datetime
     across_engines: bool
@@ -46,6 +48,6 @@ class DatabaseSetup:
                 file = inside(bundle.folder, path, at)
                 if "\0" in (text := read_text(file)):
                     raise at.error(f"{file} is not SQL text. Give a dump of the database, saved as UTF-8.")
-                scripts.append(Script(file, text, at))
+                scripts.append(SqlScript(file, text, at))
         engines = {keys.engine or shared.engine for keys in (shared.legacy, shared.modern)}
         return cls(engine, scripts, bundle.manifest.run.clock, across_engines=len(engines) > 1)

@@ -2,23 +2,22 @@
 
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from modernize.formats.errors import explain
-from modernize.formats.manifest import Table, Version
-from modernize.formats.user_files import read_text
+from modernize.formats.manifest import StrictModel, Version
+from modernize.formats.user_files import load_model
 
 DESCRIPTIONS_NAME = "layouts.json"
 
 
-class Description(Table):
+class Description(StrictModel):
     """The divisions of one source that describe data, with their copybooks copied in."""
 
     flags: list[str] = []
     lines: list[str]
 
 
-class Descriptions(Table):
+class Descriptions(StrictModel):
+    """The whole of layouts.json."""
+
     version: Version = 1
     flags: list[str] = []
     sources: list[Description] = []
@@ -27,7 +26,4 @@ class Descriptions(Table):
 
 
 def load_descriptions(file: Path) -> Descriptions:
-    try:
-        return Descriptions.model_validate_json(read_text(file))
-    except ValidationError as problem:
-        raise explain(problem, Descriptions, str(file)) from None
+    return load_model(Descriptions, file)

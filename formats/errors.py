@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ValidationError
 
 _MOST_NAMES_LISTED = 24
+"""Enough for the keys of most tables. A record's hundreds of fields would bury the message."""
 
 
 class BundleError(Exception):
@@ -30,14 +31,17 @@ class Place:
         return Place(self.file, (*self.keys, key))
 
     def __str__(self) -> str:
-        spelled = "".join(
-            f"[{key}]" if isinstance(key, int) else f".{key}" if re.fullmatch(r"[\w-]+", key) else f".{json.dumps(key)}"
-            for key in self.keys
-        )
+        spelled = "".join(map(_spelled, self.keys))
         return f"{self.file}: {spelled.removeprefix('.')}" if spelled else self.file
 
     def error(self, problem: str) -> BundleError:
         return BundleError(f"{self}: {problem}")
+
+
+def _spelled(key: str | int) -> str:
+    if isinstance(key, int):
+        return f"[{key}]"
+    return f".{key}" if re.fullmatch(r"[\w-]+", key) else f".{json.dumps(key)}"
 
 
 def suggest(wrong: object, valid: Iterable[str]) -> str:

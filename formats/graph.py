@@ -7,24 +7,24 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError
 
 from modernize.formats.errors import Place, explain
-from modernize.formats.manifest import AnyCase, InnerPath, Table, Texts, Version
+from modernize.formats.manifest import AnyCase, InnerPath, StrictModel, Texts, Version
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
 
 GRAPH_NAME = "bsg.json"
 MOST_ITEMS = 20_000
-"""In each of the graph's lists."""
+"""In each of the graph's lists. Every predicate is compiled before a run, and evaluated on each of its cases."""
 
 EdgeLabel: TypeAlias = Literal["sequence", "conditional", "parallel", "error"]
-Category: TypeAlias = Literal["explicit", "implicit"]
+RuleCategory: TypeAlias = Literal["explicit", "implicit"]
 Confidence: TypeAlias = Literal["high", "medium", "low"]
 ConstraintKind: TypeAlias = Literal["type", "range", "values", "reference", "order", "invariant"]
 
 
 def _first_and_last(lines: object) -> object:
-    return (
-        [lines] * 2 if isinstance(lines, int) else lines * 2 if isinstance(lines, list) and len(lines) == 1 else lines
-    )
+    if isinstance(lines, int):
+        return [lines, lines]
+    return lines * 2 if isinstance(lines, list) and len(lines) == 1 else lines
 
 
 def _ascending(lines: tuple[int, int]) -> tuple[int, int]:
@@ -36,7 +36,7 @@ def _ascending(lines: tuple[int, int]) -> tuple[int, int]:
 Id = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-class Source(Table):
+class Source(StrictModel):
     """Lines of the legacy code."""
 
     file: InnerPath = Field(description="From the legacy root.")
@@ -45,12 +45,12 @@ class Source(Table):
     )
 
 
-class Rule(Table):
+class Rule(StrictModel):
     """A business rule. Without `then`, it is followed by its `when` or by the coverage of its source lines."""
 
     id: Id
     text: str = ""
-    category: Annotated[Category, AnyCase] = "explicit"
+    category: Annotated[RuleCategory, AnyCase] = "explicit"
     confidence: Annotated[Confidence, AnyCase] = "high"
     source: Source | None = None
     inputs: Texts = Field([], description="The data that it reads. For readers: the names are not checked.")
@@ -59,7 +59,7 @@ class Rule(Table):
     then: str | None = Field(None, description="An expression that must hold there.")
 
 
-class Constraint(Table):
+class Constraint(StrictModel):
     """What is true of some data, such as a picture or the values of an 88-level."""
 
     id: Id
@@ -71,13 +71,15 @@ class Constraint(Table):
     holds: str | None = Field(None, description="An expression, checked after every step.")
 
 
-class ErrorBehavior(Table):
+class ErrorBehavior(StrictModel):
+    """What a node does when it meets an error."""
+
     when: str | None = None
     then: str | None = None
     text: str = ""
 
 
-class Resource(Table):
+class Resource(StrictModel):
     """Something outside the node's own code."""
 
     kind: Annotated[Literal["file", "table", "program"], AnyCase]
@@ -85,7 +87,7 @@ class Resource(Table):
     access: Texts = Field([], description="Such as read, write, update, delete or call.")
 
 
-class Node(Table):
+class Node(StrictModel):
     """A part of an operation, with its contract."""
 
     id: Id
@@ -101,7 +103,9 @@ class Node(Table):
     error_behavior: list[ErrorBehavior] = []
 
 
-class Edge(Table):
+class Edge(StrictModel):
+    """How control passes from one node to another."""
+
     model_config = ConfigDict(validate_by_name=True)
 
     source: str = Field(alias="from")
@@ -109,7 +113,7 @@ class Edge(Table):
     label: Annotated[EdgeLabel, AnyCase] = "sequence"
 
 
-class Relation(Table):
+class Relation(StrictModel):
     """A metamorphic relation: what a change to the inputs does to the outputs."""
 
     id: Id
@@ -122,7 +126,7 @@ class Relation(Table):
     then: str = Field(description="An expression in which `changed` has the second case's inputs and channels.")
 
 
-class Graph(Table):
+class Graph(StrictModel):
     """The Behavioral Specification Graph of a bundle."""
 
     model_config = ConfigDict(validate_by_name=True)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from modernize.formats.domains import Objects
 from modernize.formats.errors import BundleError, Place, suggest
-from modernize.formats.graph import GRAPH_NAME, Category, Graph, Node, Relation, Source
+from modernize.formats.graph import GRAPH_NAME, Graph, Node, Relation, RuleCategory, Source
 from modernize.formats.graph_structure import structural_problems
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.predicates import FieldPath, Predicate, check_field, field_of
@@ -16,8 +16,9 @@ from modernize.formats.trace import CHANNELS
 
 CHANGED = "changed"
 _MOST_PROBLEMS = 20
+"""Reported at once. One wrong name can spoil every predicate of a large graph, and each suggestion takes a search."""
 
-Kind: TypeAlias = Literal["rule", "post", "error", "invariant", "constraint", "relation"]
+ClaimKind: TypeAlias = Literal["rule", "post", "error", "invariant", "constraint", "relation"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +26,17 @@ class Claim:
     """Anything in the graph that a run can find true or false."""
 
     id: str
-    kind: Kind
+    kind: ClaimKind
     text: str = ""
     when: str | None = None
     then: str | None = None
     source: Source | None = None
-    category: Category = "explicit"
+    category: RuleCategory = "explicit"
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """A claim at one place where it is checked."""
+    """A claim with its predicates compiled for one node or operation. A rule that two nodes hold has two."""
 
     claim: Claim
     when: Predicate | None
@@ -49,6 +50,8 @@ class Check:
 
 @dataclass(frozen=True, eq=False)
 class CheckedNode:
+    """A node of the graph, with its predicates compiled."""
+
     keys: Node
     operation: str | None
     pre: list[Predicate]
@@ -74,6 +77,8 @@ class Contract:
 
 
 class CheckedGraph:
+    """A graph that fits its manifest, compiled into a `Contract` for each operation."""
+
     def __init__(self, graph: Graph, operations: Mapping[str, CheckedOperation], file: str = GRAPH_NAME) -> None:
         """Raises BundleError, with a line for each problem. A record's fields are left to `check_inputs`."""
         self.keys = graph
@@ -159,14 +164,10 @@ class CheckedGraph:
         own = [
             (Claim(f"{node.id}.post[{n}]", "post", then=text), place / "post" / n) for n, text in enumerate(node.post)
         ]
-        own += [
-            (
-                Claim(f"{node.id}.error_behavior[{n}]", "error", each.text, each.when, each.then),
-                place / "error_behavior" / n,
-            )
-            for n, each in enumerate(node.error_behavior)
-            if each.when is not None or each.then is not None
-        ]
+        for n, each in enumerate(node.error_behavior):
+            if each.when is not None or each.then is not None:
+                claim = Claim(f"{node.id}.error_behavior[{n}]", "error", each.text, each.when, each.then)
+                own.append((claim, place / "error_behavior" / n))
         claims = [*(self._rules[name] for name in dict.fromkeys(node.rules) if name in self._rules), *own]
         has_predicates = node.pre or any(claim.when or claim.then for claim, _ in claims)
         # Code that several operations share can stand once, as long as nothing in it has to be evaluated.
@@ -177,7 +178,8 @@ class CheckedGraph:
         checks = [self._check(claim, at, names) for claim, at in claims]
         self.nodes[node.id] = CheckedNode(node, operation, [each for each in pre if each], checks)
         self.claims += [claim for claim, _ in own]
-        for name in [operation] if operation else self._operations:
+        owners = [operation] if operation else list(self._operations)
+        for name in owners:
             self.contracts[name].nodes.append(self.nodes[node.id])
 
     def _add_invariant(self, claim: Claim, operations: Collection[str], place: Place) -> None:

@@ -114,11 +114,13 @@ RuntimeName: TypeAlias = Literal[
 ]
 
 
-class Table(BaseModel):
+class StrictModel(BaseModel):
+    """A table of a file that people write. A key that it does not know is an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class Schema(Table):
+class Schema(StrictModel):
     """The values of one input."""
 
     type: Annotated[
@@ -146,13 +148,17 @@ class Schema(Table):
     nullable: bool = False
 
 
-class Server(Table):
+class Server(StrictModel):
+    """How a side answers HTTP requests."""
+
     app: str | None = None
     docroot: InnerPath | None = None
     serve: str | None = None
 
 
 class Side(Server):
+    """The legacy code or the port: where it is, and what builds and runs it."""
+
     runtime: Annotated[RuntimeName, AnyCase]
     version: Annotated[Text, Field(pattern=r"^\d+(\.\d+)*$")] | None = None
     root: InnerPath | None = None
@@ -166,6 +172,8 @@ class Side(Server):
 
 
 class BindingKeys(Server):
+    """How a side runs an operation, and how the inputs reach it."""
+
     program: InnerPath | None = None
     command: Annotated[Words, Field(min_length=1)] | None = None
     call: str | None = None
@@ -185,13 +193,17 @@ class BindingKeys(Server):
     result: str | None = None
 
 
-class FileForm(Table):
+class FileForm(StrictModel):
+    """How one side stores a file."""
+
     path: InnerPath | None = None
     organization: Annotated[Organization | None, AnyCase] = None
     encoding: Encoding | None = None
 
 
-class File(Table):
+class File(StrictModel):
+    """A file that an operation reads or writes."""
+
     input: str | None = None
     template: str | None = None
     source: InnerPath | None = None
@@ -203,7 +215,9 @@ class File(Table):
     modern: FileForm = FileForm()
 
 
-class Stub(Table):
+class Stub(StrictModel):
+    """A stand-in for a program that is called and has no source here."""
+
     replies: str | None = None
     fills: Texts | None = None
     sends: Texts | None = None
@@ -211,7 +225,9 @@ class Stub(Table):
     modern: str | None = None
 
 
-class Compare(Table):
+class Compare(StrictModel):
+    """What does not count as a difference."""
+
     ignore: Texts = []
     mask: Annotated[list[RegularExpression], BeforeValidator(_listed)] = []
     unordered: Texts = []
@@ -219,13 +235,17 @@ class Compare(Table):
     text: Annotated[Literal["exact", "loose"], AnyCase] = "exact"
 
 
-class Accept(Table):
+class Accept(StrictModel):
+    """A difference that is intended."""
+
     when: str | None = None
     path: str | None = None
     reason: str
 
 
 class Operation(BindingKeys):
+    """One thing that both sides can do, with its inputs."""
+
     legacy: BindingKeys = BindingKeys()
     modern: BindingKeys = BindingKeys()
     inputs: dict[str, Schema] = {}
@@ -237,12 +257,16 @@ class Operation(BindingKeys):
     todo: Texts = []
 
 
-class SetupStep(Table):
+class SetupStep(StrictModel):
+    """An operation with fixed inputs, which runs before a workflow's generated steps."""
+
     operation: str
     inputs: dict[str, Any] = {}
 
 
-class Workflow(Table):
+class Workflow(StrictModel):
+    """Operations that run in sequence and share state."""
+
     operations: Annotated[list[str], Field(min_length=1)]
     max_steps: Annotated[int, Field(ge=1, le=1000)] = 8
     fixed: bool = False
@@ -250,18 +274,24 @@ class Workflow(Table):
     setup: list[SetupStep] = []
 
 
-class DatabaseKeys(Table):
+class DatabaseKeys(StrictModel):
+    """A database's engine, and the SQL that sets it up."""
+
     engine: Annotated[Engine | None, AnyCase] = None
     schema_: InnerPath | None = Field(None, alias="schema")
     seed: InnerPath | None = None
 
 
 class Database(DatabaseKeys):
+    """The database that each side gets, with what differs for either."""
+
     legacy: DatabaseKeys = DatabaseKeys()
     modern: DatabaseKeys = DatabaseKeys()
 
 
-class Run(Table):
+class Run(StrictModel):
+    """The clock and the limits under which each step runs."""
+
     clock: Annotated[datetime, BeforeValidator(_moment), AfterValidator(_in_utc)] = datetime(
         2024, 2, 29, 13, 14, 15, tzinfo=UTC
     )
@@ -270,13 +300,17 @@ class Run(Table):
     output: Annotated[Size, Field(le=512 * 1024**2)] = 4 * 1024**2
 
 
-class Gate(Table):
+class Gate(StrictModel):
+    """What a run must meet to pass, besides finding no difference."""
+
     min_coverage: Annotated[float, Field(ge=0, le=100)] = 70
     leave_out: Texts | None = None
     doubts: Texts = []
 
 
-class Manifest(Table):
+class Manifest(StrictModel):
+    """Describes a bundle: the two sides, and the operations by which they are compared."""
+
     version: Version = MANIFEST_VERSION
     legacy: Side
     modern: Side | None = None

@@ -20,6 +20,8 @@ from modernize.formats.user_files import inside
 
 @dataclass(frozen=True)
 class DeclaredFile:
+    """An entry of an operation's `files`, with whatever gives its content compiled."""
+
     name: str
     keys: File
     place: Place
@@ -34,6 +36,8 @@ class DeclaredFile:
 
 @dataclass(frozen=True)
 class DeclaredStub:
+    """An entry of an operation's `stubs`, with its expressions compiled."""
+
     program: str
     keys: Stub
     place: Place
@@ -43,6 +47,8 @@ class DeclaredStub:
 
 @dataclass(frozen=True)
 class Acceptance:
+    """An entry of an operation's `accept`, compiled."""
+
     keys: Accept
     when: Expression | None
     path: PathPattern | None
@@ -53,6 +59,8 @@ class _NeedsSourceError(Exception):
 
 
 class CheckedOperation:
+    """An operation with its bindings, expressions and paths compiled. `keys` is what the manifest says."""
+
     def __init__(self, name: str, manifest: Manifest, folder: Path, place: Place) -> None:
         self.name = name
         self.names = [name]
@@ -99,7 +107,8 @@ class CheckedOperation:
         if len(self.bindings) < len(SIDES):
             return
         used = set().union(*(KEYS_OF_KIND[binding.kind] for binding in self.bindings.values()))
-        for key in sorted(self.keys.model_fields_set & OPTION_KEYS - used):
+        if unused := self.keys.model_fields_set & OPTION_KEYS - used:
+            key = min(unused)
             kinds = " or ".join(f"`{kind}`" for kind, keys in KEYS_OF_KIND.items() if key in keys)
             raise (self.place / key_name(key)).error(
                 f"this key belongs to {kinds}, which neither side uses. Remove it."

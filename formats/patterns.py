@@ -11,9 +11,11 @@ parser: Any = import_module("re._parser")
 _compiler: Any = import_module("re._compiler")
 
 MAX_LENGTH = 100_000
+"""Characters. The standard library parses a pattern in Python, which is slow for a longer one."""
 MAX_NESTING = 50
+"""Matching and generating both recurse over the groups, and must stay within Python's stack."""
 MAX_REQUIRED = 100_000
-"""Characters and repeats that a match must go through."""
+"""Characters and repeats that a match must go through. Every value of the input would be that long."""
 
 REPEATS = (parser.MAX_REPEAT, parser.MIN_REPEAT, parser.POSSESSIVE_REPEAT)
 _CHARACTERS = (parser.LITERAL, parser.NOT_LITERAL, parser.IN, parser.ANY)
@@ -86,7 +88,9 @@ def matcher(pattern: re.Pattern[str]) -> Callable[[str], object]:
     is_exact = all(code in _REGULAR for code, _ in _walk(items))
 
     def matches(text: str) -> object:
-        return _Reach(text).ends(items, 1, pattern.flags) >> len(text) and (is_exact or pattern.fullmatch(text))
+        return _PositionMatcher(text).ends(items, 1, pattern.flags) >> len(text) and (
+            is_exact or pattern.fullmatch(text)
+        )
 
     return matches
 
@@ -99,7 +103,7 @@ def _character_test(code: Any, argument: Any, flags: int) -> Callable[[str], obj
     return test
 
 
-class _Reach:
+class _PositionMatcher:
     """Follows all ways through a text at once. A set of positions is an integer with a bit for each.
 
     Anchors and look-arounds always hold and a back-reference takes any text, so it errs only towards a match.
@@ -114,9 +118,8 @@ class _Reach:
             if not starts:
                 break
             if code in _CHARACTERS:
-                starts = (
-                    starts & self._positions(code, tuple(argument) if code is parser.IN else argument, flags)
-                ) << 1
+                hashable = tuple(argument) if code is parser.IN else argument
+                starts = (starts & self._positions(code, hashable, flags)) << 1
             elif code in REPEATS:
                 starts = self._repeated(argument, starts, flags)
             elif code is parser.SUBPATTERN:

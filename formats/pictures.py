@@ -10,9 +10,8 @@ from functools import cached_property, lru_cache
 MAX_SIZE = 16 * 1024 * 1024
 """Bytes in one field. cobc allows 256 MiB, but every case would carry a value of that size."""
 
-MAX_DIGITS = 38
-MAX_TEXT_LENGTH = 255
-"""These two are GnuCOBOL's own limits."""
+MAX_DIGITS, MAX_TEXT_LENGTH = 38, 255
+"""GnuCOBOL's own limits, on a number's digits and on the characters of a picture as it is written."""
 
 NEGATIVE_OVERPUNCH = "pqrstuvwxy"
 
@@ -28,6 +27,8 @@ class PictureError(ValueError):
 
 @dataclass(frozen=True)
 class Picture:
+    """A parsed PICTURE clause."""
+
     text: str
     is_numeric: bool
     """True for numeric and numeric-edited pictures."""

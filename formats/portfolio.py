@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from modernize.formats.errors import explain
 from modernize.formats.manifest import SideName, Version
 from modernize.formats.report import Category, Coverage, Notice, Verdict
 from modernize.formats.rule_results import ReportPart
-from modernize.formats.user_files import read_text
+from modernize.formats.user_files import load_model
 
 PORTFOLIO_NAME = "portfolio.json"
 MOST_SHARDS = 10_000
+"""`merge` goes through every shard that should exist, so a damaged file must not claim billions."""
 
-Outcome: TypeAlias = Verdict | Literal["invalid", "fault", "not-run"]
-WORST_FIRST: tuple[Outcome, ...] = ("fault", "invalid", "fail", "inconclusive", "not-run", "pass")
+BundleOutcome: TypeAlias = Verdict | Literal["invalid", "fault", "not-run"]
+WORST_FIRST: tuple[BundleOutcome, ...] = ("fault", "invalid", "fail", "inconclusive", "not-run", "pass")
 
 
 def _downwards(name: str) -> str:
@@ -30,6 +30,8 @@ BundleName = Annotated[str, AfterValidator(_downwards)]
 
 
 class Shard(ReportPart):
+    """One of the machines that share a portfolio, as in `--shard 2/4`."""
+
     number: int = Field(ge=1)
     of: int = Field(le=MOST_SHARDS)
 
@@ -57,6 +59,8 @@ class Settings(ReportPart):
 
 
 class FindingLine(ReportPart):
+    """What the index keeps of a finding."""
+
     id: str
     category: Category
     summary: str
@@ -65,8 +69,10 @@ class FindingLine(ReportPart):
 
 
 class BundleResult(ReportPart):
+    """What the index keeps of one bundle's run."""
+
     name: BundleName
-    outcome: Outcome
+    outcome: BundleOutcome
     summary: str
     has_report: bool = False
     cases: int = 0
@@ -84,8 +90,10 @@ class BundleResult(ReportPart):
 
 
 class Portfolio(ReportPart):
+    """The whole of portfolio.json."""
+
     version: Version = 1
-    outcome: Outcome
+    outcome: BundleOutcome
     interrupted: bool = False
     seconds: float
     settings: Settings
@@ -100,8 +108,8 @@ class Portfolio(ReportPart):
         return sorted(self.bundles, key=lambda result: WORST_FIRST.index(result.outcome))
 
 
-def overall_outcome(results: Iterable[BundleResult], problems: Sequence[Notice]) -> Outcome:
-    outcomes: list[Outcome] = [*(result.outcome for result in results), "inconclusive" if problems else "pass"]
+def overall_outcome(results: Iterable[BundleResult], problems: Sequence[Notice]) -> BundleOutcome:
+    outcomes: list[BundleOutcome] = [*(result.outcome for result in results), "inconclusive" if problems else "pass"]
     worst = min(outcomes, key=WORST_FIRST.index)
     return "inconclusive" if worst == "not-run" else worst
 
@@ -112,7 +120,4 @@ def reports_of(folder: Path, name: str) -> Path:
 
 
 def load_portfolio(file: Path) -> Portfolio:
-    try:
-        return Portfolio.model_validate_json(read_text(file))
-    except ValidationError as problem:
-        raise explain(problem, Portfolio, str(file)) from None
+    return load_model(Portfolio, file)

@@ -4,16 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from modernize.formats.cells import Cell, CellReader
+from modernize.formats.cells import CellReader, CsvCell
 from modernize.formats.domains import NULL, Arrays, Domain, Objects
 from modernize.formats.errors import Place, suggest
 from modernize.formats.predicates import options_of
-from modernize.formats.recordings import Row
+from modernize.formats.recordings import RecordedRow
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value
 
 _KEY = re.compile(r"""\[\s*(\d{1,6})\s*\]|\["([^"]*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
 _MOST_KEYS = 50
+"""In a column's name, such as `lines[0].price`. Each is a level of the case, which is built by recursion."""
 _OWN_KEYS = ("version", "operation", "absent", "after_days")
 _PREFIXES = {
     **dict.fromkeys(("inputs", "input"), "inputs"),
@@ -26,11 +27,11 @@ class _Columns(dict[str | int, Value]):
     """What several columns make together, as opposed to an object that one of them holds."""
 
 
-class _Verbatim(Cell):
+class _TextCell(CsvCell):
     """A cell of a column that is known to hold text."""
 
 
-class _NoNumber(Cell):
+class _NullCell(CsvCell):
     """An empty cell or a `Null` in a column in which no cell is text, so that it stands for null."""
 
 
@@ -53,6 +54,8 @@ def _uncapitalized(key: str | int) -> str | int:
 
 
 class RowReader:
+    """Turns the rows of a recording into cases, by matching its columns to inputs and channels."""
+
     def __init__(
         self,
         inputs: Mapping[str, Objects],
@@ -76,23 +79,25 @@ class RowReader:
     def is_known(self, column: str) -> bool:
         return any(_plain(name) in self._known for name in (column, re.split(r"[.\[]", column, maxsplit=1)[0]))
 
-    def typed(self, rows: Sequence[Row]) -> Iterator[Row]:
+    def typed(self, rows: Sequence[RecordedRow]) -> Iterator[RecordedRow]:
         """The rows, with what their columns say of each cell."""
-        filled = [(name, cell) for row in rows for name, cell in row.values.items() if isinstance(cell, Cell) and cell]
+        filled = [
+            (name, cell) for row in rows for name, cell in row.values.items() if isinstance(cell, CsvCell) and cell
+        ]
         textless = {name for name, _ in filled} - {name for name, cell in filled if cell.is_text}
         with_values = {name for name, cell in filled if cell.word != "null"}
 
-        def kind(name: str, cell: Cell) -> type[Cell]:
+        def kind(name: str, cell: CsvCell) -> type[CsvCell]:
             if _plain(name) in self._texts:
-                return _Verbatim
+                return _TextCell
             is_null = not cell or (cell.word == "null" and name in with_values)
-            return _NoNumber if name in textless and is_null else Cell
+            return _NullCell if name in textless and is_null else CsvCell
 
         for row in rows:
-            cells = {name: kind(name, cell)(cell) for name, cell in row.values.items() if isinstance(cell, Cell)}
-            yield Row(row.place, row.values | cells)
+            cells = {name: kind(name, cell)(cell) for name, cell in row.values.items() if isinstance(cell, CsvCell)}
+            yield RecordedRow(row.place, row.values | cells)
 
-    def case(self, row: Row) -> dict[str, Value]:
+    def case(self, row: RecordedRow) -> dict[str, Value]:
         """As it is stored, though not yet checked against its domain."""
         if "steps" in row.values and "workflow" in row.values:
             return row.values
@@ -108,30 +113,32 @@ class RowReader:
         if "legacy" not in tree:
             raise row.place.error("this row has no outputs. Add a column such as `stdout`, `result` or `result.total`.")
         case = {key: tree[key] for key in ("absent", "after_days") if tree.get(key) not in (None, "")}
-        case = {
-            key: value.split() if key == "absent" and isinstance(value, Cell) else value for key, value in case.items()
-        }
+        if isinstance(case.get("absent"), CsvCell):
+            case["absent"] = case["absent"].split()
         inputs = self._input(self.inputs[operation], tree.get("inputs", _Columns()), row.place)
         if not isinstance(tree["legacy"], dict):
             raise row.place.error("the outputs must be named by channel. Say which, like --column output=result.")
         channels = {name: self._channel(name, value, row.place / name) for name, value in tree["legacy"].items()}
         return {"operation": operation, "inputs": inputs, **case, "legacy": channels}
 
-    def _operation(self, columns: list[tuple[str, Value]], row: Row) -> str:
+    def _operation(self, columns: list[tuple[str, Value]], row: RecordedRow) -> str:
         # An input may itself be called `operation`.
         is_an_input = "operation" in self.inputs[self.operation].fields if self.operation else False
         is_flat = not any(name == "inputs" for name, _ in columns)
         own = next((str(value).strip() for name, value in columns if _plain(name) == "operation"), "")
-        name = _matching((own if not (is_an_input and is_flat) else "") or self.operation or "", self.inputs)
+        if is_an_input and is_flat:
+            own = ""
+        name = _matching(own or self.operation or "", self.inputs)
         if not name:
             raise row.place.error(f"this row names no operation. Give --operation. {suggest('', self.inputs)}")
         if name not in self.inputs:
             raise row.place.error(f"the manifest has no operation `{name}`. {suggest(name, self.inputs)}")
         return name
 
-    def _path(self, column: str, operation: str, row: Row) -> list[str | int]:
+    def _path(self, column: str, operation: str, row: RecordedRow) -> list[str | int]:
         keys = _keys(column)
-        first, inputs = str(keys[0]) if 0 < len(keys) <= _MOST_KEYS else "", self.inputs[operation].fields
+        first = str(keys[0]) if 0 < len(keys) <= _MOST_KEYS else ""
+        inputs = self.inputs[operation].fields
         is_a_case = isinstance(row.values.get("inputs"), dict) and "inputs" not in inputs
         if _matching(first, inputs) in inputs and not is_a_case:
             return ["inputs", *keys]
@@ -151,7 +158,7 @@ class RowReader:
 
     def _input(self, domain: Domain, node: Value, place: Place) -> Value:
         options = options_of(domain)
-        if isinstance(node, Cell):
+        if isinstance(node, CsvCell):
             return self._cells.input(node, options, place)
         if not isinstance(node, _Columns):
             return node
@@ -173,7 +180,7 @@ class RowReader:
         raise place.error(f"this has no parts: it is {domain.describe()}. Give it one column.")
 
     def _channel(self, name: Value, node: Value, place: Place) -> Value:
-        if not isinstance(node, Cell) or name not in ("error", "exit", "status", *_TEXT_CHANNELS):
+        if not isinstance(node, CsvCell) or name not in ("error", "exit", "status", *_TEXT_CHANNELS):
             return self._output(node, place)
         if name in _TEXT_CHANNELS:
             return str(node)
@@ -191,9 +198,11 @@ class RowReader:
             return [self._output(item, place / n) for n, item in enumerate(items)]
         if isinstance(node, _Columns):
             return {str(key): self._output(item, place / key) for key, item in node.items()}
-        if isinstance(node, _Verbatim | _NoNumber):
-            return str(node) if isinstance(node, _Verbatim) else None
-        return self._cells.output(node, place) if isinstance(node, Cell) else node
+        if isinstance(node, _TextCell):
+            return str(node)
+        if isinstance(node, _NullCell):
+            return None
+        return self._cells.output(node, place) if isinstance(node, CsvCell) else node
 
 
 def _insert(tree: _Columns, path: list[str | int], value: Value, place: Place) -> None:
@@ -213,8 +222,6 @@ def _listed(node: _Columns, place: Place) -> list[Value]:
 
 
 def _is_blank(node: Value) -> bool:
-    return (
-        all(map(_is_blank, node.values()))
-        if isinstance(node, _Columns)
-        else isinstance(node, Cell) and not node.strip()
-    )
+    if isinstance(node, _Columns):
+        return all(map(_is_blank, node.values()))
+    return isinstance(node, CsvCell) and not node.strip()

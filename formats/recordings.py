@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from modernize.formats.cells import Cell
+from modernize.formats.cells import CsvCell
 from modernize.formats.errors import Place
 from modernize.formats.user_files import MAX_DOCUMENT_BYTES, read_text
 from modernize.formats.values import Value, parse_json
@@ -18,17 +18,21 @@ MOST_ROWS = 20_000
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES_BEFORE_THE_HEADER = 20
+"""Room for the title that an export puts there. With more, data is likelier to pass for a header."""
 _MOST_COLUMNS = 5000
+"""The check for a name that stands twice takes time with the square of this."""
 
 
 @dataclass(frozen=True)
-class Row:
+class RecordedRow:
+    """One real run: a line of JSON Lines, or a row of a CSV file."""
+
     place: Place
     values: dict[str, Value]
     """By the column's name."""
 
 
-def read_rows(file: Path, is_known: Callable[[str], bool]) -> list[Row]:
+def read_rows(file: Path, is_known: Callable[[str], bool]) -> list[RecordedRow]:
     """`is_known` tells the names of columns from a title above them."""
     place = Place(str(file))
     if file.is_file() and file.stat().st_size > MAX_DOCUMENT_BYTES:
@@ -43,7 +47,7 @@ def read_rows(file: Path, is_known: Callable[[str], bool]) -> list[Row]:
     return rows
 
 
-def _json_rows(text: str, file: Path) -> Iterator[Row]:
+def _json_rows(text: str, file: Path) -> Iterator[RecordedRow]:
     for number, line in enumerate(text.split("\n"), 1):
         place = Place(f"{file}:{number}")
         if line.strip():
@@ -53,7 +57,7 @@ def _json_rows(text: str, file: Path) -> Iterator[Row]:
                 raise place.error(f"this is not JSON: {problem}. Write one whole object on each line.") from None
             if not isinstance(values, dict):
                 raise place.error("this is not a JSON object. Write one object on each line, with no list around them.")
-            yield Row(place, values)
+            yield RecordedRow(place, values)
 
 
 def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int, str]:
@@ -68,7 +72,7 @@ def _find_header(lines: list[str], is_known: Callable[[str], bool]) -> tuple[int
     return max(((number, separator) for number in range(len(lines)) for separator in _SEPARATORS), key=likelihood)
 
 
-def _csv_rows(text: str, file: Path, is_known: Callable[[str], bool]) -> Iterator[Row]:
+def _csv_rows(text: str, file: Path, is_known: Callable[[str], bool]) -> Iterator[RecordedRow]:
     lines = text.split("\n", _MOST_LINES_BEFORE_THE_HEADER + 1)
     start, separator = _find_header(lines[: _MOST_LINES_BEFORE_THE_HEADER + 1], is_known)
     if lines[start].count(separator) > _MOST_COLUMNS:
@@ -84,7 +88,7 @@ def _csv_rows(text: str, file: Path, is_known: Callable[[str], bool]) -> Iterato
             if not "".join(cells).strip() or [cell.strip() for cell in cells] == header:
                 continue
             if header:
-                yield Row(place, _by_column(header, cells, place))
+                yield RecordedRow(place, _by_column(header, cells, place))
                 continue
             header = [cell.strip() for cell in cells]
             if twice := next((name for name in header if name and header.count(name) > 1), None):
@@ -104,4 +108,4 @@ def _by_column(header: list[str], cells: list[str], place: Place) -> dict[str, V
     for number, (name, cell) in enumerate(pairs, 1):
         if cell.strip() and not name:
             raise place.error(f"column {number} has values and no name. Name it in the header, or remove it.")
-    return {name: Cell(cell) for name, cell in pairs if name}
+    return {name: CsvCell(cell) for name, cell in pairs if name}

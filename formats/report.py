@@ -5,12 +5,9 @@ import contextlib
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import ValidationError
-
-from modernize.formats.errors import explain
 from modernize.formats.manifest import SideName, Version
 from modernize.formats.rule_results import BrokenRule, GraphResult, ReportPart, RuleResult, Status
-from modernize.formats.user_files import read_text
+from modernize.formats.user_files import load_model
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive"]
 Category: TypeAlias = Literal["fatal", "runtime", "content", "feature"]
@@ -375,7 +372,4 @@ def stored_text(stored: Any) -> str | bytes | None:
 
 
 def load_report(file: Path) -> Report:
-    try:
-        return Report.model_validate_json(read_text(file))
-    except ValidationError as problem:
-        raise explain(problem, Report, str(file)) from None
+    return load_model(Report, file)

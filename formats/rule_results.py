@@ -12,14 +12,20 @@ RULES_NAMED = 3
 
 
 def status_of(cases: int, failing: int) -> Status:
-    return "PASS" if not failing else "FAIL" if failing >= cases else "PARTIAL"
+    if not failing:
+        return "PASS"
+    return "FAIL" if failing >= cases else "PARTIAL"
 
 
 class ReportPart(BaseModel):
+    """The base of what modernize writes. It ignores unknown keys, so a later release's files still open."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class RuleResult(ReportPart):
+    """What the run showed of one rule or contract."""
+
     id: str
     status: RuleStatus
     text: str = ""
@@ -38,6 +44,8 @@ class RuleResult(ReportPart):
 
 
 class NodeResult(ReportPart):
+    """In how many cases a node applied, and whether those agreed."""
+
     id: str
     operation: str | None = None
     status: Status
@@ -47,6 +55,8 @@ class NodeResult(ReportPart):
 
 
 class EdgeResult(ReportPart):
+    """How often the cases followed an edge."""
+
     source: str
     target: str
     label: str
@@ -63,6 +73,8 @@ class Preservation(ReportPart):
 
 
 class GraphResult(ReportPart):
+    """What the run showed of the graph, apart from its rules."""
+
     nodes: list[NodeResult] = []
     edges: list[EdgeResult] = []
     preservation: Preservation = Preservation()

@@ -30,6 +30,7 @@ RecordSchemas = Callable[[str, Place], Schema]
 """Gives the schema of a level-01 item of the legacy source."""
 
 MAX_NESTING = 50
+"""Generating, shrinking and comparing all recurse over an input, and must stay within Python's stack."""
 MAX_REQUIRED_LENGTH = 1_000_000
 """For minLength and minItems, multiplied through the arrays around them: every case would be this large."""
 
@@ -91,13 +92,13 @@ def _without_null(schema: Schema, place: Place, records: RecordSchemas) -> Domai
     picture = _picture(schema, place)
     kind = schema.type or _implied_type(schema, picture)
     listed = [schema.const] if schema.const is not None else schema.enum
-    if listed is not None and (
-        kind is None or (kind in ("array", "object") and not (schema.items or schema.properties))
-    ):
+    is_shapeless = kind in ("array", "object") and not (schema.items or schema.properties)
+    if listed is not None and (kind is None or is_shapeless):
         return Choice([_literal(value, place) for value in listed])
     if kind is None:
         raise place.error("this input has no values. Give it a `type`, `enum`, `const`, `pic`, `record` or `anyOf`.")
-    for key in sorted(schema.model_fields_set & _TYPED_KEYS - _KEYS_OF_TYPE[kind]):
+    if strays := schema.model_fields_set & _TYPED_KEYS - _KEYS_OF_TYPE[kind]:
+        key = min(strays)
         name = Schema.model_fields[key].alias or key
         raise (place / name).error(f"this key does not apply to type `{kind}`. Remove it, or change the type.")
     domain = _typed(kind, schema, picture, place, records)
@@ -115,7 +116,9 @@ def _picture(schema: Schema, place: Place) -> Picture | None:
 
 def _implied_type(schema: Schema, picture: Picture | None) -> str | None:
     if picture:
-        return "string" if not picture.is_numeric else "decimal" if picture.places > 0 else "integer"
+        if not picture.is_numeric:
+            return "string"
+        return "decimal" if picture.places > 0 else "integer"
     for kind, keys in (("object", {"properties"}), ("array", {"items"}), ("decimal", {"places"})):
         if keys & schema.model_fields_set:
             return kind
@@ -180,7 +183,9 @@ def _numbers(kind: str, schema: Schema, picture: Picture | None, place: Place) -
     if kind == "number":
         floats = [None if bound is None or math.isinf(bound) else float(bound) for bound in bounds]
         return Floats(*_ordered(floats[0], floats[1], place))
-    places = schema.places if schema.places is not None else picture.places if picture else None
+    places = schema.places
+    if places is None and picture:
+        places = picture.places
     if kind == "integer":
         places = min(places or 0, 0)
     elif places is None:
@@ -220,7 +225,9 @@ def _strings(schema: Schema, picture: Picture | None, place: Place) -> Strings:
     if picture:
         room = picture.size if picture.is_numeric else picture.characters
         longest = room if longest is None else min(longest, room)
-    if pattern := re.compile(schema.pattern) if schema.pattern is not None else None:
+    pattern = None
+    if schema.pattern is not None:
+        pattern = re.compile(schema.pattern)
         try:
             parsed(pattern)
         except PatternLimitError as problem:

@@ -16,12 +16,15 @@ from modernize.formats.pictures import PictureError, parse_picture
 from modernize.formats.values import EXACT, Value, plain_text
 
 MAX_FILLED = 32_000_000
+"""Characters. A loop in a template can make any amount, and each case's text is held in the engine's memory."""
 
 _FAILURES = (TemplateError, ArithmeticError, TypeError, ValueError, LookupError, AttributeError, RecursionError)
 _BOUNDED = {sign: OPERATIONS[sign] for sign in ("*", "**")}
 
 
 class _Environment(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox, with exact decimals and with bounds on `*` and `**`."""
+
     intercepted_binops = frozenset(["+", "-", "*", "/", "**"])
 
     def getattr(self, obj: Value, attribute: str) -> Value:
@@ -48,7 +51,7 @@ def _environment(newline: Literal["\n", "\r\n"], printer: Callable[[Value], str]
 
 
 class Template:
-    """Checked and compiled once. `printer` turns each `{{ value }}` into text."""
+    """A template of the manifest, checked and compiled once. `printer` turns each `{{ value }}` into text."""
 
     def __init__(
         self, source: str, place: Place, names: Collection[str], printer: Callable[[Value], str] = plain_text
@@ -66,7 +69,8 @@ class Template:
         except (RecursionError, SyntaxError, MemoryError):  # Python's compiler has limits of its own.
             raise place.error("the template is nested too deeply. Flatten it.") from None
         self._globals = environment.globals
-        for name in sorted(self.names_read - set(names)):
+        if unknown := self.names_read - set(names):
+            name = min(unknown)
             raise place.error(f"`{name}` is not known here. {suggest(name, names)}")
         for use in tree.find_all(nodes.Filter):
             if use.name == "pic" and use.args and isinstance(use.args[0], nodes.Const):

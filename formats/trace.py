@@ -27,6 +27,8 @@ CHANNELS = (
 
 
 class Outcome(StrEnum):
+    """Whether a step came to its end, was killed by a signal, or was stopped at a limit."""
+
     FINISHED = "finished"
     CRASHED = "crashed"
     TIMED_OUT = "timed out"
@@ -48,7 +50,7 @@ class Intent(Enum):
     """It ended the process on purpose, perhaps after printing an error that it had caught."""
 
 
-class Asked(NamedTuple):
+class RequestContext(NamedTuple):
     """When and where a request was made, which give a cookie its default path and its lifetime."""
 
     clock: int = 0
@@ -82,6 +84,8 @@ class Unshaped:
 
 @dataclass
 class Trace:
+    """All that one side did on one step. `channels` holds what a caller could observe, by the names in `CHANNELS`."""
+
     channels: dict[str, Value]
     outcome: Outcome = Outcome.FINISHED
     failure: Failure | None = None
@@ -96,7 +100,7 @@ class Trace:
     """Those with random names, which were taken out of the channel `files`."""
     steady_cookies: Collection[str] = ()
     """The names of those that look like tokens, and yet have the same value on every run."""
-    asked: Asked = field(default_factory=Asked)
+    asked: RequestContext = field(default_factory=RequestContext)
     changed_args: Sequence[int] = ()
     """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""
     python2_str: Literal["text", "binary"] | None = None

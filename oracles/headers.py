@@ -7,7 +7,7 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from urllib.parse import quote
 
-from modernize.formats.trace import Asked, Trace
+from modernize.formats.trace import RequestContext, Trace
 from modernize.formats.values import Value
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.sandboxes.bindings.cookies import RANDOM, SESSION_COOKIES, Cookie, looks_like_a_token, parse_cookie
@@ -154,7 +154,7 @@ def _automatic(headers: Headers, trace: Trace) -> set[str]:
     return names
 
 
-def _asked(legacy: Trace, modern: Trace) -> Asked:
+def _asked(legacy: Trace, modern: Trace) -> RequestContext:
     """The clock is negative where a trace was recorded at a time that it does not give."""
     if not legacy.is_recorded:
         return legacy.asked
@@ -163,7 +163,7 @@ def _asked(legacy: Trace, modern: Trace) -> Asked:
     return modern.asked._replace(clock=-1)
 
 
-def _cookies(raw: Headers, asked: Asked) -> dict[str, Headers]:
+def _cookies(raw: Headers, asked: RequestContext) -> dict[str, Headers]:
     """Of a recorded cookie only the name may be known, and its table is then empty."""
     lines = raw.get("set-cookie") or []
     last: dict[tuple[str, str, str], Headers] = {}

@@ -14,7 +14,7 @@ from modernize.agents.errors import BadReplyError, ContextFullError
 from modernize.agents.migration.material import Material, fitting, require_room
 from modernize.agents.migration.splitting import Part
 from modernize.agents.prompting import render
-from modernize.formats.graph import Category, Confidence, Constraint, ConstraintKind, Graph, Rule, Source
+from modernize.formats.graph import Confidence, Constraint, ConstraintKind, Graph, Rule, RuleCategory, Source
 from modernize.formats.manifest import AnyCase, Texts
 
 Shape = TypeVar("Shape", bound=Reply)
@@ -46,7 +46,7 @@ class _Rule(Reply):
 
     id: str | None = None
     text: str = Field(min_length=1)
-    category: Annotated[Category, AnyCase] = "explicit"
+    category: Annotated[RuleCategory, AnyCase] = "explicit"
     confidence: Annotated[Confidence, AnyCase] = "medium"
     source: Source | None = None
     inputs: Texts = []

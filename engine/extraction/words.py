@@ -1,13 +1,13 @@
 """A guard as a sentence, and its class."""
 
-from modernize.formats.graph import Category
+from modernize.formats.graph import RuleCategory
 from modernize.languages.symbolic.analysis import Guard
 
 MOST_ACTIONS = 4
 _STATED = ("guard", "loop", "formula")
 
 
-def category_of(guard: Guard) -> Category:
+def category_of(guard: Guard) -> RuleCategory:
     """A rule is implicit if it lies in what the code leaves out, falls back on or drops, and not in what it tests."""
     return "explicit" if guard.form in _STATED else "implicit"
 

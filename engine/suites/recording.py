@@ -17,7 +17,7 @@ from modernize.formats.cells import CellReader
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.operations import records_named_by
 from modernize.formats.recorded_cases import RowReader
-from modernize.formats.recordings import Row, read_rows
+from modernize.formats.recordings import RecordedRow, read_rows
 from modernize.formats.values import Value, dump_json
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.choice import SandboxChoice
@@ -82,7 +82,7 @@ def _operations(bundle: Bundle, sandbox: SandboxChoice, listener: Listener | Non
 
 
 def _cases(
-    bundle: Bundle, members: dict[str, OperationSubject], reader: RowReader, rows: list[Row], folder: Path
+    bundle: Bundle, members: dict[str, OperationSubject], reader: RowReader, rows: list[RecordedRow], folder: Path
 ) -> dict[Path, str]:
     files: dict[Path, str] = {}
     origins: dict[Path, Place] = {}

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from modernize.engine.portfolio.attempts import Attempt, Mishap
-from modernize.formats.portfolio import WORST_FIRST, BundleResult, FindingLine, Outcome, Portfolio
+from modernize.formats.portfolio import WORST_FIRST, BundleOutcome, BundleResult, FindingLine, Portfolio
 from modernize.reports.wording import counted, outcome, subject_of
 
 _LONGEST_SUMMARY, _LONGEST_PROBLEM, _MOST_PROBLEMS = 200, 4000, 5
 """The index has these for every bundle, and must stay small with thousands. Each bundle's own report has it all."""
-_WHAT_BECAME_OF_THEM: dict[Outcome, str] = {
+_WHAT_BECAME_OF_THEM: dict[BundleOutcome, str] = {
     "fault": "met a fault in modernize",
     "invalid": "invalid",
     "fail": "failed",

@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.trace import Asked, Failure, Trace
+from modernize.formats.trace import Failure, RequestContext, Trace
 from modernize.formats.values import Html, Value, dump_json, encoded, parse_json, plain_text, text_or_bytes
 from modernize.sandboxes.backend import RUNNER
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit, in_host
@@ -137,7 +137,7 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
         channels["result"] = parse_json(text)
     except ValueError:
         channels["result"] = None
-    asked = Asked(visit.clock, visit.carried["path"])
+    asked = RequestContext(visit.clock, visit.carried["path"])
     return Trace(channels, failure=failure, body_as_json=channels["result"], asked=asked)
 
 

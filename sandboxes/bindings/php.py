@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from modernize.formats.bindings import view_variables
 from modernize.formats.expressions import EvaluationError, Expression
-from modernize.formats.trace import Asked, Failure, Outcome, Trace
+from modernize.formats.trace import Failure, Outcome, RequestContext, Trace
 from modernize.formats.values import Html, Value, encoded
 from modernize.sandboxes.bindings.driver import Scope, Visit
 from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, HostedProgram
@@ -108,7 +108,7 @@ class PhpCall(PhpHosted, HostedCall):
         ]
         own = (line.partition(":") for line in lines if not _DEFAULT_HEADER.match(line))
         trace.channels["headers"] = named_headers([(name, value.strip()) for name, _, value in own])
-        trace.asked = Asked(visit.clock)
+        trace.asked = RequestContext(visit.clock)
         return trace
 
 

@@ -3,14 +3,14 @@
 from modernize.formats.bundle import Bundle
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.manifest import SideName
-from modernize.sandboxes.databases.database import Database
-from modernize.sandboxes.databases.servers import MARIADB, POSTGRESQL, Server
+from modernize.sandboxes.databases.database import DatabaseEngine
+from modernize.sandboxes.databases.servers import MARIADB, POSTGRESQL, ServerDatabase
 from modernize.sandboxes.databases.sqlite import Sqlite
 
 
-def database_of(bundle: Bundle, side: SideName) -> Database | None:
+def database_of(bundle: Bundle, side: SideName) -> DatabaseEngine | None:
     if not (setup := DatabaseSetup.of(bundle, side)):
         return None
     if setup.engine == "sqlite":
         return Sqlite(setup)
-    return Server(setup, POSTGRESQL if setup.engine == "postgresql" else MARIADB)
+    return ServerDatabase(setup, POSTGRESQL if setup.engine == "postgresql" else MARIADB)

@@ -10,7 +10,9 @@ from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.sandbox import Sandbox
 
 
-class Database(ABC):
+class DatabaseEngine(ABC):
+    """One side's database: it is reset before each case, and read after each step."""
+
     url: str
     own_files: Collection[str] = ()
     """What it keeps in the working folder. These are not compared as files."""

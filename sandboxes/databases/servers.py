@@ -8,7 +8,7 @@ from modernize.formats.database import DatabaseSetup
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 from modernize.sandboxes.backend import Backend, Layout
-from modernize.sandboxes.databases.database import Database
+from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.dumps import read_dump
 from modernize.sandboxes.databases.server_programs import server_tree
 from modernize.sandboxes.databases.tables import unreadable
@@ -21,13 +21,17 @@ from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 _STATE = "/database"
 _SCRIPTS = "/database-scripts"
 _FIRST_SCRIPT_FAILED = 10
+"""The host exits with this plus the number of the script that did not load."""
 _LOADING = Limits(seconds=120, output_bytes=128 * 1024**2, memory_bytes=2 * 1024**3)
+"""For the server's own jobs. A seed may be far larger than a case, so the manifest's limits do not apply."""
 _DUMP_SECONDS = 10
 """On top of a case's own time. A dump waits for any lock that the side's own server still holds."""
 
 
 @dataclass(frozen=True)
 class ServerKind:
+    """What differs between PostgreSQL and MariaDB on this side of the host."""
+
     name: str
     url: str
     packages: Sequence[str]
@@ -42,7 +46,9 @@ POSTGRESQL = ServerKind(
 MARIADB = ServerKind("MariaDB", "mysql://app:app@127.0.0.1:3306/app", ["mariadb-server-core", "mariadb-client-core"])
 
 
-class Server(Database):
+class ServerDatabase(DatabaseEngine):
+    """A database that runs as a service in the sandbox, and takes its commands through a host script."""
+
     def __init__(self, setup: DatabaseSetup, kind: ServerKind) -> None:
         super().__init__(setup)
         self.url = kind.url
@@ -57,19 +63,19 @@ class Server(Database):
         return replace(layout, trees=[server, store(scripts, _SCRIPTS), *layout.trees], kept_folders=[_STATE])
 
     def start(self, sandbox: Sandbox) -> list[str]:
-        result = sandbox.run_one(self._order("version"))
+        result = sandbox.run_one(self._host_job("version"))
         self._require(result)
         version = result.reply.decode(errors="replace").removeprefix(self._kind.name).split()[0].partition("-")[0]
         return [f"Its database is {self._kind.name} {version}."]
 
     def around(self, job: Job, clock: int, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
         if is_first:
-            before = self._order(f"{'rebuild' if is_fresh else 'reset'} {clock}")
+            before = self._host_job(f"{'rebuild' if is_fresh else 'reset'} {clock}")
         else:
-            before = self._order(f"clock {clock}", Flag.KEEP_FOLDER)
+            before = self._host_job(f"clock {clock}", Flag.KEEP_FOLDER)
         # If the sandbox dies after the reset, the case has to start again.
         job.flags |= Flag.KEEP_FOLDER
-        dump = self._order("dump", Flag.KEEP_FOLDER)
+        dump = self._host_job("dump", Flag.KEEP_FOLDER)
         dump.limits = replace(dump.limits, seconds=job.limits.seconds + _DUMP_SECONDS)
         return [before], [dump]
 
@@ -83,10 +89,10 @@ class Server(Database):
             return unreadable(last_lines(last.stderr, 1) or "the server stopped")
         return self._read(last.reply)
 
-    def _order(self, order: str, flags: Flag = Flag.NONE) -> Job:
+    def _host_job(self, request: str, flags: Flag = Flag.NONE) -> Job:
         command = ["sh", f"{SUPPORT}/databases/host.sh", self.setup.engine]
         flags |= Flag.HOSTED | Flag.SERVICE
-        return Job(command, _LOADING, self._environment, request=f"{order}\n".encode(), flags=flags)
+        return Job(command, _LOADING, self._environment, request=f"{request}\n".encode(), flags=flags)
 
     def _require(self, result: JobResult) -> None:
         if result.succeeded:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.values import Value
-from modernize.sandboxes.databases.database import Database
+from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.sqlite_reading import read_tables
 from modernize.sandboxes.databases.sqlite_seeding import seeded_file
 from modernize.sandboxes.jobs import Entry, Job, JobResult
@@ -17,7 +17,9 @@ _COPIES_OF_THE_SEED = 3
 """The file, its log and its journal. They do not use up a case's limit on output."""
 
 
-class Sqlite(Database):
+class Sqlite(DatabaseEngine):
+    """A database that is a file in the working folder. The engine seeds and reads it, outside the sandbox."""
+
     url = f"sqlite:///{WORK}/{_FILE}"
     own_files = tuple(_FILE + suffix for suffix in ("", "-wal", "-shm", "-journal"))
 

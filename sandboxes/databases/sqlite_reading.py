@@ -15,10 +15,13 @@ from modernize.sandboxes.databases.tables import Tables, unreadable
 _JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _SPARE_BYTES = 16 * 1024**2
+"""What any file may yield besides, so that a small one with generated columns can still be read."""
 _GROWTH = 16
 """How many times its own size a file may yield. A generated column can compute a value of any size."""
 _INSTRUCTIONS_A_TICK = 1000
+"""SQLite's work is checked this often. More often slows every read, since each check calls Python."""
 _COST_OF_A_CELL = 8
+"""In bytes, on top of its content, so that endless rows of nulls or numbers also use up the room."""
 _MARKS = ("user_version", "application_id")
 _BINARY_TYPE = re.compile("blob|binary|bytea", re.IGNORECASE)
 _SQL_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|\w+|\S""")
@@ -72,6 +75,8 @@ def _opened(main: bytes, log: bytes, journal: bytes) -> Iterator[sqlite3.Connect
 
 
 class _Reader:
+    """Reads an untrusted database. `room` bounds both the bytes that it yields and the work that SQLite does."""
+
     def __init__(self, database: sqlite3.Connection, room: int) -> None:
         self._database = database
         self._room = room

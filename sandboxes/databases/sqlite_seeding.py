@@ -9,11 +9,13 @@ import time
 from collections.abc import Iterator
 from datetime import datetime
 
-from modernize.formats.database import DatabaseSetup, Script
+from modernize.formats.database import DatabaseSetup, SqlScript
 from modernize.formats.values import Value
 
 _MOST_SECONDS = 120
+"""The scripts run in the engine's own process, where no sandbox would stop an endless query."""
 _MOST_PAGES = 65536
+"""256 MB at SQLite's default page size. The file is held in memory, and sent to the sandbox for every case."""
 _FUNCTIONS_OF_TIME = ("date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff")
 _PRAGMAS_THAT_REACH_OUT = ("temp_store_directory", "data_store_directory", "max_page_count")
 _BLANKS_AND_COMMENTS = re.compile(r"(?:\s+|--[^\n]*|/\*.*?\*/)*+", re.DOTALL)
@@ -36,7 +38,7 @@ def seeded_file(setup: DatabaseSetup) -> bytes:
         return database.serialize()
 
 
-def _load(database: sqlite3.Connection, script: Script) -> None:
+def _load(database: sqlite3.Connection, script: SqlScript) -> None:
     for start, statement in _statements(script.text):
         try:
             for _ in database.execute(statement):

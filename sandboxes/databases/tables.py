@@ -13,6 +13,8 @@ _TIME = re.compile(r"(\d\d:\d\d:\d\d)\.(\d*?)0*", re.ASCII)
 
 
 class Tables(dict[str, Rows]):
+    """The channel `db`: each table's rows, sorted. Across engines, names and cells are put in one spelling."""
+
     def __init__(self, *, across_engines: bool) -> None:
         super().__init__()
         self._across_engines = across_engines

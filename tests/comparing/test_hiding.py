@@ -3,11 +3,11 @@
 import pytest
 from support import manifest
 
-from modernize.formats.cells import Cell, CellReader
+from modernize.formats.cells import CellReader, CsvCell
 from modernize.formats.domains import NULL, Objects
 from modernize.formats.errors import Place
 from modernize.formats.recorded_cases import RowReader
-from modernize.formats.recordings import Row
+from modernize.formats.recordings import RecordedRow
 
 QUICK = ("--cases", "4", "--jobs", "1")
 CALL = 'call = "a.py:f"\ninputs.n = { enum = [1, 2] }\n'
@@ -62,10 +62,12 @@ def test_a_result_that_was_cut_does_not_pass_unsaid(bundle):
 def test_a_cell_null_is_a_name_among_texts_and_null_among_numbers():
     reader = RowReader({"op": Objects({})}, CellReader(), operation="op")
     cells = [("Null", "Null"), ("NULL", "2"), ("Ada", "null")]
-    rows = [Row(Place("rows"), {"result.name": Cell(name), "result.fee": Cell(fee)}) for name, fee in cells]
+    rows = [
+        RecordedRow(Place("rows"), {"result.name": CsvCell(name), "result.fee": CsvCell(fee)}) for name, fee in cells
+    ]
     assert [list(reader.case(row)["legacy"]["result"].values()) for row in reader.typed(rows)] == [
         ["Null", None],
         [None, "2"],
         ["Ada", None],
     ]
-    assert CellReader().input(Cell("Null"), [NULL], Place("rows")) is None
+    assert CellReader().input(CsvCell("Null"), [NULL], Place("rows")) is None
