@@ -14,12 +14,12 @@ import os
 
 import modernize_cases
 import modernize_loading
-import modernize_preloading
-import modernize_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from modernize_state import Snapshot
 
 ORDERS, STATUS = 5, 6
 ORDER_BYTES = 16
@@ -47,6 +47,10 @@ def mounted_watcher():
 
 def serve(setup, warmth):
     # type: (modernize_cases.Fields, int) -> None
+    # Without bytecode on disk each module is compiled at every start, so a fresh run goes without these two.
+    if warmth >= MODULES_LOADED:
+        import modernize_preloading
+        import modernize_state
     cases = modernize_cases.Cases(setup)
     watcher = mounted_watcher()
     cases.displaced = make_way_for_the_side(cases.entry.folders)
@@ -95,7 +99,7 @@ def report(status, order):
 
 
 def reuse(cases, snapshot, watcher, served, order_at_hand):
-    # type: (modernize_cases.Cases, modernize_state.Snapshot, Any, mmap.mmap, mmap.mmap) -> None
+    # type: (modernize_cases.Cases, Snapshot, Any, mmap.mmap, mmap.mmap) -> None
     """Runs case after case in this process, until one leaves a trace in it. That case then ends as a program does."""
     snapshot.begin()
     os.write(STATUS, b"ready to sign\n")

@@ -86,6 +86,30 @@ def _decisions(source):
     return found
 
 
+class _Narrowed(object):
+    """Shows coverage.py only some lines of a file, so that an analysis costs what those do, and not the whole."""
+
+    def __init__(self, file, lines):
+        # type: (_File, set[int]) -> None
+        self._file, self._lines = file, lines
+
+    def __getattr__(self, name):
+        # type: (str) -> Any
+        return getattr(self._file.reporter, name)
+
+    def arcs(self):
+        # type: () -> set[tuple[int, int]]
+        return {(start, end) for start in self._lines for end in self._file.targets.get(start, ())}
+
+    def exit_counts(self):
+        # type: () -> dict[int, int]
+        return {line: self._file.exit_counts[line] for line in self._lines if line in self._file.exit_counts}
+
+    def no_branch_lines(self):
+        # type: () -> set[int]
+        return self._file.no_branch_lines
+
+
 class _File(object):
     """A file is parsed once, however many operations reach it."""
 
@@ -94,17 +118,23 @@ class _File(object):
         self.name, self.path = file, os.path.join(ROOT, native(file))
         self.reporter = coverage._get_file_reporter(self.path)
         self._decisions, self._lines = _decisions(Source(self.path)), self.reporter.source().split("\n")
+        self.exit_counts = self.reporter.exit_counts()  # type: dict[int, int]
+        self.no_branch_lines = self.reporter.no_branch_lines()  # type: set[int]
+        self.targets = {}  # type: dict[int, list[int]]
+        for start, end in self.reporter.arcs():
+            self.targets.setdefault(start, []).append(end)
 
     def branches(self, coverage, wanted):
         # type: (Any, set[int]) -> list[dict[str, Any]]
         # The public reports of 5.5 count the branches, but do not list them.
-        coverage._get_file_reporter = lambda *_: self.reporter
+        narrowed = _Narrowed(self, wanted)
+        coverage._get_file_reporter = lambda *_: narrowed
         analysis, excluded = coverage._analyze(self.path), self.reporter.excluded_lines()
         totals, missing = analysis.branch_stats(), analysis.missing_branch_arcs()
         return [
             {"branch": self._branch(start, end), "target": end, "is_covered": end not in missing.get(start, ())}
-            for start, end in sorted(self.reporter.arcs())
-            if start in wanted and start in totals and end not in excluded
+            for start, end in sorted(narrowed.arcs())
+            if start in totals and end not in excluded
         ]
 
     def _branch(self, start, end):

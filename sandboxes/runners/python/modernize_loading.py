@@ -24,11 +24,15 @@ def native(text):
     return text.encode("utf-8") if PYTHON_2 else text
 
 
+def _source(path):
+    # type: (str) -> Any
+    with open(path, "rU" if PYTHON_2 else "rb") as source:
+        return source.read()
+
+
 def parse(path):
     # type: (str) -> ast.Module
-    with open(path, "rU" if PYTHON_2 else "rb") as source:
-        text = source.read()  # type: bytes
-    return ast.parse(text, path)
+    return ast.parse(_source(path), path)
 
 
 def imports_on_loading(statements, only_certain):
@@ -117,14 +121,20 @@ _compiled = {}  # type: dict[str, CodeType]
 
 def compiled(path):
     # type: (str) -> CodeType
-    for substitute in () if path in _compiled else SUBSTITUTES:
-        _compiled[path] = substitute(path)
-    if not _compiled.get(path):
-        tree = parse(path)
-        for rewrite in REWRITERS:
-            rewrite(tree, path)
-        _compiled[path] = compile(tree, path, "exec", 0, True)
+    if path not in _compiled:
+        substitutes = filter(None, (substitute(path) for substitute in SUBSTITUTES))
+        _compiled[path] = next(iter(substitutes), None) or _compile(path)
     return _compiled[path]
+
+
+def _compile(path):
+    # type: (str) -> CodeType
+    if not REWRITERS:  # By way of a tree it takes three times as long.
+        return compile(_source(path), path, "exec", 0, True)
+    tree = parse(path)
+    for rewrite in REWRITERS:
+        rewrite(tree, path)
+    return compile(tree, path, "exec", 0, True)
 
 
 def import_from_memory():
