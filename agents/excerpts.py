@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from modernize.agents.changes import Files
+from modernize.languages.cobol.suffixes import COPYBOOK_SUFFIXES
+from modernize.languages.registry import all_languages
 
 _NOT_OWN = re.compile(
     r"^(vendor|cake|lib/Cake|tmp|app/tmp|logs)/|(^|/)(node_modules/|\.)|\.(lock|min\.js|log)$|-lock\.json$"
 )
 _SECRETS = re.compile(r"\.(pem|key|env)$|(^|/)(id_rsa|credentials|secrets?\.)", re.IGNORECASE)
-_CODE = {
-    *(".cbl", ".cob", ".cobol", ".cb2", ".pco", ".sqb", ".cpy", ".copy", ".cpb", ".cbk", ".dcl", ".inc"),
-    *(".py", ".php", ".ctp", ".phtml", ".thtml", ".js", ".mjs", ".ts", ".java"),
-}
+_CODE = {*COPYBOOK_SUFFIXES, *(suffix for language in all_languages() for suffix in language.suffixes)}
 _CONTEXT = {
     *(".jcl", ".prc", ".proc", ".ctl", ".sh", ".sql", ".ddl", ".html", ".tpl"),
     *(".ini", ".cfg", ".conf", ".properties", ".toml", ".yaml", ".yml", ".json", ".xml", ".md", ".rst"),

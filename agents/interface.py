@@ -8,6 +8,7 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.domains import Arrays, Domain, Objects
 from modernize.formats.manifest import Schema
 from modernize.formats.operations import CheckedOperation
+from modernize.languages.registry import language_of
 
 _PYTHON_VALUES = "Decimals arrive as `Decimal`, dates as ISO text and objects as `dict`."
 _PHP_VALUES = "Decimals and dates arrive as strings, and objects as arrays."
@@ -54,7 +55,7 @@ def _remarks(bundle: Bundle, operation: CheckedOperation) -> Iterator[str]:
     yield from (
         f"The port's {name}, from the inputs: `{' '.join(text.split())}`" for name, text in sent.items() if text
     )
-    if bundle.sides["legacy"].runtime == "gnucobol" and operation.bindings["legacy"].kind == "call":
+    if language_of(bundle.sides["legacy"].runtime).has_records and operation.bindings["legacy"].kind == "call":
         yield _COBOL_RESULT
     for side, binding in operation.bindings.items():
         if binding.keys.result:

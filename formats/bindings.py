@@ -100,6 +100,17 @@ class Binding:
             return None
         return Expression(source, self.place_of(key), [*self._names, *more_names], Semantics(functions))
 
+    @property
+    def request_path(self) -> str:
+        """Of an `http` binding, as it is written, without the method and the query."""
+        return str(self.keys.http).split(maxsplit=1)[1].partition("?")[0]
+
+    @property
+    def templates(self) -> re.Pattern[str]:
+        """Matches the paths at which the template of a `view`, and that of its layout, may lie."""
+        layout = f"|layouts?/{re.escape(self.keys.layout)}" if self.keys.layout else ""
+        return re.compile(rf"(app/views|templates)/({re.escape(str(self.keys.view))}{layout})\.\w+")
+
     def arguments(self, scope: Mapping[str, Value]) -> list[Value]:
         if self.keys.args is None:
             return [scope[name] for name in self.input_names]

@@ -82,6 +82,10 @@ class Language(Generic[Parsed]):
         """Whether a file with no suffix is in this language."""
         return False
 
+    def sets_return_code(self, source: bytes) -> bool:
+        """Whether a subprogram in this file may hand its caller a code besides its result."""
+        return False
+
     def precedence(self, side: str, entries: Entries) -> int:
         """Of the languages in a folder, the highest is its main one. Between equals, the larger source wins."""
         return 0

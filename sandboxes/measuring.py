@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from modernize.formats.probes import Measured
 from modernize.sandboxes.jobs import Job, JobResult, Limits
-from modernize.sandboxes.runtimes.runtime import Meter
+from modernize.sandboxes.runtimes.runtime import CoverageTool
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.session import RunMode, Session, Steps
 from modernize.sandboxes.side import Group, Side
@@ -15,7 +15,7 @@ _WARMEST_THAT_FORKS = 2
 """In a reused process the tool keeps what it has seen, and one operation would get the credit for another's cases."""
 
 
-def measure(side: Side, sandbox: Sandbox, meter: Meter, groups: Sequence[Group]) -> list[Measured]:
+def measure(side: Side, sandbox: Sandbox, meter: CoverageTool, groups: Sequence[Group]) -> list[Measured]:
     """The sandbox holds the meter's tree."""
 
     def run(command: list[str], stdin: bytes) -> JobResult:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from modernize.formats.bundle import Bundle
-from modernize.formats.errors import BundleError
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Measured, ProbeMap
@@ -24,11 +23,11 @@ from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
-from modernize.sandboxes.runtimes.runtime import Meter
+from modernize.sandboxes.runtimes.runtime import CoverageTool
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
-from modernize.sandboxes.trees import key_of, read_folder
+from modernize.sandboxes.trees import key_of, read_root
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT, Workshop
 
 DISK_BYTES = 1024**3
@@ -48,14 +47,7 @@ class Side:
         self.drivers: dict[str, Driver] = {}
         if (keys := bundle.sides[name]).runtime == "none":
             raise (bundle.place / name / "runtime").error("this command needs the legacy code. Name its runtime.")
-        root = bundle.roots[name]
-        is_in_bundle = root.resolve().is_relative_to(bundle.folder.resolve())
-        try:
-            source = read_folder(
-                root, within=bundle.folder if is_in_bundle else root, without=bundle.private_paths(name)
-            )
-        except OSError as problem:
-            raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
+        source = read_root(bundle.roots[name], bundle.folder, bundle.private_paths(name))
         self.runtime = runtime_class(keys.runtime)(bundle, name, source, operations)
         self.language = self.runtime.language
         self.database = database_of(bundle, name)
@@ -66,7 +58,7 @@ class Side:
         self._probed_layout: Layout | None = None
         self._started: dict[bool, Sandbox] = {}
         """Warm sandboxes that nobody has asked for yet, with probes and without."""
-        self._metering: tuple[Meter, Sandbox] | None = None
+        self._metering: tuple[CoverageTool, Sandbox] | None = None
 
     def build(self, backend: Backend, *, probed: bool = False) -> None:
         """Raises BuildError if the code is at fault."""

@@ -137,3 +137,12 @@ def read_folder(root: Path, *, within: Path | None = None, without: Collection[P
                     raise BundleError(f"{root} holds over {MAX_CODE_BYTES >> 30} GB. Move its bulk data elsewhere.")
                 entries[name] = _entry(target)
     return entries
+
+
+def read_root(root: Path, bundle: Path, without: Collection[Path]) -> dict[str, Entry]:
+    """A side's files. Its links may lead elsewhere in the bundle only if it lies there itself. Raises BundleError."""
+    is_in_bundle = root.resolve().is_relative_to(bundle.resolve())
+    try:
+        return read_folder(root, within=bundle if is_in_bundle else root, without=without)
+    except OSError as problem:
+        raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None

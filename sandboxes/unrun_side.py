@@ -5,7 +5,6 @@ from functools import cached_property
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
-from modernize.formats.errors import BundleError
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.formats.probes import Measured, ProbeMap
@@ -16,7 +15,7 @@ from modernize.languages.language import UNKNOWN
 from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.side import Group
-from modernize.sandboxes.trees import Entries, read_folder
+from modernize.sandboxes.trees import Entries, read_root
 from modernize.sandboxes.workshop import Workshop
 
 _COBOL_SUFFIXES = (*PROGRAM_SUFFIXES, ".cpy", ".copy", ".cpb", ".cbk", ".dcl")
@@ -44,10 +43,7 @@ class UnrunSide:
         self.language = language_of(runtime)
         may_have_records = self.language is UNKNOWN or self.language.has_records
         if name == "legacy" and may_have_records and name in bundle.roots and not descriptions:
-            try:
-                self._source = read_folder(bundle.roots[name], within=bundle.folder, without=bundle.private_paths(name))
-            except OSError as problem:
-                raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
+            self._source = read_root(bundle.roots[name], bundle.folder, bundle.private_paths(name))
         if descriptions or any(file.lower().endswith(_COBOL_SUFFIXES) for file in self._source):
             self.language = language_of("gnucobol")
 

@@ -10,14 +10,13 @@ from typing import Literal
 from modernize.agents.modern_half import Table, keys_like_legacy
 from modernize.formats.bundle import Bundle
 from modernize.formats.operations import CheckedOperation
-from modernize.languages.cobol.suffixes import PROGRAM_SUFFIXES
+from modernize.languages.registry import language_of
 
 PACKAGE = "service"
 APP = f"{PACKAGE}.api:app"
 _RUNTIME = "python3.12"
 _RUNTIMES = ("python3.10", "python3.11", "python3.12", "python3.13", "python3.14")
 _TAKEN = ("api", "cobol", "models", "outside", "pictures", "transport", "fastapi", "pydantic", PACKAGE)
-_SETS_RETURN_CODE = re.compile(rb"(?:TO|COMPUTE|GIVING)\s+RETURN-CODE|GOBACK\s+(?:RETURNING|GIVING)", re.IGNORECASE)
 
 Shape = Literal["program", "call", "routes", "own"]
 """What the operation's module must offer. `own` is for a binding of the user's, which the transformer has to serve."""
@@ -76,10 +75,11 @@ def _binding(operation: CheckedOperation, module: str) -> Table:
 def _loses_its_return_code(bundle: Bundle, operation: CheckedOperation) -> bool:
     """An endpoint has no exit code, so a subprogram's RETURN-CODE has to become a part of its result."""
     legacy = operation.bindings["legacy"]
-    if bundle.sides["legacy"].runtime != "gnucobol" or legacy.kind != "call" or legacy.result:
+    language = language_of(bundle.sides["legacy"].runtime)
+    if not language.has_records or legacy.kind != "call" or legacy.result:
         return False
-    files = (path for path in bundle.roots["legacy"].rglob("*") if path.suffix.lower() in PROGRAM_SUFFIXES)
-    return any(_SETS_RETURN_CODE.search(path.read_bytes()) for path in files if path.is_file())
+    files = (path for path in bundle.roots["legacy"].rglob("*") if path.suffix.lower() in language.suffixes)
+    return any(language.sets_return_code(path.read_bytes()) for path in files if path.is_file())
 
 
 def require_migratable(bundle: Bundle) -> None:

@@ -9,6 +9,7 @@ from modernize.agents.prompting import render
 from modernize.formats import pictures
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import Graph
+from modernize.languages.registry import language_of
 from modernize.sandboxes.jobs import Entry
 
 PAGE = "ENDPOINTS.md"
@@ -27,7 +28,7 @@ def scaffold(bundle: Bundle, endpoints: Sequence[Endpoint], observations: Observ
         f"{PACKAGE}/models.py": render("models.py", classes=observations.data_models, endpoints=endpoints),
         f"{PACKAGE}/transport.py": render("transport.py"),
     }
-    if bundle.sides["legacy"].runtime == "gnucobol":
+    if language_of(bundle.sides["legacy"].runtime).has_records:
         texts[f"{PACKAGE}/pictures.py"] = inspect.getsource(pictures)
         texts[f"{PACKAGE}/cobol.py"] = render("cobol.py", signs=observations.sign_digits)
     functions = stub_functions(bundle)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from modernize.engine.conclusion.narrowing import narrowed_inputs
 from modernize.engine.harness.subjects import WorkflowSubject
-from modernize.engine.inference.narrowing import narrowed_inputs
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.values.edges import longest_of, most_of
 from modernize.formats.bundle import Bundle

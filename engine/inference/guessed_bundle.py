@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from modernize.engine.conclusion.narrowing import unsent_inputs
 from modernize.engine.inference.inferring import draft_of
-from modernize.engine.inference.narrowing import unsent_inputs
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import SideFolders
 from modernize.formats.bundle import Bundle
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class DraftedBundle(Bundle):
-    """One whose manifest has `todo`, `gate.doubts` or `gate.leave_out`."""
+    """A bundle whose manifest has `todo`, `gate.doubts` or `gate.leave_out`."""
 
     _first_step = ""
     """What a user has to do before the manifest can be edited."""
@@ -129,7 +129,7 @@ class DraftedBundle(Bundle):
 
 
 class GuessedBundle(DraftedBundle):
-    """One with no manifest. The guess stays in memory."""
+    """A bundle with no manifest. The guess stays in memory."""
 
     def __init__(self, folder: Path, modern: Path | None, sandbox: SandboxChoice, progress: Progress) -> None:
         port, command = modern or folder / "modern", f"`modernize init {shlex.quote(str(folder))}`"

@@ -102,17 +102,17 @@ class Omissions:
         most_passed: dict[Piece, int] = {}
         for operation in operations:
             binding = operation.bindings["legacy"]
+            if not binding.keys.call:
+                continue
             passed = len(operation.keys.inputs if binding.keys.args is None else binding.keys.args)
-            for piece in self._entrances(binding) if binding.keys.call else ():
+            for piece in self._entrances(binding):
                 most_passed[piece] = max(passed, most_passed.get(piece, 0))
         left_out, changed = [], []
         for piece, passed in most_passed.items():
             extra = {each for each in piece.extra_arguments if each[:2] == "**" or passed <= piece.named_parameters}
-            at_risk = extra if self._in_the_port(piece) != "unchanged" else set()
+            at_risk = set(extra) if self._in_the_port(piece) != "unchanged" else set()
             for other in self._candidates(piece)[:1]:
-                at_risk = at_risk | {
-                    name for name, _ in piece.keyword_defaults.items() - other.keyword_defaults.items()
-                }
+                at_risk.update(name for name, _ in piece.keyword_defaults.items() - other.keyword_defaults.items())
             if names := sorted({*extra, *piece.keyword_defaults}):
                 left_out.append(LeftOut(kind="inputs", name=piece.label, reason=f"any argument for {listed(names)}"))
             if at_risk and not _is_listed(piece, excused):
@@ -187,16 +187,15 @@ class Omissions:
         if keys.call:
             file, _, name = keys.call.strip().rpartition(":") if "::" not in keys.call else keys.call.partition(":")
             owner, name = ["", *re.split(r"(?:\(.*\))?\.|::", name.rpartition("\\")[2])][-2:]
-            for piece in graph.in_file[posixpath.normpath(file)] if file else graph.pieces:
-                if piece.key[1:] == (piece.folded(owner), piece.folded(name)):
-                    yield piece
+            pieces = graph.in_file[posixpath.normpath(file)] if file else graph.pieces
+            yield from (piece for piece in pieces if piece.key[1:] == (piece.folded(owner), piece.folded(name)))
         elif keys.view:
-            templates = rf"(app/views|templates)/({re.escape(keys.view)}|layouts?/{re.escape(keys.layout or '')})\.\w+"
-            yield from (piece for piece in graph.pieces if not piece.name and re.fullmatch(templates, piece.file))
+            yield from (piece for piece in graph.pieces if not piece.name and binding.templates.fullmatch(piece.file))
         elif keys.http and not keys.serve:
-            yield from self._handlers(keys.http.split(maxsplit=1)[1].partition("?")[0], binding)
+            yield from self._handlers(binding)
         else:
-            for word in [keys.program] if keys.program else keys.command or str(keys.serve).split():
+            words = [keys.program] if keys.program else keys.command
+            for word in words or str(keys.serve).split():
                 file = posixpath.normpath(word.removeprefix(f"{CODE}/"))
                 pieces = graph.in_file[file]
                 yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
@@ -205,8 +204,8 @@ class Omissions:
     def _first_program(self, file: str) -> list[Piece]:
         return [piece for piece in self._graph.in_file[file] if piece.kind == "program"][:1]
 
-    def _handlers(self, path: str, binding: Binding) -> Iterator[Piece]:
-        graph, root = self._graph, binding.keys.docroot or "."
+    def _handlers(self, binding: Binding) -> Iterator[Piece]:
+        graph, path, root = self._graph, binding.request_path, binding.keys.docroot or "."
         if application := binding.keys.app:
             module, _, name = application.replace("()", "").partition(":")
             own = graph.in_file[f"{module.replace('.', '/')}.py"]

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, doubt_narrowed, join
+from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, bind_route_of_port, doubt_narrowed
 from modernize.languages.interfaces.conversion import Mapping, slots_of
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Interfaces, Route
@@ -13,6 +13,9 @@ from modernize.languages.interfaces.requests import bind_request, request_parts,
 from modernize.languages.interfaces.schemas import schema_of
 from modernize.languages.interfaces.shapes import Shape
 
+_SAME_PAGE = 0.9
+"""Nearly the same path: a port keeps its addresses, and two pages of one site often share a word."""
+
 
 def _score(old: Route, new: Route) -> float:
     paths = [re.sub(r"\.php$|\{\w*\}", "", route.path).strip("/") or "index" for route in (old, new)]
@@ -20,7 +23,7 @@ def _score(old: Route, new: Route) -> float:
 
 
 def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
-    partners = {id(old): new for old, new in best_pairs(legacy.routes, port.routes if port else [], _score, 0.9)}
+    partners = {id(old): new for old, new in best_pairs(legacy.routes, port.routes if port else [], _score, _SAME_PAGE)}
     for route in legacy.routes:
         partner = partners.get(id(route))
         if port and port.front_controller is not None:
@@ -37,7 +40,7 @@ def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -
         # A cookie that the code names elsewhere may be its own, with a form that the port is free to change.
         cookies = [name for name in sorted(route.request.cookies) if _is_only_read(name, legacy.text)]
         if cookies and partner:
-            yield _with_cookies(_operation(route, partner), cookies)
+            yield _with_cookies(_operation(route, partner).with_ending("with_cookies"), cookies)
 
 
 def _is_only_read(cookie: str, source: str) -> bool:
@@ -48,8 +51,6 @@ def _is_only_read(cookie: str, source: str) -> bool:
 
 
 def _with_cookies(operation: Operation, cookies: list[str]) -> Operation:
-    operation.name += "_with_cookies"
-    operation.longer_names = [f"{name}_with_cookies" for name in operation.longer_names]
     inputs, pairs = operation.table("inputs"), []
     for cookie in cookies:
         name = identifier(f"{cookie}_cookie", inputs)
@@ -78,25 +79,24 @@ def _operation(route: Route, partner: Route | None) -> Operation:
     named: dict[str, Shape] = {}
     printed = [*route.parameters.values()]
     for key, part in {"": Shape(fields=route.parameters), **request_parts(route)}.items():
-        for shape in part.fields.values() if part.fields or key != "json" else [part]:
+        is_one_value = key == "json" and not part.fields
+        shapes = [part] if is_one_value else part.fields.values()
+        for shape in shapes:
             named[identifier(shape.name, named)] = shape.settle()
-            printed += [shape] * (key != "json")
+            if key != "json":
+                printed.append(shape)
     sources = [slot for name, shape in named.items() for slot in slots_of(name, shape, shape.name)]
     bind_request(operation.table("legacy"), route, Mapping(sources, request_slots(route)))
     if partner and _takes_the_same_request(route, partner):
         operation.table("modern").update(operation.table("legacy"))
         if partner.path != route.path:
             operation.table("modern")["http"] = f"{route.method} {partner.path}"
-    elif partner:
-        mapping = Mapping(sources, request_slots(partner))
-        for link in mapping.links:
-            join(link.source.shape, link.target.shape, is_php=False)
-        bind_request(operation.table("modern"), partner, mapping)
-        if needed := [slot.name for slot in mapping.unfilled if not slot.shape.is_optional]:
-            operation.lacks(f"No parameter of the page was found for the port's {listed(needed)}.", "modern")
+    elif partner and (needed := bind_route_of_port(operation, partner, sources)):
+        operation.lacks(f"No parameter of the page was found for the port's {listed(needed)}.", "modern")
     for name, shape in named.items():
-        is_word = shape in route.parameters.values()
-        operation.table("inputs")[name] = schema_of(shape.used_as(*["word"] * is_word), is_text=shape in printed)
+        if shape in route.parameters.values():
+            shape.used_as("word")
+        operation.table("inputs")[name] = schema_of(shape, is_text=shape in printed)
     doubt_narrowed(operation, named.values())
     if named:
         operation.guess(INPUTS_ARE_GUESSED, "inputs")

@@ -11,7 +11,9 @@ from modernize.sandboxes.private_values import PrivateValues
 
 def forget_private_texts(interfaces: Interfaces, private: PrivateValues) -> None:
     """Numbers stay, since only their size shows in a range, and cases must reach both sides of a threshold."""
-    for part in _shapes_in(interfaces) if private else ():
+    if not private:
+        return
+    for part in _shapes_in(interfaces):
         public = [value for value in part.values if not (isinstance(value, str) and value in private)]
         if len(public) < len(part.values):
             part.values = public
@@ -23,8 +25,10 @@ def _shapes_in(holder: object) -> Iterator[Shape]:
     """Of functions, requests, command lines, streams and views alike."""
     if isinstance(holder, Shape):
         yield from holder.walk()
-    elif isinstance(holder, list | dict):
-        for each in holder.values() if isinstance(holder, dict) else holder:
+    elif isinstance(holder, dict):
+        yield from _shapes_in(list(holder.values()))
+    elif isinstance(holder, list):
+        for each in holder:
             yield from _shapes_in(each)
     elif is_dataclass(holder):
         yield from _shapes_in(vars(holder))

@@ -9,7 +9,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from modernize.formats.entries import Entries
-from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, SideName
 from modernize.languages.code import Root, Tools, text_of
 from modernize.languages.language import UNKNOWN, Language
@@ -18,7 +17,7 @@ from modernize.languages.registry import all_languages
 from modernize.sandboxes.backend import Backend, Progress
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.runtimes.registry import bare_runtime
-from modernize.sandboxes.trees import read_folder
+from modernize.sandboxes.trees import read_root
 from modernize.sandboxes.workshop import Workshop
 
 LARGEST_SOURCE = 2 * 1024**2
@@ -54,11 +53,7 @@ class SideFolders:
             self._backend = None
 
     def _read(self, side: SideName, folder: Path, others: Collection[Path]) -> SideFolder:
-        is_in_bundle = folder.resolve().is_relative_to(self.bundle.resolve())
-        try:
-            entries = read_folder(folder, within=self.bundle if is_in_bundle else folder, without=others)
-        except OSError as problem:
-            raise BundleError(f"{problem.filename} cannot be read: {problem.strerror}.") from None
+        entries = read_root(folder, self.bundle, others)
         own = _own_code(entries)
         readable = {name: each for name, each in own.items() if len(entries[name].content) <= LARGEST_SOURCE}
         sizes: Counter[Language[Any]] = Counter()

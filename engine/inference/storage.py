@@ -13,6 +13,8 @@ _ENGINES = {
     "postgresql": re.compile(r"""psycopg|\bpg_connect\(|["']pgsql:"""),
     "mysql": re.compile(r"""MySQLdb|pymysql|\bmysqli?_p?connect\(|new mysqli|["']mysql:"""),
 }
+_MOST_STEPS = 6
+"""Enough to make, change and read something. Each further step makes every case slower."""
 _FINDS_THE_SANDBOXS = re.compile(r"""DATABASE_URL|["':/]app\.db["']""")
 
 
@@ -30,16 +32,15 @@ def add_state(draft: Draft, scripts: Mapping[str, SqlScript], source: str, *, ha
         schema = next((name for name, script in scripts.items() if script.is_schema), None)
         seed = next((name for name, script in scripts.items() if script.inserts and not script.is_schema), None)
         if _FINDS_THE_SANDBOXS.search(source):
-            draft.tables["database"] = {"engine": engine} | {
-                k: name for k, name in (("schema", schema), ("seed", seed)) if name
-            }
+            keys = {"engine": engine, "schema": schema, "seed": seed}
+            draft.tables["database"] = {key: value for key, value in keys.items() if value}
             draft.guess("Each side starts each case with this database.", "database")
         else:
             draft.guess(
                 f"The code uses {engine}, but not through DATABASE_URL or app.db. See `[database]` in the docs."
             )
     if (engine or has_session) and stateful:
-        draft.tables["workflows"] = {"session": {"operations": stateful, "max_steps": 6}}
+        draft.tables["workflows"] = {"session": {"operations": stateful, "max_steps": _MOST_STEPS}}
         draft.guess(
             "These share state, so they run in sequences. Add a `setup` step if a user must sign in.",
             "workflows",

@@ -11,6 +11,9 @@ from modernize.languages.interfaces.schemas import schema_of
 from modernize.languages.interfaces.shapes import DEEPEST, Shape
 
 _SAME_VIEW = 0.9
+"""Nearly the same name, since all the views of one controller share a word."""
+_SAME_FIELD = 0.7
+"""Allows for an abbreviation, but not for one shared word of two."""
 
 
 def view_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
@@ -32,7 +35,7 @@ def _operation(view: View, partner: View | None) -> Operation:
     if view.helpers:
         operation.table("legacy")["helpers"] = view.helpers
     if list(names) != list(names.values()):
-        operation.table("legacy")["variables"] = display(dict(names.items()))
+        operation.table("legacy")["variables"] = display(names)
     if partner:
         missing: list[str] = []
         own = {key: (names[key], shape) for key, shape in view.variables.fields.items()}
@@ -40,7 +43,7 @@ def _operation(view: View, partner: View | None) -> Operation:
         variables |= {key: "None" for key in partner.variables.fields if key not in variables}
         operation.table("modern")["view"] = partner.name
         if variables != {name: name for name in names.values()}:
-            operation.table("modern")["variables"] = display(dict(variables.items()))
+            operation.table("modern")["variables"] = display(variables)
             operation.guess("The same data, in the form that the new template reads.", "modern", "variables")
         if missing:
             operation.guess(
@@ -59,15 +62,15 @@ def _depth(shape: Shape) -> str:
 def _fields(own: dict[str, tuple[str, Shape]], wanted: Shape, missing: list[str], depth: int) -> dict[str, str]:
     """An expression for each field that is wanted. The fields of `$post['Post']` count as those of `$post`."""
     offered = [(key, expression, shape) for key, (expression, shape) in own.items()]
-    for key, expression, shape in list(offered) if depth else ():
-        if key[:1].isupper():
+    for key, expression, shape in list(offered):
+        if depth and key[:1].isupper():
             offered += [(name, member_of(expression, name), part) for name, part in shape.fields.items()]
 
     def score(offer: tuple[str, str, Shape], key: str) -> float:
         fits = _depth(wanted.fields[key]) in (_depth(offer[2]), "") or not _depth(offer[2])
         return likeness(offer[0], key) * fits
 
-    partners = {key: offer for offer, key in best_pairs(offered, list(wanted.fields), score, 0.7)}
+    partners = {key: offer for offer, key in best_pairs(offered, list(wanted.fields), score, _SAME_FIELD)}
     left = [offer for offer in offered[: len(own)] if offer not in partners.values() and _depth(offer[2])]
     for key, shape in wanted.fields.items():
         alike = [offer for offer in left if _depth(offer[2]) == _depth(shape)]
@@ -96,8 +99,8 @@ def _converted(expression: str, own: Shape, wanted: Shape, missing: list[str], d
         model = next(
             (each for each in models if all(part == member_of(each, key) for key, part in parts.items())), None
         )
-        made = expression if is_mirror else model or display(dict(parts.items()))
+        made = expression if is_mirror else model or display(parts)
         return f"entity({made})" if "instance" in wanted.uses else made
     if not _depth(wanted) and not _depth(own):
-        join(own, wanted, is_php=True)
+        join(own, wanted, decimals_are_text=True)
     return expression

@@ -1,5 +1,6 @@
 """COBOL."""
 
+import re
 from typing import TYPE_CHECKING
 
 from modernize.formats.entries import Entries
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
     from modernize.languages.interfaces.pieces import Piece
     from modernize.languages.rules import RuleReader
+
+_SETS_RETURN_CODE = re.compile(rb"(?:TO|COMPUTE|GIVING)\s+RETURN-CODE|GOBACK\s+(?:RETURNING|GIVING)", re.IGNORECASE)
 
 
 class Cobol(Language["ParsedCobol"]):
@@ -39,6 +42,9 @@ class Cobol(Language["ParsedCobol"]):
         from modernize.languages.cobol.rules.reader import CobolReader
 
         return CobolReader(parsed)
+
+    def sets_return_code(self, source: bytes) -> bool:
+        return bool(_SETS_RETURN_CODE.search(source))
 
     def recognizes(self, text: str) -> bool:
         from modernize.languages.cobol.raw_source import program_ids

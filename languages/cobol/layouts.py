@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from modernize.formats.errors import Place, suggest
 from modernize.formats.manifest import Schema
@@ -12,7 +13,9 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item, LayoutError
-from modernize.languages.cobol.syntax.programs import Program
+
+if TYPE_CHECKING:  # Every side has layouts, and only COBOL should wait for its parser to load.
+    from modernize.languages.cobol.syntax.programs import Program
 
 _WAY_OUT = re.compile(r"^(?:/|\.\.(?:/|$))+")
 _IN_EVERY_SANDBOX = ("/tmp/", "/dev/")
@@ -23,9 +26,9 @@ class Layouts:
     """Empty for a side that is not COBOL."""
 
     dialect: Dialect = field(default_factory=Dialect)
-    programs: Sequence[Program] = ()
+    programs: Sequence["Program"] = ()
     """The operation's entry first, then all that it can call."""
-    other_programs: Callable[[], Iterable[Program]] = tuple
+    other_programs: Callable[[], Iterable["Program"]] = tuple
 
     def record(self, name: str, place: Place) -> Item:
         wanted = name.upper().replace("_", "-")

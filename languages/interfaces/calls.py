@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
-from modernize.languages.interfaces.conversion import Mapping, slots_of
+from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Function, Interfaces, Route
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, identifier, likeness, listed, snake
@@ -13,8 +13,10 @@ from modernize.languages.interfaces.other_calls import other_calls
 from modernize.languages.interfaces.requests import bind_request, request_slots
 from modernize.languages.interfaces.schemas import as_passed, schema_of
 from modernize.languages.interfaces.shapes import NARROWED, NUMBERS, Shape
+from modernize.languages.registry import family_of
 
 _SAME_FUNCTION = 0.75
+"""Higher than for fields: a wrong pair of functions gives false findings, and a missed one is only reported."""
 INPUTS_ARE_GUESSED = "Types come from hints and from how the code uses each value. Ranges and lengths are guesses."
 
 _Pair: TypeAlias = tuple[Function, Function | Route | None]
@@ -32,6 +34,7 @@ def _score(old: Function, new: Function | Route) -> float:
     by_parameters = likeness(*names)
     # A function that was renamed is known by its file and its parameters.
     by_name = max(likeness(old.name, new.name), 0.8 * min(by_place, by_parameters))
+    # The rest only settles a tie.
     return by_name + (by_place + by_parameters + likeness(old.owner, new.owner) + (old.file == new.file)) / 50
 
 
@@ -63,10 +66,10 @@ def call_operations(
     for function in own:
         if function.label not in tested:
             draft.obstacles[function.label] = function.obstacle or "no partner in the port"
-    is_same_language = port is not None and port.keys["runtime"][:3] == legacy.keys["runtime"][:3]
-    is_php = legacy.keys["runtime"].startswith("php")
+    is_same_language = port is not None and family_of(port.keys["runtime"]) == family_of(legacy.keys["runtime"])
+    decimals_are_text = is_same_language and legacy.takes_decimals_as_text
     for function, partner in outermost:
-        yield _operation(function, partner, draft, is_same_language=is_same_language, is_php=is_php)
+        yield _operation(function, partner, draft, decimals_are_text)
     called = {function.label for function, _ in outermost}
     for function, partner in pairs:
         if not isinstance(partner, Function):
@@ -74,10 +77,7 @@ def call_operations(
         for ending, arguments in other_calls(function, partner, is_outermost=function.label in called):
             # The port's parameters would bring back the keys that are left out.
             old, new = replace(function, parameters=arguments), replace(partner, parameters=[])
-            operation = _operation(old, new, draft, is_same_language=is_same_language, is_php=is_php)
-            operation.name += f"_{ending}"
-            operation.longer_names = [f"{name}_{ending}" for name in operation.longer_names]
-            yield operation
+            yield _operation(old, new, draft, decimals_are_text).with_ending(ending)
 
 
 def _outermost(pairs: list[_Pair]) -> list[_Pair]:
@@ -85,9 +85,8 @@ def _outermost(pairs: list[_Pair]) -> list[_Pair]:
     # One that takes nothing is a demonstration or a self-test, and says little about those that it calls.
     inner = {label for function, _ in pairs if function.parameters for label in function.calls}
     kept = [pair for pair in pairs if pair[0].label not in inner] or list(pairs)
-    tested = {
-        label for function, _ in kept for label in (function.label, *(function.calls if function.parameters else ()))
-    }
+    tested = {function.label for function, _ in kept}
+    tested.update(label for function, _ in kept if function.parameters for label in function.calls)
     for pair in pairs:
         if pair[0].label not in tested:
             kept.append(pair)
@@ -102,7 +101,7 @@ def _longer_names(function: Function) -> list[str]:
 
 
 def _operation(
-    function: Function, partner: Function | Route | None, draft: Draft, *, is_same_language: bool, is_php: bool
+    function: Function, partner: Function | Route | None, draft: Draft, decimals_are_text: bool
 ) -> Operation:
     operation = Operation(snake(function.name) or "call", {"legacy": {"call": function.reference}})
     operation.longer_names = _longer_names(function)
@@ -113,31 +112,36 @@ def _operation(
             operation.guess(f"{partner.name} is taken for the port of {function.name}.", "modern", "call")
         for old, new in zip(function.parameters, partner.parameters, strict=False):
             takes_none = old.nullable
-            join(old, new, is_php=is_php and is_same_language)
+            join(old, new, decimals_are_text=decimals_are_text)
             old.nullable |= takes_none  # What the old code provides for, the port's hint does not rule out.
     named: dict[str, Shape] = {}
     for parameter in function.parameters:
         named[identifier(parameter.name, named)] = parameter
     if isinstance(partner, Route):
-        mapping = Mapping(
-            [slot for name, each in named.items() for slot in slots_of(name, each, name)], request_slots(partner)
-        )
-        for link in mapping.links:
-            join(link.source.shape, link.target.shape, is_php=False)
-        bind_request(operation.table("modern"), partner, mapping)
+        sources = [slot for name, each in named.items() for slot in slots_of(name, each, name)]
         draft.tables["modern"] |= partner.server
-        if needed := [slot.name for slot in mapping.unfilled if not slot.shape.is_optional]:
+        if needed := bind_route_of_port(operation, partner, sources):
             operation.lacks(f"No parameter was found for the port's {listed(needed)}.", "modern")
         if len(partner.result.fields) == 1 and not function.result.fields:
             operation.table("modern")["result"] = f"result[{next(iter(partner.result.fields))!r}]"
     inputs.update({name: schema_of(parameter) for name, parameter in named.items()})
     if (arguments := [as_passed(name, each) for name, each in named.items()]) != list(named):
         operation.table("legacy")["args"] = arguments
-        operation.table("modern").update({"args": arguments} if isinstance(partner, Function) else {})
+        if isinstance(partner, Function):
+            operation.table("modern")["args"] = arguments
     doubt_narrowed(operation, named.values())
     if inputs:
         operation.guess(INPUTS_ARE_GUESSED, "inputs")
     return operation
+
+
+def bind_route_of_port(operation: Operation, route: Route, sources: list[Slot]) -> list[str]:
+    """Sends the legacy side's inputs to the port's route. Gives the names of what that needs and does not get."""
+    mapping = Mapping(sources, request_slots(route))
+    for link in mapping.links:
+        join(link.source.shape, link.target.shape)
+    bind_request(operation.table("modern"), route, mapping)
+    return [slot.name for slot in mapping.unfilled if not slot.shape.is_optional]
 
 
 def doubt_narrowed(operation: Operation, inputs: Iterable[Shape]) -> None:
@@ -146,7 +150,7 @@ def doubt_narrowed(operation: Operation, inputs: Iterable[Shape]) -> None:
         operation.doubts(f"{listed(narrowed)}: only the values that the port declares are tried.", "inputs")
 
 
-def join(old: Shape, new: Shape, *, is_php: bool) -> None:
+def join(old: Shape, new: Shape, *, decimals_are_text: bool = False) -> None:
     """Adds what the port says of a parameter's type. The values to try stay the legacy side's."""
     was_a_number = old.kind in NUMBERS
     own_limits = {part: set(part.limits) for part in old.walk()}
@@ -158,8 +162,8 @@ def join(old: Shape, new: Shape, *, is_php: bool) -> None:
         if added - {"enum", "places"}:
             part.used_as(NARROWED)
     old.settle()
-    if is_php and was_a_number and old.declared == "string":
-        old.declared = "decimal"  # PHP gets one as a string.
+    if decimals_are_text and was_a_number and old.declared == "string":
+        old.declared = "decimal"
     if new.declared and not new.nullable:
         old.nullable = False
     elif new.nullable and "truth" in old.uses:

@@ -12,6 +12,7 @@ from modernize.languages.interfaces.shapes import DEEPEST, NARROWED, NUMBERS, Sh
 _TRUE_CODES = {"Y": "N", "T": "F", "1": "0", "YES": "NO", "TRUE": "FALSE", "J": "N"}
 _SMALL_UNITS = {"cents", "pence", "pennies"}
 _LONG = 90
+"""A longer dict gets a line for each entry, since with its key in front it would not fit the manifest's width."""
 
 
 @dataclass(eq=False)
@@ -26,6 +27,8 @@ class Slot:
 
 @dataclass
 class Link:
+    """A field that there is, and the wanted one that it is taken for."""
+
     source: Slot
     target: Slot
     is_by_name: bool
@@ -41,7 +44,9 @@ def _children(shape: Shape) -> dict[str | int, Shape]:
 def slots_of(expression: str, shape: Shape, name: str, group: str = "", depth: int = DEEPEST) -> Iterator[Slot]:
     """The shape itself comes first."""
     yield Slot(expression, shape, name, group)
-    for key, part in _children(shape).items() if depth else ():
+    if not depth:
+        return
+    for key, part in _children(shape).items():
         inner = key if isinstance(key, str) else part.name
         yield from slots_of(member_of(expression, key), part, inner, name, depth - 1)
 
@@ -83,7 +88,10 @@ def _same_sort(source: Slot, target: Slot) -> bool:
 
 
 class Mapping:
-    """`targets` are what is wanted, and `sources` what there is. Both come from `slots_of`."""
+    """Which field of one interface stands for which of another.
+
+    `targets` are what is wanted, and `sources` what there is. Both come from `slots_of`.
+    """
 
     def __init__(
         self, sources: Sequence[Slot], targets: Sequence[Slot], depth: int = 0, *, of_results: bool = False
@@ -102,11 +110,8 @@ class Mapping:
         for link in self.links:
             old, new = link.source.shape, link.target.shape
             if old.kind == new.kind == "array" and old.items and new.items and depth < DEEPEST:
-                inner = (
-                    list(slots_of(self.variable, old.items, "item")),
-                    list(slots_of(self.variable, new.items, "item")),
-                )
-                link.items = Mapping(*inner, depth + 1, of_results=of_results)
+                own, ported = (list(slots_of(self.variable, each, "item")) for each in (old.items, new.items))
+                link.items = Mapping(own, ported, depth + 1, of_results=of_results)
         linked = {link.source.expression for link in self.links}
         self.unused = [slot for slot in leaves if not any(_is_within(slot.expression, each) for each in linked)]
         self.unfilled = [slot for slot in wanted if not self._link_to(slot.shape)]
@@ -121,6 +126,7 @@ class Mapping:
         bare = "_".join(parts[1:]) if parts[1:] and parts[0] in self._prefixes else source.name
         spellings = (source.name, target.name), (bare, target.name), (bare, f"{target.group}_{target.name}")
         best = max(likeness(*pair) for pair in (*spellings, (f"{source.group}_{bare}", target.name)))
+        # The group and the exact spelling only settle a tie.
         return best and best + 0.1 * likeness(source.group, target.group) + 0.05 * (source.name == target.name)
 
     def _link_by_order(self, leaves: list[Slot], wanted: list[Slot]) -> None:
@@ -142,7 +148,8 @@ class Mapping:
     def every(self) -> "Iterator[Mapping]":
         yield self
         for link in self.links:
-            yield from link.items.every() if link.items else ()
+            if link.items:
+                yield from link.items.every()
 
     def by_order(self) -> list[str]:
         links = (link for mapping in self.every() for link in mapping.links if not link.is_by_name)
@@ -176,11 +183,9 @@ class Mapping:
             if item == (self.variable, self.variable) and not link.items.unused:
                 return old, new
             # A table has all its entries, and a list only those in use.
-            tests = [f" if any([{', '.join(leaves)}])" for leaves in zip(*link.items._tested(), strict=True)] or [
-                "",
-                "",
-            ]
-            return _each(item[0], self.variable, old, tests[0]), _each(item[1], self.variable, new, tests[1])
+            tests = [f" if any([{', '.join(leaves)}])" for leaves in zip(*link.items._tested(), strict=True)]
+            old_test, new_test = tests or ("", "")
+            return _each(item[0], self.variable, old, old_test), _each(item[1], self.variable, new, new_test)
         parts = {key: self.results(part) for key, part in _children(target).items()}
         old_whole = self._whole(target, {key: pair and pair[0] for key, pair in parts.items()}, is_subset_enough=False)
         if old_whole is None:
@@ -194,19 +199,22 @@ class Mapping:
 
     def _whole(self, target: Shape, parts: dict[str | int, str | None], *, is_subset_enough: bool) -> str | None:
         given = {key: part for key, part in parts.items() if part}
-        for slot in self._sources.values() if given else ():
+        if not given:
+            return None
+        for slot in self._sources.values():
             own = _children(slot.shape)
             is_mirror = all(part == member_of(slot.expression, key) for key, part in given.items())
             if is_mirror and (is_subset_enough or own.keys() == given.keys()):
                 return slot.expression
-        return display(given) if given else None
+        return display(given)
 
 
 def _is_within(expression: str, outer: str) -> bool:
     return expression == outer or expression.startswith((f"{outer}.", f"{outer}["))
 
 
-def display(parts: dict[str | int, str]) -> str:
+def display(parts: dict[str, str] | dict[str | int, str]) -> str:
+    """The expression for a dict of these parts, or for a list if they go by number."""
     if all(isinstance(key, int) for key in parts):
         return f"[{', '.join(parts.values())}]"
     entries = [f"{key!r}: {part}" for key, part in parts.items()]
@@ -255,11 +263,15 @@ def _narrow(source: Shape, target: Shape) -> None:
                 held = [each for each in limit if type(each) is int and picture.minimum <= each <= picture.maximum]
             else:
                 held = [each for each in limit if isinstance(each, str) and len(each) <= picture.size]
-            limits |= {key: held} if held else {}
-        elif not picture.is_numeric and (key == "pattern" or (key.endswith("Length") and 0 < limit <= picture.size)):
-            limits |= {} if (key, limit) == ("maxLength", picture.size) else {key: limit}
+            if held:
+                limits[key] = held
+        elif picture.is_numeric or (key, limit) == ("maxLength", picture.size):
+            continue
+        elif key == "pattern" or (key.endswith("Length") and 0 < limit <= picture.size):
+            limits[key] = limit
     source.limits |= limits
-    source.uses |= {NARROWED} if limits else set()
+    if limits:
+        source.used_as(NARROWED)
 
 
 def _comparable(link: Link) -> tuple[str, str]:
@@ -272,4 +284,6 @@ def _comparable(link: Link) -> tuple[str, str]:
         return old, f"(int({new}[:4] + {new}[5:7] + {new}[8:10]) if {new} else 0)"
     if _places(source) > 0 and _SMALL_UNITS & set(words(link.target.name)):
         old = f"{old} * 100"
-    return old, f"({new} or {0 if source.kind in NUMBERS else repr('')})" if target.nullable else new
+    if target.nullable:
+        new = f"({new} or 0)" if source.kind in NUMBERS else f"({new} or '')"
+    return old, new

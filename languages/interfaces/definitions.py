@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 Node = TypeVar("Node", covariant=True)
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -13,6 +13,8 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 @dataclass(frozen=True, eq=False)
 class Defined(Generic[Node]):
+    """A function, a class or a value, and where it stands."""
+
     file: str
     name: str
     node: Node
@@ -39,9 +41,19 @@ def _statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 class Definitions:
-    def __init__(self, modules: Mapping[str, ast.Module], *, is_php: bool = False) -> None:
+    """What a side defines. Its habits are Python's, and a language with others has a subclass."""
+
+    constructor: ClassVar[str] = "__init__"
+    member_separator: ClassVar[str] = "."
+    passes_self: ClassVar[bool] = True
+    """A method's first parameter is its object."""
+    calls_texts: ClassVar[bool] = False
+    """A text can be called, as the function of that name."""
+    makes_arrays_on_storing: ClassVar[bool] = False
+    """A variable that was never set becomes an array when something is stored in it."""
+
+    def __init__(self, modules: Mapping[str, ast.Module]) -> None:
         self.modules = modules
-        self.is_php = is_php
         self.functions: list[Defined[FunctionNode]] = []
         self.classes: list[Defined[ast.ClassDef]] = []
         self.module_names = {part for file in modules for part in PurePosixPath(file).with_suffix("").parts}
@@ -52,7 +64,8 @@ class Definitions:
             self._read(file, module.body, "")
 
     def _folded(self, name: str) -> str:
-        return name.rpartition("\\")[2].lower() if self.is_php else name
+        """What all the spellings of one name have in common."""
+        return name
 
     def _read(self, file: str, body: list[ast.stmt], owner: str) -> None:
         for node in _statements(body):
@@ -96,5 +109,6 @@ class Definitions:
         return next((self._nearest(self._functions[key], file) for key in keys if key in self._functions), None)
 
     def reference(self, function: Defined[FunctionNode]) -> str:
-        joiner = "::" if self.is_php else "."
-        return f"{function.file}:{function.owner}{joiner * bool(function.owner)}{function.name}"
+        if function.owner:
+            return f"{function.file}:{function.owner}{self.member_separator}{function.name}"
+        return f"{function.file}:{function.name}"

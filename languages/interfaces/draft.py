@@ -1,13 +1,14 @@
 """A manifest in the making, with what was guessed, and its text."""
 
+import itertools
 import json
 import re
 import textwrap
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from modernize.formats.manifest import Manifest
 
@@ -15,12 +16,15 @@ Table: TypeAlias = dict[str, Any]
 Keys: TypeAlias = tuple[str, ...]
 
 _WIDTH = 116
+"""A line of the manifest then fits an editor of 120 columns."""
 _TABLES_OF_TABLES = ("operations", "workflows")
 _SECTIONS_OF_AN_OPERATION = ("inputs", "files", "stubs")
 
 
 @dataclass(frozen=True)
 class Guess:
+    """A remark on something that was guessed, which becomes a comment in the manifest."""
+
     keys: Keys
     """Where its comment goes. Empty for one about the whole bundle."""
     text: str
@@ -37,6 +41,8 @@ class Guess:
 
 @dataclass
 class Operation:
+    """An operation's table in the making, with the guesses that went into it."""
+
     name: str
     keys: Table = field(default_factory=dict)
     guesses: list[Guess] = field(default_factory=list)
@@ -48,6 +54,12 @@ class Operation:
         for key in keys:
             table = table.setdefault(key, {})
         return table
+
+    def with_ending(self, ending: str) -> Self:
+        """Renames it, as a variant of the operation that has its present name."""
+        self.name += f"_{ending}"
+        self.longer_names = [f"{name}_{ending}" for name in self.longer_names]
+        return self
 
     def guess(self, text: str, *keys: str) -> None:
         self.guesses.append(Guess(keys, text))
@@ -61,6 +73,8 @@ class Operation:
 
 @dataclass
 class Draft:
+    """A manifest in the making."""
+
     tables: Table
     guesses: list[Guess] = field(default_factory=list)
     obstacles: dict[str, str] = field(default_factory=dict)
@@ -108,11 +122,13 @@ class Draft:
         return Manifest.model_validate(tomllib.loads(self.text(), parse_float=Decimal))
 
     def text(self) -> str:
-        return "\n".join(_Writer([*self.guesses, *self._remarks_on_the_gate()]).document(self.tables)) + "\n"
+        return "\n".join(_TomlWriter([*self.guesses, *self._remarks_on_the_gate()]).document(self.tables)) + "\n"
 
 
-def unused(name: str, taken: Any) -> str:
-    return next(each for n in range(1, len(taken) + 2) if (each := name if n == 1 else f"{name}_{n}") not in taken)
+def unused(name: str, taken: Container[str]) -> str:
+    """The name itself, or else the first of `name_2`, `name_3` and so on that is free."""
+    numbered = (f"{name}_{number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if each not in taken)
 
 
 def _without_empty_tables(keys: Table) -> Table:
@@ -145,9 +161,8 @@ def _inline(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
     if isinstance(value, str):
-        return (
-            f"'{value}'" if re.search(r'["\\]', value) and "'" not in value and value.isprintable() else _quoted(value)
-        )
+        reads_better_raw = re.search(r'["\\]', value) and "'" not in value and value.isprintable()
+        return f"'{value}'" if reads_better_raw else _quoted(value)
     if isinstance(value, bool):
         return str(value).lower()
     return format(value, "f") if isinstance(value, Decimal) else str(value)
@@ -162,7 +177,9 @@ def _spread(value: Any) -> str:
     return _inline(value)
 
 
-class _Writer:
+class _TomlWriter:
+    """Lays a draft out as TOML, with each guess as a comment above the key that it is about."""
+
     def __init__(self, guesses: list[Guess]) -> None:
         self._unwritten = list(dict.fromkeys(guesses))
 
@@ -170,10 +187,8 @@ class _Writer:
         for guess in list(self._unwritten):
             if guess.keys == keys or (also_below and guess.keys[: len(keys)] == keys):
                 self._unwritten.remove(guess)
-                text = "".join(
-                    each if each.isprintable() else " "
-                    for each in f"{'TODO' if guess.is_gap else 'GUESS'}: {guess.text}"
-                )
+                text = "TODO: " if guess.is_gap else "GUESS: "
+                text += "".join(each if each.isprintable() else " " for each in guess.text)
                 yield from textwrap.wrap(text, _WIDTH, initial_indent="# ", subsequent_indent="#   ")
 
     def document(self, tables: Table) -> Iterator[str]:
@@ -194,11 +209,9 @@ class _Writer:
         short = next((n for n, (name, each) in enumerate(inputs) if not _fits(name, each)), len(inputs))
         if short:
             yield from self._section((*keys, "inputs"), dict(inputs[:short]))
-        for section, entries in (
-            ("inputs", inputs[short:]),
-            *((k, table.get(k, {}).items()) for k in ("files", "stubs")),
-        ):
-            for name, inner in entries:
+        sections = {**table, "inputs": dict(inputs[short:])}
+        for section in _SECTIONS_OF_AN_OPERATION:
+            for name, inner in sections.get(section, {}).items():
                 yield from self._section((*keys, section, name), inner)
         yield from self._comments(keys, also_below=True)
 

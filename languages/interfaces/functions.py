@@ -53,8 +53,8 @@ def result_of(function: Defined[FunctionNode], code: Definitions, returned: Shap
 def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: list[Shape]) -> str:
     decorators = set(map(last_name, function.node.decorator_list))
     if function.owner and not decorators & {"staticmethod", "classmethod"}:
-        start = code.method(function.owner, "__construct" if code.is_php else "__init__", function.file)
-        needed = start and len(start.node.args.args) - len(start.node.args.defaults) - (not code.is_php)
+        start = code.method(function.owner, code.constructor, function.file)
+        needed = start and len(start.node.args.args) - len(start.node.args.defaults) - code.passes_self
         if needed:
             return "its class takes arguments"
     if None in function.node.args.kw_defaults:
@@ -66,38 +66,39 @@ def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: li
 
 
 def functions_of(code: Definitions) -> list[Function]:
-    found = []
-    for function in code.functions[:MOST_FUNCTIONS]:
-        usage, parameters = Usage(code), parameters_of(function, code)
-        decorators = set(map(last_name, function.node.decorator_list))
-        is_bound = bool(function.owner) and not code.is_php and "staticmethod" not in decorators
-        if is_bound and parameters:
-            parameters[0] = Shape(declared="object", class_name=function.owner)
-        returned, starred = Shape(), function.node.args.vararg
-        rest = new_input(starred.arg if starred else "")
-        with suppress(RecursionError):
-            returned = usage.run_function(function, parameters, {rest.name: rest} if starred else {})
-        extra = rest.settle().items
-        parameters = [each.settle() for each in parameters[is_bound:]]
-        reference = code.reference(function)
-        is_interactive = not parameters and usage.surroundings.stdin.is_read
-        needs_instance = is_bound and "classmethod" not in decorators
-        found.append(
-            Function(
-                reference.replace(f":{function.owner}.", f":{function.owner}().") if needs_instance else reference,
-                function.file,
-                function.name.rpartition("\\")[2],
-                parameters,
-                result_of(function, code, returned),
-                {each.replace("().", ".") for each in usage.reached - {reference}},
-                function.name.startswith("_") or bool(decorators & {"private", "property"}),
-                "it only reads standard input" if is_interactive else _obstacle(function, code, parameters),
-                function.owner.rpartition("\\")[2],
-                replace(extra, name=rest.name)
-                if extra and extra.kind and not _obstacle(function, code, [extra])
-                else None,
-            )
-        )
+    return [_described(function, code) for function in code.functions[:MOST_FUNCTIONS]]
+
+
+def _described(function: Defined[FunctionNode], code: Definitions) -> Function:
+    usage, parameters = Usage(code), parameters_of(function, code)
+    decorators = set(map(last_name, function.node.decorator_list))
+    is_bound = bool(function.owner) and code.passes_self and "staticmethod" not in decorators
+    if is_bound and parameters:
+        parameters[0] = Shape(declared="object", class_name=function.owner)
+    returned, starred = Shape(), function.node.args.vararg
+    rest = new_input(starred.arg if starred else "")
+    with suppress(RecursionError):
+        returned = usage.run_function(function, parameters, {rest.name: rest} if starred else {})
+    extra = rest.settle().items
+    parameters = [each.settle() for each in parameters[is_bound:]]
+    reference = code.reference(function)
+    found = Function(
+        reference,
+        function.file,
+        function.name.rpartition("\\")[2],
+        parameters,
+        result_of(function, code, returned),
+        calls={each.replace("().", ".") for each in usage.reached - {reference}},
+        is_private=function.name.startswith("_") or bool(decorators & {"private", "property"}),
+        obstacle=_obstacle(function, code, parameters),
+        owner=function.owner.rpartition("\\")[2],
+    )
+    if is_bound and "classmethod" not in decorators:
+        found.reference = reference.replace(f":{function.owner}.", f":{function.owner}().")
+    if not parameters and usage.surroundings.stdin.is_read:
+        found.obstacle = "it only reads standard input"
+    if extra and extra.kind and not _obstacle(function, code, [extra]):
+        found.rest = replace(extra, name=rest.name)
     return found
 
 

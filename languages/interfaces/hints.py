@@ -43,8 +43,10 @@ def hinted(node: ast.expr | None, code: Definitions, file: str, depth: int = DEE
     name = last_name(node.value if isinstance(node, ast.Subscript) else node)
     index = node.slice if isinstance(node, ast.Subscript) else None
     parts = index.elts if isinstance(index, ast.Tuple) else [index] if index else []
-    if name in ("Optional", "Union") and parts:
-        return _either([*parts, *[ast.Constant(None)] * (name == "Optional")], code, file, depth)
+    if name == "Optional" and parts:
+        return _either([*parts, ast.Constant(None)], code, file, depth)
+    if name == "Union" and parts:
+        return _either(parts, code, file, depth)
     if name in ("Annotated", "Required", "NotRequired", "Final") and parts:
         return limited(inner(parts[0]), *parts[1:])
     if name == "Literal":

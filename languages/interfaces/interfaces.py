@@ -38,7 +38,7 @@ class Stream:
 
 @dataclass
 class Option:
-    """Of a command line. `flag` is empty for an operand."""
+    """An option or an operand of a command line. `flag` is empty for an operand."""
 
     flag: str
     value: Shape
@@ -47,7 +47,9 @@ class Option:
 
 
 @dataclass
-class Request:
+class RequestInputs:
+    """What a page reads from an HTTP request."""
+
     query: Shape = field(default_factory=new_input)
     form: Shape = field(default_factory=new_input)
     json: Shape | None = None
@@ -58,6 +60,8 @@ class Request:
 
 @dataclass
 class Script:
+    """A file that runs as a program, and what it reads."""
+
     file: str
     options: list[Option] = field(default_factory=list)
     operands: Shape = field(default_factory=new_input)
@@ -72,6 +76,8 @@ class Script:
 
 @dataclass
 class Function:
+    """A function or a method, and what it takes and gives."""
+
     reference: str
     """As `call` names it."""
     file: str
@@ -96,6 +102,8 @@ class Function:
 
 @dataclass
 class Route:
+    """A request that a side answers."""
+
     method: str
     path: str
     """With `{name}` for each parameter."""
@@ -103,7 +111,7 @@ class Route:
     server: Table
     """`app`, `docroot` or `serve`."""
     parameters: dict[str, Shape] = field(default_factory=dict)
-    request: Request = field(default_factory=Request)
+    request: RequestInputs = field(default_factory=RequestInputs)
     result: Shape = field(default_factory=Shape)
     calls: set[str] | None = None
     """The references of the functions that it can reach, if that is known."""
@@ -111,6 +119,8 @@ class Route:
 
 @dataclass
 class View:
+    """A template of a framework, and the variables that it reads."""
+
     name: str
     file: str
     variables: Shape
@@ -119,6 +129,8 @@ class View:
 
 @dataclass
 class Interfaces:
+    """All that was found of how one side can be run."""
+
     keys: Table
     """The side's table in the manifest."""
     text: str = ""
@@ -132,6 +144,8 @@ class Interfaces:
     guesses: list[str] = field(default_factory=list)
     obstacles: dict[str, str] = field(default_factory=dict)
     """Why a file or a function can have no operation."""
+    takes_decimals_as_text: bool = False
+    """Its functions are given a decimal number as a string."""
     own_operations: "Callable[[Draft, Interfaces | None], Iterator[Operation]] | None" = None
     """For a language whose inputs are not told by their use: gives its operations, paired with those of a port."""
 

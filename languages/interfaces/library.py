@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
-from modernize.languages.interfaces.shapes import NUMBERS, Shape, kind_of
+from modernize.languages.interfaces.shapes import NUMBERS, Kind, Shape, kind_of
 
 
 @dataclass
-class Call:
+class LibraryCall:
+    """A call, with the shapes of its arguments. `apply` runs an argument that is a callback."""
+
     name: str
     """A method's has a dot in front, and its receiver is the first argument."""
     arguments: list[Shape]
@@ -61,10 +63,13 @@ _SIMPLE = _table(
     (".isEmpty", "list+result set", "boolean"),
     (".count", "sized+result set", "integer"),
 )
+_KINDS: dict[str, Kind] = {"string": "string", "integer": "integer", "boolean": "boolean"}
 _WITH_ITEMS = {"sum": "number", "array_sum": "number", "any": "truth", "all": "truth"}
 _ONE_ITEM = {".pop", ".first", ".last", "array_shift", "array_pop", "reset", "end", "current", "next"}
+_OF_A_RESULT_SET = {".first", ".last", ".filter", ".reject", ".sortBy", ".groupBy", ".map", ".each"}
 _MATCHERS = {"preg_match", "ereg", "eregi", "match", "search", "fullmatch"}
 _LONGEST_OUTLINE = 2000
+"""Enough for an SQL statement. Without a limit, a text that is joined to itself would double each time."""
 _FORMAT_CODE = re.compile(r"%(?:\(\w+\))?[-+ #0']*(\*|\d*)(?:\.\d+)?([a-zA-Z%])")
 
 
@@ -130,9 +135,7 @@ def operate(sign: ast.AST, left: Shape, right: Shape) -> Shape:
         if right.constant == 0 and isinstance(sign, ast.Lt | ast.LtE | ast.GtE):
             left.used_as("below zero")
     elif isinstance(sign, ast.Mod) and isinstance(left.constant, str):
-        return _formatted(
-            left.constant, list(right.positions.values()) if not right.is_input and right.positions else [right]
-        )
+        return _formatted(left.constant, right.spread())
     elif not (isinstance(sign, ast.Add | ast.Mult) and {left.kind, right.kind} & {"string", "array"}):
         return _arithmetic(left, right)
     elif isinstance(sign, ast.Add):
@@ -146,7 +149,9 @@ def operate(sign: ast.AST, left: Shape, right: Shape) -> Shape:
 def _arithmetic(left: Shape, right: Shape) -> Shape:
     kinds = {left.declared, right.declared}
     for each in (left, right):
-        each.used_as("number", *["with float"] * ("number" in kinds))
+        each.used_as("number")
+        if "number" in kinds:
+            each.used_as("with float")
     if right.constant == 0:
         return left
     return Shape(declared=next((kind for kind in ("decimal", "number") if kind in kinds), "integer"))
@@ -160,13 +165,13 @@ def _pairs(*parts: Shape) -> Shape:
     return _made_list(Shape(positions=dict(enumerate(parts))))
 
 
-def _note_pattern(call: Call) -> None:
+def _note_pattern(call: LibraryCall) -> None:
     pattern, subject = call.argument(0).constant, call.argument(1)
     if isinstance(pattern, str) and call.name.lstrip(".") in _MATCHERS:
         subject.patterns.append(pattern[1 : pattern.rfind(pattern[:1])] if call.name == "preg_match" else pattern)
 
 
-def call_library(call: Call) -> Shape:
+def call_library(call: LibraryCall) -> Shape:
     first = call.argument(0)
     _note_pattern(call)
     if call.name in _SIMPLE:
@@ -177,16 +182,14 @@ def call_library(call: Call) -> Shape:
             return Shape(declared="array", items=Shape(declared="integer"), counter=first)
         if result in ("integers", "strings"):
             return _made_list(Shape(declared="integer" if result == "integers" else "string"))
-        return (
-            first
-            if result == "same"
-            else Shape(declared=kind_of({"string": "", "integer": 0, "boolean": True}.get(result)))
-        )
+        return first if result == "same" else Shape(declared=_KINDS.get(result, ""))
     if call.name in _WITH_ITEMS:
         element_of(first).used_as(_WITH_ITEMS[call.name])
         return Shape(declared="integer")
+    if call.name in _OF_A_RESULT_SET:
+        first.used_as("result set")
     if call.name in _ONE_ITEM:
-        return first.used_as(*["result set"] * (call.name in (".first", ".last"))).item()
+        return first.item()
     if shape := _of_text(call) or _of_collections(call) or _with_callback(call):
         return shape
     if call.name.startswith("."):
@@ -194,7 +197,7 @@ def call_library(call: Call) -> Shape:
     return Shape()
 
 
-def _of_text(call: Call) -> Shape | None:
+def _of_text(call: LibraryCall) -> Shape | None:
     first, second = call.argument(0), call.argument(1)
     match call.name:
         case "len" | "strlen" | "mb_strlen":
@@ -226,13 +229,15 @@ def _of_text(call: Call) -> Shape | None:
     return None
 
 
-def _of_collections(call: Call) -> Shape | None:
+def _of_collections(call: LibraryCall) -> Shape | None:
     first, second = call.argument(0), call.argument(1)
     match call.name:
         case ".get" | ".setdefault":
             if not first.is_input and not first.items and call.name == ".setdefault":
                 first.items = call.argument(2)
-            found = subscript(first.used_as(*["map"] * (first.is_input and not second.is_constant)), second)
+            if first.is_input and not second.is_constant:
+                first.used_as("map")
+            found = subscript(first, second)
             second.used_as("looked for")
             found.peers += call.arguments[2:3]
             found.has_fallback |= len(call.arguments) > 2
@@ -261,19 +266,19 @@ def _of_collections(call: Call) -> Shape | None:
             first.used_as("list").items = first.items or (None if first.is_input else added)
             return Shape()
         case ".extract" | "array_column" if isinstance(second.constant, str):
-            return _made_list(first.used_as(*["result set"] * (call.name == ".extract")).item().field(second.constant))
+            if call.name == ".extract":
+                first.used_as("result set")
+            return _made_list(first.item().field(second.constant))
         case "cmp" | "min" | "max" if len(call.arguments) > 1:
             for each in call.arguments:
                 each.used_as("ordered").peers += [other for other in call.arguments if other is not each]
-            return (
-                first
-                if first.is_input and call.name != "cmp"
-                else Shape(declared=first.kind if first.kind in NUMBERS else "")
-            )
+            if first.is_input and call.name != "cmp":
+                return first
+            return Shape(declared=first.kind if first.kind in NUMBERS else "")
     return None
 
 
-def _with_callback(call: Call) -> Shape | None:
+def _with_callback(call: LibraryCall) -> Shape | None:
     first, second = call.argument(0), call.argument(1)
     match call.name:
         case "sorted" | ".sort" | "usort" | "uasort" | "min" | "max" | "groupby":
@@ -293,6 +298,8 @@ def _with_callback(call: Call) -> Shape | None:
         case "array_reduce":
             return call.apply(second, [call.argument(2), element_of(first)])
         case "array_filter" | ".filter" | ".reject" | ".sortBy" | ".groupBy" | ".map" | ".each":
-            made = call.apply(second, [element_of(first.used_as(*["result set"] * call.name.startswith(".")))])
-            return _made_list(made if call.name == ".map" else first) if call.name in (".map", ".groupBy") else first
+            made = call.apply(second, [element_of(first)])
+            if call.name == ".map":
+                return _made_list(made)
+            return _made_list(first) if call.name == ".groupBy" else first
     return None

@@ -23,21 +23,17 @@ _WEAK_WORDS = _STORAGE_PREFIXES | {
     *("get", "calc", "calculate", "compute", "do", "rec", "record", "data", "area", "file", "program", "input"),
 }
 _WEAK = 0.25
+"""The weight of a word that many names have. It can settle a tie, but makes no two names alike by itself."""
 _SYNONYMS = {"no": "number", "nbr": "number", "nr": "number", "kg": "kilos", "rc": "code", "msg": "message"}
 _RESERVED = {
-    "previous",
-    "result",
-    "args",
-    "trace",
-    "loop",
-    "self",
-    "true",
-    "false",
-    "none",
-    "null",
+    *("previous", "result", "args", "trace", "loop", "self", "true", "false", "none", "null"),
     *keyword.kwlist,
     *FUNCTIONS,
 }
+
+
+def any_of(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def words(name: str) -> list[str]:
@@ -55,7 +51,10 @@ def identifier(name: str, taken: Collection[str] = ()) -> str:
     if len(parts) > 1 and parts[0] in _STORAGE_PREFIXES and not parts[1].isdigit():
         parts = parts[1:]
     spelled = "_".join(parts) or "value"
-    spelled = f"value_{spelled}" if spelled[0].isdigit() else f"{spelled}_value" if spelled in _RESERVED else spelled
+    if spelled[0].isdigit():
+        spelled = f"value_{spelled}"
+    elif spelled in _RESERVED:
+        spelled += "_value"
     return unused(spelled, taken)
 
 

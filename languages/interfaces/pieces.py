@@ -24,6 +24,8 @@ class Mention(NamedTuple):
 
 @dataclass(eq=False)
 class Piece:
+    """A function, a class, a program or the rest of a file, with the names that it uses."""
+
     file: str
     kind: Kind
     name: str = ""

@@ -8,14 +8,16 @@ from modernize.languages.interfaces.shapes import Shape
 
 def request_parts(route: Route) -> dict[str, Shape]:
     request = route.request
-    parts = {"query": request.query, "form": request.form}
-    return {"json": request.json} | {"query": request.query} if request.json else parts
+    if request.json:
+        return {"json": request.json, "query": request.query}
+    return {"query": request.query, "form": request.form}
 
 
 def request_slots(route: Route) -> list[Slot]:
     slots = [Slot(name, shape, name) for name, shape in route.parameters.items()]
     for key, shape in request_parts(route).items():
-        slots += slots_of(key, shape, shape.name) if shape.fields or key == "json" else ()
+        if shape.fields or key == "json":
+            slots += slots_of(key, shape, shape.name)
     return slots
 
 

@@ -7,30 +7,29 @@ from decimal import Decimal
 from typing import Any
 
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.interfaces.names import identifier, member_of, singular, words
+from modernize.languages.interfaces.names import any_of, identifier, member_of, singular, words
 from modernize.languages.interfaces.shapes import DEEPEST, NUMBERS, Kind, Shape
 
 MOST_ITEMS = 6
+"""Enough for ties, order and a total, and few enough to keep each case quick."""
 MAP_KEYS = ("a", "b", "c")
 _LONGEST_TEXT = 20
+"""For a text whose length the code never tests. Longer ones show little more, and take longer to shrink."""
 _MOST_CHOICES = 40
+"""A longer `enum` is too much to read, and spreads the cases thin."""
 _DATES = {"minimum": "2020-01-01", "maximum": "2025-12-31"}
 
 
-def _any_of(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_MONEY = _any_of("amount price total balance cost fee salary income pence cents paid credit subtotal charge")
-_COUNTS = _any_of(
+_MONEY = any_of("amount price total balance cost fee salary income pence cents paid credit subtotal charge")
+_COUNTS = any_of(
     "id count qty quantity number num age year years month months days hours minutes seconds size weight index page "
     "n people guests score level percent pct rate limit hits width height length"
 )
-_SIGNED = _any_of("balance delta difference adjustment temperature")
-_LABELS = _any_of("name title label customer client user member author city country code key text word surname")
+_SIGNED = any_of("balance delta difference adjustment temperature")
+_LABELS = any_of("name title label customer client user member author city country code key text word surname")
 _PASSIVE_USES = {"text", "shown", "truth", "tested", "ordered", "sent", "key", "looked for"}
-_FLAGS = _any_of("is has can should use with allow enabled disabled active flag")
-_DAYS = _any_of("date day due dob created modified birthday today")
+_FLAGS = any_of("is has can should use with allow enabled disabled active flag")
+_DAYS = any_of("date day due dob created modified birthday today")
 _RANGES = {
     "age": (0, 120),
     "year": (1900, 2100),
@@ -53,7 +52,9 @@ def guessed_kind(shape: Shape) -> Kind:
         is_only_passed_on = uses <= _PASSIVE_USES and not any(shape.values) and not shape.pieces and not shape.limits
         if kind != "string" or not is_only_passed_on or shape.patterns:
             return kind
-        return "date" if parts[-1] in _DAYS else "integer" if "sent" in uses and parts[-1] in _COUNTS else kind
+        if parts[-1] in _DAYS:
+            return "date"
+        return "integer" if "sent" in uses and parts[-1] in _COUNTS else kind
     if uses - {"sent", "tested"} == {"truth"} or parts[0] in _FLAGS:
         return "boolean"
     if "sized" in shape.uses and singular(parts[-1]) != parts[-1]:
@@ -153,14 +154,15 @@ def _text(shape: Shape, is_text: bool) -> Table:
         return {"type": "string", **shape.limits}
     if any(texts) and not shape.uses & {"in part", "integer", "float", "number"} and not shape.pieces:
         is_closed = "key" in shape.uses and "looked for" not in shape.uses
-        return {"enum": [*texts[:_MOST_CHOICES], *["other"] * (not is_closed and "other" not in texts)]}
+        others = [] if is_closed or "other" in texts else ["other"]
+        return {"enum": [*texts[:_MOST_CHOICES], *others]}
     if shape.pieces or shape.uses & {"integer", "float", "decimal", "number"} or (is_text and "column" in shape.uses):
         return {"type": "string", "pattern": pattern_of(shape)}
-    fewest = {"minLength": 1} if "not empty" in shape.uses or "word" in shape.uses else {}
     if "word" in shape.uses:
         return {"type": "string", "pattern": "[A-Za-z0-9][A-Za-z0-9._]{0,11}"}
     lengths = _numbers(value for length in shape.lengths for value in length.values)
     longest = min(int(max([Decimal(_LONGEST_TEXT - 6), *lengths])) + 6, 200)
+    fewest = {"minLength": 1} if "not empty" in shape.uses else {}
     free = {"type": "string", **fewest, "maxLength": shape.limits.get("maxLength", longest)}
     patterns = [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)]
     return {"anyOf": [*patterns[:3], free]} if patterns else free

@@ -50,7 +50,8 @@ def script_operation(script: Script, partner: Script | None) -> Operation:
         elif not path and stream.is_read:
             operation.guess("It reads a file whose name could not be worked out. Declare it under `files`.")
     argv = [word for option in [*script.options, *_operands(script)] for word in _words(option, scope, paths)]
-    operation.keys |= {"argv": argv} if argv else {}
+    if argv:
+        operation.keys["argv"] = argv
     if script.stdin.document:
         operation.lacks("It reads JSON from standard input. Write a template for it.")
     elif script.stdin.is_read:
@@ -65,19 +66,19 @@ def operation_with_settings(script: Script, partner: Script | None) -> Operation
     numbers = {name: each for name, each in script.settings.items() if each.uses & {"integer", "float"}}
     if not numbers:
         return None
-    operation = script_operation(script, partner)
-    operation.name += "_with_env"
-    operation.longer_names = [f"{name}_with_env" for name in operation.longer_names]
+    operation = script_operation(script, partner).with_ending("with_env")
     scope = Scope(schemas=operation.table("inputs"))
     for name, shape in numbers.items():
-        operation.table("env")[name] = f"{{{{ {scope.add(shape.name, schema_of(shape, is_text=True))} }}}}"
+        operation.table("env")[name] = scope.printed(shape.name, schema_of(shape, is_text=True))
     return operation
 
 
 def _learn_columns(script: Script, partner: Script) -> None:
     """The port may take apart a column that the old code passes on."""
     own, others = ([each for each in (side.stdin, *side.files) if each.repeated] for side in (script, partner))
-    for old, new in zip(own, others, strict=True) if len(own) == len(others) else ():
+    if len(own) != len(others):
+        return
+    for old, new in zip(own, others, strict=True):
         mine, theirs = old.each_line().pieces, new.each_line().pieces
         columns = list((theirs.fields or theirs.positions).values()) if theirs else []
         if mine and theirs and mine.positions.keys() == theirs.positions.keys():
@@ -92,14 +93,11 @@ def _learn_columns(script: Script, partner: Script) -> None:
 def _operands(script: Script) -> list[Option]:
     operands = script.operands
     if operands.positions:
-        return [Option("", each.used_as("word")) for each in _renamed(named_positions(operands))]
+        named = named_positions(operands)
+        for name, shape in named.items():
+            shape.name = name.replace("column", "argument")
+        return [Option("", each.used_as("word")) for each in named.values()]
     return [Option("", operands.items.used_as("word"), is_list=True)] if operands.items else []
-
-
-def _renamed(shapes: dict[str, Shape]) -> list[Shape]:
-    for name, shape in shapes.items():
-        shape.name = name.replace("column", "argument")
-    return list(shapes.values())
 
 
 def _path_of(shape: Shape, paths: dict[Shape, str], stream: Stream | None = None) -> str | None:
@@ -123,10 +121,11 @@ def _words(option: Option, scope: Scope, paths: dict[Shape, str]) -> list[str]:
         schema = schema_of(value, is_text=True)
         if not flag.startswith("--") and schema.get("minimum", 0) < 0:
             schema["minimum"] = 0  # It would be taken for an option.
-        words = [
-            f"{{{{ {scope.add(value.name or 'argument', schema)} }}}}" for _ in range(1 + (option.is_list and not flag))
-        ]
-    return [f"{flag}={words[0]}"] if flag.startswith("--") else [flag, *words] if flag else words
+        count = 2 if option.is_list and not flag else 1
+        words = [scope.printed(value.name or "argument", schema) for _ in range(count)]
+    if flag.startswith("--"):
+        return [f"{flag}={words[0]}"]
+    return [flag, *words] if flag else words
 
 
 def _add_file(operation: Operation, path: str, stream: Stream, scope: Scope) -> None:
@@ -156,9 +155,6 @@ def _line(line: Shape, scope: Scope) -> str:
     pieces = line.pieces
     columns = pieces and (pieces.fields or (pieces.positions and named_positions(pieces)))
     if not columns:
-        return f"{{{{ {scope.add(line.name or 'line', schema_of(line.settle(), is_text=True))} }}}}\n"
-    names = [
-        scope.add(key, schema_of(each.used_as("column", "text").settle(), is_text=True))
-        for key, each in columns.items()
-    ]
-    return literal_text(line.separator).join(f"{{{{ {name} }}}}" for name in names) + "\n"
+        return scope.printed(line.name or "line", schema_of(line.settle(), is_text=True)) + "\n"
+    schemas = {key: schema_of(each.used_as("column", "text").settle(), is_text=True) for key, each in columns.items()}
+    return literal_text(line.separator).join(scope.printed(*each) for each in schemas.items()) + "\n"

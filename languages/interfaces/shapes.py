@@ -15,11 +15,15 @@ NO_VALUE: Any = object()
 NARROWED = "narrowed for the port"
 """The use of a value that has a bound which only the port declares."""
 DEEPEST = 8
+"""How far the parts of a shape are followed. A shape may hold itself, and real inputs are far shallower."""
 _LAST_POSITION = 200
+"""A larger index is taken for one into a list, since a tuple gets a field for every position before it."""
 
 
 @dataclass(eq=False)
 class Shape:
+    """What is known of one value, and of its parts."""
+
     name: str = ""
     declared: Kind = ""
     is_input: bool = False
@@ -87,9 +91,8 @@ class Shape:
 
     def position(self, index: int) -> "Shape":
         is_own = self.is_input and "pieces" in self.uses and index > 0
-        if abs(index) > _LAST_POSITION or (
-            index not in self.positions and (self.items or not self.is_input) and not is_own
-        ):
+        is_any_item = index not in self.positions and (self.items or not self.is_input) and not is_own
+        if is_any_item or abs(index) > _LAST_POSITION:
             return self.item()
         return self.positions.setdefault(index, self._part(""))
 
@@ -109,17 +112,23 @@ class Shape:
         if other.constant is None:
             self.nullable = True
         elif other.is_constant:
-            self.values += [other.constant] * (other.constant not in self.values)
+            if other.constant not in self.values:
+                self.values.append(other.constant)
         elif other is not self and self.is_input:
             self.peers.append(other)
+
+    def spread(self) -> "list[Shape]":
+        """The items of a tuple that the code makes, or else the value itself."""
+        return list(self.positions.values()) if self.positions and not self.is_input else [self]
 
     def parts(self) -> "list[Shape]":
         return [*self.fields.values(), *self.positions.values(), *filter(None, (self.items, self.pieces))]
 
     def walk(self, depth: int = DEEPEST) -> "Iterator[Shape]":
         yield self
-        for part in self.parts() if depth else ():
-            yield from part.walk(depth - 1)
+        if depth:
+            for part in self.parts():
+                yield from part.walk(depth - 1)
 
     def absorb(self, other: "Shape", *, with_values: bool = True, depth: int = DEEPEST) -> None:
         """Adds what is known of another use of the same value."""
@@ -160,8 +169,9 @@ class Shape:
                 self.uses.add("not empty")
             for each in positions.values():
                 self.item().absorb(each)
-        for part in self.parts() if depth else ():
-            part.settle(depth - 1)
+        if depth:
+            for part in self.parts():
+                part.settle(depth - 1)
         return self
 
     @property

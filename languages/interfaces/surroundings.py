@@ -1,7 +1,7 @@
 """What code reads from outside: its command line, its standard input, files and a request."""
 
-from modernize.languages.interfaces.interfaces import Option, Request, Stream, new_input
-from modernize.languages.interfaces.library import Call
+from modernize.languages.interfaces.interfaces import Option, RequestInputs, Stream, new_input
+from modernize.languages.interfaces.library import LibraryCall
 from modernize.languages.interfaces.names import snake
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.sql_tables import note_query
@@ -12,12 +12,14 @@ _SWITCHES = ("store_true", "store_false", "store_const", "count")
 
 
 class Surroundings:
+    """Answers for the world outside during one walk through the code, and notes what is read from it."""
+
     def __init__(self) -> None:
         self.options: list[Option] = []
         self.operands = new_input("arguments")
         self.stdin = Stream()
         self.files: list[Stream] = []
-        self.request = Request()
+        self.request = RequestInputs()
         self.reads_a_request = False
         self.settings: dict[str, Shape] = {}
         """The environment variables that are read."""
@@ -87,7 +89,9 @@ class Surroundings:
     def rest_of(self, whole: Shape, bounds: list[Shape]) -> Shape | None:
         if whole in self._streams and bounds and bounds[0].constant == 1:
             self._streams[whole].has_header = True
-        return self.operands if whole is self._argv else whole if whole in self._streams else None
+        if whole is self._argv:
+            return self.operands
+        return whole if whole in self._streams else None
 
     def line_of(self, source: Shape) -> Shape | None:
         if source in self._tables:
@@ -116,7 +120,7 @@ class Surroundings:
         self._streams[handle := Shape()] = self.files[-1]
         return handle
 
-    def note_sql(self, call: Call) -> None:
+    def note_sql(self, call: LibraryCall) -> None:
         """A query's values follow it, are inside it, or come with the `execute` after it."""
         texts = [each.constant if each.is_constant else each.outline for each in call.arguments]
         queries = [query_in(text) if isinstance(text, str) else None for text in texts]
@@ -127,15 +131,11 @@ class Surroundings:
             values = call.arguments[call.name == "bind_param" :]
         else:
             return
-        listed = [
-            part
-            for value in values
-            for part in (value.positions.values() if not value.is_input and value.positions else [value])
-        ]
+        listed = [part for value in values for part in value.spread()]
         if self._query:
             note_query(self._query, listed, values[0].fields if values and not values[0].is_input else {})
 
-    def call(self, call: Call) -> Shape | None:
+    def call(self, call: LibraryCall) -> Shape | None:
         first = call.argument(0)
         if stream := self._streams.get(first):
             return self._read(call, stream)
@@ -181,7 +181,7 @@ class Surroundings:
                 return Shape(positions={0: Shape(), 1: self.operands})
         return None
 
-    def _read(self, call: Call, stream: Stream) -> Shape | None:
+    def _read(self, call: LibraryCall, stream: Stream) -> Shape | None:
         handle = call.arguments[0]
         match call.name:
             case ".readline" | "fgets":
@@ -206,12 +206,12 @@ class Surroundings:
         return None
 
     @staticmethod
-    def _use_of(call: Call) -> list[str]:
+    def _use_of(call: LibraryCall) -> list[str]:
         named = call.named.get("type", Shape())
         spelled = named.constant if isinstance(named.constant, str) else named.class_name
         return [_USE_OF_TYPE[spelled]] if spelled in _USE_OF_TYPE else []
 
-    def _add_option(self, call: Call) -> None:
+    def _add_option(self, call: LibraryCall) -> None:
         flags = [each.constant for each in call.arguments[1:] if isinstance(each.constant, str)]
         action = call.named.get("action", Shape()).constant
         if not flags or action in ("help", "version"):

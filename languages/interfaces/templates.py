@@ -19,6 +19,10 @@ class Scope:
         self.schemas[key] = schema
         return self.prefix + key
 
+    def printed(self, name: str, schema: Table) -> str:
+        """Adds an input, and gives the template that prints it."""
+        return f"{{{{ {self.add(name, schema)} }}}}"
+
     def inner(self, word: str) -> "Scope":
         return Scope(f"{word}{self.depth + 1 if self.depth else ''}.", depth=self.depth + 1)
 

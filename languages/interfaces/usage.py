@@ -8,16 +8,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
-from modernize.languages.interfaces.library import Call, call_library, element_of, joined, operate, subscript
+from modernize.languages.interfaces.library import LibraryCall, call_library, element_of, joined, operate, subscript
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.surroundings import Surroundings
 
 _MOST_STEPS = 60_000
+"""A call is followed anew each time, so the work can grow exponentially. Uses past this many go unseen."""
 _DEEPEST_CALL = 10
+"""An input is seldom handed down further, and each level takes several of the interpreter's own frames."""
+_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 
 
 @dataclass
-class _Frame:
+class _Activation:
+    """One call in progress, or a file's own statements."""
+
     file: str
     variables: dict[str, Shape] = field(default_factory=dict)
     owner: str = ""
@@ -25,6 +30,8 @@ class _Frame:
 
 
 class Usage:
+    """One walk through the code, from a function or from the top of a file."""
+
     def __init__(self, code: Definitions, free_variables: Shape | None = None) -> None:
         """A variable that is read and never set becomes a field of `free_variables`, as in a template."""
         self.code = code
@@ -33,13 +40,13 @@ class Usage:
         self.included: set[str] = set()
         self._free = free_variables
         self._globals: dict[str, Shape] = {}
-        self._callables: dict[Shape, tuple[ast.Lambda | Defined[FunctionNode], _Frame]] = {}
+        self._callables: dict[Shape, tuple[ast.Lambda | Defined[FunctionNode], _Activation]] = {}
         self._active: list[ast.AST] = []
         self._steps = 0
-        self._frame = _Frame("")
+        self._frame = _Activation("")
 
     def run_file(self, file: str) -> None:
-        self._frame = _Frame(file, self._globals)
+        self._frame = _Activation(file, self._globals)
         self.included.add(file)
         self._block(self.code.modules[file].body)
 
@@ -47,10 +54,14 @@ class Usage:
         self, function: Defined[FunctionNode], arguments: Sequence[Shape], named: Mapping[str, Shape] | None = None
     ) -> Shape:
         self.reached.add(self.code.reference(function))
-        return self._enter(function.node, _Frame(function.file, {}, function.owner), arguments, named or {})
+        return self._enter(function.node, _Activation(function.file, {}, function.owner), arguments, named or {})
 
     def _enter(
-        self, node: FunctionNode | ast.Lambda, frame: _Frame, arguments: Sequence[Shape], named: Mapping[str, Shape]
+        self,
+        node: FunctionNode | ast.Lambda,
+        frame: _Activation,
+        arguments: Sequence[Shape],
+        named: Mapping[str, Shape],
     ) -> Shape:
         if node in self._active or len(self._active) > _DEEPEST_CALL:
             return Shape()
@@ -136,8 +147,8 @@ class Usage:
                 self._store(self._container(owner), Shape.of(name), shape)
 
     def _container(self, node: ast.expr) -> Shape:
-        """PHP makes an array when something is first stored in it."""
-        if isinstance(node, ast.Name) and self.code.is_php and self._free is None and node.id[1:2] != "_":
+        makes_arrays = self.code.makes_arrays_on_storing and self._free is None
+        if makes_arrays and isinstance(node, ast.Name) and node.id[1:2] != "_":
             return self._frame.variables.setdefault(node.id, Shape())
         return self.value(node)
 
@@ -155,15 +166,15 @@ class Usage:
         return shape
 
     def _apply(self, callee: Shape, arguments: Sequence[Shape]) -> Shape:
-        if self.code.is_php and isinstance(callee.constant, str):
-            return self._call_by_name(Call(callee.constant, list(arguments), {}, self._apply))
+        if self.code.calls_texts and isinstance(callee.constant, str):
+            return self._call_by_name(LibraryCall(callee.constant, list(arguments), {}, self._apply))
         if callee not in self._callables:
-            return call_library(Call(callee.class_name, list(arguments), {}, self._apply))
+            return call_library(LibraryCall(callee.class_name, list(arguments), {}, self._apply))
         what, frame = self._callables[callee]
         node = what if isinstance(what, ast.Lambda) else what.node
         if isinstance(what, Defined) and what in self.code.functions:
             return self.run_function(what, arguments)
-        return self._enter(node, _Frame(frame.file, dict(frame.variables), frame.owner), arguments, {})
+        return self._enter(node, _Activation(frame.file, dict(frame.variables), frame.owner), arguments, {})
 
     def _name(self, name: str) -> Shape:
         file = self._frame.file
@@ -172,7 +183,9 @@ class Usage:
         if self._free is not None and name.startswith("$") and not self._active:
             return self._free.field(name[1:])
         if (defined := self.code.value(name, file)) and defined.node not in self._active:
-            self._globals[name] = self._enter(ast.Lambda(_NO_ARGUMENTS, defined.node), _Frame(defined.file), [], {})
+            self._globals[name] = self._enter(
+                ast.Lambda(_NO_ARGUMENTS, defined.node), _Activation(defined.file), [], {}
+            )
             return self._globals[name]
         function = self.code.function(name, file)
         return self._callable(function) if function else Shape(class_name=name)
@@ -240,16 +253,14 @@ class Usage:
                 return shape
             case ast.Lambda():
                 return self._callable(node)
-            case ast.Await(value=value):
+            case ast.Await(value=value) | ast.FormattedValue(value=value):
                 return self.value(value)
             case ast.Starred(value=value):
                 return element_of(self.value(value))
             case ast.Yield(value=ast.expr() as value):
                 self._frame.returned.append(Shape(declared="array", items=self.value(value)))
             case ast.JoinedStr(values=parts):
-                return joined(
-                    [self.value(each.value if isinstance(each, ast.FormattedValue) else each) for each in parts]
-                )
+                return joined([self.value(part) for part in parts])
         return Shape()
 
     def _comprehension(
@@ -281,7 +292,7 @@ class Usage:
         callee, name = node.func, last_name(node.func)
         receiver = self.value(callee.value) if isinstance(callee, ast.Attribute) else None
         named = {keyword.arg: self.value(keyword.value) for keyword in node.keywords if keyword.arg}
-        call = Call(name, [self.value(each) for each in node.args], named, self._apply)
+        call = LibraryCall(name, [self.value(each) for each in node.args], named, self._apply)
         self.surroundings.note_sql(call)
         if receiver is None:
             if not name or name in self._frame.variables:
@@ -289,14 +300,14 @@ class Usage:
             return self._call_by_name(call)
         owner = self._frame.owner if receiver.class_name in ("self", "static", "$this") else receiver.class_name
         if method := self.code.method(owner, name, self._frame.file):
-            is_bound = not self.code.is_php and "staticmethod" not in map(last_name, method.node.decorator_list)
+            is_bound = self.code.passes_self and "staticmethod" not in map(last_name, method.node.decorator_list)
             return self.run_function(method, [receiver] * is_bound + call.arguments, named)
         if receiver.class_name and not receiver.is_input and not receiver.declared:
             is_own = receiver.class_name in self.code.module_names
             return self._call_by_name(call) if is_own else self._call_outside(call)
-        return self._call_outside(Call(f".{name}", [receiver, *call.arguments], named, self._apply))
+        return self._call_outside(LibraryCall(f".{name}", [receiver, *call.arguments], named, self._apply))
 
-    def _call_by_name(self, call: Call) -> Shape:
+    def _call_by_name(self, call: LibraryCall) -> Shape:
         file = self._frame.file
         if function := self.code.function(call.name, file):
             return self.run_function(function, call.arguments, call.named)
@@ -305,27 +316,23 @@ class Usage:
         if not (ancestry := self.code.ancestry(call.name, file)):
             return self._call_outside(call)
         made = Shape(declared="object", class_name=ancestry[0].name)
-        if start := self.code.method(call.name, "__construct" if self.code.is_php else "__init__", file):
-            self.run_function(start, [made] * (not self.code.is_php) + call.arguments, call.named)
+        if start := self.code.method(call.name, self.code.constructor, file):
+            self.run_function(start, [made] * self.code.passes_self + call.arguments, call.named)
         else:
             names = [dotted(each.target) for each in ancestry[0].node.body if isinstance(each, ast.AnnAssign)]
             made.fields = dict(zip(names, call.arguments, strict=False)) | call.named
         return made
 
-    def _call_outside(self, call: Call) -> Shape:
+    def _call_outside(self, call: LibraryCall) -> Shape:
         return self.surroundings.call(call) or call_library(call)
 
     def _include(self, ending: str) -> Shape:
         ending = "/" + ending.lstrip("./")
-        if (
-            file := next((f for f in self.code.modules if f"/{f}".endswith(ending)), None)
-        ) and file not in self.included:
+        file = next((each for each in self.code.modules if f"/{each}".endswith(ending)), None)
+        if file and file not in self.included:
             self.included.add(file)
             self._block(self.code.modules[file].body)
         return Shape()
-
-
-_NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 
 
 def _one_of(shapes: Sequence[Shape]) -> Shape:

@@ -68,17 +68,17 @@ class _Starts:
             return self._reach.branches(entry, self._page(binding))
         if binding.kind == "view":
             entry.words = {"appview", *(helper.lower() for helper in keys.helpers or ())}
-            layout = f"|layouts?/{re.escape(keys.layout)}" if keys.layout else ""
-            pattern = re.compile(rf"(app/views|templates)/({re.escape(str(keys.view))}{layout})\.\w+")
-            files = [name for name in self._source if pattern.fullmatch(name)]
+            files = list(filter(binding.templates.fullmatch, self._source))
         elif binding.kind == "call":
             file, _, name = str(keys.call).strip().partition(":")
             owner, _, name = name.lower().rpartition("\\")[2].rpartition("::")
             (entry.methods if owner else entry.functions).add(name)
             entry.words.add(owner)
             files = [file]
+        elif keys.program:
+            files = [keys.program]
         else:
-            files = [keys.program] if keys.program else [word.removeprefix(f"{CODE}/") for word in keys.command or ()]
+            files = [word.removeprefix(f"{CODE}/") for word in keys.command or ()]
         return self._reach.branches(entry, self._files(files))
 
     def _files(self, names: list[str]) -> list[Unit]:
@@ -89,7 +89,7 @@ class _Starts:
         if self._parsed.code.keys.framework:
             return [unit for unit in self._units if not _CONSOLE_CODE.search(unit.file)]
         root = self._parsed.document_root(binding)
-        path = str(binding.keys.http).split(maxsplit=1)[1].partition("?")[0]
+        path = binding.request_path
         script = re.sub(r"(?<=\.php)/.*", "", path)
         if pages := self._files([f"{root}/{script}", f"{root}/{path}/index.php"]):
             return pages
@@ -100,7 +100,5 @@ class _Starts:
         pattern = re.compile(".*".join(map(re.escape, re.split(r"\{[{%].*?[%}]\}", script))))
         prefix = "" if root == "." else posixpath.normpath(root)
         named = [name for name in self._source if pattern.fullmatch("/" + name.removeprefix(prefix).lstrip("/"))]
-        return self._files([name for name in named if name.startswith(prefix)]) or [
-            *self._files([f"{root}/index.php"]),
-            *classes,
-        ]
+        pages = self._files([name for name in named if name.startswith(prefix)])
+        return pages or [*self._files([f"{root}/index.php"]), *classes]

@@ -31,7 +31,7 @@ from modernize.sandboxes.errors import BuildError, SandboxError
 from modernize.sandboxes.jobs import LINK_MODE, Entry, JobResult
 from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.runtimes.cobol_probes import MODULES, probed_cobol
-from modernize.sandboxes.runtimes.runtime import Check, Probed, Runtime
+from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
 from modernize.sandboxes.trees import CODE, read_folder
 from modernize.sandboxes.workshop import Workshop
 
@@ -144,7 +144,7 @@ class CobolRuntime(Runtime):
         task = f"Compiling the {self.side} side"
         self.trees.append(workshop.make(task, ". ./compile.sh", files, MODULES, environment=self.environment()))
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[LoadCheck]:
         checks = []
         for name, unit in self._units.items():
             places: dict[str, str] = {}
@@ -157,10 +157,10 @@ class CobolRuntime(Runtime):
                 if target and target not in known and not _ROUTINE_OF_LIBCOB.match(target):
                     places.setdefault(target, f"{call.file.removeprefix('./')}:{call.line}")
             if places:
-                checks.append(Check([_HOST, "--missing", *places], partial(_missing_programs, name, places)))
+                checks.append(LoadCheck([_HOST, "--missing", *places], partial(_missing_programs, name, places)))
         keyed = (file for operation in self.operations for file in self._keyed_files(operation).values())
         if any(file.organization == "indexed" for file in keyed):
-            checks.append(Check(["cobc", "--info"], _require_indexed_files))
+            checks.append(LoadCheck(["cobc", "--info"], _require_indexed_files))
         return checks
 
     def probed(self) -> Probed:

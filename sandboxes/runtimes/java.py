@@ -18,6 +18,7 @@ from modernize.sandboxes.workshop import Workshop
 _DEFAULT_VERSION = "21"
 _CLASSES = "/classes"
 _HEAP_SHARE = 0.7
+"""Of the memory limit. The JVM needs the rest for its own code, classes and threads."""
 _PACKAGE = re.compile(rb"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
 
 

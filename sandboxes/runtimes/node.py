@@ -11,7 +11,7 @@ from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Entry
-from modernize.sandboxes.runtimes.runtime import Check, Runtime
+from modernize.sandboxes.runtimes.runtime import LoadCheck, Runtime
 from modernize.sandboxes.trees import CODE, SUPPORT, Tree
 from modernize.sandboxes.workshop import Workshop
 
@@ -88,9 +88,9 @@ class NodeRuntime(Runtime):
     def command_folders(self) -> list[str]:
         return [f"{_MODULES}/.bin"] if self._needs_install else [f"{CODE}/node_modules/.bin"]
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[LoadCheck]:
         programs = dict.fromkeys(str(binding.keys.program) for binding in self.bindings("program"))
-        return [Check(["node", "--check", f"{CODE}/{program}"]) for program in programs if program.endswith("js")]
+        return [LoadCheck(["node", "--check", f"{CODE}/{program}"]) for program in programs if program.endswith("js")]
 
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         return ProcessDriver(self, operation, files, ["node", f"{CODE}/{operation.bindings[self.side].keys.program}"])

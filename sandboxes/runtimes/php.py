@@ -18,7 +18,7 @@ from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings
-from modernize.sandboxes.runtimes.runtime import Check, Probed, Runtime
+from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
 from modernize.sandboxes.trees import CODE, Tree
 from modernize.sandboxes.workshop import Workshop
 
@@ -144,11 +144,11 @@ class PhpRuntime(Runtime):
             )
         super().build(workshop)
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[LoadCheck]:
         programs = [f"{CODE}/{binding.keys.program}" for binding in self.bindings("program")]
         called = [self._function(binding)["path"] for binding in self.bindings("call")]
         options = [f"-d{setting}" for setting in settings(self.keys, "program", is_wasm=self.is_wasm)]
-        return [Check([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
+        return [LoadCheck([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
 
     def probed(self) -> Probed:
         root, probes = self.instrumented(CODE, self.code.key)

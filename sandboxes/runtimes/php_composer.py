@@ -21,6 +21,8 @@ _ENVIRONMENT = {"COMPOSER_HOME": "/tmp/composer", "COMPOSER_MIRROR_PATH_REPOS": 
 
 
 class Package:
+    """A root's composer.json, and what it takes to install it."""
+
     def __init__(self, source: Entries) -> None:
         self._source = source
         self._text = source["composer.json"].content if "composer.json" in source and "vendor" not in source else b"{}"

@@ -19,7 +19,7 @@ from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES, Requirements
-from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, Check, Meter, Probed, Runtime
+from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed, Runtime
 from modernize.sandboxes.trees import CODE, SUPPORT, Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
 
@@ -169,16 +169,16 @@ class PythonRuntime(Runtime):
             "strings": self.keys.strings,
         }
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[LoadCheck]:
         hosted = (each for each in self.operations if is_hosted(each.bindings[self.side]))
         setups = dict.fromkeys(json.dumps(self._setup(operation)) for operation in hosted)
-        return [Check([self._python, _HOST, "check", *setups])] if setups else []
+        return [LoadCheck([self._python, _HOST, "check", *setups])] if setups else []
 
     def probed(self) -> Probed:
         made = self.language.instrument(self.parsed)
         return Probed([*self.trees, store(made.files, _PROBES)], made.map)
 
-    def meter(self) -> Meter:
+    def meter(self) -> CoverageTool:
         return CoverageMeter(self.workshop, self._python, self._series, self.parsed)
 
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:

@@ -11,7 +11,7 @@ from modernize.formats.probes import Branch, Measured
 from modernize.languages.python.side import ParsedPython
 from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
-from modernize.sandboxes.runtimes.runtime import Meter, Metered
+from modernize.sandboxes.runtimes.runtime import CoverageTool, Metered
 from modernize.sandboxes.trees import CODE, SUPPORT
 from modernize.sandboxes.workshop import Workshop
 
@@ -23,12 +23,14 @@ _ARCS = TypeAdapter(dict[str, list[tuple[int, int]]])
 
 
 class _Arc(BaseModel):
+    """A way from one line to another, as coverage.py counts it."""
+
     branch: Branch
     target: int
     is_covered: bool
 
 
-class CoverageMeter(Meter):
+class CoverageMeter(CoverageTool):
     """Measures with coverage.py, in the lines that each operation can reach."""
 
     def __init__(self, workshop: Workshop, python: str, series: str, parsed: ParsedPython) -> None:

@@ -16,6 +16,7 @@ PACKAGES = "/deps"
 _FETCHER = "python/fetch_wheels.py"
 _UNBUILT = ".unbuilt"
 _MOST_BUILDS = 60
+"""Each takes seconds and a package can ask for ever more, so there must be an end. Few projects need ten."""
 _USUAL_TOOLS = ("setuptools", "wheel")
 _MISSING_TOOL = re.compile(r"Could not find a version that satisfies the requirement (.+?) \(from ")
 _NAMES_LOCAL_FILES = re.compile(
@@ -43,6 +44,8 @@ def _under(folder: str, entries: Entries) -> dict[str, Entry]:
 
 
 class Requirements:
+    """One installation of a requirements.txt, with the wheels that were built for it so far."""
+
     def __init__(self, workshop: Workshop, python: str, task: str) -> None:
         self._workshop = workshop
         self._task = task

@@ -45,7 +45,7 @@ def _errors_if_failed(result: JobResult) -> str | None:
 
 
 @dataclass(frozen=True)
-class Check:
+class LoadCheck:
     """A command that tells whether a side can load its code."""
 
     command: list[str]
@@ -66,7 +66,7 @@ Metered = tuple[Sequence[str], Sequence[bytes]]
 """Operations that are measured as one, and the records that their cases left."""
 
 
-class Meter(ABC):
+class CoverageTool(ABC):
     """A language's usual coverage tool."""
 
     tree: Tree
@@ -201,7 +201,7 @@ class Runtime(ABC):
         """What its language has read of it. `build` comes first, if there is one or the language `needs_tools`."""
         return self.language.parse(self.side_code())
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[LoadCheck]:
         """What to ask in a sandbox before the run, to learn whether the operations' code can be loaded."""
         return []
 
@@ -231,7 +231,7 @@ class Runtime(ABC):
         folder = cached_folder("probes", key, fill)
         return Tree(key, folder / "files", mount), _read_map(json.loads((folder / "map.json").read_text()))
 
-    def meter(self) -> Meter | None:
+    def meter(self) -> CoverageTool | None:
         """Called after `build`. None where the report gives the probes' own figures."""
         return None
 

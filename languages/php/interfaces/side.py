@@ -32,11 +32,24 @@ _NEEDS_A_CONSTANT = re.compile(
 _WRITES_A_PAGE = re.compile(r"\?>\s*<[a-zA-Z!]|\A\s*<[a-zA-Z!]|\bheader\s*\(|['\"]<[a-zA-Z]")
 
 
+class _PhpDefinitions(Definitions):
+    """What a PHP side defines."""
+
+    constructor = "__construct"
+    member_separator = "::"
+    passes_self = False
+    calls_texts = True
+    makes_arrays_on_storing = True
+
+    def _folded(self, name: str) -> str:
+        return name.rpartition("\\")[2].lower()
+
+
 def php_interfaces(root: Root) -> Interfaces:
-    found = Interfaces(php_keys(root), root.source)
+    found = Interfaces(php_keys(root), root.source, takes_decimals_as_text=True)
     dialect = DIALECTS[found.keys["runtime"]]
     trees = {file: lowered(root.entries[file].content.decode("latin-1"), dialect) for file in root.files}
-    code = Definitions({file: tree for file, tree in trees.items() if tree}, is_php=True)
+    code = _PhpDefinitions({file: tree for file, tree in trees.items() if tree})
     found.obstacles = {file: "it could not be parsed" for file, tree in trees.items() if not tree}
     if framework := found.keys.get("framework"):
         for file in code.modules:

@@ -54,12 +54,9 @@ class PhpReader(RuleReader):
             return Analysis(structure.entry([self._files[path]]), Run(), [], [_NOT_FOLLOWED])
         execution, notes = Execution(given, self._files, self._dialect.version, path), list[str]()
         if not name:
-            helpers = (
-                [each for each in self._all_classes() if each.endswith("helper")] if binding.kind == "view" else []
-            )
-            return Analysis(
-                structure.entry([self._files[path]], helpers), traced(execution.of_script, Run(), notes), [], notes
-            )
+            helpers = [each for each in self._all_classes() if binding.kind == "view" and each.endswith("helper")]
+            entry = structure.entry([self._files[path]], helpers)
+            return Analysis(entry, traced(execution.of_script, Run(), notes), [], notes)
         owner, _, own = name.lower().rpartition("\\")[2].rpartition("::")
         named = [each for each in self._functions if each.name == own and bool(each.owner) == bool(owner)]
         named.sort(key=lambda each: (each.owner != owner, not each.lines or each.lines.file != path))
@@ -78,7 +75,7 @@ class PhpReader(RuleReader):
             pattern = re.compile(rf"(app/views|templates)/{re.escape(str(keys.view))}\.\w+")
             return next(filter(pattern.fullmatch, [*self._files, *self.unread]), ""), ""
         if binding.kind == "http":
-            root, path = keys.docroot or ".", re.sub(r"(?<=\.php)/.*", "", _path_of(binding))
+            root, path = keys.docroot or ".", re.sub(r"(?<=\.php)/.*", "", binding.request_path)
             pages = (posixpath.normpath(f"{root}/{each}") for each in (path, f"{path}/index.php", "index.php"))
             return next((page for page in pages if page in self._code.built and "." in page[1:]), ""), ""
         path, _, name = str(keys.program or keys.call).strip().partition(":")
@@ -86,7 +83,7 @@ class PhpReader(RuleReader):
 
     def _actions(self, binding: Binding) -> list[tree.Function]:
         """By CakePHP's default routes, the action and its template. With no such action, all that there are."""
-        controller, action, *_ = [*_path_of(binding).strip("/").lower().split("/"), "index"]
+        controller, action, *_ = [*binding.request_path.strip("/").lower().split("/"), "index"]
         every = [each for each in self._functions if each.owner.endswith("controller") and each.name]
         own = [each for each in every if each.owner == re.sub("[-_]", "", controller) + "controller"]
         named = [each for each in own if each.name.replace("_", "") == re.sub("[-_]", "", action)]
@@ -97,7 +94,3 @@ class PhpReader(RuleReader):
         if not every:
             raise NoEntry
         return [*named, *hooks, *views] if named else own or every
-
-
-def _path_of(binding: Binding) -> str:
-    return str(binding.keys.http).split(maxsplit=1)[1].partition("?")[0]

@@ -5,17 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from modernize.languages.interfaces.definitions import dotted, last_name
+from modernize.languages.interfaces.names import any_of
 
-
-def _any_of(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_BUILT_INS = _any_of(
+_BUILT_INS = any_of(
     "apply basestring buffer cmp coerce execfile file input intern long raw_input reduce reload round unichr unicode "
     "xrange StandardError bytes hash oct"
 )
-_ATTRIBUTES = _any_of(
+_ATTRIBUTES = any_of(
     "has_key iteritems iterkeys itervalues viewitems viewkeys viewvalues xreadlines func_name func_code func_defaults "
     "im_func im_self im_class getcwdu encode decode"
 )
@@ -25,7 +21,7 @@ _IN_MODULES = re.compile(
     r"|itertools\.i(map|zip|filter)\w*|urllib\.(url|quote|unquote)\w*|types\.(String|Int|Long|List|Dict|Unicode)\w+"
     r"|collections\.(Mutable\w+|Mapping|Sequence|Iterable|Callable)|base64\.\w+|hashlib\.\w+"
 )
-_MODULES = _any_of(
+_MODULES = any_of(
     "BaseHTTPServer ConfigParser Cookie HTMLParser Queue SimpleHTTPServer SocketServer StringIO Tkinter UserDict "
     "UserList UserString __builtin__ anydbm cPickle cStringIO commands cookielib copy_reg exceptions htmlentitydefs "
     "httplib md5 mimetools new rfc822 sets sgmllib sha thread urllib2 urlparse xmlrpclib"
@@ -42,8 +38,8 @@ _SUCCESSORS = {
     **dict.fromkeys(("__getslice__", "__setslice__", "__delslice__", "__coerce__", "__hex__", "__oct__"), ""),
 }
 """Each method of Python 2, and the one without which it does something else in Python 3."""
-_ONCE_LISTS = _any_of("map filter zip range .keys .values .items")
-_TAKE_ANY_ITERABLE = _any_of("list tuple set frozenset dict sorted sum min max any all enumerate join extend")
+_ONCE_LISTS = any_of("map filter zip range .keys .values .items")
+_TAKE_ANY_ITERABLE = any_of("list tuple set frozenset dict sorted sum min max any all enumerate join extend")
 
 
 def names_bound_in(body: list[ast.stmt]) -> set[str]:
