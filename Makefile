@@ -31,7 +31,7 @@ lint: $(INSTALLED)
 	cd .venv/typed && ../bin/mypy --config-file ../../pyproject.toml --exclude /runners/ --module modernize.cli \
 		$(addprefix --package modernize.,$(FOLDERS))
 	cd sandboxes/runners/python && ../../../$(BIN)/mypy --strict --explicit-package-bases --cache-dir ../../../.mypy_cache *.py
-	cd .venv/typed && ../bin/lint-imports --config ../../pyproject.toml
+	cd .venv/typed && ../bin/lint-imports ../../pyproject.toml
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/throughput.py
