@@ -1,14 +1,16 @@
 """A side's files, as a language is given them: with a manifest, or before there is one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Protocol
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, Protocol, TypeVar
 
 from modernize.formats.bindings import Binding
 from modernize.formats.entries import Entries
 from modernize.formats.manifest import Side, SideName
 from modernize.formats.operations import CheckedOperation
+
+Reading = TypeVar("Reading")
 
 
 class Tools(Protocol):
@@ -50,6 +52,8 @@ class Root:
     """Its own source in any language and of any size, less scripts for the browser."""
     tools: Callable[[str], Tools]
     """Those of a runtime, by its name in a manifest."""
+    readings: dict[object, Any] = field(default_factory=dict, init=False)
+    """What `once_per_root` keeps."""
 
     def text(self, name: str) -> str:
         return text_of(self.entries, name)
@@ -57,6 +61,19 @@ class Root:
     @cached_property
     def source(self) -> str:
         return "\n".join(map(self.text, self.files))
+
+
+def once_per_root(read: Callable[[Root], Reading]) -> Callable[[Root], Reading]:
+    """Keeps a reading for as long as its root lives, so that interfaces and pieces come from the same parse."""
+
+    @wraps(read)
+    def remembered(root: Root) -> Reading:
+        if read not in root.readings:
+            root.readings[read] = read(root)
+        reading: Reading = root.readings[read]
+        return reading
+
+    return remembered
 
 
 def text_of(entries: Entries, name: str) -> str:

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
+from modernize.formats.bindings import Binding
 from modernize.formats.bundle import Bundle
-from modernize.formats.manifest import MANIFEST_NAME, BindingKeys
+from modernize.formats.manifest import MANIFEST_NAME
 from modernize.formats.report import Origin
 
 _TEMPLATE_FILES = ("templates/{}.php", "app/views/{}.ctp", "app/View/{}.ctp")
@@ -34,13 +35,14 @@ def origin_of(bundle: Bundle, sandbox: str, selected: Collection[str] = ()) -> O
 
 def _entry_files(bundle: Bundle, root: Path) -> Iterator[tuple[str, str]]:
     for name, operation in bundle.operations.items():
-        files = (file for file in _named_files(operation.bindings["modern"].keys) if os.path.isfile(root / file))
+        files = (file for file in _named_files(operation.bindings["modern"]) if os.path.isfile(root / file))
         if file := next((file for file in files if not os.path.isabs(file)), None):
             yield name, os.path.normpath(file)
 
 
-def _named_files(keys: BindingKeys) -> Iterator[str]:
+def _named_files(binding: Binding) -> Iterator[str]:
     """What a binding's words might mean as files, the likeliest first."""
+    keys = binding.keys
     yield from filter(None, [keys.program, (keys.call or "").partition(":")[0]])
     yield from (file.format(keys.view) for file in _TEMPLATE_FILES if keys.view)
     if keys.app:
@@ -48,5 +50,5 @@ def _named_files(keys: BindingKeys) -> Iterator[str]:
     for word in [*(keys.command or ()), *(keys.serve or "").split()]:
         yield from (word, word.replace(".", "/") + ".java", "src/" + word.replace(".", "/") + ".java")
     if keys.http:
-        page = keys.http.split()[1].partition("?")[0]
+        page = binding.request_path
         yield from (f"{keys.docroot or '.'}/{name}" for name in (page.lstrip("/"), "index.php"))
