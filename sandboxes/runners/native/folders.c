@@ -65,26 +65,32 @@ static bool remove_entries(DIR *folder, int top, int depth) {
     return again;
 }
 
-static char working_folder[PATH_MAX];
-static bool are_in_memory = true;
+/* The working folder is the first. `prefix` stands before the names of a folder's entries. */
+typedef struct { const char *path, *prefix; int fd; bool is_in_memory; } Writable;
+static Writable writable[] = {
+    {.path = ".", .prefix = ""}, {.path = "/tmp", .prefix = "/tmp/"}, {.path = "/dev/shm", .prefix = "/dev/shm/"},
+};
+enum { WRITABLE_COUNT = sizeof writable / sizeof *writable };
 
-void find_folders(void) {
-    if (!getcwd(working_folder, sizeof working_folder)) die("reading the working folder");
-    struct statfs system;
-    for (const char *const *path = (const char *[]){working_folder, "/tmp", "/dev/shm", NULL}; *path; path++)
-        are_in_memory = are_in_memory && !statfs(*path, &system) && system.f_type == TMPFS_MAGIC;
+void open_folders(void) {
+    /* By its name, since a job can take away the right to look "." up. */
+    if (!(writable->path = getcwd(NULL, 0))) die("reading the working folder");
+    for (Writable *each = writable; each < writable + WRITABLE_COUNT; each++) {
+        struct statfs system;
+        each->fd = open(each->path, O_PATH | O_CLOEXEC);
+        each->is_in_memory = !fstatfs(each->fd, &system) && system.f_type == TMPFS_MAGIC;
+    }
 }
 
-/* Most jobs leave them so, and one system call tells: on a tmpfs, a folder's size counts its entries. */
-static bool is_empty_and_open(const char *path) {
+/* Most jobs leave it so, and one system call tells: on a tmpfs, a folder's size counts its entries. */
+static bool is_empty_and_open(const Writable *folder) {
     enum { SIZE_OF_THE_TWO_DOTS = 40 };
     struct stat status;
-    if (!are_in_memory || stat(path, &status)) return false;
+    if (!folder->is_in_memory || fstat(folder->fd, &status)) return false;
     return status.st_size == SIZE_OF_THE_TWO_DOTS && status.st_mode == (S_IFDIR | 01777);
 }
 
-void empty_folder(const char *path) {
-    if (is_empty_and_open(path)) return;
+static void empty_folder(const char *path) {
     chmod(path, 01777);
     DIR *folder = open_folder(AT_FDCWD, path);
     if (!folder) return;
@@ -92,7 +98,11 @@ void empty_folder(const char *path) {
     closedir(folder);
 }
 
-void forget_lent_files(void) { lent_names.size = 0; }
+void empty_folders(void) {
+    lent_names.size = 0;
+    for (Writable *each = writable; each < writable + WRITABLE_COUNT; each++)
+        if (!is_empty_and_open(each)) empty_folder(each->path);
+}
 
 static void lend(int fd, const char *name) {
     futimens(fd, (struct timespec[]){LENT_AT, LENT_AT});
@@ -200,15 +210,14 @@ static bool collect(const Job *job, DIR *folder, char *path, size_t length, int 
     return true;
 }
 
-/* `prefix` stands before the names of its entries. */
-static bool collect_folder(const Job *job, const char *name, const char *prefix, int64_t *room, Buffer *reply) {
-    if (is_empty_and_open(name)) return true;
-    chmod(name, 01777);
-    DIR *folder = open_folder(AT_FDCWD, name);
+static bool collect_folder(const Job *job, const Writable *top, int64_t *room, Buffer *reply) {
+    if (is_empty_and_open(top)) return true;
+    chmod(top->path, 01777);
+    DIR *folder = open_folder(AT_FDCWD, top->path);
     if (!folder) return true;
     char path[PATH_MAX];
-    strcpy(path, prefix);
-    bool fits = collect(job, folder, path, strlen(prefix), 0, room, reply);
+    strcpy(path, top->prefix);
+    bool fits = collect(job, folder, path, strlen(path), 0, room, reply);
     closedir(folder);
     return fits;
 }
@@ -217,10 +226,9 @@ static bool collect_folder(const Job *job, const char *name, const char *prefix,
 bool collect_files(const Job *job, Buffer *reply) {
     size_t before = reply->size;
     int64_t room = job->settings.output_bytes;
-    bool fits = collect_folder(job, working_folder, "", &room, reply);
-    if (job->settings.flags & EVERY_FOLDER)
-        fits = fits && collect_folder(job, "/tmp", "/tmp/", &room, reply) &&
-               collect_folder(job, "/dev/shm", "/dev/shm/", &room, reply);
+    size_t count = job->settings.flags & EVERY_FOLDER ? WRITABLE_COUNT : 1;
+    bool fits = true;
+    for (size_t i = 0; fits && i < count; i++) fits = collect_folder(job, &writable[i], &room, reply);
     if (!fits) reply->size = before;
     return fits;
 }

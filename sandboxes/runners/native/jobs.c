@@ -41,6 +41,8 @@ static Output outputs[] = {
 enum { OUTPUT_COUNT = sizeof outputs / sizeof *outputs };
 static int input, request, child_signals;
 static Processes alive;
+/* The latest look at which there was no stray. It is void once a host is given up, whose processes are then strays. */
+static struct { pid_t latest_pid; int64_t at; } swept;
 
 /* Moves a descriptor out of the range that jobs are given. */
 static int private_fd(int fd) {
@@ -158,6 +160,7 @@ static Host *owner_of(pid_t pid) {
 
 static void forget(Host *host) {
     if (!host->pid) return;
+    swept.latest_pid = 0;
     close(host->orders);
     close(host->status);
     host->pid = 0;
@@ -186,8 +189,19 @@ static void await(struct pollfd *events, nfds_t count, int milliseconds) {
     if (events[0].revents) _exit(0); /* The kernel ends the rest with process 1. */
 }
 
+static bool has_service(void) {
+    for (Host *host = hosts; host < hosts + MAX_HOSTS; host++)
+        if (host->pid && host->is_service) return true;
+    return false;
+}
+
 static void end_strays(void) {
-    pid_t newest = 0;
+    /* A host that runs cases in its own process starts none. Within a tick, the ids cannot have come full circle.
+     * A service's descendant needs no new id to become a stray: it only has to lose its parent. */
+    pid_t latest = latest_pid(), newest = 0;
+    if (latest && latest == swept.latest_pid && now_ms() - swept.at < TICK_MS && !has_service()) return;
+    swept.latest_pid = latest;
+    swept.at = now_ms();
     for (int pass = 0;; pass++) {
         bool found = false;
         list_processes(&alive);
@@ -309,18 +323,9 @@ static Result start_host(const Job *job, Host *host) {
     return result;
 }
 
-static bool has_service(void) {
-    for (Host *host = hosts; host < hosts + MAX_HOSTS; host++)
-        if (host->pid && host->is_service) return true;
-    return false;
-}
-
 static void prepare_folders(const Job *job) {
     if (!(job->settings.flags & KEEP_FOLDER)) {
-        forget_lent_files();
-        empty_folder(".");
-        empty_folder("/tmp");
-        empty_folder("/dev/shm");
+        empty_folders();
         if (!has_service()) remove_ipc_objects(); /* A server may need its own. */
     }
     write_files(job);

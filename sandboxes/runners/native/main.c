@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
     if (argc != 4 || getpid() != 1) die("refusing to run outside a sandbox");
     lock_down(atol(argv[2]), atol(argv[3]));
     open_channels();
-    find_folders();
+    open_folders();
 
     Buffer batch = {0}, reply = {0};
     Job job = {0};

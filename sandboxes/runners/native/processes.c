@@ -20,6 +20,14 @@ void list_processes(Processes *found) {
     }
 }
 
+/* Of the process or thread that the sandbox started last. 0 where the kernel does not say. */
+pid_t latest_pid(void) {
+    static int fd;
+    if (!fd) fd = open("/proc/sys/kernel/ns_last_pid", O_RDONLY | O_CLOEXEC);
+    char text[16] = "";
+    return pread(fd, text, sizeof text - 1, 0) > 0 ? atoi(text) : 0;
+}
+
 static const char *read_proc(pid_t pid, const char *name) {
     static char text[512];
     snprintf(text, sizeof text, "/proc/%d/%s", pid, name);

@@ -36,9 +36,8 @@ bool next_job(Bytes *rest, Job *job);
 int64_t now_ms(void);
 
 /* folders.c */
-void find_folders(void);
-void empty_folder(const char *path);
-void forget_lent_files(void);
+void open_folders(void);
+void empty_folders(void);
 void write_files(const Job *job);
 bool collect_files(const Job *job, Buffer *reply);
 
@@ -46,6 +45,7 @@ bool collect_files(const Job *job, Buffer *reply);
 enum { MAX_PROCESSES = 4096 };
 typedef struct { pid_t pids[MAX_PROCESSES]; size_t count; } Processes;
 void list_processes(Processes *found);
+pid_t latest_pid(void);
 pid_t parent_of(pid_t pid);
 int64_t processor_ms(pid_t pid);
 bool is_ready_to_run(pid_t pid);
