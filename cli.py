@@ -26,4 +26,10 @@ def main() -> None:
         signal.signal(number, _interrupt_once)
     for stream in (sys.stdout, sys.stderr):
         cast(io.TextIOWrapper, stream).reconfigure(errors="backslashreplace")
-    app(prog_name="modernize")
+    # A worker whose sandbox has answered waits this long for the search to give way, several times for each batch.
+    # The default of 5 ms leaves the sandboxes idle, and a much shorter one is spent on switching.
+    sys.setswitchinterval(0.001)
+    try:
+        app(prog_name="modernize")
+    finally:
+        gc.freeze()  # The interpreter would search it all for garbage once more as it ends.

@@ -23,6 +23,9 @@ NOBODY = 65534
 HOSTS_FILE = "hosts"
 """In the support tree: the /etc/hosts of a sandbox with no network."""
 
+RECEIVED_BYTES = 256 * 1024
+"""At a time. Most replies to a batch fit, and a buffer this large is allocated for each call."""
+
 MAX_PROCESSES = 512
 """Threads count too, and a JVM on a large machine starts over a hundred."""
 
@@ -116,6 +119,8 @@ class Connection(ABC):
 
 
 class Backend(ABC):
+    """A way to make sandboxes. It installs runtimes, and keeps track of the sandboxes until it is closed."""
+
     name: str
     architecture: str
     """Of its sandboxes' processor, by Debian's name."""

@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import struct
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from modernize.sandboxes.backend import (
     HOSTS_FILE,
     MAX_PROCESSES,
     NOBODY,
+    RECEIVED_BYTES,
     RUNNER,
     Backend,
     Connection,
@@ -34,6 +36,8 @@ from modernize.sandboxes.trees import Tree
 _SPARE_MEMORY = 1024**3
 """The runner enforces a case's limit, as it does locally. The container's is a backstop, with room for idle hosts."""
 _STDERR = 2
+_FRAME_HEAD = struct.Struct(">B3xI")
+"""In an attached container's output: the number of a stream, and the size of what follows."""
 
 
 @contextlib.contextmanager
@@ -50,6 +54,8 @@ def _engine_errors() -> Iterator[None]:
 
 
 class DockerBackend(Backend):
+    """Starts each sandbox as a container, on a Docker or Podman engine."""
+
     name = "docker"
 
     def __init__(self, progress: Progress) -> None:
@@ -157,12 +163,13 @@ class DockerBackend(Backend):
 
 
 class _Container(Connection):
+    """A running container, attached to."""
+
     def __init__(self, api: docker.APIClient, container: str) -> None:
         self._api = api
         self._id = container
         self._errors = b""
-        self._frame_left = 0
-        self._stream = 0
+        self._unread = bytearray()
         try:
             self._attachment: Any = api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
             self._socket: socket.socket = getattr(self._attachment, "_sock", self._attachment)
@@ -175,21 +182,29 @@ class _Container(Connection):
         self._socket.sendall(data)
 
     def receive(self, seconds: float) -> bytes:
-        self._socket.settimeout(seconds)
-        while True:
-            if not self._frame_left:
-                header = b""
-                while len(header) < 8:
-                    if not (more := self._socket.recv(8 - len(header))):
-                        return b""
-                    header += more
-                self._stream, self._frame_left = header[0], int.from_bytes(header[4:], "big")
-                continue
-            data = self._socket.recv(min(self._frame_left, 1 << 20))
-            self._frame_left -= len(data)
-            if self._stream != _STDERR or not data:
-                return data
-            self._errors = (self._errors + data)[-4096:]
+        # Each call on a socket gives up the interpreter's lock, and may wait milliseconds to get it back.
+        if self._socket.gettimeout() != seconds:
+            self._socket.settimeout(seconds)
+        while data := self._socket.recv(RECEIVED_BYTES):
+            self._unread += data
+            if output := self._take_frames():
+                return output
+        return b""
+
+    def _take_frames(self) -> bytes:
+        """The standard output in the whole frames that have come. The engine makes none larger than its buffer."""
+        output = []
+        while len(self._unread) >= _FRAME_HEAD.size:
+            stream, size = _FRAME_HEAD.unpack_from(self._unread)
+            if len(self._unread) < (end := _FRAME_HEAD.size + size):
+                break
+            content = self._unread[_FRAME_HEAD.size : end]
+            del self._unread[:end]
+            if stream == _STDERR:
+                self._errors = (self._errors + content)[-4096:]
+            else:
+                output.append(content)
+        return b"".join(output)
 
     def complaint(self) -> str:
         return self._errors.decode(errors="replace")

@@ -16,6 +16,7 @@ from modernize.sandboxes.backend import (
     HOSTS_FILE,
     MAX_PROCESSES,
     NOBODY,
+    RECEIVED_BYTES,
     RUNNER,
     Backend,
     Connection,
@@ -50,6 +51,8 @@ def _version(text: str | None) -> tuple[int, ...]:
 
 
 class LocalBackend(Backend):
+    """Starts each sandbox in namespaces of its own, with runtimes from this machine or the cache."""
+
     name = "local"
 
     def __init__(self, progress: Progress) -> None:
@@ -149,7 +152,7 @@ class LocalBackend(Backend):
             options += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", layout.work_folder]
             runner = [RUNNER, "run", str(user if self._is_root else 0), str(MAX_PROCESSES if counts_apart else 0)]
             try:
-                return _Bubble([str(self._bubblewrap), *options, *runner], ":".join(path), descriptors)
+                return _BubblewrapProcess([str(self._bubblewrap), *options, *runner], ":".join(path), descriptors)
             except OSError as problem:
                 raise SandboxError(f"bubblewrap cannot be started: {problem.strerror}. Try fewer --jobs.") from None
 
@@ -206,7 +209,9 @@ def _pipe_holding(text: str) -> Iterator[int]:
         os.close(read_end)
 
 
-class _Bubble(Connection):
+class _BubblewrapProcess(Connection):
+    """A running bubblewrap, with a socket for its input and output."""
+
     def __init__(self, command: list[str], path: str, descriptors: list[int]) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
@@ -226,8 +231,9 @@ class _Bubble(Connection):
         self._socket.sendall(data)
 
     def receive(self, seconds: float) -> bytes:
-        self._socket.settimeout(seconds)
-        return self._socket.recv(1 << 18)
+        if self._socket.gettimeout() != seconds:
+            self._socket.settimeout(seconds)
+        return self._socket.recv(RECEIVED_BYTES)
 
     def complaint(self) -> str:
         return self._errors.decode(errors="replace")

@@ -28,6 +28,8 @@ _OUTPUT_FOR_EACH_INPUT_BYTE = 4
 """On top of the manifest's limit, so that a batch job may write a few files as large as the one that it reads."""
 _LARGEST_OUTPUT = 768 * 1024**2
 """It has to fit in a sandbox's folder, and several times in the engine's memory."""
+_LARGEST_SPARE_STDIN = 4096
+"""Where no second side takes it, it stays in memory for as long as its case does."""
 _SECONDS_IN_A_DAY = 86400
 
 # Joining flags and making limits would take a fifth of the time in which a job is put together.
@@ -45,6 +47,8 @@ class Step:
     inputs: dict[str, Value]
     absent: Collection[str] = ()
     after_days: int = 0
+    spare_stdin: dict[str, bytes] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """By its template: the input that one side has filled in, until the other takes it."""
 
 
 @dataclass
@@ -99,7 +103,7 @@ class Driver(ABC):
         scope = visit.scope(step)
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         files = self.files.entries(scope, step.absent, visit.files_given)
-        stdin = encoded(self.binding.stdin(scope)) if self.binding.stdin else b""
+        stdin = self._stdin(step, scope)
         visit.input_bytes += len(stdin) + sum(len(entry.content) for entry in files.values())
         output = min(self._run.output + _OUTPUT_FOR_EACH_INPUT_BYTE * visit.input_bytes, _LARGEST_OUTPUT)
         job = Job(
@@ -113,6 +117,17 @@ class Driver(ABC):
         visit.has_begun = True
         self.fill(job, scope, visit, warmth)
         return job
+
+    def _stdin(self, step: Step, scope: Scope) -> bytes:
+        """Filling the template is half the work of making a job, and both sides mostly have the same."""
+        if not (template := self.binding.stdin):
+            return b""
+        source = str(self.binding.keys.stdin)
+        if (stdin := step.spare_stdin.pop(source, None)) is None:
+            stdin = encoded(template(scope))
+            if len(stdin) <= _LARGEST_SPARE_STDIN and "previous" not in template.names_read:
+                step.spare_stdin[source] = stdin
+        return stdin
 
     def trace(self, step: Step, visit: Visit, result: JobResult, tables: Value = None) -> Trace:
         scope = visit.scope(step)

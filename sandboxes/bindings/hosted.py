@@ -26,6 +26,8 @@ _EXITS = ("SystemExit", "exit")
 
 
 class HostedDriver(Driver):
+    """Sends each step to a long-lived host as a JSON request, and reads the reply."""
+
     def __init__(
         self,
         runtime: Runtime,
@@ -87,6 +89,8 @@ class HostedDriver(Driver):
 
 
 class HostedProgram(HostedDriver):
+    """`program`, where a host runs the script."""
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {"kind": "program", "argv": self.argv(scope)}
 
@@ -95,6 +99,8 @@ class HostedProgram(HostedDriver):
 
 
 class HostedCall(HostedDriver):
+    """`call`, where a host calls the function and replies with its result and its arguments."""
+
     @cached_property
     def _python2_str(self) -> Literal["text", "binary"] | None:
         if self.runtime.keys.runtime != "python2.7":

@@ -1,4 +1,4 @@
-"""Runs one case."""
+"""Runs one case: a script, a call or a request."""
 
 import atexit
 import importlib
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Fields = dict[str, Any]
 
 REQUEST = 3
+BLOCK_BYTES = 16384
 PATIENCE_WITH_A_THREAD = 0.02
 """A server's pool of threads has been told to stop by now, and needs only to be given a turn."""
 
@@ -25,6 +26,8 @@ leave_at_once = os._exit
 
 
 class Cases(object):
+    """Loads one entry file of the side, and runs the case that the request describes."""
+
     def __init__(self, setup):
         # type: (Fields) -> None
         self.kind = setup["kind"]
@@ -63,11 +66,11 @@ class Cases(object):
     def run_and_exit(self, late_imports):
         # type: (loading.LateImports | None) -> None
         """Ends as the interpreter does, short of freeing each object, which would take most of the time."""
-        descriptors = len(os.listdir("/proc/self/fd"))
+        descriptors = loading.open_descriptors()
         status = self.run()
         if late_imports:
             late_imports.report()
-        if not come_to_rest() or len(os.listdir("/proc/self/fd")) != descriptors:
+        if not come_to_rest() or loading.open_descriptors() != descriptors:
             sys.exit(status)
         atexit._run_exitfuncs()
         come_to_rest()
@@ -75,9 +78,10 @@ class Cases(object):
 
     def run(self):
         # type: () -> int
-        request = self._decoder.decode(_read_all(REQUEST).decode("ascii"))
+        request = self._decoder.decode(_read_request().decode("ascii"))
         os.environ["MODERNIZE_CLOCK"] = str(request["clock"])
-        os.environ.update((_as_str(name), _as_str(text)) for name, text in request["env"].items())
+        for name, text in request["env"].items():
+            os.environ[_as_str(name)] = _as_str(text)
         sys.argv[:] = [self.entry.path] + [_as_str(word) for word in request.get("argv", [])]
         if hasattr(sys.modules.get("random"), "SystemRandom"):
             sys.modules["random"].seed(hash(os.urandom(8)))  # As a new process would have it.
@@ -88,7 +92,7 @@ class Cases(object):
     def _run_script(self):
         # type: () -> int
         main = sys.modules["__main__"] = type(sys)("__main__")
-        main.__dict__.update(__file__=self.entry.path, __builtins__=importlib.import_module(type.__module__))
+        main.__dict__.update(__file__=self.entry.path, __builtins__=loading.BUILTINS)
         try:
             exec(loading.compiled(self.entry.path), main.__dict__)
         except SystemExit as leaving:
@@ -165,9 +169,13 @@ def _as_str(text):
     return text if isinstance(text, str) else text.encode("utf-8")
 
 
-def _read_all(descriptor):
-    # type: (int) -> bytes
-    return b"".join(iter(lambda: os.read(descriptor, 1 << 16), b""))
+def _read_request():
+    # type: () -> bytes
+    """It is a file, so a short read is the last."""
+    blocks = [os.read(REQUEST, BLOCK_BYTES)]
+    while len(blocks[-1]) == BLOCK_BYTES:
+        blocks.append(os.read(REQUEST, BLOCK_BYTES))
+    return b"".join(blocks)
 
 
 def _awaited(result):

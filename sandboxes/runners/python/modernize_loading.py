@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 ROOT = "/app"
 PYTHON_2 = sys.version_info[0] == 2
+BUILTINS = sys.modules[type.__module__]
 # Importing these does something that a case should see for itself.
 NEVER_AHEAD = frozenset(["__main__", "__future__", "antigravity", "this", "readline"])
 
@@ -160,6 +161,12 @@ def import_libraries(names):
                 importlib.import_module(name)
             except Exception:  # It was no module, or the case will meet this error itself.
                 pass
+
+
+def open_descriptors():
+    # type: () -> int
+    """How many there are. Since Linux 6.2 the folder's size says so, in a fifth of the time that a listing takes."""
+    return os.stat("/proc/self/fd").st_size or len(os.listdir("/proc/self/fd"))
 
 
 def freeze_heap():

@@ -5,13 +5,15 @@ import os
 import signal
 import sys
 
+from modernize_loading import BUILTINS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
 LONGEST_SECONDS = 20
-BUILTINS = sys.modules["builtins" if sys.version_info[0] > 2 else "__builtin__"]
+"""For loading. A module that takes longer is most likely waiting for a case's input."""
 TAKE_PATHS = [(BUILTINS, "open"), (io, "open")] + [
     (os, name) for name in ("open", "stat", "lstat", "access", "listdir", "scandir", "chdir") if hasattr(os, name)
 ]

@@ -46,6 +46,13 @@ def _is_own(thing):
     return loading.is_own(getattr(sys.modules.get(getattr(thing, "__module__", None) or ""), "__file__", None))
 
 
+def _shallow_copy(container):
+    # type: (Any) -> Any
+    if isinstance(container, dict):
+        return dict(container)
+    return set(container) if isinstance(container, set) else copy.copy(container)
+
+
 class Snapshot(object):
     """The side's own modules and all that they hold, and the settings of the process.
 
@@ -61,7 +68,7 @@ class Snapshot(object):
         self._context = decimal.getcontext().copy()
         self._modules = set(sys.modules)
         pending = [vars(module) for module in sys.modules.values() if loading.is_own(getattr(module, "__file__", None))]
-        seen = {id(vars(sys.modules[type.__module__]))}
+        seen = {id(vars(loading.BUILTINS))}
         while pending:
             thing = pending.pop()
             if id(thing) not in seen:
@@ -71,7 +78,7 @@ class Snapshot(object):
                 raise UnwatchableError
         for shallow in (
             sys.path,
-            vars(sys.modules[type.__module__]),
+            vars(loading.BUILTINS),
             vars(os.environ).get("_data") or vars(os.environ)["data"],
         ):
             self._watch(shallow)
@@ -88,9 +95,7 @@ class Snapshot(object):
         held = []  # type: list[Any]
         if isinstance(thing, (dict, set) + SEQUENCES):
             self._containers.append(thing)
-            self._copies.append(
-                dict(thing) if isinstance(thing, dict) else set(thing) if isinstance(thing, set) else copy.copy(thing)
-            )
+            self._copies.append(_shallow_copy(thing))
         if isinstance(thing, (dict, set, tuple, frozenset) + SEQUENCES):
             held += thing.values() if isinstance(thing, dict) else thing
         if isinstance(thing, types.FunctionType):
@@ -126,7 +131,7 @@ class Snapshot(object):
     def _read_settings(self):
         # type: () -> list[object]
         streams = [(stream, stream.closed, stream.encoding) for stream in (sys.stdin, sys.stdout, sys.stderr)]
-        process = [os.getpid(), os.getcwd(), os.listdir("/proc/self/fd"), signal.alarm(0), sys.excepthook]
+        process = [os.getpid(), os.getcwd(), loading.open_descriptors(), signal.alarm(0), sys.excepthook]
         return [streams, len(_own_exit_handlers), process, [id(cell.cell_contents) for cell in self._cells]]
 
     def restore(self):
