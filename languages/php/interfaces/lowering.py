@@ -98,11 +98,11 @@ def _parameters(function: FunctionSyntax) -> ast.arguments:
 
 def _hint(parameter: Declarator) -> ast.expr | None:
     """Any class counts as `callable`, which no input can be."""
-    names = [name for name in parameter.types if name != "null"]
+    names = [name for name in parameter.types if name not in ("?", "null")]
     if not names:
         return None
     hint = ast.Name(names[-1] if names[-1] in _DATA_TYPES else "callable")
-    return ast.BinOp(hint, ast.BitOr(), ast.Constant(None)) if "null" in parameter.types else hint
+    return ast.BinOp(hint, ast.BitOr(), ast.Constant(None)) if len(names) < len(parameter.types) else hint
 
 
 def _value(node: PhpNode) -> ast.expr:

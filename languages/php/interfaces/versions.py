@@ -3,35 +3,53 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
 
 from modernize.languages.code import Root
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
+from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.nodes import PhpNode
+from modernize.languages.php.syntax.parser import PhpFile, parse
+from modernize.languages.php.syntax.php5 import line_beyond_php5
 
 DIALECTS = {"php5.2": Dialect((5, 2), True), "php7.4": Dialect((7, 4), False), "php8": Dialect((8, 2), False)}
 
-_SINCE_5_3 = re.compile(
-    r"^\s*(namespace|trait)\s+\w|\bfunction\s*\(|\b__DIR__\b|([=(,>?:]|\breturn)\s*\[|\?:|\bstatic::|\byield\s"
-    r"|\}\s*finally\b|\)\[|\(new\s+[\w\\]+(\([^()]*\))?\)->|\bnew\s+Date(Interval|Period|TimeImmutable)\b"
-    r"|\bDateTime::createFromFormat\(|(?<![\w>:$])(?<!function )(date_diff|lcfirst|str_getcsv|array_replace"
-    r"|array_column|hex2bin|boolval|password_hash|password_verify|http_response_code|json_last_error)\(",
-    re.MULTILINE,
+_DIALECTS_TRIED = (
+    (DIALECTS["php5.2"], OLDEST),
+    (Dialect((5, 6), True), LATE_5),
+    (Dialect((5, 2), False), OLDEST),
+    (DIALECTS["php7.4"], PHP_7),
+    (DIALECTS["php8"], PHP_8),
 )
-_SINCE_7 = re.compile(
-    r"\?\?|<=>|\bdeclare\s*\(\s*strict_types|\bfn\s*\(|\bnew\s+class\b|(?<![\w>:$])(intdiv|random_int|random_bytes)\("
-    r"|\bfunction\b[^{};]*(\)\s*:\s*\??\w|[(,]\s*\??(int|float|string|bool)\s+&?\$)"
-)
-_SINCE_8 = re.compile(
-    r"\?->|(?<![\w>:$])(?<!function )match\s*\(.*\)\s*\{[^;]*=>|^\s*enum\s+\w|\breadonly\s+\w+\s"
-    r"|(?<![\w>:$])(?<!function )str_(contains|starts_with|ends_with)\("
-    r"|__construct\(\s*(public|private|protected)\b|function\b[^{;]*\b(mixed|\w+\|\w+)\s+(\$|\{)",
-    re.MULTILINE,
-)
-_GONE_FROM_7 = re.compile(
-    r"(?<![\w>:$])(?<!function )(mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime)\("
-    r"|=\s*&\s*new\b"
-)
-_FILLED_IN = re.compile(r"\bfunction\s+(str_contains|str_starts_with|str_ends_with|intdiv|lcfirst|array_column)\b")
+"""In order, each with what a file needs if it is the first that reads it. The third is for a page with `<?xml`."""
+_LIBRARY_SINCE = {
+    name: version
+    for version, names in (
+        (LATE_5, "dateinterval dateperiod datetimeimmutable datetime::createfromformat date_diff lcfirst str_getcsv"),
+        (LATE_5, "array_replace array_column hex2bin boolval password_hash password_verify http_response_code"),
+        (LATE_5, "json_last_error yield"),
+        (PHP_7, "intdiv random_int random_bytes"),
+        (PHP_8, "str_contains str_starts_with str_ends_with"),
+    )
+    for name in names.split()
+}
+"""Functions and classes. `yield` is among them, since PHP 5.2 reads `yield($a)` as a call."""
+_DATE_METHODS_OF_LATE_5 = {"->diff", "->sub", "->add", "->gettimestamp", "->settimestamp"}
+_GONE_FROM_7 = re.compile(r"mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime|=& new")
+
+
+@dataclass(frozen=True)
+class _Needs:
+    """What a side's code shows of the PHP that it is for."""
+
+    version: Version
+    """The oldest that has the syntax and the library that its trees show."""
+    not_php5_at: str
+    """The file and the line, where phply refuses code that is otherwise PHP 5."""
+    gone_from_7: str
+    """A thing that it uses and PHP 7 lacks."""
 
 
 def php_keys(root: Root) -> Table:
@@ -43,21 +61,28 @@ def php_keys(root: Root) -> Table:
         "cakephp/cakephp" in root.text("composer.json") or "vendor/cakephp" in root.entries or "Cake\\" in root.source
     )
     framework = {"framework": "cakephp4"} if uses_cake else {}
-    code, least = _code_alone(root), _least_version(root)
-    if least >= (8, 0) or _SINCE_8.search(code):
+    needs = _needs(root)
+    least = max(_least_version(root), PHP_7 if needs.not_php5_at else needs.version)
+    if least >= PHP_8:
         return {"runtime": "php8", **framework}
-    has_newer_code = _SINCE_5_3.search(code) or _SINCE_7.search(code) or _uses_newer_dates(code)
-    is_newer = uses_cake or least >= (5, 3) or has_newer_code
-    return {"runtime": "php5.2" if root.side == "legacy" and not is_newer else "php7.4", **framework}
+    is_oldest = root.side == "legacy" and least < LATE_5 and not uses_cake
+    return {"runtime": "php5.2" if is_oldest else "php7.4", **framework}
 
 
 def doubt_about_php(old: Root, port_runtime: str | None) -> str:
     """Why the runtime that the old code is given cannot be, or may well not be, the one that it ran on."""
-    keys, code = php_keys(old), _code_alone(old)
-    if keys != {"runtime": "php7.4"} or _least_version(old) >= (7, 0) or _SINCE_7.search(code):
+    if php_keys(old) != {"runtime": "php7.4"} or _least_version(old) >= PHP_7:
         return ""
-    if found := _GONE_FROM_7.search(code):
-        sign = f"`{found[0].rstrip('(')}` is gone from PHP 7"
+    needs = _needs(old)
+    if needs.not_php5_at and (needs.gone_from_7 or needs.version == OLDEST):
+        return (
+            f"The old code would run on PHP 7.4, since {needs.not_php5_at} is not PHP 5, but the rest looks older. "
+            "That line may be a mistake that never ran. Set `runtime` under [legacy] to the PHP that it ran on."
+        )
+    if needs.not_php5_at or needs.version >= PHP_7:
+        return ""
+    if needs.gone_from_7:
+        sign = f"`{needs.gone_from_7}` is gone from PHP 7"
     elif port_runtime == "php7.4":
         sign = "nothing in it needs PHP 7, on which the port runs too"
     else:
@@ -68,14 +93,7 @@ def doubt_about_php(old: Root, port_runtime: str | None) -> str:
     )
 
 
-def _uses_newer_dates(code: str) -> bool:
-    """Whether it calls a method that DateTime got in PHP 5.3, and defines none of that name."""
-    called = set(re.findall(r"->(diff|sub|add|getTimestamp|setTimestamp)\(", code))
-    own = set(re.findall(r"\bfunction\s+(\w+)", code))
-    return bool(called - own) and bool(re.search(r"\bnew\s+DateTime\(|\bdate_create\(", code))
-
-
-def _least_version(root: Root) -> tuple[int, int]:
+def _least_version(root: Root) -> Version:
     """The oldest that composer.json allows."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         wanted = json.loads(root.text("composer.json"))["require"]["php"]
@@ -84,16 +102,51 @@ def _least_version(root: Root) -> tuple[int, int]:
     return 0, 0
 
 
-def _code_alone(root: Root) -> str:
-    """Without pages' own scripts, comments and texts, any of which may look like newer PHP."""
-    blocks = (block for file in root.files for block in re.findall(r"<\?(.*?)(?:\?>|\Z)", root.text(file), re.DOTALL))
-    code = re.sub(
-        r"""/\*.*?\*/|(?://|#)[^\n]*|<<<\s*['"]?(\w+)['"]?\r?\n.*?^\s*\1\b"""
-        r"""|'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\"""",
-        "''",
-        "\n".join(blocks),
-        flags=re.DOTALL | re.MULTILINE,
-    )
-    for name in set(_FILLED_IN.findall(code)):
-        code = code.replace(name, "own")  # The code brings its own, so it needs no PHP that has it.
-    return code
+def _needs(root: Root) -> _Needs:
+    files = tuple((file, root.entries[file].content) for file in root.files)
+    return _needs_of(files, may_be_php5=root.side == "legacy")
+
+
+@lru_cache(maxsize=2)  # Each step of a guess asks about the same two sides.
+def _needs_of(files: tuple[tuple[str, bytes], ...], *, may_be_php5: bool) -> _Needs:
+    version, parsed_files, own = OLDEST, {}, set()
+    used: set[str] = set()
+    for file, content in files:
+        if found := _first_reading(content.decode("latin-1")):
+            parsed_files[file], version = found[0], max(version, found[1])
+            for node in every_node(found[0].tree):
+                version = max(version, version_needed(node))
+                used.add(_name_used(node))
+                if node.kind in ("function", "class"):
+                    own |= {node.text, f"->{node.text}"}
+    # Code that brings its own function needs no PHP that has it.
+    library = used - own
+    version = max([version, *(_LIBRARY_SINCE.get(name, OLDEST) for name in library)])
+    if {"datetime", "date_create"} & library and _DATE_METHODS_OF_LATE_5 & library:
+        version = max(version, LATE_5)
+    gone = min(filter(_GONE_FROM_7.fullmatch, library), default="")
+    if may_be_php5 and version < PHP_7:
+        for file, parsed in parsed_files.items():
+            if line := line_beyond_php5(parsed):
+                return _Needs(version, f"line {line} of {file}", gone)
+    return _Needs(version, "", gone)
+
+
+def _first_reading(source: str) -> tuple[PhpFile, Version] | None:
+    """None for a file that is broken in every version, and so says nothing."""
+    for dialect, version in _DIALECTS_TRIED:
+        with suppress(PhpSyntaxError):
+            return parse(source, dialect), version
+    return None
+
+
+def _name_used(node: PhpNode) -> str:
+    """The function, the class or the method that it calls, if that is named."""
+    match node:
+        case PhpNode(kind="call" | "new", parts=[PhpNode(kind="name", text=text), *_]):
+            return text.lstrip("\\")
+        case PhpNode(kind="call", parts=[PhpNode(kind="member", text=sign, parts=[owner, name]), *_]):
+            return f"{owner.text}::{name.text}" if sign == "::" else f"->{name.text}"
+        case PhpNode(kind="unary", text="&", parts=[PhpNode(kind="new")]):
+            return "=& new"
+    return ""

@@ -39,9 +39,7 @@ class DeclarationParser(ExpressionParser):
     def _types(self) -> tuple[str, ...]:
         types = []
         while self.peek().kind == "name" or self.peek().text in ("?", "|", "(") or self._is_intersection():
-            if self.peek().text == "?":
-                types.append("null")
-            elif self.peek().kind == "name":
+            if self.peek().kind == "name" or self.peek().text == "?":
                 types.append(self.peek().text)
             self.skip()
         return tuple(types)

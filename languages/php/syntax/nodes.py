@@ -110,7 +110,7 @@ class Declarator(PhpNode):
 
     value: PhpNode | None = None
     types: tuple[str, ...] = ()
-    """The alternatives, in lower case. `?int` is `null` and `int`."""
+    """The alternatives, in lower case. `?int` is `?` and `int`."""
     modifiers: tuple[str, ...] = ()
     is_reference: bool = False
     is_rest: bool = False

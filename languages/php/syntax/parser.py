@@ -49,7 +49,7 @@ def parse(source: str, dialect: Dialect) -> PhpFile:
         parser = _StatementParser(source, dialect)
         return PhpFile(source, parser.tokens, parser.file(), parser.first_code())
     except RecursionError:
-        raise PhpSyntaxError("it nests too deeply", source, 0) from None
+        raise PhpSyntaxError("it is nested too deeply", source, 0) from None
 
 
 class _StatementParser(DeclarationParser):
