@@ -91,6 +91,7 @@ BY_MEANING = [
     ("function f(int $a) {}", "7"),
     ("declare(strict_types=1);", "7"),
     ("echo intdiv(1, 2);", "7"),
+    ("echo function_exists('random_int') ? random_int(1, 2) : 1;", "5.2"),
     ("echo str_contains('a', 'b');", "8"),
     ("?><?xml version='1.0'?><a><?php echo 1 ?></a>", "5.2"),
     ("if (", "5.2"),

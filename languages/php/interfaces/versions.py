@@ -109,7 +109,7 @@ def _needs(root: Root) -> _Needs:
 
 @lru_cache(maxsize=2)  # Each step of a guess asks about the same two sides.
 def _needs_of(files: tuple[tuple[str, bytes], ...], *, may_be_php5: bool) -> _Needs:
-    version, parsed_files, own = OLDEST, {}, set()
+    version, parsed_files, own, optional = OLDEST, {}, set(), set()
     used: set[str] = set()
     for file, content in files:
         if found := _first_reading(content.decode("latin-1")):
@@ -119,9 +119,11 @@ def _needs_of(files: tuple[tuple[str, bytes], ...], *, may_be_php5: bool) -> _Ne
                 used.add(_name_used(node))
                 if node.kind in ("function", "class"):
                     own |= {node.text, f"->{node.text}"}
-    # Code that brings its own function needs no PHP that has it.
+                elif node.called in ("function_exists", "class_exists"):
+                    optional.update(each.text[1:-1].lower() for each in node.parts[1:])
+    # Code that brings its own function, or asks whether there is one, needs no PHP that has it.
     library = used - own
-    version = max([version, *(_LIBRARY_SINCE.get(name, OLDEST) for name in library)])
+    version = max([version, *(_LIBRARY_SINCE.get(name, OLDEST) for name in library - optional)])
     if {"datetime", "date_create"} & library and _DATE_METHODS_OF_LATE_5 & library:
         version = max(version, LATE_5)
     gone = min(filter(_GONE_FROM_7.fullmatch, library), default="")

@@ -31,7 +31,7 @@ def line_beyond_php5(parsed: PhpFile) -> int | None:
 
 @cache
 def _phply() -> tuple[Any, Any]:
-    # Imported here to keep start-up quick: loading the grammar takes a tenth of a second.
+    # Imported here to keep start-up quick: loading the grammar takes about 50 ms.
     from phply import phplex, phpparse
     from ply import yacc
 
