@@ -5,9 +5,9 @@ import sys
 
 import pytest
 from php.programs import run_php
-from support import Bundle
 
-from modernize.engine.inference.roots import Root
+from modernize.formats.entries import Entry
+from modernize.languages.code import Root
 from modernize.languages.php.interfaces.versions import doubt_about_php, php_keys
 
 OLDEST = [
@@ -99,9 +99,9 @@ BY_MEANING = [
 """PHP 5.2's parser does not tell these."""
 
 
-def side(folder, *sources):
-    Bundle(folder, "local").write({f"{at}.php": f"<?php {each}".encode("latin-1") for at, each in enumerate(sources)})
-    return Root("legacy", folder, folder, [])
+def side(*sources):
+    entries = {f"{at}.php": Entry(f"<?php {each}".encode("latin-1")) for at, each in enumerate(sources)}
+    return Root("legacy", entries, list(entries), list(entries), tools=None)
 
 
 def version(root):
@@ -115,9 +115,9 @@ GROUPS = {"5.2": OLDEST, "5.6": LATE_5, "7": PHP_7, "8": PHP_8}
 
 
 @pytest.mark.parametrize(("source", "expected"), [*((s, v) for v, each in GROUPS.items() for s in each), *BY_MEANING])
-def test_the_version_that_source_needs(tmp_path, source, expected):
+def test_the_version_that_source_needs(source, expected):
     others = ["$a = [];"] if expected == "7" else []
-    assert version(side(tmp_path, source, *others)) == expected
+    assert version(side(source, *others)) == expected
 
 
 def test_the_real_php_5_2_reads_just_the_oldest_samples(bundle):
@@ -136,8 +136,8 @@ def test_the_real_php_5_2_reads_just_the_oldest_samples(bundle):
 
 
 @pytest.mark.parametrize("other", ["echo 1;", "mysql_query([]);"])
-def test_old_code_with_one_line_that_is_not_php_5_is_doubted(tmp_path, other):
-    root = side(tmp_path, other, "\n\nf(1,);")
+def test_old_code_with_one_line_that_is_not_php_5_is_doubted(other):
+    root = side(other, "\n\nf(1,);")
     assert php_keys(root) == {"runtime": "php7.4"}
     assert "line 3 of 1.php is not PHP 5" in doubt_about_php(root, None)
 
@@ -154,8 +154,8 @@ def test_old_code_with_one_line_that_is_not_php_5_is_doubted(tmp_path, other):
     ],
     ids=range(6),
 )
-def test_huge_or_broken_source_does_not_hide_what_another_file_needs(tmp_path, source):
-    assert version(side(tmp_path, source, "f([])();")) == "7"
+def test_huge_or_broken_source_does_not_hide_what_another_file_needs(source):
+    assert version(side(source, "f([])();")) == "7"
 
 
 def test_phply_is_loaded_when_needed_and_writes_and_prints_nothing(tmp_path):

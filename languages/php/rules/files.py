@@ -10,6 +10,7 @@ from modernize.languages.symbolic.scripts.structure import Conventions, spelled
 _OPENERS = {"fopen": "", "file": "read", "file_get_contents": "read", "readfile": "read", "parse_ini_file": "read"}
 _LAUNCHERS = frozenset(["system", "exec", "shell_exec", "passthru", "popen", "proc_open"])
 _MOST_GUESSES = 30
+"""Files that one computed path is taken to mean. More would fill the graph with code that never runs."""
 
 
 def conventions(files: Collection[str]) -> Conventions:

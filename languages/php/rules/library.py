@@ -57,6 +57,8 @@ def changes_argument(name: str, position: int) -> bool:
 
 
 class Library(Operators, ABC):
+    """The layer of `Execution` that knows PHP's functions without effects."""
+
     def function(self, name: str, *arguments: Term) -> Term:
         if result := self._of_array(name, arguments) or self._of_scalar(name, arguments):
             return result
@@ -121,13 +123,13 @@ class Library(Operators, ABC):
             case _, [] if name in _CASTS:
                 return self.apply(_CASTS[name], value)
             case _, [] if name in _TYPE_TESTS:
-                return (
-                    unknown("bool")
-                    if "int" in name and floats.is_float(value)
-                    else const(value.kind == _TYPE_TESTS[name])
-                )
+                if "int" in name and floats.is_float(value):
+                    return unknown("bool")
+                return const(value.kind == _TYPE_TESTS[name])
             case "is_numeric", []:
                 return self._is_numeric(value)
+            case "ctype_digit", [] if value.kind == "text" and value.op != "str":
+                return ops.is_digits(value)
             case "min" | "max", [_, *_]:
                 return self._extreme(name, arguments)
             case "abs" | "floor" | "ceil" | "round" | "number_format" | "intdiv", _:
@@ -166,11 +168,9 @@ class Library(Operators, ABC):
                 return floats.of(floats.rounded(value, others[0].detail if others else 0, half_up=True))
             case "number_format", [1 | 2 | 3 | 4 as places] | [1 | 2 | 3 | 4 as places, ".", _]:
                 text = floats.fixed(value, places)
-                is_short = (
-                    TRUE
-                    if others[2:] == [EMPTY]
-                    else and_(floats.compare("<", value, const(999)), floats.compare(">", value, const(-999)))
-                )
+                if others[2:] == [EMPTY]:
+                    return text
+                is_short = and_(floats.compare("<", value, const(999)), floats.compare(">", value, const(-999)))
                 return ite(is_short, text, unknown("text"))
         return None
 
@@ -191,8 +191,6 @@ class Library(Operators, ABC):
                 if start >= 0 and length.is_constant and length.kind == "int" and length.detail > 0:
                     part = ops.sliced(text, start, start + length.detail if others[1:] else None)
                     return ite(ops.compare(">", ops.length(text), const(start)), part, unknown())
-            case "ctype_digit", [] if text.op != "str":
-                return ops.is_digits(text)
             case "str_contains", [Term(kind="text") as part]:
                 return ops.contains(part, text)
             case "str_starts_with" | "str_ends_with", [Term(kind="text") as part]:
@@ -210,9 +208,8 @@ class Library(Operators, ABC):
         """For a function that changes its first argument: that argument afterwards, and the result."""
         if whole.op == "list" and name == "array_push":
             return list_of([*whole.args, *others]), const(len(whole.args) + len(others))
-        if whole.op == "list" and name in ("array_pop", "array_shift"):
-            rest, taken = (
-                (whole.args[:-1], whole.args[-1:]) if name == "array_pop" else (whole.args[1:], whole.args[:1])
-            )
-            return list_of(rest), [*taken, NONE][0]
+        if whole.op == "list" and name == "array_pop":
+            return list_of(whole.args[:-1]), [NONE, *whole.args][-1]
+        if whole.op == "list" and name == "array_shift":
+            return list_of(whole.args[1:]), [*whole.args, NONE][0]
         return (whole, TRUE) if whole.op == "list" and len(whole.args) < 2 and SORTS.fullmatch(name) else None

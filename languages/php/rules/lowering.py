@@ -127,6 +127,8 @@ class Lowering:
     def _simple(self, source: PhpNode) -> Node:
         parts = source.parts
         match source.text:
+            case "print" if parts[0].is_("unary", "print"):
+                return tree.Print(tree.Operation("concat", [self._with_words(parts[0].parts[0])]))
             case "echo":
                 return tree.Print(tree.Operation("concat", [*map(self._expression, parts)]))
             case "return":
@@ -337,7 +339,7 @@ class Lowering:
         if sign == "throw":
             return tree.Raise(None, [operand])
         if sign == "print":
-            return tree.Print(tree.Operation("concat", [operand]))
+            return tree.Block([tree.Print(tree.Operation("concat", [operand])), tree.Constant(ONE)])
         if sign == "@":
             return operand
         return tree.Operation({"!": "not", "-": "negative"}.get(sign, f"unary {sign}"), [operand])

@@ -39,6 +39,7 @@ LARGEST_EXACT = 10**14
 _LARGEST_PLAIN_FLOAT = 10**5
 """From there on, PHP 5.2 prints some whole floats with an exponent."""
 _MOST_KEYS_TRIED = 8
+"""A store under a key with so few values is followed for each. More would multiply the shapes of the array."""
 _COMPARISONS = ("==", "<", "<=", ">", ">=")
 _OPPOSITES = {"!=": "==", "!==": "==="}
 
@@ -75,22 +76,31 @@ def number_in(text: Term) -> Term | None:
         return text.args[0] if text.args[0].kind == "int" else floats.of(text.args[0])
     if text.is_constant and re.fullmatch(r"-?[0-9]{1,9}\.[0-9]{1,5}", text.detail):
         return floats.of(const(Decimal(text.detail)))
-    return None if is_never_numeric(text) else texts.integer_in(text)
+    whole = None if is_never_numeric(text) else texts.integer_in(text)
+    if whole and not whole.is_known:
+        # Any other text may spell a float.
+        return ite(ops.is_digits(text), ops.whole(text), unknown("number"))
+    return whole
+
+
+def _compared_as(value: Term) -> Term | None:
+    """The number that it is or spells."""
+    if value.kind == "text":
+        return number_in(value)
+    return value if floats.is_number(value) else None
 
 
 class Operators(Interpreter, ABC):
+    """The lowest layer of `Execution`: operators, conversions and the items of arrays."""
+
     version: tuple[int, int]
 
     def converted(self, value: Term) -> Term:
         if value.op == "record":
             return array_of({as_key(key): part for key, part in fields_of(value).items()})
-        return (
-            ops.spelled(value)
-            if value.kind == "decimal" and value.op in ("input", "const")
-            else value
-            if value.kind != "decimal"
-            else unknown("text")
-        )
+        if value.kind != "decimal":
+            return value
+        return ops.spelled(value) if value.op in ("input", "const") else unknown("text")
 
     def surplus(self, values: Sequence[Term]) -> Term:
         return list_of(values)
@@ -106,13 +116,9 @@ class Operators(Interpreter, ABC):
             return not_(
                 or_(ops.equal(value, EMPTY), FALSE if is_never_numeric(value) else ops.equal(value, const("0")))
             )
-        return (
-            ops.compare(">", count_of(value), ZERO)
-            if is_collection(value)
-            else TRUE
-            if value.op == "thing"
-            else unknown("bool")
-        )
+        if is_collection(value):
+            return ops.compare(">", count_of(value), ZERO)
+        return TRUE if value.op == "thing" else unknown("bool")
 
     def number(self, value: Term) -> Term:
         if floats.is_number(value):
@@ -164,14 +170,9 @@ class Operators(Interpreter, ABC):
             case "(array)" if is_collection(left) or is_scalar(left):
                 return left if is_collection(left) else list_of([] if left is NONE else [left])
             case "as int" | "as float" | "as string" | "as bool":
-                is_kept = left is NONE or ("text" if sign == "as string" else sign[3:]) == left.kind
-                return (
-                    left
-                    if is_kept
-                    else floats.of(left)
-                    if sign == "as float" and floats.is_number(left)
-                    else self.uncertain()
-                )
+                if left is NONE or left.kind == sign.removeprefix("as ").replace("string", "text"):
+                    return left
+                return floats.of(left) if sign == "as float" and floats.is_number(left) else self.uncertain()
             case "negative":
                 return self._apply("-", ZERO, left)
             case "++" | "--":
@@ -220,17 +221,12 @@ class Operators(Interpreter, ABC):
             return ops.compare(sign, self.text_of(left), self.text_of(right))
         if "bool" in kinds or ("none" in kinds and "any" not in kinds):
             first, second = self.truth(left), self.truth(right)
-            return (
-                ops.equal(first, second)
-                if sign == "=="
-                else ops.compare(sign, ite(first, ONE, ZERO), ite(second, ONE, ZERO))
-            )
+            if sign == "==":
+                return ops.equal(first, second)
+            return ops.compare(sign, ite(first, ONE, ZERO), ite(second, ONE, ZERO))
         if kinds == {"text"} and any(is_never_numeric(each) or _is_date(each) for each in (left, right)):
             return ops.compare(sign, left, right)
-        numbers = [
-            number_in(each) if each.kind == "text" else each if floats.is_number(each) else None
-            for each in (left, right)
-        ]
+        numbers = [_compared_as(left), _compared_as(right)]
         if numbers[0] and numbers[1]:
             answer = self.heap.cases(
                 lambda *parts: floats.compare(sign, *parts) if all(map(floats.is_number, parts)) else unknown("bool"),
@@ -246,11 +242,9 @@ class Operators(Interpreter, ABC):
         if key.op == "str" and key.args[0].kind == "int":
             return key.args[0]
         has_numbers = array.op == "array" or any(name.kind == "int" for name, _ in entries_in(array))
-        return (
-            key
-            if key.kind == "int" or (key.kind == "text" and (not has_numbers or is_never_numeric(key)))
-            else unknown()
-        )
+        if key.kind == "int" or (key.kind == "text" and (not has_numbers or is_never_numeric(key))):
+            return key
+        return unknown()
 
     def lookup(self, array: Term, key: Term) -> Term:
         """ABSENT where there is no such item."""

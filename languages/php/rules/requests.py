@@ -13,7 +13,9 @@ def first_variables(given: Given, *, has_magic_quotes: bool) -> dict[str, Term]:
     def sent(value: Term) -> Term:
         if value.kind == "bool":
             return ite(value, const("1"), const("0"))
-        text = value if value is NONE else printed(value) if value.kind in ("int", "decimal", "text") else unknown()
+        if value.kind not in ("int", "decimal", "text"):
+            return NONE if value is NONE else unknown()
+        text = printed(value)
         if has_magic_quotes and text.kind == "text" and not texts.lacks(text, "'\"\\"):
             return ite(ops.consists_of(text, "abcdefghijklmnopqrstuvwxyz0123456789 "), text, unknown("text"))
         return text
