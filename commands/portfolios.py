@@ -9,7 +9,7 @@ from pathlib import Path
 from modernize.commands.shared import EXIT_CODES, INTERRUPTED, OWN_FAULT, WRONG_CALL
 from modernize.engine.events import Listener
 from modernize.engine.options import RunOptions
-from modernize.engine.portfolio.attempts import Attempt, Search, attempts_here
+from modernize.engine.portfolio.attempts import BundleAttempt, PortfolioOptions, attempts_here
 from modernize.engine.portfolio.members import Member, members_of, parse_shard
 from modernize.engine.search.budget import budget_in_words
 from modernize.formats.errors import BundleError
@@ -58,7 +58,7 @@ def begin_portfolio(out: Path | None, baseline: Path | None = None) -> None:
 
 def verify_portfolio(
     bundles: Sequence[Path],
-    search: Search,
+    search: PortfolioOptions,
     *,
     out: Path | None,
     shard: str | None,
@@ -132,8 +132,12 @@ def _check_cluster(address: str) -> None:
 
 
 def _attempts(
-    cluster: str | None, members: Sequence[Member], search: Search, listener: Listener, private: Sequence[Path]
-) -> Generator[Attempt, None, None]:
+    cluster: str | None,
+    members: Sequence[Member],
+    search: PortfolioOptions,
+    listener: Listener,
+    private: Sequence[Path],
+) -> Generator[BundleAttempt, None, None]:
     if cluster is None:
         return attempts_here(members, search, listener)
     from modernize.engine.portfolio.cluster import attempts_on_cluster

@@ -61,12 +61,12 @@ def verify(
     if others or shard is not None or cluster is not None:
         with exit_codes():
             from modernize.commands.portfolios import begin_portfolio, verify_portfolio
-            from modernize.engine.portfolio.attempts import Search
+            from modernize.engine.portfolio.attempts import PortfolioOptions
 
             begin_portfolio(out, baseline)
             if option := "--modern" if modern else "--operation" if search.operation else None:
                 raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
-            for_each = Search(**BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache)
+            for_each = PortfolioOptions(**BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache)
             code = verify_portfolio(
                 bundles, for_each, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
             )

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Unpack
 
-from modernize.engine.events import Event, Preparing, Searching
+from modernize.engine.events import Event, Preparing, Searching, progress_to
 from modernize.engine.harness.selection import Selection
 from modernize.engine.opening import open_bundle
 from modernize.engine.options import PathName, SearchKeywords, SearchOptions
@@ -154,7 +154,7 @@ class _Audit:
     def _find_candidates(self, sandbox: SandboxChoice) -> None:
         backend = None
         try:
-            backend = open_backend(sandbox, lambda task, line: self._listener(Preparing(task, line)))
+            backend = open_backend(sandbox, progress_to(self._listener))
             self._port.build(backend)
             self._candidates = in_seeded_order(self._port.faults(), self._seed)
         except (BuildError, SandboxError) as problem:

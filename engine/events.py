@@ -49,3 +49,13 @@ class RunFinished:
 
 Event = Preparing | Searching | FindingMade | SearchFinished | RunFinished
 Listener = Callable[[Event], None]
+
+
+def progress_to(listener: Callable[[Preparing], None] | None) -> Callable[[str, str], None]:
+    """The callback through which a backend tells the listener of its slow steps."""
+
+    def tell(task: str, line: str) -> None:
+        if listener:
+            listener(Preparing(task, line))
+
+    return tell

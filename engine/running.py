@@ -18,7 +18,7 @@ from modernize.engine.conclusion.private_source import without_private_source
 from modernize.engine.conclusion.standings import result_so_far
 from modernize.engine.conclusion.untried import untried
 from modernize.engine.conclusion.without_legacy import notices_without_legacy, require_records
-from modernize.engine.events import FindingMade, Listener, Preparing, RunFinished, SearchFinished
+from modernize.engine.events import FindingMade, Listener, RunFinished, SearchFinished, progress_to
 from modernize.engine.harness.selection import Selection, load_known_case
 from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject
@@ -82,7 +82,7 @@ class Run:
         backend = None
         interruption = None
         try:
-            backend = open_backend(options.sandbox, lambda task, line: self.listener(Preparing(task, line)))
+            backend = open_backend(options.sandbox, progress_to(self.listener))
             self._sandbox = backend.name
             self._harness.build(backend, probed=True, cached=options.cache)
             if self._graph:

@@ -8,7 +8,7 @@ import pytest
 from scripted_model import ScriptedServer, replacing
 from support import Run, manifest, modernize
 
-from modernize.engine.portfolio.attempts import Search
+from modernize.engine.portfolio.attempts import PortfolioOptions
 from modernize.engine.portfolio.members import Member
 from modernize.engine.portfolio.parcels import Parcel
 from modernize.sandboxes.private_files import PrivateFiles
@@ -109,7 +109,7 @@ def test_a_model_is_sent_no_private_file_and_may_delete_none(keeper):
 
 def test_a_worker_is_sent_only_the_private_files_that_a_run_reads(keeper):
     keeper.write({".env": ENV, "deploy/local_keys.py": ENV, "README": "Words"})
-    search = Search(sandbox="local", seed=0, cases=None, time=None, jobs=None, fail_fast=False, cache=True)
+    search = PortfolioOptions(sandbox="local", seed=0, cases=None, time=None, jobs=None, fail_fast=False, cache=True)
     files = Parcel.of(Member("bundle", keeper.folder), search, []).files
     assert {"modern/.env", "modern/local_settings.py", "README"} <= files.keys()
     assert not files.keys() & {".env", "deploy/local_keys.py"}

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from modernize.engine.baselines.earlier_port import committed_port, earlier_port, unpacked, with_todays_libraries
 from modernize.engine.baselines.fingerprints import Fingerprint, fingerprint_of, key_of_case, parsed
-from modernize.engine.baselines.known_differences import Knowledge, Standing, places_in
+from modernize.engine.baselines.known_differences import KnownDifferences, Novelty, places_in
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject, Trial
@@ -39,6 +39,8 @@ _CASE: TypeAdapter[Case | WorkflowCase] = TypeAdapter(Case | WorkflowCase)
 
 
 class Baseline:
+    """An earlier report, against which each differing case of this run is found known, new or undecided."""
+
     def __init__(self, file: Path) -> None:
         self._file = file
         self._report = report = load_report(file)
@@ -50,7 +52,7 @@ class Baseline:
         except ValueError:
             raise BundleError(f"{file}: its `fingerprints` are damaged. Make the baseline again.") from None
         self._listed: dict[int, Trial] = {}
-        self._knowledge: dict[str, Knowledge] = {}
+        self._knowledge: dict[str, KnownDifferences] = {}
         self._undecided: dict[str, dict[str, Value]] = {}
         self._undecided_cases: set[str] = set()
         self._earlier: Harness | None = None
@@ -102,9 +104,8 @@ class Baseline:
                 self._doubt = self._doubt or "the port's libraries or hidden files have changed, which it does not hold"
                 files = with_todays_libraries(own, today)
             if files is None:
-                self._doubt = (
-                    self._doubt or "its port is not in the cache or in git's history (in CI, fetch all of that)"
-                )
+                doubt = "its port is not in the cache or in git's history (in CI, fetch all of that)"
+                self._doubt = self._doubt or doubt
                 return
             with scratch_folder() as root:
                 write_entries(files, root)
@@ -126,16 +127,16 @@ class Baseline:
         if not findings:
             return
         probes = {name: side.probes for name, side in self._harness.sides.items()}
-        knowledge = self._knowledge[subject.name] = Knowledge(subject, Observer(probes, ()))
+        knowledge = self._knowledge[subject.name] = KnownDifferences(subject, Observer(probes, ()))
         notices = [*self._report.warnings, *self._report.problems]
         knowledge.is_whole = not any(each.name == "more-causes" and each.operation in subject.names for each in notices)
         changed = self._run_again(knowledge)
         for finding in findings:
             yield from self._trial_of(finding, knowledge)
         # The rest would only use up the search's budget.
-        yield from (each.trial for each in changed if self._standing(knowledge, each) != "known")
+        yield from (each.trial for each in changed if self._novelty(knowledge, each) != "known")
 
-    def _run_again(self, knowledge: Knowledge) -> list[Result]:
+    def _run_again(self, knowledge: KnownDifferences) -> list[Result]:
         """Learns from the cases that have fingerprints. Gives those that differ in a way that they did not."""
         subject = knowledge.subject
         trials = filter(None, (self._read(subject, case) for case in self._cases))
@@ -166,7 +167,7 @@ class Baseline:
         except BundleError:
             return None
 
-    def _trial_of(self, finding: Finding, knowledge: Knowledge) -> Iterator[Trial]:
+    def _trial_of(self, finding: Finding, knowledge: KnownDifferences) -> Iterator[Trial]:
         subject = knowledge.subject
         try:
             trial = self._read(subject, _CASE.validate_json(json.dumps(finding.case)))
@@ -201,11 +202,11 @@ class Baseline:
         One that can be shown neither known nor new is no regression, and keeps the run from passing as a problem.
         """
         knowledge = self._knowledge.get(subject.name)
-        standing = self._standing(knowledge, result) if knowledge else "new"
-        if standing == "undecided":
+        novelty = self._novelty(knowledge, result) if knowledge else "new"
+        if novelty == "undecided":
             self._undecided.setdefault(subject.name, subject.stored(result.trial))
             self._undecided_cases.add(key_of_case(subject, result.trial))
-        return standing == "new"
+        return novelty == "new"
 
     def is_undecided(self, subject: Subject, trial: Trial) -> bool:
         return bool(self._undecided_cases) and key_of_case(subject, trial) in self._undecided_cases
@@ -233,16 +234,16 @@ class Baseline:
             f"{self._file} cannot tell whether what is wrong with a case is known: {why}. "
             "Run without --baseline, and make the baseline again if you accept the findings."
         )
-        cases = {
-            name: each.subject.stored(trial)
-            for name, each in self._knowledge.items()
-            if (trial := each.unfamiliar_case())
-        } | self._undecided
+        cases = {}
+        for name, knowledge in self._knowledge.items():
+            if trial := knowledge.unfamiliar_case():
+                cases[name] = knowledge.subject.stored(trial)
+        cases |= self._undecided
         return [
             Notice(name="baseline-cannot-tell", operation=name, message=message, case=cases[name]) for name in cases
         ]
 
-    def _standing(self, knowledge: Knowledge, result: Result) -> Standing:
+    def _novelty(self, knowledge: KnownDifferences, result: Result) -> Novelty:
         subject = knowledge.subject
         now = _fingerprint(subject, result)
         if knowledge.is_whole and knowledge.places.isdisjoint(places_in(now)):
@@ -250,22 +251,22 @@ class Baseline:
         if self._is_unchanged:
             return "known"
         if self._earlier:
-            standing = self._against_the_earlier_port(knowledge, result, now)
-            return "undecided" if self._doubt and standing == "known" else standing
+            novelty = self._against_the_earlier_port(knowledge, result, now)
+            return "undecided" if self._doubt and novelty == "known" else novelty
         if (then := self._fingerprints.get(key_of_case(subject, result.trial))) is not None:
-            return knowledge.standing_of_a_change(then, now)
-        return knowledge.standing_by_likeness(result, now)
+            return knowledge.novelty_of_a_change(then, now)
+        return knowledge.novelty_by_likeness(result, now)
 
-    def _against_the_earlier_port(self, knowledge: Knowledge, result: Result, now: Fingerprint) -> Standing:
+    def _against_the_earlier_port(self, knowledge: KnownDifferences, result: Result, now: Fingerprint) -> Novelty:
         earlier = self._on_the_earlier_port(result)
         if not self._ports_differ(result, earlier):
             return "known"
         then = _fingerprint(knowledge.subject, earlier)
-        standing = knowledge.standing_of_a_change(then, now)
-        if standing != "known" and places_in(now) <= places_in(then):
+        novelty = knowledge.novelty_of_a_change(then, now)
+        if novelty != "known" and places_in(now) <= places_in(then):
             is_unsteady = self._ports_differ(earlier, self._on_the_earlier_port(result))
-            return "known" if is_unsteady else standing
-        return standing
+            return "known" if is_unsteady else novelty
+        return novelty
 
     def _on_the_earlier_port(self, result: Result) -> Result:
         assert self._earlier

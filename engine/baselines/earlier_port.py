@@ -16,8 +16,11 @@ from modernize.sandboxes.private_files import LIBRARIES, PrivateFiles
 from modernize.sandboxes.trees import CODE, Entries, Tree, key_of
 
 _LARGEST_UNPACKED = 28 * 1024**2
+"""Bytes. A baseline may come with a pull request, and a few compressed kilobytes can unpack to gigabytes."""
 _COMMITS_TRIED = 3
+"""A baseline is often committed a little after it was made. Each commit that is tried reads the whole root."""
 _GIT_SECONDS = 60
+"""For one command. A git that hangs then costs the earlier port, and not the run."""
 
 
 def earlier_port(digest: str, packed: str | None, today: Entries, root: Path, baseline: Path) -> Entries | None:
@@ -111,7 +114,7 @@ def _committed(root: Path, baseline: Path) -> Iterator[dict[str, Entry]]:
                 return  # A partial clone lacks the file.
             content = contents.read(int(size) + 1)[:-1]
             is_executable = mode == b"100755" or content.startswith(b"#!")
-            files[name] = Entry(content, FILE_MODE | 0o111 * is_executable)
+            files[name] = Entry(content, FILE_MODE | 0o111 if is_executable else FILE_MODE)
         yield files
 
 

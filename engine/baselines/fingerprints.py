@@ -26,6 +26,7 @@ _FIRST_CASES = 60
 _MOST_CASES = 200
 """Of each kind. A run with a baseline repeats them all, so more would cost time and catch little more."""
 _REPORT_CHARACTERS = 1024**2
+"""Of all fingerprints together. A baseline is committed and read whole, and one large case could fill megabytes."""
 
 
 class Mark(NamedTuple):
@@ -80,7 +81,8 @@ def _parts(
     if isinstance(old, str | bytes) and isinstance(new, str | bytes) and (lines := list(differing_lines(old, new))):
         return [(one, other, differing_numbers(one or "", other or "")) for one, other in lines]
     first, second = exact_number(old), exact_number(new)
-    return [(old, new, None if first is None or second is None else (first, second))]
+    numbers = None if first is None or second is None else (first, second)
+    return [(old, new, numbers)]
 
 
 def _digest(*values: Value) -> str:
@@ -113,7 +115,7 @@ def parsed(text: str) -> Fingerprint:
 
 
 class Fingerprints:
-    """Those of one search: of its first cases, and of each that reached something new."""
+    """Collects the fingerprints of one search: of its first cases, and of each that reached something new."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject

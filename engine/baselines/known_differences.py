@@ -11,7 +11,7 @@ from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import ABOVE, TAKEN, Feature, Observer, side_and_id, site_and_outcome
 from modernize.engine.triage.spectrum import Tally
 
-Standing = Literal["known", "new", "undecided"]
+Novelty = Literal["known", "new", "undecided"]
 
 _FEWEST_FOR_A_PATTERN = 5
 """A fault that is off by the same amount in this many cases is expected to be so in the next."""
@@ -22,11 +22,11 @@ def places_in(fingerprint: Fingerprint) -> set[str]:
 
 
 @dataclass
-class Knowledge:
+class KnownDifferences:
     """What the baseline's cases of one operation or workflow show, once they have run on today's port."""
 
     subject: Subject
-    reader: Observer
+    observer: Observer
     places: set[str] = field(default_factory=set)
     """Where they differed."""
     mended: set[str] = field(default_factory=set)
@@ -54,7 +54,7 @@ class Knowledge:
     def features_of(self, result: Result) -> set[Feature]:
         """The branches of both sides, and how the port's comparisons came out. A loop's count of turns is not one."""
         features = set[Feature]()
-        for feature in self.reader.read(result.traces).features:
+        for feature in self.observer.read(result.traces).features:
             if isinstance(feature, int):
                 site, outcome = site_and_outcome(feature)
                 if outcome == TAKEN or (side_and_id(site)[0] == "modern" and outcome <= ABOVE):
@@ -65,14 +65,14 @@ class Knowledge:
         """One that differs and runs code which no case has shown to be right, or to be as it was."""
         return next((trial for each, trial in self.unfamiliar.items() if not self.agreeing.features[each]), None)
 
-    def standing_of_a_change(self, then: Fingerprint, now: Fingerprint) -> Standing:
+    def novelty_of_a_change(self, then: Fingerprint, now: Fingerprint) -> Novelty:
         before = {mark.spot: mark for mark in then}
-        standings = {self._standing_of_a_mark(before.get(mark.spot), mark) for mark in now - then}
-        if "new" in standings:
+        novelties = {self._novelty_of_a_mark(before.get(mark.spot), mark) for mark in now - then}
+        if "new" in novelties:
             return "new"
-        return "undecided" if "undecided" in standings else "known"
+        return "undecided" if "undecided" in novelties else "known"
 
-    def _standing_of_a_mark(self, then: Mark | None, now: Mark) -> Standing:
+    def _novelty_of_a_mark(self, then: Mark | None, now: Mark) -> Novelty:
         """For a wrong value that is not the one that it was. The mend of one of two causes leaves such a value too."""
         if then is None or now.place not in self.mended:
             return "new"
@@ -83,7 +83,7 @@ class Knowledge:
             return "known" if is_as_a_known_fault else "undecided"
         return "undecided" if is_as_a_known_fault else "new"
 
-    def standing_by_likeness(self, result: Result, now: Fingerprint) -> Standing:
+    def novelty_by_likeness(self, result: Result, now: Fingerprint) -> Novelty:
         """For a case that the baseline did not run. What it alone reaches is settled once the search is over."""
         for feature in self.features_of(result) - self.reached:
             self.unfamiliar.setdefault(feature, result.trial)

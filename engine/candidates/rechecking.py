@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
-from modernize.engine.events import Listener, Preparing
+from modernize.engine.events import Listener, progress_to
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject
@@ -23,7 +23,8 @@ _PLACE = Place("a known case")
 
 
 def case_of(stored: StoredCase) -> Case | WorkflowCase:
-    return (WorkflowCase if "workflow" in stored else Case).model_validate(parse_json(text_of(stored)))
+    model = WorkflowCase if "workflow" in stored else Case
+    return model.model_validate(parse_json(text_of(stored)))
 
 
 def name_of(case: StoredCase) -> tuple[bool, str]:
@@ -39,7 +40,7 @@ def rechecker(
     harness = Harness(Selection.of_names(bundle, list(operation)), jobs=jobs)
     backend = None
     try:
-        backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)))
+        backend = open_backend(sandbox, progress_to(listener))
         harness.build(backend)
         yield Rechecker(harness)
     finally:
@@ -49,19 +50,22 @@ def rechecker(
 
 
 class Rechecker:
+    """Runs stored cases on a candidate that is already built, and tells which of them differ."""
+
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._subjects: dict[tuple[bool, str], tuple[Subject, Confirmer]] = {}
 
-    def _subject(self, name: tuple[bool, str]) -> tuple[Subject, Confirmer]:
-        if name not in self._subjects:
-            subject = (self._harness.workflow_subject if name[0] else self._harness.operation_subject)(name[1])
-            self._subjects[name] = subject, Confirmer(self._harness, subject)
-        return self._subjects[name]
+    def _subject(self, is_workflow: bool, name: str) -> tuple[Subject, Confirmer]:
+        if (is_workflow, name) not in self._subjects:
+            harness = self._harness
+            subject = harness.workflow_subject(name) if is_workflow else harness.operation_subject(name)
+            self._subjects[is_workflow, name] = subject, Confirmer(harness, subject)
+        return self._subjects[is_workflow, name]
 
     def _results(self, cases: Iterable[StoredCase]) -> Iterator[tuple[StoredCase, Subject, Confirmer, Result]]:
         for name, group in groupby(sorted(cases, key=name_of), name_of):
-            subject, confirmer = self._subject(name)
+            subject, confirmer = self._subject(*name)
             own = list(group)
             trials = (subject.read(case_of(case), _PLACE) for case in own)
             for case, result in zip(own, self._harness.stream(trials, confirmer.modes), strict=True):
@@ -69,12 +73,11 @@ class Rechecker:
 
     def sightings(self, cases: Iterable[StoredCase]) -> dict[str, Sighting | None]:
         """By each case's text. None where the sides agree."""
-        return {
-            text_of(case): sighting_of(subject, result, mismatches)
-            if (mismatches := confirmer.steady_mismatches(result))
-            else None
-            for case, subject, confirmer, result in self._results(cases)
-        }
+        found: dict[str, Sighting | None] = {}
+        for case, subject, confirmer, result in self._results(cases):
+            mismatches = confirmer.steady_mismatches(result)
+            found[text_of(case)] = sighting_of(subject, result, mismatches) if mismatches else None
+        return found
 
     def differing(self, cases: Iterable[StoredCase]) -> Iterator[Exhibit]:
         """The cases that differ, each confirmed in fresh processes as a finding is."""

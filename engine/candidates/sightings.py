@@ -27,6 +27,8 @@ def text_of(case: StoredCase) -> str:
 
 
 class Sighting(ReportPart):
+    """A case on which a candidate differs: how it does, and how near it comes to agreeing."""
+
     case: StoredCase
     symptoms: list[str]
     standing: tuple[int, int, int]
@@ -44,8 +46,9 @@ class Exhibit(ReportPart):
 
 def _extent(mismatch: Mismatch) -> int:
     old, new = mismatch.legacy, mismatch.modern
-    is_text = isinstance(old, str | bytes) and isinstance(new, str | bytes)
-    return max(sum(1 for _ in differing_lines(old, new)), 1) if is_text else 1
+    if isinstance(old, str | bytes) and isinstance(new, str | bytes):
+        return max(sum(1 for _ in differing_lines(old, new)), 1)
+    return 1
 
 
 def sighting_of(subject: Subject, result: Result, mismatches: Sequence[Mismatch]) -> Sighting:

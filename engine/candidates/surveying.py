@@ -21,6 +21,8 @@ _MOST_ALIKE, _MOST_ALIKE_IF_SLOW, _MOST_FAILING = 40, 3, 800
 
 
 class Survey(ReportPart):
+    """A search's report, with the cases that passed and failed in it."""
+
     report: Report
     passing: list[str] = []
     """As JSON text, which takes far less memory."""
@@ -32,15 +34,12 @@ class Survey(ReportPart):
     def exhibits(self) -> list[Exhibit]:
         """Where no case passed there is nothing to tell a suspect by, and a guess would only mislead."""
         hopeless = {each.name for each in (*self.report.operations, *self.report.workflows) if each.status == "FAIL"}
-        return [
-            Exhibit(
-                finding=each.model_copy(update={"suspects": []})
-                if each.case and name_of(each.case)[1] in hopeless
-                else each,
-                given=self.given.get(each.id, {}),
-            )
-            for each in self.report.findings
-        ]
+        exhibits = []
+        for finding in self.report.findings:
+            if finding.case and name_of(finding.case)[1] in hopeless:
+                finding = finding.model_copy(update={"suspects": []})
+            exhibits.append(Exhibit(finding=finding, given=self.given.get(finding.id, {})))
+        return exhibits
 
 
 def survey(
@@ -56,6 +55,8 @@ def survey(
 
 
 class _Watcher:
+    """Keeps a search's cases as they run, and passes its events on."""
+
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
         self.passing: dict[str, None] = {}

@@ -1,4 +1,4 @@
-"""The books of one search: the state in which each case ended, and what each operation did."""
+"""The counts of one search: the state in which each case ended, and what each operation did."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -20,11 +20,12 @@ State: TypeAlias = Literal["agreed", "accepted", "known", "differing", "unexplai
 """The fields of CaseCounts, less `shrinking`."""
 
 _CASES_FOR_ENDINGS = 1500
+"""The cases whose outputs are hashed to see whether all end alike. More would cost time and change no share much."""
 
 
 @dataclass(frozen=True)
 class Known:
-    """What the baseline has."""
+    """The causes and broken rules of this run that the baseline has too."""
 
     causes: Collection[int] = ()
     """By their `id`."""
@@ -33,8 +34,8 @@ class Known:
 
 
 @dataclass
-class Book:
-    """The cases of a search, or those in which one operation was a step."""
+class StateCounts:
+    """Counts cases by the state in which they ended: those of a search, or those in which one operation was a step."""
 
     states: Counter[State] = field(default_factory=Counter)
     causes: Counter[int] = field(default_factory=Counter)
@@ -68,8 +69,8 @@ class Book:
 
 
 @dataclass
-class Work:
-    """What the legacy side made of one operation's steps."""
+class WorkDone:
+    """Whether the legacy side did real work on some step of one operation, or only failed and refused."""
 
     is_real: bool = False
     first: tuple[Trial, Trace] | None = None
@@ -88,13 +89,15 @@ class Work:
 
 
 class Account:
+    """All that one search has counted, from which its part of the report and of the verdict is drawn."""
+
     def __init__(self, subject: Subject, side: SideName) -> None:
         """`side` is the one that says what became of a case: the legacy side, unless it does not run."""
         self.side = side
         self._given = {file.name for operation in subject.operations for file in operation.files if file.is_given}
-        self.whole = Book()
-        self.steps: dict[str, Book] = defaultdict(Book)
-        self.work: dict[str, Work] = defaultdict(Work)
+        self.whole = StateCounts()
+        self.steps: dict[str, StateCounts] = defaultdict(StateCounts)
+        self.work: dict[str, WorkDone] = defaultdict(WorkDone)
         self.first_of: dict[State, Trial] = {}
         self.limits: dict[Outcome, Trial] = {}
         """The first case that was over each."""

@@ -8,7 +8,7 @@ from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings
 from modernize.engine.conclusion.notices import problems_of, sameness_of, uncompared_cases, warnings_of
-from modernize.engine.conclusion.standings import Standing, Standings, verdict_of
+from modernize.engine.conclusion.standings import OperationStanding, Standings, verdict_of
 from modernize.engine.harness.sides import Harness
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.verdict import OperationSummary, Summary, decide
@@ -20,6 +20,8 @@ _LEGACY_DID_NOT_RUN = ("legacy-does-not-run", "no-cases", "sandbox-lacks")
 
 @dataclass(frozen=True)
 class Conclusion:
+    """The parts of the report that are known only at the end of a run."""
+
     verdict: Verdict
     counts: CaseCounts | None
     operations: list[OperationResult]
@@ -29,6 +31,8 @@ class Conclusion:
 
 
 class Concluder:
+    """Draws the `Conclusion` from a run's searches."""
+
     def __init__(
         self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: Known
     ) -> None:
@@ -48,7 +52,9 @@ class Concluder:
         problems = [*problems, *self._problems]
         warnings = [*self._warnings, *self._uncompared, *self._sameness(())]
         warnings += CoverageGate(self._harness, self._coverage).of_the_run()
-        verdict: Verdict = "fail" if is_refuted else "inconclusive" if problems else "pass"
+        verdict: Verdict = "inconclusive" if problems else "pass"
+        if is_refuted:
+            verdict = "fail"
         operations = [each.result.model_copy(update={"counts": None}) for each in self._operations if each.result.cases]
         return Conclusion(verdict, None, operations, list(self._standings.of_workflows()), problems, warnings)
 
@@ -69,7 +75,8 @@ class Concluder:
         warnings = [*self._warnings, *self._sameness(problems)]
         if len(self._harness.running) > 1:
             warnings += hiding_warnings([each for each in operations if each.cases])
-            warnings += self._unmeasured() if verdict == "pass" else ()
+            if verdict == "pass":
+                warnings += self._unmeasured()
         return Conclusion(verdict, counts, operations, workflows, problems, warnings)
 
     def _shortfalls(self, said: Sequence[Notice], *, has_failed: bool) -> list[Notice]:
@@ -77,10 +84,10 @@ class Concluder:
         explained = {notice.operation for notice in said if notice.name in _LEGACY_DID_NOT_RUN}
         for exploration in (each for each in self._explorations if each.subject.name in explained):
             explained.update(operation.name for operation in exploration.subject.operations)
-        open_ = [each for each in self._operations if each.result.name not in explained]
-        found = [
-            notice for each in open_ if not (has_failed and each.summary.did_real_work) for notice in each.problems
-        ]
+        found: list[Notice] = []
+        for each in self._operations:
+            if each.result.name not in explained and not (has_failed and each.summary.did_real_work):
+                found += each.problems
         if found or said or has_failed or "legacy" not in self._harness.running:
             return found
         return CoverageGate(self._harness, self._coverage).of_the_run()
@@ -98,13 +105,13 @@ class Concluder:
                     return Notice(name="unexplained", operation=exploration.subject.name, message=message, case=case)
         return Notice(name="unexplained", message="No case was compared to its end. Run more cases.")
 
-    def _steps_of(self, workflow: OperationResult) -> list[Standing]:
-        [subject] = [each.subject for each in self._explorations if each.subject.name == workflow.name][-1:]
+    def _steps_of(self, workflow: OperationResult) -> list[OperationStanding]:
+        subject = next(each.subject for each in reversed(self._explorations) if each.subject.name == workflow.name)
         names = {operation.name for operation in subject.operations}
         return [each for each in self._operations if each.result.name in names]
 
     def _judged(
-        self, result: OperationResult, parts: Sequence[Standing], problems: Sequence[Notice]
+        self, result: OperationResult, parts: Sequence[OperationStanding], problems: Sequence[Notice]
     ) -> OperationResult:
         """With its own verdict. `parts` are the operations that it consists of."""
         assert result.counts

@@ -18,24 +18,25 @@ from modernize.sandboxes.errors import BuildError, SandboxError
 from modernize.sandboxes.side import Group
 
 _MOST_WITH_A_CASE = 200
+"""Unreached branches that come with their closest case. Finding one goes through all branches."""
 
 
 @dataclass
-class _Reach:
-    """Branches by what identifies them, so that the operations that share one count it once."""
+class _BranchSet:
+    """Branches, and which of them were taken. They go by key, so that operations which share one count it once."""
 
     branches: dict[object, Branch] = field(default_factory=dict)
     covered: set[object] = field(default_factory=set)
     measured_by: str = "probes"
 
     @staticmethod
-    def of(measured: Measured) -> "_Reach":
+    def of(measured: Measured) -> "_BranchSet":
         keys = [(each.file, each.line, each.condition, each.arm, each.body) for each in measured.branches]
         branches: dict[object, Branch] = dict(zip(keys, measured.branches, strict=True))
-        return _Reach(branches, {keys[n] for n in measured.covered}, "coverage.py")
+        return _BranchSet(branches, {keys[n] for n in measured.covered}, "coverage.py")
 
-    def only(self, keys: Collection[object]) -> "_Reach":
-        return _Reach({key: self.branches[key] for key in keys}, self.covered, self.measured_by)
+    def only(self, keys: Collection[object]) -> "_BranchSet":
+        return _BranchSet({key: self.branches[key] for key in keys}, self.covered, self.measured_by)
 
     def weight(self) -> int:
         """An operation that runs more of the code answers for more of what nobody reached."""
@@ -50,6 +51,8 @@ class _Reach:
 
 
 class RunCoverage:
+    """The branch coverage of a run: in all, by operation, by line and over time."""
+
     def __init__(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         self._harness = harness
         self._explorations = [each for each in explorations if each.searched]
@@ -58,13 +61,14 @@ class RunCoverage:
             (side, name): keys for side in SIDES for name, keys in harness.sides[side].probes.reachable.items()
         }
         """The branches that each operation can reach, which for a step are fewer than its workflow's."""
-        self.warnings = [
-            Notice(name="no-probes", message=f"The {side} side ran unguided, and its coverage is not known: {reason}")
-            for side in (SIDES if self._explorations else ())
-            for reason in harness.sides[side].probes.left_out
-        ]
+        self.warnings: list[Notice] = []
+        if self._explorations:
+            for side in SIDES:
+                for reason in harness.sides[side].probes.left_out:
+                    message = f"The {side} side ran unguided, and its coverage is not known: {reason}"
+                    self.warnings.append(Notice(name="no-probes", message=message))
 
-    def _from_probes(self, side: SideName, exploration: Exploration) -> _Reach | None:
+    def _from_probes(self, side: SideName, exploration: Exploration) -> _BranchSet | None:
         probes = self._harness.sides[side].probes
         listed = [
             probes.reachable[each.name] for each in exploration.subject.operations if each.name in probes.reachable
@@ -74,7 +78,7 @@ class RunCoverage:
         identities = sorted({identity for each in listed for identity in each})
         reached = exploration.spectrum.first
         covered = {n for n in identities if feature_of(site_of(side, n), TAKEN) in reached}
-        return _Reach({n: probes.branches[n] for n in identities}, set(covered))
+        return _BranchSet({n: probes.branches[n] for n in identities}, set(covered))
 
     def taken(self) -> list[Branch]:
         """The legacy side's branches that any case took, by its probes."""
@@ -92,15 +96,15 @@ class RunCoverage:
                     message = f"The {side} side's figures are those of the probes: {problem}"
                     self.warnings.append(Notice(name="no-coverage-tool", message=message))
 
-    def _measure_side(self, side: SideName) -> dict[tuple[SideName, Exploration], _Reach]:
+    def _measure_side(self, side: SideName) -> dict[tuple[SideName, Exploration], _BranchSet]:
         probed = [each for each in self._explorations if self._reach[side, each]]
         groups = [self._group(side, each) for each in probed]
         steps = sorted({name for names, _ in groups if len(names) > 1 for name in names})
         if not probed or not (found := self._harness.sides[side].measure([*groups, *(([name], []) for name in steps)])):
             return {}
         for name, measured in zip(steps, found[len(groups) :], strict=True):
-            self._of_steps[side, name] = _Reach.of(measured).branches.keys()
-        return {(side, each): _Reach.of(measured) for each, measured in zip(probed, found, strict=False)}
+            self._of_steps[side, name] = _BranchSet.of(measured).branches.keys()
+        return {(side, each): _BranchSet.of(measured) for each, measured in zip(probed, found, strict=False)}
 
     def _group(self, side: SideName, exploration: Exploration) -> Group:
         probes, first = self._harness.sides[side].probes, exploration.spectrum.first
@@ -108,12 +112,12 @@ class RunCoverage:
         trials = {id(trial): trial for trial in (*reaching, *exploration.spectrum.novelties[:1]) if trial}
         return [each.name for each in exploration.subject.operations], [trial.steps for trial in trials.values()]
 
-    def _merged(self, side: SideName, explorations: Collection[Exploration]) -> _Reach | None:
+    def _merged(self, side: SideName, explorations: Collection[Exploration]) -> _BranchSet | None:
         parts = [reach for each in explorations if (reach := self._reach.get((side, each)))]
         if not parts:
             return None
         branches = {key: branch for part in parts for key, branch in part.branches.items()}
-        return _Reach(branches, set().union(*(part.covered for part in parts)), parts[0].measured_by)
+        return _BranchSet(branches, set().union(*(part.covered for part in parts)), parts[0].measured_by)
 
     def of(self, explorations: Collection[Exploration]) -> Coverage:
         legacy, modern = (self._merged(side, explorations) for side in SIDES)
@@ -125,7 +129,7 @@ class RunCoverage:
     def _holding(self, operation: str) -> list[Exploration]:
         return [each for each in self._explorations if any(one.name == operation for one in each.subject.operations)]
 
-    def _own(self, side: SideName, operation: str) -> _Reach | None:
+    def _own(self, side: SideName, operation: str) -> _BranchSet | None:
         """The branches that the operation can reach, and what the cases that hold it reached."""
         holding = self._holding(operation)
         if operation not in self._harness.sides[side].probes.reachable or not (reach := self._merged(side, holding)):
@@ -135,7 +139,7 @@ class RunCoverage:
         return reach.only([key for key in self._of_steps[side, operation] if key in reach.branches])
 
     @cached_property
-    def _own_reaches(self) -> dict[SideName, dict[str, _Reach]]:
+    def _own_reaches(self) -> dict[SideName, dict[str, _BranchSet]]:
         names = [operation.name for operation in self._harness.selection.operations]
         return {side: {name: reach for name in names if (reach := self._own(side, name))} for side in SIDES}
 
@@ -167,15 +171,16 @@ class RunCoverage:
 
     def is_outrun(self, operation: str | None = None) -> bool:
         """Whether the figures are only a lower bound, because the legacy side was too slow with probes to keep them."""
+        explorations = self._holding(operation) if operation else self._explorations
         return any(
             not each.confirmer.modes["legacy"].probed or 2 * count >= each.searched
-            for each in (self._holding(operation) if operation else self._explorations)
+            for each in explorations
             if (count := each.confirmer.outrun["legacy"])
         )
 
     def unreached(self) -> Iterator[UnreachedBranch]:
         """Of the legacy side, in the order of the source."""
-        reach = self._merged("legacy", self._explorations) or _Reach()
+        reach = self._merged("legacy", self._explorations) or _BranchSet()
         left = [branch for key, branch in reach.branches.items() if key not in reach.covered and branch.kind != "entry"]
         for number, branch in enumerate(sorted(left, key=lambda branch: (branch.file, branch.line))):
             is_device = branch.kind == "device"
@@ -189,7 +194,7 @@ class RunCoverage:
             )
 
     def listings(self) -> list[Listing]:
-        reach = self._merged("legacy", self._explorations) or _Reach()
+        reach = self._merged("legacy", self._explorations) or _BranchSet()
         arms: dict[str, dict[int, set[bool]]] = defaultdict(lambda: defaultdict(set))
         dead: dict[str, set[int]] = defaultdict(set)
         for key, branch in reach.branches.items():

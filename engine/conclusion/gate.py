@@ -11,6 +11,8 @@ _MEND = "Widen the inputs, save cases that reach the rest, run more cases, or lo
 
 
 class CoverageGate:
+    """Compares the legacy side's coverage with `gate.min_coverage`, for the run and for each operation."""
+
     def __init__(self, harness: Harness, coverage: RunCoverage) -> None:
         gate = harness.bundle.manifest.gate
         self.needed = gate.min_coverage

@@ -15,6 +15,7 @@ from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, ComparisonRule,
 _WATCHED = ("ignore", "mask", "accept")
 _NEVER_COMPARED = "stderr"
 _LONGEST_EXAMPLE = 400
+"""Characters of each value. Every rule of every operation has an example, also in the report of a pass."""
 
 
 def rule_uses(counts: Counter[ComparisonRule], declared: Sequence[ComparisonRule]) -> list[RuleUse]:

@@ -12,8 +12,11 @@ from modernize.formats.trace import Outcome
 from modernize.formats.values import to_stored
 
 _MOST_WARNINGS_LISTED = 20
+"""Different texts, the commonest first. A warning that quotes an input is a new text for every case."""
 _MOST_PLACES = 6
+"""Named in one sentence. The mend is the same for all."""
 _NEARLY_ALL, _FEWEST_FOR_A_SHARE = 0.95, 20
+"""When cases count as ending alike. With less of either, a function that rightly has one usual answer is doubted."""
 _SETTING_OF = {Outcome.TIMED_OUT: "timeout", Outcome.FLOODED: "output", Outcome.OUT_OF_MEMORY: "memory"}
 
 
@@ -22,7 +25,7 @@ def _notice(subject: Subject, name: str, message: str, case: Trial | None = None
 
 
 def _cases(count: int) -> str:
-    return f"{count:,} case{'s' * (count != 1)}"
+    return "1 case" if count == 1 else f"{count:,} cases"
 
 
 def unsteadiness_of(subject: Subject, confirmer: Confirmer) -> Iterator[Notice]:
@@ -74,9 +77,9 @@ def problems_of(exploration: Exploration) -> Iterator[Notice]:
 def uncompared_cases(exploration: Exploration) -> Iterator[Notice]:
     """One for each reason why a case did not come to a comparison that stands."""
     subject, confirmer, account = exploration.subject, exploration.confirmer, exploration.account
-    if not exploration.account.has_legacy_finished:
+    if not account.has_legacy_finished:
         return  # `legacy-does-not-run` says it all.
-    who = "Both sides" if len(confirmer.running) > 1 else f"The {exploration.account.side} side"
+    who = "Both sides" if len(confirmer.running) > 1 else f"The {account.side} side"
     for outcome, trial in account.limits.items():
         yield limit_notice(subject, outcome, trial, who)
     for gap, trial in account.gaps.values():
@@ -132,11 +135,8 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
         yield _notice(subject, "more-causes", message)
     # A port moves its code, so the place of a warning does not tell it from the old one.
     known = {text.rsplit(" in ", 1)[0] for text in exploration.account.warnings["legacy"]}
-    only_modern = [
-        item
-        for item in exploration.account.warnings["modern"].most_common()
-        if item[0].rsplit(" in ", 1)[0] not in known
-    ]
-    only = "only " * (len(confirmer.running) > 1)
+    counts = exploration.account.warnings["modern"].most_common()
+    only_modern = [(text, count) for text, count in counts if text.rsplit(" in ", 1)[0] not in known]
+    only = "only " if len(confirmer.running) > 1 else ""
     for text, count in only_modern[:_MOST_WARNINGS_LISTED]:
         yield _notice(subject, "modern-warning", f"In {count} cases, {only}the modern side warned: {to_stored(text)}")

@@ -21,10 +21,9 @@ def without_private_source(report: Report, roots: Mapping[SideName, Path]) -> Re
         ]
         return finding.model_copy(update={"suspects": suspects, "also": list(map(cleared, finding.also))})
 
-    unreached = [
-        each.model_copy(update={"condition": _WITHHELD, "closest": None})
-        if each.file in private.get("legacy", ())
-        else each
-        for each in report.unreached
-    ]
+    unreached = []
+    for branch in report.unreached:
+        if branch.file in private.get("legacy", ()):
+            branch = branch.model_copy(update={"condition": _WITHHELD, "closest": None})
+        unreached.append(branch)
     return report.model_copy(update={"findings": list(map(cleared, report.findings)), "unreached": unreached})

@@ -21,7 +21,9 @@ from modernize.oracles.mismatch import ComparisonRule
 
 
 @dataclass(frozen=True)
-class Standing:
+class OperationStanding:
+    """One operation at the end of a run: its row of the report, and what `decide` is told of it."""
+
     result: OperationResult
     summary: OperationSummary
     problems: Sequence[Notice]
@@ -46,6 +48,8 @@ def verdict_of(operation: OperationSummary, problems: int) -> Verdict:
 
 
 class Standings:
+    """Sums up the searches by operation and by workflow. An operation may have run alone and as a step."""
+
     def __init__(
         self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: Known
     ) -> None:
@@ -69,12 +73,14 @@ class Standings:
                 update = {"coverage": self._coverage.of([each]), "counts": self.counts_of(each)}
                 yield result_so_far(each).model_copy(update=update)
 
-    def of_operations(self) -> Iterator[Standing]:
-        for operation in self._harness.selection.operations if self._explorations else ():
+    def of_operations(self) -> Iterator[OperationStanding]:
+        if not self._explorations:
+            return
+        for operation in self._harness.selection.operations:
             holding = [each for each in self._explorations if operation in each.subject.operations]
             yield self._of_operation(operation.name, holding)
 
-    def _of_operation(self, name: str, holding: Sequence[Exploration]) -> Standing:
+    def _of_operation(self, name: str, holding: Sequence[Exploration]) -> OperationStanding:
         counts = sum((self.counts_of(each, name) for each in holding), CaseCounts())
         differing = counts.known + counts.differing + counts.unexplained
         gate, coverage, missed = self._gate.of(name)
@@ -91,7 +97,7 @@ class Standings:
             strategies=next((each.by_strategy() for each in holding if not each.subject.is_workflow), {}),
         )
         # Code that never got going has no coverage to speak of.
-        return Standing(result, OperationSummary(counts, not idle, gate), idle or missed)
+        return OperationStanding(result, OperationSummary(counts, not idle, gate), idle or missed)
 
     def _idleness(
         self, name: str, holding: Sequence[Exploration], counts: CaseCounts, *, is_measured: bool

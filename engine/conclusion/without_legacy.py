@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from modernize.engine.events import Listener, Preparing
+from modernize.engine.events import Listener, progress_to
 from modernize.engine.search.exploration import Exploration
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
@@ -33,7 +33,7 @@ def read_legacy(bundle: Bundle, sandbox: SandboxChoice, listener: Listener | Non
     """The legacy side's record layouts, for a command that runs nothing."""
     legacy = UnrunSide(bundle, "legacy", list(bundle.operations.values()))
     if legacy.needs_reading:
-        backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+        backend = open_backend(sandbox, progress_to(listener))
         with contextlib.closing(backend):
             legacy.build(backend)
     return legacy
@@ -45,7 +45,9 @@ def notices_without_legacy(
     """What keeps the run from passing, and its warnings."""
     recorded = {each: sum(bool(trial.recorded) for trial in each.saved) for each in explorations}
     count = sum(recorded.values())
-    grounds = ["the graph"] * bool(graph) + [f"{count} recorded case{'s' * (count > 1)}"] * bool(count)
+    grounds = ["the graph"] if graph else []
+    if count:
+        grounds.append("1 recorded case" if count == 1 else f"{count} recorded cases")
     message = f"{NO_LEGACY_RUN} The port was checked only against {' and '.join(grounds) or 'nothing'}."
     warnings = [Notice(name="no-legacy-run", message=message)]
     unchecked = [each for each in explorations if not (recorded[each] or (graph and graph.has_checks(each)))]

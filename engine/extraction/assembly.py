@@ -5,38 +5,41 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from modernize.engine.extraction.predicates import Predicate
+from modernize.engine.extraction.predicates import GuardPredicate
 from modernize.engine.extraction.words import category_of, sentence
 from modernize.formats.graph import MOST_ITEMS, Constraint, Edge, ErrorBehavior, Graph, Node, Resource, Rule, Source
 from modernize.languages.symbolic.analysis import Analysis, Guard, Lines, Link, Routine, unique
 
 _MOST_NAMES = 24
+"""Of a rule's inputs, and of its effects. They are only for readers, and a rule over a whole record has hundreds."""
 _STRENGTHS: tuple[Link, ...] = ("sequence", "conditional", "error")
 
 
 @dataclass
 class Analyzed:
+    """One operation's analysis, with the predicate of each guard that has one."""
+
     operation: str
     analysis: Analysis
-    predicates: Mapping[Guard, Predicate]
+    predicates: Mapping[Guard, GuardPredicate]
 
 
 def reached(entry: Routine) -> tuple[list[Routine], dict[tuple[Routine, Routine], Link]]:
     """Callers before those that they call, and the calls but for those that close a cycle."""
-    seen, open_, links = {entry: None}, {entry}, dict[tuple[Routine, Routine], Link]()
+    seen, on_the_stack, links = {entry: None}, {entry}, dict[tuple[Routine, Routine], Link]()
     stack = [(entry, iter(entry.calls))]
     while stack:
         caller, calls = stack[-1]
         for callee, link in calls:
-            if callee not in open_:
+            if callee not in on_the_stack:
                 links[caller, callee] = min(link, links.get((caller, callee), link), key=_STRENGTHS.index)
             if callee not in seen:
                 seen[callee] = None
-                open_.add(callee)
+                on_the_stack.add(callee)
                 stack.append((callee, iter(callee.calls)))
                 break
         else:
-            open_.remove(stack.pop()[0])
+            on_the_stack.remove(stack.pop()[0])
     return list(seen), links
 
 
@@ -57,7 +60,7 @@ def _source(lines: Lines) -> Source:
 
 
 class _Ids:
-    """An id comes from what a thing says and where it stands by name, so it outlives edits elsewhere in the file."""
+    """Makes ids from what a thing says and where it stands by name, so they outlive edits elsewhere in the file."""
 
     def __init__(self) -> None:
         self._ids: dict[tuple[object, ...], str] = {}
@@ -74,12 +77,14 @@ class _Ids:
     def guards(self, routine: Routine) -> Iterator[tuple[str, Guard]]:
         seen = Counter[tuple[str, ...]]()
         for guard in routine.guards:
-            says = (guard.inside, guard.condition, "not" * (guard.form == "otherwise"))
+            says = (guard.inside, guard.condition, "not" if guard.form == "otherwise" else "")
             seen[says] += 1
             yield self.of("BR", routine.lines.file, routine.name, *says, seen[says]), guard
 
 
 class Assembly:
+    """Collects the nodes, edges, rules and constraints of all operations, up to what a graph may hold."""
+
     def __init__(self, analyzed: list[Analyzed]) -> None:
         self._ids = _Ids()
         self._rules: dict[str, Rule] = {}
@@ -149,17 +154,13 @@ class Assembly:
         return name
 
 
-def _rule(name: str, guard: Guard, predicate: Predicate | None) -> Rule:
-    keys = {"when": predicate.when, "then": predicate.then} if predicate else {}
-    return Rule.model_validate(
-        {
-            "id": name,
-            "text": sentence(guard),
-            "category": category_of(guard),
-            "confidence": "low" if not predicate else "medium" if predicate.is_narrowed else "high",
-            "source": _source(guard.lines),
-            "inputs": (predicate.inputs if predicate else unique(guard.reads))[:_MOST_NAMES],
-            "effects": (predicate.outputs if predicate else unique(guard.writes))[:_MOST_NAMES],
-            **{key: value for key, value in keys.items() if value},
-        }
-    )
+def _rule(name: str, guard: Guard, predicate: GuardPredicate | None) -> Rule:
+    keys: dict[str, object] = {"id": name, "text": sentence(guard), "category": category_of(guard), "confidence": "low"}
+    inputs, effects = unique(guard.reads), unique(guard.writes)
+    if predicate:
+        inputs, effects = predicate.inputs, predicate.outputs
+        keys |= {"confidence": "medium" if predicate.is_narrowed else "high", "then": predicate.then}
+        if predicate.when:
+            keys["when"] = predicate.when
+    keys |= {"source": _source(guard.lines), "inputs": inputs[:_MOST_NAMES], "effects": effects[:_MOST_NAMES]}
+    return Rule.model_validate(keys)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import localcontext
 from functools import partial
 
-from modernize.engine.events import Preparing
+from modernize.engine.events import Preparing, progress_to
 from modernize.engine.extraction.assembly import Analyzed, Assembly, reached
 from modernize.engine.extraction.outputs import channel_source, outputs_of, shared_channels
 from modernize.engine.extraction.predicates import Prover, Survival
@@ -54,7 +54,7 @@ def extract_graph(
     runtime = side.runtime
     with ExitStack() as sandboxes, room_for_terms():
         if side.language.needs_tools or runtime.keys.build:
-            backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+            backend = open_backend(sandbox, progress_to(listener))
             sandboxes.callback(backend.close)
             runtime.build(Workshop(backend, backend.install(replace(runtime.toolchain(), image=runtime.keys.image))))
         reader = side.language.rules(runtime.parsed)

@@ -10,6 +10,7 @@ from modernize.languages.symbolic.terms import FALSE, TRUE, Term, const, not_, o
 
 _ANY_OTHER_TEXT = "\0another"
 _TINY = Decimal("1e-60")
+"""The step beside a constant where a number's places are not known: less than any gap between two real constants."""
 
 
 def _subject(test: Term) -> Term | None:
@@ -29,7 +30,8 @@ def _holds(test: Term, value: Value) -> bool:
         case "not":
             return not _holds(test.args[0], value)
         case "and" | "or":
-            return (all if test.op == "and" else any)([_holds(part, value) for part in test.args])
+            answers = [_holds(part, value) for part in test.args]
+            return all(answers) if test.op == "and" else any(answers)
     return bool(MEANINGS[test.op](*[part.detail if part.is_constant else value for part in test.args]))
 
 
@@ -59,7 +61,9 @@ def _answer(test: Term, subject: Term, given: list[Term]) -> bool | None:
     return answers.pop() if len(answers) == 1 else None
 
 
-class Facts:
+class Assumptions:
+    """A conjunction of tests that are assumed, under which terms can be simplified."""
+
     def __init__(self) -> None:
         self.tests: dict[Term, Term | None] = {}
         """In the order in which they were added, each with its subject."""
@@ -99,7 +103,9 @@ class Facts:
         if term.kind == "bool" and (decided := self._decided(term)):
             return decided
         plain = rebuilt(term, [self.simplify(part) for part in term.args])
-        return (plain.kind == "bool" and plain is not term and self._decided(plain)) or plain
+        if plain.kind == "bool" and plain is not term:
+            return self._decided(plain) or plain
+        return plain
 
     def _pinned(self, leaf: Term) -> Term:
         for test, subject in self.tests.items():
@@ -140,8 +146,11 @@ class Facts:
     def _replace(self, order: list[Term], old: Term, new: list[Term]) -> None:
         self.tests, self._simplified = {}, {}
         for test in order:
-            for each in new if test is old else [test]:
-                self.add(each)
+            if test is old:
+                for each in new:
+                    self.add(each)
+            else:
+                self.add(test)
 
 
 def _only_value(subject: Term, tests: list[Term]) -> int | None:

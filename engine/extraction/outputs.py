@@ -13,10 +13,8 @@ from modernize.languages.symbolic.manifest_terms import expression_term
 from modernize.languages.symbolic.terms import MAX_SPREAD, Term, const, spread, unknown
 from modernize.oracles.channels import Pairing
 
-MAX_OUTPUTS = 20_000
-MAX_LISTED = 12
-"""Items of one list."""
-MAX_NESTING = 8
+MAX_OUTPUTS, MAX_LISTED, MAX_NESTING = 20_000, 12, 8
+"""Outputs in all, items of one list, and levels. Tables within tables multiply, and each part is a term to search."""
 
 _NOT_TEXT = re.compile(r"\A[^<>]*>|<(script|style|!--).*|<[^>]*>?|&#?\w*;?", re.DOTALL | re.IGNORECASE)
 _WORDS = re.compile(r"[A-Za-z0-9](?: ?[-A-Za-z0-9,.:!?%])*")
@@ -24,6 +22,8 @@ _WORDS = re.compile(r"[A-Za-z0-9](?: ?[-A-Za-z0-9,.:!?%])*")
 
 @dataclass(frozen=True, eq=False)
 class Output:
+    """A part of the trace: the expression that reads it, and its value as a term over the inputs."""
+
     source: str
     term: Term
     is_piece: bool = False
@@ -111,5 +111,6 @@ def _parts(source: str, term: Term, depth: int) -> Iterator[Output]:
     else:
         keys = (shape.detail if shape.op == "record" else range(min(shape.detail, MAX_LISTED)) for shape in shapes)
         members = {key: member(term, const(key)) for key in dict.fromkeys(key for own in keys for key in own)}
-    for key, part in members.items() if depth else ():
-        yield from _parts(path_to(source, key), part, depth - 1)
+    if depth:
+        for key, part in members.items():
+            yield from _parts(path_to(source, key), part, depth - 1)

@@ -8,7 +8,7 @@ from random import Random
 from modernize.engine.extraction.outputs import Output, words_of_html
 from modernize.engine.extraction.proofs import NoProof, Proof, ways_to_outputs
 from modernize.engine.extraction.rendering import render_all, render_equality, render_operand
-from modernize.engine.extraction.witnesses import UNKNOWN, Meter, Solver, Witness
+from modernize.engine.extraction.witnesses import UNKNOWN, Solver, Witness, WorkCounter
 from modernize.languages.symbolic.analysis import Guard, Run, unique
 from modernize.languages.symbolic.machine import Visit
 from modernize.languages.symbolic.operators import equal, rebuilt
@@ -17,20 +17,27 @@ from modernize.languages.symbolic.terms import FALSE, Term, const, make, not_, w
 BASE_WORK, WORK_FOR_A_GUARD, MOST_WORK_FOR_A_GUARD = 1_500_000, 1_200, 100_000
 """In terms visited. A small program's guards share the base, and a large one's cost grows in step with its size."""
 LONGEST = 900
-"""Characters in `when` and `then` together."""
+"""Characters in `when` and `then` together. A longer rule would be true and unreadable, so it stays in words."""
 
 _SIZES_KEPT = (24, 7)
+"""The largest term that a proof keeps whole, in turn. The first gives a more general rule, the second a shorter one."""
 _OUTPUTS_TRIED = 5
+"""For each witness, the nearest first. Each costs a proof, and one far from the guard gives a long rule."""
 _MOST_NAMED = 100
+"""Outputs whose names may stand in for a long term. All of them are evaluated for every witness."""
 _SHORT_ENOUGH = 260
+"""The search ends at a predicate of this cost, in characters. Lower spends the work on rules that read well already."""
 _LARGEST_FLIPPED = 2000
+"""A larger term is not rebuilt with the guard's outcome reversed, which would use up the guard's share of work."""
 
-Route = dict[Term, Term | None]
+Dependents = dict[Term, Term | None]
 """For each term that depends on a mark, the part through which it does."""
 
 
 @dataclass(frozen=True)
-class Predicate:
+class GuardPredicate:
+    """A guard's `when` and `then`. Its `cost` is its length, with a penalty for an output far from the guard."""
+
     when: str | None
     then: str
     inputs: list[str]
@@ -51,10 +58,12 @@ class Survival:
 
 
 class Prover:
+    """Finds a predicate for each guard of one operation, within a shared budget of work."""
+
     def __init__(self, run: Run, outputs: Sequence[Output], survival: Survival | None, guards: int) -> None:
         self._run = run
         self._survival = survival
-        self._meter = Meter()
+        self._meter = WorkCounter()
         self._waiting = guards
         self._allowed = BASE_WORK + WORK_FOR_A_GUARD * guards
         self._named = [output for output in outputs if not output.is_piece][:_MOST_NAMED]
@@ -68,13 +77,14 @@ class Prover:
                     self._users[part].append(term)
         self._found = [Witness(self._meter, {})]
 
-    def predicate(self, guard: Guard) -> Predicate | None:
+    def predicate(self, guard: Guard) -> GuardPredicate | None:
         self._random = Random(guard.condition)
         # Most guards need little, so each may take up to twice an even share of what is left.
         even = (self._allowed - self._meter.spent) // max(self._waiting, 1)
-        self._share, self._waiting = min(MOST_WORK_FOR_A_GUARD, max(WORK_FOR_A_GUARD, 2 * even)), self._waiting - 1
+        self._share = min(MOST_WORK_FOR_A_GUARD, max(WORK_FOR_A_GUARD, 2 * even))
+        self._waiting -= 1
         self._until = self._meter.spent + self._share
-        best: Predicate | None = None
+        best: GuardPredicate | None = None
         visits = [
             visit
             for visit in self._run.visits.get(guard.key, ())
@@ -84,14 +94,15 @@ class Prover:
         for visit, witness, route, outputs in self._witnesses(visits):
             found = [each for each in [best, self._from_witness(visit, witness, route, outputs)] if each]
             best = min(found, key=lambda each: each.cost, default=None)
-            patience -= best is not None
+            if best:
+                patience -= 1
             if not patience or (best and best.cost < _SHORT_ENOUGH):
                 break
         return best
 
-    def _witnesses(self, visits: list[Visit]) -> Iterator[tuple[Visit, Witness, Route, list[Output]]]:
+    def _witnesses(self, visits: list[Visit]) -> Iterator[tuple[Visit, Witness, Dependents, list[Output]]]:
         solver = Solver(self._meter, self._random)
-        routes: dict[Term, Route] = {}
+        routes: dict[Term, Dependents] = {}
         for attempt in range(40 if visits else 0):
             if self._meter.spent > self._until:
                 return
@@ -114,13 +125,15 @@ class Prover:
                 self._found = [self._found[0], *self._found[1:][-20:], witness]
                 yield visit, witness, route, outputs
 
-    def _route(self, mark: Term, *, is_shuffled: bool) -> Route:
+    def _route(self, mark: Term, *, is_shuffled: bool) -> Dependents:
         """Breadth first, so the nearest outputs come first."""
-        route: Route = {mark: None}
+        route: Dependents = {mark: None}
         queue = [mark]
         for term in queue:
             users = self._users.get(term, [])[:200]
-            for user in self._random.sample(users, len(users)) if is_shuffled else users:
+            if is_shuffled:
+                users = self._random.sample(users, len(users))
+            for user in users:
                 if user not in route:
                     route[user] = term
                     queue.append(user)
@@ -129,7 +142,7 @@ class Prover:
         self._meter.spent += len(route) // 4
         return route
 
-    def _way_down(self, term: Term, route: Route, mark: Term, is_true: bool) -> list[Term]:
+    def _way_down(self, term: Term, route: Dependents, mark: Term, is_true: bool) -> list[Term]:
         """What lets a change of the mark come through to the term."""
         goals, flipped = [], {mark: const(not is_true)}
 
@@ -148,16 +161,17 @@ class Prover:
                 side = self._random.random() < 0.5
                 can_flip = mark.kind == "bool" and term.size < _LARGEST_FLIPPED
                 if term.op != "ite":
-                    goals += [
-                        term if side else not_(term),
-                        *([not_(flip(term)) if side else flip(term)] if can_flip else []),
-                    ]
+                    goals.append(term if side else not_(term))
+                    if can_flip:
+                        goals.append(not_(flip(term)) if side else flip(term))
                 elif can_flip:
                     goals.append(not_(equal(term, flip(term))))
             term = part
         return goals[::-1]
 
-    def _from_witness(self, visit: Visit, witness: Witness, route: Route, outputs: list[Output]) -> Predicate | None:
+    def _from_witness(
+        self, visit: Visit, witness: Witness, route: Dependents, outputs: list[Output]
+    ) -> GuardPredicate | None:
         was = witness(visit.mark)
         otherwise = witness.forcing(visit.mark, not was if isinstance(was, bool) else UNKNOWN)
         decided = [
@@ -181,7 +195,7 @@ class Prover:
                 break
         return min(found, key=lambda each: each.cost, default=None)
 
-    def _prove(self, visit: Visit, proof: Proof, output: Output, others: list[Output], penalty: int) -> Predicate:
+    def _prove(self, visit: Visit, proof: Proof, output: Output, others: list[Output], penalty: int) -> GuardPredicate:
         proof.establish(visit.path.since(None))
         proof.establish(self._run.lost, wanted=False)
         values = {output: proof.shorten(output.term, 0 if output.is_html else None)}
@@ -193,7 +207,7 @@ class Prover:
         values = {each: proof.facts.simplify(value) for each, value in values.items()}
         claims = {each: claim for each, value in values.items() if (claim := _claim(each, value))}
         tests = list(proof.facts.tests)
-        when = [render_all(tests)] if tests else []
+        when = render_all(tests) if tests else ""
         error = self._survival.error if self._survival else None
         is_error = output.source == error and values[output].kind == "text"
         if not is_safe and is_error:
@@ -206,17 +220,15 @@ class Prover:
             )
             if not self._survival or (self._survival.test.startswith(f"{output.source} ") and not is_orderly):
                 raise NoProof
-            when = [render_all([*tests, make("output", (), "bool", self._survival.test)])]
+            when = render_all([*tests, make("output", (), "bool", self._survival.test)])
         then = " and ".join(unique(claims.values()))
-        size = len(" and ".join(when)) + len(claims.get(output, ""))
+        size = len(when) + len(claims.get(output, ""))
         if output not in claims or size > LONGEST:
             raise NoProof
         parts = walk(*tests, *values.values())
         inputs = unique(part.detail.name for part in parts if part.op == "input")
         outputs = unique(each.source for each in claims)
-        return Predicate(
-            " and ".join(when) or None, then, inputs, outputs, proof.narrowings > 0, is_error, size + penalty
-        )
+        return GuardPredicate(when or None, then, inputs, outputs, proof.narrowings > 0, is_error, size + penalty)
 
 
 def _is_telling(output: Output, witness: Witness) -> bool:
@@ -226,7 +238,7 @@ def _is_telling(output: Output, witness: Witness) -> bool:
     return value is not UNKNOWN
 
 
-def _is_direct(term: Term, route: Route) -> bool:
+def _is_direct(term: Term, route: Dependents) -> bool:
     """The mark chooses the output's value, or is that value, with no calculation in between."""
     has_chosen = False
     while part := route[term]:

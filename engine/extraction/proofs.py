@@ -6,7 +6,7 @@ the facts, so a poor one costs generality and never truth.
 
 from collections.abc import Sequence
 
-from modernize.engine.extraction.facts import Facts
+from modernize.engine.extraction.facts import Assumptions
 from modernize.engine.extraction.outputs import Output
 from modernize.engine.extraction.witnesses import UNKNOWN, Witness
 from modernize.languages.symbolic import operators as ops
@@ -14,8 +14,8 @@ from modernize.languages.symbolic.terms import TRUE, ZERO, Term, const, not_, wa
 
 MAX_SIMPLIFIED = 250
 """The largest term that is tried whole before it is taken apart."""
-MAX_SIZE = 70
-MAX_FACTS = 40
+MAX_SIZE, MAX_FACTS = 70, 40
+"""A proof gives up at a larger term or at more facts, since its rule would be too long to keep."""
 
 Way = list[tuple[Term, bool]]
 
@@ -41,9 +41,11 @@ def ways_to_outputs(outputs: Sequence[Output], witness: Witness) -> dict[Term, t
 
 
 class Proof:
+    """Gathers the facts under which an output's term has a short form, following the way that one witness takes."""
+
     def __init__(self, witness: Witness, limit: int, named: dict[Term, tuple[Output, Way]], barred: Output) -> None:
         """A term up to the `limit` is kept whole. A longer one may go by the name of an output, but not `barred`."""
-        self.facts = Facts()
+        self.facts = Assumptions()
         self.narrowings = 0
         """How often it took one of several ways."""
         self._witness = witness
@@ -137,7 +139,8 @@ class Proof:
             self._barred.remove(output)
         if output not in self._names:
             name = self._names[output] = Term("output", (), output.source, term.kind)
-            name.like(output.term) if output.term.is_number and term.is_number else None
+            if output.term.is_number and term.is_number:
+                name.like(output.term)
         return self._names[output]
 
     def _taken(self, choice: Term) -> Term:
@@ -177,7 +180,8 @@ class Proof:
 def _needs(term: Term, *, is_whole: bool) -> list[Term]:
     """What must hold for the written term to have a value, and the right one. Inner needs come first."""
     needs: list[Term] = []
-    for part in reversed(walk(term)) if is_whole else [term]:
+    parts = walk(term) if is_whole else [term]
+    for part in reversed(parts):
         if part.op == "input":
             needs.insert(0, part.detail.exists)
         elif part.op in ("/", "//", "%"):

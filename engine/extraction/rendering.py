@@ -39,7 +39,8 @@ def _ranked(term: Term) -> tuple[str, int]:
         case "const":
             return literal(term.detail), _SUM if term.is_number and term.detail < 0 else _ATOM
         case "input":
-            return term.detail.source, _RELATION if term.detail.source.endswith(" is None") or _is_test(term) else _ATOM
+            is_relation = term.detail.source.endswith(" is None") or _is_test(term)
+            return term.detail.source, _RELATION if is_relation else _ATOM
         case "output":
             return term.detail, _ATOM
         case "as" | "trimmed":

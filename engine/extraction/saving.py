@@ -3,11 +3,11 @@
 import hashlib
 import itertools
 import os
-import tempfile
 from pathlib import Path
 
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, Graph, dump_graph, load_graph
+from modernize.formats.user_files import numbered_names, write_atomically
 
 _EXTRACT = "extract"
 
@@ -33,15 +33,11 @@ def save_graph(graph: Graph, folder: Path, writer: str = _EXTRACT) -> Path:
 
     It replaces only an unedited graph of the same `writer`, or one that extraction can make again.
     """
-    others = (f"bsg.extracted{f'-{turn}' * (turn > 1)}.json" for turn in itertools.count(1))
-    file = next(folder / name for name in itertools.chain([GRAPH_NAME], others) if may_replace(folder / name, writer))
+    names = itertools.chain([GRAPH_NAME], numbered_names("bsg.extracted"))
+    file = next(folder / name for name in names if may_replace(folder / name, writer))
     text = dump_graph(graph.model_copy(update={"fingerprint": _fingerprint(graph, writer)}))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch, file.name)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(file)
+        write_atomically(file, text)
     except OSError as problem:
         raise BundleError(f"{file} cannot be written: {problem.strerror}. Give another folder with --out.") from None
     return file

@@ -15,7 +15,7 @@ UNKNOWN: Value = object()
 _PASSED_ON = ("mark", "as", "trimmed", "strip", "upper", "truncate", "round_half_up", "abs", "%")
 
 
-class Meter:
+class WorkCounter:
     """Counts work in terms visited, so that the result does not depend on the machine's speed."""
 
     def __init__(self) -> None:
@@ -23,9 +23,9 @@ class Meter:
 
 
 class Witness:
-    """A value for each input."""
+    """A value for each input. Called with a term, it gives that term's value, or UNKNOWN."""
 
-    def __init__(self, meter: Meter, chosen: dict[Term, Value], forced: dict[Term, Value] | None = None) -> None:
+    def __init__(self, meter: WorkCounter, chosen: dict[Term, Value], forced: dict[Term, Value] | None = None) -> None:
         self.meter = meter
         self.chosen = chosen
         self._values: dict[Term, Value] = dict(forced or {})
@@ -60,7 +60,9 @@ class Witness:
             return answer
         if op == "input":
             return self.chosen[term] if term in self.chosen else _usual(term.detail.domain)
-        values = [self(part) for part in term.args] if op in MEANINGS else [UNKNOWN]
+        if op not in MEANINGS:
+            return UNKNOWN
+        values = [self(part) for part in term.args]
         try:
             return UNKNOWN if UNKNOWN in values else MEANINGS[op](*values)
         except (ArithmeticError, TypeError, ValueError, AttributeError):
@@ -76,7 +78,9 @@ def _usual(domain: Domain) -> Value:
 
 
 class Solver:
-    def __init__(self, meter: Meter, random: Random) -> None:
+    """A local search for a `Witness`: each step changes some inputs so that one failing test may come to hold."""
+
+    def __init__(self, meter: WorkCounter, random: Random) -> None:
         self._meter = meter
         self._random = random
         self._now = Witness(meter, {})
@@ -163,7 +167,9 @@ class Solver:
         if test is UNKNOWN:
             self._mend(choice.args[0], self._random.random() < 0.5)
             return
-        taken, other = choice.args[1:] if test else choice.args[:0:-1]
+        _, taken, other = choice.args
+        if not test:
+            taken, other = other, taken
         may_stay = not taken.is_constant and _can_be(taken, target)
         if may_stay and (not _can_be(other, target) or self._random.random() < 0.65):
             self._aim(taken, target)

@@ -4,6 +4,7 @@ from modernize.formats.graph import RuleCategory
 from modernize.languages.symbolic.analysis import Guard
 
 MOST_ACTIONS = 4
+"""Named in a rule's sentence. With more, it retells the code and no longer states a rule."""
 _STATED = ("guard", "loop", "formula")
 
 
@@ -21,7 +22,9 @@ def sentence(guard: Guard) -> str:
     elif guard.form == "otherwise":
         text = f"unless {guard.condition}, {actions}"
     else:
-        text = f"{'otherwise, ' * guard.is_later}when {guard.condition}, {actions}"
+        text = f"when {guard.condition}, {actions}"
+        if guard.is_later:
+            text = f"otherwise, {text}"
     if guard.inside:
         text = f"where {guard.inside}: {text}"
     return f"{text[0].upper()}{text[1:]}."

@@ -17,6 +17,7 @@ from pathlib import Path
 from modernize.engine.portfolio.attempts import attempt
 
 _GRACE_SECONDS = 10
+"""After the interrupt, for the run to clean up. Less cuts that short, and more keeps a worker's cores busy."""
 
 
 def _stop_at_the_end_of_input(is_unwanted: threading.Event, scratch: Path) -> None:
@@ -35,7 +36,7 @@ def main(scratch: Path) -> None:
     is_unwanted = threading.Event()
     with contextlib.suppress(KeyboardInterrupt):
         threading.Thread(target=_stop_at_the_end_of_input, args=(is_unwanted, scratch), daemon=True).start()
-        made = attempt(*pickle.loads((scratch / "order").read_bytes()))
+        made = attempt(*pickle.loads((scratch / "task").read_bytes()))
         (scratch / "attempt.json").write_text(json.dumps(made.model_dump()))
         if not is_unwanted.is_set():
             return

@@ -14,7 +14,7 @@ from modernize.sandboxes.choice import SandboxChoice
 from modernize.sandboxes.errors import BuildError, SandboxError, is_disk_full
 
 
-class Search(ReportPart):
+class PortfolioOptions(ReportPart):
     """The options of `verify` that hold for every bundle."""
 
     sandbox: SandboxChoice
@@ -33,7 +33,9 @@ class Mishap(ReportPart):
     problem: Notice
 
 
-class Attempt(ReportPart):
+class BundleAttempt(ReportPart):
+    """What came of verifying one bundle: its report, or why it has none."""
+
     name: str
     result: Report | Mishap
     worker: str | None = None
@@ -48,17 +50,19 @@ def mishap_of(problem: Exception) -> Mishap:
     return Mishap(outcome="fault", problem=Notice(name="own-fault", message=message))
 
 
-def attempt(member: Member, search: Search, listener: Listener | None = None) -> Attempt:
+def attempt(member: Member, search: PortfolioOptions, listener: Listener | None = None) -> BundleAttempt:
     try:
         report = verify(
             member.folder, baseline=member.baseline, corpus=member.corpus, listener=listener, **dict(search)
         )
     except Exception as problem:
-        return Attempt(name=member.name, result=mishap_of(problem))
-    return Attempt(name=member.name, result=report)
+        return BundleAttempt(name=member.name, result=mishap_of(problem))
+    return BundleAttempt(name=member.name, result=report)
 
 
-def attempts_here(members: Iterable[Member], search: Search, listener: Listener) -> Generator[Attempt, None, None]:
+def attempts_here(
+    members: Iterable[Member], search: PortfolioOptions, listener: Listener
+) -> Generator[BundleAttempt, None, None]:
     """One after another, each with all the workers. An interrupted one is yielded with what it had found."""
     unfinished: list[Report] = []
 
@@ -71,6 +75,6 @@ def attempts_here(members: Iterable[Member], search: Search, listener: Listener)
         try:
             made = attempt(member, search, listen)
         except KeyboardInterrupt:
-            yield from (Attempt(name=member.name, result=report) for report in unfinished)
+            yield from (BundleAttempt(name=member.name, result=report) for report in unfinished)
             raise
         yield made

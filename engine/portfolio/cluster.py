@@ -20,9 +20,9 @@ from dask.utils import parse_timedelta
 from distributed import Client, Future, KilledWorker, get_worker, wait
 
 from modernize.engine.events import Listener, Preparing
-from modernize.engine.portfolio.attempts import Attempt, Mishap, Search, mishap_of
+from modernize.engine.portfolio.attempts import BundleAttempt, Mishap, PortfolioOptions, mishap_of
 from modernize.engine.portfolio.members import Member
-from modernize.engine.portfolio.parcels import Answer, Parcel
+from modernize.engine.portfolio.parcels import Parcel, WorkerAnswer
 from modernize.formats.errors import BundleError
 from modernize.formats.report import Notice
 from modernize.sandboxes.errors import SandboxError, last_lines
@@ -31,6 +31,7 @@ _PARCELS_FOR_A_THREAD = 2
 """One to run and one at hand. The scheduler holds each in memory until it is done."""
 _WAIT_FOR_A_WORKER = "5 minutes"
 _POLL_SECONDS = 0.5
+"""How soon a cancelled task or a new worker is noticed. More often asks the scheduler more, to no gain."""
 
 
 class WorkerError(Exception):
@@ -38,10 +39,10 @@ class WorkerError(Exception):
 
 
 def attempts_on_cluster(
-    address: str, members: Iterable[Member], search: Search, listener: Listener, without: Collection[Path]
-) -> Generator[Attempt, None, None]:
+    address: str, members: Iterable[Member], search: PortfolioOptions, listener: Listener, without: Collection[Path]
+) -> Generator[BundleAttempt, None, None]:
     """In the order in which they finish. `without` is never sent. Raises SandboxError if the cluster fails."""
-    waiting, running = deque(members), dict[Future[tuple[str, Answer]], Member]()
+    waiting, running = deque(members), dict[Future[tuple[str, WorkerAnswer]], Member]()
     with _connected(address) as client:
         while waiting or running:
             room = _PARCELS_FOR_A_THREAD * _threads(client, listener)
@@ -50,7 +51,7 @@ def attempts_on_cluster(
                 try:
                     parcel = Parcel.of(member, search, without)
                 except BundleError as problem:
-                    yield Attempt(name=member.name, result=mishap_of(problem))
+                    yield BundleAttempt(name=member.name, result=mishap_of(problem))
                 else:
                     # The parcel goes inside the task. Data that was scattered would be lost with its worker.
                     key = f"modernize-{uuid.uuid4().hex}"
@@ -95,7 +96,7 @@ def _threads(client: Client, listener: Listener) -> int:
         time.sleep(_POLL_SECONDS)
 
 
-def _collected(future: "Future[tuple[str, Answer]]", member: Member) -> Attempt | None:
+def _collected(future: "Future[tuple[str, WorkerAnswer]]", member: Member) -> BundleAttempt | None:
     """None if the answer was lost with its worker, so that the task runs again."""
     try:
         worker, answer = future.result(timeout=_POLL_SECONDS)
@@ -108,10 +109,10 @@ def _collected(future: "Future[tuple[str, Answer]]", member: Member) -> Attempt 
         mishap = Mishap(outcome="inconclusive", problem=Notice(name="worker-failed", message=str(problem)))
     except Exception as problem:
         mishap = mishap_of(problem)
-    return Attempt(name=member.name, result=mishap)
+    return BundleAttempt(name=member.name, result=mishap)
 
 
-def _verify_parcel(pickled: bytes) -> tuple[str, Answer]:
+def _verify_parcel(pickled: bytes) -> tuple[str, WorkerAnswer]:
     """The task."""
     worker, parcel = get_worker(), pickle.loads(pickled)
     if (version := metadata.version("modernize-verify")) != parcel.modernize:
@@ -122,7 +123,7 @@ def _verify_parcel(pickled: bytes) -> tuple[str, Answer]:
     with tempfile.TemporaryDirectory(prefix="modernize-") as folder, tempfile.TemporaryFile() as log:
         scratch = Path(folder).resolve()
         member = parcel.unpack(scratch)
-        (scratch / "order").write_bytes(pickle.dumps((member, search)))
+        (scratch / "task").write_bytes(pickle.dumps((member, search)))
         command = [sys.executable, "-P", "-m", "modernize.engine.portfolio.apart", str(scratch)]
         # In a session of its own, since a Ctrl-C meant for the worker must not pass for the bundle's result.
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True) as child:

@@ -15,6 +15,8 @@ from modernize.formats.portfolio import MOST_SHARDS, PORTFOLIO_NAME, Shard, repo
 
 @dataclass(frozen=True)
 class Member:
+    """One bundle of a portfolio, with its own baseline and corpus."""
+
     name: str
     folder: Path
     baseline: Path | None = None
@@ -30,9 +32,9 @@ def members_of(paths: Iterable[Path], *, baseline: Path | None, corpus: Path | N
     members = {}
     for name, folder in sorted(_named(paths).items()):
         earlier = baseline and reports_of(baseline, name) / "report.json"
-        members[name] = Member(
-            name, folder, earlier if earlier and earlier.exists() else None, corpus and corpus / name
-        )
+        if earlier and not earlier.exists():
+            earlier = None
+        members[name] = Member(name, folder, earlier, corpus and corpus / name)
     return members
 
 

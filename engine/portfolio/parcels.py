@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from modernize.engine.portfolio.attempts import Attempt, Search
+from modernize.engine.portfolio.attempts import BundleAttempt, PortfolioOptions
 from modernize.engine.portfolio.members import Member
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME
@@ -25,16 +25,18 @@ _ROOT_IS_THE_BUNDLE = re.compile(r"""root["']?\s*=\s*["']+[./]+["']""")
 
 @dataclass(frozen=True)
 class Parcel:
+    """All that a worker needs to verify one bundle. `modernize` is the version that it must have."""
+
     modernize: str
     member: Member
     """With the caller's paths."""
-    search: Search
+    search: PortfolioOptions
     files: dict[str, Entry]
     baseline: str | None
     corpus: dict[str, Entry]
 
     @classmethod
-    def of(cls, member: Member, search: Search, without: Collection[Path]) -> "Parcel":
+    def of(cls, member: Member, search: PortfolioOptions, without: Collection[Path]) -> "Parcel":
         try:
             files = _needed(read_folder(member.folder, without=without), member.folder)
             corpus = read_folder(member.corpus) if member.corpus and member.corpus.is_dir() else {}
@@ -51,21 +53,23 @@ class Parcel:
         baseline.write_text(self.baseline or "", encoding="utf-8")
         return Member(self.member.name, folder, self.member.baseline and baseline, self.member.corpus and corpus)
 
-    def answer(self, attempt: str, unpacked: Member) -> "Answer":
+    def answer(self, attempt: str, unpacked: Member) -> "WorkerAnswer":
         """`attempt` is JSON. Its paths become the caller's, so that its commands and sources work there."""
         for part in ("folder", "baseline", "corpus"):
             if here := getattr(unpacked, part):
                 attempt = attempt.replace(_in_json(here), _in_json(getattr(self.member, part)))
         kept = read_folder(unpacked.corpus) if unpacked.corpus else {}
-        return Answer(attempt, {name: kept[name] for name in kept.keys() - self.corpus.keys()})
+        return WorkerAnswer(attempt, {name: kept[name] for name in kept.keys() - self.corpus.keys()})
 
 
 @dataclass(frozen=True)
-class Answer:
+class WorkerAnswer:
+    """What a worker sends back: the attempt as JSON, and the cases that the corpus gained."""
+
     attempt: str
     new_in_corpus: dict[str, Entry]
 
-    def received(self, member: Member) -> Attempt:
+    def received(self, member: Member) -> BundleAttempt:
         for name, entry in self.new_in_corpus.items():
             if member.corpus and stat.S_ISREG(entry.mode):
                 file = member.corpus / name
@@ -74,7 +78,7 @@ class Answer:
                     file.write_bytes(entry.content)
                 except OSError as problem:
                     raise BundleError(f"--corpus: {file} cannot be written: {problem.strerror}.") from None
-        return Attempt.model_validate(json.loads(self.attempt))
+        return BundleAttempt.model_validate(json.loads(self.attempt))
 
 
 def _needed(files: dict[str, Entry], folder: Path) -> dict[str, Entry]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from modernize.engine.conclusion.notices import gap_notice, limit_notice, unsteadiness_of
 from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_records
-from modernize.engine.events import Listener, Preparing
+from modernize.engine.events import Listener, progress_to
 from modernize.engine.harness.selection import Selection, load_known_case
 from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject, Trial
@@ -21,7 +21,8 @@ from modernize.engine.triage.findings import build_finding, differences_of, note
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
-from modernize.formats.report import Notice, Replay, ReplayedStep
+from modernize.formats.report import Notice, Replay, ReplayedStep, Verdict
+from modernize.oracles.mismatch import WHOLE_MASK
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import SandboxError
 
@@ -46,7 +47,7 @@ def replay(
     harness = Harness(Selection.of_case(opened, stored), jobs=1)
     backend = None
     try:
-        backend = open_backend(sandbox, lambda task, line: listener(Preparing(task, line)) if listener else None)
+        backend = open_backend(sandbox, progress_to(listener))
         harness.build(backend)
         subject = harness.subject_of(stored)
         return _replayed(harness, subject, subject.read(stored, Place(str(case))), graph)
@@ -80,10 +81,11 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
         for later in _later_differences(harness, confirmer, result, gap.step if gap else len(trial.steps)):
             differences += differences_of(later)
     hidden = dict.fromkeys(
-        f"Hidden by {rule.key}: {rule.value}" for rule in result.judgement.hidden if rule.key != "whole-mask"
+        f"Hidden by {rule.key}: {rule.value}" for rule in result.judgement.hidden if rule.key != WHOLE_MASK
     )
+    verdict: Verdict = "inconclusive" if problems else "pass"
     replayed = Replay(
-        verdict="fail" if differences else "inconclusive" if problems else "pass",
+        verdict="fail" if differences else verdict,
         category=result.judgement.category if differences else None,
         steps=_with_table_changes(harness, result),
         crash=crash_in(result),

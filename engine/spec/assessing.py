@@ -53,6 +53,8 @@ class Breach:
 
 @dataclass
 class Assessment:
+    """What one case showed of the graph's claims."""
+
     side: SideName
     """The one that `steps` are of: the legacy side wherever it has a trace."""
     steps: list[CheckResults] = field(default_factory=list)
@@ -90,6 +92,8 @@ def ends_the_step(mismatch: Mismatch) -> bool:
 
 
 class Assessor:
+    """Evaluates the graph on cases that have run. It runs none itself."""
+
     def __init__(self, harness: Harness, subject: Subject, graph: CheckedGraph) -> None:
         self._harness = harness
         self._subject = subject
@@ -107,12 +111,13 @@ class Assessor:
                 assessment.steps.append(CheckResults())
                 continue
             reading = self._reading(result, side, number, compared)
-            assessment.steps.append(verdicts := judge_contract(self._contracts[step.operation], reading))
-            failed = verdicts.failed
+            assessment.steps.append(results := judge_contract(self._contracts[step.operation], reading))
+            failed = results.failed
             if side == "modern":
-                failed = broken_alone(verdicts, trace, is_only_operation=len(self._contracts) == 1)
-                failed = [STARTS] if trace.failure and trace.failure.is_fatal else failed
-                assessment.add_evasions(evaded_alone(verdicts, trace))
+                failed = broken_alone(results, trace, is_only_operation=len(self._contracts) == 1)
+                if trace.failure and trace.failure.is_fatal:
+                    failed = [STARTS]
+                assessment.add_evasions(evaded_alone(results, trace))
             assessment.add(Breach(check, side, result, number, reading) for check in failed)
             if side == "modern" and not trace.is_complete:
                 break
@@ -120,10 +125,10 @@ class Assessor:
 
     def near_misses(self, result: Result, assessment: Assessment) -> list[Claim]:
         """The claims that do not apply to the last step, and would be false if they did."""
-        verdicts, number = assessment.steps[-1], len(result.trial.steps) - 1
+        results, number = assessment.steps[-1], len(result.trial.steps) - 1
         if len(assessment.steps) <= number or not result.traces[assessment.side][number].is_complete:
             return []
-        reading, applied = self._reading(result, assessment.side, number), {*verdicts.held, *verdicts.failed}
+        reading, applied = self._reading(result, assessment.side, number), {*results.held, *results.failed}
         nodes = self._contracts[result.trial.steps[number].operation].nodes
         others = (check for node in nodes for check in node.checks if check.then and check not in applied)
         return [check.claim for check in others if reading.truth(check.then) is False]
@@ -199,23 +204,20 @@ class Assessor:
         return (subject.trial(value, "rules"), number) if changed != inputs and subject.admits(value) else None
 
     def relation(self, check: Check, first: Result, second: Result, number: int) -> Assessment:
-        side, verdicts = self._harness.first_side, CheckResults()
-        assessment = Assessment(side, [verdicts])
+        side, results = self._harness.first_side, CheckResults()
+        assessment = Assessment(side, [results])
         if not all(each.traces[side][number].is_complete for each in (first, second)):
             return assessment
         reading = self._reading(first, side, number).beside(CHANGED, self._reading(second, side, number))
-        verdicts.add(check, reading)
-        assessment.add(Breach(each, side, first, number, reading, second=second) for each in verdicts.failed)
+        results.add(check, reading)
+        assessment.add(Breach(each, side, first, number, reading, second=second) for each in results.failed)
         differs = bool(first.judgement.mismatches or second.judgement.mismatches)
         is_excused = self._is_excused(check, first, number) or self._is_excused(check, second, number)
-        if (
-            verdicts.held
-            and not is_excused
-            and (differs or any(self._may_hide_a_breach(each, number) for each in (first, second)))
-        ):
+        may_be_broken = differs or any(self._may_hide_a_breach(each, number) for each in (first, second))
+        if results.held and may_be_broken and not is_excused:
             modern, view = CheckResults(), self._view(first, number).beside(CHANGED, self._view(second, number))
             modern.add(check, view)
-            broken = broken_beside(verdicts, modern)
+            broken = broken_beside(results, modern)
             assessment.add(Breach(each, "modern", first, number, view, differs, second) for each in broken)
         return assessment
 
@@ -223,9 +225,9 @@ class Assessor:
         if breach.result.traces["legacy"][breach.step] is NOT_RUN:
             return None
         reading = self._reading(breach.result, "legacy", breach.step)
-        return (
-            reading.beside(CHANGED, self._reading(breach.second, "legacy", breach.step)) if breach.second else reading
-        )
+        if breach.second:
+            return reading.beside(CHANGED, self._reading(breach.second, "legacy", breach.step))
+        return reading
 
 
 def _reads_one_of(check: Check, mismatches: Sequence[Mismatch]) -> bool:

@@ -19,14 +19,16 @@ from modernize.formats.values import to_stored
 from modernize.sandboxes.cache import digest
 
 _NEARLY_ALL = 0.9
+"""Of the cases that run a rule's lines, the share that must differ for it to be blamed. Lower blames bystanders."""
 
 
-def _standing(monitor: Monitor, exhibits: dict[Claim, Exhibit]) -> list[BrokenRule]:
-    return [broken_rule(claim, exhibits[claim]) for claim in monitor.ledger.binding(exhibits)]
+def _exhibits(monitor: Monitor, breaches: Sequence[Breach]) -> dict[Claim, Exhibit]:
+    return {breach.check.claim: monitor.exhibit(breach) for breach in breaches}
 
 
 def rules_broken_by(monitor: Monitor, breaches: Sequence[Breach]) -> list[BrokenRule]:
-    return _standing(monitor, {breach.check.claim: monitor.exhibit(breach) for breach in breaches})
+    exhibits = _exhibits(monitor, breaches)
+    return [broken_rule(claim, exhibits[claim]) for claim in monitor.ledger.binding(exhibits)]
 
 
 def with_rules(
@@ -39,15 +41,16 @@ def with_rules(
     is_final: bool,
 ) -> Finding:
     """`breaches` are those on the finding's own case. Others of its cases may break more."""
-    exhibits = {breach.check.claim: monitor.exhibit(breach) for breach in breaches}
+    exhibits = _exhibits(monitor, breaches)
     for breach in monitor.settled:
         if cause in map(cause_of, filter(None, [breach.result, breach.second])):
             exhibits.setdefault(breach.check.claim, monitor.exhibit(breach))
     # How the cases that ran a rule's lines fared is known only once the search is over.
-    for claim in _in_words(finding, cause, monitor) if is_final and finding.case else ():
-        standing = monitor.ledger.standings[claim]
-        exhibits[claim] = Exhibit(finding.case or {}, {})
-        standing.breach = standing.breach or exhibits[claim]
+    if is_final and finding.case:
+        for claim in _in_words(finding, cause, monitor):
+            standing = monitor.ledger.standings[claim]
+            exhibits[claim] = Exhibit(finding.case, {})
+            standing.breach = standing.breach or exhibits[claim]
     own = {breach.check.claim for breach in breaches}
     return _naming(finding, monitor, exhibits, own)
 
@@ -89,20 +92,22 @@ def differences_in(monitor: Monitor, breaches: Sequence[Breach]) -> list[Differe
     differences = []
     for breach in breaches:
         claim, exhibit = breach.check.claim, monitor.exhibit(breach)
-        is_one = len(exhibit.observed) == 1
-        path, value = next(iter(exhibit.observed.items())) if is_one else ("rules", exhibit.observed)
-        expected = exhibit.on_legacy and (exhibit.on_legacy.get(path) if is_one else exhibit.on_legacy)
+        if len(exhibit.observed) == 1:
+            [(path, value)] = exhibit.observed.items()
+            expected, shown = exhibit.on_legacy and exhibit.on_legacy.get(path), value
+        else:
+            path, value = "rules", exhibit.observed
+            expected, shown = exhibit.on_legacy, differing_first(value, exhibit.on_legacy)
         failure = breach.result.traces["modern"][breach.step].failure
-        shown = value if is_one else differing_first(value, exhibit.on_legacy)
-        what = exhibit.problem or (
-            f"`{claim.then}` is false for {brief(shown)}" if claim.then else failure and failure.message
-        )
+        what = failure.message if failure else None
+        if claim.then:
+            what = f"`{claim.then}` is false for {brief(shown)}"
         difference = Difference(
             path=path,
             legacy=claim.then if exhibit.on_legacy is None else expected,
             modern=value,
             step=breach.step + 1 if len(breach.result.trial.steps) > 1 else None,
-            message=to_stored(f"{claim.id}: {what}"),
+            message=to_stored(f"{claim.id}: {exhibit.problem or what}"),
             rule=claim.id,
         )
         differences.append(clipped_difference(difference))
@@ -111,10 +116,9 @@ def differences_in(monitor: Monitor, breaches: Sequence[Breach]) -> list[Differe
 
 def category_of(breach: Breach) -> Category:
     trace = breach.result.traces["modern"][breach.step]
-    status = trace.channels.get("status")
     if trace.failure and trace.failure.is_fatal:
         return "fatal"
-    if trace.failure or not trace.is_complete or (isinstance(status, int) and status >= 500):
+    if trace.failure or not trace.is_complete or trace.is_server_error:
         return "runtime"
     return "content" if breach.reading.truth(breach.check.then) is not None else "feature"
 
@@ -148,5 +152,5 @@ def finding_of_violation(monitor: Monitor, violation: Violation) -> Finding | No
         steps=steps_of(first.result)[: first.step + 1],
         crash=None if first.result.traces["legacy"][first.step].failure else crash,
     )
-    exhibits = {breach.check.claim: monitor.exhibit(breach) for breach in breaches}
+    exhibits = _exhibits(monitor, breaches)
     return _naming(finding, monitor, exhibits, exhibits)

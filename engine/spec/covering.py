@@ -23,13 +23,17 @@ from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
 
 _MOST_UNSTEADY = 10
+"""Cases that may be dropped for varying. Each costs a fresh run, and after so many the rest will vary too."""
 _NEARLY_AS_FILLED = 0.85
+"""Of the share of non-blank inputs in a rule's fullest case. At 1, nearly every rule would need a case of its own."""
 _WITHOUT_PROBES = 20
 """Cases to keep of an operation of which nothing tells one case from another."""
 
 
 @dataclass(frozen=True)
 class Example:
+    """A chosen case with its legacy traces, from which a test or a prompt is written."""
+
     subject: str
     case: dict[str, Value]
     traces: list[dict[str, Value]]
@@ -43,12 +47,16 @@ class Example:
 
 @dataclass
 class Covering:
+    """The chosen cases, and the report of the search that they came from."""
+
     report: Report
     examples: list[Example] = field(default_factory=list)
 
 
 @dataclass(eq=False)
 class _Candidate:
+    """A case that may be chosen. `goals` are what it covers, and `bounds` the comparisons that it meets exactly."""
+
     result: Result
     goals: set[Feature]
     bounds: set[Feature]
@@ -56,6 +64,8 @@ class _Candidate:
 
 
 class CoveringRun(Run):
+    """A run that, after its search, picks the fewest cases that cover what the search reached."""
+
     def __init__(
         self, bundle: Bundle, graph: Graph | None, options: RunOptions, most: int | None, with_bounds: bool
     ) -> None:
@@ -77,7 +87,8 @@ class CoveringRun(Run):
     def _candidates(self, harness: Harness, exploration: Exploration) -> list[_Candidate]:
         monitor = exploration.monitor
         pool = [*exploration.spectrum.novelties, *exploration.first_trials]
-        pool += [*monitor.novelties, *monitor.samples] if monitor else []
+        if monitor:
+            pool += [*monitor.novelties, *monitor.samples]
         trials = {repr(trial.value): trial for trial in (*pool, *exploration.saved)}.values()
         candidates: list[_Candidate] = []
         for result in harness.stream(trials, exploration.confirmer.modes, may_recall=True):
@@ -91,7 +102,9 @@ class CoveringRun(Run):
                     goals |= monitor.comparisons_made(result)
                     observation = monitor.look(result, observation)
                 bounds = _of_kind(observation, EQUAL)
-                goals |= {"any", *(bounds if self._with_bounds else ())}
+                goals.add("any")  # So that one case is chosen where there is nothing else to cover.
+                if self._with_bounds:
+                    goals |= bounds
                 candidates.append(_Candidate(result, goals, bounds, len(repr(result.trial.value))))
         _favour_filled_cases(exploration.subject, candidates)
         return candidates
@@ -108,7 +121,8 @@ class CoveringRun(Run):
                 if not trial.recorded and (varying := harness.variation(trial, seen, fresh[each])):
                     candidates.remove(each)
                     unsteady += 1
-                    self._notices += [_unsteady(subject.name, spell(varying[0].path))] * (unsteady == 1)
+                    if unsteady == 1:
+                        self._notices.append(_unsteady(subject.name, spell(varying[0].path)))
             steady = [each for each in cover if each in candidates]
             if len(steady) == len(cover) or unsteady >= _MOST_UNSTEADY:
                 break

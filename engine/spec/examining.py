@@ -12,15 +12,17 @@ from modernize.formats.manifest import SIDES
 from modernize.formats.values import Value
 from modernize.oracles.mismatch import Judgement
 
-_EFFORT_FOR_A_CLAIM = 500
-_EFFORT_FOR_ALL = 5000
-"""In warm runs. A graph with more false claims than this pays for gets the rest of its cases as they were found."""
-_EFFORT_OF_A_SLOW_CASE = 8
-_EFFORT_OF_A_LIMIT = 250
+_EFFORT_FOR_A_CLAIM, _EFFORT_FOR_ALL = 500, 5000
+"""For shrinking, in warm runs. A graph with more false claims than this pays for gets the rest as they were found."""
+_EFFORT_OF_A_SLOW_CASE, _EFFORT_OF_A_LIMIT = 8, 250
+"""What those count as. Effort stands in for time, which would make the result depend on the machine."""
 _FRESH_TRIES = 2
+"""Of the case as it was found, if the shrunk one does not show the breach. One may miss a breach that is by chance."""
 
 
 class Examiner:
+    """Turns a breach that a search saw into one that is small and confirmed."""
+
     def __init__(
         self,
         harness: Harness,
@@ -45,7 +47,8 @@ class Examiner:
     def _assess(self, trial: Trial, breach: Breach, modes: RunModes) -> Assessment | None:
         assessor, result = self._assessor, self._run(trial, breach, modes)
         self._effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
-        self._effort += _EFFORT_OF_A_LIMIT * any(outcome.is_limit for outcome in result.outcomes())
+        if any(outcome.is_limit for outcome in result.outcomes()):
+            self._effort += _EFFORT_OF_A_LIMIT
         if breach.second:
             pair = assessor.second_case(breach.check, result)
             return pair and assessor.relation(breach.check, result, self._run(pair[0], breach, modes), pair[1])
@@ -81,8 +84,6 @@ class Examiner:
         for seen in (self.shrunk(breach, deadline), *[breach] * _FRESH_TRIES):
             fresh = self._assess(seen.result.trial, breach, {side: fresh_mode(seen.result, side) for side in SIDES})
             if fresh and (same := fresh.breaches.get((breach.check.claim, breach.side))):
-                return [
-                    same,
-                    *(each for each in fresh.breaches.values() if each.side == same.side and each is not same),
-                ]
+                others = (each for each in fresh.breaches.values() if each.side == same.side and each is not same)
+                return [same, *others]
         return []

@@ -17,6 +17,8 @@ from modernize.formats.report import Finding, Notice, Report, load_report
 
 
 class GraphRun:
+    """What a run does only where the bundle has a graph. It owns the `Ledger` that the searches' monitors share."""
+
     def __init__(self, harness: Harness, graph: CheckedGraph, baseline: Path | None) -> None:
         self.ledger = Ledger(harness, graph)
         self._harness = harness
@@ -58,8 +60,11 @@ class GraphRun:
             assert exploration.monitor
             if exploration.judging.investigator.causes.found:
                 exploration.monitor.settle_differences()
-            for violation in () if is_cut_short else exploration.monitor.settle_the_rest():
-                yield from filter(None, [self.add_violation(exploration, violation)])
+            if is_cut_short:
+                continue
+            for violation in exploration.monitor.settle_the_rest():
+                if finding := self.add_violation(exploration, violation):
+                    yield finding
         if not is_cut_short:
             self.ledger.fields.finish()
 

@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from modernize.engine.harness.sides import Harness
 from modernize.engine.search.observations import Feature
-from modernize.engine.spec.lines import Footprint, Lines
+from modernize.engine.spec.lines import BranchIndex, Footprint
 from modernize.engine.spec.output_fields import OutputFields
-from modernize.engine.spec.paths import Routes
+from modernize.engine.spec.paths import GraphPaths
 from modernize.formats.graph_checks import CheckedGraph, Claim
 from modernize.formats.values import Value
 
 Stored = dict[str, Value]
 
 
-class Spot(NamedTuple):
+class BreachSite(NamedTuple):
+    """A claim that the port broke, with the operation and the node at which it did."""
+
     claim: Claim
     operation: str
     node: str
@@ -35,7 +37,9 @@ class Exhibit:
 
 
 @dataclass
-class Standing:
+class ClaimStanding:
+    """The evidence on one claim: how often it applied, and the cases on which either side broke it."""
+
     cases: int = 0
     differing: int = 0
     example: Stored | None = None
@@ -54,15 +58,17 @@ class Standing:
 
 
 class Ledger:
+    """The evidence on each claim, node, edge and path of the graph."""
+
     def __init__(self, harness: Harness, graph: CheckedGraph) -> None:
         self.graph = graph
-        self.routes = Routes(graph.keys)
+        self.routes = GraphPaths(graph.keys)
         self.fields = OutputFields(harness, graph)
-        self.standings: dict[Claim, Standing] = defaultdict(Standing)
+        self.standings: dict[Claim, ClaimStanding] = defaultdict(ClaimStanding)
         self.reached: Counter[Feature] = Counter()
         """The cases for each ("node", id), ("edge", n) and ("path", n), and for the branches under a rule in words."""
         self.node_failures: Counter[str] = Counter()
-        self.quiet_breaches: Counter[tuple[str, frozenset[Spot]]] = Counter()
+        self.quiet_breaches: Counter[tuple[str, frozenset[BreachSite]]] = Counter()
         """The cases on which no difference shows and the port breaks claims: the subject, and what it breaks."""
         self.footprints: dict[Claim | str, Footprint] = {}
         """For the rules that have only words, and by id for the nodes that have no `pre`."""
@@ -76,7 +82,7 @@ class Ledger:
         graph.check_inputs(
             {each.name: harness.operation_subject(each.name).inputs for each in harness.selection.operations}
         )
-        lines = Lines(harness.sides["legacy"].probes)
+        lines = BranchIndex(harness.sides["legacy"].probes)
         for claim in graph.claims:
             if claim.source and claim.then:
                 self.own_branches[claim] = lines.footprint(claim.source).signs
@@ -97,11 +103,11 @@ class Ledger:
         """The cases that break a claim which still stands, though the sides agree on them or only the port ran."""
         return sum(
             count
-            for (name, spots), count in self.quiet_breaches.items()
+            for (name, sites), count in self.quiet_breaches.items()
             if name == subject
             and any(
                 self.is_broken(each.claim)
-                for each in spots
+                for each in sites
                 if operation in (None, each.operation) and claim in (None, each.claim)
             )
         )

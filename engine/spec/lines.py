@@ -10,6 +10,8 @@ from modernize.formats.probes import Branch, ProbeMap
 
 @dataclass(frozen=True)
 class Footprint:
+    """The branches by which a case shows that it ran a range of lines."""
+
     signs: frozenset[Feature]
     """A case that reached one of these ran some of the lines."""
     needed: frozenset[Feature] = frozenset()
@@ -20,7 +22,9 @@ def _features(branches: dict[int, Branch]) -> frozenset[Feature]:
     return frozenset(feature_of(site_of("legacy", number), TAKEN) for number in branches)
 
 
-class Lines:
+class BranchIndex:
+    """The legacy side's branches by file, to look up the `Footprint` of a claim's source."""
+
     def __init__(self, probes: ProbeMap) -> None:
         self._by_file: dict[str, dict[int, Branch]] = defaultdict(dict)
         for number, branch in enumerate(probes.branches):

@@ -14,11 +14,14 @@ from modernize.formats.trace import Trace
 from modernize.formats.values import Deferred, Value
 
 _CASES_WATCHED = 200
+"""After so many, a field that none gave is refused without waiting for the search's end. Fewer may miss a rare one."""
 _LAID_OUT = ("result", "args")
 
 
 @dataclass(eq=False)
 class _Unseen:
+    """A field that a predicate reads, and the names that the traces had in its place."""
+
     predicate: Predicate
     path: FieldPath
     operations: set[str] = field(default_factory=set)
@@ -30,9 +33,11 @@ def _holders(value: Value, path: FieldPath) -> Iterator[dict[str, Value]]:
     """The objects at a path."""
     value = value.value if isinstance(value, Deferred) else value
     if not path:
-        yield from [value] if isinstance(value, dict) else ()
+        if isinstance(value, dict):
+            yield value
     elif isinstance(value, dict):
-        for item in value.values() if path[0] is None else [value.get(path[0])]:
+        items = value.values() if path[0] is None else [value.get(path[0])]
+        for item in items:
             yield from _holders(item, path[1:])
     elif isinstance(value, list | tuple) and not isinstance(path[0], str):
         for item in value:
@@ -44,12 +49,16 @@ def _plain(name: str) -> str:
 
 
 class OutputFields:
+    """Watches the legacy traces, and refuses a graph whose predicates read a field that does not exist."""
+
     def __init__(self, harness: Harness, graph: CheckedGraph) -> None:
         self._harness = harness
         self._watched = dict.fromkeys(graph.contracts, 0)
         self._of: dict[str, list[_Unseen]] = {name: [] for name in graph.contracts}
         unseen: dict[tuple[Predicate, FieldPath], _Unseen] = {}
-        for name, contract in graph.contracts.items() if "legacy" in harness.running else ():
+        if "legacy" not in harness.running:
+            return
+        for name, contract in graph.contracts.items():
             inputs = harness.bundle.operations[name].keys.inputs
             for predicate, path in ((each, path) for each in contract.predicates() for path in each.fields):
                 path = path[1:] if path[0] == CHANGED else path
@@ -65,7 +74,8 @@ class OutputFields:
         for each in self._of[operation]:
             for holder in _holders(trace.channels, each.path[:-1]):
                 each.is_seen |= each.path[-1] in holder
-                each.seen_instead |= dict.fromkeys(map(str, holder)) if len(each.seen_instead) < 100 else {}
+                if len(each.seen_instead) < 100:
+                    each.seen_instead |= dict.fromkeys(map(str, holder))
         self._of[operation] = [each for each in self._of[operation] if not each.is_seen]
         self._watched[operation] += 1
         if self._watched[operation] in (1, _CASES_WATCHED):
@@ -96,6 +106,7 @@ class OutputFields:
     def _words(self) -> set[str]:
         side, manifest = self._harness.running["legacy"], self._harness.bundle.manifest
         texts = [entry.content.decode(errors="replace") for entry in side.runtime.source.values()]
-        scripts = DatabaseSetup.of(self._harness.bundle, "legacy")
-        texts += [repr(manifest.operations), *(script.text for script in (scripts.scripts if scripts else ()))]
+        texts.append(repr(manifest.operations))
+        if database := DatabaseSetup.of(self._harness.bundle, "legacy"):
+            texts += [script.text for script in database.scripts]
         return {word for text in texts for word in re.findall(r"\w+", f"{text.lower()} {_plain(text)}")}

@@ -47,7 +47,9 @@ def _follows(path: NodePath, visits: Sequence[Collection[str]]) -> bool:
     return True
 
 
-class Routes:
+class GraphPaths:
+    """The graph's paths. `followed` gives the edges and paths that a case took, from the nodes that applied."""
+
     def __init__(self, graph: Graph) -> None:
         self.paths = paths_of(graph)
         self._edges = graph.edges

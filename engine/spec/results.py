@@ -3,6 +3,7 @@
 import json
 import os.path
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from modernize.engine.spec.ledger import Exhibit, Ledger, Stored
 from modernize.engine.triage.clipping import clipped
@@ -22,19 +23,25 @@ from modernize.formats.rule_results import (
 )
 
 _LONGEST_OBSERVED = 2000
+"""Characters of an output that is stored with a broken rule. Each of many rules may read the same large file."""
 _LONGEST_IN_A_SENTENCE = 80
+"""Characters of a value in a message, which has to stay readable with several of them."""
 _MOST_WARNINGS = 10
+"""Of each kind. One mistake in a graph can repeat in each of its rules."""
 
 
 def _status(ledger: Ledger, claim: Claim) -> RuleStatus:
     if ledger.standings[claim].refutation:
         return "refuted"
-    return "broken" if ledger.is_broken(claim) else "preserved" if ledger.is_exercised(claim) else "unexercised"
+    if ledger.is_broken(claim):
+        return "broken"
+    return "preserved" if ledger.is_exercised(claim) else "unexercised"
 
 
 def _result(ledger: Ledger, claim: Claim) -> RuleResult:
     standing, status = ledger.standings[claim], _status(ledger, claim)
     exhibit = standing.refutation or (standing.breach if status == "broken" else None)
+    observed = exhibit.observed if exhibit else {}
     return RuleResult(
         id=claim.id,
         status=status,
@@ -46,9 +53,7 @@ def _result(ledger: Ledger, claim: Claim) -> RuleResult:
         then=claim.then,
         case=exhibit.case if exhibit else standing.example,
         cases=standing.cases,
-        observed={path: clipped(value, _LONGEST_OBSERVED) for path, value in exhibit.observed.items()}
-        if exhibit
-        else {},
+        observed={path: clipped(value, _LONGEST_OBSERVED) for path, value in observed.items()},
     )
 
 
@@ -63,8 +68,8 @@ def _score(rules: Iterable[RuleResult]) -> float | None:
 
 def graph_result(ledger: Ledger, rules: Sequence[RuleResult]) -> GraphResult:
     graph, failures = ledger.graph, ledger.node_failures.copy()
-    for (_, spots), count in ledger.quiet_breaches.items():
-        failures.update(dict.fromkeys((each.node for each in spots if ledger.is_broken(each.claim)), count))
+    for (_, sites), count in ledger.quiet_breaches.items():
+        failures.update(dict.fromkeys((each.node for each in sites if ledger.is_broken(each.claim)), count))
     return GraphResult(
         nodes=[
             NodeResult(
@@ -108,13 +113,14 @@ def broken_rule(claim: Claim, exhibit: Exhibit) -> BrokenRule:
         sentences.append(f"The port gave {_listed(exhibit.observed)}{legacy}.")
     if claim.source:
         first, last = claim.source.lines
-        sentences.append(f"See {claim.source.file}:{first}{f'-{last}' * (last > first)}.")
+        lines = f"{first}-{last}" if last > first else first
+        sentences.append(f"See {claim.source.file}:{lines}.")
     return BrokenRule(id=claim.id, text=claim.text or claim.then or "", change=" ".join(sentences))
 
 
 def graph_warnings(ledger: Ledger, bundle: Bundle) -> list[Notice]:
     kinds = (_of_values(ledger), _of_repeats(ledger), _of_sources(ledger, bundle))
-    return [notice for notices in kinds for notice, _ in zip(notices, range(_MOST_WARNINGS), strict=False)]
+    return [notice for notices in kinds for notice in islice(notices, _MOST_WARNINGS)]
 
 
 def _of_values(ledger: Ledger) -> Iterator[Notice]:

@@ -8,7 +8,7 @@ from modernize.engine.harness.sides import Result
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.assessing import Assessment, ends_the_step, touches
-from modernize.engine.spec.ledger import Exhibit, Ledger, Spot
+from modernize.engine.spec.ledger import BreachSite, Exhibit, Ledger
 from modernize.formats.graph_checks import Check, Claim
 from modernize.formats.trace import CHANNELS
 from modernize.oracles.mismatch import Mismatch
@@ -19,6 +19,8 @@ _EXAMPLES_WEIGHED = 12
 
 @dataclass(frozen=True)
 class Reach:
+    """What one case exercised of the graph: its claims, each step's nodes, and those as features for the search."""
+
     claims: set[Claim]
     visits: tuple[frozenset[str], ...]
     features: list[Feature]
@@ -30,6 +32,8 @@ def _output_path(name: str) -> list[str | None] | None:
 
 
 class Tally:
+    """Adds each case of one search to the `Ledger`."""
+
     def __init__(self, subject: Subject, ledger: Ledger) -> None:
         self._subject = subject
         self._ledger = ledger
@@ -80,13 +84,16 @@ class Tally:
 
     def count_failures(self, assessment: Assessment, reach: Reach, mismatches: Sequence[Mismatch]) -> None:
         ledger = self._ledger
-        spots = frozenset(
-            Spot(each.check.claim, each.result.trial.steps[each.step].operation, self._node_of.get(each.check, ""))
+        sites = frozenset(
+            BreachSite(
+                each.check.claim, each.result.trial.steps[each.step].operation, self._node_of.get(each.check, "")
+            )
             for each in assessment.breaches.values()
             if each.side == "modern"
         )
         if not mismatches:
-            ledger.quiet_breaches.update([(self._subject.name, spots)] if spots else [])
+            if sites:
+                ledger.quiet_breaches[self._subject.name, sites] += 1
             return
         for claim in reach.claims:
             ledger.standings[claim].differing += 1
@@ -96,4 +103,4 @@ class Tally:
         }
         # A difference that no node owns up to may be the doing of any.
         failing = applied if not writers or any(map(ends_the_step, mismatches)) else writers
-        ledger.node_failures.update({*failing, *(each.node for each in spots if each.node in applied)})
+        ledger.node_failures.update({*failing, *(each.node for each in sites if each.node in applied)})

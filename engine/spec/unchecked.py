@@ -10,6 +10,7 @@ from modernize.formats.graph_checks import Check, CheckedNode, Claim
 from modernize.formats.report import Notice
 
 _MOST_NAMED = 8
+"""Ids in one message. A node whose `pre` never holds can leave hundreds of claims unchecked."""
 
 
 def unchecked_claims(ledger: Ledger, harness: Harness) -> tuple[list[Notice], list[Notice]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from modernize.engine.portfolio.attempts import Attempt, Mishap
+from modernize.engine.portfolio.attempts import BundleAttempt, Mishap
 from modernize.formats.portfolio import WORST_FIRST, BundleOutcome, BundleResult, FindingLine, Portfolio
 from modernize.reports.wording import counted, outcome, subject_of
 
@@ -18,7 +18,7 @@ _WHAT_BECAME_OF_THEM: dict[BundleOutcome, str] = {
 }
 
 
-def result_of(attempt: Attempt) -> BundleResult:
+def result_of(attempt: BundleAttempt) -> BundleResult:
     if isinstance(report := attempt.result, Mishap):
         return BundleResult(
             name=attempt.name,

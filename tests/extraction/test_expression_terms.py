@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modernize.engine.extraction.rendering import render
-from modernize.engine.extraction.witnesses import UNKNOWN, Meter, Witness
+from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.domains import Scale
 from modernize.formats.errors import Place
 from modernize.formats.expressions import EvaluationError, Expression
@@ -48,7 +48,7 @@ def test_a_term_has_the_value_of_its_expression(source, a, cents):
         return  # A division by zero.
     term = expression_term(source, SYMBOLS)
     with localcontext(EXACT):
-        found = Witness(Meter(), {SYMBOLS[name]: value for name, value in values.items()})(term)
+        found = Witness(WorkCounter(), {SYMBOLS[name]: value for name, value in values.items()})(term)
     assert found is not UNKNOWN and found == expected
     assert term.low <= expected <= term.high
     if term.is_known:

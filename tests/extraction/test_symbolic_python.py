@@ -9,7 +9,7 @@ import pytest
 from support import Bundle, manifest
 
 from modernize.engine.extraction.extracting import room_for_terms
-from modernize.engine.extraction.witnesses import UNKNOWN, Meter, Witness
+from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.python.rules.execution import Execution
 from modernize.languages.python.rules.lowering import Lowering
@@ -61,7 +61,7 @@ def test_terms_agree_with_python(body, tmp_path):
         except Exception as problem:
             channel, expected = "error", type(problem).__name__
         with room_for_terms():
-            witness = Witness(Meter(), dict(zip(inputs.values(), values, strict=True)))
+            witness = Witness(WorkCounter(), dict(zip(inputs.values(), values, strict=True)))
             if witness(run.lost) is False and (found := witness(run.channels[channel])) is not UNKNOWN:
                 assert found == (Decimal(repr(expected)) if isinstance(expected, float) else expected), values
                 told += 1
