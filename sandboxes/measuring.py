@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from modernize.formats.probes import Measured
+from modernize.formats.trace import Outcome
+from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.runtimes.runtime import CoverageTool
 from modernize.sandboxes.sandbox import Sandbox
@@ -31,6 +33,9 @@ def _records(session: Session, mode: RunMode, cases: Sequence[Steps]) -> list[by
     records: list[bytes] = []
     while waiting:
         done = session.run(waiting, mode)
+        # Such a case leaves no record, and the branches that it reached would count as missed.
+        if any(trace.outcome is Outcome.TIMED_OUT for traces in done for trace in traces):
+            raise BuildError("a case passed the time limit under the coverage tool, which slows a loop about tenfold.")
         records += [trace.probes for traces in done for trace in traces]
         waiting = waiting[len(done) :]
     return records
