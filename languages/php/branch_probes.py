@@ -2,8 +2,8 @@
 
 from modernize.formats.probes import Branch
 from modernize.languages.php.comparison_probes import ComparisonProbes
-from modernize.languages.php.gates import Gates
 from modernize.languages.php.insertions import Insertions
+from modernize.languages.php.latches import Latches
 from modernize.languages.php.loops import is_never_empty, loops_over_filled_arrays
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.php.syntax.nodes import PhpNode
@@ -28,9 +28,11 @@ def _takes_braces(statement: PhpNode) -> bool:
 class BranchProbes:
     """Adds a probe to each arm of a decision, and to the start of each function."""
 
-    def __init__(self, insertions: Insertions, gates: Gates, comparisons: ComparisonProbes, dialect: Dialect) -> None:
+    def __init__(
+        self, insertions: Insertions, latches: Latches, comparisons: ComparisonProbes, dialect: Dialect
+    ) -> None:
         self._edits = insertions
-        self._gates = gates
+        self._latches = latches
         self._comparisons = comparisons
         self._dialect = dialect
         self._always_entered: set[PhpNode] = set()
@@ -73,14 +75,14 @@ class BranchProbes:
             case "match":
                 for case in node.parts[1:]:
                     probe = self._add_case(node, case)
-                    edits.wrap(case.parts[0], f"({self._gates.is_closed(probe)} || @@yes({probe}) ? (", ") : null)")
+                    edits.wrap(case.parts[0], f"({self._latches.is_closed(probe)} || @@yes({probe}) ? (", ") : null)")
             case "catch":
                 body = node.parts[0]
                 head = PhpNode("head", node.start, body.start)
                 edits.insert(body.inside, f"@@yes({self._add(head, 'caught', body)});")
 
     def _counter(self, branch: int, operands: str = "") -> str:
-        return self._gates.statement(branch, f"@@yes({branch}{operands})")
+        return self._latches.statement(branch, f"@@yes({branch}{operands})")
 
     def _open_with(self, body: PhpNode, statement: str) -> None:
         if body.kind == "block":
@@ -90,10 +92,10 @@ class BranchProbes:
 
     def _decision(self, node: PhpNode) -> None:
         """A counter costs least as a statement in its arm, since the condition then stays as it is."""
-        edits, gates, (condition, chosen, *rest) = self._edits, self._gates, node.parts
+        edits, latches, (condition, chosen, *rest) = self._edits, self._latches, node.parts
         other = rest[0] if rest and node.kind != "loop" else None
         true, false = self._add(condition, "true", chosen), self._add(condition, "false", other)
-        if not gates.is_repeated(node):
+        if not latches.is_repeated(node):
             edits.wrap(condition, "((", f") ? @@yes({true}) : @@no({false}))")
         elif node.kind == "if" and _takes_braces(chosen) and _takes_braces(other or chosen):
             operands = self._comparisons.take_into_arms(condition)
@@ -101,10 +103,10 @@ class BranchProbes:
             self._open_with(chosen, self._counter(true, operands))
         elif node.is_("loop", "for", "while") and (chosen.kind == "block" or _takes_braces(chosen)):
             operands = self._comparisons.take_into_arms(condition)
-            edits.wrap(condition, "((", f") || (!{gates.is_closed(false)} && @@no({false}{operands})))")
+            edits.wrap(condition, "((", f") || (!{latches.is_closed(false)} && @@no({false}{operands})))")
             self._open_with(chosen, self._counter(true, operands))
         else:
-            yes, no = f"{gates.is_closed(true)} || @@yes({true})", f"!{gates.is_closed(false)} && @@no({false})"
+            yes, no = f"{latches.is_closed(true)} || @@yes({true})", f"!{latches.is_closed(false)} && @@no({false})"
             edits.wrap(condition, "((", f") ? {yes} : {no})")
 
     def _add_else(self, choice: PhpNode, other: PhpNode | None, counter: str) -> None:
@@ -155,7 +157,7 @@ class BranchProbes:
             # After `case 1 ?>` the statement needs an end of its own.
             ending = ";" if case.parts[0].inside == case.parts[0].start else ""
             probe = self._add_case(node, case)
-            counter = self._gates.statement(probe, f"@@arrive({probe})", otherwise="@@$isPassing = false")
+            counter = self._latches.statement(probe, f"@@arrive({probe})", otherwise="@@$isPassing = false")
             edits.insert(case.parts[0].inside, ending + counter)
         if all(case.parts[1:] for case in cases):
             edits.insert(cases[0].start, f"default: {self._counter(self._add(subject, 'default', None))} break; ")

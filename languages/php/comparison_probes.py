@@ -1,8 +1,8 @@
 """Probes that record operands. Each hands its value on as it came, so the source's own operator still decides."""
 
 from modernize.formats.probes import Comparison, ComparisonKind
-from modernize.languages.php.gates import Gates
 from modernize.languages.php.insertions import Insertions
+from modernize.languages.php.latches import Latches
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 
 _EQUALITIES = {"==", "!=", "===", "!=="}
@@ -62,9 +62,9 @@ def _read_as_values(node: PhpNode) -> list[PhpNode]:
 class ComparisonProbes:
     """Adds a probe to each comparison, rounding and look-up."""
 
-    def __init__(self, insertions: Insertions, gates: Gates) -> None:
+    def __init__(self, insertions: Insertions, latches: Latches) -> None:
         self._edits = insertions
-        self._gates = gates
+        self._latches = latches
         self._in_arms: set[PhpNode] = set()
         self._values: set[PhpNode] = set()
         self._read_late: set[PhpNode] = set()
@@ -94,7 +94,7 @@ class ComparisonProbes:
                 self._labels(node)
             case "cast" if node.text == "int" and self._edits.can_pass(node):
                 probe = self._add_rounding(node)
-                self._gates.bypass(node, probe)
+                self._latches.bypass(node, probe)
                 self._edits.wrap(node.parts[0], f"@@cast({probe}, ", ")")
             case "call" if node.called == "empty" and len(node.parts) == 2:
                 self._emptiness(node)
@@ -108,7 +108,7 @@ class ComparisonProbes:
     def take_into_arms(self, condition: PhpNode) -> str:
         """One more argument for the counters in the arms, if the operands can be read again there. Else nothing.
 
-        The condition then needs neither a probe nor a gate.
+        The condition then needs neither a probe nor a latch.
         """
         node = _tested(condition)
         if node.kind == "variable" and (value := _peek(node)):
@@ -142,7 +142,7 @@ class ComparisonProbes:
             return
         edits, (left, right) = self._edits, node.parts
         probe, spelling = self._add_operator(node)
-        self._gates.bypass(node, probe)
+        self._latches.bypass(node, probe)
         # PHP reads a plain variable only after the other operand, so it stays where it is and is looked at then.
         first, second = _peek(left), _peek(right)
         if first and second:
@@ -169,7 +169,7 @@ class ComparisonProbes:
         if self._edits.can_pass(node):
             probe = self._add(node)
             if is_only_tested:
-                self._gates.bypass(node, probe, "(bool) ")  # PHP 5 would copy an array that a `?:` gives.
+                self._latches.bypass(node, probe, "(bool) ")  # PHP 5 would copy an array that a `?:` gives.
             self._edits.wrap(node, f"@@truth({probe}, ", ")")
 
     def _emptiness(self, call: PhpNode) -> None:
@@ -182,7 +182,7 @@ class ComparisonProbes:
         if all(path):
             probe = self._add(call.parts[1])
             look = f"@@emptiness({probe}, {path[0]}, array({', '.join(map(str, path[1:]))}))"
-            self._gates.bypass(call, probe)
+            self._latches.bypass(call, probe)
             self._edits.wrap(call, f"((@@wants({probe}) && {look}) || ", ")")
 
     def _labels(self, node: PhpNode) -> None:
@@ -195,7 +195,7 @@ class ComparisonProbes:
             edits.wrap(subject, f"@@subject({probes[0]}, ", ")")
             value = f"@@$subjects[{probes[0]}]"
         for probe, label in zip(probes, labels, strict=True):
-            self._gates.bypass(label, probe)
+            self._latches.bypass(label, probe)
             edits.wrap(label, f"@@right({probe}, ", f", {value})")
 
     def _add_rounding(self, node: PhpNode) -> int:
@@ -215,7 +215,7 @@ class ComparisonProbes:
             probe = self._add(call, kind="half" if recorder in ("rounded", "divided") else "test")
         held = list(zip(holders, arguments, strict=False))
         if call in self._values:
-            self._gates.bypass(call, probe)
+            self._latches.bypass(call, probe)
         self._edits.wrap(call, f"@@called({probe}, '{recorder}', {len(held)}, ", ")")
         for holder, argument in held:
             self._edits.wrap(argument, f"@@{holder}({probe}, ", ")")
@@ -229,7 +229,7 @@ class ComparisonProbes:
             return
         if (found := self._table(table, owner)) and self._edits.can_pass(key):
             probe, (is_there, value) = self._add(node), found
-            self._gates.bypass(key, probe)
+            self._latches.bypass(key, probe)
             # PHP 5 copies the table here, so only the first few look-ups pay for that.
             self._edits.wrap(key, f"@@lookUp({probe}, ", f", @@wants({probe}) && {is_there} ? {value} : null)")
 

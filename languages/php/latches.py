@@ -1,4 +1,4 @@
-"""The inline tests that skip a PHP probe once the recorder has closed its gate.
+"""The inline tests that skip a PHP probe once the recorder has closed its latch.
 
 Code is only ever copied within one line, since a copy of a block would give its warnings other line numbers.
 """
@@ -25,28 +25,28 @@ _LISTS_GLOBALS = re.compile(rb"get_defined_vars|set_error_handler|\$GLOBALS(?!\[
 """PHP 5 gives an error handler all the variables in scope."""
 
 
-class GateMark(Enum):
-    """How the recorder shows that a gate is closed, with the test for it."""
+class LatchMark(Enum):
+    """How the recorder shows that a latch is closed, with the test for it."""
 
-    CONSTANT = "\\defined('MODERNIZE_GATE_{}')"
+    CONSTANT = "\\defined('MODERNIZE_LATCH_{}')"
     """One cached instruction from PHP 7, and a slow call before."""
-    GLOBAL = "isset($GLOBALS['MODERNIZE_GATE_{}'])"
+    GLOBAL = "isset($GLOBALS['MODERNIZE_LATCH_{}'])"
     """The quickest in PHP 5, which looks a class up anew for each use of its property."""
     PROPERTY = "isset(@@$closed[{}])"
     """About twice as slow as those, but no list of the program's own names shows it."""
 
     @staticmethod
-    def for_code(dialect: Dialect, sources: Iterable[bytes]) -> "GateMark":
+    def for_code(dialect: Dialect, sources: Iterable[bytes]) -> "LatchMark":
         """The quickest that none of the sources could notice."""
         if dialect.version >= (7, 0):
-            mark, noticing = GateMark.CONSTANT, _LISTS_CONSTANTS
+            mark, noticing = LatchMark.CONSTANT, _LISTS_CONSTANTS
         else:
-            mark, noticing = GateMark.GLOBAL, _LISTS_GLOBALS
-        return GateMark.PROPERTY if any(map(noticing.search, sources)) else mark
+            mark, noticing = LatchMark.GLOBAL, _LISTS_GLOBALS
+        return LatchMark.PROPERTY if any(map(noticing.search, sources)) else mark
 
 
 def _can_be_copied(node: PhpNode) -> bool:
-    """Not if it holds a branch, or a part that runs less often than the whole. Those need gates of their own."""
+    """Not if it holds a branch, or a part that runs less often than the whole. Those need latches of their own."""
     if node.end - node.start > _MOST_COPIED or any(text in node.code for text in _NEVER_IN_A_COPY):
         return False
     for part in node.walk():
@@ -57,10 +57,10 @@ def _can_be_copied(node: PhpNode) -> bool:
     return True
 
 
-class Gates:
-    """Writes the tests of one file's gates. A branch's gate is twice its id, and a comparison's is one more."""
+class Latches:
+    """Writes the tests of one file's latches. A branch's latch is twice its id, and a comparison's is one more."""
 
-    def __init__(self, insertions: Insertions, tree: PhpNode, mark: GateMark) -> None:
+    def __init__(self, insertions: Insertions, tree: PhpNode, mark: LatchMark) -> None:
         self._edits = insertions
         self._test = mark.value
         self._repeated: set[PhpNode] = set()
@@ -70,18 +70,18 @@ class Gates:
         self._copied: set[PhpNode] = set()
 
     def is_repeated(self, node: PhpNode) -> bool:
-        """What stands in no function or loop needs no gate."""
+        """What stands in no function or loop needs no latch."""
         return node in self._repeated
 
     def is_closed(self, branch: int) -> str:
         return self._test.format(2 * branch)
 
     def statement(self, branch: int, call: str, otherwise: str = "") -> str:
-        """Makes the call while the branch's gate is open. A `!` would cost one more instruction than the `else`."""
+        """Makes the call while the branch's latch is open. A `!` would cost one more instruction than the `else`."""
         return f"if ({self.is_closed(branch)}) {otherwise}; else {call};"
 
     def bypass(self, node: PhpNode, comparison: int, cast: str = "") -> None:
-        """Runs the node as it is written, without the probes that are yet to be added, once the gate is closed."""
+        """Runs the node as it is written, without the probes that are yet to be added, once the latch is closed."""
         if self.is_repeated(node) and node not in self._copied and _can_be_copied(node):
             self._copied.update(node.walk())
             self._edits.wrap(node, f"({self._test.format(2 * comparison + 1)} ? {cast}({node.code}) : ", ")")

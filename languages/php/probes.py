@@ -7,8 +7,8 @@ from dataclasses import replace
 from modernize.formats.probes import Branch, Comparison
 from modernize.languages.php.branch_probes import BranchProbes
 from modernize.languages.php.comparison_probes import ComparisonProbes
-from modernize.languages.php.gates import GateMark, Gates
 from modernize.languages.php.insertions import RECORDER, Insertions
+from modernize.languages.php.latches import Latches, LatchMark
 from modernize.languages.php.reach import Unit
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
@@ -21,9 +21,9 @@ class Instrumenter:
     def __init__(self, dialect: Dialect, recorder_path: str, sources: Iterable[bytes] = ()) -> None:
         """`sources` are all the files that may run beside the probed ones, libraries too."""
         self._dialect = dialect
-        self._mark = GateMark.for_code(dialect, sources)
+        self._mark = LatchMark.for_code(dialect, sources)
         self._load = f"class_exists('{RECORDER}', false) || require '{recorder_path}';"
-        self._load += f" @@$gateMark = '{self._mark.name}';"
+        self._load += f" @@$latchMark = '{self._mark.name}';"
         self.branches: list[Branch] = []
         self.comparisons: list[Comparison] = []
         self.units: list[Unit] = []
@@ -42,9 +42,9 @@ class Instrumenter:
         if not first:
             return content
         edits = Insertions(file, parsed, first_branch=len(self.branches), first_comparison=len(self.comparisons))
-        gates = Gates(edits, tree, self._mark)
-        comparisons = ComparisonProbes(edits, gates)
-        branches = BranchProbes(edits, gates, comparisons, self._dialect)
+        latches = Latches(edits, tree, self._mark)
+        comparisons = ComparisonProbes(edits, latches)
+        branches = BranchProbes(edits, latches, comparisons, self._dialect)
         unit = Unit(file, branches=[branches.add_entry(tree, file)])
         start = f"{self._load} @@yes({unit.branches[0]});"
         if source.startswith("<?=", first.start):

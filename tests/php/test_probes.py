@@ -185,11 +185,11 @@ def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(runs
     ("runtime", "listing"),
     [("php5.2", "array_keys($GLOBALS)"), ("php8", "array_keys(get_defined_constants())")],
 )
-def test_code_that_lists_its_names_sees_no_closed_gate(bundle, runtime, listing):
+def test_code_that_lists_its_names_sees_no_closed_latch(bundle, runtime, listing):
     source = f"""
     <?php function run($n, $word) {{
         for ($turn = 0; $turn < $n; $turn++) $word = $turn % 3;
-        return array_values(preg_grep('/GATE/', {listing}));
+        return array_values(preg_grep('/LATCH/', {listing}));
     }}
     """
     operation = f'call = "main.php:run"\n{INPUTS}'

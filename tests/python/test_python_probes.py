@@ -449,7 +449,7 @@ def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(bund
 
 @both_pythons
 def test_the_copies_without_probes_behave_as_the_plain_code(bundle, python):
-    """Each gate has closed before the last call, whose results, errors and traceback are then compared."""
+    """Each latch has closed before the last call, whose results, errors and traceback are then compared."""
     warming = """
     out, sys.stdout = sys.stdout, open("/dev/null", "w")
     SPIES, every_spy = SPIES[:1], SPIES
@@ -463,3 +463,19 @@ def test_the_copies_without_probes_behave_as_the_plain_code(bundle, python):
         bundle, python, {"main.py": source, "parts/__init__.py": "", "parts/helper.py": HELPER}, [7], PROGRAM
     )
     assert "KeyError: 7" in trace.channels["stderr"]
+
+
+def test_a_case_that_only_coverage_py_makes_too_slow_leaves_the_figures_to_the_probes(bundle):
+    source = """
+    import sys, time
+    def run(n):
+        time.sleep(600 * n * bool(sys.gettrace()))
+        if n:
+            return "reached"
+    """
+    operation = 'call = "main.py:run"\ninputs.n.enum = [0, 1]'
+    bundle.write({"modernize.toml": manifest(operation, more="[run]\ntimeout = 2")})
+    report = bundle.write({"legacy/main.py": source, "modern/main.py": source}).verify().passes()
+    figures = report["coverage"]["legacy"]
+    assert (figures["covered"], figures["branches"], figures["measured_by"]) == (2, 2, "probes")
+    assert "no-coverage-tool" in [warning["name"] for warning in report["warnings"]]

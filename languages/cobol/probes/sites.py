@@ -16,6 +16,7 @@ from modernize.languages.cobol.syntax.expressions import Expression, Function, L
 ROUTINE = "modernize_probe"
 
 _MAX_OPERANDS = 32
+"""Of one call. It is well within what cobc takes, and a site that needs more gets a second call."""
 _MAX_DEPTH = 24
 """Below the size of the stack in probes.c."""
 _FOLDS = {"MIN": b"m", "MAX": b"M", "SUM": b"+", "MOD": b"%", "REM": b"r"}
@@ -47,6 +48,8 @@ class Table:
 
 @dataclass
 class _Call:
+    """One CALL of the routine, with the conditions under which its operands can be read."""
+
     guards: tuple[str, ...]
     operands: dict[str, int] = field(default_factory=dict)
     code: bytearray = field(default_factory=bytearray)
@@ -94,9 +97,7 @@ class Site:
 
 
 def _passed(leaf: Expression) -> str:
-    if isinstance(leaf, Function):
-        return f"BY CONTENT {leaf.text}"
-    if isinstance(leaf, Literal | Operation) or not leaf.item:
+    if isinstance(leaf, Function | Literal | Operation) or not leaf.item:
         return f"BY CONTENT {leaf.text}"
     # The item of a level-88 name needs its qualifiers, which the text leaves out.
     return f"BY REFERENCE {' OF '.join(leaf.names)} {''.join(leaf.text.partition('(')[1:])}"

@@ -15,22 +15,22 @@ final class ModernizeProbes
     // Far above a double's error on sums of money, and far below a cent.
     const ROUNDING_ERROR = 0.000001;
 
-    public static $gateMark, $closed = array(), $unentered = array(), $subjects = array(), $isPassing = false;
+    public static $latchMark, $closed = array(), $unentered = array(), $subjects = array(), $isPassing = false;
     private static $taken = array(), $numbers = array(), $texts = array(), $textCount = 0;
     private static $lastPairs = array();
     private static $work = array(), $spent = array(), $visits = array(), $held = array(), $hasEnded = false;
 
-    /** Probed code tests a gate in line, and skips the probes behind it once it is closed. See gates.py. */
-    private static function close($gate)
+    /** Probed code tests a latch in line, and skips the probes behind it once it is closed. See latches.py. */
+    private static function close($latch)
     {
-        if (isset(self::$closed[$gate])) {
+        if (isset(self::$closed[$latch])) {
             return;
         }
-        self::$closed[$gate] = true;
-        if (self::$gateMark === 'CONSTANT') {
-            define("MODERNIZE_GATE_$gate", true);
-        } elseif (self::$gateMark === 'GLOBAL') {
-            $GLOBALS["MODERNIZE_GATE_$gate"] = true;
+        self::$closed[$latch] = true;
+        if (self::$latchMark === 'CONSTANT') {
+            define("MODERNIZE_LATCH_$latch", true);
+        } elseif (self::$latchMark === 'GLOBAL') {
+            $GLOBALS["MODERNIZE_LATCH_$latch"] = true;
         }
     }
 
@@ -207,7 +207,7 @@ final class ModernizeProbes
         return array_keys(array_slice($table, 0, self::MAX_MEMBERS, true));
     }
 
-    /** A probe that is spent early leaves its gate to `visit`, since the probes within it share that gate. */
+    /** A probe that is spent early leaves its latch to `visit`, since the probes within it share that latch. */
     private static function spend($probe, $cost)
     {
         $used = self::$work[$probe] = isset(self::$work[$probe]) ? self::$work[$probe] + $cost : $cost;

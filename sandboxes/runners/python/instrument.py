@@ -7,7 +7,7 @@ import pickle
 import sys
 
 from modernize_branches import BranchProbes
-from modernize_gating import add_gates
+from modernize_latches import add_latches
 from modernize_loading import ROOT, native
 from modernize_outline import Outline
 from modernize_probes import compile_quietly
@@ -27,7 +27,7 @@ def instrument(file, comparisons, branches):
     source = Source(path)
     outline = Outline(source.tree)
     BranchProbes(source, file, comparisons, branches, outline.owners).visit(source.tree)
-    add_gates(source.tree)
+    add_latches(source.tree)
     forms = {".tree": pickle.dumps(source.tree, 2), ".code": marshal.dumps(compile_quietly(source.tree, path))}
     if not os.path.isdir("." + os.path.dirname(path)):
         os.makedirs("." + os.path.dirname(path))

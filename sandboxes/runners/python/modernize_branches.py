@@ -38,6 +38,8 @@ def _lines(nodes):
 
 
 class BranchProbes(ComparisonProbes):
+    """Adds the counters of one file, and lists its branches."""
+
     def __init__(self, source, file, comparisons, branches, owners):
         # type: (Source, str, list[dict[str, Any]], list[dict[str, Any]], dict[Any, dict[str, Any]]) -> None
         """`owners` gives the part of the outline that a node opens. Each part is told its branches."""
@@ -53,14 +55,19 @@ class BranchProbes(ComparisonProbes):
         self._owner = self._owners.get(node, self._owner)
         self._is_in_function |= kind(node) in ("FunctionDef", "AsyncFunctionDef", "Lambda")
         if isinstance(node, ast.stmt) and not (isinstance(node, ast.If) and is_fixed(node.test)):
-            self._owner["lines" if self._is_in_function else "loading_lines"].append(node.lineno)
+            self._tell_owner("lines", node.lineno)
         node = ComparisonProbes.visit(self, node)
         self._owner, self._is_in_function = outer
         return node
 
+    def _tell_owner(self, field, number):
+        # type: (str, int) -> None
+        """What stands in no function runs as the module loads."""
+        self._owner[field if self._is_in_function else "loading_" + field].append(number)
+
     def _hit(self, decision, arm, body, place, branch_kind="branch"):
         # type: (dict[str, Any], str, list[int] | None, Any, str) -> Any
-        self._owner["branches" if self._is_in_function else "loading_branches"].append(len(self._branches))
+        self._tell_owner("branches", len(self._branches))
         self._branches.append(dict(decision, arm=arm, body=body, kind=branch_kind))
         return observer_call("hit", [len(self._branches) - 1], place)
 
@@ -131,7 +138,7 @@ class BranchProbes(ComparisonProbes):
         needs_device = [_needs_device_error(handler, node.body) for handler in node.handlers]
         node.body = [self.visit(statement) for statement in node.body]
         for handler, is_device in zip(node.handlers, needs_device):
-            self._owner["lines" if self._is_in_function else "loading_lines"].append(handler.lineno)
+            self._tell_owner("lines", handler.lineno)
             text = "except " + self.source.excerpt(handler.type) if handler.type else "except"
             branch_kind = "device" if is_device else "branch"
             handler.body = self._arm(self._decision(handler, text), "caught", handler.body, handler, branch_kind)
@@ -151,7 +158,7 @@ class BranchProbes(ComparisonProbes):
         if values:
             node.subject = observer_call("cases", [sites[0], ast.Tuple(values, ast.Load()), node.subject], node.subject)
         for case in node.cases:
-            self._owner["lines" if self._is_in_function else "loading_lines"].append(case.pattern.lineno)
+            self._tell_owner("lines", case.pattern.lineno)
             arm, decision = "case " + self.source.excerpt(case.pattern), self._decision(case.pattern, text, sites)
             if case.guard:
                 case.guard, guard = self._tested(case.guard)

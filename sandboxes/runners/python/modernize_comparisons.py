@@ -57,7 +57,10 @@ def _places_in_format(text, shape):
 
 
 class ComparisonProbes(object):
-    """Each `visit_` method rewrites a node's children and then the node, and returns what stands in its place."""
+    """Adds the observers of one file, and lists its comparisons.
+
+    Each `visit_` method rewrites a node's children and then the node, and returns what stands in its place.
+    """
 
     def __init__(self, source, file, comparisons):
         # type: (Source, str, list[dict[str, Any]]) -> None

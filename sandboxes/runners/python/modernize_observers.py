@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 MOST_WORK = 256
 """Evaluations that are noted at one site in one case. More would see later turns of a loop, and slow every case."""
 CLOSING_WORK = 2 * MOST_WORK
-"""Here a site closes its gate. A look-up spends its work early, and the sites that share the gate need the wait."""
+"""Here a site closes its latch. A look-up spends its work early, and the sites that share the latch need the wait."""
 MOST_HITS = 256
-"""Here a branch closes its gate. The search tells counts apart only far below it."""
+"""Here a branch closes its latch. The search tells counts apart only far below it."""
 ORDERING_WORK = 8
 """What one `sorted`, `min` or `max` counts as, since it reads many keys."""
 MOST_KEYS = 64
@@ -33,7 +33,7 @@ RANGE = range if isinstance(range, type) else None
 ORDERING_FUNCTIONS = (sorted, min, max)
 
 
-class Gate(list):  # type: ignore[type-arg]
+class Latch(list):  # type: ignore[type-arg]
     """Probed code tests it in line, and skips the probes behind it once it is closed.
 
     Python 3 reads `is_open`. Python 2 is slow to read an attribute, so it tests the list, which is empty while open.
@@ -47,28 +47,34 @@ class Gate(list):  # type: ignore[type-arg]
         self.is_open = True
 
 
+class _Slots(dict):  # type: ignore[type-arg]
+    """The operands that are being kept. Its `pop` becomes a constant, and before Python 3.8 that hashes the dict."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 OBSERVERS = {}  # type: dict[str, Any]
-GATES = {"branch": collections.defaultdict(Gate), "site": collections.defaultdict(Gate)}  # type: dict[str, Any]
-_closed = []  # type: list[Gate]
-_kept = {}  # type: dict[int, Any]
+LATCHES = {"branch": collections.defaultdict(Latch), "site": collections.defaultdict(Latch)}  # type: dict[str, Any]
+_closed = []  # type: list[Latch]
+_kept = _Slots()
 _work = {}  # type: dict[int, int]
 _looked_up = set()  # type: set[Any]
 _orderings = []  # type: list[tuple[int, str, list[Any]]]
 
 
-def _close(gate):
-    # type: (Gate) -> None
-    if gate.is_open:
-        gate.is_open = False
-        gate.append(None)
-        _closed.append(gate)
+def _close(latch):
+    # type: (Latch) -> None
+    if latch.is_open:
+        latch.is_open = False
+        latch.append(None)
+        _closed.append(latch)
 
 
 def hit(branch):
     # type: (int) -> None
     count = counts[branch] = counts.get(branch, 0) + 1
     if count >= MOST_HITS:
-        _close(GATES["branch"][branch])
+        _close(LATCHES["branch"][branch])
 
 
 def keep(slot, value):
@@ -86,12 +92,14 @@ def _may_work(site, amount=1):
         return True
     _work[site] = done + 1
     if done >= CLOSING_WORK:
-        _close(GATES["site"][site])
+        _close(LATCHES["site"][site])
     return False
 
 
 def _observer(look):
     # type: (Callable[[int, Any, Any], None]) -> Callable[[int, Any, Any], None]
+    """Registers an observer that does `look` within its site's budget. Other observers call `look` itself."""
+
     def observe(site, left, right):
         # type: (int, Any, Any) -> Any
         done = _work.get(site, 0)
@@ -102,7 +110,7 @@ def _observer(look):
             except UNREADABLE:
                 pass
         elif done >= CLOSING_WORK:
-            _close(GATES["site"][site])
+            _close(LATCHES["site"][site])
         return right
 
     OBSERVERS[look.__name__] = observe
@@ -123,7 +131,10 @@ def compare_constant(site, constant, right):
     # type: (int, Any, Any) -> None
     """The record wants the text that depends on the input first."""
     constant, right = plain(constant), plain(right)
-    note(site, *((right, constant) if type(constant) is bytes else (constant, right)))
+    if type(constant) is bytes:
+        note(site, right, constant)
+    else:
+        note(site, constant, right)
 
 
 @_observer
@@ -151,8 +162,12 @@ def _members(site, sought, container):
 
 def _within_text(site, part, text):
     # type: (int, Any, bytes) -> None
-    if type(part) is bytes:
-        note_text(site, part if part in text else text, part, EQUAL if part in text else BELOW)
+    if type(part) is not bytes:
+        return
+    if part in text:
+        note_text(site, part, part, EQUAL)
+    else:
+        note_text(site, text, part, BELOW)
 
 
 @_observer
@@ -329,7 +344,9 @@ def among(site, function, *values):
     items = values  # type: Any
     if len(values) == 1:
         base = CONTAINERS[type(values[0])]
-        items = itertools.islice(base.__iter__(values[0]), MOST_KEYS) if base not in (None, bytes, UNICODE) else ()
+        items = ()
+        if base not in (None, bytes, UNICODE):
+            items = itertools.islice(base.__iter__(values[0]), MOST_KEYS)
     if _may_work(site, ORDERING_WORK):
         keys = []  # type: list[Any]
         for item in items:
@@ -361,14 +378,19 @@ def _sortable(key):
     # type: (Any) -> tuple[int, Any]
     if type(key) is tuple:
         return 3, tuple(map(_sortable, key))
-    return (0, 0) if key is None else (2 if type(key) is bytes else 1, key)
+    if key is None:
+        return 0, 0
+    return 2 if type(key) is bytes else 1, key
 
 
 def _note_ties(site, function, keys):
     # type: (int, str, list[Any]) -> None
     """Compares neighbours in the order, or for `min` and `max` the best two. The next site has tuples' first parts."""
     order = sorted(zip(map(_sortable, keys), itertools.count()))
-    order = order[:2] if function == "min" else order[-2:] if function == "max" else order
+    if function == "min":
+        order = order[:2]
+    elif function == "max":
+        order = order[-2:]
     for (_, one), (_, other) in zip(order, order[1:]):  # noqa: RUF007
         earlier, later = keys[min(one, other)], keys[max(one, other)]
         note(site, earlier, later)
@@ -385,9 +407,9 @@ def settle():
         except UNREADABLE:
             pass
     while _closed:
-        gate = _closed.pop()
-        gate.is_open = True
-        del gate[:]
+        latch = _closed.pop()
+        latch.is_open = True
+        del latch[:]
     _work.clear()
     _looked_up.clear()
 

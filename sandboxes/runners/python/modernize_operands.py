@@ -12,6 +12,7 @@ INTEGERS = frozenset([int, LONG])
 NUMBERS = INTEGERS | {float}
 SECONDS_IN_A_DAY = 86400.0
 LONGEST_TUPLE = 6
+"""Parts that are read. A sort key seldom has more, and each costs a call."""
 LARGEST_EXACT, LEAST_EXACT = 1e40, 1e-40
 """A Decimal outside these would make a huge fraction."""
 DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)

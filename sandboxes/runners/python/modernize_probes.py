@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 FOLDER = "/probes"
 RECORD = 7
 PLACEHOLDER = "\0modernize:"
-"""Probed code has constants that start so. Observers and gates take their place, so no name can hide or reveal one."""
+"""Probed code has constants that start so. Observers and latches replace them, so no name can hide or reveal one."""
 CODE_FIELDS = "argcount nlocals stacksize flags code consts names varnames filename name firstlineno lnotab"
 
 
@@ -26,7 +26,7 @@ def _with_observers(constant):
     # type: (Any) -> Any
     if type(constant) is str and constant.startswith(PLACEHOLDER):
         name, _, number = constant[len(PLACEHOLDER) :].partition(" ")
-        return observers.GATES[name][int(number)] if number else observers.OBSERVERS[name]
+        return observers.LATCHES[name][int(number)] if number else observers.OBSERVERS[name]
     if type(constant) is not type(_with_observers.__code__):
         return constant
     constants = tuple(map(_with_observers, constant.co_consts))
@@ -129,6 +129,8 @@ def write_at_exit(make_record):
 
 
 class Probes(object):
+    """What the host calls around loading and around each case, when the side has probes."""
+
     def __init__(self):
         # type: () -> None
         self._preloaded = b""
@@ -153,20 +155,8 @@ class Probes(object):
     def before_preloading(self):
         # type: () -> None
         """Fills the tables of types, which each case would otherwise do again."""
-        kinds = [
-            bool,
-            int,
-            float,
-            operands.LONG,
-            bytes,
-            operands.UNICODE,
-            list,
-            tuple,
-            dict,
-            set,
-            frozenset,
-            type(None),
-        ]
+        kinds = [bool, int, float, operands.LONG, bytes, operands.UNICODE, type(None)]  # type: list[type]
+        kinds += [list, tuple, dict, set, frozenset]
         for module, name in (("decimal", "Decimal"), ("datetime", "date"), ("datetime", "datetime")):
             kinds.append(getattr(sys.modules.get(module), name, int))
         for table in (operands.READERS, operands.CONTAINERS, operands.RATIO_READERS, operands.DECIMALS):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 BELOW, EQUAL, ABOVE, PATTERN = 1, 2, 4, 8
 LONGEST_TEXT = 64
+"""Bytes of an operand, as the format fixes them."""
 MOST_RIGHT_OPERANDS = 32
 """At one site. More would give the search more to try, and make each record longer."""
 LARGEST_NUMBER = 1e308

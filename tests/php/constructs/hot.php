@@ -1,5 +1,5 @@
 <?php
-/** Valid from PHP 5.2 to 8. Every gate in every.php has closed before its last turn, which alone is shown. */
+/** Valid from PHP 5.2 to 8. Every latch in every.php has closed before its last turn, which alone is shown. */
 require_once 'every.php';
 
 function hot($n, $word)
