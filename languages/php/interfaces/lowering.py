@@ -1,11 +1,9 @@
 """Turns PHP into Python's syntax tree, as far as it bears on how values are used, so that one reader serves both."""
 
 import ast
-from contextlib import suppress
 
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import NAMED_VALUES, ClassSyntax, Declarator, FunctionSyntax, PhpNode
-from modernize.languages.php.syntax.parser import parse
+from modernize.languages.php.syntax.parser import PhpFile
 from modernize.languages.php.syntax.strings import pieces_of, readable
 
 _RELATIONS: dict[str, type[ast.cmpop]] = {
@@ -25,11 +23,8 @@ _SEQUENCES = (
 _DECORATORS = {"private": "private", "protected": "private", "static": "staticmethod"}
 
 
-def lowered(source: str, dialect: Dialect) -> ast.Module | None:
-    """None if it does not parse. `source` is decoded as Latin-1."""
-    with suppress(PhpSyntaxError, RecursionError):
-        return ast.Module(_Statements().of(parse(source, dialect).tree), [])
-    return None
+def lowered(parsed: PhpFile) -> ast.Module:
+    return ast.Module(_Statements().of(parsed.tree), [])
 
 
 class _Statements:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator
 
 from modernize.languages.interfaces.pieces import ANY_OBJECT, Kind, Mention, Piece
-from modernize.languages.php.syntax.lexer import Dialect, Token
+from modernize.languages.php.syntax.lexer import Token
 from modernize.languages.php.syntax.nodes import (
     TEMPLATE_CALLS,
     ClassSyntax,
@@ -15,7 +15,7 @@ from modernize.languages.php.syntax.nodes import (
     PhpNode,
     last_name,
 )
-from modernize.languages.php.syntax.parser import parse
+from modernize.languages.php.syntax.parser import PhpFile
 from modernize.languages.php.syntax.strings import members_in
 
 _INCLUDES = ("include", "include_once", "require", "require_once")
@@ -24,11 +24,8 @@ _LONGEST_NAME = 200
 """A longer string is taken to name no callback. Keeping those would only cost memory."""
 
 
-def php_pieces(file: str, source: str, dialect: Dialect, files: Collection[str]) -> list[Piece]:
-    """`source` is decoded as Latin-1. Raises PhpSyntaxError."""
-    return list(
-        _Cutter(file, source.removeprefix("\xef\xbb\xbf").replace("\r\n", "\n"), dialect, files).pieces.values()
-    )
+def php_pieces(file: str, parsed: PhpFile, files: Collection[str]) -> list[Piece]:
+    return list(_Cutter(file, parsed, files).pieces.values())
 
 
 def _is_public(modifiers: tuple[str, ...]) -> bool:
@@ -38,8 +35,8 @@ def _is_public(modifiers: tuple[str, ...]) -> bool:
 class _Cutter:
     """Gives each token of one file to the innermost definition that holds it."""
 
-    def __init__(self, file: str, source: str, dialect: Dialect, files: Collection[str]) -> None:
-        self._parsed = parse(source, dialect)
+    def __init__(self, file: str, parsed: PhpFile, files: Collection[str]) -> None:
+        self._parsed = parsed
         self._file = file
         self._files = files
         self._tokens = self._parsed.tokens

@@ -13,7 +13,7 @@ from modernize.languages.interfaces.pieces import Piece, whole_files
 from modernize.languages.own_code import FRAMEWORK_SCAFFOLD
 from modernize.languages.php.interfaces.lowering import lowered
 from modernize.languages.php.interfaces.pieces import php_pieces
-from modernize.languages.php.interfaces.versions import DIALECTS, php_keys
+from modernize.languages.php.interfaces.versions import DIALECTS, parser_of, php_keys
 from modernize.languages.php.syntax.lexer import PhpSyntaxError
 
 _VIEW = {
@@ -47,10 +47,13 @@ class _PhpDefinitions(Definitions):
 
 def php_interfaces(root: Root) -> Interfaces:
     found = Interfaces(php_keys(root), root.source, takes_decimals_as_text=True)
-    dialect = DIALECTS[found.keys["runtime"]]
-    trees = {file: lowered(root.entries[file].content.decode("latin-1"), dialect) for file in root.files}
-    code = _PhpDefinitions({file: tree for file, tree in trees.items() if tree})
-    found.obstacles = {file: "it could not be parsed" for file, tree in trees.items() if not tree}
+    parse, dialect, trees = parser_of(root), DIALECTS[found.keys["runtime"]], {}
+    for file in root.files:
+        try:
+            trees[file] = lowered(parse(root.entries[file].content.decode("latin-1"), dialect))
+        except (PhpSyntaxError, RecursionError):
+            found.obstacles[file] = "it could not be parsed"
+    code = _PhpDefinitions(trees)
     if framework := found.keys.get("framework"):
         for file in code.modules:
             if named := _VIEW[framework].fullmatch(file):
@@ -71,8 +74,10 @@ def pieces_of_side(root: Root) -> list[Piece]:
     keys, files = php_keys(root), set(root.files)
     pieces: list[Piece] = []
     for file in root.files:
+        # A port that only changes its line ends or adds a byte order mark has the same code.
+        source = root.entries[file].content.decode("latin-1").removeprefix("\xef\xbb\xbf").replace("\r\n", "\n")
         with suppress(PhpSyntaxError, RecursionError):
-            pieces += php_pieces(file, root.entries[file].content.decode("latin-1"), DIALECTS[keys["runtime"]], files)
+            pieces += php_pieces(file, parser_of(root)(source, DIALECTS[keys["runtime"]]), files)
     own = [piece for piece in pieces if not ("framework" in keys and FRAMEWORK_SCAFFOLD.match(piece.file))]
     return [*own, *whole_files(root, pieces)]
 

@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
-from modernize.languages.code import Root
+from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
@@ -50,6 +51,12 @@ class _Needs:
     """The file and the line, where phply refuses code that is otherwise PHP 5."""
     gone_from_7: str
     """A thing that it uses and PHP 7 lacks."""
+
+
+@once_per_root
+def parser_of(root: Root) -> Callable[[str, Dialect], PhpFile]:
+    """Parses each text once for the side's version, its interfaces and its pieces. Raises PhpSyntaxError."""
+    return cache(parse)
 
 
 def php_keys(root: Root) -> Table:
@@ -102,17 +109,12 @@ def _least_version(root: Root) -> Version:
     return 0, 0
 
 
+@once_per_root
 def _needs(root: Root) -> _Needs:
-    files = tuple((file, root.entries[file].content) for file in root.files)
-    return _needs_of(files, may_be_php5=root.side == "legacy")
-
-
-@lru_cache(maxsize=2)  # Each step of a guess asks about the same two sides.
-def _needs_of(files: tuple[tuple[str, bytes], ...], *, may_be_php5: bool) -> _Needs:
     version, parsed_files, own, optional = OLDEST, {}, set(), set()
     used: set[str] = set()
-    for file, content in files:
-        if found := _first_reading(content.decode("latin-1")):
+    for file in root.files:
+        if found := _first_reading(root, file):
             parsed_files[file], version = found[0], max(version, found[1])
             for node in every_node(found[0].tree):
                 version = max(version, version_needed(node))
@@ -127,18 +129,19 @@ def _needs_of(files: tuple[tuple[str, bytes], ...], *, may_be_php5: bool) -> _Ne
     if {"datetime", "date_create"} & library and _DATE_METHODS_OF_LATE_5 & library:
         version = max(version, LATE_5)
     gone = min(filter(_GONE_FROM_7.fullmatch, library), default="")
-    if may_be_php5 and version < PHP_7:
+    if root.side == "legacy" and version < PHP_7:
         for file, parsed in parsed_files.items():
             if line := line_beyond_php5(parsed):
                 return _Needs(version, f"line {line} of {file}", gone)
     return _Needs(version, "", gone)
 
 
-def _first_reading(source: str) -> tuple[PhpFile, Version] | None:
+def _first_reading(root: Root, file: str) -> tuple[PhpFile, Version] | None:
     """None for a file that is broken in every version, and so says nothing."""
+    source = root.entries[file].content.decode("latin-1")
     for dialect, version in _DIALECTS_TRIED:
         with suppress(PhpSyntaxError):
-            return parse(source, dialect), version
+            return parser_of(root)(source, dialect), version
     return None
 
 

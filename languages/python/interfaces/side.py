@@ -4,11 +4,10 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 from modernize.formats.errors import BuildError, last_lines
-from modernize.languages.code import Root
+from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.functions import functions_of, parameters_of, result_of, run_file, script_of
@@ -28,9 +27,8 @@ _SETTING_UP = re.compile(
 )
 
 
-@lru_cache(maxsize=2)
+@once_per_root
 def source_of(root: Root) -> PythonSource:
-    """Kept for both sides of a bundle, whose interfaces and pieces are read from the same trees."""
     return PythonSource(root)
 
 
