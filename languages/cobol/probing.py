@@ -12,7 +12,7 @@ from modernize.languages.cobol.probes.instrumentation import Surroundings, instr
 from modernize.languages.cobol.probes.sites import ROUTINE, Table
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import Source
-from modernize.languages.cobol.syntax.statements import ParseError
+from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.language import Instrumented
 
 _TABLE = "probes.table"

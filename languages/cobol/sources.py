@@ -14,8 +14,8 @@ from modernize.formats.errors import BuildError
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.raw_source import embedded_statements, looks_free_format, program_ids
 from modernize.languages.cobol.suffixes import COPYBOOK_SUFFIXES, PROGRAM_SUFFIXES
-from modernize.languages.cobol.syntax.procedure_division import Call
 from modernize.languages.cobol.syntax.programs import Program, parse_programs
+from modernize.languages.cobol.syntax.statements import CallStatement
 from modernize.languages.code import Tools
 
 SOURCE_FOLDER = "source"
@@ -65,7 +65,7 @@ class Source:
         return parse_programs(self.preprocessed, self.dialect)
 
     @property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[CallStatement]:
         return [call for program in self.programs for call in program.calls]
 
     def has_record(self, name: str) -> bool:
@@ -249,6 +249,6 @@ class Sources:
     def _functions(self) -> list[str]:
         return [name for source in self.by_path.values() for name in _FUNCTION_ID.findall(source.text)]
 
-    def target_of(self, call: Call) -> str:
-        name = (call.target or call.initial_target or "").strip()
+    def target_of(self, call: CallStatement) -> str:
+        name = call.likely_target
         return {"upper": name.upper(), "lower": name.lower()}.get(self.dialect.fold_call.lower(), name)

@@ -14,7 +14,7 @@ from modernize.languages.cobol.codec import decode, encode
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.procedure_division import Argument
+from modernize.languages.cobol.syntax.statements import Argument
 from modernize.sandboxes.bindings.stubs import stub_replies
 
 
@@ -65,7 +65,7 @@ class CobolStubs:
         self._dialect = layouts.dialect
         self._shapes: dict[str, _Shape] = {}
         calls = [call for program in layouts.programs for call in program.calls]
-        targets = {(call.target or call.initial_target or "").strip(): call for call in reversed(calls)}
+        targets = {call.likely_target: call for call in reversed(calls)}
         dynamic = next((call for call in calls if call.target is None), None)
         for stub in operation.stubs:
             if call := targets.get(stub.program) or dynamic:

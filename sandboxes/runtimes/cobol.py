@@ -155,7 +155,7 @@ class CobolRuntime(Runtime):
             for call in (call for source in unit.sources for call in source.calls if not call.has_on_exception):
                 target = self.parsed.sources.target_of(call)
                 if target and target not in known and not _ROUTINE_OF_LIBCOB.match(target):
-                    places.setdefault(target, f"{call.file.removeprefix('./')}:{call.line}")
+                    places.setdefault(target, f"{call.first.file.removeprefix('./')}:{call.first.line}")
             if places:
                 checks.append(LoadCheck([_HOST, "--missing", *places], partial(_missing_programs, name, places)))
         keyed = (file for operation in self.operations for file in self._keyed_files(operation).values())

@@ -128,7 +128,7 @@ def test_records(programs):
 
 def test_calls(programs):
     (call,), (dynamic,) = programs[0].calls, programs[1].calls
-    assert (call.target, call.has_on_exception, call.line) == ("Audit", True, line_of("'Audit'"))
+    assert (call.target, call.has_on_exception, call.first.line) == ("Audit", True, line_of("'Audit'"))
     assert [(each.mode, each.item.extent if each.item else each.literal) for each in call.using] == [
         *[("reference", 11), ("reference", 4), ("content", "x"), ("content", 4), ("content", None)],
         *[("value", 7), ("reference", None), ("reference", 3)],

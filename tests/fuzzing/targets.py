@@ -21,8 +21,8 @@ from modernize.languages.cobol.probes.sites import Table
 from modernize.languages.cobol.raw_source import embedded_statements, program_ids
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import LayoutError
+from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.cobol.syntax.programs import parse_programs
-from modernize.languages.cobol.syntax.statements import ParseError
 from modernize.languages.php.probes import Instrumenter
 from modernize.languages.php.syntax import lexer
 from modernize.oracles import values as oracle

@@ -164,7 +164,7 @@ def add_stubs(operation: Operation, fields: Fields, known: Sequence[str], functi
     """For each program that is called and is not there. `functions` are the port's, if there is one."""
     calls = (call for each in fields.facts.procedures for call in each.program.calls if not call.has_on_exception)
     for call in calls:
-        name = (call.target or call.initial_target or "").strip()
+        name = call.likely_target
         if not name or name in known or name in operation.table("stubs") or is_built_in(name):
             continue
         stub, inputs = operation.table("stubs", name), operation.table("inputs")

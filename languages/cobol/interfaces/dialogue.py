@@ -25,7 +25,7 @@ _SPARE_ENDINGS = 3
 def add_dialogue(operation: Operation, fields: Fields, scope: Scope) -> str:
     """Gives the template, and adds its inputs to the scope."""
     facts, lines = fields.facts, Lines(fields)
-    asked = [item for pair in facts.statements if (item := typed_item(*pair))]
+    asked = [item for statement in facts.statements if (item := typed_item(statement))]
     if not asked:
         return ""
     before = dict(scope.schemas)
@@ -128,7 +128,7 @@ class _Writer:
         assert point
         body, following = self._step(question, question, closed, inner)
         body += self._talk(following, question, closed, inner)
-        if point.kind != "count":
+        if not point.is_count:
             assert point.item
             self._notes.append(
                 f"The loop at ACCEPT {point.item.name} gets up to {MOST_TURNS} turns, then an answer that ends it."
@@ -188,7 +188,7 @@ class _Writer:
 
     def _answer(self, question: Question, allowed: list[Answers], scope: Scope, *, has_ways: bool) -> tuple[str, str]:
         point, subject, every = question.point, question.subject, list(question.following)
-        if not point or not point.item or point.kind == "count":
+        if not point or not point.item or point.is_count:
             return "", ""
         chosen: dict[Item, Table] = {}
         if subject and allowed and (has_ways or len(allowed) < len(every)):

@@ -25,7 +25,7 @@ class Fields:
         """Why a field was narrowed, by its name."""
         self.items: dict[Shape, Item] = {}
         self._port_parses_dates = bool(_PARSES_DATES.search(port))
-        self._validates_dates = any(_VALIDATES_DATES in each.names.words for each in facts.procedures)
+        self._validates_dates = any(_VALIDATES_DATES in each.scope.words for each in facts.procedures)
 
     def shape(self, item: Item) -> Shape:
         shape = self._entry(item)

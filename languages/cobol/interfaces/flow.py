@@ -1,168 +1,104 @@
 """Runs COBOL from one ACCEPT to the next, knowing only literals, to learn which question follows which answer."""
 
-import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
-from typing import Any, Literal, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
-from modernize.languages.cobol.interfaces.facts import Facts, Procedure, overlap, whole_item
-from modernize.languages.cobol.syntax import expressions
-from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
+from modernize.languages.cobol.interfaces.facts import Facts, copied_by, overlap, whole_item
+from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, Relation, truth_of
+from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Reference
+from modernize.languages.cobol.syntax.flow import FlowNode, Procedure
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.procedure_division import Argument
-from modernize.languages.cobol.syntax.statements import Loop, Paragraph, Statement
-from modernize.languages.cobol.syntax.tokens import Constant, literal_value
-
-Known: TypeAlias = dict[Item, Constant]
-Stack: TypeAlias = "tuple[Point, ...]"
-"""The PERFORMs and CALLs that have not returned."""
+from modernize.languages.cobol.syntax.statements import (
+    AcceptStatement,
+    Argument,
+    CallStatement,
+    InspectStatement,
+    PerformStatement,
+    Statement,
+)
+from modernize.languages.cobol.syntax.tokens import Constant
 
 _MOST_STEPS = 300_000
+"""Nodes followed for one program. More would serve larger menus, and delay the guess by seconds."""
 _NOT_TYPED = {
     *("DATE", "DAY", "DAY-OF-WEEK", "TIME", "COMMAND-LINE", "ENVIRONMENT", "ENVIRONMENT-VALUE", "ARGUMENT-NUMBER"),
     *("ARGUMENT-VALUE", "ESCAPE", "EXCEPTION", "USER", "LINES", "COLUMNS", "COLS"),
 }
-_RELATIONS = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 class TooTangledError(Exception):
-    pass
+    """The order of a program's questions cannot be followed."""
 
 
 @dataclass(eq=False)
 class Point:
-    kind: Literal["go", "do", "test", "ask", "count", "perform", "end of paragraph", "call", "return", "stop"]
-    after: "list[Point]" = field(default_factory=list)
-    """For a test, where it goes if true and if false. For a count, into the loop and past it."""
-    source: "tuple[Procedure, Statement] | None" = None
-    test: Test = None
-    item: Item | None = None
+    """A place at which the input decides what follows: an ACCEPT, or a counted loop with one inside."""
+
+    is_count: bool
+    after: list[FlowNode]
+    """For a count, into the loop and past it."""
+    item: Item | None
     """What is asked for, or what holds the count."""
     times: int | None = None
-    last: "Point | None" = None
-    """Where a PERFORM ends."""
-    operands: list[tuple[Argument, Item]] = field(default_factory=list)
 
 
-def typed_item(procedure: Procedure, statement: Statement) -> Item | None:
+class _Invocation(NamedTuple):
+    """A PERFORM or a CALL that has not returned."""
+
+    origin: FlowNode
+    start: FlowNode
+    operands: tuple[tuple[Argument, Item], ...] = ()
+
+
+Known: TypeAlias = dict[Item, Constant]
+Stack: TypeAlias = tuple[_Invocation, ...]
+
+
+def typed_item(statement: Statement | None) -> Item | None:
     """What an ACCEPT reads from standard input."""
-    words = statement.words
-    if statement.verb != "ACCEPT" or ("FROM" in words[:-1] and words[words.index("FROM") + 1] in _NOT_TYPED):
+    if not isinstance(statement, AcceptStatement) or statement.source in _NOT_TYPED:
         return None
-    return next(iter(procedure.accesses(statement)[1]), None)
+    return next(iter(statement.writes), None)
 
 
-class _Graph:
-    def __init__(self, procedure: Procedure, entries: dict[str, tuple[Point, Procedure]]) -> None:
-        self._procedure = procedure
-        self._entries = entries
-        self._starts = {paragraph: Point("go") for paragraph in procedure.paragraphs}
-        self._ends = {paragraph: Point("end of paragraph") for paragraph in procedure.paragraphs}
-        self._loops: list[tuple[Point, Point]] = []
-        following = Point("return")
-        for self._paragraph in reversed(procedure.paragraphs):
-            self._ends[self._paragraph].after = [following]
-            following = self._ends[self._paragraph]
-            for sentence in reversed(self._paragraph.sentences):
-                self._next_sentence = following
-                following = self._block(sentence, following)
-            self._starts[self._paragraph].after = [following]
-            following = self._starts[self._paragraph]
-        entries[procedure.program.name][0].after = [following]
-
-    def _block(self, statements: list[Statement], after: Point) -> Point:
-        for statement in reversed(statements):
-            after = self._statement(statement, after)
-        return after
-
-    def _statement(self, statement: Statement, after: Point) -> Point:
-        procedure, words = self._procedure, statement.words
-        match words:
-            case ["IF" | "EVALUATE", *_]:
-                tests, arms = procedure.effects.tests(statement), statement.arms
-                otherwise = self._block(arms[-1].statements, after) if len(arms) > len(tests) else after
-                for test, arm in reversed(list(zip(tests, arms, strict=False))):
-                    otherwise = Point("test", [self._block(arm.statements, after), otherwise], test=test)
-                return otherwise
-            case ["PERFORM", *_]:
-                return self._perform(statement, after)
-            case ["GO", *_]:
-                names = statement.operands().until(("DEPENDING",)).tokens
-                targets = [
-                    self._starts[each[0]]
-                    for name in names
-                    if name.upper != "TO" and (each := procedure.range_of([name]))
-                ]
-                return Point("go", targets + [after] * ("DEPENDING" in words or not targets))
-            case ["STOP", *_]:
-                return Point("stop")
-            case ["GOBACK", *_] | ["EXIT", "PROGRAM", *_]:
-                return Point("return")
-            case ["EXIT", "PARAGRAPH"]:
-                return self._ends[self._paragraph]
-            case ["EXIT", "SECTION"]:
-                return self._ends[[each for each in self._starts if each.section == self._paragraph.section][-1]]
-            case ["EXIT", "PERFORM", *rest] if self._loops:
-                return self._loops[-1][not rest]
-            case ["NEXT", *_]:
-                return self._next_sentence
-        arms_taken = [self._block(arm.statements, after) for arm in statement.arms]
-        if item := typed_item(procedure, statement):
-            usual = [
-                point for point, arm in zip(arms_taken, statement.arms, strict=True) if arm.label.startswith("NOT")
-            ]
-            return Point("ask", usual or [after], item=item)
-        after = Point("go", [*arms_taken, after]) if arms_taken else after
-        return self._call(statement, after) or Point("do", [after], (procedure, statement))
-
-    def _call(self, statement: Statement, after: Point) -> Point | None:
-        verb = statement.head[0]
-        for call in self._procedure.program.calls if statement.verb == "CALL" else ():
-            name = call.target or call.initial_target or ""
-            if (call.file, call.line) == (verb.file, verb.line) and name in self._entries:
-                start, called = self._entries[name]
-                items = [parameter.item for parameter in called.program.using]
-                return Point("call", [start, after], operands=list(zip(call.using, items, strict=False)))
+def _count_of(statement: Statement | None) -> Expression | None:
+    """What follows a loop's TIMES, or what its counter runs up to."""
+    if not isinstance(statement, PerformStatement):
         return None
+    if statement.counters != [] and statement.untils and isinstance(test := statement.tests[0], Relation):
+        return test.right
+    return statement.times
 
-    def _perform(self, statement: Statement, after: Point) -> Point:
-        loop, words, head = Loop.of(statement), statement.words, Point("go")
-        following = head if loop.repeats else after
-        if statement.arms:
-            self._loops.append((following, after))
-            body = self._block(statement.arms[0].statements, following)
-            self._loops.pop()
-        else:
-            paragraphs: list[Paragraph] = self._procedure.range_of(loop.procedures)
-            body = Point("perform", [self._starts[paragraphs[0]], following], last=self._ends[paragraphs[-1]])
-        tests = self._procedure.effects.tests(statement)
-        if not loop.repeats:
-            return body
-        if "TIMES" in words or (tests and "VARYING" in words and isinstance(tests[0], Relation)):
-            bound = statement.head[words.index("TIMES") - 1] if "TIMES" in words else loop.tests[0][-1]
-            times, item = literal_value(bound), next(iter(self._procedure.items_in([bound])), None)
-            head.after = [
-                Point("count", [body, after], item=item, times=int(times) if isinstance(times, Decimal) else None)
-            ]
-            return head
-        head.after = [Point("test", [after, body], test=tests[0]) if tests else body]
-        return Point("do", [body if loop.tests_after else head], (self._procedure, statement))
+
+def _point_at(node: FlowNode) -> Point | None:
+    if node.kind == "do" and (item := typed_item(node.statement)):
+        after = node.edges[0].node
+        # Reading is taken to succeed.
+        for arm, edge in zip(node.statement.arms if node.statement else (), after.edges, strict=False):
+            if arm.is_success:
+                return Point(False, [edge.node], item)
+        return Point(False, [after.edges[-1].node if after.statement is node.statement else after], item)
+    if node.kind == "loop" and (count := _count_of(node.statement)):
+        point = Point(True, [edge.node for edge in reversed(node.edges)], None)
+        if isinstance(count, Reference):
+            point.item = count.item
+        elif isinstance(count, Literal) and isinstance(count.value, Decimal):
+            point.times = int(count.value)
+        return point
+    return None
 
 
 class Flow:
+    """A walk through the flow graphs of a program and of those it calls, with what is known of the tested items."""
+
     def __init__(self, facts: Facts) -> None:
-        entries = {each.program.name: (Point("go"), each) for each in facts.procedures}
-        for procedure in facts.procedures:
-            _Graph(procedure, entries)
-        self.start = entries[facts.procedures[0].program.name][0]
+        self._procedures: dict[str, Procedure] = {each.program.name: each for each in facts.procedures}
+        self._loops = {statement: node for each in facts.procedures for statement, node in each.graph.loops.items()}
+        self._points: dict[FlowNode, Point | None] = {}
+        self.start = facts.procedures[0].graph.start
         items = [item for each in facts.procedures for item in each.program.scope.visible_items()]
         self._followed = {item for item in items if not facts.tested.isdisjoint(facts.holders(item))}
         self.initial: Known = {}
@@ -178,25 +114,29 @@ class Flow:
             value = Decimal(0) if value == " " else _as_number(value)
         return kept | {item: value} if value is not None and item in self._followed else kept
 
-    def next_stops(self, start: Point, stack: Stack, known: Known) -> dict[tuple[Point, Stack] | None, Known]:
+    def next_stops(self, start: FlowNode, stack: Stack, known: Known) -> dict[tuple[Point, Stack] | None, Known]:
         """The questions and counted loops that can come next, with what is known there. None is the program's end."""
-        seen: dict[tuple[Point, Stack], Known] = {}
+        seen: dict[tuple[FlowNode, Stack], Known] = {}
         stops: dict[tuple[Point, Stack] | None, Known] = {}
         pending = [(start, stack, known)]
         while pending:
-            point, stack, known = pending.pop()
+            node, stack, known = pending.pop()
             self._steps += 1
             if self._steps > _MOST_STEPS:
                 raise TooTangledError
-            if (before := seen.get((point, stack))) is not None and (known := common(before, known)) == before:
+            if (before := seen.get((node, stack))) is not None and (known := common(before, known)) == before:
                 continue
-            seen[point, stack] = known
-            if point.kind == "ask" or (point.kind == "count" and self._asks_inside(point, stack)):
+            seen[node, stack] = known
+            if node not in self._points:
+                self._points[node] = _point_at(node)
+            if (point := self._points[node]) and (not point.is_count or self._asks_inside(point, stack)):
                 stops[point, stack] = known
-            elif not (following := list(self._following(point, stack, known))):
-                stops[None] = {}
-            else:
+            elif point:
+                pending += [(each, stack, known) for each in reversed(point.after)]
+            elif following := list(self._following(node, stack, known)):
                 pending += reversed(following)
+            else:
+                stops[None] = {}
         return stops
 
     def _asks_inside(self, loop: Point, stack: Stack) -> bool:
@@ -206,41 +146,52 @@ class Flow:
             self._asking_loops[loop] = any(stop and stop[0] is not loop for stop in stops)
         return self._asking_loops[loop]
 
-    def _following(self, point: Point, stack: Stack, known: Known) -> Iterator[tuple[Point, Stack, Known]]:
-        match point.kind:
-            case "test" if (truth := _holds(point.test, known)) is not None:
-                yield point.after[not truth], stack, known
-            case "do":
-                assert point.source
-                yield point.after[0], stack, self._after(*point.source, known)
-            case "perform" | "call":
-                for argument, item in point.operands:
-                    known = self.stored(known, item, known.get(argument.item) if argument.item else argument.literal)
-                # A menu that performs itself again is a loop.
-                again = next((n for n, each in enumerate(stack) if each.after[0] is point.after[0]), None)
-                yield point.after[0], (*stack, point) if again is None else stack[: again + 1], known
-            case "end of paragraph" if stack and stack[-1].last is point:
-                yield stack[-1].after[1], stack[:-1], known
-            case "return":
-                for depth in [n for n, each in enumerate(stack) if each.kind == "call"][-1:]:
+    def _following(self, node: FlowNode, stack: Stack, known: Known) -> Iterator[tuple[FlowNode, Stack, Known]]:
+        innermost = stack[-1].origin if stack else None
+        match node.kind, node.statement:
+            case "test" | "loop", _ if (truth := truth_of(node.test, partial(_holds, known))) is not None:
+                yield node.edges[not truth].node, stack, known
+            case "do", CallStatement() as call if called := self._procedures.get(call.likely_target):
+                operands = tuple(zip(call.using, (each.item for each in called.program.using), strict=False))
+                yield self._enter(_Invocation(node, called.graph.start, operands), stack, known)
+            case "do", Statement() as statement:
+                # A counted loop is entered at its count, also where it tests after its body.
+                following = self._loops[statement] if _count_of(statement) else node.edges[0].node
+                yield following, stack, self._after(statement, known)
+            case "perform", _:
+                yield self._enter(_Invocation(node, node.edges[0].node), stack, known)
+            case "end", _ if (
+                innermost
+                and innermost.paragraphs
+                and node.paragraphs
+                and innermost.paragraphs.last == node.paragraphs.last
+            ):
+                yield innermost.edges[-1].node, stack[:-1], known
+            case "return", _:
+                for depth in [n for n, each in enumerate(stack) if each.origin.kind == "do"][-1:]:
                     for argument, item in stack[depth].operands:
-                        known = self.stored(known, argument.item, known.get(item)) if argument.item else known
-                    yield stack[depth].after[1], stack[:depth], known
+                        if argument.item:
+                            known = self.stored(known, argument.item, known.get(item))
+                    yield stack[depth].origin.edges[-1].node, stack[:depth], known
             case _:
-                yield from ((each, stack, known) for each in point.after)
+                yield from ((edge.node, stack, known) for edge in node.edges)
 
-    def _after(self, procedure: Procedure, statement: Statement, known: Known) -> Known:
-        if statement.verb == "INSPECT" and "CONVERTING" in statement.words:
-            return (
-                known  # It nearly always changes the letter case, and the answers tried have the case that is tested.
-            )
-        if moves := procedure.effects.moves(statement):
-            for value, item in moves:
-                known = self.stored(known, item, _value(value, known) if value else None)
+    def _enter(self, invocation: _Invocation, stack: Stack, known: Known) -> tuple[FlowNode, Stack, Known]:
+        for argument, item in invocation.operands:
+            known = self.stored(known, item, known.get(argument.item) if argument.item else argument.literal)
+        for depth, each in enumerate(stack):
+            if each.start is invocation.start:
+                # A menu that performs itself again is a loop.
+                return each.start, stack[: depth + 1], known
+        return invocation.start, (*stack, invocation), known
+
+    def _after(self, statement: Statement, known: Known) -> Known:
+        if isinstance(statement, InspectStatement) and statement.converts:
+            # It nearly always changes the letter case, and the answers tried have the case that is tested.
             return known
-        source, targets, function = procedure.copy_in(statement) or (None, procedure.accesses(statement)[1], "")
-        for item in targets:
-            known = self.stored(known, item, _through(function, known.get(source)) if source else None)
+        source = copied_by(statement)
+        for value, item in statement.moves or [(source, item) for item in statement.writes]:
+            known = self.stored(known, item, _value(value, known) if value else None)
         return known
 
 
@@ -262,29 +213,24 @@ def _through(function: str, value: Constant | None) -> Constant | None:
     return {"UPPER-CASE": value.upper(), "LOWER-CASE": value.lower()}.get(function, value)
 
 
-def _value(expression: expressions.Expression, known: Known) -> Constant | None:
-    if isinstance(expression, expressions.Literal):
+def _value(expression: Expression, known: Known) -> Constant | None:
+    if isinstance(expression, Literal):
         return expression.value
-    if isinstance(expression, expressions.Function) and expression.name.startswith("TEST-NUMVAL"):
+    if isinstance(expression, Function) and expression.name.startswith("TEST-NUMVAL"):
         return Decimal(0) if isinstance(_value(expression.arguments[0], known), Decimal) else None
     item = whole_item(expression)
     return _through(getattr(expression, "name", ""), known.get(item)) if item else None
 
 
-def _holds(test: Test, known: Known) -> bool | None:
-    match test:
-        case Combined(operator="NOT", parts=[part]):
-            return None if (truth := _holds(part, known)) is None else not truth
-        case Combined(operator=joiner, parts=parts):
-            truths, decisive = [_holds(part, known) for part in parts], joiner == "OR"
-            return decisive if decisive in truths else None if None in truths else not decisive
-        case ClassTest(subject=subject, name="NUMERIC") if (value := _value(subject, known)) is not None:
-            return isinstance(value, Decimal) or value.isdigit()
-        case Relation(left=left, operator=sign, right=right):
-            pair: list[Any] = [_value(left, known), _value(right, known)]
-            if any(isinstance(each, Decimal) for each in pair) and None not in pair:
-                numbers = list(map(_as_number, pair))
-                pair = list(map(str, pair)) if None in numbers else numbers
-            if None not in pair and type(pair[0]) is type(pair[1]):
-                return bool(_RELATIONS[sign](*(each.rstrip(" ") if isinstance(each, str) else each for each in pair)))
-    return None
+def _holds(known: Known, test: Relation | ClassTest) -> bool | None:
+    values: list[Any] = [_value(operand, known) for operand in test.operands]
+    if None in values:
+        return None
+    if isinstance(test, ClassTest):
+        return (isinstance(values[0], Decimal) or values[0].isdigit()) if test.name == "NUMERIC" else None
+    if any(isinstance(each, Decimal) for each in values):
+        numbers = list(map(_as_number, values))
+        values = list(map(str, values)) if None in numbers else numbers
+    if type(values[0]) is not type(values[1]):
+        return None
+    return RELATIONS[test.operator](*(each.rstrip(" ") if isinstance(each, str) else each for each in values))

@@ -13,7 +13,7 @@ from modernize.languages.cobol.members import members
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
-from modernize.languages.cobol.syntax.tokens import Kind
+from modernize.languages.cobol.syntax.statements import AcceptStatement, FileStatement
 from modernize.languages.interfaces.draft import Operation, Table
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
@@ -45,14 +45,13 @@ def add_program_inputs(operation: Operation, fields: Fields) -> None:
     argv, environment = [], {}
     if takes_a_parm(entry := facts.procedures[0].program):
         argv.append(lines.text(entry.using[0].item.children[1], scope)[0])
-    for procedure, statement in facts.statements:
-        words = statement.words
-        if statement.verb == "ACCEPT" and (items := procedure.accesses(statement)[1]):
-            if "COMMAND-LINE" in words or "ARGUMENT-VALUE" in words:
-                argv.append(lines.text(items[0], scope, {items[0]: _a_word(items[0], lines)})[0])
-            elif "ENVIRONMENT" in words and statement.head[-1].kind is Kind.TEXT:
-                environment[statement.head[-1].text[1:-1]] = lines.text(items[0], scope)[0]
-        if statement.verb == "ACCEPT" and (_SCREEN_WORDS & set(words) or "SCREEN" in procedure.names.words):
+    for accept in (each for each in facts.statements if isinstance(each, AcceptStatement)):
+        for item in accept.writes[:1]:
+            if accept.source in ("COMMAND-LINE", "ARGUMENT-VALUE"):
+                argv.append(lines.text(item, scope, {item: _a_word(item, lines)})[0])
+            elif accept.setting is not None:
+                environment[accept.setting] = lines.text(item, scope)[0]
+        if _SCREEN_WORDS & accept.options or "SCREEN" in accept.scope.words:
             operation.lacks("It reads from a full screen, which standard input cannot stand for.", "stdin")
     for file in (file for each in facts.procedures for file in each.program.files):
         if file.assign in (None, "/dev/stdin") and not file.assign_item and "input" in file.open_modes:
@@ -73,15 +72,10 @@ def _each_line(file: File, lines: Lines, scope: Scope) -> str:
 
 def _is_given(file: File, fields: Fields) -> bool:
     """A file that the program first writes and then reads is its own."""
-    for procedure, statement in fields.facts.statements:
-        if (
-            statement.verb in ("OPEN", "SORT", "MERGE")
-            and file in procedure.program.files
-            and file.name in statement.words
-        ):
-            before = reversed(statement.words[: statement.words.index(file.name)])
-            modes = (word for word in before if word in ("INPUT", "I-O", "OUTPUT", "EXTEND", "USING", "GIVING"))
-            return next(modes, "") in ("INPUT", "I-O", "USING", "EXTEND")
+    for statement in fields.facts.statements:
+        for opened, mode in statement.files if isinstance(statement, FileStatement) else ():
+            if opened is file and mode:
+                return mode != "OUTPUT"
     return False
 
 

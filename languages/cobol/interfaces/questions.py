@@ -6,6 +6,7 @@ from typing import Any
 
 from modernize.languages.cobol.interfaces.flow import Flow, Known, Point, Stack, TooTangledError, common
 from modernize.languages.cobol.interfaces.lines import Lines
+from modernize.languages.cobol.syntax.flow import FlowNode
 from modernize.languages.cobol.syntax.items import Item
 
 _MOST_QUESTIONS = 300
@@ -88,9 +89,9 @@ class Questions:
         self.all = self._without_twins()
         self.first = self._start.usual(ANY)
 
-    def _next(self, point: Point, stack: Stack, known: Known) -> set[Question]:
+    def _next(self, node: FlowNode, stack: Stack, known: Known) -> set[Question]:
         found = set()
-        for stop, there in self._flow.next_stops(point, stack, known).items():
+        for stop, there in self._flow.next_stops(node, stack, known).items():
             if stop is None:
                 found.add(self.end)
                 continue
@@ -107,12 +108,13 @@ class Questions:
             if before is None or (there := common(before[1], there)) != before[1]:
                 self._states[question] = stop[1], there
                 self._pending += [question] * (question not in self._pending)
-        return found
+        # A loop that never ends asks nothing more, as the end does not.
+        return found or {self.end}
 
     def _explore(self, question: Question) -> None:
         point, (stack, known) = question.point, self._states[question]
         assert point
-        if point.kind == "count":
+        if point.is_count:
             question.following = {
                 AGAIN: self._next(point.after[0], stack, known),
                 DONE: self._next(point.after[1], stack, known),
@@ -137,7 +139,7 @@ class Questions:
         """Two places that ask for one item and go on alike are one, as are a loop's first read and its later one."""
         questions = [self._start, self.end, *self._found.values()]
         labels: dict[Question, Any] = {
-            each: each.point and (each.point.kind, each.point.item, each.point.times) for each in questions
+            each: each.point and (each.point.is_count, each.point.item, each.point.times) for each in questions
         }
         labels[self._start] = "start"
         count = 0

@@ -2,11 +2,12 @@
 
 import re
 
-from modernize.languages.cobol.interfaces.facts import Facts, leaves, whole_item
+from modernize.languages.cobol.interfaces.facts import Facts, items_in, leaves, whole_item
 from modernize.languages.cobol.members import members, paths
 from modernize.languages.cobol.syntax.conditions import relations_in
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item, Storage
+from modernize.languages.cobol.syntax.statements import RecordStatement
 
 _EARLIER = re.compile("PREV|PRIOR|LAST|OLD|SAVE")
 
@@ -32,18 +33,16 @@ def layout_read(record: Item, facts: Facts) -> Item:
 
 def layout_written(record: Item, facts: Facts) -> Item:
     """With it, a difference is shown in its field and not as bytes."""
-    writes = [
-        procedure.items_in(statement.head[1:]) for procedure, statement in facts.statements if statement.verb == "WRITE"
-    ]
-    sources = {items[1] if items[1:] else record for items in writes if items[:1] == [record]}
+    sources = set()
+    for each in facts.statements:
+        if isinstance(each, RecordStatement) and each.verb == "WRITE" and each.record is record:
+            sources.add(next(iter(items_in([each.buffer] if each.buffer else [])), record))
     return next(iter(_details(list(sources), record)), record) if len(sources) == 1 else record
 
 
 def _fields(layout: Item) -> dict[Item, str]:
     return {
-        item: ".".join(path)
-        for item, path in paths(layout).items()
-        if path and not members(item) and not any(each.occurs for each in (item, *item.ancestors()))
+        item: ".".join(path) for item, path in paths(layout).items() if path and not members(item) and not item.tables
     }
 
 
@@ -59,8 +58,8 @@ def sorting_fields(layout: Item, others: list[Item], facts: Facts) -> list[str]:
     foreign = {each for other in others for field in other.walk() for each in facts.holders(field)}
     relations = [
         (whole_item(relation.left), relation.operator, whole_item(relation.right))
-        for procedure, statement in facts.statements
-        for test in procedure.effects.tests(statement)
+        for statement in facts.statements
+        for test in statement.tests
         for relation in relations_in(test)
     ]
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import PurePosixPath
 
 from modernize.formats.entries import Entries
 from modernize.formats.errors import BuildError
 from modernize.languages.cobol.interfaces.calls import Subprogram, add_stubs
-from modernize.languages.cobol.interfaces.facts import Facts, Procedure
+from modernize.languages.cobol.interfaces.facts import Facts
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.programs import (
     add_files,
@@ -16,8 +17,9 @@ from modernize.languages.cobol.interfaces.programs import (
     takes_a_parm,
 )
 from modernize.languages.cobol.sources import Source, Sources
+from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import LayoutError
-from modernize.languages.cobol.syntax.statements import ParseError
+from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.code import Root
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Function, Interfaces, Route, Script
@@ -36,6 +38,7 @@ class CobolSide:
         self.interfaces = Interfaces({"runtime": "gnucobol"}, root.source, own_operations=self.operations)
         if self._sources.flags:
             self.interfaces.keys["flags"] = self._sources.flags
+        self._procedure = cache(Procedure)
         self._reached: dict[Source, list[Source]] = {}
         problems = {}
         for source in self._sources.by_path.values():
@@ -88,9 +91,7 @@ class CobolSide:
                 del draft.tables["legacy"]["flags"]
 
     def _fields(self, source: Source, port: Interfaces | None) -> Fields:
-        procedures = [
-            Procedure(program, each.preprocessed) for each in self._reached[source] for program in each.programs
-        ]
+        procedures = [self._procedure(program) for each in self._reached[source] for program in each.programs]
         return Fields(Facts(procedures), port.text if port else "")
 
     def _partners(self, sources: list[Source], port: Interfaces) -> dict[Source, Function | Route | None]:

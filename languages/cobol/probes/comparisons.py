@@ -65,7 +65,7 @@ class Comparisons(Site):
         return found
 
     def _relation(self, at: Token, relation: Relation) -> list[int]:
-        operands = [relation.left, relation.right]
+        operands = relation.operands
         for operand in operands:
             self._inside(at, operand)
         if isinstance(relation.left, Literal) and isinstance(relation.left.value, str | bytes):
@@ -74,7 +74,7 @@ class Comparisons(Site):
 
     def _entries(self, at: Token, relation: Relation, table: Item) -> list[int]:
         """Compares what a SEARCH looks for with every entry. probes.c finds the others from the first."""
-        sides = [relation.left, relation.right]
+        sides = relation.operands
         entries = [side for side in sides if _is_entry_of(side, table)]
         if len(entries) != 1 or not isinstance(entry := entries[0], Reference) or not table.occurs:
             return []
@@ -114,9 +114,8 @@ class Comparisons(Site):
 def _is_entry_of(side: Expression, table: Item) -> bool:
     if not isinstance(side, Reference) or not side.item or not side.subscripts:
         return False
-    innermost = next((each for each in (side.item, *side.item.ancestors()) if each.occurs), None)
     index = side.subscripts[-1]
-    return innermost is table and isinstance(index, Reference) and not index.item
+    return side.item.tables[-1:] == [table] and isinstance(index, Reference) and not index.item
 
 
 def _with_last_subscript(entry: Reference, position: int) -> Reference:

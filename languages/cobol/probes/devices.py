@@ -6,20 +6,28 @@ pass alone reaches needs a device error. A condition on anything else goes both 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from modernize.languages.cobol.generated import ABEND
-from modernize.languages.cobol.probes.file_statuses import FILE_VERBS, OPEN_MODES, FileState, WatchedFile, watched_files
+from modernize.languages.cobol.probes.file_statuses import FILE_VERBS, FileState, statuses_after, watched_files
 from modernize.languages.cobol.probes.insertion import Way
 from modernize.languages.cobol.probes.knowledge import Facts, Memory
-from modernize.languages.cobol.syntax.conditions import Test
-from modernize.languages.cobol.syntax.effects import Effects
+from modernize.languages.cobol.syntax.conditions import simple_tests
+from modernize.languages.cobol.syntax.expressions import Reference
+from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.flow import FlowEdge, FlowNode, Procedure
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import Paragraph, Statement, walk
-from modernize.languages.cobol.syntax.tokens import Cursor
+from modernize.languages.cobol.syntax.statements import (
+    CallStatement,
+    FileStatement,
+    ParagraphRange,
+    PerformStatement,
+    RecordStatement,
+    SortStatement,
+    Statement,
+)
 
 _MAX_STEPS = 60_000
 """Statements followed in one pass. More would serve programs with more flags, and delay their first build."""
@@ -29,367 +37,242 @@ _STATUS_OF_PHRASE = {"AT END": "1", "INVALID KEY": "2"}
 _WITHOUT_EFFECT = ("DISPLAY", "CONTINUE", "IF", "EVALUATE")
 
 
-class _State(NamedTuple):
-    facts: Facts
-    files: frozenset[tuple[str, FileState]]
+class _FlagState(NamedTuple):
+    """What is known at one point of one path."""
+
+    facts: Facts = frozenset()
+    files: frozenset[tuple[File, FileState]] = frozenset()
     """Those that are open."""
 
 
-_States: TypeAlias = set[_State]
+_Activation: TypeAlias = tuple[ParagraphRange, _FlagState] | None
+"""The innermost PERFORM and the state in which it began. Each is followed once, whoever performs it."""
 
 
 class _Unfollowable(Exception):
-    pass
+    """The program has too many states, or does something whose effect is not known."""
 
 
-@dataclass
-class _Jumps:
-    """The states that leave a paragraph's statements other than by their end."""
-
-    to_paragraph: defaultdict[int, _States] = field(default_factory=lambda: defaultdict(set))
-    by_words: defaultdict[str, _States] = field(default_factory=lambda: defaultdict(set))
-
-
-def device_ways(
-    names: Names, paragraphs: list[Paragraph], ways: Iterable[Way], *, is_called: bool, abend_ends: bool
-) -> list[Way]:
-    files = watched_files(names)
-    statements = [statement for paragraph in paragraphs for statement in paragraph.statements]
-    has_other_starts = any(each.verb in ("ALTER", "ENTRY") for each in walk(statements)) or any(
-        paragraph.use and not {"ERROR", "EXCEPTION"} & {*paragraph.use} for paragraph in paragraphs
-    )
-    if not files or has_other_starts or names.words & {"GLOBAL", "RECURSIVE"} or _has_external_data(names):
-        return []
-    effects, memory = Effects(names), Memory(names)
+def device_ways(procedure: Procedure, *, is_called: bool, abend_ends: bool) -> set[Way]:
+    files = watched_files(procedure.program.files)
+    if not files or not _is_self_contained(procedure):
+        return set()
+    memory = Memory(procedure.scope)
     for rounds in _ROUNDS:
-        followed = effects.followed(statements, [each.status for each in files.values()], memory, rounds)
-        program = _Program(names, paragraphs, files, effects, memory, followed, is_called, abend_ends)
+        followed = _flags(procedure, set(files.values()), memory, rounds)
+        watch = _Watch(procedure, files, memory, followed, is_called, abend_ends)
         try:
-            by_inputs, by_anything = (_Pass(program, devices_fail=fail).run() for fail in (False, True))
-        except (_Unfollowable, RecursionError):
+            by_inputs, by_anything = (_Pass(watch, devices_fail=fail).run() for fail in (False, True))
+        except _Unfollowable:
             continue
-        return [way for way in ways if way in by_anything and way not in by_inputs]
-    return []
+        return by_anything - by_inputs
+    return set()
 
 
-def _has_external_data(names: Names) -> bool:
-    words = [token.upper for token in names.declarations]
-    return any(word == "EXTERNAL" and words[n - 1] not in ("ASSIGN", "TO") for n, word in enumerate(words))
+def _is_self_contained(procedure: Procedure) -> bool:
+    """It runs only from its start, and no other program can reach its data."""
+    return not (
+        any(each.verb in ("ALTER", "ENTRY") for each in procedure.statements())
+        or any(each.serves == "other" for each in procedure.paragraphs)
+        or procedure.scope.words & {"GLOBAL", "RECURSIVE"}
+        or any(each.is_external for each in procedure.scope.visible_items())
+        or any(each.is_external for each in procedure.program.files)
+    )
 
 
-@dataclass
-class _Program:
-    names: Names
-    paragraphs: list[Paragraph]
-    files: dict[str, WatchedFile]
-    effects: Effects
+def _flags(procedure: Procedure, statuses: set[Item], memory: Memory, rounds: int) -> set[Item]:
+    """The tested items that get a value from a status, or because of one, in so many steps."""
+    followed = set(statuses)
+    tested = {statement: _tested_by(statement) for statement in procedure.statements()}
+    for _ in range(rounds):
+        places = {memory.place(item) for item in followed}
+        is_followed = cache(lambda item, places=places: any(map(memory.place(item).overlaps, places)))
+        for statement, items in tested.items():
+            for value, item in statement.moves or ():
+                if isinstance(value, Reference) and value.item and is_followed(value.item):
+                    followed.add(item)
+            if statement.verb in FILE_VERBS or (statement.verb != "PERFORM" and any(map(is_followed, items))):
+                moves = (move for arm in statement.arms for inner in arm.statements for move in inner.moves or ())
+                followed.update(item for value, item in moves if not isinstance(value, Reference))
+    tested_places = {memory.place(item) for items in tested.values() for item in items}
+    return {item for item in followed if any(map(memory.place(item).overlaps, tested_places))}
+
+
+def _tested_by(statement: Statement) -> list[Item]:
+    operands = (each for test in statement.tests for simple in simple_tests(test) for each in simple.operands)
+    return [each.item for each in operands if isinstance(each, Reference) and each.item]
+
+
+@dataclass(frozen=True)
+class _Watch:
+    """What both passes over a program follow."""
+
+    procedure: Procedure
+    statuses: dict[File, Item]
     memory: Memory
     followed: set[Item]
     is_called: bool
     abend_ends: bool
 
-    def __post_init__(self) -> None:
-        self.positions: dict[tuple[str, str], int] = {}
-        self.section_ends: dict[str, int] = {}
-        for position, paragraph in enumerate(self.paragraphs):
-            self.positions.setdefault((paragraph.name, paragraph.section), position)
-            self.positions.setdefault((paragraph.name, "*"), position)
-            self.section_ends[paragraph.section] = position
-        self.handlers = [(n, self.section_ends[each.section]) for n, each in enumerate(self.paragraphs) if each.use]
-        self.statuses = [each.status for each in self.files.values()]
+    def without(self, state: _FlagState, items: list[Item]) -> _FlagState:
+        return _FlagState(self.memory.without(state.facts, items), state.files)
 
-    def take_procedure(self, cursor: Cursor, section: str) -> tuple[int, int]:
-        """Its first and its last paragraph."""
-        name, *qualifiers = cursor.qualified_name()
-        for key in [(name, qualifiers[0])] if qualifiers else [(name, section), (name, "*")]:
-            if (first := self.positions.get(key)) is not None:
-                return first, self.section_ends[name] if self.paragraphs[first].is_section else first
-        raise _Unfollowable
+    def without_statuses(self, state: _FlagState) -> _FlagState:
+        return self.without(state, list(self.statuses.values()))
 
-    def take_range(self, cursor: Cursor, section: str) -> tuple[int, int]:
-        first, last = self.take_procedure(cursor, section)
-        return first, self.take_procedure(cursor, section)[1] if cursor.accept("THRU", "THROUGH") else last
-
-    def files_in(self, statement: Statement) -> list[tuple[WatchedFile, str]]:
-        """The watched files that it uses, each with the mode in which an OPEN opens it."""
-        if statement.verb in ("WRITE", "REWRITE"):
-            scope = self.names.scope
-            record = scope.find(statement.operands().qualified_name())
-            words = [scope.file_of.get(record.record, "")] if record else statement.words[1:3]
-        else:
-            words = statement.words[1:2] if statement.verb in ("READ", "START") else statement.words
-        found, mode = [], ""
-        for word in words:
-            mode = word if word in OPEN_MODES else mode
-            found += [(self.files[word], mode)] if word in self.files else []
-        return found
+    def changed(self, statement: Statement, state: _FlagState) -> _FlagState:
+        """To be safe, a statement is taken to change all that it names, unless it is a plain MOVE or a test."""
+        words, moves, facts = self.procedure.scope.words, statement.moves, state.facts
+        if statement.verb in _WITHOUT_EFFECT and not ("REPOSITORY" in words and statement.calls_function):
+            return state
+        if isinstance(statement, PerformStatement) and statement.counters == []:
+            return state
+        items = [use.item for use in statement.uses if use.item] if moves is None else [item for _, item in moves]
+        if "ADDRESS" in words and (statement.verb == "CALL" or any(item.may_lack_storage for item in items)):
+            return _FlagState(files=state.files)
+        if moves is None:
+            return self.without(state, items)
+        for source, item in moves:
+            value = None
+            if source and item in self.followed:
+                value = self.memory.value(facts, source, as_bytes=not (item.picture and item.picture.is_numeric))
+            facts = self.memory.moved(facts, value, item)
+        return _FlagState(facts, state.files)
 
 
 class _Pass:
-    def __init__(self, program: _Program, *, devices_fail: bool) -> None:
-        self._program = program
-        self._memory = program.memory
-        self._effects = program.effects
+    """One walk through the flow graph, which takes each node once in each state."""
+
+    def __init__(self, watch: _Watch, *, devices_fail: bool) -> None:
+        self._watch = watch
+        self._graph = watch.procedure.graph
         self._devices_fail = devices_fail
         self._reached: set[Way] = set()
         self._steps = 0
-        self._returns: defaultdict[tuple[int, int, _State], _States] = defaultdict(set)
-        self._visited: dict[tuple[int, int, _State], bool] = {}
-        """Whether each PERFORM of this round has been followed to its end."""
-        self._strays: defaultdict[int, _States] = defaultdict(set)
-        """States that pass a paragraph's end outside the innermost PERFORM. In some dialects an outer one returns."""
-        self._starts = {_State(frozenset(), frozenset())}
-        self._is_provisional = False
+        self._seen: set[tuple[_Activation, FlowNode, _FlagState]] = set()
+        self._pending: list[tuple[_Activation, FlowNode, _FlagState]] = []
+        self._waiting: defaultdict[_Activation | int, set[tuple[_Activation, FlowNode]]] = defaultdict(set)
+        """Where PERFORMs go on when they return: by their activation, and also by their last paragraph."""
+        self._returned: defaultdict[_Activation | int, set[_FlagState]] = defaultdict(set)
 
     def run(self) -> set[Way]:
         """The ways that it reaches."""
-        paragraphs = self._program.paragraphs
-        first = max((n + 1 for n, each in enumerate(paragraphs) if each.is_declarative), default=0)
-        while True:
-            before = self._progress()
-            self._visited, self._is_provisional = {}, False
-            self._leave(self._range(first, len(paragraphs) - 1, set(self._starts), is_performed=False))
-            if not self._is_provisional or self._progress() == before:
-                return self._reached
+        self._visit(None, self._graph.start, _FlagState())
+        while self._pending:
+            self._step(*self._pending.pop())
+        return self._reached
 
-    def _progress(self) -> int:
-        return sum(map(len, [self._starts, *self._returns.values(), *self._strays.values()]))
+    def _visit(self, within: _Activation, node: FlowNode, state: _FlagState) -> None:
+        if (within, node, state) not in self._seen:
+            self._seen.add((within, node, state))
+            self._pending.append((within, node, state))
 
-    def _leave(self, states: _States) -> None:
-        if self._program.is_called:
-            self._starts |= {_State(frozenset(), state.files) for state in states}
-            self._is_provisional = True
+    def _take(self, within: _Activation, node: FlowNode, edge: FlowEdge, state: _FlagState) -> None:
+        if edge.way and node.statement:
+            self._reached.add((node.statement, edge.way))
+        self._visit(within, edge.node, state)
 
-    def _range(self, first: int, last: int, states: _States, *, is_performed: bool = True) -> _States:
-        paragraphs = self._program.paragraphs
-        seen: defaultdict[int, _States] = defaultdict(set)
-        pending = {first: states}
-        returned: _States = set()
-        while pending:
-            position = min(pending)
-            fresh = pending.pop(position) - seen[position]
-            seen[position] |= fresh
-            if position == len(paragraphs):
-                self._leave(fresh)
-            elif fresh:
-                jumps = self._paragraph(paragraphs[position], fresh)
-                ends = {position: jumps.by_words["EXIT PARAGRAPH"]}
-                section_end = self._program.section_ends[paragraphs[position].section]
-                ends[section_end] = ends.get(section_end, set()) | jumps.by_words["EXIT SECTION"]
-                for end, ended in ends.items():
-                    (returned if end == last else jumps.to_paragraph[end + 1]).update(ended)
-                    if is_performed and ended and not first <= end <= last:
-                        self._strays[end] |= ended
-                        self._is_provisional = True
-                for target, arriving in jumps.to_paragraph.items():
-                    pending.setdefault(target, set()).update(arriving)
-        return returned
-
-    def _paragraph(self, paragraph: Paragraph, states: _States) -> _Jumps:
-        jumps = _Jumps()
-        for sentence in paragraph.sentences:
-            states = self._block(sentence, states, jumps, paragraph.section)
-            states = states | jumps.by_words.pop("NEXT SENTENCE", set())
-        jumps.by_words["EXIT PARAGRAPH"] |= states
-        return jumps
-
-    def _performed(self, first: int, last: int, states: _States) -> _States:
-        returned = set(self._strays[last]) if states else set()
-        for state in states:
-            key = first, last, state
-            if key not in self._visited:
-                self._visited[key] = False
-                self._returns[key] |= self._range(first, last, {state})
-                self._visited[key] = True
-            self._is_provisional |= not self._visited[key]
-            returned |= self._returns[key]
-        return returned
-
-    def _block(self, statements: list[Statement], states: _States, jumps: _Jumps, section: str) -> _States:
-        for statement in statements:
-            if not states:
-                break
-            self._steps += len(states)
-            if self._steps > _MAX_STEPS:
-                raise _Unfollowable
-            states = self._statement(statement, states, jumps, section)
-        return states
-
-    def _split(self, states: _States, test: Test) -> tuple[_States, _States]:
-        """Those in which it may hold, and those in which it may not."""
-        outcomes = [(state, self._memory.outcome(state.facts, test)) for state in states]
-        return {s for s, held in outcomes if held is not False}, {s for s, held in outcomes if held is not True}
-
-    def _reach(self, statement: Statement, label: str, states: _States) -> _States:
-        if states:
-            self._reached.add((statement, label))
-        return states
-
-    def _arms(self, statement: Statement, entering: list[_States], jumps: _Jumps, section: str) -> _States:
-        ended: _States = set()
-        for arm, states in zip(statement.arms, entering, strict=False):
-            if states:
-                self._reached.add((statement, arm))
-                ended |= self._block(arm.statements, states, jumps, section)
-        return ended
-
-    def _statement(self, statement: Statement, states: _States, jumps: _Jumps, section: str) -> _States:
-        verb, words = statement.verb, statement.words
-        states = self._changed(statement, states)
-        if verb in ("IF", "EVALUATE"):
-            entering = []
-            for test in self._effects.tests(statement):
-                chosen, states = self._split(states, test)
-                entering.append(chosen)
-            if len(statement.arms) > len(entering):
-                return self._arms(statement, [*entering, states], jumps, section)
-            self._reach(statement, "false" if verb == "IF" else "WHEN OTHER", states)
-            return self._arms(statement, entering, jumps, section) | states
-        if verb == "PERFORM":
-            return self._perform(statement, states, jumps, section)
-        if verb == "GO":
-            return self._go_to(statement, states, jumps, section)
-        if verb in FILE_VERBS:
-            return self._file_statement(statement, states, jumps, section)
-        if verb in ("SORT", "MERGE"):
-            return self._sort(statement, states, section)
-        if words[:2] in (["STOP", "RUN"], ["EXIT", "PROGRAM"], ["EXIT", "FUNCTION"]) or verb == "GOBACK":
-            if verb != "STOP":
-                self._leave(states)
-            # EXIT PROGRAM does nothing in a main program.
-            return states if verb == "EXIT" else set()
-        if verb in ("EXIT", "NEXT") and words[1:]:
-            jumps.by_words[" ".join(words)] |= states
-            return set()
-        if verb == "CALL" and self._program.abend_ends and statement.operands().peek().text[1:-1].strip() == ABEND:
-            return set()
-        if not statement.arms:
-            return states
-        self._reach(statement, "AT END" if verb == "SEARCH" else _opposite(statement.arms[0].label), states)
-        return self._arms(statement, [states] * len(statement.arms), jumps, section) | states
-
-    def _changed(self, statement: Statement, states: _States) -> _States:
-        memory, effects, names = self._memory, self._effects, self._program.names
-        calls_own_function = "FUNCTION" in statement.words and "REPOSITORY" in names.words
-        if statement.verb in _WITHOUT_EFFECT and not calls_own_function:
-            return states
-        moves = effects.moves(statement)
-        items = effects.mentioned(statement) if moves is None else [item for _, item in moves]
-        if "ADDRESS" in names.words and (statement.verb == "CALL" or any(map(names.may_lack_storage, items))):
-            return {_State(frozenset(), state.files) for state in states}
-        if moves is None:
-            return self._forgetting(states, items)
-        changed = set()
-        for facts, files in states:
-            for source, item in moves:
-                is_text = not (item.picture and item.picture.is_numeric)
-                is_wanted = source and item in self._program.followed
-                value = memory.value(facts, source, as_bytes=is_text) if source and is_wanted else None
-                facts = memory.moved(facts, value, item)
-            changed.add(_State(facts, files))
-        return changed
-
-    def _forgetting(self, states: _States, items: list[Item]) -> _States:
-        return {_State(self._memory.without(facts, items), files) for facts, files in states} if items else states
-
-    def _perform(self, statement: Statement, states: _States, jumps: _Jumps, section: str) -> _States:
-        loop, tests = self._effects.loop(statement), self._effects.tests(statement)
-        test = tests[0] if len(tests) == 1 else None
-        outer = {words: jumps.by_words.pop(words, set()) for words in ("EXIT PERFORM", "EXIT PERFORM CYCLE")}
-
-        def body(entering: _States) -> _States:
-            if statement.arms:
-                ended = self._block(statement.arms[0].statements, entering, jumps, section)
-                return ended | jumps.by_words.pop("EXIT PERFORM CYCLE", set())
-            return self._performed(*self._program.take_range(Cursor(loop.procedures), section), entering)
-
-        if not loop.repeats or loop.tests_after:
-            states = body(states)
-        seen: _States = set()
-        done = set() if loop.repeats else states
-        while loop.repeats and (states := self._changed(statement, states) - seen):
-            seen |= states
-            ending, going_on = self._split(states, test)
-            done |= self._reach(statement, "true", ending)
-            if going_on:
-                self._reached.add((statement, next(iter(statement.arms), "false")))
-            states = body(going_on)
-        done = done | jumps.by_words.pop("EXIT PERFORM", set())
-        jumps.by_words.update(outer)
-        return done
-
-    def _go_to(self, statement: Statement, states: _States, jumps: _Jumps, section: str) -> _States:
-        operands = statement.operands()
-        operands.accept("TO")
-        targets, position = operands.until(("DEPENDING",)), 0
-        while targets:
-            position += 1
-            first, _ = self._program.take_procedure(targets, section)
-            jumps.to_paragraph[first] |= self._reach(statement, str(position), states)
-        return self._reach(statement, "out of range", states) if operands else set()
-
-    def _sort(self, statement: Statement, states: _States, section: str) -> _States:
-        states = self._handled(self._forgetting(states, self._program.statuses))
-        operands = statement.operands()
-        for _ in range(statement.words.count("PROCEDURE")):
-            operands.until(("PROCEDURE",))
-            operands.skip("PROCEDURE", "IS")
-            states = states | self._performed(*self._program.take_range(operands, section), states)
-            states = self._handled(self._forgetting(states, self._program.statuses))
-        return states
-
-    def _handled(self, states: _States) -> _States:
-        """With those after any of the declaratives."""
-        return states.union(*(self._performed(first, last, states) for first, last in self._program.handlers))
-
-    def _file_statement(self, statement: Statement, states: _States, jumps: _Jumps, section: str) -> _States:
-        program, verb, labels = self._program, statement.verb, [arm.label for arm in statement.arms]
-        words = [*statement.words, *(label.removeprefix("NOT ") for label in labels)]
-        if (verb == "CLOSE" and {"LOCK", "REEL", "UNIT", "REWIND"} & {*words}) or words[:2] == ["DELETE", "FILE"]:
+    def _step(self, within: _Activation, node: FlowNode, state: _FlagState) -> None:
+        watch, statement, edges = self._watch, node.statement, node.edges
+        self._steps += bool(statement)
+        if self._steps > _MAX_STEPS or node.kind == "unknown":
             raise _Unfollowable
+        if statement and node.kind in ("do", "test", "loop"):
+            state = watch.changed(statement, state)
+        match node.kind, statement:
+            case "test" | "loop", _ if (holds := watch.memory.outcome(state.facts, node.test)) is not None:
+                edges = [edges[0] if holds else edges[1]]
+            case "perform", _ if node.paragraphs:
+                self._perform(within, node.paragraphs, edges[1].node, state)
+                # A SORT that fails skips its procedures.
+                edges = edges[1:] if isinstance(statement, SortStatement) else []
+            case "end", _ if within and node.paragraphs:
+                (first, last), here = within[0], node.paragraphs.last
+                if not first <= here <= last:
+                    # The path has left the innermost PERFORM. In some dialects an outer one returns here.
+                    self._return(here, state)
+                if here == last:
+                    self._return(within, state)
+                    return
+            case "return", _ if watch.is_called:
+                self._visit(None, self._graph.start, _FlagState(files=state.files))
+            case "do", CallStatement(target=target) if watch.abend_ends and target == ABEND:
+                return
+            case "do", SortStatement():
+                state = watch.without_statuses(state)
+                self._handle(within, edges[0].node, state)
+            case "do", FileStatement() as access if access.verb in FILE_VERBS:
+                self._access_files(within, access, edges[0].node, state)
+                return
+        for edge in edges:
+            self._take(within, node, edge, state)
+
+    def _perform(self, within: _Activation, paragraphs: ParagraphRange, after: FlowNode, state: _FlagState) -> None:
+        for key in ((paragraphs, state), paragraphs.last):
+            self._waiting[key].add((within, after))
+            for returned in self._returned[key]:
+                self._visit(within, after, returned)
+        self._visit((paragraphs, state), self._graph.starts[paragraphs.first], state)
+
+    def _return(self, key: _Activation | int, state: _FlagState) -> None:
+        if state not in self._returned[key]:
+            self._returned[key].add(state)
+            for within, after in self._waiting[key]:
+                self._visit(within, after, state)
+
+    def _handle(self, within: _Activation, after: FlowNode, state: _FlagState) -> None:
+        """Any of the declaratives may run."""
+        for paragraphs in self._watch.procedure.handlers:
+            self._perform(within, paragraphs, after, state)
+
+    def _access_files(self, within: _Activation, statement: FileStatement, after: FlowNode, state: _FlagState) -> None:
+        watch, verb, options = self._watch, statement.verb, statement.options
+        if (verb == "CLOSE" and options & {"LOCK", "REEL", "UNIT", "REWIND"}) or (
+            verb == "DELETE" and "FILE" in options
+        ):
+            raise _Unfollowable
+        used = [(file, mode) for file, mode in statement.files if file in watch.statuses]
+        is_all_watched = (
+            bool(used) and used == statement.files and (isinstance(statement, RecordStatement) or not options)
+        )
         # Only the latest status is kept, or the states would multiply with each file.
-        states = self._forgetting(states, program.statuses)
-        used = program.files_in(statement)
-        is_all_watched = len(used) == (len({*words[1:]} - {*OPEN_MODES}) if verb in ("OPEN", "CLOSE") else 1)
-        outcomes: set[tuple[str | None, _State]] = {(None, state) for state in states}
-        failed: _States = set() if is_all_watched else set(states)
-        for watched, mode in used:
-            earlier = {state for _, state in outcomes}
-            outcomes = {outcome for state in earlier for outcome in self._outcomes(watched, verb, words, mode, state)}
-            failed |= {state for status, state in outcomes if status != "00"}
-        if failed and program.handlers:
-            if len(used) > 1 or not is_all_watched:
-                failed = self._forgetting({state for _, state in outcomes}, program.statuses)
-            handled = set().union(*(self._performed(first, last, failed) for first, last in program.handlers))
-            outcomes |= {(None, state) for state in handled}
-        if not labels:
-            return {state for _, state in outcomes}
-        wanted = _STATUS_OF_PHRASE.get(labels[0].removeprefix("NOT "))
-        if not wanted:
-            outcomes = {(None, state) for _, state in outcomes}
+        outcomes: set[tuple[str | None, _FlagState]] = {(None, watch.without_statuses(state))}
+        may_fail = not is_all_watched
+        for file, mode in used:
+            outcomes = {each for _, before in outcomes for each in self._outcomes(statement, file, mode, before)}
+            may_fail |= any(status != "00" for status, _ in outcomes)
+        for status, outcome in outcomes:
+            if may_fail and (len(used) > 1 or not is_all_watched):
+                self._handle(within, after, watch.without_statuses(outcome))
+            elif status != "00":
+                self._handle(within, after, outcome)
+            self._take_phrase(within, statement, after, status, outcome)
 
-        def taking(label: str) -> _States:
-            first = "0" if label.startswith("NOT ") else wanted
-            return {state for status, state in outcomes if status is None or status[0] == first}
-
-        written = {"0" if label.startswith("NOT ") else wanted for label in labels}
-        passing = {state for status, state in outcomes if status is None or status[0] not in written}
-        absent = _opposite(labels[0])
-        self._reach(statement, absent, taking(absent) if absent.startswith("NOT ") else passing)
-        return self._arms(statement, [taking(label) for label in labels], jumps, section) | passing
+    def _take_phrase(
+        self, within: _Activation, statement: Statement, fork: FlowNode, status: str | None, state: _FlagState
+    ) -> None:
+        arms = statement.arms
+        failure = _STATUS_OF_PHRASE.get(arms[0].label.removeprefix("NOT ")) if arms else None
+        if not failure or not status:
+            self._visit(within, fork, state)
+            return
+        for arm, edge in zip(arms, fork.edges, strict=False):
+            if status[0] == ("0" if arm.is_success else failure):
+                self._take(within, fork, edge, state)
+                return
+        # A failure of another kind passes an AT END, and would pass a NOT AT END too.
+        unwritten = fork.edges[-1] if arms[0].is_success or status[0] == "0" else FlowEdge(fork.edges[-1].node)
+        self._take(within, fork, unwritten, state)
 
     def _outcomes(
-        self, watched: WatchedFile, verb: str, words: list[str], mode: str, state: _State
-    ) -> list[tuple[str | None, _State]]:
+        self, statement: FileStatement, file: File, mode: str, state: _FlagState
+    ) -> list[tuple[str | None, _FlagState]]:
         if self._devices_fail:
             return [(None, state)]
-        name, open_files = watched.file.name, dict(state.files)
-        outcomes: list[tuple[str | None, _State]] = []
-        for status, after in watched.after(verb, words, mode, open_files.pop(name, FileState())):
-            files = frozenset([*open_files.items(), *([(name, after)] if after.mode else [])])
-            outcomes.append((status, _State(self._memory.moved(state.facts, status.encode(), watched.status), files)))
+        watch, open_files = self._watch, dict(state.files)
+        outcomes: list[tuple[str | None, _FlagState]] = []
+        for status, after in statuses_after(statement, file, mode, open_files.pop(file, FileState())):
+            files = frozenset([*open_files.items(), (file, after)] if after.mode else open_files.items())
+            facts = watch.memory.moved(state.facts, status.encode(), watch.statuses[file])
+            outcomes.append((status, _FlagState(facts, files)))
         return outcomes
-
-
-def _opposite(label: str) -> str:
-    return label.removeprefix("NOT ") if label.startswith("NOT ") else f"NOT {label}"

@@ -14,7 +14,7 @@ from modernize.languages.cobol.syntax.expressions import (
     Reference,
 )
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.scope import Scope
 
 _HARMLESS_FUNCTIONS = {"UPPER-CASE", "LOWER-CASE", "REVERSE", "LENGTH", "BYTE-LENGTH", "ORD"}
 _FUNCTIONS_THAT_RAISE = {
@@ -25,9 +25,9 @@ _DECIMAL = (Storage.ZONED, Storage.PACKED)
 
 
 class Guards:
-    def __init__(self, names: Names, *, keeps_exceptions: bool) -> None:
+    def __init__(self, scope: Scope, *, keeps_exceptions: bool) -> None:
         """`keeps_exceptions` is for programs that ask which exception was the last."""
-        self._names = names
+        self._scope = scope
         self._functions = _HARMLESS_FUNCTIONS | (set() if keeps_exceptions else _FUNCTIONS_THAT_RAISE)
 
     def of(self, operand: Expression) -> list[str]:
@@ -43,7 +43,7 @@ class Guards:
                 return [guard for argument in operand.arguments for guard in self.of(argument)]
             case Reference(item=Item() as item) if item.storage is not Storage.POINTER and item.name != "FILLER":
                 return self._of_item(operand, item)
-            case Reference(item=None, subscripts=[], part=[]) if operand.names[0] in self._names.integers:
+            case Reference(item=None, subscripts=[], part=[]) if operand.names[0] in self._scope.integers:
                 return []
         raise NotUnderstood
 
@@ -66,15 +66,15 @@ class Guards:
             return None
         if not table.occurs.counter:
             raise NotUnderstood
-        path = self._names.path(table.occurs.counter)
-        return Reference(" OF ".join(path), tuple(path), table.occurs.counter)
+        path = table.occurs.counter.path
+        return Reference(" OF ".join(path), path, table.occurs.counter)
 
     def _of_item(self, reference: Reference, item: Item) -> list[str]:
-        tables = [(each, each.occurs) for each in (item, *item.ancestors()) if each.occurs][::-1]
+        tables = [(each, each.occurs) for each in item.tables if each.occurs]
         if item.record.fault or len(tables) != len(reference.subscripts):
             raise NotUnderstood
         guards = []
-        if self._names.may_lack_storage(item):
+        if item.may_lack_storage:
             if item.record.name == "FILLER":
                 raise NotUnderstood
             guards.append(f"ADDRESS OF {item.record.name} NOT = NULL")

@@ -11,11 +11,22 @@ from modernize.languages.cobol.probes.comparisons import Comparisons, file_of, r
 from modernize.languages.cobol.probes.guards import Guards
 from modernize.languages.cobol.probes.sites import Table, instruction
 from modernize.languages.cobol.syntax.arithmetic import stores_of
-from modernize.languages.cobol.syntax.conditions import Relation, read_condition, read_when
-from modernize.languages.cobol.syntax.expressions import ExpressionReader, NotUnderstood, Reference, number
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import ARITHMETIC, Arm, Loop, Paragraph, Statement
-from modernize.languages.cobol.syntax.tokens import Token
+from modernize.languages.cobol.syntax.conditions import Relation
+from modernize.languages.cobol.syntax.expressions import Expression, Reference, number
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.statements import (
+    Arm,
+    EvaluateStatement,
+    ExitStatement,
+    GoToStatement,
+    IfStatement,
+    Paragraph,
+    PerformStatement,
+    RecordStatement,
+    SearchStatement,
+    Statement,
+)
+from modernize.languages.cobol.syntax.tokens import Token, spelled
 
 Edit: typing.TypeAlias = tuple[int, int, str]
 Way: typing.TypeAlias = tuple[Statement | Paragraph, Arm | str]
@@ -25,26 +36,26 @@ _MUTE, _UNMUTE = b"[", b"]"
 
 
 class Insertion:
-    def __init__(self, table: Table, names: Names, guards: Guards, *, with_comparisons: bool) -> None:
+    def __init__(self, table: Table, program: Program, guards: Guards, *, with_comparisons: bool) -> None:
         self.edits: list[Edit] = []
         """In the order of the text."""
         self.ways: dict[Way, int] = {}
         self._table = table
-        self._names = names
+        self._program = program
         self._guards = guards
         self._with_comparisons = with_comparisons
-        self._exits: list[dict[str, str]] = []
-        """For each open inline PERFORM, what goes in front of an EXIT PERFORM and of an EXIT PERFORM CYCLE."""
+        self._before_exit: dict[object, str] = {}
+        """What goes in front of an EXIT PERFORM and of an EXIT PERFORM CYCLE, by what they leave."""
 
     def paragraph(self, paragraph: Paragraph) -> None:
         statements = paragraph.statements
         # ALTER needs the GO TO to stand first.
-        if statements and not (statements[0].verb == "GO" and "ALTER" in self._names.words):
+        if statements and not (statements[0].verb == "GO" and "ALTER" in self._program.scope.words):
             header = paragraph.header
-            name = header.text if paragraph.name else self._names.program.name
+            name = header.text if paragraph.name else self._program.name
             body = _lines(header, statements)
             entry = Branch(file_of(header), header.line, readable(name), "entry", body, "entry")
-            self._before(statements[0].head[0], self._table.call(self._count((paragraph, "entry"), entry)))
+            self._before(statements[0].first, self._table.call(self._count((paragraph, "entry"), entry)))
         self._block(statements)
 
     def _before(self, token: Token, text: str) -> None:
@@ -64,7 +75,7 @@ class Insertion:
     def _branch(
         self, statement: Statement, arm: Arm | str, condition: str, comparisons: Sequence[int] = (), label: str = ""
     ) -> bytes:
-        at = arm.first if isinstance(arm, Arm) and arm.whens else statement.head[0]
+        at = arm.first if isinstance(arm, Arm) and arm.whens else statement.first
         body = _lines(at, arm.statements) if isinstance(arm, Arm) else None
         label = label or (arm if isinstance(arm, str) else arm.label)
         branch = Branch(file_of(at), at.line, readable(condition), readable(label), body, "branch", tuple(comparisons))
@@ -84,24 +95,26 @@ class Insertion:
 
     def _block(self, statements: list[Statement]) -> None:
         for statement in statements:
-            match statement.verb:
-                case "IF":
+            match statement:
+                case IfStatement():
                     self._if(statement)
-                case "EVALUATE" | "SEARCH":
+                case EvaluateStatement() | SearchStatement():
                     self._selection(statement)
-                case "PERFORM":
-                    self._perform(statement)
-                case "GO" if "DEPENDING" in statement.words:
-                    self._go_to_depending(statement)
-                case "EXIT" if self._exits:
-                    self._before(statement.head[0], self._exits[-1].get(" ".join(statement.words), ""))
+                case PerformStatement(untils=[_, *_]):
+                    self._perform_until(statement)
+                case PerformStatement(arms=[body]):
+                    self._block(body.statements)
+                    self._close(statement)
+                case GoToStatement(selector=selector) if selector:
+                    self._go_to_depending(statement, selector)
+                case ExitStatement():
+                    self._before(statement.first, self._before_exit.get(statement.leaves, ""))
                 case _:
                     self._with_phrases(statement)
 
-    def _if(self, statement: Statement) -> None:
-        at, tokens = statement.head[0], statement.head[1:]
-        site, condition = self._site(), self._names.spelled(tokens)
-        comparisons = site.test(at, read_condition(tokens, self._names))
+    def _if(self, statement: IfStatement) -> None:
+        at, site, condition = statement.first, self._site(), spelled(statement.condition.tokens)
+        comparisons = site.test(at, statement.condition.test)
         self._before(at, site.source())
         for arm in statement.arms:
             self._arm(arm, self._branch(statement, arm, condition, comparisons))
@@ -111,23 +124,20 @@ class Insertion:
         self._close(statement, absent)
 
     def _selection(self, statement: Statement) -> None:
-        names, site, arms = self._names, self._site(), statement.arms
-        condition, is_search = names.spelled(statement.head), statement.verb == "SEARCH"
-        operands = statement.operands()
-        operands.accept("ALL")
-        searched = names.scope.find(operands.qualified_name()) if is_search else None
+        site, arms, condition = self._site(), statement.arms, spelled(statement.head)
+        is_search = isinstance(statement, SearchStatement)
+        searched = statement.table if isinstance(statement, SearchStatement) else None
         comparisons: dict[Arm, list[int]] = {arm: [] for arm in arms}
         for arm in arms:
             for when in arm.whens:
-                test = read_condition(when, names) if is_search else read_when(statement, when, names)
-                comparisons[arm] += site.test(when[0], test, searched)
+                comparisons[arm] += site.test(when.tokens[0], when.test, searched)
         every = [each for found in comparisons.values() for each in found]
-        self._before(statement.head[0], site.source())
+        self._before(statement.first, site.source())
         if is_search and arms[0].whens:
             probe = self._table.call(self._branch(statement, "AT END", condition, every))
             self._before(arms[0].first, f" AT END {probe}")
         for arm in arms:
-            label = " ".join(f"WHEN {names.spelled(when)}" for when in arm.whens)
+            label = " ".join(f"WHEN {spelled(when.tokens)}" for when in arm.whens)
             own = every if arm.is_other or not arm.whens else comparisons[arm]
             self._arm(arm, self._branch(statement, arm, condition, own, label))
         absent = ""
@@ -135,51 +145,31 @@ class Insertion:
             absent = "WHEN OTHER" + self._table.call(self._branch(statement, "WHEN OTHER", condition, every))
         self._close(statement, absent)
 
-    def _perform(self, statement: Statement) -> None:
-        loop = Loop.of(statement)
-        if loop.tests:
-            self._perform_until(statement, loop)
-        elif statement.arms:
-            self._loop_body(statement, {})
-            self._close(statement)
-
-    def _loop_body(self, statement: Statement, exits: dict[str, str]) -> None:
-        self._exits.append(exits)
-        self._block(statement.arms[0].statements)
-        self._exits.pop()
-
-    def _perform_until(self, statement: Statement, loop: Loop) -> None:
+    def _perform_until(self, statement: PerformStatement) -> None:
         """The body starts just after a test that failed, and what follows the loop just after one that held."""
-        at, names, call, site = statement.head[0], self._names, self._table.call, self._site()
-        condition = "UNTIL " + ", UNTIL ".join(map(names.spelled, loop.tests))
-        comparisons = [each for tokens in loop.tests for each in site.test(at, read_condition(tokens, names))]
+        at, call, site = statement.first, self._table.call, self._site()
+        condition = ", ".join(f"UNTIL {spelled(until.tokens)}" for until in statement.untils)
+        comparisons = [each for test in statement.tests for each in site.test(at, test)]
         operands = site.source()
         ends = self._branch(statement, "true", condition, comparisons)
         goes_on = self._branch(statement, next(iter(statement.arms), "false"), condition, comparisons, "false")
-        if loop.tests_after:
+        if statement.tests_after:
             self._before(at, call(_MUTE))
             top, bottom, after = call(goes_on + _UNMUTE), operands, call(ends + _UNMUTE)
         else:
             top, bottom, after = operands + call(goes_on), "", operands + call(ends + _UNMUTE)
         if statement.arms:
             self._after(statement.head[-1], top)
-            self._loop_body(statement, {"EXIT PERFORM": call(_MUTE), "EXIT PERFORM CYCLE": bottom})
+            self._before_exit |= {statement: call(_MUTE), statement.arms[0]: bottom}
+            self._block(statement.arms[0].statements)
             self._close(statement, bottom, after)
         else:
-            self.edits += [(token.start, token.end, " ") for token in loop.procedures]
-            self._after(statement.last, f"{top} PERFORM {names.spelled(loop.procedures)} {bottom} END-PERFORM {after}")
+            procedures = statement.procedure_tokens
+            self.edits += [(token.start, token.end, " ") for token in procedures]
+            self._after(statement.last, f"{top} PERFORM {spelled(procedures)} {bottom} END-PERFORM {after}")
 
-    def _go_to_depending(self, statement: Statement) -> None:
-        at, operands, site = statement.head[0], statement.operands(), self._site()
-        operands.skip("TO", "ENTRY")
-        listed, targets = operands.until(("DEPENDING",)), []
-        while listed:
-            targets.append(" OF ".join(listed.qualified_name()))
-        operands.skip("DEPENDING", "ON")
-        try:
-            selector = ExpressionReader(operands.tokens[operands.index :], self._names).operand()
-        except NotUnderstood:
-            return
+    def _go_to_depending(self, statement: GoToStatement, selector: Expression) -> None:
+        at, site, targets = statement.first, self._site(), [" OF ".join(name) for name in statement.procedures]
         if not site.add([selector], instruction("G", len(self._table.branches), len(targets))):
             return
         condition, every = f"GO TO DEPENDING ON {selector.text}", []
@@ -190,49 +180,44 @@ class Insertion:
         self._before(at, site.source())
         self._after(statement.last, self._table.call(self._branch(statement, "out of range", condition, every)))
 
-    def _key_of(self, statement: Statement) -> Reference | None:
-        """What a READ or a START of an indexed file looks for."""
-        operands, names = statement.operands(), self._names
-        name = operands.take().upper
-        file = next((file for file in names.program.files if file.name == name), None)
-        if not file or not file.key or {"NEXT", "PREVIOUS"} & {*statement.words}:
-            return None
-        operands.until(("KEY",))
-        named = {token.upper for token in operands.tokens[operands.index :]}
-        key = next((key for key in file.alternate_keys if key.name in named), file.key)
-        item = key.fields[0]
-        return Reference(item.name, (*names.path(item), file.name), item)
-
     def _with_phrases(self, statement: Statement) -> None:
-        at, arms, call = statement.head[0], statement.arms, self._table.call
+        at, arms, call = statement.first, statement.arms, self._table.call
         first = len(self._table.comparisons)
-        if self._with_comparisons and statement.verb in (*ARITHMETIC, "MOVE"):
+        if self._with_comparisons:
             site = self._site()
-            site.stores(at, stores_of(statement, self._names))
-            self._before(at, site.source())
-        elif self._with_comparisons and statement.verb in ("READ", "START") and (key := self._key_of(statement)):
-            site = self._site()
-            site.lookup(at, key)
+            site.stores(at, stores_of(statement))
+            if key := _key_sought(statement):
+                site.lookup(at, key)
             self._before(at, site.source())
         if not arms:
             return
-        condition, comparisons = self._names.spelled(statement.head), range(first, len(self._table.comparisons))
+        condition, comparisons = spelled(statement.head), range(first, len(self._table.comparisons))
         for arm in arms:
             self._arm(arm, self._branch(statement, arm, condition, comparisons))
-        label = arms[0].label
+        arm = arms[0]
         if len(arms) == 2:
             self._close(statement)
-        elif label.startswith("NOT "):
+        elif arm.is_success:
             # Writing the missing phrase would change what the statement does when it fails.
-            failed = self._branch(statement, label.removeprefix("NOT "), condition, comparisons)
+            failed = self._branch(statement, arm.opposite, condition, comparisons)
             self._close(statement, call(_MUTE), call(failed + _UNMUTE))
         else:
-            written = "ON EXCEPTION" if statement.verb == "CALL" else label
-            probe = call(self._branch(statement, f"NOT {label}", condition, comparisons))
+            written = "ON EXCEPTION" if statement.verb == "CALL" else arm.label
+            probe = call(self._branch(statement, arm.opposite, condition, comparisons))
             self._close(statement, f"NOT {written} {probe}")
+
+
+def _key_sought(statement: Statement) -> Reference | None:
+    """What a READ or a START of an indexed file looks for."""
+    if not isinstance(statement, RecordStatement) or statement.verb not in ("READ", "START"):
+        return None
+    if not (file := statement.file) or not file.key or statement.options & {"NEXT", "PREVIOUS"}:
+        return None
+    item = (statement.key or file.key).fields[0]
+    return Reference(item.name, (*item.path, file.name), item)
 
 
 def _lines(at: Token, statements: list[Statement]) -> tuple[int, int] | None:
     """Those in the file of `at`. A copybook's lines have other numbers."""
-    lines = [token.line for each in statements for token in (each.head[0], each.last) if token.file == at.file]
+    lines = [token.line for each in statements for token in (each.first, each.last) if token.file == at.file]
     return (min(lines), max(lines)) if lines else None

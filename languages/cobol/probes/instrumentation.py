@@ -7,9 +7,8 @@ from modernize.languages.cobol.probes.devices import device_ways
 from modernize.languages.cobol.probes.guards import Guards
 from modernize.languages.cobol.probes.insertion import Edit, Insertion
 from modernize.languages.cobol.probes.sites import Table
-from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.programs import Program
-from modernize.languages.cobol.syntax.statements import parse_procedure
 
 
 @dataclass(frozen=True)
@@ -28,17 +27,18 @@ def instrument(
     text: str, programs: Sequence[Program], table: Table, surroundings: Surroundings, *, with_comparisons: bool
 ) -> str:
     """Adds the source's probes to the table. Raises ParseError, before it has added any."""
-    every = [Names(program, text) for program in programs]
     edits: list[Edit] = []
-    for names, paragraphs in [(names, parse_procedure(names)) for names in every]:
-        guards = Guards(names, keeps_exceptions=surroundings.reads_exceptions)
-        insertion = Insertion(table, names, guards, with_comparisons=with_comparisons)
-        for paragraph in paragraphs:
+    # The statements are not kept: a run needs them no further, and a later one finds the probes in the cache.
+    for procedure in [Procedure(program) for program in programs]:
+        program = procedure.program
+        guards = Guards(program.scope, keeps_exceptions=surroundings.reads_exceptions)
+        insertion = Insertion(table, program, guards, with_comparisons=with_comparisons)
+        for paragraph in procedure.paragraphs:
             insertion.paragraph(paragraph)
         edits += insertion.edits
-        is_called = surroundings.is_called or names.program.nested or names.program.is_function
-        for way in device_ways(
-            names, paragraphs, insertion.ways, is_called=is_called, abend_ends=surroundings.abend_ends
+        is_called = surroundings.is_called or program.nested or program.is_function
+        for way in insertion.ways.keys() & device_ways(
+            procedure, is_called=is_called, abend_ends=surroundings.abend_ends
         ):
             table.branches[insertion.ways[way]] = replace(table.branches[insertion.ways[way]], kind="device")
     pieces, position = [], 0

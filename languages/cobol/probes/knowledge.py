@@ -1,26 +1,17 @@
 """What is known of a few data items at one point of a run, and what a condition gives in its light."""
 
-import operator
-from collections.abc import Callable
 from decimal import Decimal
-from typing import Any, NamedTuple, TypeAlias
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
-from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
+from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, Relation, Test, truth_of
 from modernize.languages.cobol.syntax.expressions import Expression, Literal, Reference
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.scope import Scope
 
 Known: TypeAlias = bytes | Decimal
 
 _AS_BYTES = (Storage.GROUP, Storage.TEXT, Storage.ZONED)
-_RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
 
 
 class Place(NamedTuple):
@@ -40,14 +31,14 @@ Facts: TypeAlias = frozenset[Fact]
 
 
 class Memory:
-    def __init__(self, names: Names) -> None:
-        self._names = names
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
         self._areas: dict[Item, int] = {}
         self._places: dict[Item, Place] = {}
-        self._is_ordered = "COLLATING" not in names.words
+        self._is_ordered = "COLLATING" not in scope.words
 
     def _area(self, record: Item) -> int:
-        original = self._names.scope.find((record.redefines,)) if record.redefines else None
+        original = self._scope.find((record.redefines,)) if record.redefines else None
         if original and original.record is not record:
             return self._area(original.record)
         return self._areas.setdefault(record, len(self._areas))
@@ -55,13 +46,13 @@ class Memory:
     def place(self, item: Item) -> Place:
         """For an entry of a table, all of the table."""
         if item not in self._places:
-            whole = [item, *(each for each in item.ancestors() if each.occurs)][-1]
+            whole = next(iter(item.tables), item)
             start, end = (0, 2**62) if item.record.fault else (whole.offset, whole.offset + whole.extent)
             self._places[item] = Place(self._area(item.record), start, end)
         return self._places[item]
 
     def can_follow(self, item: Item) -> bool:
-        is_own = item.section in ("working-storage", "local-storage") and not self._names.may_lack_storage(item)
+        is_own = item.section in ("working-storage", "local-storage") and not item.may_lack_storage
         is_single = not any(each.occurs for each in (*item.walk(), *item.ancestors()))
         return is_own and is_single and not item.record.fault and not item.justified and not item.blank_when_zero
 
@@ -111,25 +102,19 @@ class Memory:
 
     def outcome(self, facts: Facts, test: Test) -> bool | None:
         """None where it may go either way."""
-        match test:
-            case Combined(operator="NOT", parts=[part]):
-                inner = self.outcome(facts, part)
-                return None if inner is None else not inner
-            case Combined():
-                outcomes, deciding = {self.outcome(facts, part) for part in test.parts}, test.operator == "OR"
-                return deciding if deciding in outcomes else None if None in outcomes else not deciding
-            case ClassTest(name="NUMERIC"):
-                value = self.value(facts, test.subject, as_bytes=True)
-                return value.isdigit() if isinstance(value, bytes) else None
-            case Relation():
-                return self._holds(facts, test)
-        return None
+        return truth_of(test, partial(self._simple_outcome, facts))
+
+    def _simple_outcome(self, facts: Facts, test: Relation | ClassTest) -> bool | None:
+        if isinstance(test, Relation):
+            return self._holds(facts, test)
+        value = self.value(facts, test.subject, as_bytes=True)
+        return value.isdigit() if test.name == "NUMERIC" and isinstance(value, bytes) else None
 
     def _holds(self, facts: Facts, relation: Relation) -> bool | None:
         sides = relation.left, relation.right
         left, right = (self.value(facts, side) for side in sides)
         if isinstance(left, Decimal) and isinstance(right, Decimal):
-            return _RELATIONS[relation.operator](left, right)
+            return RELATIONS[relation.operator](left, right)
         left, right = (self.value(facts, side, as_bytes=True) for side in sides)
         if (
             isinstance(left, bytes)
@@ -140,7 +125,7 @@ class Memory:
         if not isinstance(left, bytes) or not isinstance(right, bytes) or not self._is_ordered:
             return None
         size = max(len(left), len(right))
-        return _RELATIONS[relation.operator](left.ljust(size), right.ljust(size))
+        return RELATIONS[relation.operator](left.ljust(size), right.ljust(size))
 
 
 def _is_digits(item: Item) -> bool:

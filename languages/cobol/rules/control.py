@@ -1,4 +1,8 @@
-"""The flow of control in one program: decisions, loops, PERFORM and GO TO."""
+"""Runs decisions, loops, PERFORM and GO TO on symbols.
+
+It goes by the nested statements and their resolved targets, and not from node to node of the flow graph, because
+the ways through a statement must be merged again at its end.
+"""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -8,28 +12,35 @@ from functools import partial
 
 from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory
 from modernize.languages.cobol.rules.operands import Operands
-from modernize.languages.cobol.rules.procedures import Procedures, Span
-from modernize.languages.cobol.syntax.conditions import read_condition
 from modernize.languages.cobol.syntax.expressions import (
-    Expression,
-    ExpressionReader,
     NotUnderstood,
     Operation,
     Reference,
 )
-from modernize.languages.cobol.syntax.statements import Arm, Statement
-from modernize.languages.cobol.syntax.tokens import Cursor
+from modernize.languages.cobol.syntax.flow import Procedure
+from modernize.languages.cobol.syntax.statements import (
+    Arm,
+    EvaluateStatement,
+    ExitStatement,
+    GoToStatement,
+    IfStatement,
+    LoopCounter,
+    Paragraph,
+    ParagraphRange,
+    PerformStatement,
+    SearchStatement,
+    Statement,
+)
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.machine import Path
 from modernize.languages.symbolic.terms import ONE, TRUE, Term, const, not_, unknown
 
 MAX_PERFORM_DEPTH = 40
+"""Real programs stay far below it. It ends a PERFORM that performs itself."""
 MAX_ROUNDS = 4
 """How often a paragraph is entered within one PERFORM, where the inputs decide on a GO TO that leads back."""
 MAX_FIXED_ROUNDS = 300
-
-Varied = tuple[Expression, Expression, Expression]
-"""VARYING, FROM and BY."""
+"""The same, where they do not. Such a round adds no alternatives, so it costs far less."""
 
 
 @dataclass(eq=False)
@@ -42,20 +53,21 @@ class _Frame:
 
 
 class Control(ABC):
-    def __init__(self, memory: Memory, procedures: Procedures) -> None:
-        self.names = procedures.names
+    """The statements of one program that steer its flow. A subclass runs the others."""
+
+    def __init__(self, memory: Memory, procedure: Procedure) -> None:
+        self.procedure = procedure
+        self.scope = procedure.scope
         self.machine = memory.machine
-        self.operands = Operands(memory, self.names)
-        self.procedures = procedures
+        self.operands = Operands(memory, self.scope)
         self._frames: list[_Frame] = []
-        self._loops: list[object] = []
 
     @abstractmethod
     def simple(self, statement: Statement) -> None: ...
 
     def run(self) -> None:
         with self.machine.region(self):
-            self._perform((self.procedures.start, -1))
+            self._perform(ParagraphRange(self.procedure.start, -1))
 
     def block(self, statements: Sequence[Statement]) -> None:
         for statement in statements:
@@ -71,34 +83,26 @@ class Control(ABC):
 
     def _statement(self, statement: Statement) -> None:
         machine, arms, frame = self.machine, statement.arms, self._frames[-1]
-        tests = self.procedures.effects.tests
-        match statement.words[:3]:
-            case ["IF", *_]:
+        match statement:
+            case IfStatement():
                 otherwise = arms[1] if arms[1:] else None
-                test = self.operands.test(tests(statement)[0])
+                test = self.operands.test(statement.condition.test)
                 machine.branch(test, self.arm(arms[0]), self.arm(otherwise), (arms[0], otherwise))
-            case ["EVALUATE", *_]:
-                other = arms[-1] if arms and arms[-1].is_other else None
-                pairs = [pair for pair in zip(arms, tests(statement), strict=True) if pair[0] is not other]
+            case EvaluateStatement():
+                other = arms[-1] if arms[-1].is_other else None
+                pairs = [pair for pair in zip(arms, statement.tests, strict=True) if pair[0] is not other]
                 choices = [(partial(self.operands.test, test), self.arm(arm), arm) for arm, test in pairs]
                 machine.choose(choices, self.arm(other), other)
-            case ["SEARCH", *_]:
+            case SearchStatement():
                 self._search(statement)
-            case ["PERFORM", *_]:
+            case PerformStatement():
                 self._repeat(statement)
-            case ["GO", *_]:
+            case GoToStatement():
                 self._go_to(statement)
-            case ["NEXT", *_]:
-                machine.jump((frame, "sentence"))
-            case ["EXIT", "PARAGRAPH"]:
-                machine.jump((frame, "paragraph"))
-            case ["EXIT", "SECTION"]:
-                section = self.procedures.paragraphs[frame.here].section
-                self._wait_at(~self.procedures.section_ends[section])
-            case ["EXIT", "PERFORM", *cycle] if self._loops:
-                machine.jump((self._loops[-1], "cycle") if cycle else self._loops[-1])
-            case ["CONTINUE", *_] | ["EXIT"] | ["ENTRY", *_]:
-                pass
+            case ExitStatement(leaves=Paragraph(position=position)) if position != frame.here:
+                self._wait_at(~position)
+            case ExitStatement(leaves=left) if left:
+                machine.jump((frame, left))
             case _:
                 self.simple(statement)
 
@@ -109,21 +113,19 @@ class Control(ABC):
         self._frames[-1].pending.add(target)
         self.machine.jump((self._frames[-1], target))
 
-    def _go_to(self, statement: Statement) -> None:
-        targets = self.procedures.gone_to(statement, self._frames[-1].here)
+    def _go_to(self, statement: GoToStatement) -> None:
+        targets = statement.targets
         if not targets or None in targets:
             raise NotUnderstood
-        if "DEPENDING" not in statement.words:
+        if not statement.selector:
             self._wait_at(targets[0])
             return
-        reader = ExpressionReader(statement.head[statement.words.index("DEPENDING") + 1 :], self.names)
-        reader.cursor.accept("ON")
-        chosen = self.operands.number(reader.operand())
+        chosen = self.operands.number(statement.selector)
         for position, target in enumerate(targets, 1):
             self.machine.branch(ops.equal(chosen, const(position)), partial(self._wait_at, target))
 
-    def _perform(self, span: Span) -> None:
-        machine, frame, paragraphs = self.machine, _Frame(span[0]), self.procedures.paragraphs
+    def _perform(self, span: ParagraphRange) -> None:
+        machine, frame, paragraphs = self.machine, _Frame(span.first), self.procedure.paragraphs
         if len(self._frames) >= MAX_PERFORM_DEPTH:
             machine.lose()
             return
@@ -140,77 +142,63 @@ class Control(ABC):
                 if machine.state and here < len(paragraphs):
                     rounds[here] += 1 if paths.get(here) is machine.state.path else MAX_FIXED_ROUNDS // MAX_ROUNDS
                     paths[here] = machine.state.path
-                    self._paragraph(frame) if rounds[here] <= MAX_FIXED_ROUNDS else machine.lose()
+                    if rounds[here] <= MAX_FIXED_ROUNDS:
+                        self._paragraph(frame, paragraphs[here])
+                    else:
+                        machine.lose()
                 if ~here in frame.pending:
                     frame.pending.remove(~here)
                     machine.arrive((frame, ~here), start)
-                if here == span[1] or here >= len(paragraphs) - 1:
-                    machine.jump(frame if here == span[1] else self)
+                if here == span.last or here >= len(paragraphs) - 1:
+                    machine.jump(frame if here == span.last else self)
                 frame.here += 1
         self._frames.pop()
 
-    def _paragraph(self, frame: _Frame) -> None:
-        with self.machine.region((frame, "paragraph")):
-            for sentence in self.procedures.paragraphs[frame.here].sentences:
-                with self.machine.region((frame, "sentence")):
-                    self.block(sentence)
+    def _paragraph(self, frame: _Frame, paragraph: Paragraph) -> None:
+        with self.machine.region((frame, paragraph)):
+            for sentence in paragraph.sentences:
+                with self.machine.region((frame, sentence)):
+                    self.block(sentence.statements)
 
-    def _repeat(self, statement: Statement) -> None:
-        loop, leave = self.procedures.effects.loop(statement), object()
-        span = self.procedures.performed(loop.procedures, self._frames[-1].here) if loop.procedures else None
-        if loop.procedures and not span:
+    def _repeat(self, statement: PerformStatement) -> None:
+        frame, varied = self._frames[-1], statement.counters
+        if varied is None or not (statement.performed or statement.arms):
             raise NotUnderstood
 
         def body() -> None:
-            if span:
-                self._perform(span)
+            if statement.performed:
+                self._perform(statement.performed)
                 return
-            self._loops.append(leave)
-            with self.machine.region((leave, "cycle")):
+            with self.machine.region((frame, statement.arms[0])):
                 self.block(statement.arms[0].statements)
-            self._loops.pop()
 
-        options = Cursor(statement.head[1 + len(loop.procedures) :])
-        tests = [partial(self.operands.test, test) for test in self.procedures.effects.tests(statement)]
-        varied = self._varied(Cursor(options.tokens))
-        with self.machine.region(leave):
-            if not loop.repeats:
+        tests = [partial(self.operands.test, test) for test in statement.tests]
+        with self.machine.region((frame, statement)):
+            if not statement.repeats:
                 body()
-            elif statement.words[-1] == "TIMES":
-                count = self.operands.number(ExpressionReader(options.tokens, self.names).operand())
+            elif statement.times:
+                count = self.operands.number(statement.times)
                 self.machine.loop(partial(_is_before, count), body, statement, object())
-            elif loop.tests_after and len(tests) == 1:
+            elif statement.tests_after and len(tests) == 1:
                 self._test_after(statement, body, tests[0], varied)
-            elif loop.tests_after or (varied and len(varied) != len(tests)):
+            elif statement.tests_after or (varied and len(varied) != len(tests)):
                 raise NotUnderstood
             else:
                 self._test_before(statement, body, tests or [partial(not_, TRUE)], varied)
 
-    def _varied(self, options: Cursor) -> list[Varied]:
-        reader, varied = ExpressionReader(options.tokens, self.names), []
-        cursor = reader.cursor
-        cursor.until(("VARYING",))
-        while cursor.accept("VARYING", "AFTER"):
-            counter = reader.operand()
-            if not cursor.accept("FROM"):
-                raise NotUnderstood
-            first = reader.expression()
-            if not cursor.accept("BY"):
-                raise NotUnderstood
-            varied.append((counter, first, reader.expression()))
-            cursor.until(("AFTER",))
-        return varied
-
-    def _step(self, varied: list[Varied]) -> None:
+    def _step(self, varied: list[LoopCounter]) -> None:
         for counter, _, step in varied[:1]:
             value, form = self.operands.number(Operation("", "+", counter, step)), self.operands.form_of(counter)
             self.operands.write(counter, lambda _: form.holding(value, wraps=False) if form else value, form)  # noqa: B023
 
     def _test_before(
-        self, key: Statement, body: Callable[[], None], tests: Sequence[Callable[[], Term]], varied: list[Varied]
+        self, key: Statement, body: Callable[[], None], tests: Sequence[Callable[[], Term]], varied: list[LoopCounter]
     ) -> None:
         def turn() -> None:
-            self._test_before(key, body, tests[1:], varied[1:]) if tests[1:] else body()
+            if tests[1:]:
+                self._test_before(key, body, tests[1:], varied[1:])
+            else:
+                body()
             self._step(varied)
             for counter, first, _ in varied[1:]:
                 self.operands.move(first, counter)
@@ -220,7 +208,7 @@ class Control(ABC):
         self.machine.loop(lambda _: not_(tests[0]()), turn, key, object())
 
     def _test_after(
-        self, key: Statement, body: Callable[[], None], test: Callable[[], Term], varied: list[Varied]
+        self, key: Statement, body: Callable[[], None], test: Callable[[], Term], varied: list[LoopCounter]
     ) -> None:
         def turn() -> None:
             self._step(varied)
@@ -231,18 +219,16 @@ class Control(ABC):
         body()
         self.machine.loop(lambda _: not_(test()), turn, key, object())
 
-    def _search(self, statement: Statement) -> None:
+    def _search(self, statement: SearchStatement) -> None:
         """What SEARCH ALL finds depends on the order of the table, so only its arms are followed."""
-        machine, words, done = self.machine, statement.words, object()
-        is_binary = words[1] == "ALL"
-        table = self.names.scope.find(Cursor(statement.head[1 + is_binary :]).qualified_name())
-        index = table and self.procedures.indexes.get((table.file, table.line))
-        if not table or not table.occurs or not index or ("VARYING" in words and words[-1] != index):
+        machine, table, done = self.machine, statement.table, object()
+        if not table or not table.occurs or not table.indexes or statement.varying not in ("", table.indexes[0]):
             raise NotUnderstood
-        name, counter = (self.names, index), table.occurs.counter
+        index, counter = table.indexes[0], table.occurs.counter
+        name = self.scope, index
         last = self.operands.number(Reference("", (), counter)) if counter else const(table.occurs.maximum)
         at_end = next((arm for arm in statement.arms if arm.label == "AT END"), None)
-        whens = [(arm, read_condition(arm.whens[0], self.names)) for arm in statement.arms if arm.whens]
+        whens = [(arm, arm.whens[0].test) for arm in statement.arms if arm.whens]
 
         marks: list[Term] = []
 
@@ -257,7 +243,7 @@ class Control(ABC):
             machine.set(name, ops.arithmetic("+", position, ONE) if position.is_number else unknown("int"))
 
         with machine.region(done):
-            if table.occurs.maximum <= MAX_ENTRIES and not is_binary:
+            if table.occurs.maximum <= MAX_ENTRIES and not statement.is_binary:
                 inside = partial(self.operands.number, Reference(index, (index,), None))
                 machine.loop(lambda _: ops.compare("<=", inside(), last), turn, None, object())
             else:

@@ -1,15 +1,14 @@
 """ACCEPT and DISPLAY: the standard input, the arguments, the environment and the standard output."""
 
-from collections.abc import Hashable
 from functools import partial
 
 from modernize.formats.pictures import parse_picture
 from modernize.languages.cobol.rules.contents import Pieces, joined, stored
 from modernize.languages.cobol.rules.forms import form_of_picture, scaled
 from modernize.languages.cobol.rules.operands import Operands, number_spelled
-from modernize.languages.cobol.syntax.expressions import Expression, ExpressionReader, Literal
+from modernize.languages.cobol.syntax.expressions import Expression, Literal
 from modernize.languages.cobol.syntax.items import Storage
-from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.statements import AcceptStatement, DisplayStatement
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import member
@@ -17,7 +16,6 @@ from modernize.languages.symbolic.manifest_terms import template_lines
 from modernize.languages.symbolic.terms import ONE, Term, and_, const, ite, list_of, spread, unknown
 
 LINES_READ, ARGUMENTS_READ = "lines read", "arguments read"
-_NOT_OPERANDS = ("UPON", "WITH", "NO", "AT", "LINE", "COLUMN", "COL")
 
 
 def _content(parts: list[Term] | None) -> Term:
@@ -57,23 +55,21 @@ class Console:
         self._arguments = list_of(arguments)
         self._command_line = arguments[0] if len(arguments) == len(keys.argv or ()) == 1 else unknown("text")
 
-    def accept(self, operands: Operands, reader: ExpressionReader) -> Term:
+    def accept(self, operands: Operands, statement: AcceptStatement) -> Term:
         """Gives the test for an exception."""
-        target, words = reader.operand(), operands.names.words
-        source = [token.upper for token in reader.cursor.tokens[reader.cursor.index :]]
-        text = unknown("text")
-        if source in ([], ["FROM", "CONSOLE"], ["FROM", "SYSIN"], ["FROM", "STDIN"]):
-            is_shared = "KEYBOARD" in words or "CRT" in words or "SCREEN" in words
-            text = text if is_shared else self._next(operands, LINES_READ, self._lines)
-        elif source == ["FROM", "ARGUMENT-VALUE"] and not ("ARGUMENT-NUMBER" in words and "UPON" in words):
+        source, words, text = statement.source, operands.scope.words, unknown("text")
+        if source in ("", "CONSOLE", "SYSIN", "STDIN") and not statement.options:
+            if not words & {"KEYBOARD", "CRT", "SCREEN"}:
+                text = self._next(operands, LINES_READ, self._lines)
+        elif source == "ARGUMENT-VALUE" and not ("ARGUMENT-NUMBER" in words and "UPON" in words):
             text = self._next(operands, ARGUMENTS_READ, self._arguments)
-        elif source == ["FROM", "COMMAND-LINE"]:
+        elif source == "COMMAND-LINE":
             text = self._command_line
-        elif source[:2] == ["FROM", "ENVIRONMENT"] and len(source) == 3 and "UPON" not in words:
-            text = self._settings.get(reader.cursor.peek(2).text.strip("'\""), text)
-        elif source[:2] != ["FROM", "DATE"] and source[1:2] not in (["TIME"], ["DAY"], ["DAY-OF-WEEK"]):
+        elif source == "ENVIRONMENT" and "UPON" not in words:
+            text = self._settings.get(statement.setting or "", text)
+        elif source not in ("DATE", "TIME", "DAY", "DAY-OF-WEEK"):
             operands.machine.set(LINES_READ, unknown("int"))
-        self._store(operands, target, text)
+        self._store(operands, statement.target, text)
         return unknown("bool")
 
     @staticmethod
@@ -87,7 +83,7 @@ class Console:
     @staticmethod
     def _store(operands: Operands, target: Expression, text: Term) -> None:
         form, item = operands.form_of(target), getattr(target, "item", None)
-        if form and not operands.names.scope.decimal_comma:
+        if form and not operands.scope.decimal_comma:
             value = form.holding(spread(_typed_number, text), wraps=False)
             operands.write(target, lambda _: value, form)
         elif item and text.kind == "text" and item.storage in (Storage.TEXT, Storage.GROUP) and not item.justified:
@@ -103,10 +99,9 @@ def _typed_number(text: Term) -> Term:
     return number_spelled(text)
 
 
-def display(operands: Operands, statement: Statement, reader: ExpressionReader, key: Hashable) -> None:
+def display(operands: Operands, statement: DisplayStatement) -> None:
     texts = []
-    while reader.cursor and reader.cursor.peek().upper not in _NOT_OPERANDS:
-        operand = reader.operand()
+    for operand in statement.operands:
         if isinstance(operand, Literal) and isinstance(operand.value, str):
             texts.append(const(operand.value))
         elif not operands.is_numeric(operand) or (
@@ -115,9 +110,8 @@ def display(operands: Operands, statement: Statement, reader: ExpressionReader, 
             texts += _shown(operands.text(operand).content)
         else:
             texts.append(unknown("text"))
-    rest = {token.upper for token in reader.cursor.tokens[reader.cursor.index :]}
-    if rest <= {"UPON", "CONSOLE", "SYSOUT", "STDOUT", "WITH", "NO", "ADVANCING"} and "CRT" not in operands.names.words:
-        operands.machine.print(key, ops.concat(*texts))
+    if statement.is_to_stdout:
+        operands.machine.print(statement, ops.concat(*texts))
 
 
 def _shown(content: Term) -> list[Term]:

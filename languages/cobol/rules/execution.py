@@ -1,6 +1,7 @@
 """Runs an operation's COBOL programs on symbols."""
 
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,11 +13,13 @@ from modernize.languages.cobol.rules.control import Control
 from modernize.languages.cobol.rules.devices import Console, display
 from modernize.languages.cobol.rules.filing import Filing, Stored, Variable, files_made
 from modernize.languages.cobol.rules.memory import Memory
-from modernize.languages.cobol.rules.procedures import Procedures
-from modernize.languages.cobol.syntax.expressions import ExpressionReader, Literal, NotUnderstood, Reference
+from modernize.languages.cobol.syntax import statements as typed
+from modernize.languages.cobol.syntax.expressions import Literal, NotUnderstood, Reference
 from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.statements import ARITHMETIC, Statement, walk
+from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.uses import ARITHMETIC
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given, Run, fuel_for
 from modernize.languages.symbolic.machine import END
@@ -37,55 +40,54 @@ class Build:
 
 
 class _Program(Control):
-    def __init__(self, world: "World", procedures: Procedures) -> None:
-        super().__init__(world.memory, procedures)
+    def __init__(self, world: "World", procedure: Procedure) -> None:
+        super().__init__(world.memory, procedure)
         self._world = world
-        self.return_code = (self.names, "RETURN-CODE")
+        self.return_code = (self.scope, "RETURN-CODE")
 
     def simple(self, statement: Statement) -> None:
-        operands, world, words = self.operands, self._world, statement.words
-        reader = ExpressionReader(statement.head[1:], self.names)
-        match statement.verb:
-            case "MOVE":
-                updates.move(operands, reader)
-            case "INITIALIZE" | "INITIALISE":
-                updates.initialize(operands, reader)
-            case "SET":
-                updates.set_(operands, reader, words)
-            case "ACCEPT":
-                self._phrases(statement, world.console.accept(operands, reader))
-            case "DISPLAY":
-                display(operands, statement, reader, statement)
+        operands, world = self.operands, self._world
+        match statement:
+            case typed.MoveStatement():
+                updates.move(operands, statement)
+            case typed.InitializeStatement():
+                updates.initialize(operands, statement)
+            case typed.SetStatement():
+                updates.set_(operands, statement)
+            case typed.AcceptStatement():
+                self._phrases(statement, world.console.accept(operands, statement))
+            case typed.DisplayStatement():
+                display(operands, statement)
                 self._phrases(statement, unknown("bool"))
-            case "OPEN" | "CLOSE":
-                world.filing.open_or_close(self.names, statement)
-            case "READ" | "WRITE" | "REWRITE" if not any("PAGE" in arm.label for arm in statement.arms):
+            case typed.FileStatement(verb="OPEN" | "CLOSE"):
+                world.filing.open_or_close(statement)
+            case typed.RecordStatement(verb="READ" | "WRITE" | "REWRITE"):
+                if any("PAGE" in arm.label for arm in statement.arms):
+                    raise NotUnderstood
                 self._phrases(statement, *world.filing.access(operands, statement))
-            case "CALL":
-                self._call(statement, reader)
-            case "GOBACK" | "EXIT" | "STOP":
-                self._leave(statement, reader)
-            case verb if verb in _ONLY_CHANGE_OPERANDS:
-                self._phrases(statement, self._update(statement, reader))
-            case _:
+            case typed.CallStatement(has_options=False):
+                self._call(statement)
+            case typed.LeaveStatement(has_options=False):
+                self._leave(statement)
+            case _ if statement.verb in _ONLY_CHANGE_OPERANDS:
+                self._phrases(statement, self._update(statement))
+            case _ if type(statement) is not Statement or statement.verb not in ("CONTINUE", "EXIT", "ENTRY"):
                 raise NotUnderstood
 
-    def _update(self, statement: Statement, reader: ExpressionReader) -> Term:
-        try:
-            if statement.verb in ARITHMETIC:
+    def _update(self, statement: Statement) -> Term:
+        with suppress(NotUnderstood):
+            if isinstance(statement, typed.ArithmeticStatement):
                 return updates.calculate(self.operands, statement, is_exact=self._world.is_exact)
-            if statement.verb == "STRING":
-                return updates.string(self.operands, reader)
-        except NotUnderstood:
-            pass
-        updates.forget_named(self.operands, statement, self.procedures.effects.mentioned)
+            if isinstance(statement, typed.StringStatement):
+                return updates.string(self.operands, statement)
+        updates.forget_written(self.operands, statement)
         return unknown("bool")
 
     def _phrases(self, statement: Statement, fails: Term, *outcomes: Callable[[], None]) -> None:
         """`outcomes` are what a failure and a success do before their phrase."""
         if not statement.arms and not outcomes:
             return
-        arms = [next((a for a in statement.arms if a.label.startswith("NOT") == is_not), None) for is_not in (0, 1)]
+        arms = [next((a for a in statement.arms if a.is_success == wanted), None) for wanted in (False, True)]
 
         def take(which: int) -> None:
             for outcome in outcomes[which : which + 1]:
@@ -94,62 +96,60 @@ class _Program(Control):
 
         self.machine.branch(fails, partial(take, 0), partial(take, 1), arms)
 
-    def _leave(self, statement: Statement, reader: ExpressionReader) -> None:
-        is_stop, is_main = statement.verb == "STOP", self._world.is_main(self)
-        if statement.verb != "GOBACK" and not reader.cursor.accept("RUN", "PROGRAM"):
-            raise NotUnderstood
-        if statement.verb == "EXIT" and is_main:
+    def _leave(self, statement: typed.LeaveStatement) -> None:
+        is_stop = statement.verb == "STOP"
+        if statement.verb == "EXIT" and self._world.is_main(self):
             # The host calls the main program, for which this may then be more than CONTINUE.
             raise NotUnderstood
-        if reader.cursor.accept("RETURNING", "GIVING"):
-            self.machine.set(self.return_code, self.operands.number(reader.operand()))
-        if reader.cursor or (is_stop and self._world.given.binding.kind == "call"):
+        if is_stop and self._world.given.binding.kind == "call":
             raise NotUnderstood
+        if statement.code:
+            self.machine.set(self.return_code, self.operands.number(statement.code))
         if is_stop:
             self.machine.set(self._world.entry.return_code, self.machine.get(self.return_code))
         self.machine.jump(END if is_stop else self)
 
-    def _call(self, statement: Statement, reader: ExpressionReader) -> None:
-        cursor, world, memory = reader.cursor, self._world, self.operands.memory
-        target = self.operands.text(reader.operand()).content
-        if not target.is_constant or (cursor and not cursor.accept("USING")) or "RETURNING" in statement.words:
+    def _call(self, statement: typed.CallStatement) -> None:
+        world, memory = self._world, self.operands.memory
+        target = self.operands.text(statement.callee).content
+        if not target.is_constant:
             raise NotUnderstood
         name = memory.dialect.program_name(target.detail)
         if name in world.given.operation.keys.stubs:
-            updates.forget_named(self.operands, statement, self.procedures.effects.mentioned)
+            updates.forget_written(self.operands, statement)
             self.machine.set(self.return_code, unknown("int"))
             self.machine.branch(unknown("bool") if name == ABEND else FALSE, self.machine.lose)
         elif (callee := world.programs.get(name)) and callee not in world.running:
-            self._pass_arguments(reader, callee)
+            self._pass_arguments(statement.using, callee)
             world.call(callee)
             self.machine.set(self.return_code, self.machine.get(callee.return_code))
         else:
             raise NotUnderstood
         self._phrases(statement, FALSE)
 
-    def _pass_arguments(self, reader: ExpressionReader, callee: "_Program") -> None:
-        cursor, memory, mode = reader.cursor, self.operands.memory, "REFERENCE"
-        for parameter in callee.names.program.using:
-            cursor.accept("BY")
-            mode = cursor.accept("REFERENCE", "CONTENT", "VALUE") or mode
-            argument = reader.operand()
+    def _pass_arguments(self, arguments: list[typed.Argument], callee: "_Program") -> None:
+        memory, parameters = self.operands.memory, callee.procedure.program.using
+        if len(arguments) < len(parameters):
+            raise NotUnderstood
+        for parameter, passed in zip(parameters, arguments, strict=False):
+            argument, mode = passed.operand, passed.mode
             places = self.operands.places(argument) if isinstance(argument, Reference) and argument.item else None
-            if parameter.by_value or mode == "VALUE":
+            if parameter.by_value or mode == "value":
                 raise NotUnderstood
-            if mode == "REFERENCE" and places and len(places) == 1 and places[0][0] is TRUE:
+            if mode == "reference" and places and len(places) == 1 and places[0][0] is TRUE:
                 memory.aliases[parameter.item] = places[0][1].record, places[0][1].start
                 continue
             text = self.operands.text(argument)
             is_text = isinstance(argument, Literal) and isinstance(argument.value, str)
-            if not (is_text or (mode == "CONTENT" and places)) or text.width != parameter.item.length:
+            if not (is_text or (mode == "content" and places)) or text.width != parameter.item.length:
                 raise NotUnderstood
             memory.aliases.pop(parameter.item, None)
             memory.write(memory.place(parameter.item), text.content)
 
 
 class World:
-    def __init__(self, given: Given, build: Build, procedures: Mapping[str, Procedures], entry: str) -> None:
-        size = sum(1 for each in procedures.values() for part in each.paragraphs for _ in walk(part.statements))
+    def __init__(self, given: Given, build: Build, procedures: Mapping[str, Procedure], entry: str) -> None:
+        size = sum(1 for each in procedures.values() for _ in each.statements())
         self.given = given
         self.memory = Memory(build.dialect, fuel_for(size), self._initial)
         self.console = Console(given)
@@ -160,10 +160,8 @@ class World:
         self.is_exact = not any("osvs" in flag or flag.endswith("-strict") for flag in build.flags)
         self._is_plain = not build.dialect.odo_slide and not any("defaultbyte" in flag for flag in build.flags)
         for each in procedures.values():
-            self.memory.add_program(each.names)
-            self.filing.made.update(
-                files_made(each.names, (s for part in each.paragraphs for s in walk(part.statements)))
-            )
+            self.memory.add_program(each.program)
+            self.filing.made.update(files_made(each.statements()))
 
     def _initial(self, name: Hashable) -> Term:
         if isinstance(name, Variable):
@@ -174,11 +172,11 @@ class World:
         return program is self.entry and self.given.binding.kind == "program"
 
     def call(self, program: _Program) -> None:
-        names = program.names
-        if _SHARED_STORAGE & names.words or not self._is_plain or ("EXTERNAL" in names.words and self.running):
+        words = program.scope.words
+        if _SHARED_STORAGE & words or not self._is_plain or ("EXTERNAL" in words and self.running):
             self.memory.machine.lose()
-        for record in names.program.records.values() if self.running else ():
-            if record.section == "local-storage" or ("INITIAL" in names.words and record.section == "working-storage"):
+        for record in program.procedure.program.records.values() if self.running else ():
+            if record.section == "local-storage" or ("INITIAL" in words and record.section == "working-storage"):
                 self.memory.start_afresh(record)
         self.running.append(program)
         program.run()
@@ -186,7 +184,7 @@ class World:
 
     def run(self) -> Run:
         memory, machine, binding = self.memory, self.memory.machine, self.given.binding
-        items = [parameter.item for parameter in self.entry.names.program.using] if binding.kind == "call" else []
+        items = [parameter.item for parameter in self.entry.procedure.program.using] if binding.kind == "call" else []
         arguments = argument_terms(binding.keys.args, self.given.inputs)
         for position, item in enumerate(items):
             value = arguments[position] if position < len(arguments) else None

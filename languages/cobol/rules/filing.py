@@ -7,12 +7,10 @@ from functools import partial
 from modernize.formats.operations import DeclaredFile
 from modernize.languages.cobol.rules.memory import Memory, Place
 from modernize.languages.cobol.rules.operands import Operands
-from modernize.languages.cobol.syntax.expressions import ExpressionReader, NotUnderstood, Reference
+from modernize.languages.cobol.syntax.expressions import NotUnderstood, Reference
 from modernize.languages.cobol.syntax.files import File, Key
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import Statement
-from modernize.languages.cobol.syntax.tokens import Cursor
+from modernize.languages.cobol.syntax.statements import FileStatement, RecordStatement, Statement
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import count_of, member, observed, sized
@@ -36,7 +34,7 @@ from modernize.languages.symbolic.terms import (
 )
 
 RECORDS_FOLLOWED = 3
-_MODES = ("INPUT", "OUTPUT", "I-O", "EXTEND")
+"""Enough for a first, a middle and a last record. Each further one multiplies the terms of every READ."""
 
 
 @dataclass(frozen=True)
@@ -56,38 +54,12 @@ class Variable:
     """A number is that of a record."""
 
 
-def file_named(statement: Statement, names: Names) -> File | None:
-    word = statement.words[1:2]
-    return next((f for f in names.program.files if [f.name] == word or word in ([r.name] for r in f.records)), None)
-
-
-def _key_named(file: File, name: str) -> Key:
-    for key in filter(None, (file.key, *file.alternate_keys)):
-        if [field.name for field in key.fields] == [name]:
-            return key
-    raise NotUnderstood
-
-
-def files_made(names: Names, statements: Iterable[Statement]) -> Iterator[str]:
-    for statement in (each for each in statements if each.verb == "OPEN"):
-        mode = ""
-        for word in statement.words[1:]:
-            mode = word if word in _MODES else mode
-            if mode in ("OUTPUT", "EXTEND") or (mode == "I-O" and "OPTIONAL" in names.words):
-                yield word
-
-
-def status_items(names: Names) -> dict[str, Item]:
-    cursor, found = Cursor(names.declarations), {}
-    while cursor.until(("SELECT",)) is not None and cursor.accept("SELECT"):
-        select = cursor.until((".", "SELECT"))
-        select.skip("OPTIONAL")
-        name = select.take().upper
-        select.until(("STATUS",))
-        select.skip("STATUS", "IS")
-        if item := names.scope.find(select.qualified_name()):
-            found[name] = item
-    return found
+def files_made(statements: Iterable[Statement]) -> Iterator[str]:
+    for statement in statements:
+        if isinstance(statement, FileStatement) and statement.verb == "OPEN":
+            for file, mode in statement.files:
+                if mode in ("OUTPUT", "EXTEND") or (mode == "I-O" and "OPTIONAL" in statement.scope.words):
+                    yield file.name
 
 
 class Filing:
@@ -96,7 +68,6 @@ class Filing:
         self._machine = memory.machine
         self._given = given
         self._stored = stored
-        self._statuses: dict[Names, dict[str, Item]] = {}
         self._inputs: dict[Stored, Term] = {}
         self._changed: dict[Stored, None] = {}
         self.made: set[str] = set()
@@ -139,50 +110,44 @@ class Filing:
     def _is_open(self, file: File, *modes: str) -> Term:
         return or_(*[ops.equal(self._get(file, "mode"), const(mode)) for mode in modes])
 
-    def _report(self, names: Names, file: File, status: str, *, is_handled: bool = False) -> None:
-        if names not in self._statuses:
-            self._statuses[names] = status_items(names)
-        if item := self._statuses[names].get(file.name):
-            self._memory.write(self._memory.place(item, width=2), const(status))
-        if status != "00" and not is_handled and (not item or "DECLARATIVES" in names.words):
+    def _report(self, statement: Statement, file: File, status: str, *, is_handled: bool = False) -> None:
+        if file.status:
+            self._memory.write(self._memory.place(file.status, width=2), const(status))
+        if status != "00" and not is_handled and (not file.status or "DECLARATIVES" in statement.scope.words):
             self._machine.lose()
 
-    def open_or_close(self, names: Names, statement: Statement) -> None:
-        files, mode = {file.name: file for file in names.program.files}, ""
-        for word in statement.words[1:]:
-            if word in _MODES:
-                mode = word
-            elif word not in files or files[word] not in self._stored:
+    def open_or_close(self, statement: FileStatement) -> None:
+        if statement.options:
+            raise NotUnderstood
+        for file, mode in statement.files:
+            if not (stored := self._stored.get(file)):
                 raise NotUnderstood
-            else:
-                file, stored = files[word], self._stored[files[word]]
-                self._require(self._is_open(file, "") if mode else not_(self._is_open(file, "")))
-                if mode == "OUTPUT":
-                    self._set(stored, "exists", TRUE)
-                    self._set(stored, "count", ZERO)
-                self._require(self._get(stored, "exists"))
-                self._changed |= {stored: None} if mode not in ("", "INPUT") else {}
-                self._set(file, "mode", const(mode))
-                self._set(file, "position", ZERO)
-                self._report(names, file, "00")
+            self._require(self._is_open(file, "") if mode else not_(self._is_open(file, "")))
+            if mode == "OUTPUT":
+                self._set(stored, "exists", TRUE)
+                self._set(stored, "count", ZERO)
+            self._require(self._get(stored, "exists"))
+            if mode not in ("", "INPUT"):
+                self._changed[stored] = None
+            self._set(file, "mode", const(mode))
+            self._set(file, "position", ZERO)
+            self._report(statement, file, "00")
 
-    def access(self, operands: Operands, statement: Statement) -> tuple[Term, Callable[[], None], Callable[[], None]]:
+    def access(
+        self, operands: Operands, statement: RecordStatement
+    ) -> tuple[Term, Callable[[], None], Callable[[], None]]:
         """READ, WRITE or REWRITE. Gives the test for failure, what a failure does, and what a success does."""
-        names, words = operands.names, statement.words
-        if not (file := file_named(statement, names)) or file not in self._stored:
+        file, key, other, words = statement.file, statement.key, statement.buffer, statement.options
+        if not file or file not in self._stored or words & {"FILE", "PREVIOUS"}:
             raise NotUnderstood
-        key = _key_named(file, words[-1]) if "KEY" in words[:-1] else file.key
-        if file.alternate_keys and statement.verb != "READ":
+        if (file.key and (not key or len(key.fields) > 1)) or (file.alternate_keys and statement.verb != "READ"):
             raise NotUnderstood
-        reader = ExpressionReader(statement.head[2:], names)
-        reader.cursor.until(("INTO", "FROM"))
-        other = reader.operand() if reader.cursor.accept("INTO", "FROM") else None
-        record = names.scope.find((words[1],)) or file.records[0]
+        record = statement.record or file.records[0]
         whole = Reference(record.name, (record.name,), record)
         area, stored = self._memory.place(record, width=file.max_length), self._stored[file]
         if statement.verb == "READ":
             self._require(self._is_open(file, "INPUT", "I-O"))
-            is_keyed = stored.is_keyed and "NEXT" not in words and not self._is_sequential(names, file)
+            is_keyed = stored.is_keyed and "NEXT" not in words and file.access != "SEQUENTIAL"
             if key is not file.key:
                 # Which of several records with one alternate key comes first is not followed.
                 self._require(and_(const(is_keyed), ops.compare("<=", self._get(stored, "count"), ONE)))
@@ -196,7 +161,7 @@ class Filing:
 
         else:
             is_new = statement.verb == "WRITE"
-            if (stored.is_keyed and self._is_sequential(names, file)) or not (is_new or stored.is_keyed):
+            if (stored.is_keyed and file.access == "SEQUENTIAL") or not (is_new or stored.is_keyed):
                 raise NotUnderstood
             modes = ("OUTPUT", "I-O" if stored.is_keyed else "EXTEND") if is_new else ("I-O",)
             self._require(self._is_open(file, *modes))
@@ -204,26 +169,20 @@ class Filing:
                 operands.move(other, whole)
             missing = self._find(file, area, key)[0] if stored.is_keyed else TRUE
             fails, status = (not_(missing), "22") if is_new else (missing, "23")
-            is_plain = not {"BEFORE", "AFTER"} & {*words} and record.length == area.width
+            is_plain = not {"BEFORE", "AFTER"} & words and record.length == area.width
             succeed = partial(self._put, file, area, is_new=is_new, is_plain=is_plain)
 
         def fail() -> None:
             if status == "10":
                 self._memory.write(area, unknown("text"))
             wanted = "AT END" if status == "10" else "INVALID KEY"
-            self._report(names, file, status, is_handled=any(arm.label == wanted for arm in statement.arms))
+            self._report(statement, file, status, is_handled=any(arm.label == wanted for arm in statement.arms))
 
         def complete() -> None:
             succeed()
-            self._report(names, file, "00")
+            self._report(statement, file, "00")
 
         return fails, fail, complete
-
-    @staticmethod
-    def _is_sequential(names: Names, file: File) -> bool:
-        cursor = Cursor(names.declarations)
-        cursor.until((file.name,))
-        return not {"RANDOM", "DYNAMIC"} & {token.upper for token in cursor.until((".", "SELECT")).tokens}
 
     def _next(self, file: File) -> tuple[Term, Term]:
         stored, position = self._stored[file], self._get(file, "position")

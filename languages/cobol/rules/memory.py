@@ -11,8 +11,8 @@ from modernize.languages.cobol.members import members
 from modernize.languages.cobol.rules.contents import Contents, Pieces, constant, filled, joined, stored
 from modernize.languages.cobol.rules.forms import Form
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.tokens import Constant, Cursor
+from modernize.languages.cobol.syntax.programs import Program
+from modernize.languages.cobol.syntax.tokens import Constant
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.inputs import member
 from modernize.languages.symbolic.machine import Machine
@@ -90,17 +90,12 @@ class Memory:
         """Records that lie in another's storage, from some offset."""
         self._cells: dict[Item, tuple[list[int], list[Cell]]] = {}
         self._forms: dict[Item, Form | None] = {}
-        self._repeated_values: set[tuple[str, int]] = set()
 
-    def add_program(self, names: Names) -> None:
-        cursor = Cursor(names.declarations)
-        while cursor:
-            entry = cursor.sentence().tokens
-            self._repeated_values.update((entry[0].file, entry[0].line) for token in entry if token.upper == "ALL")
-        for item in names.scope.visible_items():
-            if not item.parent and item.redefines and (other := names.scope.find((item.redefines,))):
+    def add_program(self, program: Program) -> None:
+        for item in program.scope.visible_items():
+            if not item.parent and item.redefines and (other := program.scope.find((item.redefines,))):
                 self.aliases[item] = other.record, 0
-        for file in names.program.files:
+        for file in program.files:
             self.aliases |= dict.fromkeys(file.records[1:], (file.records[0], 0)) if file.records else {}
 
     def form(self, item: Item) -> Form | None:
@@ -155,7 +150,7 @@ class Memory:
     def _declared(self, item: Item, value: Constant) -> Term:
         if isinstance(value, Decimal):
             return filled("0", item.length) if value == 0 and item.storage is not Storage.FLOAT else unknown("text")
-        if value in FIGURATIVE or (item.file, item.line) in self._repeated_values:
+        if value in FIGURATIVE or item.value_repeats:
             return filled(as_bytes(value), item.length)
         return unknown("text") if item.justified else constant(as_bytes(value)[: item.length])
 
@@ -198,7 +193,7 @@ class Memory:
 
     def forget(self, item: Item) -> None:
         """With all the entries of the tables that it is in."""
-        outermost = next((each for each in reversed([item, *item.ancestors()]) if each.occurs), item)
+        outermost = next(iter(item.tables), item)
         self.write(self.place(outermost, width=entries(outermost).stop), unknown("text"))
 
     def start_afresh(self, record: Item) -> None:

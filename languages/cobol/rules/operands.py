@@ -11,7 +11,7 @@ from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory, Place, a
 from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
 from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Operation, Reference
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.languages.cobol.syntax.names import Names
+from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import (
     TRUE,
@@ -47,9 +47,9 @@ class Text:
 class Operands:
     """For one program."""
 
-    def __init__(self, memory: Memory, names: Names) -> None:
+    def __init__(self, memory: Memory, scope: Scope) -> None:
         self.memory = memory
-        self.names = names
+        self.scope = scope
         self.machine = memory.machine
         self._contents = memory.contents
 
@@ -76,7 +76,7 @@ class Operands:
         """Where it may lie, each with the test for that. None where that is not known."""
         item = reference.item
         assert item
-        tables = [each for each in reversed([item, *item.ancestors()]) if each.occurs]
+        tables = item.tables
         is_varying = any(each.occurs and each.occurs.depending_on for each in item.walk() if each is not item)
         if len(tables) != len(reference.subscripts) or item.record.fault or is_varying:
             return None
@@ -107,10 +107,10 @@ class Operands:
 
     def write(self, target: Expression, value: Callable[[int], Term], form: Form | None = None) -> None:
         """`value` is given the target's width."""
-        if not isinstance(target, Reference) or not (target.item or target.names[0] in self.names.integers):
+        if not isinstance(target, Reference) or not (target.item or target.names[0] in self.scope.integers):
             self.machine.lose()
         elif not target.item:
-            self.machine.set((self.names, target.names[0]), value(0))
+            self.machine.set((self.scope, target.names[0]), value(0))
         elif (places := self.places(target)) is None:
             self.memory.forget(target.item)
         else:
@@ -128,8 +128,8 @@ class Operands:
         match operand:
             case Literal(value=Decimal() as value):
                 return number(value)
-            case Reference(item=None, names=[name]) if name in self.names.integers:
-                held = self.machine.get((self.names, name))
+            case Reference(item=None, names=[name]) if name in self.scope.integers:
+                held = self.machine.get((self.scope, name))
                 return held if held.is_number else unknown("number")
             case Reference() if (form := self.form_of(operand)) and form.storage is not Storage.EDITED:
                 return self._contents.number_of(self.read(operand, form), form)
@@ -143,7 +143,7 @@ class Operands:
         name, arguments = call.name, call.arguments
         if name in ("LENGTH", "BYTE-LENGTH") and len(arguments) == 1 and not isinstance(arguments[0], Function):
             return const(width) if (width := self.text(arguments[0]).width) else unknown("number")
-        if name in ("NUMVAL", "NUMVAL-C") and arguments and not self.names.scope.decimal_comma:
+        if name in ("NUMVAL", "NUMVAL-C") and arguments and not self.scope.decimal_comma:
             inner = arguments[0]
             inner = inner.arguments[0] if isinstance(inner, Function) and inner.name == "TRIM" else inner
             return spread(number_spelled, self.text(inner).content)
@@ -265,7 +265,7 @@ class Operands:
         if sign in ("==", "<>"):
             same = self._contents.equal(first.content, second.content)
             return same if sign == "==" else not_(same)
-        if "COLLATING" in self.names.words:
+        if "COLLATING" in self.scope.words:
             return unknown("bool")
         is_plain = and_(is_printable(first.content), is_printable(second.content))
         return ite(is_plain, ops.compare(sign, first.content, second.content), unknown("bool"))

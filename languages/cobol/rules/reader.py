@@ -1,17 +1,19 @@
 """Reads a COBOL side from what its compiler's preprocessor printed."""
 
+import posixpath
+from functools import cache
+
 from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.record_layout import RecordLayout
 from modernize.languages.cobol.rules.execution import Build, World
 from modernize.languages.cobol.rules.filing import Stored
-from modernize.languages.cobol.rules.procedures import Procedures
 from modernize.languages.cobol.rules.structure import Structure
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.syntax.files import File
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import ParseError
+from modernize.languages.cobol.syntax.flow import Procedure
+from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.rules import NoEntry, RuleReader, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 
@@ -22,6 +24,7 @@ class CobolReader(RuleReader):
     def __init__(self, parsed: ParsedCobol) -> None:
         super().__init__()
         self._parsed = parsed
+        self._procedure = cache(Procedure)
 
     def analyze(self, given: Given) -> Analysis:
         if not (unit := self._parsed.units.get(given.operation.name)):
@@ -31,18 +34,17 @@ class CobolReader(RuleReader):
         outermost = [program for program in sources[0].programs if not program.nested and not program.is_function]
         called = (each for each in outermost if wanted in (each.name.upper(), *(e.name.upper() for e in each.entries)))
         entry = next(called, outermost[0])
-        procedures, notes = dict[str, Procedures](), []
+        procedures, notes = dict[str, Procedure](), []
         for source in sources:
             for program in source.programs:
                 try:
-                    procedures.setdefault(program.name, Procedures(Names(program, source.preprocessed)))
+                    procedures.setdefault(program.name, self._procedure(program))
                 except ParseError as problem:
                     if program is entry:
                         raise BuildError(f"{problem}, so no rules can be read from {program.name}.") from None
                     notes.append(f"{program.name} was left out: {problem}.")
         structures = {
-            name: Structure(each, self._parsed.sources.own_path, is_entry=name == entry.name)
-            for name, each in procedures.items()
+            name: Structure(each, self._path, is_entry=name == entry.name) for name, each in procedures.items()
         }
         for structure in structures.values():
             structure.link(structures)
@@ -54,6 +56,10 @@ class CobolReader(RuleReader):
             notes.append("it starts at an ENTRY, so its rules have no predicates.")
         limits = [limit for structure in structures.values() for limit in structure.limits()]
         return Analysis(structures[entry.name].entry, run, limits, notes)
+
+    def _path(self, file: str) -> str:
+        # A copybook that comes with the compiler lies outside the root, where a graph cannot point.
+        return posixpath.basename(file) if posixpath.isabs(file) else self._parsed.sources.own_path(file)
 
 
 def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, Stored]:

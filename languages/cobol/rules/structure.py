@@ -4,14 +4,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from modernize.languages.cobol.rules.filing import file_named
-from modernize.languages.cobol.rules.procedures import Procedures
-from modernize.languages.cobol.rules.updates import results_of
 from modernize.languages.cobol.syntax.arithmetic import stores_of
-from modernize.languages.cobol.syntax.expressions import NotUnderstood, Operation, constant
+from modernize.languages.cobol.syntax.expressions import Operation, Reference, constant
+from modernize.languages.cobol.syntax.flow import Procedure, performed_by
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.statements import ARITHMETIC, Arm, Statement
-from modernize.languages.cobol.syntax.tokens import Kind, Token, literal_value
+from modernize.languages.cobol.syntax.statements import (
+    ArithmeticStatement,
+    Arm,
+    CallStatement,
+    EvaluateStatement,
+    GoToStatement,
+    IfStatement,
+    MoveStatement,
+    PerformStatement,
+    RecordStatement,
+    SearchStatement,
+    Statement,
+)
+from modernize.languages.cobol.syntax.tokens import Token, spelled
+from modernize.languages.cobol.syntax.uses import ARITHMETIC, Use
 from modernize.languages.symbolic.analysis import Form, Guard, Limit, Lines, Link, Routine, excerpt, unique
 
 _ACCESS = {"READ": "read", "START": "read", "WRITE": "write", "REWRITE": "update", "DELETE": "delete"}
@@ -26,50 +37,35 @@ _FAILURES = {
 _SKIPS = ("CONTINUE", "NEXT", "EXIT", "GO")
 _STORES = ("MOVE", "SET", "INITIALIZE", "ACCEPT", "STRING", "UNSTRING", *ARITHMETIC)
 _JOINERS = ("TO", "GIVING", "INTO", "FROM", "BY", "THRU", "USING", "PERFORM", "RUN", "UNTIL", "VARYING", "TRUE")
-_BEFORE_TARGETS = ("TO", "GIVING", "INTO", "FROM", "BY")
+_MOST_TOKENS = 80
+"""Of a statement that is put in words. An excerpt has room for fewer."""
 
 
 class Structure:
-    """Of one program. `path_of` gives the path from the root of a file that the preprocessor names."""
+    """The routines of one program. `path_of` gives the path from the root of a file that the preprocessor names."""
 
-    def __init__(self, procedures: Procedures, path_of: Callable[[str], str], *, is_entry: bool) -> None:
-        self._procedures = procedures
-        self._names = procedures.names
+    def __init__(self, procedure: Procedure, path_of: Callable[[str], str], *, is_entry: bool) -> None:
+        self._procedure = procedure
         self._path_of = path_of
         self.routines = []
-        program = self._names.program.name
-        for paragraph in procedures.paragraphs:
+        program = procedure.program.name
+        for paragraph in procedure.paragraphs:
             statements = paragraph.statements
             first = paragraph.header
             name = ".".join(filter(None, [program if not (is_entry and paragraph.name) else "", paragraph.name]))
             self.routines.append(Routine(name, self._lines(first, statements[-1].last if statements else first)))
-        has_statements = (index for index, each in enumerate(procedures.paragraphs) if each.name or each.sentences)
-        self._start = next((index for index in has_statements if index >= procedures.start), 0)
-        self.entry = self.routines[self._start]
-        self._spans: set[tuple[int, int]] = set()
-        self._jumps = {self._start}
+        self.entry = self.routines[procedure.opening]
 
     def link(self, programs: "Mapping[str, Structure]") -> None:
-        paragraphs = self._procedures.paragraphs
-        for index, paragraph in enumerate(paragraphs):
-            self._read(index, paragraph.statements, "", "sequence", programs)
-            if paragraph.use:
-                self.entry.calls.append((self.routines[index], "error"))
-                self._spans.add((index, self._procedures.section_ends[paragraph.section]))
-        ends, furthest, is_flowing = {last for _, last in self._spans}, dict(sorted(self._spans)), False
-        reach = -1
-        for index, paragraph in enumerate(paragraphs[:-1]):
-            reach = max(reach, furthest.get(index, -1))
-            is_flowing = index == self._start or ((is_flowing or index in self._jumps) and index not in ends)
-            is_flowing = is_flowing and not any(map(_ends_the_flow, paragraph.statements))
-            if is_flowing or index < reach:
-                self.routines[index].calls.append((self.routines[index + 1], "sequence"))
+        for paragraph in self._procedure.paragraphs:
+            self._read(paragraph.position, paragraph.statements, "", "sequence", programs)
+            if paragraph.serves:
+                self.entry.calls.append((self.routines[paragraph.position], "error"))
+        for position in self._procedure.falling_through():
+            self.routines[position].calls.append((self.routines[position + 1], "sequence"))
 
     def _lines(self, first: Token, last: Token) -> Lines:
         return Lines(self._path_of(first.file), first.line, last.line if last.file == first.file else first.line)
-
-    def _spelled(self, tokens: list[Token]) -> str:
-        return excerpt(self._names.spelled(tokens[:80]))
 
     def _read(
         self, here: int, statements: Sequence[Statement], inside: str, link: Link, programs: "Mapping[str, Structure]"
@@ -77,7 +73,7 @@ class Structure:
         routine = self.routines[here]
         for position, statement in enumerate(statements):
             self._note_links(here, statement, link, programs)
-            if statement.verb == "PERFORM" and self._procedures.effects.loop(statement).repeats:
+            if isinstance(statement, PerformStatement) and statement.repeats:
                 routine.guards.append(self._loop(statement, inside))
             elif statement.verb in ARITHMETIC and not inside and (formula := self._formula(statement)):
                 routine.guards.append(formula)
@@ -97,163 +93,140 @@ class Structure:
     def _widen(self, guard: Guard, before: Statement | None, routine: Routine, *, is_outermost: bool) -> None:
         """A reader needs the MOVE that loads what is tested, and the name of a paragraph that opens with the test."""
         start = guard.lines
-        if before and before.verb == "MOVE" and {*self._written([before])} & {*guard.reads}:
-            start = self._lines(before.head[0], before.last)
+        if before and before.verb == "MOVE" and {*_written([before])} & {*guard.reads}:
+            start = self._lines(before.first, before.last)
         elif not before and is_outermost and routine.lines.first == guard.lines.first - 1:
             start = routine.lines
         if start.file == guard.lines.file:
             guard.lines = replace(guard.lines, first=min(start.first, guard.lines.first))
 
     def _note_links(self, here: int, statement: Statement, link: Link, programs: "Mapping[str, Structure]") -> None:
-        routine, procedures, verb = self.routines[here], self._procedures, statement.verb
-        if verb == "PERFORM" and not statement.arms:
-            if span := procedures.performed(procedures.effects.loop(statement).procedures, here):
-                routine.calls.append((self.routines[span[0]], link))
-                self._spans.add(span)
-        elif verb == "GO":
-            targets = [target for target in procedures.gone_to(statement, here) if target is not None]
-            routine.calls += [(self.routines[target], link) for target in targets]
-            self._jumps.update(targets)
-        elif verb in ("SORT", "MERGE"):
-            for position in (n for n, word in enumerate(statement.words) if word == "PROCEDURE"):
-                tokens = [token for token in statement.head[position + 1 :] if token.upper != "IS"]
-                if span := procedures.performed(tokens, here):
-                    routine.calls.append((self.routines[span[0]], link))
-                    self._spans.add(span)
-        elif verb == "CALL" and statement.head[1:]:
-            token = statement.head[1]
-            item = self._names.scope.find((token.upper,))
-            name = str(literal_value(token) or (item and item.value) or token.text).strip()
-            if name in programs:
-                routine.calls.append((programs[name].entry, link))
-            else:
-                routine.uses.append(("program", name, "call"))
-        elif verb in _ACCESS and (file := file_named(statement, self._names)):
-            routine.uses.append(("file", (file.assign or file.name).strip(), _ACCESS[verb]))
-
-    def _data(self, tokens: Sequence[Token]) -> list[str]:
-        names = self._names
-        words = (token.upper for token in tokens if token.kind is Kind.WORD and names.is_data(token.upper))
-        return unique(found[0].name if (found := names.condition((word,))) else word for word in words)
-
-    def _written(self, statements: Sequence[Statement]) -> list[str]:
-        found = []
-        for statement in statements[:50]:
-            if statement.verb in _STORES:
-                words, tokens = statement.words, statement.head
-                if statement.verb in ("COMPUTE", "SET", "ACCEPT"):
-                    tokens = tokens[: next((n for n, word in enumerate(words) if word in ("=", "TO", "FROM")), None)]
-                elif keyword := next((word for word in ("GIVING", *_BEFORE_TARGETS) if word in words), None):
-                    tokens = tokens[words.index(keyword) :]
-                found += self._data(_outside_parentheses(tokens)) + ["RETURN-CODE"] * (words[-1] == "RETURN-CODE")
-        return found
+        routine = self.routines[here]
+        routine.calls += [(self.routines[first], link) for first, _ in performed_by(statement)]
+        match statement:
+            case GoToStatement():
+                routine.calls += [(self.routines[target], link) for target in statement.targets if target is not None]
+            case CallStatement() if statement.likely_target in programs:
+                routine.calls.append((programs[statement.likely_target].entry, link))
+            case CallStatement():
+                routine.uses.append(("program", statement.likely_target or statement.callee.text, "call"))
+            case RecordStatement(file=file) if file and statement.verb in _ACCESS:
+                routine.uses.append(("file", (file.assign or file.name).strip(), _ACCESS[statement.verb]))
 
     def _guard(self, statement: Statement, arm: Arm, inside: str) -> Guard:
-        tested = [token for when in arm.whens for token in when] + statement.head[1:]
-        form: Form = "guard"
-        if statement.verb == "IF":
-            condition, form = self._spelled(statement.head[1:]), "guard" if arm.label == "true" else "otherwise"
-        elif arm.whens:
-            arms = statement.arms[:-1] if arm.is_other else [arm]
-            condition = excerpt(" OR ".join(self._spelled(when) for each in arms[:8] for when in each.whens[:8]))
-            form = "otherwise" if arm.is_other else form
-            if statement.verb == "SEARCH":
-                condition = f"{self._spelled(statement.head)} finds {condition}"
-            elif statement.words[1:] != ["TRUE"]:
-                condition = f"{self._spelled(statement.head[1:])} is {condition}"
-        else:
-            is_success = arm.label.startswith("NOT ")
-            condition = f"{self._spelled(statement.head)} {_FAILURES[arm.label.removeprefix('NOT ')][is_success]}"
-            form = "guard" if is_success else "handler"
-        reads, writes = self._data(tested), self._written(arm.statements)
+        condition, form = _condition(statement, arm)
+        tested = [*statement.uses_of_whens(arm), *statement.uses]
+        reads, writes = _names(tested), _written(arm.statements)
         if form == "guard" and all(each.verb in _SKIPS for each in arm.statements):
             form = "exemption"
         elif form == "guard" and len(arm.statements) == 1 and arm.statements[0].verb == "MOVE":
-            is_direct = {*writes} & {token.upper for token in tested}
-            form = "default" if is_direct else form
-        first = statement.head[0] if arm is statement.arms[0] else arm.first
+            by_own_name = [use for use in tested if isinstance(use.operand, Reference) and use.operand.item]
+            if set(writes) & set(_names(by_own_name)):
+                form = "default"
+        first = statement.first if arm is statement.arms[0] else arm.first
         last = arm.statements[-1].last if arm.statements else arm.opening
         lines = self._lines(first, statement.last if arm is statement.arms[-1] else last)
-        is_later = statement.words == ["EVALUATE", "TRUE"] and arm is not statement.arms[0] and not arm.is_other
-        return Guard(arm, form, condition, self._actions(arm.statements), lines, inside, reads, writes, is_later)
+        is_later = _is_of_true(statement) and arm is not statement.arms[0] and not arm.is_other
+        return Guard(arm, form, condition, _actions(arm.statements), lines, inside, reads, writes, is_later)
 
-    def _loop(self, statement: Statement, inside: str) -> Guard:
-        procedures = self._procedures.effects.loop(statement).procedures
-        options = statement.head[1 + len(procedures) :]
+    def _loop(self, statement: PerformStatement, inside: str) -> Guard:
+        procedures = statement.procedure_tokens
         body = statement.arms[0].statements if statement.arms else []
-        actions = [f"perform {self._spelled(procedures)}"] if procedures else self._actions(body)
-        condition = self._action(Statement([statement.head[0], *options], statement.last)).replace(
-            "perform", "repeating", 1
-        )
-        lines = self._lines(statement.head[0], statement.last)
-        return Guard(statement, "loop", condition, actions, lines, inside, self._data(options), self._written(body))
+        actions = [f"perform {_excerpt(procedures)}"] if procedures else _actions(body)
+        condition = f"repeating {_as_prose(statement.head[1 + len(procedures) :])}"
+        lines = self._lines(statement.first, statement.last)
+        return Guard(statement, "loop", condition, actions, lines, inside, _names(statement.uses), _written(body))
 
     def _formula(self, statement: Statement) -> Guard | None:
         """Counting is no rule."""
-        if statement.words[:3] in (["ADD", "1", "TO"], ["SUBTRACT", "1", "FROM"]):
-            return None
-        is_cut = "ROUNDED" not in statement.words and any(
-            s.places is not None for s in stores_of(statement, self._names)
-        )
-        action, writes = self._action(statement), self._written([statement])
-        reads = [name for name in self._data(statement.head) if name not in writes]
-        lines = self._lines(statement.head[0], statement.head[-1])
-        return Guard(statement, "truncation" if is_cut else "formula", action, [action], lines, "", reads, writes)
-
-    def _actions(self, statements: Sequence[Statement]) -> list[str]:
-        return [self._action(each) if position < 6 else "" for position, each in enumerate(statements)]
-
-    def _action(self, statement: Statement) -> str:
-        words, head, verb = statement.words, statement.head, statement.verb
-        if verb == "MOVE" and "TO" in words:
-            position = words.index("TO")
-            return f"set {self._spelled(head[position + 1 :])} to {self._spelled(head[1:position])}"
-        if verb in ARITHMETIC:
-            try:
-                results, _ = results_of(statement, self._names)
-            except NotUnderstood:
-                results = []
-            if len(results) == 1 and not results[0].is_in_place:
-                stores, result = stores_of(statement, self._names), results[0]
-                places = stores[0].places if stores else None
-                how = "rounded" if result.rounding else "cut"
-                ending = (
-                    ""
-                    if places is None
-                    else f" ({how} to {places} places)"
-                    if places
-                    else f" ({how} to a whole number)"
-                )
-                value = excerpt(result.value.text) if isinstance(result.value, Operation) else result.value.text
-                return f"set {result.target.text} to {value}{ending}"
-        if verb in ("IF", "EVALUATE"):
-            return "choose a case" if words[1:] == ["TRUE"] else f"check {self._spelled(head[1:])}"
-        if verb in ("CONTINUE", "GOBACK", "GO"):
-            return {"CONTINUE": "do nothing", "GOBACK": "return", "GO": f"go to {head[-1].text}"}[verb]
-        joined = [token._replace(text=token.text.lower()) if token.upper in _JOINERS else token for token in head[1:80]]
-        return f"{verb.lower()} {self._spelled(joined)}".strip()
+        form: Form = "formula"
+        if isinstance(statement, ArithmeticStatement):
+            if statement.counts:
+                return None
+            is_rounded = any(each.rounding for each in statement.assignments)
+            if not is_rounded and any(store.places is not None for store in stores_of(statement)):
+                form = "truncation"
+        action, writes = _action(statement), _written([statement])
+        reads = [name for name in _names(statement.uses) if name not in writes]
+        lines = self._lines(statement.first, statement.head[-1])
+        return Guard(statement, form, action, [action], lines, "", reads, writes)
 
     def limits(self) -> Iterator[Limit]:
         """Of the fields that cross the program's boundary, or that its statements name."""
-        used = {token.upper for token in self._names.procedure}
-        for record in self._names.program.records.values():
+        used = {token.upper for token in self._procedure.program.procedure_tokens}
+        for record in self._procedure.program.records.values():
             for item in record.walk():
                 is_used = item.name in used or any(condition.name in used for condition in item.conditions)
                 if item.name != "FILLER" and (is_used or item.section in ("linkage", "file")):
                     yield from _limits(item, Lines(self._path_of(item.file), item.line, item.line))
 
 
-def _ends_the_flow(statement: Statement) -> bool:
-    is_jump = statement.verb == "GO" and "DEPENDING" not in statement.words
-    return is_jump or statement.verb in ("GOBACK", "STOP") or statement.words == ["EXIT", "PROGRAM"]
+def _names(uses: Sequence[Use]) -> list[str]:
+    return unique(use.item.name for use in uses if use.item)
 
 
-def _outside_parentheses(tokens: Sequence[Token]) -> list[Token]:
-    depth, kept = 0, []
-    for token in tokens:
-        depth += {"(": 1, ")": -1}.get(token.upper, 0)
-        kept += [] if depth else [token]
-    return kept
+def _written(statements: Sequence[Statement]) -> list[str]:
+    found = []
+    for statement in statements[:50]:
+        if statement.verb in _STORES:
+            written = [use for use in statement.uses if use.is_written]
+            found += _names(written) + [
+                "RETURN-CODE" for use in written if use.operand.text.upper() == "RETURN-CODE" and not use.item
+            ]
+    return found
+
+
+def _is_of_true(statement: Statement) -> bool:
+    return isinstance(statement, EvaluateStatement) and statement.is_of_true
+
+
+def _excerpt(tokens: list[Token]) -> str:
+    return excerpt(spelled(tokens[:_MOST_TOKENS]))
+
+
+def _as_prose(tokens: list[Token]) -> str:
+    shown = tokens[:_MOST_TOKENS]
+    return _excerpt([token._replace(text=token.text.lower()) if token.upper in _JOINERS else token for token in shown])
+
+
+def _condition(statement: Statement, arm: Arm) -> tuple[str, Form]:
+    if isinstance(statement, IfStatement):
+        return _excerpt(statement.condition.tokens), "guard" if arm.label == "true" else "otherwise"
+    if not arm.whens:
+        outcome = _FAILURES[arm.label.removeprefix("NOT ")][arm.is_success]
+        return f"{_excerpt(statement.head)} {outcome}", "guard" if arm.is_success else "handler"
+    arms = statement.arms[:-1] if arm.is_other else [arm]
+    condition = excerpt(" OR ".join(_excerpt(when.tokens) for each in arms[:8] for when in each.whens[:8]))
+    if isinstance(statement, SearchStatement):
+        condition = f"{_excerpt(statement.head)} finds {condition}"
+    elif not _is_of_true(statement):
+        condition = f"{_excerpt(statement.head[1:])} is {condition}"
+    return condition, "otherwise" if arm.is_other else "guard"
+
+
+def _actions(statements: Sequence[Statement]) -> list[str]:
+    return [_action(each) if position < 6 else "" for position, each in enumerate(statements)]
+
+
+def _action(statement: Statement) -> str:
+    head = statement.head
+    match statement:
+        case MoveStatement(keyword_at=position):
+            return f"set {_excerpt(head[position + 1 :])} to {_excerpt(head[1:position])}"
+        case ArithmeticStatement(assignments=[only]) if not only.is_in_place:
+            value = excerpt(only.value.text) if isinstance(only.value, Operation) else only.value.text
+            action, stores = f"set {only.target.text} to {value}", stores_of(statement)
+            if not stores or (places := stores[0].places) is None:
+                return action
+            kept = f"{places} places" if places else "a whole number"
+            return f"{action} ({'rounded' if only.rounding else 'cut'} to {kept})"
+        case IfStatement() | EvaluateStatement():
+            return "choose a case" if _is_of_true(statement) else f"check {_excerpt(head[1:])}"
+        case GoToStatement():
+            return f"go to {head[-1].text}"
+        case Statement(verb="CONTINUE" | "GOBACK" as verb):
+            return "do nothing" if verb == "CONTINUE" else "return"
+    return f"{statement.verb.lower()} {_as_prose(head[1:])}".strip()
 
 
 def _limits(item: Item, lines: Lines) -> Iterator[Limit]:

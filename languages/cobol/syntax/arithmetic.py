@@ -1,30 +1,24 @@
-"""Reads what an arithmetic statement or a MOVE stores, and finds what can be lost when it does."""
+"""What can be lost when an arithmetic statement or a MOVE stores a number: digits, decimals or the sign."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial, reduce
 
 from modernize.languages.cobol.syntax.expressions import (
     Expression,
-    ExpressionReader,
     Function,
     Literal,
-    NotUnderstood,
     Operation,
     Reference,
     parts_of,
 )
 from modernize.languages.cobol.syntax.items import Item, Storage
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.statements import ArithmeticStatement, MoveStatement, Statement
 
-_KEYWORDS = ("TO", "FROM", "BY", "INTO", "GIVING", "REMAINDER", "=", "EQUAL", "EQUALS")
-_OPERATORS = {"ADD": "+", "SUBTRACT": "-", "MULTIPLY": "*", "DIVIDE": "/"}
 _NUMBERS = (Storage.ZONED, Storage.PACKED, Storage.UNSIGNED_PACKED, Storage.BINARY, Storage.FLOAT)
 _WHOLE_FUNCTIONS = ("INTEGER", "INTEGER-PART", "LENGTH", "BYTE-LENGTH", "ORD", "INTEGER-OF-DATE", "DATE-OF-INTEGER")
 _CHOOSING_FUNCTIONS = ("MIN", "MAX", "ABS", "MOD", "REM", "SUM")
 _ENDLESS = 99
+"""The decimals of a quotient or a float: more than any picture has."""
 
 
 @dataclass(frozen=True)
@@ -38,54 +32,13 @@ class Store:
     """Those that are kept, if any can be dropped."""
 
 
-def stores_of(statement: Statement, names: Names) -> list[Store]:
-    if len(statement.head) < 2 or statement.head[1].upper in ("CORR", "CORRESPONDING"):
-        return []
-    try:
-        pairs = list(_assignments(statement.verb, ExpressionReader(statement.head[1:], names)))
-    except NotUnderstood:
-        return []
-    stores = (_store(value, target, is_move=statement.verb == "MOVE") for value, target in pairs)
+def stores_of(statement: Statement) -> list[Store]:
+    stores = []
+    if isinstance(statement, ArithmeticStatement):
+        stores = [_store(each.value, each.target, is_move=False) for each in statement.assignments]
+    elif isinstance(statement, MoveStatement) and not statement.is_corresponding:
+        stores = [_store(statement.source, target, is_move=True) for target in statement.targets]
     return [store for store in stores if store]
-
-
-def _operands(reader: ExpressionReader) -> list[Expression]:
-    cursor, operands = reader.cursor, []
-    while cursor and cursor.peek().upper not in _KEYWORDS:
-        operands.append(reader.operand())
-        if cursor.accept("ROUNDED") and cursor.accept("MODE"):
-            cursor.accept("IS")
-            cursor.take()
-    return operands
-
-
-def _combined(operator: str, left: Expression, right: Expression) -> Expression:
-    shown = f"({right.text})" if isinstance(right, Operation) else right.text
-    return Operation(f"{left.text} {operator} {shown}", operator, left, right)
-
-
-def _assignments(verb: str, reader: ExpressionReader) -> Iterator[tuple[Expression, Expression]]:
-    cursor = reader.cursor
-    first = _operands(reader)
-    if verb == "COMPUTE":
-        cursor.take()
-        value = reader.expression()
-        yield from ((value, target) for target in first if not cursor)
-        return
-    if not first:
-        raise NotUnderstood
-    total = reduce(partial(_combined, "+"), first)
-    keyword = cursor.accept("TO", "FROM", "BY", "INTO")
-    second = _operands(reader)
-    if verb == "MOVE":
-        yield from ((total, target) for target in second)
-    elif cursor.accept("GIVING"):
-        for other in second:
-            pair = (total, other) if keyword == "BY" else (other, total)
-            total = _combined(_OPERATORS[verb], *pair)
-        yield from ((total, target) for target in _operands(reader))
-    else:
-        yield from ((_combined(_OPERATORS[verb], target, total), target) for target in second)
 
 
 def _store(value: Expression, target: Expression, *, is_move: bool) -> Store | None:

@@ -1,7 +1,9 @@
 """Reads conditions, with their abbreviations and level-88 names written out."""
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from modernize.languages.cobol.syntax.expressions import (
     ZERO,
@@ -11,12 +13,19 @@ from modernize.languages.cobol.syntax.expressions import (
     Reference,
     constant,
 )
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.statements import Statement
+from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.cobol.syntax.tokens import Cursor, Token
 
+RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
 _OPERATORS = {
-    **{symbol: symbol for symbol in ("=", "<", ">", "<=", ">=", "<>")},
+    **{symbol: symbol for symbol in RELATIONS},
     "EQUAL": "=",
     "EQUALS": "=",
     "GREATER": ">",
@@ -28,7 +37,7 @@ _CLASSES = ("NUMERIC", "ALPHABETIC", "ALPHABETIC-LOWER", "ALPHABETIC-UPPER", "OM
 _ENDS = ("AND", "OR", ")", "")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Relation:
     left: Expression
     operator: str
@@ -38,14 +47,22 @@ class Relation:
     def text(self) -> str:
         return f"{self.left.text} {self.operator} {self.right.text}"
 
+    @property
+    def operands(self) -> list[Expression]:
+        return [self.left, self.right]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class ClassTest:
     subject: Expression
     name: str
 
+    @property
+    def operands(self) -> list[Expression]:
+        return [self.subject]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Combined:
     operator: str
     """AND, OR, or NOT with one part."""
@@ -58,15 +75,33 @@ Test: TypeAlias = Relation | ClassTest | Combined | None
 ALWAYS = Combined("AND", [])
 
 
-def relations_in(test: Test) -> list[Relation]:
+def simple_tests(test: Test) -> list[Relation | ClassTest]:
     if isinstance(test, Combined):
-        return [relation for part in test.parts for relation in relations_in(part)]
-    return [test] if isinstance(test, Relation) else []
+        return [simple for part in test.parts for simple in simple_tests(part)]
+    return [test] if test else []
 
 
-def read_condition(tokens: list[Token], names: Names, subject: Expression | None = None) -> Test:
+def relations_in(test: Test) -> list[Relation]:
+    return [simple for simple in simple_tests(test) if isinstance(simple, Relation)]
+
+
+def truth_of(test: Test, truth_of_simple: Callable[[Relation | ClassTest], bool | None]) -> bool | None:
+    """None, here and from the function, is for a test that may go either way."""
+    if not isinstance(test, Combined):
+        return truth_of_simple(test) if test else None
+    truths, deciding = {truth_of(part, truth_of_simple) for part in test.parts}, test.operator == "OR"
+    if deciding in truths:
+        truth = deciding
+    elif None in truths:
+        return None
+    else:
+        truth = not deciding
+    return not truth if test.operator == "NOT" else truth
+
+
+def read_condition(tokens: list[Token], scope: Scope, subject: Expression | None = None) -> Test:
     """With a subject, the tokens are what follows a WHEN."""
-    reader = _ConditionReader(tokens, names, subject)
+    reader = _ConditionReader(tokens, scope, subject)
     try:
         test = reader.combination()
     except NotUnderstood:
@@ -74,11 +109,11 @@ def read_condition(tokens: list[Token], names: Names, subject: Expression | None
     return None if reader.cursor else test
 
 
-def read_when(evaluate: Statement, when: list[Token], names: Names) -> Test:
+def read_when(subjects: list[Token], when: list[Token], scope: Scope) -> Test:
     if when[0].upper == "OTHER":
         return ALWAYS
-    pairs = zip(_split_at_also(evaluate.head[1:]), _split_at_also(when), strict=False)
-    return Combined("AND", [_selection(subject, choice, names) for subject, choice in pairs])
+    pairs = zip(_split_at_also(subjects), _split_at_also(when), strict=False)
+    return Combined("AND", [_selection(subject, choice, scope) for subject, choice in pairs])
 
 
 def _split_at_also(tokens: list[Token]) -> list[list[Token]]:
@@ -89,20 +124,20 @@ def _split_at_also(tokens: list[Token]) -> list[list[Token]]:
     return parts
 
 
-def _selection(subject: list[Token], choice: list[Token], names: Names) -> Test:
+def _selection(subject: list[Token], choice: list[Token], scope: Scope) -> Test:
     if not subject or not choice:
         return None
     if choice[0].upper == "ANY":
         return ALWAYS
     for truth, condition in ((subject, choice), (choice, subject)):
         if truth[0].upper in ("TRUE", "FALSE"):
-            return _negated(read_condition(condition, names), truth[0].upper == "FALSE")
-    reader = ExpressionReader(subject, names)
+            return _negated(read_condition(condition, scope), truth[0].upper == "FALSE")
+    reader = ExpressionReader(subject, scope)
     try:
         value = reader.expression()
     except NotUnderstood:
         return None
-    return None if reader.cursor else read_condition(choice, names, value)
+    return None if reader.cursor else read_condition(choice, scope, value)
 
 
 def _negated(test: Test, is_negated: bool) -> Test:
@@ -116,8 +151,8 @@ def _between(subject: Expression, low: Expression, high: Expression) -> Test:
 
 
 class _ConditionReader(ExpressionReader):
-    def __init__(self, tokens: list[Token], names: Names, subject: Expression | None) -> None:
-        super().__init__(tokens, names)
+    def __init__(self, tokens: list[Token], scope: Scope, subject: Expression | None) -> None:
+        super().__init__(tokens, scope)
         self._subject = subject
         self._operator = "="
 
@@ -154,14 +189,14 @@ class _ConditionReader(ExpressionReader):
     def _bare(self, operand: Expression) -> Test:
         """A condition name, or the object of an abbreviated relation."""
         if isinstance(operand, Reference) and not operand.item:
-            if found := self.names.condition(operand.names):
+            if found := self.scope.condition(operand.names):
                 item, condition = found
                 listed = ", ".join(subscript.text for subscript in operand.subscripts)
                 text = f"{item.name}({listed})" if listed else item.name
-                subject = Reference(text, tuple(self.names.path(item)), item, operand.subscripts)
+                subject = Reference(text, item.path, item, operand.subscripts)
                 tests = [_between(subject, constant(low), constant(high)) for low, high in condition.ranges]
                 return Combined("OR", tests) if tests else None
-            if operand.names[0] not in self.names.integers:
+            if operand.names[0] not in self.scope.integers:
                 return None
         if not self._subject:
             raise NotUnderstood

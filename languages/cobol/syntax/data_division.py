@@ -21,6 +21,7 @@ _CLAUSES = {
     *("PIC", "PICTURE", "VALUE", "VALUES", "OCCURS", "REDEFINES", "LEADING", "TRAILING"),
     *("JUST", "JUSTIFIED", "BLANK", "SYNC", "SYNCHRONIZED", "SYNCHRONISED"),
 }
+_AFTER_INDEXES = {*_CLAUSES, "ASCENDING", "DESCENDING", "DEPENDING"}
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -87,6 +88,8 @@ class DataDivision:
             self._read_renames(item, entry)
         else:
             self._attach(item)
+            item.indexes = _indexes(Cursor(entry.rest()))
+            self._scope.integers.update(item.indexes)
             while entry:
                 self._read_clause(item, entry)
 
@@ -118,6 +121,7 @@ class DataDivision:
                 self._read_picture(item, entry.take().upper)
             case "VALUE" | "VALUES":
                 entry.accept("IS", "ARE")
+                item.value_repeats = entry.peek().upper == "ALL"
                 item.value = self._scope.take_literal(entry)
                 self._scope.note(item.value)
                 _skip_operands(entry)
@@ -137,6 +141,10 @@ class DataDivision:
             case "SYNC" | "SYNCHRONIZED" | "SYNCHRONISED":
                 item.synchronized = True
                 entry.accept("LEFT", "RIGHT")
+            case "BASED":
+                item.is_based = True
+            case "EXTERNAL":
+                item.is_external = True
             case "AS":
                 entry.take()
             case _ if word in USAGES:
@@ -242,6 +250,12 @@ class DataDivision:
 
 def _word(token: Token) -> str:
     return token.upper.replace("COMPUTATIONAL", "COMP") if token.kind is Kind.WORD else token.text
+
+
+def _indexes(entry: Cursor) -> tuple[str, ...]:
+    entry.until(("INDEXED",))
+    entry.skip("INDEXED", "BY")
+    return tuple(token.upper for token in entry.until(_AFTER_INDEXES).tokens)
 
 
 def _skip_operands(entry: Cursor) -> None:

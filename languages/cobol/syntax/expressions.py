@@ -5,16 +5,17 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token, spelled
 
 _RANKS = (("+", "-"), ("*", "/"), ("**", "^"))
 _NESTING_WORDS = {"NOT", "LENGTH", "BYTE-LENGTH", "ADDRESS", *(sign for rank in _RANKS for sign in rank)}
 _LEVELS_OF_A_PARENTHESIS = 6
 MAX_DEPTH = 300
+"""Levels of recursion that reading may take. With the deepest statements, more would pass Python's limit."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Literal:
     text: str
     value: Constant
@@ -22,7 +23,7 @@ class Literal:
     """It is as long as what it is compared with."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reference:
     text: str
     names: tuple[str, ...]
@@ -32,7 +33,7 @@ class Reference:
     """The start of a reference modification, and its length if it has one."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Function:
     text: str
     name: str
@@ -40,7 +41,7 @@ class Function:
     part: "list[Expression]" = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Operation:
     text: str
     operator: str
@@ -70,6 +71,11 @@ def constant(value: Constant) -> Literal:
     return Literal(figurative or shown, value, repeats=bool(figurative))
 
 
+def combined(operator: str, left: Expression, right: Expression) -> Expression:
+    shown = f"({right.text})" if isinstance(right, Operation) else right.text
+    return Operation(f"{left.text} {operator} {shown}", operator, left, right)
+
+
 def parts_of(expression: Expression) -> list[Expression]:
     """It, and all that it is computed from, apart from subscripts."""
     match expression:
@@ -92,20 +98,17 @@ def _depth_of(tokens: list[Token]) -> int:
 
 
 class ExpressionReader:
-    def __init__(self, tokens: list[Token], names: Names) -> None:
+    def __init__(self, tokens: list[Token], scope: Scope) -> None:
         self.cursor = Cursor(tokens)
-        self.names = names
-        self._is_too_deep = _depth_of(tokens) > MAX_DEPTH
+        self.scope = scope
+        self._is_too_deep = _LEVELS_OF_A_PARENTHESIS * len(tokens) > MAX_DEPTH and _depth_of(tokens) > MAX_DEPTH
 
     def _check_depth(self) -> None:
         if self._is_too_deep:
             raise NotUnderstood
 
     def _since(self, start: int) -> str:
-        return self.names.spelled(self.cursor.tokens[start : self.cursor.index])
-
-    def _follows_comma(self) -> bool:
-        return self.names.has_comma_between(self.cursor.tokens[self.cursor.index - 1], self.cursor.peek())
+        return spelled(self.cursor.tokens[start : self.cursor.index])
 
     def expression(self, rank: int = 0) -> Expression:
         self._check_depth()
@@ -113,10 +116,9 @@ class ExpressionReader:
             return self._signed()
         cursor, start = self.cursor, self.cursor.index
         left = self.expression(rank + 1)
-        while cursor and not self._follows_comma():
+        while cursor and not cursor.peek().follows_comma:
             token = cursor.peek()
-            is_joined = token.start == cursor.tokens[cursor.index - 1].end
-            if not rank and token.kind is Kind.NUMBER and token.text[0] in "+-" and is_joined:
+            if not rank and token.kind is Kind.NUMBER and token.text[0] in "+-" and not token.gap:
                 operator = "+"  # The sign in `I+1` was read as the number's.
             elif not (operator := cursor.accept(*_RANKS[rank])):
                 break
@@ -139,32 +141,46 @@ class ExpressionReader:
     def operand(self) -> Expression:
         cursor, start = self.cursor, self.cursor.index
         first = cursor.peek()
-        if (value := self.names.scope.take_literal(cursor)) is not None:
-            is_figurative = first.kind is Kind.WORD and self.names.scope.constant(first.upper) is None
+        if (value := self.scope.take_literal(cursor)) is not None:
+            is_figurative = first.kind is Kind.WORD and self.scope.constant(first.upper) is None
             return Literal(self._since(start), value, is_figurative and not isinstance(value, Decimal))
         if first.kind is not Kind.WORD or first.upper == "ALL":
             raise NotUnderstood
-        if not self.names.is_data(first.upper):
+        if not self.scope.is_data(first.upper):
             if cursor.accept("LENGTH", "BYTE-LENGTH", "ADDRESS") and cursor.peek().upper != "(":
+                self._check_depth()
                 cursor.accept("OF")
                 argument = self.operand()
                 return Function(self._since(start), first.upper, [argument])
             cursor.index = start
             # REPOSITORY lets a program leave out the word FUNCTION.
-            if cursor.accept("FUNCTION") or (cursor.peek(1).upper == "(" and "REPOSITORY" in self.names.words):
+            if cursor.accept("FUNCTION") or (cursor.peek(1).upper == "(" and "REPOSITORY" in self.scope.words):
                 name = cursor.take().upper
                 arguments, part = self._parentheses()
                 return Function(self._since(start), name, arguments, part)
         names = cursor.qualified_name()
         subscripts, part = self._parentheses()
-        return Reference(self._since(start), names, self.names.scope.find(names), subscripts, part)
+        return Reference(self._since(start), names, self.scope.find(names), subscripts, part)
+
+    def any_operand(self) -> Expression:
+        """Never fails. What it does not understand is given as a reference to nothing."""
+        cursor, start = self.cursor, self.cursor.index
+        try:
+            return self.operand()
+        except NotUnderstood:
+            cursor.index = start
+        cursor.accept("FUNCTION")
+        cursor.qualified_name()
+        while cursor.peek().upper == "(":
+            cursor.parenthesized()
+        return Reference(self._since(start), ("",), None)
 
     def _parentheses(self) -> tuple[list[Expression], list[Expression]]:
         """The subscripts or arguments, and the reference modification."""
         cursor = self.cursor
         listed: list[Expression] = []
         part: list[Expression] = []
-        while not part and cursor.peek().upper == "(" and not self._follows_comma():
+        while not part and cursor.peek().upper == "(" and not cursor.peek().follows_comma:
             cursor.take()
             inside = []
             is_part = False

@@ -55,6 +55,11 @@ class File:
     """The name that the program opens. None for the console, and for a data item with no VALUE."""
     assign_item: Item | None = None
     organization: Organization = "sequential"
+    access: str = "SEQUENTIAL"
+    """Or RANDOM, or DYNAMIC."""
+    status: Item | None = None
+    """Its FILE STATUS."""
+    is_external: bool = False
     optional: bool = False
     is_sort: bool = False
     key: Key | None = None
@@ -98,6 +103,7 @@ def read_file(select: Cursor, descriptions: dict[str, FileDescription], scope: S
         _read_select_clause(file, select, scope)
     if description := descriptions.get(file.name):
         file.records, file.is_sort = description.records, description.is_sort
+        file.is_external = any(token.upper == "EXTERNAL" for token in description.clauses.tokens)
         _read_record_clause(file, description.clauses, scope)
     return file
 
@@ -108,7 +114,10 @@ def _read_select_clause(file: File, select: Cursor, scope: Scope) -> None:
             _read_assign(file, select, scope)
         case "ACCESS":
             select.skip("MODE", "IS")
-            select.take()
+            file.access = select.take().upper
+        case "STATUS":
+            select.accept("IS")
+            file.status = scope.find(select.qualified_name())
         case "LINE" if select.accept("SEQUENTIAL"):
             file.organization = "line"
         case "LINE-SEQUENTIAL":

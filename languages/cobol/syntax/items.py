@@ -46,8 +46,10 @@ class Occurs:
     counter: "Item | None" = None
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, slots=True)
 class Item:
+    """An entry of the DATA DIVISION: a record, a group or an elementary field."""
+
     name: str
     """In upper case. FILLER if it has none."""
     level: int
@@ -64,6 +66,12 @@ class Item:
     occurs: Occurs | None = None
     redefines: str = ""
     value: Constant | None = None
+    value_repeats: bool = False
+    """VALUE ALL."""
+    indexes: tuple[str, ...] = ()
+    """The names that follow INDEXED BY."""
+    is_based: bool = False
+    is_external: bool = False
     justified: bool = False
     blank_when_zero: bool = False
     synchronized: bool = False
@@ -97,6 +105,20 @@ class Item:
     def extent(self) -> int:
         """Bytes in all the entries."""
         return self.size * (self.occurs.maximum if self.occurs else 1)
+
+    @property
+    def may_lack_storage(self) -> bool:
+        return self.section == "linkage" or self.record.is_based
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """Its name with all its qualifiers."""
+        return tuple(each.name for each in (self, *self.ancestors()) if each.name != "FILLER")
+
+    @property
+    def tables(self) -> "list[Item]":
+        """The items with an OCCURS that it is, or lies in, from the outermost."""
+        return [each for each in (self, *self.ancestors()) if each.occurs][::-1]
 
     def check(self) -> None:
         if fault := self.record.fault:

@@ -6,8 +6,9 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.syntax.data_division import DataDivision
 from modernize.languages.cobol.syntax.files import File, read_file
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.procedure_division import Call, Entry, Parameter, ProcedureDivision
+from modernize.languages.cobol.syntax.procedure_division import Entry, Parameter, read_outline
 from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.statements import CallStatement
 from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token, literal_value, tokenize
 
 _HEADERS = ("PROGRAM-ID", "FUNCTION-ID")
@@ -15,6 +16,8 @@ _HEADERS = ("PROGRAM-ID", "FUNCTION-ID")
 
 @dataclass(eq=False)
 class Program:
+    """A program or a function, with its data and its outline. `Procedure` parses its statements, for who needs them."""
+
     name: str
     """As CALL must spell it."""
     is_function: bool
@@ -24,13 +27,13 @@ class Program:
     records: dict[str, Item]
     using: list[Parameter]
     entries: list[Entry]
-    calls: list[Call]
+    calls: list[CallStatement]
     files: list[File]
     literals: list[Constant]
     """Each value once, in the order of the source."""
     scope: Scope
-    tokens: list[Token]
-    """From its name to its end, or to the first program inside it."""
+    procedure_tokens: list[Token]
+    """From the word PROCEDURE to its end, or to the first program inside it."""
 
 
 def parse_programs(text: str, dialect: Dialect) -> list[Program]:
@@ -80,11 +83,13 @@ def _read_program(header: Token, body: Cursor, scope: Scope) -> Program:
         name = body.take()
     spelled = str(literal_value(name)).strip() if name.kind is Kind.TEXT else name.text
 
+    scope.words = {token.upper for token in body.tokens}
     environment, data_tokens = _take_environment_and_data(body)
     selects = _read_environment(environment, scope)
     data = DataDivision(data_tokens, scope)
     files = {file.name: file for file in (read_file(select, data.descriptions, scope) for select in selects)}
-    procedure = ProcedureDivision(body, scope, files)
+    procedure_tokens = body.rest()
+    outline = read_outline(procedure_tokens, scope, files)
 
     records: dict[str, Item] = {}
     for record in data.records:
@@ -97,13 +102,13 @@ def _read_program(header: Token, body: Cursor, scope: Scope) -> Program:
         file=header.file,
         line=header.line,
         records=records,
-        using=procedure.using,
-        entries=procedure.entries,
-        calls=procedure.calls,
+        using=outline.using,
+        entries=outline.entries,
+        calls=outline.calls,
         files=list(files.values()),
         literals=list(scope.literals),
         scope=scope,
-        tokens=body.tokens,
+        procedure_tokens=procedure_tokens,
     )
 
 

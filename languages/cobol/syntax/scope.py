@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from decimal import Decimal
+from functools import cached_property
 
 from modernize.formats.values import text_or_bytes
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.items import Condition, Item
 from modernize.languages.cobol.syntax.tokens import Constant, Cursor, literal_value
 
 _FIGURATIVE: dict[str, Constant] = {
@@ -15,9 +16,12 @@ _FIGURATIVE: dict[str, Constant] = {
     **dict.fromkeys(("LOW-VALUE", "LOW-VALUES"), "\0"),
     **dict.fromkeys(("HIGH-VALUE", "HIGH-VALUES"), b"\xff"),
 }
+_REGISTERS = ("RETURN-CODE", "SORT-RETURN", "TALLY", "NUMBER-OF-CALL-PARAMETERS")
 
 
 class Scope:
+    """What the words of one program stand for."""
+
     def __init__(self, dialect: Dialect, defined: dict[str, Constant], outer: "Scope | None") -> None:
         self.dialect = dialect
         self.outer = outer
@@ -27,6 +31,10 @@ class Scope:
         self.constants: dict[str, Constant] = {}
         self.literals: dict[Constant, None] = {}
         self.file_of: dict[Item, str] = {}
+        self.integers = set(_REGISTERS)
+        """Index names and registers, which have no data entry."""
+        self.words: set[str] = set()
+        """Every word of the program, by which an analysis sees a feature that it cannot follow."""
         self._items: defaultdict[str, list[Item]] = defaultdict(list)
         self._qualified: defaultdict[tuple[str, str], list[Item]] = defaultdict(list)
 
@@ -45,6 +53,26 @@ class Scope:
                 if all(each in qualifiers for each in wanted):
                     return item
         return None
+
+    def is_data(self, word: str) -> bool:
+        return word in self._conditions or any(word in scope._items for scope in self._outwards())
+
+    def condition(self, names: tuple[str, ...]) -> tuple[Item, Condition] | None:
+        """The level-88 name, and the item that it tests."""
+        for item, condition in self._conditions.get(names[0], ()):
+            qualifiers = iter([*item.path, self.file_of.get(item.record, "")])
+            if all(name in qualifiers for name in names[1:]):
+                return item, condition
+        return None
+
+    @cached_property
+    def _conditions(self) -> dict[str, list[tuple[Item, Condition]]]:
+        """First asked for when the DATA DIVISION has been read."""
+        found: dict[str, list[tuple[Item, Condition]]] = {}
+        for item in self.visible_items():
+            for condition in item.conditions:
+                found.setdefault(condition.name, []).append((item, condition))
+        return found
 
     def visible_items(self) -> list[Item]:
         """Its own first, then those of the programs around it."""

@@ -1,114 +1,147 @@
-"""Reads a PROCEDURE DIVISION into paragraphs and nested statements.
+"""The typed statements of a PROCEDURE DIVISION, and the paragraphs that hold them.
 
-As in cobc's grammar, a phrase or a scope terminator belongs to the innermost open statement that can take it.
+verbs.py reads their operands, procedure_division.py nests them, and flow.py fills in where they lead.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
 
-from modernize.languages.cobol.syntax.names import Names
-from modernize.languages.cobol.syntax.procedure_division import VERBS
-from modernize.languages.cobol.syntax.tokens import Cursor, Kind, Token
+from modernize.languages.cobol.syntax.conditions import Combined, Test
+from modernize.languages.cobol.syntax.expressions import Expression, Reference
+from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.scope import Scope
+from modernize.languages.cobol.syntax.tokens import Constant, Token
+from modernize.languages.cobol.syntax.uses import Use, uses_in
 
-MAX_NESTING = 200
-"""Each ELSE IF of a chain is a level. Reading and inserting recurse, within Python's own limit."""
-
-ARITHMETIC = ("ADD", "SUBTRACT", "MULTIPLY", "DIVIDE", "COMPUTE")
-LOOP_WORDS = ("WITH", "TEST", "UNTIL", "VARYING", "FOREVER")
-
-_TERMINATORS = {f"END-{verb}" for verb in VERBS}
-_PHRASES = {
-    "END": "AT END",
-    "INVALID": "INVALID KEY",
-    "SIZE": "ON SIZE ERROR",
-    "OVERFLOW": "ON OVERFLOW",
-    "EXCEPTION": "ON EXCEPTION",
-    "ESCAPE": "ON EXCEPTION",
-    "END-OF-PAGE": "AT END-OF-PAGE",
-    "EOP": "AT END-OF-PAGE",
-}
-_PHRASE_STARTS = {"NOT", "AT", "ON", *_PHRASES}
-_PHRASES_OF = {
-    **dict.fromkeys(ARITHMETIC, ("ON SIZE ERROR",)),
-    **dict.fromkeys(("REWRITE", "DELETE", "START"), ("INVALID KEY",)),
-    **dict.fromkeys(("STRING", "UNSTRING"), ("ON OVERFLOW",)),
-    **dict.fromkeys(("ACCEPT", "DISPLAY", "XML", "JSON"), ("ON EXCEPTION",)),
-    "CALL": ("ON EXCEPTION", "ON OVERFLOW"),
-    "READ": ("AT END", "INVALID KEY"),
-    "RETURN": ("AT END",),
-    "WRITE": ("INVALID KEY", "AT END-OF-PAGE"),
-}
-_WORDS_INSIDE = {
-    "XML": ("GENERATE", "SUPPRESS"),
-    "JSON": ("GENERATE", "SUPPRESS"),
-}
-_PAIRS_INSIDE = {
-    *(("EXIT", "PERFORM"), ("UNTIL", "EXIT"), ("TO", "ENTRY"), ("GO", "ENTRY"), ("OF", "ENTRY")),
-    *(("FROM", "EXCEPTION"), ("FROM", "ESCAPE"), ("LAST", "EXCEPTION"), ("RAISE", "EXCEPTION")),
-    *(("RAISING", "EXCEPTION"), ("ERASE", "END"), ("TO", "END")),
-}
+ProcedureName: TypeAlias = tuple[str, ...]
+"""The name of a paragraph or a section, and that of its section if it is given."""
 
 
-class ParseError(ValueError):
-    """The message starts with the file and the line."""
+class ParagraphRange(NamedTuple):
+    """The paragraphs that a PERFORM runs, by their positions in the program."""
+
+    first: int
+    last: int
 
 
-def _error(token: Token, problem: str) -> ParseError:
-    return ParseError(f"{token.file.removeprefix('./')}:{token.line}: {problem}")
+class WrittenTest(NamedTuple):
+    """What follows an IF, a WHEN or an UNTIL."""
+
+    tokens: list[Token]
+    test: Test
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Arm:
+    """Statements that run only if their statement goes that way."""
+
     label: str
     """`true`, `false`, `WHEN`, `loop`, or a phrase such as `NOT AT END`."""
     first: Token
     opening: Token
     """The last token in front of its statements."""
     statements: "list[Statement]"
-    whens: list[list[Token]] = field(default_factory=list)
-    """What follows each of the WHENs that share the statements."""
+    whens: list[WrittenTest] = field(default_factory=list)
+    """Several WHENs may share the statements."""
 
     @property
     def is_other(self) -> bool:
-        return any(when[0].upper == "OTHER" for when in self.whens)
+        return any(when.tokens[0].upper == "OTHER" for when in self.whens)
+
+    @property
+    def is_success(self) -> bool:
+        """It is a phrase with NOT."""
+        return self.label.startswith("NOT ")
+
+    @property
+    def opposite(self) -> str:
+        """The label of the other phrase of its pair."""
+        return self.label.removeprefix("NOT ") if self.is_success else f"NOT {self.label}"
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Statement:
+    """Any statement. One of this very class has no operands that matter, or has some that are not understood."""
+
     head: list[Token]
-    """From the verb to the first arm."""
-    last: Token
-    arms: list[Arm] = field(default_factory=list)
-    terminator: Token | None = None
+    """From the verb to the first arm. It serves to show the statement and to place probes, and not for its grammar."""
+    scope: Scope
+    last: Token = field(init=False)
+    arms: list[Arm] = field(init=False, default_factory=list)
+    terminator: Token | None = field(init=False, default=None)
+    _uses: list[Use] | None = field(init=False, default=None)
+
+    def __post_init__(self) -> None:
+        self.last = self.head[-1]
+
+    @property
+    def first(self) -> Token:
+        return self.head[0]
 
     @property
     def verb(self) -> str:
         return self.head[0].upper
 
     @property
-    def words(self) -> list[str]:
-        return [token.upper for token in self.head]
+    def uses(self) -> list[Use]:
+        """Apart from those of its arms. Probes seldom need them, so they are found on demand."""
+        if self._uses is None:
+            self._uses = uses_in(self.verb, self.head[1:], self.scope)
+        return self._uses
 
-    def operands(self) -> Cursor:
-        return Cursor(self.head[1:])
+    def uses_of_whens(self, arm: Arm) -> list[Use]:
+        return [use for when in arm.whens for use in uses_in("WHEN", when.tokens, self.scope)]
+
+    @property
+    def reads(self) -> list[Item]:
+        uses = [*self.uses, *(use for arm in self.arms for use in self.uses_of_whens(arm))]
+        return [use.item for use in uses if use.item and use.is_read]
+
+    @property
+    def writes(self) -> list[Item]:
+        return [use.item for use in self.uses if use.item and use.is_written]
+
+    @property
+    def calls_function(self) -> bool:
+        return any(token.upper == "FUNCTION" for token in self.head)
+
+    @property
+    def tests(self) -> list[Test]:
+        """One for an IF, for each arm of an EVALUATE, and for each UNTIL."""
+        return []
+
+    @property
+    def moves(self) -> list[tuple[Expression | None, Item]] | None:
+        """What a MOVE or a SET TO TRUE stores in which items, with None for a part of one. None for all others."""
+        return None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
+class Sentence:
+    """Statements up to a period."""
+
+    statements: list[Statement]
+
+
+@dataclass(eq=False, slots=True)
 class Paragraph:
-    """Or what stands between a section's header and its first paragraph."""
+    """A paragraph, or what stands between a section's header and its first paragraph."""
 
     name: str
     section: str
     header: Token
+    position: int
     is_section: bool = False
-    use: list[str] = field(default_factory=list)
-    """The words of a declarative section's USE."""
     is_declarative: bool = False
-    sentences: list[list[Statement]] = field(default_factory=list)
+    serves: str = ""
+    """For a section with a USE: `errors` of files, or `other` events."""
+    sentences: list[Sentence] = field(default_factory=list)
 
     @property
     def statements(self) -> list[Statement]:
-        return [statement for sentence in self.sentences for statement in sentence]
+        return [statement for sentence in self.sentences for statement in sentence.statements]
 
 
 def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -119,203 +152,265 @@ def walk(statements: Iterable[Statement]) -> Iterator[Statement]:
         pending += [inner for arm in statement.arms for inner in arm.statements][::-1]
 
 
-def parse_procedure(names: Names) -> list[Paragraph]:
-    return _Parser(names).paragraphs()
+class Assignment(NamedTuple):
+    """One value that an arithmetic statement stores."""
+
+    target: Expression
+    value: Expression
+    rounding: str = ""
+    """`ROUNDED`, or the name of a mode."""
+    is_in_place: bool = False
+    """It adds to the target, or subtracts from it."""
 
 
-class _Parser:
-    def __init__(self, names: Names) -> None:
-        self._cursor = Cursor(names.procedure)
-        self._depth = 0
-        # Each dialect reserves other words, so a verb of one may be a name in another.
-        self._verbs = {verb for verb in VERBS if not names.is_data(verb)} - self._paragraphs_named_as_verbs(names)
+@dataclass(eq=False, slots=True)
+class ArithmeticStatement(Statement):
+    """ADD, SUBTRACT, MULTIPLY, DIVIDE or COMPUTE."""
 
-    @staticmethod
-    def _paragraphs_named_as_verbs(names: Names) -> set[str]:
-        words = [token.upper for token in names.procedure]
-        alone = {
-            word for before, word, after in zip(words, words[1:], words[2:], strict=False) if before == after == "."
-        }
-        return alone - {"EXIT", "GOBACK", "CONTINUE", "COMMIT", "ROLLBACK", "GO", "SUPPRESS"}
+    assignments: list[Assignment]
+    remainder: Expression | None = None
+    counts: bool = False
+    """It adds or subtracts 1."""
 
-    def paragraphs(self) -> list[Paragraph]:
-        cursor = self._cursor
-        found = [Paragraph("", "", cursor.peek())]
-        is_declarative = False
-        cursor.sentence()
-        while cursor:
-            token, following = cursor.peek(), cursor.peek(1).upper
-            if token.upper in ("IDENTIFICATION", "ID") and following == "DIVISION":
-                break
-            if cursor.accept("."):
-                continue
-            if "DECLARATIVES" in (token.upper, following):
-                is_declarative = token.upper != "END"
-                cursor.sentence()
-                found.append(Paragraph("", "", token, is_declarative=is_declarative))
-            elif token.upper == "USE":
-                found[-1].use = [each.upper for each in cursor.sentence().tokens]
-            elif self._at_verb():
-                found[-1].sentences.append(self._block())
-            elif token.kind in (Kind.WORD, Kind.NUMBER) and following in (".", "SECTION") and not self._at_stop():
-                is_section = following == "SECTION"
-                section = token.upper if is_section else found[-1].section
-                found.append(Paragraph(token.upper, section, token, is_section, is_declarative=is_declarative))
-                cursor.sentence()
-            else:
-                raise _error(token, f"{token.text} was not expected")
-        return found
+
+@dataclass(eq=False, slots=True)
+class MoveStatement(Statement):
+    """MOVE, also with CORRESPONDING."""
+
+    source: Expression
+    targets: list[Expression]
+    is_corresponding: bool
+    keyword_at: int
+    """Where TO stands in the head."""
 
     @property
-    def _previous(self) -> Token:
-        return self._cursor.tokens[self._cursor.index - 1]
-
-    def _at_verb(self) -> bool:
-        word = self._cursor.peek().upper
-        return word in self._verbs and (word != "NEXT" or self._cursor.peek(1).upper == "SENTENCE")
-
-    def _at_stop(self) -> bool:
-        word = self._cursor.peek().upper
-        return word in (".", "ELSE", "WHEN", "") or word in _TERMINATORS or self._at_verb() or bool(self._phrase()[1])
-
-    def _phrase(self) -> tuple[str, int]:
-        """The phrase that starts here, and its number of tokens."""
-        peek = self._cursor.peek
-        if peek().upper not in _PHRASE_STARTS:
-            return "", 0
-        negation = "NOT " * (peek().upper == "NOT")
-        size = bool(negation) + (peek(bool(negation)).upper in ("AT", "ON"))
-        word, following = peek(size).upper, peek(size + 1).upper
-        if word not in _PHRASES or (word == "SIZE" and following != "ERROR"):
-            return "", 0
-        if word == "ESCAPE" and peek(size - 1).upper != "ON":
-            return "", 0
-        return negation + _PHRASES[word], size + 1 + ((word, following) in (("SIZE", "ERROR"), ("INVALID", "KEY")))
-
-    def _head(self) -> list[Token]:
-        cursor = self._cursor
-        head = [cursor.take()]
-        inside = _WORDS_INSIDE.get(head[0].upper, ())
-        is_suppressing = False
-        while cursor:
-            word = cursor.peek().upper
-            is_inside = (head[-1].upper, word) in _PAIRS_INSIDE or word in inside or (is_suppressing and word == "WHEN")
-            if not is_inside and self._at_stop():
-                break
-            is_suppressing |= word == "SUPPRESS"
-            head.append(cursor.take())
-        return head
-
-    def _block(self) -> list[Statement]:
-        if self._depth > MAX_NESTING:
-            raise _error(self._previous, f"statements nest more than {MAX_NESTING} deep")
-        statements = []
-        self._depth += 1
-        while self._at_verb():
-            statements.append(self._statement())
-        self._depth -= 1
-        return statements
-
-    def _arm(self, label: str, first: Token) -> Arm:
-        return Arm(label, first, self._previous, self._block())
-
-    def _statement(self) -> Statement:
-        cursor = self._cursor
-        head = self._head()
-        statement = Statement(head, head[-1])
-        verb, arms = statement.verb, statement.arms
-        if verb == "IF":
-            if head[-1].upper == "THEN":
-                head.pop()
-            arms.append(self._arm("true", head[0]))
-            if cursor.accept("ELSE"):
-                arms.append(self._arm("false", self._previous))
-        elif verb in ("EVALUATE", "SEARCH"):
-            if verb == "SEARCH" and self._phrase()[0] == "AT END":
-                arms.append(self._phrase_arm())
-            # A SEARCH ALL takes one WHEN, and nothing follows WHEN OTHER. A further one is the outer statement's.
-            is_complete = False
-            while cursor.peek().upper == "WHEN" and not is_complete:
-                if verb == "SEARCH" and cursor.peek(1).upper == "OTHER":
-                    break
-                arms.append(self._when_arm(may_stack=verb == "EVALUATE"))
-                is_complete = arms[-1].is_other or statement.words[:2] == ["SEARCH", "ALL"]
-            if not arms or not arms[-1].whens:
-                raise _error(head[0], f"{verb} has no WHEN")
-        elif verb == "PERFORM":
-            if not _is_inline(statement):
-                return statement
-            arms.append(self._arm("loop", head[0]))
-        else:
-            self._phrase_arms(statement)
-        if cursor.accept(f"END-{verb}"):
-            statement.terminator = self._previous
-        statement.last = self._previous
-        return statement
-
-    def _when_arm(self, *, may_stack: bool) -> Arm:
-        first = self._cursor.peek()
-        whens = [self._when()]
-        while may_stack and self._cursor.peek().upper == "WHEN" and whens[-1][0].upper != "OTHER":
-            whens.append(self._when())
-        return Arm("WHEN", first, self._previous, self._block(), whens)
-
-    def _when(self) -> list[Token]:
-        when, *choice = self._head()
-        if not choice:
-            raise _error(when, "WHEN has no condition")
-        return choice
-
-    def _phrase_arm(self) -> Arm:
-        first = self._cursor.peek()
-        label, size = self._phrase()
-        self._cursor.index += size
-        return self._arm(label, first)
-
-    def _phrase_arms(self, statement: Statement) -> None:
-        allowed, arms = _PHRASES_OF.get(statement.verb, ()), statement.arms
-        while len(arms) < 2 and (label := self._phrase()[0]).removeprefix("NOT ") in allowed:
-            if arms and arms[0].label.startswith("NOT ") == label.startswith("NOT "):
-                return
-            if arms and statement.verb != "CALL" and arms[0].label.removeprefix("NOT ") != label.removeprefix("NOT "):
-                return
-            arms.append(self._phrase_arm())
+    def moves(self) -> list[tuple[Expression | None, Item]] | None:
+        if self.is_corresponding or self.calls_function:
+            return None
+        targets = (each for each in self.targets if isinstance(each, Reference))
+        return [(None if each.part else self.source, each.item) for each in targets if each.item]
 
 
-def _is_inline(perform: Statement) -> bool:
-    operands = perform.operands()
-    if not operands or operands.peek().upper in (*LOOP_WORDS, "FUNCTION", "LENGTH"):
-        return True
-    operands.qualified_name()
-    while operands.peek().upper == "(":
-        operands.parenthesized()
-    return operands.peek().upper == "TIMES"
+@dataclass(eq=False, slots=True)
+class SetStatement(Statement):
+    """SET of indexes, numbers or level-88 names."""
+
+    settings: list[tuple[Expression | None, Expression]]
+    """Each value with its target. The value of TO FALSE is not known."""
+    is_to_true: bool = False
+
+    @property
+    def moves(self) -> list[tuple[Expression | None, Item]] | None:
+        pairs = [(value, each) for value, each in self.settings if isinstance(each, Reference)]
+        if not self.is_to_true or any(each.subscripts for _, each in pairs):
+            return None
+        return [(value, each.item) for value, each in pairs if each.item]
 
 
-@dataclass(frozen=True)
-class Loop:
-    """The options of a PERFORM."""
+@dataclass(eq=False, slots=True)
+class InitializeStatement(Statement):
+    """INITIALIZE. Its options are such as REPLACING."""
 
-    procedures: list[Token]
-    """Such as `A THRU B`. Empty where it is inline."""
-    tests: list[list[Token]]
-    """What follows each UNTIL."""
-    tests_after: bool
+    targets: list[Expression]
+    has_options: bool
+
+
+@dataclass(eq=False, slots=True)
+class StringStatement(Statement):
+    """STRING."""
+
+    sources: list[Expression]
+    target: Expression
+    has_options: bool
+    """A pointer, or a delimiter other than SIZE."""
+
+
+@dataclass(eq=False, slots=True)
+class UnstringStatement(Statement):
+    """UNSTRING."""
+
+    delimiters: list[Expression]
+    pieces: list[Expression]
+
+
+@dataclass(eq=False, slots=True)
+class InspectStatement(Statement):
+    """INSPECT."""
+
+    converts: bool
+
+
+@dataclass(eq=False, slots=True)
+class AcceptStatement(Statement):
+    """ACCEPT."""
+
+    target: Expression
+    source: str
+    """The word after FROM, if there is one."""
+    setting: str | None
+    """The literal after FROM ENVIRONMENT."""
+    options: frozenset[str]
+    """The words that follow these."""
+
+
+@dataclass(eq=False, slots=True)
+class DisplayStatement(Statement):
+    """DISPLAY."""
+
+    operands: list[Expression]
+    is_to_stdout: bool
+
+
+@dataclass(eq=False, slots=True)
+class FileStatement(Statement):
+    """A statement on files. OPEN and CLOSE are of this very class."""
+
+    files: list[tuple[File, str]]
+    """Each with the mode in which the statement opens it, if it does."""
+    options: frozenset[str]
+    """Its other words, such as NEXT or LOCK, and the names of files of other programs."""
+
+
+@dataclass(eq=False, slots=True)
+class RecordStatement(FileStatement):
+    """READ, WRITE, REWRITE, DELETE, START or RETURN."""
+
+    record: Item | None
+    """What a WRITE or a REWRITE names."""
+    buffer: Expression | None
+    """What follows INTO or FROM."""
+    key: Key | None
+    """The one that it names, or else the primary one. None if it names only a part of a key."""
+
+    @property
+    def file(self) -> File | None:
+        return self.files[0][0] if self.files else None
+
+
+@dataclass(eq=False, slots=True)
+class SortStatement(FileStatement):
+    """SORT or MERGE. It opens the files after USING for input, and those after GIVING for output."""
+
+    procedures: list[list[ProcedureName]]
+    """The ends of its INPUT PROCEDURE and of its OUTPUT PROCEDURE."""
+    performed: list[ParagraphRange | None] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Argument:
+    """An operand of CALL. OMITTED, ADDRESS OF, a function or a slice of varying length has no item and no literal."""
+
+    mode: str
+    """`reference`, `content` or `value`."""
+    operand: Expression
+    item: Item | None = None
+    """With the size of what is passed, where that is one entry of a table, or a slice."""
+    literal: Constant | None = None
+
+
+@dataclass(eq=False, slots=True)
+class CallStatement(Statement):
+    """CALL."""
+
+    callee: Expression
+    target: str | None
+    """The program's name. None where that is in a data item."""
+    initial_target: str | None
+    """The VALUE of that data item."""
+    using: list[Argument]
+    has_options: bool
+    """Such as RETURNING."""
+    has_on_exception: bool = False
+
+    @property
+    def likely_target(self) -> str:
+        return self.target or self.initial_target or ""
+
+
+@dataclass(eq=False, slots=True)
+class IfStatement(Statement):
+    """IF. Its second arm, if it has one, is the ELSE."""
+
+    condition: WrittenTest
+
+    @property
+    def tests(self) -> list[Test]:
+        return [self.condition.test]
+
+
+@dataclass(eq=False, slots=True)
+class EvaluateStatement(Statement):
+    """EVALUATE. The test of each WHEN has the subjects in it."""
+
+    is_of_true: bool
+
+    @property
+    def tests(self) -> list[Test]:
+        return [Combined("OR", [when.test for when in arm.whens]) for arm in self.arms]
+
+
+@dataclass(eq=False, slots=True)
+class SearchStatement(Statement):
+    """SEARCH, or SEARCH ALL, which is binary."""
+
+    table: Item | None
+    is_binary: bool
+    varying: str
+    """The name after VARYING, if there is one."""
+
+
+class LoopCounter(NamedTuple):
+    """VARYING or AFTER, with its FROM and its BY."""
+
+    counter: Expression
+    first: Expression
+    step: Expression
+
+
+@dataclass(eq=False, slots=True)
+class PerformStatement(Statement):
+    """PERFORM. An inline one has its body as its one arm."""
+
+    procedures: list[ProcedureName]
+    """One, or the two around THRU. None at all where it is inline."""
+    procedure_tokens: list[Token]
     repeats: bool
+    tests_after: bool
+    times: Expression | None
+    counters: list[LoopCounter] | None
+    """None where they are not understood."""
+    untils: list[WrittenTest]
+    performed: ParagraphRange | None = None
 
-    @staticmethod
-    def of(perform: Statement) -> "Loop":
-        cursor = perform.operands()
-        if not perform.arms:
-            cursor.qualified_name()
-            if cursor.accept("THRU", "THROUGH"):
-                cursor.qualified_name()
-        procedures, repeats = cursor.tokens[: cursor.index], bool(cursor)
-        cursor.skip("WITH", "TEST")
-        tests_after = bool(cursor.accept("AFTER"))
-        tests = []
-        cursor.until(("UNTIL",))
-        while cursor.accept("UNTIL") and not cursor.accept("EXIT"):
-            tests.append(cursor.until(("AFTER",)).tokens)
-            cursor.until(("UNTIL",))
-        return Loop(procedures, tests, tests_after, repeats)
+    @property
+    def tests(self) -> list[Test]:
+        return [until.test for until in self.untils]
+
+
+@dataclass(eq=False, slots=True)
+class GoToStatement(Statement):
+    """GO TO, with a selector if it has DEPENDING ON."""
+
+    procedures: list[ProcedureName]
+    selector: Expression | None
+    targets: list[int | None] = field(default_factory=list)
+    """The position of each paragraph, if it was found."""
+
+
+@dataclass(eq=False, slots=True)
+class ExitStatement(Statement):
+    """NEXT SENTENCE, or an EXIT that goes to the end of something around it."""
+
+    extent: str
+    """SENTENCE, PARAGRAPH, SECTION, PERFORM, or PERFORM CYCLE."""
+    leaves: Sentence | Paragraph | PerformStatement | Arm | None = None
+    """For a section that is its last paragraph, and for a cycle the loop's body."""
+
+
+@dataclass(eq=False, slots=True)
+class LeaveStatement(Statement):
+    """STOP RUN, GOBACK, EXIT PROGRAM or EXIT FUNCTION."""
+
+    code: Expression | None
+    """What follows RETURNING."""
+    has_options: bool

@@ -1,7 +1,8 @@
 """Tokens of the text that `cobc -E` prints, each with its place in that text and in the user's files."""
 
 import re
-from collections.abc import Container
+import sys
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from enum import Enum
 from typing import NamedTuple, TypeAlias
@@ -27,13 +28,29 @@ class Kind(Enum):
 
 
 class Token(NamedTuple):
+    """A word, a literal or a symbol. A large program has 100,000, so their texts are interned."""
+
     kind: Kind
     text: str
     upper: str
     file: str
     line: int
     start: int
-    end: int
+    gap: str
+    """What parts it from the token before: nothing, a space, or a comma and a space."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def follows_comma(self) -> bool:
+        return self.gap == ", "
+
+
+def spelled(tokens: Sequence[Token]) -> str:
+    """As the source has them, on one line."""
+    return "".join(token.gap + token.text for token in tokens).removeprefix(tokens[0].gap) if tokens else ""
 
 
 def _token_pattern(point: str) -> re.Pattern[str]:
@@ -58,7 +75,7 @@ def tokenize(text: str) -> list[Token]:
     file, line, start = "", 1, 0
     pattern = _WITH_POINT
     expects_picture = False
-    open_programs = 0
+    open_programs = previous_end = 0
     for source_line in text.split("\n"):
         position, end = start, start + len(source_line)
         start = end + 1
@@ -69,9 +86,12 @@ def tokenize(text: str) -> list[Token]:
         if (is_directive and not source_line.startswith("#DEFLIT")) or _LISTING_STATEMENT.fullmatch(source_line):
             position = end
         while match := (_PICTURE if expects_picture else pattern).search(text, position, end):
-            kind, upper, position = _KINDS[match.lastgroup or ""], match[0].upper(), match.end()
-            previous = tokens[-1].upper if tokens else ""
-            tokens.append(Token(kind, match[0], upper, file, line, match.start(), position))
+            kind, written = _KINDS[match.lastgroup or ""], sys.intern(match[0])
+            upper, previous = sys.intern(written.upper()), tokens[-1].upper if tokens else ""
+            tokens.append(
+                Token(kind, written, upper, file, line, match.start(), _gap(text[previous_end : match.start()]))
+            )
+            position = previous_end = match.end()
             expects_picture = kind is Kind.WORD and (expects_picture or upper in ("PIC", "PICTURE"))
             if upper == "DECIMAL-POINT":
                 pattern = _WITH_COMMA
@@ -84,6 +104,12 @@ def tokenize(text: str) -> list[Token]:
         # The preprocessor adds its directives between the lines of the source.
         line += not is_directive
     return tokens
+
+
+def _gap(between: str) -> str:
+    if between.lstrip().startswith((",", ";")):
+        return ", "
+    return " " if between else ""
 
 
 def literal_value(token: Token) -> Constant | None:
@@ -109,15 +135,19 @@ class Cursor:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.index = 0
-        last = tokens[-1] if tokens else Token(Kind.END, "", "", "", 0, 0, 0)
-        self._end = last._replace(kind=Kind.END, text="", upper="", start=last.end)
 
     def __bool__(self) -> bool:
         return self.index < len(self.tokens)
 
     def peek(self, ahead: int = 0) -> Token:
         index = self.index + ahead
-        return self.tokens[index] if index < len(self.tokens) else self._end
+        if index < len(self.tokens):
+            return self.tokens[index]
+        file, line = (self.tokens[-1].file, self.tokens[-1].line) if self.tokens else ("", 0)
+        return Token(Kind.END, "", "", file, line, 0, "")
+
+    def rest(self) -> list[Token]:
+        return self.tokens[self.index :]
 
     def take(self) -> Token:
         token = self.peek()
