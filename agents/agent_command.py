@@ -14,11 +14,10 @@ from modernize.agents.changes import Files, changed, changes_between, identity
 from modernize.agents.errors import BadReplyError, RunStoppedError
 from modernize.agents.session import Session, listed
 from modernize.agents.settings import redacted, secret
-from modernize.formats.errors import BundleError
+from modernize.formats.entries import Entry
+from modernize.formats.errors import BundleError, last_lines
 from modernize.formats.rule_results import ReportPart
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.errors import last_lines
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import read_folder, write_entries
 
 _DEFAULT_SECONDS = 3600

@@ -4,8 +4,8 @@ import difflib
 import stat
 from collections.abc import Iterator, Mapping
 
+from modernize.formats.entries import Entry
 from modernize.oracles.text import lines_of
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import key_of
 
 Files = Mapping[str, Entry]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from modernize.agents.changes import Files, changed
 from modernize.agents.errors import BadReplyError
 from modernize.agents.prompting import fenced
-from modernize.sandboxes.jobs import FILE_MODE, Entry
+from modernize.formats.entries import FILE_MODE, Entry
 
 _HEADING = re.compile(r"[#*` ]{0,8}(FILE|DELETE|MOVE):[*` ]*(.*)")
 _FENCE = re.compile(r"(`{3,})[\w+#. -]*")

@@ -16,10 +16,10 @@ from modernize.agents.changes import Files, changed, changes_between, identity
 from modernize.agents.port import Port, write_whole
 from modernize.agents.settings import redacted
 from modernize.formats.agent_run import AgentRun, Command, ModelCall
+from modernize.formats.entries import Entry
 from modernize.formats.manifest import Version
 from modernize.formats.rule_results import ReportPart
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.jobs import Entry
 
 Stored = TypeVar("Stored", bound=ReportPart)
 

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from modernize.agents.changes import Changes, Files, changed, changes_between
 from modernize.agents.errors import BadReplyError, RunStoppedError
 from modernize.agents.settings import secret
+from modernize.formats.entries import Entry
 from modernize.formats.errors import BundleError
 from modernize.reports.files import OutputError
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.trees import read_folder
 
 _LONGEST_NAME, _LONGEST_PATH = 200, 1000

@@ -12,12 +12,13 @@ from typing import Annotated
 import typer
 
 from modernize.formats import BundleError
+from modernize.formats.errors import BuildError
 from modernize.formats.manifest import MANIFEST_NAME
 from modernize.formats.user_files import without_links_out
 from modernize.reports.diffs import printable_lines
 from modernize.reports.files import OutputError, OutputFolder
 from modernize.reports.ownership import OWN_FOLDER
-from modernize.sandboxes.errors import BuildError, SandboxError, is_disk_full
+from modernize.sandboxes.errors import SandboxError, is_disk_full
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 WRONG_CALL, OWN_FAULT, INTERRUPTED = 2, 4, 130

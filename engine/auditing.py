@@ -15,15 +15,16 @@ from modernize.engine.opening import open_bundle
 from modernize.engine.options import PathName, SearchKeywords, SearchOptions
 from modernize.engine.verification import verify
 from modernize.formats.audit import Audit, FaultOutcome, PlantedFault
-from modernize.formats.errors import BundleError
+from modernize.formats.entries import Entries
+from modernize.formats.errors import BuildError, BundleError
 from modernize.formats.report import Notice, Report, Verdict
 from modernize.languages.faults import Fault
 from modernize.languages.registry import all_languages, in_words, language_of
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.claims import scratch_folder
-from modernize.sandboxes.errors import BuildError, SandboxError
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.side import Side
-from modernize.sandboxes.trees import Entries, write_entries
+from modernize.sandboxes.trees import write_entries
 
 DEFAULT_FAULTS = 20
 """A survivor costs a whole search, so more would take many minutes."""

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from modernize.formats.errors import last_lines
 from modernize.sandboxes.backend import DOCKERFILES, HostInstall, Progress
 from modernize.sandboxes.cache import cache_root, cached_folder, digest
 from modernize.sandboxes.debian_packages import SUITE, unpack_packages
-from modernize.sandboxes.errors import SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 
 _ENDING_WITH_US = """\
 import ctypes, runpy, signal, sys

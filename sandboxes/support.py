@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from modernize.formats.entries import SUPPORT, Entries
 from modernize.sandboxes.backend import RUNNERS
 from modernize.sandboxes.cache import cached_folder, digest
-from modernize.sandboxes.trees import SUPPORT, Entries, Tree, key_of, read_folder, write_entries
+from modernize.sandboxes.trees import Tree, key_of, read_folder, write_entries
 
 _COMPILED = ("native", "clock", "fence", "build.sh")
 

@@ -16,8 +16,8 @@ from modernize.engine.search.strategies.sequences import Sequences
 from modernize.engine.search.strategy import SearchContext
 from modernize.engine.values.sampling import Sampler
 from modernize.formats.domains import Arrays, Choice, Objects, Strings
+from modernize.formats.entries import Entry
 from modernize.sandboxes.private_values import PrivateValues
-from modernize.sandboxes.trees import Entry
 
 TOKEN = "zq" + "7c1e9b" * 14
 ENV = f"PASSWORD=Tr0ub-4dor\nTOKEN={TOKEN}\nPIN=617253\nMODE=wholesale\n"

@@ -28,11 +28,11 @@ from modernize.engine.harness.selection import Selection
 from modernize.engine.options import PathName
 from modernize.formats.agent_run import AgentRun, Role, Strategy
 from modernize.formats.bundle import Bundle
-from modernize.formats.errors import BundleError
+from modernize.formats.errors import BuildError, BundleError
 from modernize.formats.graph import GRAPH_NAME, Graph
 from modernize.formats.rule_results import RuleResult
 from modernize.reports.wording import counted
-from modernize.sandboxes.errors import BuildError, SandboxError
+from modernize.sandboxes.errors import SandboxError
 
 
 def migrate(

@@ -8,9 +8,9 @@ from modernize.agents.migration.observing import Observations
 from modernize.agents.prompting import render
 from modernize.formats import pictures
 from modernize.formats.bundle import Bundle
+from modernize.formats.entries import Entry
 from modernize.formats.graph import Graph
 from modernize.languages.registry import language_of
-from modernize.sandboxes.jobs import Entry
 
 PAGE = "ENDPOINTS.md"
 

@@ -8,7 +8,7 @@ from modernize.agents.changes import Files
 from modernize.agents.excerpts import is_code, texts_of
 from modernize.agents.modern_half import Table, keys_like_legacy
 from modernize.formats.bundle import Bundle
-from modernize.sandboxes.jobs import Entry
+from modernize.formats.entries import Entry
 
 _NEWER_RUNTIME = {"python2.7": "python3.12", "php5.2": "php7.4"}
 _OLD_CAKEPHP = ("cakephp1.2", "cakephp2")

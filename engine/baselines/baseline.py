@@ -22,6 +22,7 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Tally
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
+from modernize.formats.entries import Entries
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.report import Finding, Notice, load_report
@@ -30,7 +31,7 @@ from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import FRESH
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.session import RunMode
-from modernize.sandboxes.trees import Entries, key_of, write_entries
+from modernize.sandboxes.trees import key_of, write_entries
 
 Breaches = dict[str, Value]
 """By the id of a rule of the graph that the port breaks: the outputs that the rule reads."""

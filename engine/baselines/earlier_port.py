@@ -10,10 +10,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
+from modernize.formats.entries import CODE, FILE_MODE, FOLDER_MODE, Entries, Entry
 from modernize.sandboxes.cache import finished_folder
-from modernize.sandboxes.jobs import FILE_MODE, FOLDER_MODE, Entry
 from modernize.sandboxes.private_files import LIBRARIES, PrivateFiles
-from modernize.sandboxes.trees import CODE, Entries, Tree, key_of
+from modernize.sandboxes.trees import Tree, key_of
 
 _LARGEST_UNPACKED = 28 * 1024**2
 """Bytes. A baseline may come with a pull request, and a few compressed kilobytes can unpack to gigabytes."""

@@ -10,11 +10,12 @@ from modernize.engine.harness.sides import Harness
 from modernize.engine.harness.subjects import Trial
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import TAKEN, feature_of, site_of
+from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.probes import Branch, Measured
 from modernize.formats.report import BranchCoverage, Coverage, Listing, Notice, Progress, UnreachedBranch
 from modernize.formats.values import Value
-from modernize.sandboxes.errors import BuildError, SandboxError
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.side import Group
 
 _MOST_WITH_A_CASE = 200

@@ -10,13 +10,13 @@ from typing import Literal, TypeAlias
 from modernize.engine.inference.following import PieceGraph
 from modernize.engine.inference.roots import SideFolder
 from modernize.formats.bindings import Binding
+from modernize.formats.entries import CODE
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.pieces import Kind, Piece, Upgrade
 from modernize.languages.registry import language_of
-from modernize.sandboxes.trees import CODE
 
 Fate: TypeAlias = Literal["unchanged", "changed", "outdated", "missing", "dead", "listed"]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, bind_route_of_port, doubt_narrowed
-from modernize.languages.interfaces.conversion import Mapping, slots_of
+from modernize.languages.interfaces.conversion import FieldMapping, slots_of
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Interfaces, Route
 from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, snake
@@ -86,7 +86,7 @@ def _operation(route: Route, partner: Route | None) -> Operation:
             if key != "json":
                 printed.append(shape)
     sources = [slot for name, shape in named.items() for slot in slots_of(name, shape, shape.name)]
-    bind_request(operation.table("legacy"), route, Mapping(sources, request_slots(route)))
+    bind_request(operation.table("legacy"), route, FieldMapping(sources, request_slots(route)))
     if partner and _takes_the_same_request(route, partner):
         operation.table("modern").update(operation.table("legacy"))
         if partner.path != route.path:

@@ -7,11 +7,11 @@ from typing import Literal
 from modernize.engine.events import Event, Listener, RunFinished
 from modernize.engine.portfolio.members import Member
 from modernize.engine.verification import verify
-from modernize.formats.errors import BundleError
+from modernize.formats.errors import BuildError, BundleError
 from modernize.formats.report import Notice, Report
 from modernize.formats.rule_results import ReportPart
 from modernize.sandboxes.choice import SandboxChoice
-from modernize.sandboxes.errors import BuildError, SandboxError, is_disk_full
+from modernize.sandboxes.errors import SandboxError, is_disk_full
 
 
 class PortfolioOptions(ReportPart):

@@ -23,9 +23,9 @@ from modernize.engine.events import Listener, Preparing
 from modernize.engine.portfolio.attempts import BundleAttempt, Mishap, PortfolioOptions, mishap_of
 from modernize.engine.portfolio.members import Member
 from modernize.engine.portfolio.parcels import Parcel, WorkerAnswer
-from modernize.formats.errors import BundleError
+from modernize.formats.errors import BundleError, last_lines
 from modernize.formats.report import Notice
-from modernize.sandboxes.errors import SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 
 _PARCELS_FOR_A_THREAD = 2
 """One to run and one at hand. The scheduler holds each in memory until it is done."""

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from modernize.engine.portfolio.attempts import BundleAttempt, PortfolioOptions
 from modernize.engine.portfolio.members import Member
+from modernize.formats.entries import Entry
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME
 from modernize.formats.manifest import MANIFEST_NAME, SIDES
 from modernize.formats.user_files import read_text
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.trees import read_folder, write_entries
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
-from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
+from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
 from modernize.languages.interfaces.draft import Draft, Operation
 from modernize.languages.interfaces.interfaces import Function, Interfaces, Route
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, identifier, likeness, listed, snake
@@ -137,7 +137,7 @@ def _operation(
 
 def bind_route_of_port(operation: Operation, route: Route, sources: list[Slot]) -> list[str]:
     """Sends the legacy side's inputs to the port's route. Gives the names of what that needs and does not get."""
-    mapping = Mapping(sources, request_slots(route))
+    mapping = FieldMapping(sources, request_slots(route))
     for link in mapping.links:
         join(link.source.shape, link.target.shape)
     bind_request(operation.table("modern"), route, mapping)

@@ -32,7 +32,7 @@ class Link:
     source: Slot
     target: Slot
     is_by_name: bool
-    items: "Mapping | None" = None
+    items: "FieldMapping | None" = None
 
 
 def _children(shape: Shape) -> dict[str | int, Shape]:
@@ -87,7 +87,7 @@ def _same_sort(source: Slot, target: Slot) -> bool:
     return _fits(source, target) and (not want or want == "boolean" or (have in NUMBERS) == (want in NUMBERS))
 
 
-class Mapping:
+class FieldMapping:
     """Which field of one interface stands for which of another.
 
     `targets` are what is wanted, and `sources` what there is. Both come from `slots_of`.
@@ -111,7 +111,7 @@ class Mapping:
             old, new = link.source.shape, link.target.shape
             if old.kind == new.kind == "array" and old.items and new.items and depth < DEEPEST:
                 own, ported = (list(slots_of(self.variable, each, "item")) for each in (old.items, new.items))
-                link.items = Mapping(own, ported, depth + 1, of_results=of_results)
+                link.items = FieldMapping(own, ported, depth + 1, of_results=of_results)
         linked = {link.source.expression for link in self.links}
         self.unused = [slot for slot in leaves if not any(_is_within(slot.expression, each) for each in linked)]
         self.unfilled = [slot for slot in wanted if not self._link_to(slot.shape)]
@@ -145,7 +145,7 @@ class Mapping:
     def _link_to(self, target: Shape) -> Link | None:
         return next((link for link in self.links if link.target.shape is target), None)
 
-    def every(self) -> "Iterator[Mapping]":
+    def every(self) -> "Iterator[FieldMapping]":
         yield self
         for link in self.links:
             if link.items:

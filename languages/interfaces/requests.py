@@ -1,6 +1,6 @@
 """Writes the keys of an `http` binding."""
 
-from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
+from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.interfaces import Route
 from modernize.languages.interfaces.shapes import Shape
@@ -21,7 +21,7 @@ def request_slots(route: Route) -> list[Slot]:
     return slots
 
 
-def bind_request(keys: Table, route: Route, mapping: Mapping) -> None:
+def bind_request(keys: Table, route: Route, mapping: FieldMapping) -> None:
     path = route.path
     for name, shape in route.parameters.items():
         # A template has no `str`, and prints a number anyway.

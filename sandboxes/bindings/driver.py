@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from modernize.formats.entries import SUPPORT
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.templates import Template
@@ -15,7 +16,6 @@ from modernize.formats.values import Value, encoded
 from modernize.sandboxes.bindings.cookies import CookieJar
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.jobs import Flag, Job, JobResult, Limits
-from modernize.sandboxes.trees import SUPPORT
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 
 if TYPE_CHECKING:

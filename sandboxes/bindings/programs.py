@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from modernize.formats.entries import CODE
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Intent, Trace
 from modernize.formats.values import text_or_bytes
@@ -11,7 +12,7 @@ from modernize.sandboxes.bindings.driver import Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.runtimes.runtime import Runtime
-from modernize.sandboxes.trees import CODE, Tree
+from modernize.sandboxes.trees import Tree
 
 _TAKE_CODE_FOLDERS = {"-cp", "-classpath", "--class-path", "-p", "--module-path", "-t", "--app-dir", "--chdir", "cd"}
 _INTERPRETER = re.compile(r"(.*/)?(python[\d.]*|node)")

@@ -13,9 +13,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from modernize.formats.bindings import Binding
-from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
+from modernize.formats.entries import FOLDER_MODE, Entries, Entry
+from modernize.sandboxes.jobs import LENT
 from modernize.sandboxes.private_files import LIBRARIES
-from modernize.sandboxes.trees import Entries
 
 _MOST_FILES, _MOST_BYTES = 256, 32 * 1024**2
 """Lent to a case. More would reach more of a large root's data, and every case pays for writing them."""

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modernize.formats.database import DatabaseSetup
+from modernize.formats.entries import Entry
 from modernize.formats.values import Value
 from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.sqlite_reading import read_tables
 from modernize.sandboxes.databases.sqlite_seeding import seeded_file
-from modernize.sandboxes.jobs import Entry, Job, JobResult
+from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.trees import WORK
 
 _FILE = "app.db"

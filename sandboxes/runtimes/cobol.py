@@ -9,7 +9,8 @@ from functools import partial
 
 from modernize.formats.bindings import Binding, Kind
 from modernize.formats.descriptions import Descriptions
-from modernize.formats.entries import Entries
+from modernize.formats.entries import CODE, LINK_MODE, Entries, Entry
+from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
@@ -27,12 +28,12 @@ from modernize.sandboxes.backend import RUNNERS, Toolchain
 from modernize.sandboxes.bindings.cobol import CobolCall, CobolProgram, Linkage
 from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
-from modernize.sandboxes.errors import BuildError, SandboxError
-from modernize.sandboxes.jobs import LINK_MODE, Entry, JobResult
+from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.runtimes.cobol_probes import MODULES, probed_cobol
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
-from modernize.sandboxes.trees import CODE, read_folder
+from modernize.sandboxes.trees import read_folder
 from modernize.sandboxes.workshop import Workshop
 
 _HOST = "/cobol-host/host"

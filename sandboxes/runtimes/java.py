@@ -4,15 +4,14 @@ import re
 import shlex
 from pathlib import Path, PurePosixPath
 
+from modernize.formats.entries import CODE, Entry
 from modernize.formats.operations import CheckedOperation
 from modernize.sandboxes.backend import HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.host_installs import ask, fits
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.runtimes.runtime import Runtime
-from modernize.sandboxes.trees import CODE
 from modernize.sandboxes.workshop import Workshop
 
 _DEFAULT_VERSION = "21"

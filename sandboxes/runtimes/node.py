@@ -4,15 +4,15 @@ import codecs
 import re
 from pathlib import Path
 
+from modernize.formats.entries import CODE, SUPPORT, Entry
 from modernize.formats.operations import CheckedOperation
 from modernize.sandboxes.backend import HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.host_installs import ask, fits
-from modernize.sandboxes.jobs import Entry
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Runtime
-from modernize.sandboxes.trees import CODE, SUPPORT, Tree
+from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
 
 _DEFAULT_VERSION = "22"

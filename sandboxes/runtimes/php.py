@@ -5,6 +5,8 @@ import re
 from functools import cached_property, partial
 
 from modernize.formats.bindings import Binding
+from modernize.formats.entries import CODE
+from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.php.side import ParsedPhp
@@ -13,13 +15,13 @@ from modernize.sandboxes.bindings.driver import FRESH, Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.php import NativeProgram, PhpCall, PhpView, WasmProgram
 from modernize.sandboxes.bindings.php_pages import PhpHttp
-from modernize.sandboxes.errors import BuildError, SandboxError
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
-from modernize.sandboxes.trees import CODE, Tree
+from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
 
 _WIDTH_NOTE = "This build has 32-bit integers. A 64-bit server computes larger ones differently."

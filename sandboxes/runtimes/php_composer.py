@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from modernize.sandboxes.errors import BuildError, SandboxError
-from modernize.sandboxes.jobs import FOLDER_MODE, Entry
+from modernize.formats.entries import CODE, FOLDER_MODE, SUPPORT, Entries, Entry
+from modernize.formats.errors import BuildError
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS
-from modernize.sandboxes.trees import CODE, SUPPORT, Entries
 from modernize.sandboxes.workshop import Workshop
 
 _PACKAGE_FILES = ("composer.json", "composer.lock")

@@ -1,7 +1,7 @@
 """The php.ini settings that a side's code runs with."""
 
+from modernize.formats.entries import SUPPORT
 from modernize.formats.manifest import Side
-from modernize.sandboxes.trees import SUPPORT
 
 SCRIPTS = f"{SUPPORT}/php"
 

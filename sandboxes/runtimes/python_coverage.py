@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from modernize.formats.entries import CODE, SUPPORT
+from modernize.formats.errors import BuildError, last_lines
 from modernize.formats.probes import Branch, Measured
 from modernize.languages.python.side import ParsedPython
-from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.runtimes.runtime import CoverageTool, Metered
-from modernize.sandboxes.trees import CODE, SUPPORT
 from modernize.sandboxes.workshop import Workshop
 
 _MOUNT = "/coverage"

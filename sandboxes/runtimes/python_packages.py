@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 
+from modernize.formats.entries import SUPPORT, Entries, Entry
+from modernize.formats.errors import BuildError
 from modernize.sandboxes.backend import RUNNERS
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.errors import BuildError
-from modernize.sandboxes.jobs import Entry
-from modernize.sandboxes.trees import SUPPORT, Entries, Tree
+from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
 
 PACKAGES = "/deps"

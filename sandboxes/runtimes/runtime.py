@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from modernize.formats.bindings import Binding, Kind
 from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
-from modernize.formats.errors import Place, suggest
+from modernize.formats.entries import CODE, Entries
+from modernize.formats.errors import BuildError, Place, last_lines, suggest
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch, Comparison, Measured, ProbeMap
@@ -27,10 +28,9 @@ from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Toolchain
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.cache import cached_folder, digest
-from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.private_files import PrivateFiles
-from modernize.sandboxes.trees import CODE, Entries, Tree, store, write_entries
+from modernize.sandboxes.trees import Tree, store, write_entries
 from modernize.sandboxes.workshop import Workshop
 
 if TYPE_CHECKING:

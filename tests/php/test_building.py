@@ -7,12 +7,12 @@ import pytest
 from conftest import require
 
 from modernize.formats.bundle import Bundle
-from modernize.formats.errors import BundleError
+from modernize.formats.errors import BuildError, BundleError
 from modernize.formats.values import Value
 from modernize.languages.cobol.layouts import Layouts
 from modernize.sandboxes.bindings.driver import FRESH, Step
 from modernize.sandboxes.choice import SandboxChoice, open_backend
-from modernize.sandboxes.errors import BuildError, SandboxError
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 

@@ -8,7 +8,7 @@ from modernize.languages.cobol.interfaces.facts import leaves
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.members import field_name
 from modernize.languages.interfaces.calls import doubt_narrowed
-from modernize.languages.interfaces.conversion import Mapping, Slot, slots_of
+from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
 from modernize.languages.interfaces.draft import Operation
 from modernize.languages.interfaces.interfaces import Function, Route
 from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, member_of
@@ -70,13 +70,13 @@ class Subprogram:
             ]
         return [slot for slot in slots if slot.shape is whole or self._has(slot.shape, set(self._facts.written))]
 
-    def mappings(self, port: Function | Route) -> tuple[Mapping, Mapping]:
+    def mappings(self, port: Function | Route) -> tuple[FieldMapping, FieldMapping]:
         if isinstance(port, Route):
             wanted = request_slots(port)
         else:
             wanted = [slot for each in port.parameters for slot in slots_of(each.name, each, each.name)]
         results = list(slots_of("result", port.result, port.result.name))
-        return Mapping(self._input_slots(), wanted), Mapping(self._result_slots(), results, of_results=True)
+        return FieldMapping(self._input_slots(), wanted), FieldMapping(self._result_slots(), results, of_results=True)
 
     def fit(self, port: Function | Route) -> float:
         """How well the fields match by name, from 0 to 1."""
@@ -105,7 +105,7 @@ class Subprogram:
         operation.table("legacy")["args"] = arguments
         doubt_narrowed(operation, self._shapes)
 
-    def _bind(self, operation: Operation, port: Function | Route, inputs: Mapping, is_python: bool) -> None:
+    def _bind(self, operation: Operation, port: Function | Route, inputs: FieldMapping, is_python: bool) -> None:
         if isinstance(port, Route):
             bind_request(operation.table("modern"), port, inputs)
         else:
@@ -124,7 +124,7 @@ class Subprogram:
         if needed := [slot.name for each in inputs.every() for slot in each.unfilled if not slot.shape.is_optional]:
             operation.lacks(f"No field of the program was found for the port's {listed(needed)}.", "modern")
 
-    def _pin(self, operation: Operation, inputs: Mapping) -> None:
+    def _pin(self, operation: Operation, inputs: FieldMapping) -> None:
         """A field that the port is not given must not vary on the legacy side alone."""
         counters = [link.source.shape.counter for each in inputs.every() for link in each.links]
         left = [slot for each in inputs.every() for slot in each.unused if slot.shape not in counters]
@@ -134,7 +134,7 @@ class Subprogram:
             operation.doubts(f"The port takes nothing like {listed(read)}, so these stay blank.", "inputs")
 
     @staticmethod
-    def _compare(operation: Operation, port: Function | Route, results: Mapping) -> None:
+    def _compare(operation: Operation, port: Function | Route, results: FieldMapping) -> None:
         if not port.result.kind and not port.result.fields and len(results.links) != 1:
             operation.guess("The port's result is taken to have the same fields.", "legacy")
             return
