@@ -5,17 +5,17 @@ import re
 
 from modernize.agents.settings import redacted
 from modernize.formats.errors import suggest
-from modernize.sandboxes.checkup import Check
+from modernize.sandboxes.checkup import HealthCheck
 
 _SECONDS = 10
 """A list of models comes at once, and `doctor` should not hang on a dead server."""
 _CHECK_THE_URL = "Check that OPENAI_BASE_URL starts with http and ends where `/models` follows, often in `/v1`."
 
 
-def check_model(name: str | None) -> Check:
+def check_model(name: str | None) -> HealthCheck:
     key, url = (os.environ.get(each, "").strip() for each in ("OPENAI_API_KEY", "OPENAI_BASE_URL"))
     if not key and not url:
-        return Check(
+        return HealthCheck(
             "problem" if name else "note",
             "model",
             "None is set, and only the agents need one. "
@@ -30,11 +30,13 @@ def check_model(name: str | None) -> Check:
     except openai.APIStatusError as problem:
         mends = {401: "Check OPENAI_API_KEY.", 403: "Check OPENAI_API_KEY.", 404: _CHECK_THE_URL}
         mend = mends.get(problem.status_code, "Try again later.")
-        return Check("problem", "model", f"{server} answered {problem.status_code}. {mend}")
+        return HealthCheck("problem", "model", f"{server} answered {problem.status_code}. {mend}")
     except openai.APIConnectionError:
-        return Check("problem", "model", f"{server} cannot be reached. Start it. {_CHECK_THE_URL}")
+        return HealthCheck("problem", "model", f"{server} cannot be reached. Start it. {_CHECK_THE_URL}")
     except Exception:  # The SDK checks neither the shape of a reply nor that of a URL or a key.
-        return Check("problem", "model", f"{server} gave no list of models. {_CHECK_THE_URL}")
+        return HealthCheck("problem", "model", f"{server} gave no list of models. {_CHECK_THE_URL}")
     if name and name not in served:
-        return Check("problem", "model", redacted(f"{server} does not list `{name}`. {suggest(name, served)}"))
-    return Check("ok", "model", f"{server} has {name}." if name else f"{server} answers. Name a model with --model.")
+        return HealthCheck("problem", "model", redacted(f"{server} does not list `{name}`. {suggest(name, served)}"))
+    return HealthCheck(
+        "ok", "model", f"{server} has {name}." if name else f"{server} answers. Name a model with --model."
+    )

@@ -16,7 +16,7 @@ from modernize.reports.wording import counted
 from modernize.sandboxes.errors import SandboxError
 
 if TYPE_CHECKING:
-    from modernize.sandboxes.checkup import Check
+    from modernize.sandboxes.checkup import HealthCheck
 
 commands = typer.Typer()
 
@@ -58,7 +58,7 @@ def doctor(
     """Check the sandboxes, the runtimes and the model's settings, and name the mend for each problem."""
     problems = 0
 
-    def show(checks: Iterable["Check"]) -> None:
+    def show(checks: Iterable["HealthCheck"]) -> None:
         nonlocal problems
         for check in checks:
             problems += check.status == "problem"
@@ -70,13 +70,13 @@ def doctor(
     with exit_codes():
         from modernize.agents.checkup import check_model
         from modernize.engine.opening import open_bundle
-        from modernize.sandboxes.checkup import Check, check_machine, check_sides
+        from modernize.sandboxes.checkup import HealthCheck, check_machine, check_sides
 
         show(check_machine(sandbox.value))
         if bundle and not problems:
             progress = _announcer()
             opened = open_bundle(bundle, None, sandbox.value, lambda event: progress(event.task, event.line))
-            show(Check("note", "bundle", notice.message) for notice in opened.warnings)
+            show(HealthCheck("note", "bundle", notice.message) for notice in opened.warnings)
             opened.graph()
             show(check_sides(opened, sandbox.value, progress))
         show([check_model(model)])

@@ -20,6 +20,7 @@ RUNNERS = Path(__file__).parent / "runners"
 DOCKERFILES = Path(__file__).parent.parent / "dockerfiles"
 RUNNER = f"{SUPPORT}/runner"
 NOBODY = 65534
+"""The user and the group that own nothing, on Linux."""
 HOSTS_FILE = "hosts"
 """In the support tree: the /etc/hosts of a sandbox with no network."""
 
@@ -83,7 +84,7 @@ class Installed:
 
 
 @dataclass(frozen=True)
-class Layout:
+class SandboxLayout:
     """All that one sandbox holds."""
 
     installed: Installed
@@ -179,9 +180,9 @@ class Backend(ABC):
         return outcome.result()
 
     @abstractmethod
-    def _connect(self, layout: Layout) -> Connection: ...
+    def _connect(self, layout: SandboxLayout) -> Connection: ...
 
-    def connect(self, layout: Layout) -> Connection:
+    def connect(self, layout: SandboxLayout) -> Connection:
         with self._changed:
             if self.is_closed:
                 raise SandboxError(_ENDED)

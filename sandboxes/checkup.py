@@ -9,7 +9,7 @@ from typing import Literal
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.manifest import RuntimeName
-from modernize.sandboxes.backend import Backend, Installed, Layout, Progress
+from modernize.sandboxes.backend import Backend, Installed, Progress, SandboxLayout
 from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
@@ -31,11 +31,15 @@ _USUAL_RUNTIMES: tuple[RuntimeName, ...] = (
     "java",
 )
 _ROOM_FOR_RUNTIMES = 2 * 1024**3
+"""Enough for one runtime on each side. With less, `doctor` warns."""
 _TRIAL_BYTES = 256 * 1024**2
+"""The memory and the disk for running `true`, with room to spare."""
 
 
 @dataclass(frozen=True)
-class Check:
+class HealthCheck:
+    """One line of what `doctor` reports."""
+
     status: Literal["ok", "note", "problem"]
     """A note keeps nothing that was asked about from working."""
     subject: str
@@ -44,7 +48,7 @@ class Check:
 
 
 class _NotYetError(Exception):
-    pass
+    """What was asked for has still to be downloaded or built."""
 
 
 def _refuse_slow_steps(task: str, line: str) -> None:
@@ -52,27 +56,29 @@ def _refuse_slow_steps(task: str, line: str) -> None:
     raise _NotYetError
 
 
-def check_machine(choice: SandboxChoice) -> Iterator[Check]:
+def check_machine(choice: SandboxChoice) -> Iterator[HealthCheck]:
     """It downloads and builds nothing."""
     yield _check_cache()
     backends: list[Backend] = []
-    checks: list[Check] = []
+    checks: list[HealthCheck] = []
     names: tuple[SandboxChoice, ...] = ("docker", "local") if choice == "auto" else (choice,)
     for name in names:
         try:
             backends.append(open_backend(name, _refuse_slow_steps))
             checks.append(
-                Check("ok", f"{name} sandbox", "Runs use it." if len(backends) == 1 else "It is the fallback.")
+                HealthCheck("ok", f"{name} sandbox", "Runs use it." if len(backends) == 1 else "It is the fallback.")
             )
         except _NotYetError:
             if obstacle := obstacle_to_user_namespaces():
-                checks.append(Check("problem", f"{name} sandbox", obstacle))
+                checks.append(HealthCheck("problem", f"{name} sandbox", obstacle))
             else:
-                checks.append(Check("note", f"{name} sandbox", "bubblewrap comes from conda-forge on first use."))
+                checks.append(HealthCheck("note", f"{name} sandbox", "bubblewrap comes from conda-forge on first use."))
         except SandboxError as problem:
-            checks.append(Check("problem", f"{name} sandbox", str(problem)))
+            checks.append(HealthCheck("problem", f"{name} sandbox", str(problem)))
     has_one = any(check.status != "problem" for check in checks)
-    yield from (Check("note", each.subject, each.text) if has_one and each.status != "ok" else each for each in checks)
+    yield from (
+        HealthCheck("note", each.subject, each.text) if has_one and each.status != "ok" else each for each in checks
+    )
     with contextlib.ExitStack() as stack:
         for backend in backends:
             stack.callback(backend.close)
@@ -80,47 +86,49 @@ def check_machine(choice: SandboxChoice) -> Iterator[Check]:
             yield from _check_runtimes(backends[0])
 
 
-def _check_cache() -> Check:
+def _check_cache() -> HealthCheck:
     root, mend = cache_root(), "or set MODERNIZE_CACHE to another folder."
     try:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
     except OSError as problem:
-        return Check("problem", "cache", f"{root} cannot be written: {problem.strerror}. Allow that, {mend}")
+        return HealthCheck("problem", "cache", f"{root} cannot be written: {problem.strerror}. Allow that, {mend}")
     free = shutil.disk_usage(root).free
     text = f"{root}, with {free / 1024**3:.1f} GB free."
     if free < _ROOM_FOR_RUNTIMES:
-        return Check("note", "cache", f"{text} A runtime can take 1 GB. Run `modernize clean`, {mend}")
-    return Check("ok", "cache", text)
+        return HealthCheck("note", "cache", f"{text} A runtime can take 1 GB. Run `modernize clean`, {mend}")
+    return HealthCheck("ok", "cache", text)
 
 
-def _check_runtimes(backend: Backend) -> Iterator[Check]:
+def _check_runtimes(backend: Backend) -> Iterator[HealthCheck]:
     ready = None
     for name in _USUAL_RUNTIMES:
         try:
             ready = backend.install(bare_runtime(name, "legacy", {}).toolchain())
-            yield Check("ok", name, "It is installed.")
+            yield HealthCheck("ok", name, "It is installed.")
         except _NotYetError:
-            yield Check("note", name, "It is downloaded on first use, which needs a network.")
+            yield HealthCheck("note", name, "It is downloaded on first use, which needs a network.")
         except SandboxError as problem:
-            yield Check("note", name, str(problem))
+            yield HealthCheck("note", name, str(problem))
     if ready:
         with contextlib.suppress(_NotYetError):
             yield _check_a_command(backend, ready)
 
 
-def _check_a_command(backend: Backend, installed: Installed) -> Check:
+def _check_a_command(backend: Backend, installed: Installed) -> HealthCheck:
     try:
-        sandbox = Sandbox(backend, Layout(installed, [], _TRIAL_BYTES, _TRIAL_BYTES))
+        sandbox = Sandbox(backend, SandboxLayout(installed, [], _TRIAL_BYTES, _TRIAL_BYTES))
         result = sandbox.run_one(Job(["true"], Limits(30, 1024, _TRIAL_BYTES), BASE_ENVIRONMENT))
     except SandboxError as problem:
-        return Check("problem", "trial", str(problem))
+        return HealthCheck("problem", "trial", str(problem))
     if not result.succeeded:
-        return Check("problem", "trial", f"A command fails: {last_lines(result.stderr, 3)} Try another --sandbox.")
-    return Check("ok", "trial", f"A command ran in the {backend.name} sandbox.")
+        return HealthCheck(
+            "problem", "trial", f"A command fails: {last_lines(result.stderr, 3)} Try another --sandbox."
+        )
+    return HealthCheck("ok", "trial", f"A command ran in the {backend.name} sandbox.")
 
 
-def check_sides(bundle: Bundle, choice: SandboxChoice, progress: Progress) -> Iterator[Check]:
+def check_sides(bundle: Bundle, choice: SandboxChoice, progress: Progress) -> Iterator[HealthCheck]:
     """Builds each side, with all that it needs. Raises SandboxError if there is no back end."""
     with contextlib.closing(open_backend(choice, progress)) as backend:
         for name, keys in bundle.sides.items():
@@ -130,7 +138,7 @@ def check_sides(bundle: Bundle, choice: SandboxChoice, progress: Progress) -> It
             try:
                 side.build(backend)
             except (BuildError, SandboxError) as problem:
-                yield Check("problem", f"{name} side", str(problem))
+                yield HealthCheck("problem", f"{name} side", str(problem))
             else:
                 assert side.record
-                yield Check("ok", f"{name} side", f"It builds, with {side.record.version}.")
+                yield HealthCheck("ok", f"{name} side", f"It builds, with {side.record.version}.")

@@ -17,9 +17,10 @@ from modernize.sandboxes.pruning import prune_builds
 
 _CLAIMS, _SCRATCH = "claims", "scratch"
 _NAME_BYTES = 12
+"""Random ones. Its name is then as long as a key of the cache, and no two runs draw the same."""
 
 
-class Claim:
+class Lease:
     """A name for things that a run makes outside its own process."""
 
     def __init__(self, kind: str) -> None:
@@ -54,7 +55,7 @@ def abandoned(kind: str) -> Iterator[str]:
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder that does not pile up when runs are killed."""
-    claim = Claim(_SCRATCH)
+    claim = Lease(_SCRATCH)
     folder = cache_root() / _SCRATCH / claim.name
     try:
         with writing_the_cache():
@@ -68,7 +69,7 @@ def scratch_folder() -> Iterator[Path]:
 @functools.cache
 def _claim_the_builds(root: Path) -> None:
     """Until this process ends, no run prunes a build of that cache that is used from now on."""
-    atexit.register(Claim(f"since-{int(time.time()) - 1}").give_up)
+    atexit.register(Lease(f"since-{int(time.time()) - 1}").give_up)
 
 
 def _start_of_the_oldest_run() -> float:

@@ -30,6 +30,8 @@ _OWN_FOLDERS = {"images", "php-probes", "probes", "runners", "runtimes", "scratc
 
 @dataclass(frozen=True)
 class Leftover:
+    """An image or a folder that `clean` offers to remove."""
+
     name: str
     size: int
     """In bytes. An image's includes the layers that it shares with others."""
@@ -104,8 +106,9 @@ def _own_in_conda(folder: Path) -> Iterator[Path]:
         index: [each for each in index.glob("*") if _CONDA_INDEX.fullmatch(each.name)],
         packages: list(packages.glob(".cache.lock")),
     }
-    for lock in packages.glob("*-*-*.lock") if own[packages] else ():
-        own[packages] += [lock, *filter(_is_folder, [lock.with_suffix("")])]
+    if own[packages]:
+        for lock in packages.glob("*-*-*.lock"):
+            own[packages] += [lock, *filter(_is_folder, [lock.with_suffix("")])]
     for part, entries in own.items():
         if _is_folder(part):
             yield from [part] if set(entries) >= set(part.iterdir()) else entries

@@ -23,7 +23,9 @@ from modernize.sandboxes.errors import SandboxError
 
 SUITE = "bookworm"
 _SILENCE_SECONDS = 120
+"""A proxy may fetch a whole package before it sends any. Longer would only delay the error."""
 _ATTEMPTS = 3
+"""Mirrors drop a connection now and then. One that does so this often is down."""
 _UNUSED = re.compile(r"usr/share/(doc|man|info|locale|lintian)/|usr/lib/postgresql/\d+/lib/bitcode/")
 _MERGED_INTO_USR = ("bin", "sbin", "lib", "lib64")
 _AR_MAGIC, _AR_HEADER = b"!<arch>\n", 60
@@ -70,6 +72,8 @@ def unpack_packages(
 
 
 class _Mirror:
+    """A mirror of Debian's archive."""
+
     def __init__(self, address: str) -> None:
         self._address = address
         self._trust = ssl.create_default_context()

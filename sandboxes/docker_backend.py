@@ -19,12 +19,12 @@ from modernize.sandboxes.backend import (
     Backend,
     Connection,
     Installed,
-    Layout,
     Progress,
+    SandboxLayout,
     Toolchain,
 )
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.claims import Claim, abandoned
+from modernize.sandboxes.claims import Lease, abandoned
 from modernize.sandboxes.debian_mirror import APT_FILES
 from modernize.sandboxes.debian_packages import SUITE, architecture_of
 from modernize.sandboxes.docker_engine import ENGINE_ERRORS, Engine
@@ -75,7 +75,7 @@ class DockerBackend(Backend):
         with contextlib.suppress(*ENGINE_ERRORS):  # A later run tries again.
             for run in abandoned(kind):
                 self._remove_containers_of(run)
-        self._claim = Claim(kind)
+        self._claim = Lease(kind)
         self._images = Images(engine, self.progress, self._claim.name)
 
     def _remove_containers_of(self, run: str) -> None:
@@ -109,7 +109,7 @@ class DockerBackend(Backend):
                 arguments["PACKAGES"] = " ".join(toolchain.conda_packages)
             return Installed(self._images.built(toolchain.dockerfile, toolchain.name, arguments))
 
-    def _connect(self, layout: Layout) -> Connection:
+    def _connect(self, layout: SandboxLayout) -> Connection:
         with _engine_errors():
             image, trees = layout.installed.identity, [self.support, *layout.trees]
             if self._can_mount:
@@ -119,7 +119,7 @@ class DockerBackend(Backend):
                     self._can_mount = False
             return self._start(layout, self.unless_closed(lambda: self._images.with_trees(image, trees)), ())
 
-    def _start(self, layout: Layout, image: str, mounted: Sequence[Tree]) -> Connection:
+    def _start(self, layout: SandboxLayout, image: str, mounted: Sequence[Tree]) -> Connection:
         # Podman refuses `uid=`. Its `U` gives the folder to the container's user.
         owner = "U,notmpcopyup" if self._is_podman else f"uid={NOBODY},gid={NOBODY}"
         writable = f"rw,exec,nosuid,nodev,mode=1777,size={layout.disk_bytes},{owner}"
@@ -159,10 +159,10 @@ class DockerBackend(Backend):
                 log_config=LogConfig(type="none"),
             ),
         )
-        return _Container(self._api, container["Id"])
+        return _AttachedContainer(self._api, container["Id"])
 
 
-class _Container(Connection):
+class _AttachedContainer(Connection):
     """A running container, attached to."""
 
     def __init__(self, api: docker.APIClient, container: str) -> None:

@@ -24,9 +24,13 @@ ENGINE_ERRORS = (DockerException, OSError, HTTPError)
 """The last comes from a reply that breaks off while it is streamed."""
 
 _PING_SECONDS = 5
+"""For the first answer. `--sandbox auto` waits this long before it falls back."""
 _SSH_SECONDS = 30
+"""For the first answer through ssh, which has to log in first."""
 _API_SECONDS = 600
+"""For all later calls. A pull or a build can be silent for minutes."""
 _CONNECTIONS = 64
+"""Kept open at most. Each sandbox holds one, and a run with eight workers has a few dozen."""
 _TLS_MEND = "Check DOCKER_TLS_VERIFY, and that DOCKER_CERT_PATH holds this engine's ca.pem, cert.pem and key.pem."
 
 

@@ -36,6 +36,8 @@ def _network_arguments() -> dict[str, str]:
 
 
 class Images:
+    """The images of one engine."""
+
     def __init__(self, engine: Engine, progress: Progress, run: str) -> None:
         self._copy_labels = {LABEL: "copy", RUN_LABEL: run}
         self._api = engine.api

@@ -55,7 +55,9 @@ def _unquotable(name: str) -> str:
 def _ports_of(settings: dict[str, str]) -> set[int]:
     ports = {_HTTPS}
     for name, value in settings.items():
-        for address in value.split() if name.lower() not in ("no_proxy", "pip_trusted_host") else ():
+        if name.lower() in ("no_proxy", "pip_trusted_host"):
+            continue
+        for address in value.split():
             with contextlib.suppress(ValueError):
                 url = urlsplit(address if "://" in address else f"http://{address}")
                 ports.add(url.port or (_HTTP if url.scheme == "http" else _HTTPS))

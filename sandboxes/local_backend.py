@@ -22,8 +22,8 @@ from modernize.sandboxes.backend import (
     Connection,
     HostInstall,
     Installed,
-    Layout,
     Progress,
+    SandboxLayout,
     Toolchain,
 )
 from modernize.sandboxes.cache import cache_root
@@ -43,7 +43,9 @@ _SYSTEM = (
 _NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf")
 _COMMANDS = "/runtime/bin"
 _OLDEST_BUBBLEWRAP = (0, 8)
+"""The first with --disable-userns."""
 _KERNEL_THAT_COUNTS_BY_NAMESPACE = (5, 14)
+"""Before it, a limit on processes would count all those of the user, outside the sandbox too."""
 
 
 def _version(text: str | None) -> tuple[int, ...]:
@@ -121,7 +123,7 @@ class LocalBackend(Backend):
         found = found or from_conda_forge(toolchain.name, toolchain.conda_packages, self.progress)
         return Installed(found.identity, found)
 
-    def _connect(self, layout: Layout) -> Connection:
+    def _connect(self, layout: SandboxLayout) -> Connection:
         install = layout.installed.on_host or HostInstall("")
         # The kernel counts processes by user, so under root each sandbox gets a user of its own.
         user = 2**30 + secrets.randbelow(2**29) if self._is_root else NOBODY

@@ -24,7 +24,9 @@ _MOST_SEARCHED = 512 * 1024
 _MOST_SHORT_NUMBERS, _DIGITS_IN_DATA = 200, 7
 """A file with more numbers is data. Its short ones are so dense that ordinary comparisons would be lost."""
 _LONGEST_READ = 256
+"""Of a value. The probes record far less of any operand, and more would slow each search of the files."""
 _MOST_REMEMBERED = 50_000
+"""Answers, since the same operands come back in case after case. They take a few megabytes."""
 _SPELLING = b"\\'\"\0"
 """Escapes, doubled quotes and UTF-16 put these in a file, and not in the value that the code reads from it."""
 _WORD = re.compile(rb"[a-z0-9\x80-\xff]+")
@@ -35,6 +37,8 @@ _LONG_NUMBER = re.compile(rb"(?=[\d_.]{4})" + _NUMBER.pattern)
 
 
 class PrivateValues:
+    """The set of values that a private file holds and no public one does."""
+
     def __init__(self, roots: Mapping[Path, Entries]) -> None:
         private: set[bytes] = set()
         self._public_files: set[bytes] = set()

@@ -16,6 +16,7 @@ _BUILDS = ("trees", "probes", "php-probes")
 """The kinds that gain a folder with each edit of a side. Runtimes are few, and slow to install again."""
 _MARK = re.compile(r"[0-9a-f]{24}\.done")
 _DEFAULT_MEGABYTES = 2000
+"""Room for a few large bundles with their dependencies. Less would have them built again."""
 _MOST_BUILDS = 2000
 """Every run reads the mark of each, which for this many takes a few hundredths of a second."""
 

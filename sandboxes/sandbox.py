@@ -4,7 +4,7 @@ import contextlib
 import threading
 from collections.abc import Iterable, Sequence
 
-from modernize.sandboxes.backend import Backend, Connection, Layout
+from modernize.sandboxes.backend import Backend, Connection, SandboxLayout
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.errors import SandboxError, last_lines
 from modernize.sandboxes.jobs import Flag, Job, JobResult, ProtocolError, decode_results, encode_job
@@ -28,7 +28,7 @@ class SandboxRestartedError(SandboxError):
 class Sandbox:
     """An isolated runner, for one thread at a time. Started on first use, and again if it dies."""
 
-    def __init__(self, backend: Backend, layout: Layout) -> None:
+    def __init__(self, backend: Backend, layout: SandboxLayout) -> None:
         self._backend = backend
         self._layout = layout
         self._connection: Connection | None = None

@@ -4,16 +4,19 @@ import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from modernize.formats.bundle import Bundle
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value, to_stored
-from modernize.sandboxes.bindings.driver import FRESH, Step, Visit
+from modernize.sandboxes.bindings.driver import FRESH, Driver, Step, Visit
 from modernize.sandboxes.cache import digest
+from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.sandbox import Sandbox, SandboxRestartedError
-from modernize.sandboxes.side import Side
+from modernize.sandboxes.steady_cookies import SteadyCookies
+from modernize.sandboxes.temporary_files import TemporaryFiles
 from modernize.sandboxes.trace_cache import TraceCache, key_of_jobs, pack, unpack
 
 Steps = Sequence[Step]
@@ -35,6 +38,18 @@ class RunMode(NamedTuple):
     """Seconds on top of the time limit."""
     seed: int = 0
     """Picks the random numbers of a runtime that is seeded."""
+
+
+class BuiltSide(Protocol):
+    """What a session needs of a `Side`, which itself opens a session to measure its coverage."""
+
+    bundle: Bundle
+    drivers: dict[str, Driver]
+    database: DatabaseEngine | None
+    temporary_files: TemporaryFiles
+    steady_cookies: SteadyCookies
+
+    def new_sandbox(self, *, probed: bool = False) -> Sandbox: ...
 
 
 class _StepPlan(NamedTuple):
@@ -63,7 +78,7 @@ class _StepResults(NamedTuple):
 class Session:
     """Runs cases on one side, in a sandbox with probes and one without. Each is for one thread at a time."""
 
-    def __init__(self, side: Side, sandbox: Sandbox | None = None) -> None:
+    def __init__(self, side: BuiltSide, sandbox: Sandbox | None = None) -> None:
         self._side = side
         self._sandboxes = {False: sandbox or side.new_sandbox(), True: side.new_sandbox(probed=True)}
         self._clock = int(side.bundle.manifest.run.clock.timestamp())
@@ -93,6 +108,12 @@ class Session:
         for steps, traces in zip(cases, runs, strict=False):
             if any(trace.channels["files"] or "headers" in trace.channels for trace in traces):
                 self._tell_chance_apart(steps, traces, mode)
+        return runs
+
+    def run_all(self, cases: Sequence[Steps], mode: RunMode) -> list[list[Trace]]:
+        runs: list[list[Trace]] = []
+        while len(runs) < len(cases):
+            runs += self.run(cases[len(runs) :], mode)
         return runs
 
     def _tell_chance_apart(self, steps: Steps, traces: list[Trace], mode: RunMode) -> None:

@@ -10,30 +10,36 @@ from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Measured, ProbeMap
 from modernize.formats.report import SideRecord
+from modernize.formats.trace import Outcome
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.faults import Fault
-from modernize.sandboxes.backend import Backend, Layout
-from modernize.sandboxes.bindings.driver import Driver, Step
+from modernize.sandboxes.backend import Backend, SandboxLayout
+from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.http import ServedHttp
 from modernize.sandboxes.bindings.programs import ProcessDriver, anchored
 from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
-from modernize.sandboxes.jobs import Job, Limits
+from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
 from modernize.sandboxes.runtimes.runtime import CoverageTool
 from modernize.sandboxes.sandbox import Sandbox
+from modernize.sandboxes.session import RunMode, Session, Steps
 from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
 from modernize.sandboxes.trees import key_of, read_root
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT, Workshop
 
 DISK_BYTES = 1024**3
+"""For each writable folder. It lies in memory, and has to hold the largest data file a few times over."""
 _CHECK_LIMITS = Limits(seconds=60, output_bytes=1024**2, memory_bytes=1024**3)
+_ANALYSIS_LIMITS = Limits(seconds=120, output_bytes=64 * 1024**2, memory_bytes=2 * 1024**3)
+_WARMEST_THAT_FORKS = 2
+"""In a reused process a coverage tool keeps what it has seen, and one operation would get the credit for another's."""
 
-Group = tuple[Sequence[str], Sequence[Sequence[Step]]]
+Group = tuple[Sequence[str], Sequence[Steps]]
 """Operations whose coverage is measured as one, and their cases."""
 
 
@@ -55,7 +61,7 @@ class Side:
         self.probes = ProbeMap()
         self.steady_cookies = SteadyCookies()
         self.temporary_files = TemporaryFiles(file.name for operation in operations for file in operation.files)
-        self._probed_layout: Layout | None = None
+        self._probed_layout: SandboxLayout | None = None
         self._started: dict[bool, Sandbox] = {}
         """Warm sandboxes that nobody has asked for yet, with probes and without."""
         self._metering: tuple[CoverageTool, Sandbox] | None = None
@@ -67,7 +73,7 @@ class Side:
         installed = replace(installed, private=[self.bundle.folder, *self.bundle.roots.values()])
         runtime.build(Workshop(backend, installed))
         self._backend = backend
-        self._layout = Layout(installed, runtime.trees, self.bundle.manifest.run.memory, DISK_BYTES)
+        self._layout = SandboxLayout(installed, runtime.trees, self.bundle.manifest.run.memory, DISK_BYTES)
         if self.database:
             self._layout = self.database.added_to(self._layout, backend)
         sandbox = self.new_sandbox().start_ahead()
@@ -113,10 +119,16 @@ class Side:
 
     def measure(self, groups: Sequence[Group]) -> list[Measured] | None:
         """Runs the cases under the language's own coverage tool, if it has one. Raises BuildError or SandboxError."""
-        from modernize.sandboxes.measuring import measure  # It needs a Session, which needs this class.
-
         self._prepare_to_measure()
-        return self._metering and measure(self, self._metering[1], self._metering[0], groups)
+        if not self._metering:
+            return None
+        meter, sandbox = self._metering
+        session = Session(self, sandbox)
+
+        def analyse(command: list[str], stdin: bytes) -> JobResult:
+            return sandbox.run_one(Job(command, _ANALYSIS_LIMITS, BASE_ENVIRONMENT, stdin))
+
+        return meter.measured([(operations, _records(session, cases)) for operations, cases in groups], analyse)
 
     def _prepare_to_measure(self) -> None:
         if not self._metering and (meter := self.runtime.meter()):
@@ -163,3 +175,18 @@ class Side:
         else:
             driver = runtime.driver(operation, files)
         self.drivers[operation.name] = driver
+
+
+def _records(session: Session, cases: Sequence[Steps]) -> list[bytes]:
+    """What the coverage tool wrote for each step."""
+    # Each operation has a host of its own, which should start only once.
+    waiting = sorted(filter(None, cases), key=lambda steps: (len(steps) > 1, steps[0].operation))
+    records: list[bytes] = []
+    while waiting:
+        done = session.run(waiting, RunMode(_WARMEST_THAT_FORKS))
+        # Such a case leaves no record, and the branches that it reached would count as missed.
+        if any(trace.outcome is Outcome.TIMED_OUT for traces in done for trace in traces):
+            raise BuildError("a case passed the time limit under the coverage tool, which slows a loop about tenfold.")
+        records += [trace.probes for traces in done for trace in traces]
+        waiting = waiting[len(done) :]
+    return records

@@ -6,6 +6,7 @@ from modernize.formats.trace import Trace
 from modernize.sandboxes.bindings.cookies import SESSION_COOKIES, looks_like_a_token, parse_cookie
 
 _MOST_REMEMBERED = 10_000
+"""It bounds the memory. Past it, each new steady cookie costs a second run every time."""
 
 
 class SteadyCookies:

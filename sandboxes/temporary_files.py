@@ -10,6 +10,7 @@ _MAY_BE_TEMPORARY = re.compile(r"^/|(?:^|/)(?:\.?te?mp|php)[^/]*(?:/|$)|\.te?mp(
 _UNIQUE_ID = re.compile(r"(?<![0-9a-f])(?=\d*[a-f])[0-9a-f]{13}(?:\d\.\d{8})?(?![0-9a-f])")
 """From PHP's uniqid(). That reads the clock, which stands still in a sandbox, so running again would not tell."""
 _MOST_REMEMBERED = 100_000
+"""It bounds the memory. Past it, each new steady name costs a second run every time."""
 
 
 def _doubtful(traces: Iterable[Trace]) -> set[str]:
@@ -17,7 +18,7 @@ def _doubtful(traces: Iterable[Trace]) -> set[str]:
 
 
 class TemporaryFiles:
-    """For one side."""
+    """The names in doubt that one side's second runs have shown to be steady."""
 
     def __init__(self, declared: Iterable[str]) -> None:
         self._steady = set(declared)
@@ -28,10 +29,12 @@ class TemporaryFiles:
     def take_out(self, traces: Sequence[Trace], again: Sequence[Trace] = ()) -> None:
         """`again` is a second run of the case, if its names were in doubt."""
         new = _doubtful(traces) - self._steady
+        if not new:
+            return
         recurring = {name for name in new & _doubtful(again) if not _UNIQUE_ID.search(name)}
         if len(self._steady) < _MOST_REMEMBERED:
             self._steady |= recurring
-        for trace in traces if new else ():
+        for trace in traces:
             trace.temporary_files = sorted((new - recurring) & trace.channels["files"].keys())
             for name in trace.temporary_files:
                 del trace.channels["files"][name]

@@ -14,8 +14,11 @@ from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.jobs import Entry, Job, JobResult, encode_job
 
 _LARGEST_ENTRY = 256 * 1024
+"""A larger case would push out hundreds of others, and is mostly the copying of its files."""
 _LARGEST_FILE = 64 * 1024**2
+"""For one build: room for some hundred thousand small cases, which is several default runs."""
 _LARGEST_FOLDER = 512 * 1024**2
+"""For all builds. More would keep the traces of more bundles, on the user's disk."""
 _SETUP = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;

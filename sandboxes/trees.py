@@ -17,12 +17,15 @@ from modernize.sandboxes.jobs import FILE_MODE, FOLDER_MODE, LINK_MODE, Entry
 WORK = "/work"
 
 MAX_CODE_BYTES = 1024**3
+"""A root is read into memory whole."""
 _NOT_CODE = {".git", ".hg", ".svn", ".modernize", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 _MARKS_OF_TOOLS = (["pyvenv.cfg"], ["report.json", "report.sarif", "junit.xml"])
 
 
 @dataclass(frozen=True)
 class Tree:
+    """A folder of the cache, named by its content, and the path at which a sandbox sees it."""
+
     key: str
     folder: Path
     mount: str

@@ -22,6 +22,8 @@ _COBOL_SUFFIXES = (*PROGRAM_SUFFIXES, ".cpy", ".copy", ".cpb", ".cbk", ".dcl")
 
 
 class UnrunSide:
+    """Stands in for a `Side`, with no more than the layouts of its records."""
+
     def __init__(
         self,
         bundle: Bundle,

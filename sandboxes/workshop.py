@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from modernize.formats.trace import Outcome
-from modernize.sandboxes.backend import Backend, Installed, Layout
+from modernize.sandboxes.backend import Backend, Installed, SandboxLayout
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.downloading import as_download, blame_the_network
 from modernize.sandboxes.errors import BuildError, last_lines
@@ -19,6 +19,8 @@ BASE_ENVIRONMENT = {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "TZ": "UTC", "HOME":
 
 
 class Workshop:
+    """Runs the build steps of one runtime."""
+
     def __init__(self, backend: Backend, installed: Installed) -> None:
         self._backend = backend
         self._installed = installed
@@ -47,7 +49,7 @@ class Workshop:
         def fill(folder: Path) -> None:
             self._backend.progress(task, "")
             job = Job(["sh", "-ec", script], BUILD_LIMITS, settings, files=files)
-            layout = Layout(self._installed, trees, BUILD_LIMITS.memory_bytes, 2 * 1024**3, mount, downloads)
+            layout = SandboxLayout(self._installed, trees, BUILD_LIMITS.memory_bytes, 2 * 1024**3, mount, downloads)
             sandbox = Sandbox(self._backend, replace(layout, needs_pip=needs_pip or downloads))
             try:
                 result = sandbox.run_one(as_download(job) if downloads else job)

@@ -11,7 +11,7 @@ from support import COMMAND, ROOT, manifest, modernize, wait_until
 from modernize.reports.files import REPORTS
 from modernize.reports.ownership import may_replace
 from modernize.sandboxes.cache import cached_folder
-from modernize.sandboxes.claims import Claim, clear_abandoned_files
+from modernize.sandboxes.claims import Lease, clear_abandoned_files
 from modernize.sandboxes.pruning import prune_builds
 
 CODE = "def fee(n):\n    return n * 2\n"
@@ -163,7 +163,7 @@ def test_the_builds_that_were_used_longest_ago_make_room(cache, monkeypatch):
 def test_no_build_is_pruned_that_a_live_run_may_be_using(cache, monkeypatch):
     monkeypatch.setenv("MODERNIZE_CACHE_MB", "0")
     before, during = build("a", 100), build("b", 300)
-    other_run = Claim("since-200")
+    other_run = Lease("since-200")
     clear_abandoned_files()
     assert (before.exists(), during.exists()) == (False, True)
     other_run.give_up(is_cleared=False)

@@ -12,6 +12,8 @@ from modernize.formats.operations import CheckedOperation
 
 @dataclass(frozen=True)
 class Selection:
+    """The operations and workflows of a bundle that one run takes on."""
+
     bundle: Bundle
     alone: list[str]
     """Operations that run by themselves."""

@@ -88,7 +88,7 @@ class Harness:
         if only != "legacy" and "modern" not in bundle.sides:
             raise (bundle.place / "modern").error('this table is missing. Add it, with `runtime = "python3.12"`.')
         only = only or ("modern" if bundle.sides["legacy"].runtime == "none" else None)
-        self.running = {name: Side(bundle, name, selection.operations) for name in ([only] if only else SIDES)}
+        self.running = {name: Side(bundle, name, selection.operations) for name in SIDES if only in (None, name)}
         self.sides: dict[SideName, Side | UnrunSide] = {
             name: self.running.get(name) or UnrunSide(bundle, name, selection.operations, descriptions)
             for name in SIDES
@@ -197,11 +197,8 @@ class Harness:
 
     def run_in_turn(self, trials: Sequence[Trial], side: SideName, mode: RunMode) -> list[Sequence[Trace]]:
         """Runs one side alone, in one sandbox."""
-        runs: list[Sequence[Trace]] = []
         with self._pools[side, mode.probed].borrowed() as session:
-            while len(runs) < len(trials):
-                runs += session.run([trial.steps for trial in trials[len(runs) :]], mode)
-        return runs
+            return [*session.run_all([trial.steps for trial in trials], mode)]
 
     def stream(
         self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, may_recall: bool = False

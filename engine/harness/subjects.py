@@ -33,6 +33,8 @@ class Trial:
 
 
 class Subject(ABC):
+    """What one search is about. It turns a value of its domain into a trial, and a trial into a stored case."""
+
     name: str
     names: list[str]
     """All that stored cases may call it."""

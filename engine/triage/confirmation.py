@@ -16,7 +16,9 @@ from modernize.sandboxes.session import RunMode
 _WARM_REPEATS = 12
 """A legacy side that tosses a coin passes for steady once in 16,000 findings."""
 _FRESH_REPEATS = 6
+"""Each starts a runtime anew, so they are fewer. A coin passes for steady once in 64 such rounds."""
 _SLOW_COST = 40
+"""In the units of `Driver.cost`. From here on a step starts a process, and repeats are cut to keep a run short."""
 _STARTING_SECONDS = 60
 """Allowed to a fresh run of a case that a warm side got through in time. Loading a framework is not the case's work."""
 _CASES_REMEMBERED = 48
@@ -52,6 +54,8 @@ def fresh_mode(seen: Result, side: SideName) -> RunMode:
 
 
 class Confirmer:
+    """Repeats one subject's differences in fresh processes, and keeps the modes in which its sides can be trusted."""
+
     def __init__(self, harness: Harness, subject: Subject) -> None:
         self._harness = harness
         self.running = list(harness.running)

@@ -30,12 +30,16 @@ _FORKED, _PROCESS_REUSED = 1, 2
 """The warmths above FRESH: each case is a fork of the host; or all run in one process, which is restored after each."""
 
 _LONGEST_PARM = 32760
+"""The most that z/OS passes to a program, by PARMDD."""
 _COST_OF_A_KEYED_FILE = 3
+"""Added to `Driver.cost`: it is loaded before each case and unloaded after it."""
 _CAUGHT_SIGNAL = re.compile(rb"\(signal (SIG(?:SEGV|BUS|FPE|ABRT))\)|caught signal")
 
 
 @dataclass(frozen=True)
 class Linkage:
+    """How the host is started on one operation's program, and what that program takes and opens."""
+
     host: list[str]
     using: Sequence[Parameter]
     layouts: Layouts
@@ -44,7 +48,9 @@ class Linkage:
 
 
 @dataclass
-class _Reply:
+class _HostReply:
+    """What the host says of a case, beside its streams and its exit code."""
+
     using: list[bytes]
     calls: list[tuple[str, list[bytes]]]
     return_code: int | None = None
@@ -56,6 +62,8 @@ def _word(tag: bytes, text: str) -> bytes:
 
 
 class _CobolDriver(Driver):
+    """What a COBOL program and a call share: the host, indexed files, stubs and abends."""
+
     warmest = may_leak_from = _PROCESS_REUSED
 
     def __init__(self, runtime: Runtime, operation: CheckedOperation, files: FilePlan, linkage: Linkage) -> None:
@@ -107,8 +115,8 @@ class _CobolDriver(Driver):
         fields += [_word(b"E", f"{name}={value}") for name, value in settings.items()]
         job.request = b"".join([self._standing_fields, *fields, *self._stubs.replies(scope)])
 
-    def _receive(self, result: JobResult) -> _Reply:
-        reply = _Reply([], [])
+    def _receive(self, result: JobResult) -> _HostReply:
+        reply = _HostReply([], [])
         for tag, content in wire_fields(result.reply):
             number = int.from_bytes(content[:4], "little", signed=True)
             match tag:
@@ -129,7 +137,7 @@ class _CobolDriver(Driver):
             result.outcome = Outcome.CRASHED
         return reply
 
-    def _completed(self, trace: Trace, reply: _Reply) -> Trace:
+    def _completed(self, trace: Trace, reply: _HostReply) -> Trace:
         if reply.abend is not None:
             trace.channels["error"] = f"U{reply.abend:04}"
             trace.failure = Failure(f"abend U{reply.abend:04}, through CEE3ABD")
@@ -142,6 +150,8 @@ _DIRECTIONS: tuple[tuple[bytes, Literal["load", "unload"]], ...] = ((b"L", "load
 
 
 class CobolProgram(_CobolDriver):
+    """`program`, and a `command` that needs indexed files."""
+
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
         argv = self.argv(scope)
         fields = [_word(b"A", word) for word in argv]
@@ -157,6 +167,8 @@ class CobolProgram(_CobolDriver):
 
 
 class CobolCall(_CobolDriver):
+    """`call`: the arguments are stored in the USING items, which are read back afterwards."""
+
     def __init__(self, runtime: Runtime, operation: CheckedOperation, files: FilePlan, linkage: Linkage) -> None:
         super().__init__(runtime, operation, files, linkage)
         self._items = [parameter.item for parameter in linkage.using]

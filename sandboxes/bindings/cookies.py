@@ -13,6 +13,8 @@ RANDOM = re.compile(
 
 
 class Cookie(NamedTuple):
+    """One Set-Cookie header, as a browser would read it."""
+
     name: str
     value: str
     path: str

@@ -30,7 +30,9 @@ from modernize.languages.cobol.syntax.items import LayoutError
 _TABLES = ("csv", "jsonl")
 
 
-class Form(ABC):
+class StoredForm(ABC):
+    """How one side lays out a file's records as bytes."""
+
     identity: Hashable
     """Forms with the same identity read the same bytes as the same value."""
 
@@ -47,11 +49,11 @@ class Form(ABC):
         """The records that `read` would give, if each can be decoded alone."""
         return None
 
-    def adopt(self, data: bytes, given: "Form") -> bytes:
+    def adopt(self, data: bytes, given: "StoredForm") -> bytes:
         """A user's file, written in the given form, as this form stores it."""
         return data if given.identity == self.identity else self.write(given.records_of(data))
 
-    def adopt_text(self, text: str, given: "Form") -> bytes:
+    def adopt_text(self, text: str, given: "StoredForm") -> bytes:
         return self.adopt(text.encode(given.encoding), given)
 
     def records_of(self, data: bytes) -> Value:
@@ -65,7 +67,9 @@ def _listed(records: Value) -> list[Value]:
     return list(records) if isinstance(records, list | tuple) else [records]
 
 
-class TextForm(Form):
+class TextForm(StoredForm):
+    """A file that is compared as text, or as the values of its JSON."""
+
     def __init__(self, encoding: str, *, is_json: bool = False, rows: "TableForm | None" = None) -> None:
         """`rows` writes records for a file that is compared as text."""
         super().__init__(encoding)
@@ -93,7 +97,7 @@ class TextForm(Form):
         return self._rows.write(lines)
 
 
-class RecordForm(Form):
+class RecordForm(StoredForm):
     """Line, sequential and indexed files. An indexed one is its records in key order."""
 
     def __init__(self, layout: RecordLayout, organization: str, encoding: str) -> None:
@@ -107,11 +111,9 @@ class RecordForm(Form):
         if self._organization == "line":
             return join_lines(self._layout.as_stored(records, self._dialect), self._dialect)
         records = self._layout.as_stored(records, self._dialect)
-        return (
-            join_variable(records)
-            if self._layout.is_variable
-            else join_fixed(records, self._layout.length, self._dialect)
-        )
+        if self._layout.is_variable:
+            return join_variable(records)
+        return join_fixed(records, self._layout.length, self._dialect)
 
     def read(self, data: bytes) -> Value:
         return self._layout.decoded(self._layout.split(data, self._organization, self._dialect), self._dialect)
@@ -122,12 +124,12 @@ class RecordForm(Form):
     def write(self, records: Value) -> bytes:
         return self._join([self._layout.encoded(record, self._dialect) for record in _listed(records)])
 
-    def adopt(self, data: bytes, given: Form) -> bytes:
+    def adopt(self, data: bytes, given: StoredForm) -> bytes:
         if isinstance(given, RecordForm) and given.encoding == self.encoding:
             return self._join(self._layout.split_as_kept(data, given._organization, self._dialect))
         return self.write(given.records_of(data))
 
-    def adopt_text(self, text: str, given: Form) -> bytes:
+    def adopt_text(self, text: str, given: StoredForm) -> bytes:
         is_as_written = self._organization == "line" and self.identity == given.identity
         return text.encode(self.encoding) if is_as_written else super().adopt_text(text, given)
 
@@ -137,8 +139,10 @@ class RecordForm(Form):
 
 
 def _columns(value: Value, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Value]]:
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+    if isinstance(value, list):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for key, item in value.items():
             yield from _columns(item, (*path, key))
     else:
         yield path, value
@@ -155,7 +159,7 @@ def _column_names(paths: list[tuple[str | int, ...]]) -> list[str]:
     return [name(path, uses[name(path, False)] > 1) for path in paths]
 
 
-class TableForm(Form):
+class TableForm(StoredForm):
     """CSV with a header row, or JSON Lines."""
 
     def __init__(
@@ -236,7 +240,7 @@ def _json_or_text(line: str) -> Value:
         return line
 
 
-def form_of(file: DeclaredFile, override: FileForm, layouts: Layouts) -> Form:
+def form_of(file: DeclaredFile, override: FileForm, layouts: Layouts) -> StoredForm:
     keys = file.keys
     encoding = codecs.lookup(override.encoding or keys.encoding or "utf-8").name
     select = layouts.select_of(file)

@@ -13,11 +13,12 @@ from modernize.formats.operations import CheckedOperation, DeclaredFile
 from modernize.formats.values import Deferred, Spelled, Value
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax import files as cobol
-from modernize.sandboxes.bindings.file_forms import Form, TextForm, form_of
+from modernize.sandboxes.bindings.file_forms import StoredForm, TextForm, form_of
 from modernize.sandboxes.bindings.root_files import RootFile
 from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
 
 MAX_SOURCE_BYTES = 256 * 1024**2
+"""Each case is sent the whole file, and the engine holds several copies of it."""
 
 
 @dataclass
@@ -26,9 +27,9 @@ class _Planned:
 
     declared: DeclaredFile
     path: str
-    form: Form
+    form: StoredForm
     """How this side stores it."""
-    given_form: Form
+    given_form: StoredForm
     """How its `source` or `template` is written."""
 
     @cached_property

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from modernize.sandboxes.bindings.http import Request
+from modernize.sandboxes.bindings.http import HttpRequest
 
 _CSRF = "_csrfToken"
 _TOKEN_NAME = re.compile(rf"{_CSRF}|(_Token|data\[_Token\])\[\w+\]")
@@ -13,6 +13,8 @@ _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class FormTokens:
+    """The hidden fields of the forms that one side has served during a case."""
+
     def __init__(self) -> None:
         self._by_action: dict[str, dict[str, str]] = {}
         self._latest: dict[str, str] = {}
@@ -29,7 +31,7 @@ class FormTokens:
             if tokens := {name: value for name, value in named if _TOKEN_NAME.fullmatch(name)}:
                 self._by_action[_place(form.attributes.get("action") or path)] = self._latest = tokens
 
-    def add_to(self, request: Request) -> None:
+    def add_to(self, request: HttpRequest) -> None:
         """What the manifest sends itself stays as it is."""
         tokens = self._by_action.get(_place(request.path), self._latest)
         if request.method in _SAFE_METHODS or not tokens:

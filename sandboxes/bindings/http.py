@@ -24,7 +24,9 @@ from modernize.sandboxes.runtimes.runtime import Runtime
 
 HOST_NAME = "localhost"
 _FIRST_PORT = 8080
+"""Each further server of a side gets the next, since they share a sandbox."""
 _CLOCK_BYTES = 20
+"""As in the runner's serve.c."""
 _WITHOUT_A_BODY = (None, 204, 304)
 _OWN_ORIGIN = re.compile(rf"^https?://(?:{HOST_NAME}|127\.0\.0\.1)(?::\d+)?(?=/|$)")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -34,7 +36,9 @@ Headers = Sequence[tuple[str, str]]
 
 
 @dataclass
-class Request:
+class HttpRequest:
+    """A request, ready to be sent."""
+
     method: str
     target: str
     headers: dict[str, str]
@@ -67,7 +71,7 @@ def _table(expression: Expression | None, scope: Scope) -> dict[Value, Value]:
     return table or {}
 
 
-def build_request(driver: Driver, scope: Scope, visit: Visit) -> Request:
+def build_request(driver: Driver, scope: Scope, visit: Visit) -> HttpRequest:
     binding = driver.binding
     assert binding.target
     # PHP reads a list from `tag[]=a&tag[]=b`, and everything else from `tag=a&tag=b`.
@@ -76,7 +80,7 @@ def build_request(driver: Driver, scope: Scope, visit: Visit) -> Request:
     target = target if target.startswith("/") else f"/{target}"
     if query := urlencode(list(_fields(_table(binding.query, scope), None, brackets))):
         target += ("&" if "?" in target else "?") + query
-    request = Request(binding.method, target, {"host": HOST_NAME}, b"")
+    request = HttpRequest(binding.method, target, {"host": HOST_NAME}, b"")
     if binding.json:
         request.body = encoded(dump_json(binding.json(scope)))
         request.headers["content-type"] = "application/json"
@@ -142,9 +146,11 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
 
 
 class HostedHttp(HostedDriver):
+    """`http`, where a host calls the application with no server in between."""
+
     cost = 2.0
 
-    def http_request(self, scope: Scope, visit: Visit) -> Request:
+    def http_request(self, scope: Scope, visit: Visit) -> HttpRequest:
         return build_request(self, scope, visit)
 
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
@@ -172,7 +178,7 @@ class HostedHttp(HostedDriver):
         return trace
 
 
-class _Recorded(io.BytesIO):
+class _ReplySocket(io.BytesIO):
     """Stands in for the socket that http.client expects."""
 
     def makefile(self, mode: str) -> io.BytesIO:
@@ -206,7 +212,7 @@ class ServedHttp(Driver):
         job.request = f"{visit.clock:<{_CLOCK_BYTES}}{head}".encode("latin-1") + request.body
 
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
-        response = http.client.HTTPResponse(cast(Any, _Recorded(result.reply)), method=self.binding.method)
+        response = http.client.HTTPResponse(cast(Any, _ReplySocket(result.reply)), method=self.binding.method)
         try:
             response.begin()
             return response_trace(response.status, response.getheaders(), response.read(), visit)

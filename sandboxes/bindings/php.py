@@ -79,6 +79,8 @@ class PhpHosted(HostedDriver):
 
 
 class NativeProgram(ProcessDriver):
+    """`program` on a native PHP, which is started anew for every case."""
+
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
         super().fill(job, scope, visit, warmth)
         job.environment = {**job.environment, **_seed(visit)}
@@ -90,22 +92,24 @@ class NativeProgram(ProcessDriver):
 
 
 class WasmProgram(PhpHosted, HostedProgram):
+    """`program` on PHP 5.2, whose host restores the interpreter for every case."""
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {**super().request(scope, visit), "env": self.env(scope) | _seed(visit)}
 
 
 class PhpCall(PhpHosted, HostedCall):
+    """`call`, with the headers that the function sends."""
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {**super().request(scope, visit), "server": self.server(f"{SCRIPTS}/call.php", scope, visit)}
 
     def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:
         trace = super().read_reply(reply, result, scope, visit)
         sent = reply.get("headers")
-        lines = [
-            encoded(line).decode(errors="backslashreplace")
-            for line in (sent if isinstance(sent, list) else ())
-            if isinstance(line, str | bytes)
-        ]
+        if not isinstance(sent, list):
+            sent = []
+        lines = [encoded(line).decode(errors="backslashreplace") for line in sent if isinstance(line, str | bytes)]
         own = (line.partition(":") for line in lines if not _DEFAULT_HEADER.match(line))
         trace.channels["headers"] = named_headers([(name, value.strip()) for name, _, value in own])
         trace.asked = RequestContext(visit.clock)
@@ -113,6 +117,8 @@ class PhpCall(PhpHosted, HostedCall):
 
 
 class PhpView(PhpHosted):
+    """`view`: a template, rendered by its framework."""
+
     cost = 18.0
 
     @cached_property

@@ -23,6 +23,8 @@ _FRONT_CONTROLLER = "/index.php"
 
 
 class PhpHttp(PhpHosted):
+    """`http`: finds the script that a path leads to, and reads its CGI response."""
+
     cost = 5.0
 
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:

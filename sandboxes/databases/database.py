@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.values import Value
-from modernize.sandboxes.backend import Backend, Layout
+from modernize.sandboxes.backend import Backend, SandboxLayout
 from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.sandbox import Sandbox
 
@@ -20,7 +20,7 @@ class DatabaseEngine(ABC):
     def __init__(self, setup: DatabaseSetup) -> None:
         self.setup = setup
 
-    def added_to(self, layout: Layout, backend: Backend) -> Layout:
+    def added_to(self, layout: SandboxLayout, backend: Backend) -> SandboxLayout:
         """The layout, with all that the engine needs."""
         return layout
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
-from modernize.sandboxes.backend import Backend, Layout
+from modernize.sandboxes.backend import Backend, SandboxLayout
 from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.dumps import read_dump
 from modernize.sandboxes.databases.server_programs import server_tree
@@ -57,7 +57,7 @@ class ServerDatabase(DatabaseEngine):
         # Most steps leave the tables as they were.
         self._read = functools.lru_cache(maxsize=8)(functools.partial(read_dump, across_engines=setup.across_engines))
 
-    def added_to(self, layout: Layout, backend: Backend) -> Layout:
+    def added_to(self, layout: SandboxLayout, backend: Backend) -> SandboxLayout:
         server = server_tree(self._kind.name, self._kind.packages, backend)
         scripts = {f"{number}.sql": Entry(script.text.encode()) for number, script in enumerate(self.setup.scripts)}
         return replace(layout, trees=[server, store(scripts, _SCRIPTS), *layout.trees], kept_folders=[_STATE])

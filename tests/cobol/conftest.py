@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from modernize.sandboxes.backend import Layout
+from modernize.sandboxes.backend import SandboxLayout
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.jobs import Entry, Job, Limits
 from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
@@ -18,7 +18,7 @@ GIGABYTE = 1024**3
 def shell(any_sandbox):
     """Runs a script where cobc is, in a fresh folder that holds the files, and gives back the files afterwards."""
     backend = open_backend(any_sandbox, lambda task, line: None)
-    sandbox = Sandbox(backend, Layout(backend.install(gnucobol(None)), [], GIGABYTE, GIGABYTE))
+    sandbox = Sandbox(backend, SandboxLayout(backend.install(gnucobol(None)), [], GIGABYTE, GIGABYTE))
 
     def run(files: dict[str, bytes], script: str) -> dict[str, bytes]:
         entries = {name: Entry(data) for name, data in files.items()}

@@ -8,7 +8,7 @@ from support import manifest
 
 from modernize.engine import verify
 from modernize.formats import BundleError
-from modernize.sandboxes.backend import HostInstall, Installed, Layout
+from modernize.sandboxes.backend import HostInstall, Installed, SandboxLayout
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.jobs import LINK_MODE, Entry, Flag, Job, Limits
 from modernize.sandboxes.sandbox import Sandbox
@@ -99,7 +99,7 @@ def test_a_bundle_among_the_folders_that_a_local_sandbox_shows_is_hidden(tmp_pat
     # The runner would empty /tmp, under which the test's folders lie, so the job must keep what it finds.
     job = Job(["find", str(tmp_path / "lib"), "-printf", "%P "], Limits(60, 10**6, 10**9), flags=Flag.KEEP_FOLDER)
     try:
-        layout = Layout(Installed("", install, private=[tmp_path / "lib/bundle"]), [], 10**9, 10**6)
+        layout = SandboxLayout(Installed("", install, private=[tmp_path / "lib/bundle"]), [], 10**9, 10**6)
         assert Sandbox(backend, layout).run_one(job).stdout.split() == [b"bundle"]
     finally:
         backend.close()

@@ -18,7 +18,7 @@ from conftest import require
 from support import COMMAND, Bundle, manifest, modernize, wait_until
 
 from modernize.sandboxes import checkup, user_namespaces
-from modernize.sandboxes.backend import Installed, Layout, Toolchain
+from modernize.sandboxes.backend import Installed, SandboxLayout, Toolchain
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.trees import Tree
@@ -126,7 +126,7 @@ def test_podman_is_given_only_options_that_it_knows(stand_in, tmp_path):
     stand_in.parts = [{"Name": "Podman Engine"}]
     with contextlib.closing(open_backend("docker", lambda task, line: None)) as backend, pytest.raises(SandboxError):
         backend.support = Tree("support", tmp_path, "/modernize")
-        backend.connect(Layout(Installed("image"), [], 1 << 28, 1 << 28))
+        backend.connect(SandboxLayout(Installed("image"), [], 1 << 28, 1 << 28))
     folders = json.loads(stand_in.requests["create"][1])["HostConfig"]["Tmpfs"]
     options = {option.partition("=")[0] for each in folders.values() for option in each.split(",")}
     assert options == {"rw", "ro", "exec", "nosuid", "nodev", "mode", "size", "U", "notmpcopyup"}
@@ -230,7 +230,7 @@ def test_closing_a_sandbox_leaves_no_reply_to_fail_when_collected():
     """Python prints such a failure from 3.15 on."""
     with contextlib.closing(open_backend(require("docker"), lambda task, line: None)) as backend:
         installed = backend.install(Toolchain("sh", image="debian:bookworm-slim"))
-        connection = backend.connect(Layout(installed, [], 1 << 28, 1 << 28))
+        connection = backend.connect(SandboxLayout(installed, [], 1 << 28, 1 << 28))
     reply = connection._attachment._response.raw._fp
     reply.close()
     assert reply.closed

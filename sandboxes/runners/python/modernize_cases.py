@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 REQUEST = 3
 BLOCK_BYTES = 16384
+"""Most requests fit in one, and each read allocates as much."""
 PATIENCE_WITH_A_THREAD = 0.02
 """A server's pool of threads has been told to stop by now, and needs only to be given a turn."""
 

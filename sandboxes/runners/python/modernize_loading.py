@@ -70,7 +70,12 @@ class Entry(object):
     def _own_files(self, level, name, importer):
         # type: (int, str, str) -> list[str]
         beside = os.path.normpath(os.path.join(importer, *[".."] * max(level, 1)))
-        for start in [beside] if level else [beside] * PYTHON_2 + self.folders + [ROOT]:
+        starts = self.folders + [ROOT]
+        if level:
+            starts = [beside]
+        elif PYTHON_2:
+            starts.insert(0, beside)
+        for start in starts:
             parts = name.split(".")
             stems = [os.path.join(start, *parts[: count + 1]) for count in range(len(parts))]
             files = [stem + end for stem in stems for end in (".py", "/__init__.py") if os.path.isfile(stem + end)]

@@ -26,9 +26,11 @@ DEEPEST = 40
 MOST_ITEMS = 100000
 """Of an iterator, which may have no end."""
 MOST_PIECES = 100000
+"""Of a value that nests too deeply. What is left is cut, so that the reply stays within the output limit."""
 MOST_REPEATS = 2000
 """Of objects that are met again. In a web of them, the paths to each can be too many to follow."""
 LARGEST_PLAIN_INTEGER = 10**4000
+"""Python refuses to print one of over 4,300 digits in decimal."""
 ADDRESS = re.compile(r" (?:at|@) 0x[0-9a-f]+")
 KNOWN_BY_TEXT = frozenset(["datetime", "fractions", "uuid", "pathlib", "ipaddress"])
 NEVER_DATA = frozenset(["logging", "threading", "thread", "_thread", "socket", "random", "sqlite3"])
