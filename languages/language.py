@@ -5,7 +5,7 @@ the code that does its work.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from modernize.formats.entries import Entries
 from modernize.formats.errors import BuildError
@@ -27,6 +27,15 @@ class Instrumented:
 
     files: Entries
     map: ProbeMap
+
+
+class Heading(NamedTuple):
+    """Where a class, a function or a method starts."""
+
+    line: int
+    name: str
+    rank: int
+    """0 for a class, 1 for a function and 2 for what is inside either. A long file is cut at the lowest first."""
 
 
 class Language(Generic[Parsed]):
@@ -75,6 +84,10 @@ class Language(Generic[Parsed]):
     def faults(self, parsed: Parsed) -> list[Fault]:
         """Small faults for an audit, in the code that the operations can reach."""
         return []
+
+    def headings(self, parsed: Parsed) -> dict[str, list[Heading]]:
+        """By file, for the agents. They go by the look of its lines in a file that is not named."""
+        return {}
 
     # With none.
 

@@ -9,6 +9,7 @@ from modernize.engine.auditing import in_seeded_order
 from modernize.languages.php.faults import php_faults
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.python.faults import python_faults
+from modernize.languages.python.syntax import parse
 
 INPUT = 'inputs.n = { type = "integer", minimum = 0, maximum = 9 }'
 PYTHON = """
@@ -96,7 +97,7 @@ def test_a_wrong_option_is_refused(bundle, option, value):
 
 
 def test_python_faults_stand_only_in_code():
-    assert changes(python_faults("f.py", PYTHON_SAMPLE, None), PYTHON_SAMPLE) == [
+    assert changes(python_faults("f.py", PYTHON_SAMPLE, parse(PYTHON_SAMPLE), None), PYTHON_SAMPLE) == [
         ("comparison", "==", "!="),
         ("constant", '"NEW"', '"NEX"'),
         ("constant", "0.09", "0.10"),
@@ -120,7 +121,7 @@ def test_php_faults_stand_only_in_code():
 
 
 def test_the_seed_picks_the_faults_and_the_kinds_take_turns():
-    faults = list(python_faults("f.py", PYTHON_SAMPLE, None))
+    faults = list(python_faults("f.py", PYTHON_SAMPLE, parse(PYTHON_SAMPLE), None))
     assert in_seeded_order(faults, 1) == in_seeded_order(reversed(faults), 1)
     assert len({tuple(in_seeded_order(faults, seed)) for seed in range(8)}) > 1
     assert len({fault.kind for fault in in_seeded_order(faults, 1)[:4]}) == 4

@@ -58,7 +58,7 @@ class Material:
             described = [node.source.file for node in graph.nodes if node.source and node.operation == each.name]
             known = [*entry_files(each.operation.bindings["legacy"], legacy), *compiled, *described]
             code |= code_reached(legacy, known, follows_names=not compiled)
-        return whole(code)
+        return whole(code, self.observations.headings)
 
     def context(self, part: Part, room: float) -> Listing:
         texts = {**self._outside, **context_of(self.session.legacy, (piece.file for piece in part.pieces))}

@@ -1,6 +1,7 @@
 """What running the legacy side shows, in the words in which the agents are given it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from modernize.agents.feedback import channels_of, shown_value
 from modernize.agents.interface import described
@@ -14,10 +15,12 @@ from modernize.engine.options import RunOptions
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
 from modernize.formats.domains import Domain
+from modernize.formats.errors import BuildError
 from modernize.formats.graph import Graph
 from modernize.formats.rule_results import ReportPart
 from modernize.formats.values import Value
 from modernize.languages.cobol.layouts import Layouts, path_of
+from modernize.languages.language import Heading
 
 _MOST_EXAMPLES = 24
 """For each operation. They come in order of what they add, and a prompt seldom has room for more."""
@@ -43,16 +46,21 @@ class Observations(ReportPart):
     operations: dict[str, Observed]
     data_models: str
     sign_digits: tuple[str, str]
+    headings: dict[str, list[Heading]] = {}
 
 
 class _Run(CoveringRun):
-    """A search of the legacy side that also keeps its record layouts."""
+    """A search of the legacy side that also keeps its record layouts and the headings of its files."""
 
     layouts: dict[str, Layouts]
+    headings: dict[str, list[Heading]] = {}
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         super().after_the_search(harness, explorations)
         self.layouts = {each.name: harness.sides["legacy"].layouts(each) for each in harness.selection.operations}
+        with suppress(BuildError):  # Source that cannot be parsed is cut by the look of its lines.
+            legacy = harness.sides["legacy"]
+            self.headings = legacy.language.headings(legacy.runtime.parsed)
 
 
 def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:
@@ -71,7 +79,9 @@ def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:
                 fields = body_fields(endpoint.operation)
                 models.add(endpoint.request_model, {name: inputs.get(source) for name, source in fields.items()})
         dialect = next(iter(run.layouts.values())).dialect
-        return Observations(operations=operations, data_models=models.source(), sign_digits=sign_digits(dialect))
+        return Observations(
+            operations=operations, data_models=models.source(), sign_digits=sign_digits(dialect), headings=run.headings
+        )
 
     return session.journal.remembered(Observations, "observations", run_the_legacy_side)
 

@@ -2,36 +2,41 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from modernize.agents.excerpts import Excerpt, Listing, is_code, lines_at
 from modernize.formats.graph import Source
+from modernize.languages.language import Heading
 
 _NUMBER_WIDTH = 8
+"""What a listing puts before each line."""
 _COBOL_MARGIN = r"(?:[ \d]{6} {1,4}| {0,3})"
 _BOUNDARIES = (
     re.compile(rf"{_COBOL_MARGIN}(?:[\w-]+\s+(?:DIVISION|SECTION)\b)|(?:abstract |final )?class\s", re.IGNORECASE),
-    re.compile(
-        rf"{_COBOL_MARGIN}(?:[\w-]+\.\s*(?:\d{{8}})?$|(?:01|77|FD|SD)\s)|def\s|function\s|//\w+\s+EXEC|#+ |CREATE\s"
-    ),
-    re.compile(r"\s+(?:def|(?:(?:public|private|protected|static)\s+)*function)\s"),
+    re.compile(rf"{_COBOL_MARGIN}(?:[\w-]+\.\s*(?:\d{{8}})?$|(?:01|77|FD|SD)\s)|function\s|//\w+\s+EXEC|#+ |CREATE\s"),
+    re.compile(r"\s+(?:(?:public|private|protected|static)\s+)*function\s"),
     re.compile(r"\s*$"),
 )
-"""Where a piece may begin, from the best place to the worst. After the last, any line will do."""
+"""Where a passage may begin in a file with no headings, from the best place to the worst. A heading's rank counts as a
+position here. After the last, any line will do."""
 _ROUTINE = re.compile(
-    rf"{_COBOL_MARGIN}([\w-]+)(?:\s+SECTION)?\.\s*(?:\d{{8}})?$|\s*(?:\w+\s+){{0,2}}(?:def|function|class)\s+&?(\w+)"
+    rf"{_COBOL_MARGIN}([\w-]+)(?:\s+SECTION)?\.\s*(?:\d{{8}})?$|\s*(?:\w+\s+){{0,2}}(?:function|class)\s+&?(\w+)"
 )
 _COMMENT = re.compile(r"[ \d]{6}[*/]|\s*(?:#|//|/?\*|@)")
 
 
 @dataclass(frozen=True)
-class Piece:
+class Passage:
+    """Consecutive lines of one file."""
+
     file: str
     first: int
     lines: Sequence[str]
     is_whole: bool
+    headings: Sequence[Heading] | None
+    """Of the whole file. None if its language gave none."""
 
     @property
     def last(self) -> int:
@@ -41,17 +46,28 @@ class Piece:
     def size(self) -> int:
         return sum(map(len, self.lines)) + _NUMBER_WIDTH * len(self.lines)
 
-    def cut(self, start: int, end: int) -> "Piece":
-        return Piece(
-            self.file, self.first + start, self.lines[start:end], self.is_whole and end - start == len(self.lines)
-        )
+    def cut(self, start: int, end: int) -> "Passage":
+        is_whole = self.is_whole and end - start == len(self.lines)
+        return replace(self, first=self.first + start, lines=self.lines[start:end], is_whole=is_whole)
+
+    def routines(self) -> list[str]:
+        if self.headings is not None:
+            return [each.name for each in self.headings if self.first <= each.line <= self.last]
+        return [match[1] or match[2] for match in map(_ROUTINE.match, self.lines) if match]
+
+    def boundaries(self, rank: int) -> list[int]:
+        """As positions in `lines`."""
+        if self.headings is None or rank == len(_BOUNDARIES) - 1:
+            return [n for n, line in enumerate(self.lines) if _BOUNDARIES[rank].match(line)]
+        lines = (each.line for each in self.headings if each.rank == rank)
+        return [line - self.first for line in lines if self.first <= line <= self.last]
 
 
 @dataclass(frozen=True)
 class Part:
     """As much source as one prompt takes."""
 
-    pieces: Sequence[Piece]
+    pieces: Sequence[Passage]
 
     @property
     def size(self) -> int:
@@ -68,8 +84,7 @@ class Part:
 
     @property
     def routines(self) -> list[str]:
-        matches = (_ROUTINE.match(line) for piece in self.pieces for line in piece.lines)
-        return list(dict.fromkeys(match[1] or match[2] for match in matches if match))
+        return list(dict.fromkeys(name for piece in self.pieces for name in piece.routines()))
 
     def holds(self, source: Source | None) -> bool:
         return source is not None and any(
@@ -84,13 +99,14 @@ class Part:
         return Listing(shown, [])
 
 
-def whole(texts: Mapping[str, str]) -> Part:
-    return Part([Piece(name, 1, text.removesuffix("\n").split("\n"), True) for name, text in texts.items()])
+def whole(texts: Mapping[str, str], headings: Mapping[str, Sequence[Heading]] = {}) -> Part:
+    lines = {name: text.removesuffix("\n").split("\n") for name, text in texts.items()}
+    return Part([Passage(name, 1, lines[name], True, headings.get(name)) for name in texts])
 
 
 def split(part: Part, room: int) -> list[Part]:
     """No line is lost, and none is in two parts."""
-    parts: list[list[Piece]] = [[]]
+    parts: list[list[Passage]] = [[]]
     size = 0
     for unit in (unit for piece in part.pieces for unit in _units(piece, room, 0)):
         if parts[-1] and size + unit.size > room:
@@ -98,26 +114,23 @@ def split(part: Part, room: int) -> list[Part]:
             size = 0
         size += unit.size
         if parts[-1] and (last := parts[-1][-1]).file == unit.file and last.last + 1 == unit.first:
-            unit = Piece(unit.file, parts[-1].pop().first, [*last.lines, *unit.lines], False)
+            unit = replace(parts[-1].pop(), lines=[*last.lines, *unit.lines], is_whole=False)
         parts[-1].append(unit)
     return [Part(pieces) for pieces in parts]
 
 
-def _units(piece: Piece, room: int, depth: int) -> Iterator[Piece]:
+def _units(piece: Passage, room: int, depth: int) -> Iterator[Passage]:
     if piece.size <= room or len(piece.lines) == 1:
         yield piece
         return
     starts = {0, len(piece.lines) // 2}
     if depth < len(_BOUNDARIES):
-        starts = {
-            0,
-            *(_with_its_comments(piece, n) for n, line in enumerate(piece.lines) if _BOUNDARIES[depth].match(line)),
-        }
+        starts = {0, *(_with_its_comments(piece, start) for start in piece.boundaries(depth))}
     for start, end in pairwise([*sorted(starts), len(piece.lines)]):
         yield from _units(piece.cut(start, end), room, depth + 1)
 
 
-def _with_its_comments(piece: Piece, start: int) -> int:
+def _with_its_comments(piece: Passage, start: int) -> int:
     while start and _COMMENT.match(piece.lines[start - 1]):
         start -= 1
     return start

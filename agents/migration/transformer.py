@@ -17,6 +17,7 @@ from modernize.agents.migration.material import Material, fitting, require_room
 from modernize.agents.migration.splitting import Part
 from modernize.agents.prompting import render
 from modernize.formats.graph import Graph, Node
+from modernize.languages.python.syntax import parse
 
 _FIXED = re.compile(rf"{PACKAGE}/(api|cobol|models|outside|pictures|transport)\.py")
 """Described in the prompt, and not the transformer's to change."""
@@ -41,8 +42,8 @@ def require_python(files: Files, names: Collection[str]) -> dict[str, ast.Module
     trees = {}
     for name in (each for each in names if each.endswith(".py") and each in files):
         try:
-            trees[name] = ast.parse(files[name].content)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as problem:
+            trees[name] = parse(files[name].content)
+        except SyntaxError as problem:
             raise BadReplyError(f"`{name}` is not valid Python: {problem}.") from None
     return trees
 
@@ -64,7 +65,7 @@ def _defined(tree: ast.Module) -> set[str]:
 def _outline(text: str) -> str:
     """A module without the bodies of its functions."""
     try:
-        tree = ast.parse(text)
+        tree = parse(text)
         for each in ast.walk(tree):
             if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef) and each.name != "__init__":
                 each.body = [ast.Expr(ast.Constant(...))]

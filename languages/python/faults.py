@@ -1,11 +1,17 @@
-"""Finds where faults can be planted in Python. It reads tokens, so one reader serves every version."""
+"""Finds where faults can be planted in Python.
 
-import keyword
+The tree says what each statement is. A fault replaces some bytes, and no tree says where an operator stands, nor
+Python 2's where anything ends, so a pattern finds the tokens of each statement.
+"""
+
+import ast
 import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from modernize.languages.faults import COMPARISONS, Fault, next_number, other_word
+from modernize.languages.interfaces.definitions import FunctionNode
+from modernize.languages.python.syntax import dotted_name
 
 _TOKEN = re.compile(
     r"""(?P<gap>[ \t\f\r]+|\#[^\n]*|\\\r?\n)
@@ -15,7 +21,7 @@ _TOKEN = re.compile(
     |(?P<sign>->|<>|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!:])=?|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_DECLARATIONS = {"def", "class", "@", "import", "from", "assert", "global", "nonlocal"}
+_LEFT_ALONE = FunctionNode | ast.ClassDef | ast.Import | ast.ImportFrom | ast.Assert | ast.Global | ast.Nonlocal
 _OTHER_MODE = {
     "ROUND_HALF_UP": "ROUND_HALF_EVEN",
     "ROUND_HALF_EVEN": "ROUND_HALF_UP",
@@ -26,11 +32,12 @@ _OTHER_MODE = {
     "ROUND_CEILING": "ROUND_UP",
 }
 _OTHER_FUNCTION = {"floor": "ceil", "ceil": "floor", "trunc": "floor"}
-_UPDATES = {f"{sign}=" for sign in ("+", "-", "*", "/", "//", "%", "|", "&")}
 _LOGGERS = {"log", "logger", "logging", "LOG", "LOGGER", "warnings"}
 
 
 class _Token(NamedTuple):
+    """A token, with its offsets and the number of brackets around it."""
+
     kind: str
     text: str
     start: int
@@ -38,8 +45,8 @@ class _Token(NamedTuple):
     depth: int
 
 
-def _statements(source: str) -> Iterator[tuple[int, list[_Token]]]:
-    """Each logical line, with the number of the line on which it starts."""
+def _logical_lines(source: str) -> Iterator[tuple[int, list[_Token]]]:
+    """The tokens of each, with the number of the line on which it starts."""
     tokens: list[_Token] = []
     depth, line, first_line = 0, 1, 1
     for found in _TOKEN.finditer(source + "\n"):
@@ -55,20 +62,32 @@ def _statements(source: str) -> Iterator[tuple[int, list[_Token]]]:
         line += text.count("\n")
 
 
-def _can_be_dropped(tokens: list[_Token], assigned: dict[str, int], column: int) -> bool:
-    """Not the first assignment to a name, whose loss any case would show."""
-    first, outer = tokens[0].text, [token.text for token in tokens if not token.depth]
-    if ":" in outer or first in _LOGGERS or tokens[0].kind != "name":
-        return False
-    if keyword.iskeyword(first):
-        return first in ("break", "continue", "raise", "del") or outer == ["return"]
-    if outer[1:2] == ["="]:
-        was_assigned = assigned.get(first, column + 1) <= column
-        assigned[first] = min(column, assigned.get(first, column))
-        return was_assigned
-    if "=" in outer:
-        return "," not in outer[: outer.index("=")]
-    return outer[-1] == ")" or not _UPDATES.isdisjoint(outer)
+def _statements_in(tree: ast.Module) -> dict[int, tuple[ast.AST, bool]]:
+    """By line, the first statement that starts on it, and whether it can be dropped."""
+    found: dict[int, tuple[ast.AST, bool]] = {}
+    pending: list[tuple[ast.AST, dict[str, int]]] = [(tree, {})]
+    while pending:
+        node, assigned = pending.pop()
+        if isinstance(node, ast.stmt | ast.excepthandler | ast.pattern):
+            found.setdefault(node.lineno, (node, _can_be_dropped(node, assigned)))
+        if isinstance(node, FunctionNode):
+            assigned = {each.arg: 0 for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+        pending += [(part, assigned) for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr)][::-1]
+    return found
+
+
+def _can_be_dropped(node: ast.AST, assigned: dict[str, int]) -> bool:
+    """Not the first assignment to a name, whose loss any case would show. `assigned` has the column of each."""
+    match node:
+        case ast.Assign(targets=[ast.Name(id=name), *_], col_offset=column):
+            earlier = assigned.get(name, column + 1)
+            assigned[name] = min(column, earlier)
+            return earlier <= column and name not in _LOGGERS
+        case ast.Assign(targets=[subject, *_]) | ast.AugAssign(target=subject) | ast.Expr(value=ast.Call() as subject):
+            return dotted_name(subject).partition(".")[0] not in ("", *_LOGGERS)
+        case ast.Break() | ast.Continue() | ast.Raise() | ast.Delete() | ast.Return(value=None):
+            return True
+    return False
 
 
 def _changes(file: str, tokens: list[_Token]) -> Iterator[Fault]:
@@ -104,19 +123,16 @@ def _truncation(file: str, call: list[_Token]) -> Iterator[Fault]:
         yield Fault("rounding", file, call[close - 1].end, call[close - 1].end, " + 1")
 
 
-def python_faults(file: str, content: bytes, lines: Container[int] | None) -> Iterator[Fault]:
+def python_faults(file: str, content: bytes, tree: ast.Module, lines: Container[int] | None) -> Iterator[Fault]:
     """In the statements that start on these lines, or in all."""
-    source = content.decode("latin-1")
-    assigned: dict[str, int] = {}
-    for line, tokens in _statements(source):
-        texts = [token.text for token in tokens]
-        if "def" in texts[:2]:
-            assigned = {token.text: 0 for token in tokens if token.depth == 1}
-        if texts[0] in _DECLARATIONS or "def" in texts[:2] or "__name__" in texts:
+    statements = _statements_in(tree)
+    for line, tokens in _logical_lines(content.decode("latin-1")):
+        if line not in statements or (lines is not None and line not in lines):
             continue
-        column = tokens[0].start - source.rfind("\n", 0, tokens[0].start)
-        can_be_dropped = _can_be_dropped(tokens, assigned, column)
-        if lines is None or line in lines:
-            yield from _changes(file, tokens)
-            if can_be_dropped:
-                yield Fault("dropped", file, tokens[0].start, tokens[-1].end, "pass")
+        statement, can_be_dropped = statements[line]
+        if isinstance(statement, _LEFT_ALONE) or any(token.text == "__name__" for token in tokens):
+            continue
+        yield from _changes(file, tokens)
+        # After `else:`, the statement is not all of its line.
+        if can_be_dropped and not any(token.text == ":" and not token.depth for token in tokens):
+            yield Fault("dropped", file, tokens[0].start, tokens[-1].end, "pass")

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from modernize.languages.code import Root, SideCode, interpreter_named_by
 from modernize.languages.faults import Fault
-from modernize.languages.language import Instrumented, Language
+from modernize.languages.language import Heading, Instrumented, Language
+from modernize.languages.python.outline import headings_in
 from modernize.languages.python.side import ParsedPython
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Python(Language[ParsedPython]):
-    """Python 2.7 and 3, read by the side's own interpreter."""
+    """Python 2.7 and 3, which all readers get as one kind of tree. See syntax.py."""
 
     name = "Python"
     suffixes = (".py",)
@@ -37,9 +38,15 @@ class Python(Language[ParsedPython]):
     def faults(self, parsed: ParsedPython) -> list[Fault]:
         from modernize.languages.python.faults import python_faults
 
-        source = parsed.code.built
         lines = parsed.reachable_lines()
-        return [fault for file in lines for fault in python_faults(file, source[file].content, lines[file])]
+        faults: list[Fault] = []
+        for file, tree in parsed.trees():
+            if file in lines and not isinstance(tree, str):
+                faults += python_faults(file, parsed.code.built[file].content, tree, lines[file])
+        return faults
+
+    def headings(self, parsed: ParsedPython) -> dict[str, list[Heading]]:
+        return {file: headings_in(tree) for file, tree in parsed.trees() if not isinstance(tree, str)}
 
     def recognizes(self, text: str) -> bool:
         return interpreter_named_by(text).startswith("python")

@@ -1,12 +1,11 @@
-"""Which parts of a side an operation can run: a call graph by name, which errs towards too much."""
+"""Which units of a side an operation can run: a call graph by name, which errs towards too much."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from modernize.languages.python.outline import Outline, Part, Route
+from modernize.languages.python.outline import CodeUnit, FileOutline, RoutePattern
+from modernize.languages.python.syntax import files_by_module
 
 _LOADS_BY_NAME = re.compile(r"__import__|(importlib\.)?import_module|(pkgutil|imp|runpy)\..*")
 _READS_THE_MODULE = re.compile(r"globals|eval|exec|execfile|sys\.modules(\.\w+)?")
@@ -24,13 +23,10 @@ _SPECIAL_METHOD = re.compile(r"_\w+_|model_post_init")
 _PLACEHOLDER = re.compile(r"[{<:*]")
 
 
-class Located(NamedTuple):
-    file: str
-    position: int
-
-
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
+    """Where an operation enters a side's code."""
+
     file: str
     name: str | None = None
     """None for a script."""
@@ -40,16 +36,16 @@ class Entry:
     """The file and the name of each function whose body never runs."""
 
 
-def _looks_members_up(part: Part) -> bool:
+def _looks_members_up(unit: CodeUnit) -> bool:
     """Whether it may call a method by a name that it computes."""
-    if {"*", "__getattribute__"} & set(part.attributes):
+    if {"*", "__getattribute__"} & unit.attributes:
         return True
-    if "__dict__" in part.attributes and ("__class__" in part.attributes or "type" in part.uses):
+    if "__dict__" in unit.attributes and ("__class__" in unit.attributes or "type" in unit.uses):
         return True
-    return any(map(_READS_MEMBERS.fullmatch, part.uses))
+    return any(map(_READS_MEMBERS.fullmatch, unit.uses))
 
 
-def _can_match(route: Route, method: str, path: str) -> bool:
+def _can_match(route: RoutePattern, method: str, path: str) -> bool:
     """A router may put a prefix in front of the route, so the two are compared from their ends."""
     if route.methods and not _PLACEHOLDER.search(method) and method.upper().replace("HEAD", "GET") not in route.methods:
         return False
@@ -60,36 +56,30 @@ def _can_match(route: Route, method: str, path: str) -> bool:
     return len(own) <= len(asked) and all(one == other or _PLACEHOLDER.search(one + other) for one, other in pairs)
 
 
-def _closest(routes: Mapping[Located, list[Route]], method: str, path: str) -> set[Located]:
+def _closest(units: list[CodeUnit], method: str, path: str) -> set[CodeUnit]:
     """A route such as `/` fits the end of any path, and counts only if no route with a fixed word does."""
-    fitting = [(at, route) for at, own in routes.items() for route in own if _can_match(route, method, path)]
+    fitting = [(unit, route) for unit in units for route in unit.routes if _can_match(route, method, path)]
     words = set(path.partition("?")[0].split("/")) - {""}
-    return {at for at, route in fitting if words & set(route.path.split("/"))} or {at for at, _ in fitting}
+    return {unit for unit, route in fitting if words & set(route.path.split("/"))} or {unit for unit, _ in fitting}
 
 
-class Reach:
-    def __init__(self, outlines: Mapping[str, Outline], entry: Entry) -> None:
+class PythonReach:
+    """The units that one operation can run."""
+
+    def __init__(self, outlines: Mapping[str, FileOutline], entry: EntryPoint) -> None:
         self._outlines = outlines
         self._entry = entry
-        self._parts = {Located(file, at): part for file, each in outlines.items() for at, part in enumerate(each.parts)}
-        self._children: dict[Located, list[Located]] = defaultdict(list)
-        self._files_of_module: dict[str, list[str]] = defaultdict(list)
-        for at, part in self._parts.items():
-            if part.parent is not None:
-                self._children[Located(at.file, part.parent)].append(at)
-        for file in outlines:
-            words = file.removesuffix(".py").removesuffix("/__init__").split("/")
-            for start in range(len(words)):
-                self._files_of_module[".".join(words[start:])].append(file)
-        routes = {at: part.routes for at, part in self._parts.items() if part.routes}
-        self._routed = _closest(routes, *entry.request) if entry.request else set()
-        self._reached: set[Located] = set()
-        self._pending: list[Located] = []
-        self._named: dict[str, dict[str, list[Located]]] = {}
+        self._units = [unit for outline in outlines.values() for unit in outline.units]
+        self._files_of_module = files_by_module(outlines)
+        self._routed = _closest(self._units, *entry.request) if entry.request else set()
+        self._reached: dict[CodeUnit, None] = {}
+        """A set with an order, so that the result cannot depend on where objects lie in memory."""
+        self._pending: list[CodeUnit] = []
+        self._named: dict[str, dict[str, list[CodeUnit]]] = {}
         self._used: set[tuple[str, str]] = set()
         self._attributes: set[str] = set()
         self._prefixes: set[str] = set()
-        self._functions = {name for part in self._parts.values() if part.kind == "function" for name in part.names}
+        self._functions = {name for unit in self._units if unit.kind == "function" for name in unit.names}
         self._start()
         while self._pending:
             while self._pending:
@@ -98,69 +88,61 @@ class Reach:
 
     @property
     def files(self) -> set[str]:
-        return {at.file for at in self._reached}
+        return {unit.file for unit in self._reached}
 
     def branches(self) -> set[int]:
         """Without those that run as a module is imported, which no input can sway."""
-        return {
-            branch
-            for at in self._reached
-            for branch in self._parts[at].branches + self._parts[at].loading_branches * self._is_script(at.file)
-        }
+        loading = {branch for unit in self._reached if self._is_script(unit.file) for branch in unit.loading_branches}
+        return loading | {branch for unit in self._reached for branch in unit.branches}
 
     def lines(self) -> set[tuple[str, int]]:
-        return {
-            (at.file, line)
-            for at in self._reached
-            for line in self._parts[at].lines + self._parts[at].loading_lines * self._is_script(at.file)
-        }
+        scripted = (unit for unit in self._reached if self._is_script(unit.file))
+        loading = {(unit.file, line) for unit in scripted for line in unit.loading_lines}
+        return loading | {(unit.file, line) for unit in self._reached for line in unit.lines}
 
     def variable_lines(self) -> set[tuple[str, int]]:
         """Where the constants and tables that it uses are assigned."""
-        holders = (at for at in self._reached if self._parts[at].kind in ("variable", "class"))
-        return {(at.file, line) for at in holders for line in self._parts[at].loading_lines}
+        holders = (unit for unit in self._reached if unit.kind in ("variable", "class"))
+        return {(unit.file, line) for unit in holders for line in unit.loading_lines}
 
     def _is_script(self, file: str) -> bool:
         return file == self._entry.file and self._entry.name is None
 
     def _start(self) -> None:
         entry = self._entry
-        self._add(Located(entry.file, 0))
+        self._add(self._outlines[entry.file].module)
         if entry.name is not None:
             name = entry.name.replace("()", "")
             self._use(entry.file, name)
             self._attributes.update(name.split("."))
-        for at in self._routed or (self._parts if entry.request else ()):
-            self._add(at)
+        if entry.request:
+            self._add(*(self._routed or self._units))
 
-    def _add(self, at: Located) -> None:
-        part = self._parts.get(at)
-        if not part or at in self._reached or (part.kind == "main" and not self._is_script(at.file)):
-            return
-        if not any((at.file, name) in self._entry.stubbed for name in part.names):
-            self._reached.add(at)
-            self._pending.append(at)
+    def _add(self, *units: CodeUnit) -> None:
+        for unit in units:
+            if unit in self._reached or (unit.kind == "main" and not self._is_script(unit.file)):
+                continue
+            if not any((unit.file, name) in self._entry.stubbed for name in unit.names):
+                self._reached[unit] = None
+                self._pending.append(unit)
 
-    def _follow(self, at: Located) -> None:
-        part = self._parts[at]
-        self._add(Located(at.file, 0))
-        self._attributes.update(part.attributes, part.texts)
-        if _looks_members_up(part):
-            starts = {re.split("[%{]", text)[0] for text in part.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
+    def _follow(self, unit: CodeUnit) -> None:
+        self._add(self._outlines[unit.file].module)
+        self._attributes.update(unit.attributes, unit.texts)
+        if _looks_members_up(unit):
+            starts = {re.split("[%{]", text)[0] for text in unit.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
             # A text that starts the name of nothing is there for another reason.
             prefixes = {start for start in starts if any(name.startswith(start) for name in self._functions)}
             self._prefixes |= prefixes or {""}
-        for name in part.uses:
-            self._use(at.file, name)
+        for name in unit.uses:
+            self._use(unit.file, name)
             if _LOADS_BY_NAME.fullmatch(name):
-                for other in self._parts:
-                    self._add(other)
+                self._add(*self._units)
             elif _READS_THE_MODULE.fullmatch(name):
-                self._use(at.file, "")
-        if part.kind == "module":
-            for each in self._outlines[at.file].imports:
-                for file, _ in self._in_modules(each.target):
-                    self._add(Located(file, 0))
+                self._use(unit.file, "")
+        if unit.kind == "module":
+            for _, target in self._outlines[unit.file].imports:
+                self._add(*(self._outlines[file].module for file, _ in self._in_modules(target)))
 
     def _in_modules(self, name: str) -> Iterator[tuple[str, str]]:
         """Each file that the start of a dotted name may stand for, with the rest of the name."""
@@ -169,32 +151,29 @@ class Reach:
             for file in self._files_of_module.get(".".join(words[:count]), ()):
                 yield file, ".".join(words[count:])
 
-    def _top_level(self, file: str) -> Iterator[Located]:
-        for at in self._children[Located(file, 0)]:
-            yield from self._children[at] if self._parts[at].kind == "main" else [at]
-
-    def _top_level_by_name(self, file: str) -> dict[str, list[Located]]:
+    def _top_level(self, file: str, name: str) -> list[CodeUnit]:
+        """The units that bind the name. An empty name gives them all."""
         if file not in self._named:
-            self._named[file] = {}
-            for at in self._top_level(file):
-                for name in self._parts[at].names:
-                    self._named[file].setdefault(name, []).append(at)
-        return self._named[file]
+            named = self._named[file] = {}
+            for outer in self._outlines[file].module.children:
+                for unit in outer.children if outer.kind == "main" else [outer]:
+                    for each in {"", *unit.names}:
+                        named.setdefault(each, []).append(unit)
+        return self._named[file].get(name, [])
 
     def _use(self, file: str, name: str) -> None:
         """An empty name is the module itself, of which anything may then be taken."""
-        if (file, name) in self._used or file not in self._outlines or name.count(".") > len(self._outlines) + 8:
+        # Imports that go round in a circle would lengthen the name without end.
+        if (file, name) in self._used or name.count(".") > len(self._outlines) + 8:
             return
-        self._used.add((file, name))
         first = name.partition(".")[0]
-        self._used.add((file, first + "."))
-        for at in self._top_level_by_name(file).get(first, ()) if name else self._top_level(file):
-            self._add(at)
-        for each in self._outlines[file].imports:
-            if each.name == "*":
-                target = each.target.removesuffix("*") + name
-            elif name == each.name or name.startswith(each.name + "."):
-                target = each.target + name.removeprefix(each.name)
+        self._used |= {(file, name), (file, first + ".")}
+        self._add(*self._top_level(file, first))
+        for bound, target in self._outlines[file].imports:
+            if bound == "*":
+                target = target.removesuffix("*") + name
+            elif name == bound or name.startswith(bound + "."):
+                target += name.removeprefix(bound)
             else:
                 continue
             for other, rest in self._in_modules(target):
@@ -202,51 +181,50 @@ class Reach:
 
     def _add_members(self) -> None:
         for parent in list(self._reached):
-            for at in self._children[parent]:
-                if at not in self._reached and self._runs_with(at, self._parts[parent]):
-                    self._add(at)
+            self._add(*(unit for unit in parent.children if unit not in self._reached and self._runs(unit, parent)))
 
-    def _runs_with(self, at: Located, parent: Part) -> bool:
-        """Whether a part can run although no code that is reached names it."""
-        part = self._parts[at]
-        if part.routes:
-            return not self._routed and self._is_registered(at)
-        if parent.kind == "function" or part.kind == "main":
+    def _runs(self, unit: CodeUnit, parent: CodeUnit) -> bool:
+        """Whether a unit can run although no code that is reached names it."""
+        if unit.routes:
+            return not self._routed and self._is_registered(unit)
+        if parent.kind == "function" or unit.kind == "main":
             return True
-        if part.kind == "variable":
-            is_foreign = any(each.name in part.names for each in self._outlines[at.file].imports)
-            return is_foreign or self._is_script(at.file)
+        if unit.kind == "variable":
+            return any(self._is_imported(unit.file, name) for name in unit.names) or self._is_script(unit.file)
         if parent.kind != "class":
-            return self._is_registered(at) or ("__subclasses__" in self._attributes and bool(part.bases))
-        name = "".join(part.names)
+            return self._is_registered(unit) or ("__subclasses__" in self._attributes and bool(unit.bases))
+        name = "".join(unit.names)
         is_named = name in self._attributes or name in parent.uses or name.startswith(tuple(self._prefixes))
         is_called_by_a_library = any(
-            not plain.fullmatch(each) and not any(self._definitions(at.file, each))
-            for plain, names in ((_PLAIN_BASES, parent.bases), (_PLAIN_DECORATORS, part.decorators))
+            not plain.fullmatch(each) and not self._definitions(unit.file, each)
+            for plain, names in ((_PLAIN_BASES, parent.bases), (_PLAIN_DECORATORS, unit.decorators))
             for each in names
         )
-        is_special = part.kind == "class" or bool(_SPECIAL_METHOD.fullmatch(name))
-        return is_named or is_special or is_called_by_a_library or self._is_registered(at)
+        is_special = unit.kind == "class" or bool(_SPECIAL_METHOD.fullmatch(name))
+        return is_named or is_special or is_called_by_a_library or self._is_registered(unit)
 
-    def _definitions(self, file: str, name: str) -> Iterator[Located]:
+    def _is_imported(self, file: str, name: str) -> bool:
+        return any(bound == name for bound, _ in self._outlines[file].imports)
+
+    def _definitions(self, file: str, name: str) -> list[CodeUnit]:
         """The side's own functions and classes that a decorator or a base may be."""
-        imported = (each for each in self._outlines[file].imports if each.name in (name.partition(".")[0], "*"))
-        for other in {file, *(other for each in imported for other, _ in self._in_modules(each.target))}:
-            for at in self._top_level(other):
-                if self._parts[at].kind != "variable" and name.rpartition(".")[2] in self._parts[at].names:
-                    yield at
+        targets = (target for bound, target in self._outlines[file].imports if bound in (name.partition(".")[0], "*"))
+        files = {file, *(other for target in targets for other, _ in self._in_modules(target))}
+        found = (unit for other in files for unit in self._top_level(other, name.rpartition(".")[2]))
+        return [unit for unit in found if name and unit.kind != "variable"]
 
-    def _is_registered(self, at: Located) -> bool:
+    def _is_registered(self, unit: CodeUnit) -> bool:
         """Whether a decorator hands it to an object or a table that is in use."""
-        for decorator in self._parts[at].decorators:
+        for decorator in unit.decorators:
             if _PLAIN_DECORATORS.fullmatch(decorator):
                 continue
-            if own := list(self._definitions(at.file, decorator)):
-                if any((each.file, table + ".") in self._used for each in own for table in self._parts[each].stores):
+            if own := self._definitions(unit.file, decorator):
+                if any((each.file, table + ".") in self._used for each in own for table in each.stores):
                     return True
             elif "." in decorator:
                 holder = decorator.partition(".")[0]
-                is_imported = any(each.name == holder for each in self._outlines[at.file].imports)
-                if (at.file, holder + ".") in self._used or (is_imported and not self._parts[at].routes):
+                if (unit.file, holder + ".") in self._used:
+                    return True
+                if self._is_imported(unit.file, holder) and not unit.routes:
                     return True
         return False

@@ -1,17 +1,17 @@
 """A Python side with a manifest: its own files, where each operation enters them, and what it can reach."""
 
-import json
+import ast
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from modernize.formats.bindings import Binding
-from modernize.formats.entries import SUPPORT, Entries, Entry
+from modernize.formats.entries import Entries, Entry
 from modernize.formats.errors import BuildError, Place
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
@@ -19,9 +19,9 @@ from modernize.formats.probes import Branch, Comparison, ProbeMap
 from modernize.languages.code import SideCode
 from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
-from modernize.languages.python.outline import Outline
-from modernize.languages.python.reachability import Entry as EntryPoint
-from modernize.languages.python.reachability import Reach
+from modernize.languages.python.outline import FileOutline
+from modernize.languages.python.parsing import run_on_files, syntax_trees
+from modernize.languages.python.reachability import EntryPoint, PythonReach
 
 
 class Reference(NamedTuple):
@@ -32,17 +32,21 @@ class Reference(NamedTuple):
     place: Place
 
 
+class _BranchPlace(BaseModel):
+    """Where instrument.py put a branch probe."""
+
+    file: str
+    statement: tuple[int, int]
+    is_in_function: bool
+
+
 class _StoredMap(BaseModel):
     """The map.json that instrument.py leaves."""
 
     branches: list[Branch]
     comparisons: list[Comparison]
-    files: dict[str, Outline]
+    places: list[_BranchPlace] = Field(validation_alias="branches")
     failures: dict[str, str]
-
-
-def interpreter_of(runtime: str) -> str:
-    return "python2.7" if runtime == "python2.7" else "python3"
 
 
 def is_hosted(binding: Binding) -> bool:
@@ -75,7 +79,7 @@ def _reference(text: str, place: Place, source: Entries) -> Reference:
 
 
 class ParsedPython:
-    """A Python side, of which its own interpreter reads each part when that is first asked for."""
+    """A Python side, each part of which is read when that is first asked for."""
 
     def __init__(self, code: SideCode) -> None:
         self.code = code
@@ -102,36 +106,55 @@ class ParsedPython:
         own = (name for name in files if not NOT_PROBED_IN_PYTHON.search(name))
         return [name for name in own if not name.lower().startswith(installed)]
 
-    def run_on_own_files(self, task: str, script: str) -> Entries:
-        """Has the side's interpreter run one of our scripts on its own files and on those that the manifest names."""
-        files = sorted({*self._own_files(), *(entry.file for entry in self.entries.values())})
-        command = f"{interpreter_of(self.code.keys.runtime)} -B -E -s {SUPPORT}/python/{script} files.json"
-        return self.code.tools.run_tool(task, command, {"files.json": Entry(json.dumps(files).encode())})
+    @cached_property
+    def files(self) -> list[str]:
+        """Its own, and those that the manifest names."""
+        return sorted({*self._own_files(), *(entry.file for entry in self.entries.values())})
+
+    def trees(self) -> Iterator[tuple[str, ast.Module | str]]:
+        """Each file with its tree, or with why it has none."""
+        return syntax_trees(self.code.keys.runtime, self.code.built, self.files, lambda: self.code.tools)
 
     @cached_property
     def _probed(self) -> tuple[Entries, _StoredMap]:
         side = self.code.side
         if not self.entries:
             raise BuildError("Python takes probes in `program`, `call` and `app` bindings, not `command` or `serve`")
-        made = self.run_on_own_files(f"Adding probes to the {side} side", "instrument.py")
+        task = f"Adding probes to the {side} side"
+        made = run_on_files(self.code.tools, self.code.keys.runtime, task, "instrument.py", self.files)
         try:
             return made, _StoredMap.model_validate_json(made.get("map.json", Entry()).content)
         except ValidationError:
             raise BuildError(f"the {side} side's interpreter left no readable map of its probes") from None
 
     @cached_property
-    def reach(self) -> Mapping[str, Reach]:
+    def _outlines(self) -> dict[str, FileOutline]:
+        """Of the files that took probes."""
+        stored = self._probed[1]
+        branches: dict[str, dict[tuple[int, int], list[tuple[int, bool]]]] = defaultdict(dict)
+        for branch, place in enumerate(stored.places):
+            branches[place.file].setdefault(place.statement, []).append((branch, place.is_in_function))
+        outlines = {}
+        for file, tree in self.trees():
+            if file in stored.failures:
+                continue
+            if isinstance(tree, str):
+                raise BuildError(f"{file} took probes, but cannot be read: {tree}")
+            outlines[file] = FileOutline(file, tree, branches[file])
+        return outlines
+
+    @cached_property
+    def reach(self) -> Mapping[str, PythonReach]:
         """For each operation that has probes."""
-        outlines = self._probed[1].files
-        return {name: Reach(outlines, entry) for name, entry in self.entries.items() if entry.file in outlines}
+        outlines = self._outlines
+        return {name: PythonReach(outlines, entry) for name, entry in self.entries.items() if entry.file in outlines}
 
     @cached_property
     def instrumented(self) -> Instrumented:
         files, stored = self._probed
-        known = set(range(len(stored.branches)))
-        reachable = {name: each.branches() & known for name, each in self.reach.items()}
-        reached = (stored.files[file] for each in self.reach.values() for file in each.files)
-        imported = {word for outline in reached for each in outline.imports for word in each.target.split(".")}
+        reachable = {name: each.branches() for name, each in self.reach.items()}
+        reached = (self._outlines[file] for each in self.reach.values() for file in each.files)
+        imported = {word for outline in reached for _, target in outline.imports for word in target.split(".")}
         left_out = [
             f"{file} has no probes: {reason}"
             for file, reason in stored.failures.items()

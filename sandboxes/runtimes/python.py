@@ -9,7 +9,8 @@ from modernize.formats.bindings import Binding
 from modernize.formats.entries import Entries
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
-from modernize.languages.python.side import ParsedPython, Reference, interpreter_of, is_hosted, stubs_of, target_of
+from modernize.languages.python.parsing import interpreter_of
+from modernize.languages.python.side import ParsedPython, Reference, is_hosted, stubs_of, target_of
 from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan

@@ -24,6 +24,8 @@ from modernize.agents.updating import starting_point
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import Rule
+from modernize.languages.python.outline import headings_in
+from modernize.languages.python.syntax import parse
 from modernize.sandboxes.jobs import Entry
 
 LINES = st.lists(st.text("ab #`", max_size=8), min_size=1, max_size=12)
@@ -121,6 +123,14 @@ def test_a_prompt_loses_predicates_before_rules_and_names_the_rules_that_it_lose
     assert in_lines(rules, 100) == ["A: One.", "B: Two. then `y`"]
     first, rest = in_lines(rules, 12)
     assert first == "A: One." and rest.startswith("Left out") and rest.endswith(": B")
+
+
+def test_python_is_split_between_its_definitions_and_not_inside_a_text():
+    body = '    """\ndef quoted():\n    """\n' + "    a += 1\n" * 6
+    source = "".join(f"# Why {n}\n@cached(\n    {n})\nasync def step_{n}(a):\n{body}" for n in range(5))
+    parts = split(whole({"a.py": source}, {"a.py": headings_in(parse(source))}), 520)
+    assert [part.routines for part in parts] == [["step_0", "step_1"], ["step_2", "step_3"], ["step_4"]]
+    assert parts[1].text.startswith("# Why 2\n@cached(")
 
 
 def test_source_is_split_between_paragraphs_with_their_comments():

@@ -11,9 +11,9 @@ from support import Bundle, manifest
 from modernize.engine.extraction.extracting import room_for_terms
 from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
-from modernize.languages.python.rules.execution import Execution
-from modernize.languages.python.rules.lowering import Lowering
-from modernize.languages.python.rules.modules import Modules
+from modernize.languages.python.rules.execution import PythonExecutor
+from modernize.languages.python.rules.lowering import PythonLowering
+from modernize.languages.python.rules.modules import PythonModules
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import symbol
 
@@ -50,10 +50,10 @@ def test_terms_agree_with_python(body, tmp_path):
     Bundle(tmp_path, "local").write({"modernize.toml": manifest(OPERATION), "legacy/m.py": source})
     operation = OpenedBundle(tmp_path, unneeded=["modern"]).operations["op"]
     inputs = {name: symbol(name, domain) for name, domain in operation.plain_inputs.fields.items()}
-    modules, scope = Modules({"m.py": Lowering("m.py", ast.parse(source), None).file}, "m.py"), {}
+    modules, scope = PythonModules({"m.py": PythonLowering("m.py", ast.parse(source), None).file}, "m.py"), {}
     exec(source, scope)
     with room_for_terms():
-        run = Execution(Given(operation, inputs, False), modules, None).of_call("m.py", "f")
+        run = PythonExecutor(Given(operation, inputs, False), modules, None).of_call("m.py", "f")
     for _ in range(200):
         values = [random.randint(-30, 30), random.randint(-4, 4), random.choice(["x", "y", ""])]
         try:

@@ -10,6 +10,7 @@ from modernize.languages.interfaces.shapes import DEEPEST, Kind, Shape
 METHODS = ("get", "post", "put", "patch", "delete")
 _KINDS: dict[Any, Kind] = {"integer": "integer", "number": "number", "string": "string", "boolean": "boolean"}
 _MOST_SHAPES = 20_000
+"""Schemas that refer to each other multiply at each level. Past this many, the rest are left undescribed."""
 
 
 def _table(owner: Any, *keys: str) -> Table:
@@ -23,6 +24,8 @@ def _list(owner: Table, key: str) -> list[Any]:
 
 
 class OpenApi:
+    """Reads the routes of one document."""
+
     def __init__(self, document: Any) -> None:
         self._document = document
         self._shapes_left = _MOST_SHAPES

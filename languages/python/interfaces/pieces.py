@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
@@ -14,10 +14,11 @@ from modernize.languages.python.interfaces.changes import (
     is_outdated_method,
     names_bound_in,
 )
+from modernize.languages.python.outline import LONGEST_NAME
+from modernize.languages.python.syntax import files_by_module, imports_of, text_if_utf_8
 
 _WITHOUT_EFFECT = {"ctx", "annotation", "returns", "type_comment", "type_params", "kind", "simple"}
 _ABOUT_THE_PACKAGE = re.compile(r"__\w+__|\w*version\w*", re.IGNORECASE)
-_LONGEST_NAME = 80
 
 
 def python_pieces(modules: Mapping[str, ast.Module], *, bytes_are_text: bool) -> Iterator[Piece]:
@@ -25,14 +26,10 @@ def python_pieces(modules: Mapping[str, ast.Module], *, bytes_are_text: bool) ->
     if bytes_are_text:
         for node in (node for module in modules.values() for node in ast.walk(module)):
             if isinstance(node, ast.Constant) and isinstance(node.value, bytes):
-                node.value = node.value.decode(errors="replace")
-    files_of_module: defaultdict[str, set[str]] = defaultdict(set)
-    for file in modules:
-        words = file.removesuffix(".py").removesuffix("/__init__").split("/")
-        for start in range(len(words)):
-            files_of_module[".".join(words[start:])].add(file)
+                node.value = text_if_utf_8(node.value)
+    files_of_module = files_by_module(modules)
     for file, module in modules.items():
-        yield from _Module(file, module, files_of_module, is_port=bytes_are_text).pieces.values()
+        yield from _FileCutter(file, module, files_of_module, is_port=bytes_are_text).pieces.values()
 
 
 def _is_private(name: str) -> bool:
@@ -113,20 +110,11 @@ def _note_arguments(piece: Piece, function: FunctionNode) -> None:
             piece.keyword_defaults[parameter.arg] = _text(default, {})
 
 
-def _imports(node: ast.AST) -> Iterator[tuple[str, str]]:
-    """Each name that the statement binds, and the dotted name that it stands for."""
-    if isinstance(node, ast.Import):
-        yield from ((alias.asname or alias.name, alias.name) for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        for alias in node.names:
-            yield alias.asname or alias.name, ".".join(filter(None, [node.module, alias.name]))
-
-
-class _Module:
-    """Cuts one file."""
+class _FileCutter:
+    """Cuts one file into pieces."""
 
     def __init__(
-        self, file: str, module: ast.Module, files_of_module: Mapping[str, set[str]], *, is_port: bool
+        self, file: str, module: ast.Module, files_of_module: Mapping[str, list[str]], *, is_port: bool
     ) -> None:
         """`is_port` says that it is a port of Python 2."""
         self._is_port = is_port
@@ -136,7 +124,7 @@ class _Module:
         }
         self._file = file
         self._files_of_module = files_of_module
-        imports = [pair for node in ast.walk(module) for pair in _imports(node)]
+        imports = [pair for node in ast.walk(module) for pair in imports_of(node)]
         self._imported = {name: target for name, target in imports if name != "*"}
         self._starred = [target.split(".")[-2] for name, target in imports if name == "*" and "." in target]
         self._futures = {name for name, target in imports if target.startswith("__future__.") and not is_port}
@@ -240,12 +228,12 @@ class _Module:
             if node in in_hints:
                 continue
             piece.mentions.update(self._mentions(node, local_names))
-            for _, target in _imports(node):
+            for _, target in imports_of(node):
                 words = target.split(".")
                 for count in range(1, len(words) + 1):
-                    piece.loads |= self._files_of_module.get(".".join(words[:count]), set())
+                    piece.loads.update(self._files_of_module.get(".".join(words[:count]), ()))
             match node:
-                case ast.Constant(value=str(text)) if len(text) < _LONGEST_NAME:
+                case ast.Constant(value=str(text)) if len(text) < LONGEST_NAME:
                     piece.texts.add(text)
                 case ast.Name(id="getattr" | "globals" | "locals" | "vars" | "eval" | "methodcaller"):
                     piece.computes_names = True

@@ -120,14 +120,19 @@ class PythonCalls(PythonScopes, ABC):
         if self.given.binding.kind == "call" or self.catchers:
             return self.give_up()
         is_byte = status.kind == "int" and status.low >= 0 and status.high < 256
-        self.machine.set(
-            EXIT, status if is_byte else ZERO if status is NONE else ONE if status.kind == "text" else unknown("int")
-        )
+        if status is NONE:
+            status = ZERO
+        elif not is_byte:
+            status = ONE if status.kind == "text" else unknown("int")
+        self.machine.set(EXIT, status)
         self.machine.jump(END)
         return NONE
 
     def throw(self, name: Term) -> None:
-        self.machine.lose() if name is const("SystemExit") else super().throw(name)
+        if name is const("SystemExit"):
+            self.machine.lose()
+        else:
+            super().throw(name)
 
     def _print(self, node: tree.Call, values: list[Term], keywords: dict[str, Term]) -> Term:
         if foreign_name(keywords.get("file", thing("sys.stdout"))) == "sys.stdout":

@@ -31,7 +31,7 @@ _EXPORTED_DEPTH = 6
 """Of a result's nested parts. A rule about a deeper one would be too long to read, and an object may hold itself."""
 
 
-class Execution(PythonCalls):
+class PythonExecutor(PythonCalls):
     """Runs one operation of a Python side on symbols. Make a new one for each run."""
 
     def of_program(self, path: str) -> Run:
@@ -67,7 +67,8 @@ class Execution(PythonCalls):
         def exported(part: Term) -> Term:
             if (whole := held(part, "list", "tuple", "dict", "instance")) and depth and self.machine.spend(0):
                 return self.heap.mapped(content, self.heap.content(whole))
-            return part if is_plain(part) else unknown()
+            is_endless = part.kind == "decimal" and part.places is None  # Python keeps only 28 digits of it.
+            return part if is_plain(part) and not is_endless else unknown()
 
         return self.heap.mapped(exported, value)
 

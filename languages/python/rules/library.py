@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import partial, reduce
+from itertools import count
 from string import Formatter
 
-from modernize.languages.python.rules.operators import Operators, as_number, held, is_plain
+from modernize.languages.python.rules.operators import PythonOperators, as_number, held, is_plain
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.scripts import floats, texts
 from modernize.languages.symbolic.scripts.heap import ABSENT, Object
@@ -30,6 +31,7 @@ from modernize.languages.symbolic.terms import (
 )
 
 _MOST_IN_RANGE = 200
+"""A longer range is kept as its bounds, so that only a loop can use it. Each item would cost fuel."""
 _SEQUENCES = ("list", "tuple", "bag", "dict")
 _TYPES = {
     "text": ("str", "basestring"),
@@ -38,10 +40,14 @@ _TYPES = {
     "float": ("float",),
     "decimal": ("Decimal",),
 }
+_OF_ITEMS = {"min", "max", "sum", "any", "all", "list", "tuple", "enumerate", "reversed", "set", "frozenset"}
+_GIVE_TEXT = {"lstrip", "rstrip", "strip", "title", "capitalize", "replace", "ljust", "rjust", "center", "zfill"}
 _EXACT_TYPES = {"dict", "list", "tuple", "bool", "float", "Decimal", "basestring"}
 
 
-class Library(Operators, ABC):
+class PythonLibrary(PythonOperators, ABC):
+    """The part of the executor that knows built-in functions, and the methods of texts, lists and dicts."""
+
     @abstractmethod
     def call_value(self, callee: Term, arguments: Sequence[Term], keywords: Mapping[str, Term] = {}) -> Term: ...
 
@@ -84,20 +90,7 @@ class Library(Operators, ABC):
                 return self.with_items(whole, partial(self._each, name, callee))
             case "zip", [first, second]:
                 return self.with_items(first, lambda a: self.with_items(second, lambda b: self._pairs(a, b)))
-            case (
-                "min"
-                | "max"
-                | "sum"
-                | "any"
-                | "all"
-                | "list"
-                | "tuple"
-                | "enumerate"
-                | "reversed"
-                | "set"
-                | "frozenset",
-                [whole, *others],
-            ):
+            case _, [whole, *others] if name in _OF_ITEMS:
                 is_ordered = name in ("list", "tuple", "enumerate", "reversed")
                 return self.with_items(
                     whole, partial(self._of_items, name, others), *(() if is_ordered else ("bag", "dict"))
@@ -113,17 +106,16 @@ class Library(Operators, ABC):
         return self._list([self.surplus(pair) for pair in zip(first, second, strict=False)])
 
     def _from_keys(self, value: Term, keys: list[Term]) -> Term | None:
-        return (
-            self.heap.new("dict", record_of({key.detail: value for key in keys}))
-            if all(k.is_constant for k in keys)
-            else None
-        )
+        if not all(key.is_constant for key in keys):
+            return None
+        return self.heap.new("dict", record_of({key.detail: value for key in keys}))
 
     def _each(self, name: str, callee: Term, items: list[Term]) -> Term:
         results = [item if callee is NONE else self.call_value(callee, [item]) for item in items]
         made = self._list(results if name == "map" else [])
-        for item, result in zip(items, results, strict=True) if name == "filter" else ():
-            self.machine.branch(self.is_true(result), partial(self.method, made, "append", [item], {}))
+        if name == "filter":
+            for item, result in zip(items, results, strict=True):
+                self.machine.branch(self.is_true(result), partial(self.method, made, "append", [item], {}))
         return made
 
     def _of_items(self, name: str, others: Sequence[Term], items: list[Term]) -> Term | None:
@@ -149,9 +141,9 @@ class Library(Operators, ABC):
 
     def bag(self, items: Sequence[Term]) -> Term | None:
         distinct = [*dict.fromkeys(items)]
-        return (
-            self.heap.new("bag", list_of(distinct)) if len(distinct) < 2 or all(e.is_constant for e in items) else None
-        )
+        if len(distinct) > 1 and not all(each.is_constant for each in items):
+            return None
+        return self.heap.new("bag", list_of(distinct))
 
     def _extreme(self, name: str, values: list[Term]) -> Term:
         def pick(best: Term, other: Term) -> Term:
@@ -190,13 +182,11 @@ class Library(Operators, ABC):
                     return self._integer(texts.stripped(value))
                 return floats.whole(value, "zero") if is_number else None
             case "float", []:
-                exact = _number_in(value) if value.kind == "text" else value if is_number else None
-                return exact and floats.of(exact)
+                exact = _number_in(value) if value.kind == "text" else value
+                return floats.of(exact) if exact and floats.is_number(exact) else None
             case "Decimal", []:
-                exact = (
-                    _number_in(value) if value.kind == "text" else value if value.kind in ("int", "decimal") else None
-                )
-                return exact and ops.as_kind("decimal", exact)
+                exact = _number_in(value) if value.kind == "text" else value
+                return ops.as_kind("decimal", exact) if exact and exact.kind in ("int", "decimal") else None
             case "abs", [] if value.is_number:
                 return ops.absolute(value)
             case "math.floor" | "math.ceil", [] if is_number:
@@ -245,10 +235,11 @@ class Library(Operators, ABC):
             fields = [*Formatter().parse(template.detail)] if template.is_constant else None
         except ValueError:
             return None
-        for position, (literal, name, spec, conversion) in enumerate(fields or ()):
+        positions = count()
+        for literal, name, spec, conversion in fields or ():
             parts.append(const(literal))
             if name is not None:
-                if conversion or not (value := values.get(name or str(position))):
+                if conversion or not (value := values.get(name or str(next(positions)))):
                     return None
                 parts.append(self.heap.cases(self.format, value, const(spec or "")))
         return None if fields is None else ops.concat(*parts)
@@ -282,19 +273,7 @@ class Library(Operators, ABC):
                 return self._list(lines[:-1])
             case "join", [parts]:
                 return self.with_items(parts, partial(_joined, text))
-            case (
-                "lstrip"
-                | "rstrip"
-                | "strip"
-                | "title"
-                | "capitalize"
-                | "replace"
-                | "ljust"
-                | "rjust"
-                | "center"
-                | "zfill",
-                _,
-            ):
+            case _ if name in _GIVE_TEXT:
                 return unknown("text") if all(each.kind in ("text", "int") for each in arguments) else None
         return None
 
@@ -352,11 +331,8 @@ def _joined(separator: Term, items: list[Term]) -> Term | None:
 def _number_in(text: Term) -> Term | None:
     text = texts.stripped(text)
     if text.is_constant:
-        return (
-            const(Decimal(text.detail))
-            if re.fullmatch(r"-?(\d{1,20}\.?\d{0,20}|\.\d{1,20})", text.detail, re.ASCII)
-            else None
-        )
+        is_plain_number = re.fullmatch(r"-?(\d{1,20}\.?\d{0,20}|\.\d{1,20})", text.detail, re.ASCII)
+        return const(Decimal(text.detail)) if is_plain_number else None
     return text.args[0] if text.op == "str" else None
 
 

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TypeVar
 
+from modernize.languages.interfaces.definitions import last_name
+from modernize.languages.python.rules.iterators import kept_iterators, short_circuit
+from modernize.languages.python.syntax import is_main_test
 from modernize.languages.symbolic.analysis import Lines, excerpt
 from modernize.languages.symbolic.manifest_terms import SIGNS
 from modernize.languages.symbolic.scripts import floats, tree
@@ -25,6 +28,7 @@ _SIGNS: dict[type, str] = {
 _COLLECTIONS: dict[type, tree.Collection] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "bag"}
 _CATCH_ALL = {"BaseException"}
 
+_Comprehension = ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
 Lowered = TypeVar("Lowered", bound=Node)
 
 
@@ -32,20 +36,15 @@ def _text(value: str) -> tree.Constant:
     return tree.Constant(const(value))
 
 
-def _is_main_test(test: ast.expr) -> bool:
-    return isinstance(test, ast.Compare) and "__name__" in (
-        getattr(e, "id", "") for e in (test.left, *test.comparators)
-    )
-
-
-class Lowering:
-    """Of one file. `strings` is the type in which Python 2 gets its inputs, and None for Python 3."""
+class PythonLowering:
+    """Lowers one file. `strings` is the type in which Python 2 gets its inputs, and None for Python 3."""
 
     def __init__(self, path: str, module: ast.Module, strings: str | None) -> None:
         self._path = path
         self._strings = strings
         futures = (each for each in module.body if isinstance(each, ast.ImportFrom) and each.module == "__future__")
         self._is_classic = bool(strings) and not any(name.name == "division" for each in futures for name in each.names)
+        self._kept_iterators = kept_iterators(module, is_python_2=bool(strings))
         self._temporaries = (f"<{number}>" for number in count())
         self._renamed: dict[str, str] = {}
         self._owner = ""
@@ -81,9 +80,10 @@ class Lowering:
                 )
                 loop.text = f"repeat while {loop.test.text}"
                 return loop
-            case ast.Try(body=body, handlers=handlers, orelse=orelse, finalbody=final):
-                caught = [*map(self._handler, handlers)]
-                return tree.Try(self._block(body), caught, self._block(orelse), self._block(final) if final else None)
+            case ast.Try() | ast.TryStar():
+                caught = [*map(self._handler, source.handlers)]
+                final = self._block(source.finalbody) if source.finalbody else None
+                return tree.Try(self._block(source.body), caught, self._block(source.orelse), final)
             case ast.With(items=items, body=body) | ast.AsyncWith(items=items, body=body):
                 return tree.Block([*map(self._entered, items), self._block(body)])
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -133,7 +133,7 @@ class Lowering:
     def _if(self, source: ast.If) -> tree.If:
         arms = []
         while True:
-            lines = None if _is_main_test(source.test) else self._lines(source, source.body[-1])
+            lines = None if is_main_test(source.test) else self._lines(source, source.body[-1])
             arms.append(tree.Arm(self._said(source.test), self._block(source.body), lines=lines))
             if len(rest := source.orelse) != 1 or not isinstance(rest[0], ast.If):
                 break
@@ -276,6 +276,9 @@ class Lowering:
                     return tree.Container(_COLLECTIONS[type(source)], [None] * len(items), [*map(lower, items)])
             case ast.Dict(keys=keys, values=values) if all(keys):
                 return tree.Container("dict", [lower(key) if key else None for key in keys], [*map(lower, values)])
+            case ast.GeneratorExp() if source in self._kept_iterators:
+                body = tree.Return(self._comprehension(source))
+                return tree.Call(tree.Function("", [], body, is_generator=True, lines=self._lines(source)), [])
             case ast.ListComp() | ast.GeneratorExp() | ast.SetComp() | ast.DictComp():
                 return self._comprehension(source)
             case ast.Lambda():
@@ -322,16 +325,20 @@ class Lowering:
         return tree.Logic(True, first, self._comparison(middle, signs[1:], others[1:]))
 
     def _call(self, source: ast.Call) -> Node:
-        is_spread = any(isinstance(each, ast.Starred) for each in source.args) or not all(
-            k.arg for k in source.keywords
-        )
+        if generator := short_circuit(source):
+            return self._comprehension(generator, until=last_name(source.func) == "any")
+        is_spread = any(isinstance(each, ast.Starred) for each in source.args)
+        is_spread |= any(each.arg is None for each in source.keywords)
         arguments = [self._expression(each.value if isinstance(each, ast.Starred) else each) for each in source.args]
         if arguments and not arguments[0].text and getattr(source.func, "id", "") in ("open", "file"):
             self._worded(arguments[0], source.args[0])
         keywords = {each.arg or "**": self._expression(each.value) for each in source.keywords}
-        return tree.Call(self._expression(source.func), arguments, keywords, is_spread)
+        return tree.Call(
+            self._expression(source.func), arguments, keywords, is_spread or source in self._kept_iterators
+        )
 
-    def _comprehension(self, source: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp) -> Node:
+    def _comprehension(self, source: _Comprehension, *, until: bool | None = None) -> Node:
+        """With `until`, it gives that truth at the first item that has it, and the other one if none does."""
         made, outer = tree.Name(next(self._temporaries)), self._renamed
         subjects = [self._expression(source.generators[0].iter)]
         if not (self._strings and isinstance(source, ast.ListComp)):
@@ -342,17 +349,24 @@ class Lowering:
         if isinstance(source, ast.DictComp):
             kept = self._said(source.key)
             body = tree.Assign([tree.Item(made, kept)], self._expression(source.value))
-        else:
+        elif until is None:
             kept = self._said(source.elt)
             body = tree.Call(tree.Field(made, "append"), [kept])
+        else:
+            kept = self._said(source.elt)
+            stop = [tree.Assign([made], tree.Constant(const(until))), tree.Jump("break", len(subjects))]
+            body = tree.If([tree.Arm(kept if until else tree.Operation("not", [kept]), tree.Block(stop))])
         for loop, subject in reversed([*zip(source.generators, subjects, strict=True)]):
             for test in reversed(loop.ifs):
                 keeps = tree.Block([tree.Block([body], text=f"keep {kept.text}")])
                 body = tree.If([tree.Arm(self._said(test), keeps, lines=self._lines(source))])
             body = tree.Each(subject, self._expression(loop.target), body)
         self._renamed = outer
-        start = tree.Assign([made], tree.Container("dict" if isinstance(source, ast.DictComp) else "list", [], []))
-        return tree.Block([start, body, tree.Opaque([made]) if isinstance(source, ast.SetComp) else made])
+        start: Node = tree.Container("dict" if isinstance(source, ast.DictComp) else "list", [], [])
+        if until is not None:
+            start = tree.Constant(const(not until))
+        result = tree.Opaque([made]) if isinstance(source, ast.SetComp) else made
+        return tree.Block([tree.Assign([made], start), body, result])
 
 
 def _class_name(source: ast.expr | None) -> str:

@@ -4,14 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
+from modernize.languages.python.outline import ROUTING_CALLS
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import Conventions
 
-_ROUTING = ("route", "api_route", "get", "post", "put", "patch", "delete", "head", "options")
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|:\w+")
 
 
-class Modules:
+class PythonModules:
+    """The lowered files of a side, as seen from the one in which an operation starts."""
+
     def __init__(self, files: Mapping[str, tree.Function], entry: str) -> None:
         self.files = files
         self._entry_folder = posixpath.dirname(entry)
@@ -69,5 +71,5 @@ class Modules:
                             function = next(
                                 (e for e in reversed([*inner.walk()]) if isinstance(e, tree.Function)), None
                             )
-                            if function and tree.last_name(callee) in _ROUTING and isinstance(route.detail, str):
+                            if function and tree.last_name(callee) in ROUTING_CALLS and isinstance(route.detail, str):
                                 yield function, tree.last_name(callee), route.detail

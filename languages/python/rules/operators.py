@@ -31,7 +31,9 @@ from modernize.languages.symbolic.terms import (
 
 _ORDERS = ("<", "<=", ">", ">=")
 _MOST_REPEATS = 200
+"""Of a text or a list by `*`. That covers a rule across a page, and more would only make large terms."""
 _MOST_KEYS_TRIED = 8
+"""A store under a key with so few values is followed for each of them, and each is one more copy of the table."""
 
 
 def held(value: Term, *kinds: str) -> Object | None:
@@ -47,7 +49,9 @@ def is_plain(value: Term) -> bool:
     return value.op == "near" or value.kind not in ("any", "number")
 
 
-class Operators(Interpreter, ABC):
+class PythonOperators(Interpreter, ABC):
+    """The part of the executor that knows truth, comparisons, arithmetic, slices and items."""
+
     is_python_2: bool
     has_bytes: bool
     """Its inputs are texts of bytes, so that only ASCII can be counted and cut."""
@@ -139,12 +143,10 @@ class Operators(Interpreter, ABC):
             return FALSE
         if not self.is_python_2:
             self.throw(const("TypeError"))
+        if NONE not in (left, right):
+            return None
         # Python 2 puts None before everything else.
-        return (
-            ops.compare(sign, const(int(left is not NONE)), const(int(right is not NONE)))
-            if NONE in (left, right)
-            else None
-        )
+        return ops.compare(sign, const(int(left is not NONE)), const(int(right is not NONE)))
 
     def _arithmetic(self, sign: str, left: Term, right: Term) -> Term | None:
         if not (floats.is_number(left) and floats.is_number(right)) or "number" in (left.kind, right.kind):
@@ -170,6 +172,10 @@ class Operators(Interpreter, ABC):
         if is_decimal and None in (left.places, right.places):
             return unknown("decimal")
         result = ops.arithmetic(sign, left, right)
+        if is_decimal and sign in ("//", "%") and min(left.low, right.low) < 0:
+            # A Decimal's quotient goes towards zero even if it is whole, where the term's would go down.
+            quotient = ops.rounded("truncate", ops.arithmetic("/", left, right), 0)
+            result = quotient if sign == "//" else ops.arithmetic("-", left, ops.arithmetic("*", quotient, right))
         # A Decimal keeps 28 digits.
         return floats.if_small(result, 10 ** max(0, 26 - (result.places or 12)), result) if is_decimal else result
 
@@ -230,17 +236,12 @@ class Operators(Interpreter, ABC):
 
     def _slice(self, whole: Term, start: Term, stop: Term, step: Term) -> Term | None:
         if step is not NONE or not all(end.is_constant and end.kind in ("int", "none") for end in (start, stop)):
-            return (
-                unknown("text")
-                if whole.kind == "text" and all(e.kind in ("int", "none") for e in (start, stop))
-                else None
-            )
+            gives_text = whole.kind == "text" and all(end.kind in ("int", "none") for end in (start, stop))
+            return unknown("text") if gives_text else None
         if whole.kind == "text":
-            return (
-                ops.sliced(whole, start.detail or 0, stop.detail)
-                if whole.is_ascii or not self.has_bytes
-                else unknown("text")
-            )
+            if self.has_bytes and not whole.is_ascii:
+                return unknown("text")
+            return ops.sliced(whole, start.detail or 0, stop.detail)
         if sequence := held(whole, "list", "tuple"):
             return self.with_items(
                 whole, lambda items: self.heap.new(sequence.kind, list_of(items[start.detail : stop.detail]))
@@ -284,12 +285,9 @@ class Operators(Interpreter, ABC):
                 return record_of(fields_of(content) | {name: value})
             if content.op == "list" and isinstance(name, int) and 0 <= name < len(content.args):
                 return list_of([*content.args[:name], value, *content.args[name + 1 :]])
-            if content.op != "list" and (table := self.heap.stored(content, const(name), value)):
-                return table
-            self.unfollowed(owner, value)
-            return unknown()
+            return store_any(content, const(name))
 
-        def store_any(content: Term) -> Term:
+        def store_any(content: Term, key: Term = key) -> Term:
             if content.op != "list" and (table := self.heap.stored(content, key, value)):
                 return table
             self.unfollowed(owner, value)

@@ -1,13 +1,11 @@
-"""Reads a Python side from the syntax trees that its own interpreter gives."""
+"""Reads the rules of a Python side from its syntax trees."""
 
-import json
 from functools import partial
 
 from modernize.formats.errors import BuildError
-from modernize.languages.python.rules.execution import Execution
-from modernize.languages.python.rules.lowering import Lowering
-from modernize.languages.python.rules.modules import Modules
-from modernize.languages.python.rules.trees import rebuilt
+from modernize.languages.python.rules.execution import PythonExecutor
+from modernize.languages.python.rules.lowering import PythonLowering
+from modernize.languages.python.rules.modules import PythonModules
 from modernize.languages.python.side import ParsedPython
 from modernize.languages.rules import RuleReader, named_by_command, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
@@ -23,14 +21,13 @@ class PythonReader(RuleReader):
         is_python_2 = parsed.code.keys.runtime == "python2.7"
         self._strings = parsed.code.keys.strings if is_python_2 else None
         self._entries = parsed.entries
-        made = parsed.run_on_own_files("Reading the legacy side's Python", "syntax_trees.py")
         self._files: dict[str, tree.Function] = {}
-        for path, stored in json.loads(made["trees.json"].content).items():
-            if isinstance(stored, str):
-                self.unread[path] = stored
+        for path, module in sorted(parsed.trees(), key=lambda pair: pair[0]):
+            if isinstance(module, str):
+                self.unread[path] = module
                 continue
             try:
-                self._files[path] = Lowering(path, rebuilt(stored, is_python_2=is_python_2), self._strings).file
+                self._files[path] = PythonLowering(path, module, self._strings).file
             except RecursionError:
                 self.unread[path] = "it nests too deeply"
 
@@ -39,7 +36,7 @@ class PythonReader(RuleReader):
         if entry and entry.file in self.unread:
             raise BuildError(f"No rules can be read from {entry.file}: {self.unread[entry.file]}.")
         path = entry.file if entry else named_by_command(given.binding, self._files)
-        modules = Modules(self._files, path)
+        modules = PythonModules(self._files, path)
         starts = [self._files[path]]
         if given.binding.kind == "http":
             method, _, target = str(given.binding.keys.http).strip().partition(" ")
@@ -51,7 +48,7 @@ class PythonReader(RuleReader):
             )
         elif entry and entry.name:
             starts = modules.named(path, entry.name) or starts
-            run = traced(partial(Execution(given, modules, self._strings).of_call, path, entry.name), run, notes)
+            run = traced(partial(PythonExecutor(given, modules, self._strings).of_call, path, entry.name), run, notes)
         elif entry:
-            run = traced(partial(Execution(given, modules, self._strings).of_program, path), run, notes)
+            run = traced(partial(PythonExecutor(given, modules, self._strings).of_program, path), run, notes)
         return Analysis(Structure(self._files, modules.conventions()).entry(starts), run, [], notes)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from modernize.languages.python.rules.library import Library
-from modernize.languages.python.rules.modules import Modules
+from modernize.languages.python.rules.library import PythonLibrary
+from modernize.languages.python.rules.modules import PythonModules
 from modernize.languages.python.rules.operators import held
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.machine import Held
@@ -72,10 +72,10 @@ def foreign_name(value: Term) -> str:
     return value.detail if value.op == "thing" and isinstance(value.detail, str) and value is not ABSENT else ""
 
 
-class PythonScopes(Library, ABC):
+class PythonScopes(PythonLibrary, ABC):
     """The part of the executor that reads and writes variables and attributes, and runs imports and definitions."""
 
-    def __init__(self, given: Given, modules: Modules, strings: str | None) -> None:
+    def __init__(self, given: Given, modules: PythonModules, strings: str | None) -> None:
         super().__init__(given, modules.files)
         self.is_python_2, self.has_bytes = bool(strings), strings == "str"
         self._modules = modules

@@ -8,9 +8,10 @@ from decimal import Decimal
 from typing import Literal
 
 from modernize.languages.symbolic import operators as ops
-from modernize.languages.symbolic.terms import ONE, TRUE, ZERO, Term, const, ite, make, number, or_, unknown
+from modernize.languages.symbolic.terms import ONE, TRUE, ZERO, Term, and_, const, ite, make, number, or_, unknown, walk
 
 _SAFE_DIGITS = 14
+"""A double holds 15 decimal digits. One is left for the error of a few operations."""
 _HALF = const(Decimal("0.5"))
 
 
@@ -101,4 +102,7 @@ def fixed(value: Term, places: int) -> Term:
     )
     exact = _exact(value)
     is_plain = TRUE if exact.places is not None and exact.places <= places else ops.compare(">=", exact, ZERO)
+    if is_float(value) and any(part.low < 0 for part in walk(exact) if part.is_number):
+        # A product or a quotient of a negative number may be -0.0.
+        is_plain = and_(is_plain, ops.compare("!=", exact, ZERO))
     return ite(is_plain, text, unknown("text"))

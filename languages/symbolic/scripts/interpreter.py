@@ -6,9 +6,9 @@ from functools import partial
 
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.inputs import count_of
-from modernize.languages.symbolic.machine import Held
+from modernize.languages.symbolic.machine import Held, Path
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import THROWN, Evaluator
+from modernize.languages.symbolic.scripts.evaluator import ERROR, EXIT, THROWN, Evaluator
 from modernize.languages.symbolic.scripts.heap import ABSENT, ITEMS_FOLLOWED, is_collection
 from modernize.languages.symbolic.scripts.tree import Node
 from modernize.languages.symbolic.terms import (
@@ -146,14 +146,29 @@ class Interpreter(Evaluator, ABC):
             ]
             machine.choose(arms, partial(self.throw, thrown), None)
         machine.jump(done)
-        for target in (
-            [each for each in dict.fromkeys(machine.awaited(start)) if each is not done] if node.final else ()
-        ):
-            machine.arrive(target, start)
-            self.evaluate(node.final)
-            machine.jump(target)
+        if node.final:
+            self._run_on_the_way_out(node.final, start, done)
         machine.arrive(done, start)
         self.evaluate(node.final)
+
+    def _run_on_the_way_out(self, final: Node, start: tuple[Path, int], done: object) -> None:
+        """Runs a `finally` for each way that has jumped out since the start, other than to `done`."""
+        machine = self.machine
+        targets = [each for each in dict.fromkeys(machine.awaited(start)) if each is not done]
+        # They are set aside first, so that a way which jumps out of the `finally` does not run it again.
+        for target in targets:
+            machine.arrive(target, start)
+            machine.jump((done, target))
+        for target in targets:
+            machine.arrive((done, target), start)
+            # A jump out of the `finally` cancels the error or the exit that is under way.
+            under_way = {name: machine.get(name) for name in (THROWN, ERROR, EXIT)}
+            for name in under_way:
+                machine.set(name, self.initial(name))
+            self.evaluate(final)
+            for name, value in under_way.items():
+                machine.set(name, value)
+            machine.jump(target)
 
     def _catches(self, handler: tree.Handler, thrown: Term) -> Term:
         if handler.names is None:

@@ -11,6 +11,8 @@ _LINES_READ = "lines read"
 
 
 class Input:
+    """The lines that the binding's template gives, and how many of them each way has read."""
+
     def __init__(self, given: Given, machine: Machine) -> None:
         template = given.binding.keys.stdin or ""
         lines = template_lines(template, given.inputs)

@@ -34,6 +34,8 @@ class Conventions:
 
 
 class Structure:
+    """Reads the routines of a script, starting from its entries."""
+
     def __init__(self, files: Mapping[str, tree.Function], conventions: Conventions) -> None:
         self._files = files
         self._conventions = conventions

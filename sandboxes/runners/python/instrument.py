@@ -9,7 +9,6 @@ import sys
 from modernize_branches import BranchProbes
 from modernize_latches import add_latches
 from modernize_loading import ROOT, native
-from modernize_outline import Outline
 from modernize_probes import compile_quietly
 from modernize_syntax import Source
 
@@ -22,11 +21,10 @@ DEEPEST_RECURSION = 6000
 
 
 def instrument(file, comparisons, branches):
-    # type: (str, list[Any], list[Any]) -> dict[str, Any]
+    # type: (str, list[Any], list[Any]) -> None
     path = os.path.join(ROOT, native(file))
     source = Source(path)
-    outline = Outline(source.tree)
-    BranchProbes(source, file, comparisons, branches, outline.owners).visit(source.tree)
+    BranchProbes(source, file, comparisons, branches).visit(source.tree)
     add_latches(source.tree)
     forms = {".tree": pickle.dumps(source.tree, 2), ".code": marshal.dumps(compile_quietly(source.tree, path))}
     if not os.path.isdir("." + os.path.dirname(path)):
@@ -34,24 +32,23 @@ def instrument(file, comparisons, branches):
     for suffix, content in forms.items():
         with open("." + path + suffix, "wb") as output:
             output.write(content)
-    return {"parts": outline.parts, "imports": outline.imports}
 
 
 def main(listing):
     # type: (str) -> None
     sys.setrecursionlimit(DEEPEST_RECURSION)
-    branches, comparisons, outlines, failures = [], [], {}, {}  # type: Any, Any, Any, Any
+    branches, comparisons, failures = [], [], {}  # type: Any, Any, Any
     with open(listing) as listed:
         files = json.load(listed)
     for file in files:
         known_branches, known_comparisons = len(branches), len(comparisons)
         try:
-            outlines[file] = instrument(file, comparisons, branches)
+            instrument(file, comparisons, branches)
         except Exception as problem:  # The file then runs as it is.
             del branches[known_branches:], comparisons[known_comparisons:]
             failures[file] = "%s: %s" % (type(problem).__name__, ascii_only(problem))
     with open("map.json", "w") as output:
-        json.dump({"branches": branches, "comparisons": comparisons, "files": outlines, "failures": failures}, output)
+        json.dump({"branches": branches, "comparisons": comparisons, "failures": failures}, output)
 
 
 def ascii_only(problem):

@@ -40,35 +40,27 @@ def _lines(nodes):
 class BranchProbes(ComparisonProbes):
     """Adds the counters of one file, and lists its branches."""
 
-    def __init__(self, source, file, comparisons, branches, owners):
-        # type: (Source, str, list[dict[str, Any]], list[dict[str, Any]], dict[Any, dict[str, Any]]) -> None
-        """`owners` gives the part of the outline that a node opens. Each part is told its branches."""
+    def __init__(self, source, file, comparisons, branches):
+        # type: (Source, str, list[dict[str, Any]], list[dict[str, Any]]) -> None
         ComparisonProbes.__init__(self, source, file, comparisons)
         self._branches = branches
-        self._owners = owners
-        self._owner = owners[source.tree]
-        self._is_in_function = False
+        self._statement, self._is_in_function = (0, 0), False
+        """Each branch says where it is, by which the engine tells the operations that can reach it."""
 
     def visit(self, node):
         # type: (Any) -> Any
-        outer = self._owner, self._is_in_function
-        self._owner = self._owners.get(node, self._owner)
+        outer = self._statement, self._is_in_function
+        if isinstance(node, ast.stmt):
+            self._statement = node.lineno, node.col_offset
         self._is_in_function |= kind(node) in ("FunctionDef", "AsyncFunctionDef", "Lambda")
-        if isinstance(node, ast.stmt) and not (isinstance(node, ast.If) and is_fixed(node.test)):
-            self._tell_owner("lines", node.lineno)
         node = ComparisonProbes.visit(self, node)
-        self._owner, self._is_in_function = outer
+        self._statement, self._is_in_function = outer
         return node
-
-    def _tell_owner(self, field, number):
-        # type: (str, int) -> None
-        """What stands in no function runs as the module loads."""
-        self._owner[field if self._is_in_function else "loading_" + field].append(number)
 
     def _hit(self, decision, arm, body, place, branch_kind="branch"):
         # type: (dict[str, Any], str, list[int] | None, Any, str) -> Any
-        self._tell_owner("branches", len(self._branches))
-        self._branches.append(dict(decision, arm=arm, body=body, kind=branch_kind))
+        where = dict(decision, statement=self._statement, is_in_function=self._is_in_function)
+        self._branches.append(dict(where, arm=arm, body=body, kind=branch_kind))
         return observer_call("hit", [len(self._branches) - 1], place)
 
     def _decision(self, node, text, comparisons=()):
@@ -138,7 +130,6 @@ class BranchProbes(ComparisonProbes):
         needs_device = [_needs_device_error(handler, node.body) for handler in node.handlers]
         node.body = [self.visit(statement) for statement in node.body]
         for handler, is_device in zip(node.handlers, needs_device):
-            self._tell_owner("lines", handler.lineno)
             text = "except " + self.source.excerpt(handler.type) if handler.type else "except"
             branch_kind = "device" if is_device else "branch"
             handler.body = self._arm(self._decision(handler, text), "caught", handler.body, handler, branch_kind)
@@ -158,7 +149,6 @@ class BranchProbes(ComparisonProbes):
         if values:
             node.subject = observer_call("cases", [sites[0], ast.Tuple(values, ast.Load()), node.subject], node.subject)
         for case in node.cases:
-            self._tell_owner("lines", case.pattern.lineno)
             arm, decision = "case " + self.source.excerpt(case.pattern), self._decision(case.pattern, text, sites)
             if case.guard:
                 case.guard, guard = self._tested(case.guard)

@@ -24,12 +24,6 @@ def kind(node):
     return type(node).__name__
 
 
-def walk(node):
-    # type: (Any) -> Any
-    """Untyped, since the classes of nodes differ between versions and are told apart by `kind`."""
-    return ast.walk(node)
-
-
 def symbol(operator):
     # type: (Any) -> str
     return _SYMBOLS.get(kind(operator), "?")

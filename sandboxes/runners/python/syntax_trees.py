@@ -1,4 +1,4 @@
-"""Usage: syntax_trees.py LIST. Writes trees.json, with the syntax tree of each listed file or why it has none."""
+"""Usage: syntax_trees.py LIST. Writes N.json for the Nth listed file: its syntax tree, or why it has none."""
 
 import ast
 import json
@@ -6,48 +6,58 @@ import os
 import sys
 
 from modernize_loading import ROOT, native, parse
-from modernize_syntax import kind
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-DEEPEST_RECURSION = 6000
-"""A long chain of `elif` or `+` is a deep tree."""
-
-
-def plain(value):
-    # type: (Any) -> Any
-    """A node has its class under `_`. A literal is its type and its text."""
-    if isinstance(value, ast.AST):
-        names = value._fields + ("lineno", "end_lineno")
-        literals = ("value", "n", "s") if kind(value) in ("Constant", "Num", "Str") else ()
-        fields = {name: getattr(value, name) for name in names if hasattr(value, name)}
-        stored = {name: literal(each) if name in literals else plain(each) for name, each in fields.items()}
-        return dict(stored, _=kind(value))
-    return [plain(each) for each in value] if isinstance(value, list) else value
+POSITIONS = ("lineno", "col_offset", "end_lineno")
+LITERALS = (("Constant", "value"), ("Num", "n"), ("Str", "s"))
 
 
 def literal(value):
-    # type: (Any) -> list[str]
+    # type: (Any) -> dict[str, str]
     if isinstance(value, bytes):
-        return ["bytes", value.decode("latin-1")]
-    return ["text", value] if isinstance(value, type(b"".decode("ascii"))) else [kind(value), repr(value)]
+        return {"type": "bytes", "text": value.decode("latin-1")}
+    if isinstance(value, type(b"".decode("ascii"))):
+        return {"type": "text", "text": value}
+    if type(value).__name__ in ("int", "long"):
+        return {"type": "int", "text": "%x" % value}  # Python limits the length of a decimal one.
+    return {"type": type(value).__name__, "text": repr(value)}
+
+
+def rows_of(tree):
+    # type: (ast.AST) -> list[Any]
+    """A row for each node, which names its parts by their rows. A long chain of `elif` is too deep to nest."""
+    nodes, rows = [tree], []
+
+    def plain(value):
+        # type: (Any) -> Any
+        if isinstance(value, ast.AST):
+            nodes.append(value)
+            return {"row": len(nodes) - 1}
+        return [plain(each) for each in value] if isinstance(value, list) else value
+
+    for node in nodes:
+        kind, fields = type(node).__name__, {}
+        for name in node._fields + POSITIONS:
+            if hasattr(node, name):
+                fields[name] = (literal if (kind, name) in LITERALS else plain)(getattr(node, name))
+        rows.append([kind, fields])
+    return rows
 
 
 def main(listing):
     # type: (str) -> None
-    sys.setrecursionlimit(DEEPEST_RECURSION)
     with open(listing) as listed:
         files = json.load(listed)
-    trees = {}  # type: dict[str, Any]
-    for file in files:
+    for number, file in enumerate(files):
         try:
-            trees[file] = plain(parse(os.path.join(ROOT, native(file))))
-        except (SyntaxError, ValueError, RuntimeError, MemoryError) as problem:
-            trees[file] = "%s on line %s" % (kind(problem), getattr(problem, "lineno", None) or 1)
-    with open("trees.json", "w") as output:
-        output.write(json.dumps(trees))
+            found = rows_of(parse(os.path.join(ROOT, native(file))))  # type: Any
+        except (EnvironmentError, SyntaxError, ValueError, TypeError, RuntimeError, MemoryError) as problem:
+            found = "%s on line %s" % (type(problem).__name__, getattr(problem, "lineno", None) or 1)
+        with open("%d.json" % number, "w") as output:
+            output.write(json.dumps(found, separators=(",", ":")))
 
 
 main(sys.argv[1])
