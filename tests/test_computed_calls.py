@@ -5,7 +5,7 @@ from support import manifest
 
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.php.probes import Instrumenter
-from modernize.languages.php.reach import Reach, Unit
+from modernize.languages.php.reach import PhpReach, Unit
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.side import Side
@@ -32,7 +32,7 @@ def test_php(members, call, expected):
     instrumenter = Instrumenter(Dialect((7, 4), False), "probes.php")
     instrumenter.instrument("post.php", source.encode())
     entry = Unit("", methods={"cost"}, words={"post"})
-    reached = Reach(instrumenter.units, instrumenter.relatives).branches(entry, instrumenter.units[:1])
+    reached = PhpReach(instrumenter.units, instrumenter.relatives).branches(entry, instrumenter.units[:1])
     names = {instrumenter.branches[n].condition.removeprefix("function ") for n in reached}
     assert names - {"post.php", "cost", "function"} == expected
 

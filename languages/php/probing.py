@@ -10,7 +10,7 @@ from modernize.languages.faults import Fault
 from modernize.languages.language import Instrumented
 from modernize.languages.php.faults import php_faults
 from modernize.languages.php.probes import Instrumenter
-from modernize.languages.php.reach import Reach, Unit
+from modernize.languages.php.reach import PhpReach, Unit
 from modernize.languages.php.side import ParsedPhp
 
 _CONSOLE_CODE = re.compile(r"(^|/)(Command|Console|Shell|shells|Tests?|tests?)/")
@@ -57,7 +57,7 @@ class _Starts:
         self._parsed = parsed
         self._source = parsed.code.built
         self._units = instrumenter.units
-        self._reach = Reach(instrumenter.units, instrumenter.relatives)
+        self._reach = PhpReach(instrumenter.units, instrumenter.relatives)
 
     def branches(self, binding: Binding) -> list[int]:
         """Nothing for a server of the side's own, whose record has no way to the runner."""

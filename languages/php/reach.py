@@ -104,7 +104,8 @@ def _is_implicit(method: Unit) -> bool:
 
 
 def _path(node: PhpNode) -> str:
-    pieces, pending = [], [node]
+    pieces: list[str] = []
+    pending = [node]
     while pending:
         node = pending.pop().bare()
         if node.is_("binary", "."):
@@ -120,7 +121,7 @@ def _stem(path: str) -> str:
     return posixpath.basename(path).partition(".")[0].lower()
 
 
-class Reach:
+class PhpReach:
     """Finds the code that an entry can lead to. A method counts once its name and its class are both mentioned."""
 
     def __init__(self, units: Sequence[Unit], relatives: dict[str, set[str]]) -> None:

@@ -111,8 +111,8 @@ def _least_version(root: Root) -> Version:
 
 @once_per_root
 def _needs(root: Root) -> _Needs:
-    version, parsed_files, own, optional = OLDEST, {}, set(), set()
-    used: set[str] = set()
+    version, parsed_files = OLDEST, {}
+    used, own, optional = set[str](), set[str](), set[str]()
     for file in root.files:
         if found := _first_reading(root, file):
             parsed_files[file], version = found[0], max(version, found[1])

@@ -185,7 +185,8 @@ class Lowering:
         if value.is_("unary", "&"):
             self._unfollow(subject)
         words, loop = f"go through {_words(subject)}", self._body(body)
-        return tree.Each(self._expression(subject), self._target(value), loop, key and self._target(key), text=words)
+        key_target = self._target(key) if key else None
+        return tree.Each(self._expression(subject), self._target(value), loop, key_target, text=words)
 
     def _handler(self, source: CatchSyntax) -> tree.Handler:
         body = self._body(source.parts[0])
@@ -346,7 +347,7 @@ class Lowering:
 
     def _array(self, items: list[PhpNode]) -> Node:
         entries = [each.entry for each in items]
-        keys = [key and self._expression(key) for key, _ in entries]
+        keys = [self._expression(key) if key else None for key, _ in entries]
         values = [self._expression(value) for _, value in entries]
         is_spread = any(each.kind == "spread" for each in items)
         return tree.Opaque(values) if is_spread else tree.Container("dict", keys, values)
@@ -366,7 +367,7 @@ class Lowering:
         made.lines = self._lines(source)
         first: list[Node] = []
         for each in source.parameters:
-            parameter = tree.Parameter(each.text, each.value and self._expression(each.value))
+            parameter = tree.Parameter(each.text, self._expression(each.value) if each.value else None)
             if each.is_rest or each.is_reference:
                 parameter.kind = "rest" if each.is_rest else "reference"
             made.parameters.append(parameter)

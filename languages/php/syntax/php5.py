@@ -32,8 +32,8 @@ def line_beyond_php5(parsed: PhpFile) -> int | None:
 @cache
 def _phply() -> tuple[Any, Any]:
     # Imported here to keep start-up quick: loading the grammar takes about 50 ms.
-    from phply import phplex, phpparse
-    from ply import yacc
+    from phply import phplex, phpparse  # type: ignore[import-untyped]
+    from ply import yacc  # type: ignore[import-untyped]
 
     parser = yacc.yacc(module=phpparse, debug=False, write_tables=False, errorlog=yacc.NullLogger())
     # Only the answer is wanted. phply's own actions copy a list for each item added, which takes quadratic time.
