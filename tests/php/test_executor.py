@@ -8,7 +8,7 @@ from php.programs import LIBRARY, WORDS, ProgramWriter, run_php
 from support import Bundle, manifest
 
 from modernize.engine.extraction.extracting import room_for_terms
-from modernize.engine.extraction.witnesses import UNKNOWN, Meter, Witness
+from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.lowering import Lowering
@@ -98,7 +98,7 @@ def test_the_executor_claims_only_what_php_gives(bundle, tmp_path):
         with room_for_terms():
             run = Execution(Given(operation, inputs, False), {"m.php": file}, (5, 2), "m.php").of_call(f"f{seed}")
             for case in cases[seed]:
-                real, witness = next(results), Witness(Meter(), dict(zip(inputs.values(), case, strict=True)))
+                real, witness = next(results), Witness(WorkCounter(), dict(zip(inputs.values(), case, strict=True)))
                 if witness(run.lost) is False:
                     assert witness(run.channels["error"]) in (None, UNKNOWN), (program, case)
                     found = list(agreements(witness, run.channels["result"], real))
