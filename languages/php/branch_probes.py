@@ -25,6 +25,10 @@ def _takes_braces(statement: PhpNode) -> bool:
     )
 
 
+def _ends_with_a_jump(block: PhpNode) -> bool:
+    return bool(block.parts) and block.parts[-1].is_("statement", "break", "continue", "return")
+
+
 class BranchProbes:
     """Adds a probe to each arm of a decision, and to the start of each function."""
 
@@ -151,13 +155,14 @@ class BranchProbes:
     def _switch(self, node: PhpNode) -> None:
         """A case counts when the switch jumps to it, and not when the case above falls into it."""
         edits, (subject, *cases) = self._edits, node.parts
-        for case in cases:
-            if case is not cases[0]:
+        for above, case in zip([None, *cases], cases, strict=False):
+            probe, body = self._add_case(node, case), case.parts[0]
+            counter = self._counter(probe)
+            if above and not _ends_with_a_jump(above.parts[0]):
                 edits.insert(case.start, "@@$isPassing = true;")
+                counter = self._latches.statement(probe, f"@@arrive({probe})", otherwise="@@$isPassing = false")
             # After `case 1 ?>` the statement needs an end of its own.
-            ending = ";" if case.parts[0].inside == case.parts[0].start else ""
-            probe = self._add_case(node, case)
-            counter = self._latches.statement(probe, f"@@arrive({probe})", otherwise="@@$isPassing = false")
-            edits.insert(case.parts[0].inside, ending + counter)
+            ending = ";" if body.inside == body.start else ""
+            edits.insert(body.inside, ending + counter)
         if all(case.parts[1:] for case in cases):
             edits.insert(cases[0].start, f"default: {self._counter(self._add(subject, 'default', None))} break; ")

@@ -192,7 +192,9 @@ class ComparisonProbes:
             return
         probes = [self._add(label, f"{edits.shown(subject)} == {edits.shown(label)}") for label in labels]
         if not (value := _peek(subject)):
-            edits.wrap(subject, f"@@subject({probes[0]}, ", ")")
+            # The last label is the last to be spent.
+            self._latches.bypass(subject, probes[-1])
+            edits.wrap(subject, f"@@subject({probes[0]}, {probes[-1]}, ", ")")
             value = f"@@$subjects[{probes[0]}]"
         for probe, label in zip(probes, labels, strict=True):
             self._latches.bypass(label, probe)

@@ -178,6 +178,7 @@ def test_a_hot_loop_stops_calling_its_probes_and_a_late_branch_still_counts(runs
     assert (late.arms("turns"), late.arms("chain")) == ({"true": 256, "false": 1}, {"true": 256, "false": 256})
     assert (late.arms("rows"), early.arms("rows")) == ({"entered": 256, "not entered": 1}, {"entered": 256})
     assert (late.arms("fallen into"), early.arms("fallen into")) == ({"case 1": 1}, {})
+    assert late.arms("after a break") == {"case 2": 1} and not early.arms("after a break")
     assert late.numbers("late operand") == [(Seen.BELOW, 510, 1000), (Seen.BELOW, 1511, 5000)]
 
 

@@ -9,7 +9,7 @@ final class ModernizeProbes
     const BELOW = 1, EQUAL = 2, ABOVE = 4, PATTERN = 8;
 
     // A hot loop pays for its first turns only. Higher limits would see more of it, and slow every case.
-    const MAX_HITS = 256, MAX_EVALUATIONS = 256, MAX_LOOK_UPS = 16;
+    const MAX_HITS = 256, MAX_EVALUATIONS = 256, MAX_LOOK_UPS = 16, MAX_SWITCHES = 1024;
     // More would give the search more to try, and make each record longer.
     const MAX_MEMBERS = 32, MAX_TEXTS = 600, MAX_TEXT_BYTES = 64;
     // Far above a double's error on sums of money, and far below a cent.
@@ -106,9 +106,16 @@ final class ModernizeProbes
         return $right;
     }
 
-    public static function subject($probe, $value)
+    /** Of a switch, whose labels have these probes. One that is seldom reached must not keep the latch open. */
+    public static function subject($first, $last, $value)
     {
-        self::$subjects[$probe] = self::plain($value);
+        self::$subjects[$first] = self::plain($value);
+        if (self::visit($first) === self::MAX_SWITCHES) {
+            for ($probe = $first; $probe <= $last; $probe++) {
+                self::spend($probe, self::MAX_EVALUATIONS);
+                self::close(2 * $probe + 1);
+            }
+        }
         return $value;
     }
 

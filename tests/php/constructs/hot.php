@@ -14,6 +14,12 @@ function hot($n, $word)
             case 0:
             case 1: // fallen into
         }
+        switch (intval($turn / 1499)) {
+            case 0:
+            case 1:
+                break;
+            case 2: // after a break
+        }
     }
     for ($turn = 0; $turn < 300 && $n == 3000; $turn++) {
         ob_start();
