@@ -11,7 +11,7 @@ from itertools import count
 
 from modernize.formats.values import Value
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.fields import Field, Text, field_of
+from modernize.languages.cobol.fields import Field, TextField, field_of
 from modernize.languages.cobol.members import field_name, members
 from modernize.languages.cobol.syntax.items import Item, LayoutError, Occurs
 
@@ -60,6 +60,8 @@ def decode(item: Item, data: bytes, dialect: Dialect, *, fillers: bool = False) 
 
 @dataclass
 class _Writing:
+    """The bytes of a record that is being encoded."""
+
     buffer: bytearray
     lengths: "dict[_Table, int]"
     """How many entries each table with a counter was given."""
@@ -67,7 +69,9 @@ class _Writing:
     """The offsets of the fields that were given."""
 
 
-class _Node(ABC):
+class _CodecNode(ABC):
+    """Encodes and decodes one item of a record."""
+
     size: int
     initial: bytes
 
@@ -78,7 +82,9 @@ class _Node(ABC):
     def read(self, data: bytes, start: int, fillers: bool) -> Value: ...
 
 
-class _Leaf(_Node):
+class _Leaf(_CodecNode):
+    """An elementary item."""
+
     def __init__(self, field: Field, space: bytes) -> None:
         self.field, self.size, self.initial = field, field.size, field.initial()
         self._space = space
@@ -102,8 +108,10 @@ class _Leaf(_Node):
         return self.field.decode(part) if len(part) == self.size else part
 
 
-class _Table(_Node):
-    def __init__(self, entry: _Node, occurs: Occurs, counter: tuple[int, _Leaf] | None) -> None:
+class _Table(_CodecNode):
+    """An item with an OCCURS, and its counter if it has one."""
+
+    def __init__(self, entry: _CodecNode, occurs: Occurs, counter: tuple[int, _Leaf] | None) -> None:
         self.entry, self.occurs, self.counter = entry, occurs, counter
         self.size, self.initial = entry.size * occurs.maximum, entry.initial * occurs.maximum
 
@@ -134,12 +142,14 @@ class _Table(_Node):
         return int(number) if isinstance(number, Decimal) and 0 <= number <= self.occurs.maximum else None
 
 
-class _Group(_Node):
-    def __init__(self, size: int, parts: dict[str, tuple[int, _Node]], dialect: Dialect) -> None:
+class _Group(_CodecNode):
+    """An item with other items in it."""
+
+    def __init__(self, size: int, parts: dict[str, tuple[int, _CodecNode]], dialect: Dialect) -> None:
         self.size = size
         self._parts = parts
         self._as_text = _text(size, dialect)
-        self._with_fillers: list[tuple[str, int, _Node]] = []
+        self._with_fillers: list[tuple[str, int, _CodecNode]] = []
         names = (name for number in count(1) if (name := f"filler_{number}") not in parts)
         blank = bytearray(dialect.space * size)
         end = 0
@@ -166,7 +176,7 @@ class _Group(_Node):
             except FieldError as error:
                 raise error.inside(f".{key}") from None
 
-    def _filler(self, key: object) -> tuple[int, _Node]:
+    def _filler(self, key: object) -> tuple[int, _CodecNode]:
         for name, offset, node in self._with_fillers:
             if name == key:
                 return offset, node
@@ -187,10 +197,12 @@ class _Group(_Node):
 
 
 def _text(size: int, dialect: Dialect) -> _Leaf:
-    return _Leaf(Text(size, dialect), dialect.space)
+    return _Leaf(TextField(size, dialect), dialect.space)
 
 
 class _Codec:
+    """Turns values into the bytes of one record, and back."""
+
     def __init__(self, item: Item, dialect: Dialect) -> None:
         item.check()
         self._item, self._dialect = item, dialect
@@ -202,7 +214,7 @@ class _Codec:
             self._check_slide(table)
         self.initial = self.encode({}, trim=False) if self._sliding else self._root.initial
 
-    def _node(self, item: Item) -> _Node:
+    def _node(self, item: Item) -> _CodecNode:
         parts = {key: (member.offset - item.offset, self._node(member)) for key, member in members(item).items()}
         if any(not 0 <= offset <= item.size - node.size for offset, node in parts.values()):
             raise self._refusal(item, f"SYNCHRONIZED makes cobc put a field of {item.name} outside it. Add FILLER.")

@@ -28,6 +28,8 @@ _SWITCHES = {
 
 @dataclass(frozen=True)
 class Dialect:
+    """What the compiler's flags and the encoding mean for storage and names."""
+
     encoding: str = "utf-8"
     """The codec of text and zoned fields."""
     ebcdic_sign: bool = False

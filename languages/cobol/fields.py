@@ -19,6 +19,8 @@ _EBCDIC_SIGNS = (bytes(range(0xC0, 0xCA)), bytes(range(0xD0, 0xDA)))
 
 
 class Field(ABC):
+    """The way in which one elementary item stores a value."""
+
     size: int
 
     @abstractmethod
@@ -47,7 +49,7 @@ def field_of(item: Item, dialect: Dialect) -> Field:
             return _Edited(item, picture, dialect)
         case Storage.TEXT if picture and picture.is_edited:
             return _EditedText(picture, dialect)
-    return Text(item.size, dialect, justified=item.justified)
+    return TextField(item.size, dialect, justified=item.justified)
 
 
 def binary_range(item: Item) -> tuple[int, int]:
@@ -56,7 +58,9 @@ def binary_range(item: Item) -> tuple[int, int]:
     return (-count // 2, count // 2 - 1) if item.signed else (0, count - 1)
 
 
-class Text(Field):
+class TextField(Field):
+    """PIC X or PIC A."""
+
     def __init__(self, size: int, dialect: Dialect, *, justified: bool = False) -> None:
         self.size = size
         self._encoding = dialect.encoding
@@ -79,7 +83,9 @@ class Text(Field):
         return self.encode("")
 
 
-class _EditedText(Text):
+class _EditedText(TextField):
+    """Text with inserted blanks, zeros or slashes."""
+
     def __init__(self, picture: Picture, dialect: Dialect) -> None:
         super().__init__(picture.size, dialect)
         self._picture = picture
@@ -126,6 +132,8 @@ class _FixedPoint(Field):
 
 
 class _Binary(_FixedPoint):
+    """COMP, COMP-5, COMP-X and their kin."""
+
     def __init__(self, item: Item) -> None:
         super().__init__(item, item.picture)
         if not item.limited_by_picture:
@@ -141,6 +149,8 @@ class _Binary(_FixedPoint):
 
 
 class _Packed(_FixedPoint):
+    """Two digits to a byte, as COMP-3 and COMP-6."""
+
     def __init__(self, item: Item, picture: Picture) -> None:
         super().__init__(item, picture)
         has_nibble = item.storage is Storage.PACKED
@@ -161,6 +171,8 @@ class _Packed(_FixedPoint):
 
 
 class _Zoned(_FixedPoint):
+    """One digit to a byte, with the sign in a digit or beside them."""
+
     def __init__(self, item: Item, picture: Picture, dialect: Dialect) -> None:
         super().__init__(item, picture)
         sign = (item.sign if item.signed else None) or Sign()
@@ -211,11 +223,13 @@ class _Zoned(_FixedPoint):
 
 
 class _Edited(_FixedPoint):
+    """A number as it is printed."""
+
     def __init__(self, item: Item, picture: Picture, dialect: Dialect) -> None:
         super().__init__(item, picture)
         self._picture = picture
         self._blank_when_zero = item.blank_when_zero
-        self._text = Text(item.size, dialect)
+        self._text = TextField(item.size, dialect)
         shown = picture.mask.replace("V", "") or "9" * picture.digits
         self._digit_places = [index for index, symbol in enumerate(shown) if symbol in "9Z*F"]
 
@@ -246,6 +260,8 @@ class _Edited(_FixedPoint):
 
 
 class _Float(Field):
+    """COMP-1 or COMP-2."""
+
     def __init__(self, item: Item) -> None:
         self.size = item.size
         self._format = struct.Struct("=f" if item.size == 4 else "=d")

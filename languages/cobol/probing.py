@@ -8,7 +8,7 @@ from functools import cache, partial
 from modernize.formats.entries import LINK_MODE, Entry
 from modernize.formats.probes import ProbeMap
 from modernize.languages.cobol.generated import ABEND
-from modernize.languages.cobol.probes.instrumentation import Surroundings, instrument
+from modernize.languages.cobol.probes.instrumentation import OtherPrograms, instrument
 from modernize.languages.cobol.probes.sites import ROUTINE, Table
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import Source
@@ -39,7 +39,7 @@ def instrumented(parsed: ParsedCobol) -> Instrumented:
             left_out.append(f"{source.path} has no probes: {refusals[-1]}.")
             continue
         is_called = None in called or not called.isdisjoint(source.names)
-        surroundings = Surroundings(reads_exceptions, is_called, abend_ends)
+        surroundings = OtherPrograms(reads_exceptions, is_called, abend_ends)
         first = len(table.branches)
         try:
             text = instrument(source.preprocessed, source.programs, table, surroundings, with_comparisons=not refusals)

@@ -22,6 +22,8 @@ def _shape(item: Item) -> Value:
 
 
 class RecordLayout:
+    """How the records of one file are turned into values, and back."""
+
     def __init__(self, item: Item, select: File | None, dialect: Dialect, *, with_fillers: bool) -> None:
         self.item = item
         self.dialect = dialect

@@ -10,8 +10,7 @@ from modernize.formats.errors import BuildError, suggest
 from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.sources import Source, Sources
-from modernize.languages.cobol.syntax.procedure_division import Entry as EntryPoint
-from modernize.languages.cobol.syntax.procedure_division import Parameter
+from modernize.languages.cobol.syntax.procedure_division import EntryPoint, Parameter
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.code import SideCode
 

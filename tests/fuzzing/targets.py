@@ -16,7 +16,7 @@ from modernize.formats.schemas import domain_of
 from modernize.formats.values import dump_json
 from modernize.languages.cobol.codec import decode, encode, initial
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.probes.instrumentation import Surroundings, instrument
+from modernize.languages.cobol.probes.instrumentation import OtherPrograms, instrument
 from modernize.languages.cobol.probes.sites import Table
 from modernize.languages.cobol.raw_source import embedded_statements, program_ids
 from modernize.languages.cobol.schema import record_schema
@@ -69,7 +69,7 @@ def cobol_procedure(data):
     text, table = DECLARATIONS + data.decode("latin-1"), Table()
     programs = parse_programs(text, DIALECTS[0])
     with contextlib.suppress(ParseError):
-        probed = instrument(text, programs, table, Surroundings(False, False, True), with_comparisons=True)
+        probed = instrument(text, programs, table, OtherPrograms(False, False, True), with_comparisons=True)
         assert probed.count("\n") == text.count("\n")
         table.packed()
 

@@ -19,6 +19,8 @@ _BLANKS = {"string": "''", "object": "{}", "array": "[]"}
 
 
 class Subprogram:
+    """The USING items of a called program, as the inputs and results of an operation."""
+
     def __init__(self, fields: Fields) -> None:
         self._fields = fields
         self._facts = fields.facts
@@ -53,15 +55,11 @@ class Subprogram:
         given = self._given()
         returned = self._shapes[given:] or self._shapes
         whole = Shape(declared="object", fields={field_name(self._fields.items[each].name): each for each in returned})
-        slots = (
-            list(
-                slots_of(
-                    "result", returned[0] if len(returned) == 1 else whole, returned[0].name * (len(returned) == 1)
-                )
-            )
-            if returned
-            else []
-        )
+        slots: list[Slot] = []
+        if len(returned) == 1:
+            slots += slots_of("result", returned[0], returned[0].name)
+        elif returned:
+            slots += slots_of("result", whole, "")
         if self._shapes[given:]:
             slots += [
                 slot

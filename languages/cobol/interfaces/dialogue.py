@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from modernize.languages.cobol.interfaces.fields import Fields
-from modernize.languages.cobol.interfaces.flow import Flow, TooTangledError, typed_item
-from modernize.languages.cobol.interfaces.lines import Lines
+from modernize.languages.cobol.interfaces.input_walk import InputWalk, TooTangledError, typed_item
+from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.interfaces.questions import Answers, Question, Questions
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.interfaces.draft import Operation, Table
@@ -17,24 +17,28 @@ from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.templates import Scope, literal_text
 
 MOST_TURNS = 6
+"""Of one loop. More would reach states that take many turns, and make every case longer."""
 _MOST_CHOICES = 12
+"""Numbers that are listed one by one. A range reads better for more."""
 _LONGEST_TEMPLATE = 20_000
+"""Characters. Nobody could check a longer guess, so it gives way to one line for each ACCEPT."""
 _SPARE_ENDINGS = 3
+"""Repeats of the last answer. Lines that are left over do no harm, but each clutters the template."""
 
 
 def add_dialogue(operation: Operation, fields: Fields, scope: Scope) -> str:
     """Gives the template, and adds its inputs to the scope."""
-    facts, lines = fields.facts, Lines(fields)
+    facts, lines = fields.facts, InputLines(fields)
     asked = [item for statement in facts.statements if (item := typed_item(statement))]
     if not asked:
         return ""
     before = dict(scope.schemas)
     try:
-        questions = Questions(Flow(facts), lines, facts.literals, remembers=False)
-        if any(each.is_uncertain for each in questions.all) or not _Writer(questions, lines).can_end:
+        questions = Questions(InputWalk(facts), lines, facts.literals, remembers=False)
+        if any(each.is_uncertain for each in questions.all) or not _TemplateWriter(questions, lines).can_end:
             with suppress(TooTangledError):
-                questions = Questions(Flow(facts), lines, facts.literals, remembers=True)
-        text = _Writer(questions, lines).write(operation, scope)
+                questions = Questions(InputWalk(facts), lines, facts.literals, remembers=True)
+        text = _TemplateWriter(questions, lines).write(operation, scope)
     except TooTangledError:
         scope.schemas = before
         text = "".join(lines.text(item, scope)[0] + "\n" for item in asked)
@@ -69,8 +73,10 @@ def _values(answers: list[Answers], every: list[Answers]) -> list[Any] | None:
     return None
 
 
-class _Writer:
-    def __init__(self, questions: Questions, lines: Lines) -> None:
+class _TemplateWriter:
+    """Writes a graph of questions as a template with loops and conditions."""
+
+    def __init__(self, questions: Questions, lines: InputLines) -> None:
         self._questions = questions
         self._lines = lines
         self._said: dict[tuple[int, Item], str] = {}

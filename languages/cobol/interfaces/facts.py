@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modernize.languages.cobol.syntax.conditions import ClassTest, Test, relations_in, simple_tests
-from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Reference, parts_of
+from modernize.languages.cobol.syntax.expressions import Expression, FunctionCall, Identifier, Literal, parts_of
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import (
@@ -25,9 +25,9 @@ KEEPING_FUNCTIONS = ("UPPER-CASE", "LOWER-CASE", "TRIM", *SPELLING_FUNCTIONS)
 def copied_by(statement: Statement) -> Expression | None:
     """The source of a statement that only hands an item's value on to whole items."""
     match statement:
-        case MoveStatement() if not any(isinstance(each, Reference) and each.part for each in statement.targets):
+        case MoveStatement() if not any(isinstance(each, Identifier) and each.part for each in statement.targets):
             source = statement.source
-        case ArithmeticStatement(verb="COMPUTE") if isinstance(statement.assignments[0].value, Function):
+        case ArithmeticStatement(verb="COMPUTE") if isinstance(statement.assignments[0].value, FunctionCall):
             source = statement.assignments[0].value
         case _:
             return None
@@ -35,13 +35,13 @@ def copied_by(statement: Statement) -> Expression | None:
 
 
 def items_in(operands: Sequence[Expression]) -> list[Item]:
-    return [part.item for each in operands for part in parts_of(each) if isinstance(part, Reference) and part.item]
+    return [part.item for each in operands for part in parts_of(each) if isinstance(part, Identifier) and part.item]
 
 
 def whole_item(expression: Expression) -> Item | None:
-    if isinstance(expression, Function) and expression.name in KEEPING_FUNCTIONS and expression.arguments:
+    if isinstance(expression, FunctionCall) and expression.name in KEEPING_FUNCTIONS and expression.arguments:
         return whole_item(expression.arguments[0])
-    return expression.item if isinstance(expression, Reference) and not expression.part else None
+    return expression.item if isinstance(expression, Identifier) and not expression.part else None
 
 
 def leaves(item: Item) -> list[Item]:
@@ -61,7 +61,9 @@ class Unstrung:
     pieces: list[Item]
 
 
-class Facts:
+class ItemFacts:
+    """How each item is read, written, copied and tested."""
+
     def __init__(self, procedures: Sequence[Procedure]) -> None:
         """The entry comes first."""
         self.procedures = procedures
@@ -107,7 +109,7 @@ class Facts:
     def _note_copies(self, statement: Statement) -> None:
         if (source := copied_by(statement)) and (item := whole_item(source)):
             self.copies[item] += statement.writes
-            if isinstance(source, Function) and source.name in SPELLING_FUNCTIONS:
+            if isinstance(source, FunctionCall) and source.name in SPELLING_FUNCTIONS:
                 self.spelled[item] = next(iter(statement.writes), None)
         elif isinstance(statement, RecordStatement) and statement.verb in ("READ", "RETURN") and statement.file:
             for record in statement.file.records:
@@ -120,12 +122,12 @@ class Facts:
     def _note_operands(self, statement: Statement) -> None:
         for use in (*statement.uses, *(use for arm in statement.arms for use in statement.uses_of_whens(arm))):
             match use.operand:
-                case Function(name=name, arguments=arguments) if name in SPELLING_FUNCTIONS:
+                case FunctionCall(name=name, arguments=arguments) if name in SPELLING_FUNCTIONS:
                     for item in items_in(arguments)[:1]:
                         self.spelled.setdefault(item, None)
-                case Function(name="INTEGER-OF-DATE", arguments=arguments):
+                case FunctionCall(name="INTEGER-OF-DATE", arguments=arguments):
                     self.dates.update(items_in(arguments)[:1])
-                case Reference(subscripts=[Reference() as index]) if use.item:
+                case Identifier(subscripts=[Identifier() as index]) if use.item:
                     self.subscripted[index.item or index.names[0]] += use.item.tables[:1]
 
     def _note_test(self, test: Test) -> None:
@@ -141,7 +143,7 @@ class Facts:
     def _note_counter(self, statement: Statement) -> None:
         for test in statement.tests if isinstance(statement, PerformStatement) else ():
             for relation in relations_in(test):
-                if isinstance(index := relation.left, Reference):
+                if isinstance(index := relation.left, Identifier):
                     tables = self.subscripted.get(index.item or index.names[0], [])
                     if relation.operator == ">" and (bound := whole_item(relation.right)):
                         self.counted[bound] += tables

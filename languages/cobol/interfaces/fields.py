@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from modernize.formats.pictures import parse_picture
-from modernize.languages.cobol.interfaces.facts import Facts, leaves, overlap
+from modernize.languages.cobol.interfaces.facts import ItemFacts, leaves, overlap
 from modernize.languages.cobol.members import field_name, members
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import Item, Storage
@@ -18,7 +18,9 @@ _VALIDATES_DATES = "TEST-DATE-YYYYMMDD"
 
 
 class Fields:
-    def __init__(self, facts: Facts, port: str) -> None:
+    """The shapes and schemas of a program's items."""
+
+    def __init__(self, facts: ItemFacts, port: str) -> None:
         """`port` is the modern side's source."""
         self.facts = facts
         self.reasons: dict[str, str] = {}

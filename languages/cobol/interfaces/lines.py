@@ -35,27 +35,24 @@ def typed_number(picture: Picture, width: int | None, limits: Table) -> Table:
     for places in range(max(picture.places, 0), -1, -1):
         unit, whole = Decimal(1).scaleb(-places), (width or 99) - places - bool(places)
         top = min(high.quantize(unit, "ROUND_DOWN") if high.adjusted() < 20 else high, Decimal(10) ** whole - unit)
-        bottom = (
-            low
-            if options
-            else max(low, min(unit - Decimal(10) ** (whole - 1), Decimal(0)) if whole > 1 else Decimal(0))
-        )
+        # A minus sign takes one of the characters.
+        lowest = min(unit - Decimal(10) ** (whole - 1), Decimal(0)) if whole > 1 else Decimal(0)
+        bottom = low if options else max(low, lowest)
         if whole > 0 and bottom <= top:
             kind = {"type": "decimal", "places": places} if places else {"type": "integer"}
             options.append(kind | {"minimum": _plain(bottom), "maximum": _plain(top)})
             low = top + unit
             if int(top) == int(high):
                 break
-    is_whole_picture = len(options) == 1 and (options[0]["minimum"], options[0]["maximum"]) == (
-        picture.minimum,
-        picture.maximum,
-    )
-    return (
-        {"pic": picture.text} if is_whole_picture or not options else {"anyOf": options} if options[1:] else options[0]
-    )
+    ranges = [(option["minimum"], option["maximum"]) for option in options]
+    if ranges in ([], [(picture.minimum, picture.maximum)]):
+        return {"pic": picture.text}
+    return {"anyOf": options} if options[1:] else options[0]
 
 
-class Lines:
+class InputLines:
+    """Writes the template for the line that fills an item."""
+
     def __init__(self, fields: Fields) -> None:
         self._fields = fields
         self._facts = fields.facts

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from modernize.languages.cobol.interfaces.dialogue import add_dialogue
 from modernize.languages.cobol.interfaces.fields import Fields
-from modernize.languages.cobol.interfaces.lines import Lines
+from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
 from modernize.languages.cobol.layouts import path_of
 from modernize.languages.cobol.members import members
@@ -41,7 +41,7 @@ def takes_a_parm(program: Program) -> bool:
 def add_program_inputs(operation: Operation, fields: Fields) -> None:
     scope, facts = Scope(), fields.facts
     stdin = add_dialogue(operation, fields, scope)
-    lines = Lines(fields)
+    lines = InputLines(fields)
     argv, environment = [], {}
     if takes_a_parm(entry := facts.procedures[0].program):
         argv.append(lines.text(entry.using[0].item.children[1], scope)[0])
@@ -60,12 +60,12 @@ def add_program_inputs(operation: Operation, fields: Fields) -> None:
     operation.table("inputs").update(scope.schemas)
 
 
-def _a_word(item: Item, lines: Lines) -> Table:
+def _a_word(item: Item, lines: InputLines) -> Table:
     """An empty word would be left out, and the next would take its place."""
     return {} if lines.number_in(item) else {"pattern": "[A-Za-z0-9]+"}
 
 
-def _each_line(file: File, lines: Lines, scope: Scope) -> str:
+def _each_line(file: File, lines: InputLines, scope: Scope) -> str:
     inner = scope.inner("line")
     return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n", maxItems=MOST_ITEMS)
 
@@ -80,12 +80,8 @@ def _is_given(file: File, fields: Fields) -> bool:
 
 
 def _name_of(file: File, fields: Fields) -> str | None:
-    stored = (
-        [each for each in fields.facts.stored.get(file.assign_item, ()) if isinstance(each, str)]
-        if file.assign_item
-        else []
-    )
-    return path_of(file) or next((each.strip() for each in stored if each.strip()), None)
+    stored = fields.facts.stored.get(file.assign_item, []) if file.assign_item else []
+    return path_of(file) or next((each.strip() for each in stored if isinstance(each, str) and each.strip()), None)
 
 
 def add_files(operation: Operation, fields: Fields) -> dict[str, File]:
@@ -114,7 +110,7 @@ def _longest(file: File) -> Item:
 
 
 def _add_records(operation: Operation, name: str, file: File, fields: Fields, layouts: dict[str, Item]) -> None:
-    scope, lines, facts = Scope(schemas=operation.table("inputs")), Lines(fields), fields.facts
+    scope, lines, facts = Scope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
     record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
     is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
     if file.organization == "line" and (is_unstrung or (layout is record and lines.layout_of(record) is not record)):

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from modernize.languages.cobol.interfaces.flow import Flow, Known, Point, Stack, TooTangledError, common
-from modernize.languages.cobol.interfaces.lines import Lines
+from modernize.languages.cobol.interfaces.input_walk import InputPoint, InputWalk, Known, Stack, TooTangledError, common
+from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.syntax.flow import FlowNode
 from modernize.languages.cobol.syntax.items import Item
 
 _MOST_QUESTIONS = 300
+"""Each is explored once for each kind of answer, and the template of more would be too long."""
 _MOST_LITERALS = 30
+"""Answers told apart at one question. It is more than a menu has, and bounds the walks."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,9 @@ AGAIN, DONE = Answers("again", "again"), Answers("done", "done")
 
 @dataclass(eq=False)
 class Question:
-    point: Point | None
+    """A place at which the program asks, and the questions that may follow each answer."""
+
+    point: InputPoint | None
     """None for the program's end."""
     order: int
     subject: Item | None = None
@@ -51,7 +55,7 @@ class Question:
         )
 
 
-def answers_to(item: Item, lines: Lines, literals: list[Any]) -> list[Answers]:
+def answers_to(item: Item, lines: InputLines, literals: list[Any]) -> list[Answers]:
     literals = literals[:_MOST_LITERALS]
     if not (picture := lines.number_in(item)):
         spelled = (
@@ -74,7 +78,9 @@ def answers_to(item: Item, lines: Lines, literals: list[Any]) -> list[Answers]:
 
 
 class Questions:
-    def __init__(self, flow: Flow, lines: Lines, literals: Any, *, remembers: bool) -> None:
+    """All the questions of a program, found by trying each kind of answer to each."""
+
+    def __init__(self, flow: InputWalk, lines: InputLines, literals: Any, *, remembers: bool) -> None:
         """With `remembers`, a question counts as another one after other answers. Raises TooTangledError."""
         self._flow, self._lines, self._literals, self._remembers = flow, lines, literals, remembers
         self.end = Question(None, _MOST_QUESTIONS + 1)

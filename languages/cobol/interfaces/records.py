@@ -2,7 +2,7 @@
 
 import re
 
-from modernize.languages.cobol.interfaces.facts import Facts, items_in, leaves, whole_item
+from modernize.languages.cobol.interfaces.facts import ItemFacts, items_in, leaves, whole_item
 from modernize.languages.cobol.members import members, paths
 from modernize.languages.cobol.syntax.conditions import relations_in
 from modernize.languages.cobol.syntax.files import File
@@ -18,7 +18,7 @@ def _details(layouts: list[Item], record: Item) -> list[Item]:
     return [each for each in fitting if len(leaves(each)) > len(leaves(record))]
 
 
-def layout_read(record: Item, facts: Facts) -> Item:
+def layout_read(record: Item, facts: ItemFacts) -> Item:
     """An FD often has a key and one long text, and the fields are in the item that it is read into."""
     if found := _details(facts.holders(record), record):
         return max(found, key=lambda each: len(leaves(each)))
@@ -31,7 +31,7 @@ def layout_read(record: Item, facts: Facts) -> Item:
     return found[0] if len(found) == 1 and not set(leaves(record)[1:]) & facts.tested else record
 
 
-def layout_written(record: Item, facts: Facts) -> Item:
+def layout_written(record: Item, facts: ItemFacts) -> Item:
     """With it, a difference is shown in its field and not as bytes."""
     sources = set()
     for each in facts.statements:
@@ -53,7 +53,7 @@ def key_fields(file: File, layout: Item) -> list[str]:
     return [name for item, name in _fields(layout).items() if start <= item.offset and item.offset + item.length <= end]
 
 
-def sorting_fields(layout: Item, others: list[Item], facts: Facts) -> list[str]:
+def sorting_fields(layout: Item, others: list[Item], facts: ItemFacts) -> list[str]:
     """The keys of a control break, a sequence check or a merge with another file."""
     foreign = {each for other in others for field in other.walk() for each in facts.holders(field)}
     relations = [

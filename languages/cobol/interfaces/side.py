@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from modernize.formats.entries import Entries
 from modernize.formats.errors import BuildError
 from modernize.languages.cobol.interfaces.calls import Subprogram, add_stubs
-from modernize.languages.cobol.interfaces.facts import Facts
+from modernize.languages.cobol.interfaces.facts import ItemFacts
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.programs import (
     add_files,
@@ -92,7 +92,7 @@ class CobolSide:
 
     def _fields(self, source: Source, port: Interfaces | None) -> Fields:
         procedures = [self._procedure(program) for each in self._reached[source] for program in each.programs]
-        return Fields(Facts(procedures), port.text if port else "")
+        return Fields(ItemFacts(procedures), port.text if port else "")
 
     def _partners(self, sources: list[Source], port: Interfaces) -> dict[Source, Function | Route | None]:
         inner = {reference for function in port.functions for reference in function.calls}

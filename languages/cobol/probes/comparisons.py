@@ -7,16 +7,16 @@ from dataclasses import replace
 from modernize.formats.probes import Comparison, ComparisonKind
 from modernize.languages.cobol.probes.guards import Guards
 from modernize.languages.cobol.probes.sites import Site, Table, instruction
-from modernize.languages.cobol.syntax.arithmetic import Store
-from modernize.languages.cobol.syntax.conditions import Relation, Test, relations_in
+from modernize.languages.cobol.syntax.arithmetic import NumericStore
+from modernize.languages.cobol.syntax.conditions import RelationTest, Test, relations_in
 from modernize.languages.cobol.syntax.expressions import (
     ZERO,
+    BinaryOperation,
     Expression,
-    Function,
+    FunctionCall,
+    Identifier,
     Literal,
     NotUnderstood,
-    Operation,
-    Reference,
     constant,
     number,
     parts_of,
@@ -37,6 +37,8 @@ def readable(text: str) -> str:
 
 
 class Comparisons(Site):
+    """A site that records the operands of its comparisons."""
+
     def __init__(self, table: Table, guards: Guards, *, is_wanted: bool) -> None:
         super().__init__(table, guards)
         self._is_wanted = is_wanted
@@ -64,7 +66,7 @@ class Comparisons(Site):
             found += (searched and self._entries(at, relation, searched)) or self._relation(at, relation)
         return found
 
-    def _relation(self, at: Token, relation: Relation) -> list[int]:
+    def _relation(self, at: Token, relation: RelationTest) -> list[int]:
         operands = relation.operands
         for operand in operands:
             self._inside(at, operand)
@@ -72,11 +74,11 @@ class Comparisons(Site):
             operands.reverse()
         return self._record(at, relation.text, operands, "C" if relation.operator in ("=", "<>") else "O")
 
-    def _entries(self, at: Token, relation: Relation, table: Item) -> list[int]:
+    def _entries(self, at: Token, relation: RelationTest, table: Item) -> list[int]:
         """Compares what a SEARCH looks for with every entry. probes.c finds the others from the first."""
         sides = relation.operands
         entries = [side for side in sides if _is_entry_of(side, table)]
-        if len(entries) != 1 or not isinstance(entry := entries[0], Reference) or not table.occurs:
+        if len(entries) != 1 or not isinstance(entry := entries[0], Identifier) or not table.occurs:
             return []
         try:
             count = self._guards.counter_of(table) or number(table.occurs.maximum)
@@ -91,19 +93,19 @@ class Comparisons(Site):
 
     def _inside(self, at: Token, expression: Expression) -> None:
         for part in parts_of(expression):
-            if isinstance(part, Function) and part.name in ("MIN", "MAX"):
+            if isinstance(part, FunctionCall) and part.name in ("MIN", "MAX"):
                 for left, right in itertools.islice(itertools.combinations(part.arguments, 2), 10):
                     self._record(at, f"{left.text} against {right.text} in {part.name}", [left, right], "O")
-            elif isinstance(part, Operation) and part.operator == "/":
+            elif isinstance(part, BinaryOperation) and part.operator == "/":
                 self._record(at, f"the divisor {part.right.text} against 0", [part.right, ZERO], "C", "limit")
 
-    def stores(self, at: Token, stores: list[Store]) -> None:
+    def stores(self, at: Token, stores: list[NumericStore]) -> None:
         for value in {store.value.text: store.value for store in stores}.values():
             self._inside(at, value)
         for store in stores:
             value, target = store.value, store.target.text
             if store.largest is not None:
-                operands: list[Expression] = [Function(value.text, "ABS", [value]), number(store.largest)]
+                operands: list[Expression] = [FunctionCall(value.text, "ABS", [value]), number(store.largest)]
                 self._record(at, f"{value.text} against the largest {target}", operands, "C", "limit")
             if store.loses_sign:
                 self._record(at, f"{value.text} against 0, as {target} has no sign", [value, ZERO], "C", "limit")
@@ -112,13 +114,13 @@ class Comparisons(Site):
 
 
 def _is_entry_of(side: Expression, table: Item) -> bool:
-    if not isinstance(side, Reference) or not side.item or not side.subscripts:
+    if not isinstance(side, Identifier) or not side.item or not side.subscripts:
         return False
     index = side.subscripts[-1]
-    return side.item.tables[-1:] == [table] and isinstance(index, Reference) and not index.item
+    return side.item.tables[-1:] == [table] and isinstance(index, Identifier) and not index.item
 
 
-def _with_last_subscript(entry: Reference, position: int) -> Reference:
+def _with_last_subscript(entry: Identifier, position: int) -> Identifier:
     subscripts = [*entry.subscripts[:-1], number(position)]
     text = f"{entry.names[0]} ({', '.join(each.text for each in subscripts)})"
     if entry.part:

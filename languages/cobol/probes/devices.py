@@ -13,9 +13,9 @@ from typing import NamedTuple, TypeAlias
 from modernize.languages.cobol.generated import ABEND
 from modernize.languages.cobol.probes.file_statuses import FILE_VERBS, FileState, statuses_after, watched_files
 from modernize.languages.cobol.probes.insertion import Way
-from modernize.languages.cobol.probes.knowledge import Facts, Memory
+from modernize.languages.cobol.probes.knowledge import FlagMemory, FlagValues
 from modernize.languages.cobol.syntax.conditions import simple_tests
-from modernize.languages.cobol.syntax.expressions import Reference
+from modernize.languages.cobol.syntax.expressions import Identifier
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.flow import FlowEdge, FlowNode, Procedure
 from modernize.languages.cobol.syntax.items import Item
@@ -40,7 +40,7 @@ _WITHOUT_EFFECT = ("DISPLAY", "CONTINUE", "IF", "EVALUATE")
 class _FlagState(NamedTuple):
     """What is known at one point of one path."""
 
-    facts: Facts = frozenset()
+    facts: FlagValues = frozenset()
     files: frozenset[tuple[File, FileState]] = frozenset()
     """Those that are open."""
 
@@ -57,7 +57,7 @@ def device_ways(procedure: Procedure, *, is_called: bool, abend_ends: bool) -> s
     files = watched_files(procedure.program.files)
     if not files or not _is_self_contained(procedure):
         return set()
-    memory = Memory(procedure.scope)
+    memory = FlagMemory(procedure.scope)
     for rounds in _ROUNDS:
         followed = _flags(procedure, set(files.values()), memory, rounds)
         watch = _Watch(procedure, files, memory, followed, is_called, abend_ends)
@@ -80,7 +80,7 @@ def _is_self_contained(procedure: Procedure) -> bool:
     )
 
 
-def _flags(procedure: Procedure, statuses: set[Item], memory: Memory, rounds: int) -> set[Item]:
+def _flags(procedure: Procedure, statuses: set[Item], memory: FlagMemory, rounds: int) -> set[Item]:
     """The tested items that get a value from a status, or because of one, in so many steps."""
     followed = set(statuses)
     tested = {statement: _tested_by(statement) for statement in procedure.statements()}
@@ -89,18 +89,18 @@ def _flags(procedure: Procedure, statuses: set[Item], memory: Memory, rounds: in
         is_followed = cache(lambda item, places=places: any(map(memory.place(item).overlaps, places)))
         for statement, items in tested.items():
             for value, item in statement.moves or ():
-                if isinstance(value, Reference) and value.item and is_followed(value.item):
+                if isinstance(value, Identifier) and value.item and is_followed(value.item):
                     followed.add(item)
             if statement.verb in FILE_VERBS or (statement.verb != "PERFORM" and any(map(is_followed, items))):
                 moves = (move for arm in statement.arms for inner in arm.statements for move in inner.moves or ())
-                followed.update(item for value, item in moves if not isinstance(value, Reference))
+                followed.update(item for value, item in moves if not isinstance(value, Identifier))
     tested_places = {memory.place(item) for items in tested.values() for item in items}
     return {item for item in followed if any(map(memory.place(item).overlaps, tested_places))}
 
 
 def _tested_by(statement: Statement) -> list[Item]:
     operands = (each for test in statement.tests for simple in simple_tests(test) for each in simple.operands)
-    return [each.item for each in operands if isinstance(each, Reference) and each.item]
+    return [each.item for each in operands if isinstance(each, Identifier) and each.item]
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class _Watch:
 
     procedure: Procedure
     statuses: dict[File, Item]
-    memory: Memory
+    memory: FlagMemory
     followed: set[Item]
     is_called: bool
     abend_ends: bool

@@ -6,12 +6,12 @@ A probe reads operands that the program itself may skip, as when an earlier part
 from decimal import Decimal
 
 from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
     Expression,
-    Function,
+    FunctionCall,
+    Identifier,
     Literal,
     NotUnderstood,
-    Operation,
-    Reference,
 )
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.scope import Scope
@@ -25,6 +25,8 @@ _DECIMAL = (Storage.ZONED, Storage.PACKED)
 
 
 class Guards:
+    """Gives the conditions under which a probe may read an operand of one program."""
+
     def __init__(self, scope: Scope, *, keeps_exceptions: bool) -> None:
         """`keeps_exceptions` is for programs that ask which exception was the last."""
         self._scope = scope
@@ -35,21 +37,21 @@ class Guards:
         match operand:
             case Literal():
                 return []
-            case Operation(operator="+" | "-" | "*"):
+            case BinaryOperation(operator="+" | "-" | "*"):
                 return [*self._of_number(operand.left), *self._of_number(operand.right)]
-            case Function(name="TRIM", arguments=[text, Reference(names=("LEADING" | "TRAILING",))], part=[]):
-                return self.of(Function(operand.text, "TRIM", [text]))
-            case Function(part=[]) if operand.name in self._functions:
+            case FunctionCall(name="TRIM", arguments=[text, Identifier(names=("LEADING" | "TRAILING",))], part=[]):
+                return self.of(FunctionCall(operand.text, "TRIM", [text]))
+            case FunctionCall(part=[]) if operand.name in self._functions:
                 return [guard for argument in operand.arguments for guard in self.of(argument)]
-            case Reference(item=Item() as item) if item.storage is not Storage.POINTER and item.name != "FILLER":
+            case Identifier(item=Item() as item) if item.storage is not Storage.POINTER and item.name != "FILLER":
                 return self._of_item(operand, item)
-            case Reference(item=None, subscripts=[], part=[]) if operand.names[0] in self._scope.integers:
+            case Identifier(item=None, subscripts=[], part=[]) if operand.names[0] in self._scope.integers:
                 return []
         raise NotUnderstood
 
     def _of_number(self, operand: Expression) -> list[str]:
         guards = self.of(operand)
-        if isinstance(operand, Reference) and operand.item and (operand.item.storage in _DECIMAL or operand.part):
+        if isinstance(operand, Identifier) and operand.item and (operand.item.storage in _DECIMAL or operand.part):
             guards.append(f"{operand.text} IS NUMERIC")
         return guards
 
@@ -60,16 +62,16 @@ class Guards:
             return []
         return [*self._of_number(operand), f"{operand.text} >= {low} AND {operand.text} <= {high}"]
 
-    def counter_of(self, table: Item) -> Reference | None:
+    def counter_of(self, table: Item) -> Identifier | None:
         """The item of its OCCURS DEPENDING ON."""
         if not table.occurs or not table.occurs.depending_on:
             return None
         if not table.occurs.counter:
             raise NotUnderstood
         path = table.occurs.counter.path
-        return Reference(" OF ".join(path), path, table.occurs.counter)
+        return Identifier(" OF ".join(path), path, table.occurs.counter)
 
-    def _of_item(self, reference: Reference, item: Item) -> list[str]:
+    def _of_item(self, reference: Identifier, item: Item) -> list[str]:
         tables = [(each, each.occurs) for each in item.tables if each.occurs]
         if item.record.fault or len(tables) != len(reference.subscripts):
             raise NotUnderstood

@@ -11,8 +11,8 @@ from modernize.languages.cobol.probes.comparisons import Comparisons, file_of, r
 from modernize.languages.cobol.probes.guards import Guards
 from modernize.languages.cobol.probes.sites import Table, instruction
 from modernize.languages.cobol.syntax.arithmetic import stores_of
-from modernize.languages.cobol.syntax.conditions import Relation
-from modernize.languages.cobol.syntax.expressions import Expression, Reference, number
+from modernize.languages.cobol.syntax.conditions import RelationTest
+from modernize.languages.cobol.syntax.expressions import Expression, Identifier, number
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import (
     Arm,
@@ -36,6 +36,8 @@ _MUTE, _UNMUTE = b"[", b"]"
 
 
 class Insertion:
+    """The edits that put probes into one program."""
+
     def __init__(self, table: Table, program: Program, guards: Guards, *, with_comparisons: bool) -> None:
         self.edits: list[Edit] = []
         """In the order of the text."""
@@ -174,7 +176,7 @@ class Insertion:
             return
         condition, every = f"GO TO DEPENDING ON {selector.text}", []
         for position, target in enumerate(targets, 1):
-            comparisons = site.test(at, Relation(selector, "=", number(position)))
+            comparisons = site.test(at, RelationTest(selector, "=", number(position)))
             self._branch(statement, str(position), condition, comparisons, f"{position}: {target}")
             every += comparisons
         self._before(at, site.source())
@@ -207,14 +209,14 @@ class Insertion:
             self._close(statement, f"NOT {written} {probe}")
 
 
-def _key_sought(statement: Statement) -> Reference | None:
+def _key_sought(statement: Statement) -> Identifier | None:
     """What a READ or a START of an indexed file looks for."""
     if not isinstance(statement, RecordStatement) or statement.verb not in ("READ", "START"):
         return None
     if not (file := statement.file) or not file.key or statement.options & {"NEXT", "PREVIOUS"}:
         return None
     item = (statement.key or file.key).fields[0]
-    return Reference(item.name, (*item.path, file.name), item)
+    return Identifier(item.name, (*item.path, file.name), item)
 
 
 def _lines(at: Token, statements: list[Statement]) -> tuple[int, int] | None:

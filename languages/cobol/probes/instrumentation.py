@@ -12,7 +12,7 @@ from modernize.languages.cobol.syntax.programs import Program
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class OtherPrograms:
     """What the other programs of the side mean for this source."""
 
     reads_exceptions: bool
@@ -24,7 +24,7 @@ class Surroundings:
 
 
 def instrument(
-    text: str, programs: Sequence[Program], table: Table, surroundings: Surroundings, *, with_comparisons: bool
+    text: str, programs: Sequence[Program], table: Table, surroundings: OtherPrograms, *, with_comparisons: bool
 ) -> str:
     """Adds the source's probes to the table. Raises ParseError, before it has added any."""
     edits: list[Edit] = []

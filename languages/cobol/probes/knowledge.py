@@ -4,37 +4,39 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, Relation, Test, truth_of
-from modernize.languages.cobol.syntax.expressions import Expression, Literal, Reference
+from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, RelationTest, Test, truth_of
+from modernize.languages.cobol.syntax.expressions import Expression, Identifier, Literal
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.scope import Scope
 
-Known: TypeAlias = bytes | Decimal
+KnownValue: TypeAlias = bytes | Decimal
 
 _AS_BYTES = (Storage.GROUP, Storage.TEXT, Storage.ZONED)
 
 
-class Place(NamedTuple):
+class ByteRange(NamedTuple):
     """Bytes of a record, or of the records that redefine it."""
 
     area: int
     start: int
     end: int
 
-    def overlaps(self, other: "Place") -> bool:
+    def overlaps(self, other: "ByteRange") -> bool:
         return self.area == other.area and self.start < other.end and other.start < self.end
 
 
-Fact: TypeAlias = tuple[Place, Known, Item | None]
+FlagValue: TypeAlias = tuple[ByteRange, KnownValue, Item | None]
 """Bytes hold for any item that lies in them. A number holds only for the item that is given."""
-Facts: TypeAlias = frozenset[Fact]
+FlagValues: TypeAlias = frozenset[FlagValue]
 
 
-class Memory:
+class FlagMemory:
+    """Reads and writes the known values of one program's items, by the bytes that they lie in."""
+
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._areas: dict[Item, int] = {}
-        self._places: dict[Item, Place] = {}
+        self._places: dict[Item, ByteRange] = {}
         self._is_ordered = "COLLATING" not in scope.words
 
     def _area(self, record: Item) -> int:
@@ -43,12 +45,12 @@ class Memory:
             return self._area(original.record)
         return self._areas.setdefault(record, len(self._areas))
 
-    def place(self, item: Item) -> Place:
+    def place(self, item: Item) -> ByteRange:
         """For an entry of a table, all of the table."""
         if item not in self._places:
             whole = next(iter(item.tables), item)
             start, end = (0, 2**62) if item.record.fault else (whole.offset, whole.offset + whole.extent)
-            self._places[item] = Place(self._area(item.record), start, end)
+            self._places[item] = ByteRange(self._area(item.record), start, end)
         return self._places[item]
 
     def can_follow(self, item: Item) -> bool:
@@ -56,11 +58,11 @@ class Memory:
         is_single = not any(each.occurs for each in (*item.walk(), *item.ancestors()))
         return is_own and is_single and not item.record.fault and not item.justified and not item.blank_when_zero
 
-    def without(self, facts: Facts, items: list[Item]) -> Facts:
+    def without(self, facts: FlagValues, items: list[Item]) -> FlagValues:
         places = [self.place(item) for item in items]
         return frozenset(fact for fact in facts if not any(map(fact[0].overlaps, places)))
 
-    def moved(self, facts: Facts, value: Known | None, item: Item) -> Facts:
+    def moved(self, facts: FlagValues, value: KnownValue | None, item: Item) -> FlagValues:
         facts, place = self.without(facts, [item]), self.place(item)
         if value is None or not self.can_follow(item):
             return facts
@@ -73,12 +75,12 @@ class Memory:
             return facts | {(place, as_digits, None) if _is_digits(item) else (place, value, item)}
         return facts
 
-    def value(self, facts: Facts, operand: Expression, *, as_bytes: bool = False) -> Known | None:
+    def value(self, facts: FlagValues, operand: Expression, *, as_bytes: bool = False) -> KnownValue | None:
         if isinstance(operand, Literal):
             if operand.repeats and operand.value != " ":
                 return None
             return operand.value.encode() if isinstance(operand.value, str) else operand.value
-        if not isinstance(operand, Reference) or not (item := operand.item) or operand.subscripts:
+        if not isinstance(operand, Identifier) or not (item := operand.item) or operand.subscripts:
             return None
         place = self.place(item)
         if operand.part:
@@ -87,7 +89,7 @@ class Memory:
             if len(numbers) != len(operand.part):
                 return None
             start = place.start + numbers[0] - 1
-            place = Place(place.area, start, start + numbers[1] if numbers[1:] else place.end)
+            place = ByteRange(place.area, start, start + numbers[1] if numbers[1:] else place.end)
         for known, value, owner in facts:
             if owner is item and not operand.part:
                 return value
@@ -100,17 +102,17 @@ class Memory:
                     return data if as_bytes else Decimal(int(data))
         return None
 
-    def outcome(self, facts: Facts, test: Test) -> bool | None:
+    def outcome(self, facts: FlagValues, test: Test) -> bool | None:
         """None where it may go either way."""
         return truth_of(test, partial(self._simple_outcome, facts))
 
-    def _simple_outcome(self, facts: Facts, test: Relation | ClassTest) -> bool | None:
-        if isinstance(test, Relation):
+    def _simple_outcome(self, facts: FlagValues, test: RelationTest | ClassTest) -> bool | None:
+        if isinstance(test, RelationTest):
             return self._holds(facts, test)
         value = self.value(facts, test.subject, as_bytes=True)
         return value.isdigit() if test.name == "NUMERIC" and isinstance(value, bytes) else None
 
-    def _holds(self, facts: Facts, relation: Relation) -> bool | None:
+    def _holds(self, facts: FlagValues, relation: RelationTest) -> bool | None:
         sides = relation.left, relation.right
         left, right = (self.value(facts, side) for side in sides)
         if isinstance(left, Decimal) and isinstance(right, Decimal):

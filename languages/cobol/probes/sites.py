@@ -11,7 +11,13 @@ from decimal import Decimal
 
 from modernize.formats.probes import Branch, Comparison
 from modernize.languages.cobol.probes.guards import Guards
-from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, NotUnderstood, Operation
+from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
+    Expression,
+    FunctionCall,
+    Literal,
+    NotUnderstood,
+)
 
 ROUTINE = "modernize_probe"
 
@@ -97,7 +103,7 @@ class Site:
 
 
 def _passed(leaf: Expression) -> str:
-    if isinstance(leaf, Function | Literal | Operation) or not leaf.item:
+    if isinstance(leaf, FunctionCall | Literal | BinaryOperation) or not leaf.item:
         return f"BY CONTENT {leaf.text}"
     # The item of a level-88 name needs its qualifiers, which the text leaves out.
     return f"BY REFERENCE {' OF '.join(leaf.names)} {''.join(leaf.text.partition('(')[1:])}"
@@ -113,14 +119,14 @@ def _postfix(expression: Expression, depth: int) -> list[bytes | Expression]:
         case Literal(value=str() | bytes() as text):
             data = text.encode() if isinstance(text, str) else text
             return [instruction("A" if expression.repeats and data else "S", len(data)) + data]
-        case Operation():
+        case BinaryOperation():
             operands = [*_postfix(expression.left, depth), *_postfix(expression.right, depth + 1)]
             return [*operands, expression.operator.encode()]
-        case Function(arguments=[first, *others]) if expression.name in _FOLDS:
+        case FunctionCall(arguments=[first, *others]) if expression.name in _FOLDS:
             steps = _postfix(first, depth)
             for other in others:
                 steps += [*_postfix(other, depth + 1), _FOLDS[expression.name]]
             return steps
-        case Function(arguments=[only]) if expression.name in _UNARY:
+        case FunctionCall(arguments=[only]) if expression.name in _UNARY:
             return [*_postfix(only, depth), _UNARY[expression.name]]
     return [expression]

@@ -6,7 +6,7 @@ Beside plain text there are `stored`, a number in some form, and `fields`, sever
 from collections.abc import Callable, Hashable
 from itertools import accumulate, pairwise
 
-from modernize.languages.cobol.rules.forms import Form, digits_form, plain, scaled
+from modernize.languages.cobol.rules.forms import NumberForm, digits_form, plain, scaled
 from modernize.languages.cobol.syntax.items import Storage
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import EMPTY, FALSE, TRUE, Term, and_, const, ite, make, unknown
@@ -15,6 +15,7 @@ Pieces = list[tuple[Term, int]]
 """Contents with their widths."""
 
 MAX_CONSTANT = 10_000
+"""Characters. A longer text counts as unknown, since no rule would quote it and each copy costs memory."""
 MAX_ALTERNATIVES = 2000
 """New ones that one operation may work through."""
 
@@ -29,7 +30,7 @@ def filled(pattern: str, width: int) -> Term:
     return constant((pattern * width)[:width]) if width <= MAX_CONSTANT else unknown("text")
 
 
-def stored(form: Form | None, value: Term) -> Term:
+def stored(form: NumberForm | None, value: Term) -> Term:
     if form and value.is_constant and (text := form.text_of(value.detail)) is not None:
         return const(text)
     return make("stored", (value,), "text", form) if form and value.op != "unknown" else unknown("text")
@@ -89,7 +90,7 @@ class Contents:
                     pieces.append((self.cut(part, last - first, max(start - first, 0), size), size))
             return joined(pieces)
         if content.op == "stored":
-            form: Form = content.detail
+            form: NumberForm = content.detail
             if start >= form.width or (start == 0 and width >= form.width):
                 return EMPTY if start else content
             if not form.is_digits:
@@ -103,7 +104,7 @@ class Contents:
             return _any_text()
         return ops.trimmed(ops.sliced(content.args[0] if content.op == "trimmed" else content, start, end))
 
-    def content_of(self, value: Term, form: Form | None) -> Term:
+    def content_of(self, value: Term, form: NumberForm | None) -> Term:
         """Of a field's value, which is a number or a content."""
         if value.kind == "text":
             return value
@@ -111,21 +112,21 @@ class Contents:
             return stored(form, value)
         return self._each(("content", form), value, lambda part: self._content_of(part, form), _any_text)
 
-    def _content_of(self, value: Term, form: Form | None) -> Term:
+    def _content_of(self, value: Term, form: NumberForm | None) -> Term:
         return _any_text() if value.kind == "any" else self.content_of(value, form)
 
-    def value_of(self, content: Term, form: Form | None) -> Term:
+    def value_of(self, content: Term, form: NumberForm | None) -> Term:
         """The number, where the content is one in that form. Otherwise the content."""
         if not form:
             return content
         return self._each(("value", form), content, lambda part: _exact_number(part, form) or part, _any_text)
 
-    def number_of(self, value: Term, form: Form) -> Term:
+    def number_of(self, value: Term, form: NumberForm) -> Term:
         if value.is_number:
             return value
         return self._each(("number", form), value, lambda part: _number(part, form), form.anything)
 
-    def holds_number(self, value: Term, form: Form | None, width: int) -> Term:
+    def holds_number(self, value: Term, form: NumberForm | None, width: int) -> Term:
         """IS NUMERIC."""
 
         def test(part: Term) -> Term:
@@ -182,19 +183,19 @@ def all_digits(content: Term, width: int) -> Term:
     return and_(ops.equal(ops.length(text), const(width)), ops.consists_of(text, "0123456789"))
 
 
-def _exact_number(content: Term, form: Form) -> Term | None:
+def _exact_number(content: Term, form: NumberForm) -> Term | None:
     if content.is_constant:
         return form.number_in(content.detail) if len(content.detail) <= form.width else None
     if content.op != "stored":
         return None
-    own: Form = content.detail
+    own: NumberForm = content.detail
     if own == form:
         return content.args[0]
     is_same_digits = own.is_digits and form.is_digits and own.width == form.width
     return scaled(content.args[0], own.places - form.places) if is_same_digits else None
 
 
-def _number(value: Term, form: Form) -> Term:
+def _number(value: Term, form: NumberForm) -> Term:
     if value.is_number:
         return value
     if exact := _exact_number(value, form):

@@ -13,9 +13,9 @@ from functools import partial
 from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory
 from modernize.languages.cobol.rules.operands import Operands
 from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
+    Identifier,
     NotUnderstood,
-    Operation,
-    Reference,
 )
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.statements import (
@@ -188,7 +188,7 @@ class Control(ABC):
 
     def _step(self, varied: list[LoopCounter]) -> None:
         for counter, _, step in varied[:1]:
-            value, form = self.operands.number(Operation("", "+", counter, step)), self.operands.form_of(counter)
+            value, form = self.operands.number(BinaryOperation("", "+", counter, step)), self.operands.form_of(counter)
             self.operands.write(counter, lambda _: form.holding(value, wraps=False) if form else value, form)  # noqa: B023
 
     def _test_before(
@@ -226,7 +226,7 @@ class Control(ABC):
             raise NotUnderstood
         index, counter = table.indexes[0], table.occurs.counter
         name = self.scope, index
-        last = self.operands.number(Reference("", (), counter)) if counter else const(table.occurs.maximum)
+        last = self.operands.number(Identifier("", (), counter)) if counter else const(table.occurs.maximum)
         at_end = next((arm for arm in statement.arms if arm.label == "AT END"), None)
         whens = [(arm, arm.whens[0].test) for arm in statement.arms if arm.whens]
 
@@ -244,7 +244,7 @@ class Control(ABC):
 
         with machine.region(done):
             if table.occurs.maximum <= MAX_ENTRIES and not statement.is_binary:
-                inside = partial(self.operands.number, Reference(index, (index,), None))
+                inside = partial(self.operands.number, Identifier(index, (index,), None))
                 machine.loop(lambda _: ops.compare("<=", inside(), last), turn, None, object())
             else:
                 machine.set(name, unknown("int"))

@@ -9,12 +9,12 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.generated import ABEND
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.rules import updates
+from modernize.languages.cobol.rules.console import Console, display
 from modernize.languages.cobol.rules.control import Control
-from modernize.languages.cobol.rules.devices import Console, display
-from modernize.languages.cobol.rules.filing import Filing, Stored, Variable, files_made
+from modernize.languages.cobol.rules.filing import FileVariable, StoredFile, SymbolicFiles, files_made
 from modernize.languages.cobol.rules.memory import Memory
 from modernize.languages.cobol.syntax import statements as typed
-from modernize.languages.cobol.syntax.expressions import Literal, NotUnderstood, Reference
+from modernize.languages.cobol.syntax.expressions import Identifier, Literal, NotUnderstood
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import Item
@@ -31,16 +31,18 @@ _ONLY_CHANGE_OPERANDS = ("STRING", "UNSTRING", "INSPECT", "TRANSFORM", *ARITHMET
 
 
 @dataclass(frozen=True)
-class Build:
+class BuildSettings:
     """What the compiler's flags and the manifest mean for the programs."""
 
     dialect: Dialect
     flags: list[str]
-    files: dict[File, Stored]
+    files: dict[File, StoredFile]
 
 
-class _Program(Control):
-    def __init__(self, world: "World", procedure: Procedure) -> None:
+class _SymbolicProgram(Control):
+    """One program of a run unit, which runs its statements on symbols."""
+
+    def __init__(self, world: "RunUnit", procedure: Procedure) -> None:
         super().__init__(world.memory, procedure)
         self._world = world
         self.return_code = (self.scope, "RETURN-CODE")
@@ -127,13 +129,13 @@ class _Program(Control):
             raise NotUnderstood
         self._phrases(statement, FALSE)
 
-    def _pass_arguments(self, arguments: list[typed.Argument], callee: "_Program") -> None:
+    def _pass_arguments(self, arguments: list[typed.Argument], callee: "_SymbolicProgram") -> None:
         memory, parameters = self.operands.memory, callee.procedure.program.using
         if len(arguments) < len(parameters):
             raise NotUnderstood
         for parameter, passed in zip(parameters, arguments, strict=False):
             argument, mode = passed.operand, passed.mode
-            places = self.operands.places(argument) if isinstance(argument, Reference) and argument.item else None
+            places = self.operands.places(argument) if isinstance(argument, Identifier) and argument.item else None
             if parameter.by_value or mode == "value":
                 raise NotUnderstood
             if mode == "reference" and places and len(places) == 1 and places[0][0] is TRUE:
@@ -147,16 +149,18 @@ class _Program(Control):
             memory.write(memory.place(parameter.item), text.content)
 
 
-class World:
-    def __init__(self, given: Given, build: Build, procedures: Mapping[str, Procedure], entry: str) -> None:
+class RunUnit:
+    """The programs that run together in one operation, with their storage and files."""
+
+    def __init__(self, given: Given, build: BuildSettings, procedures: Mapping[str, Procedure], entry: str) -> None:
         size = sum(1 for each in procedures.values() for _ in each.statements())
         self.given = given
         self.memory = Memory(build.dialect, fuel_for(size), self._initial)
         self.console = Console(given)
-        self.filing = Filing(self.memory, given, build.files)
-        self.programs = {name: _Program(self, each) for name, each in procedures.items()}
+        self.filing = SymbolicFiles(self.memory, given, build.files)
+        self.programs = {name: _SymbolicProgram(self, each) for name, each in procedures.items()}
         self.entry = self.programs[entry]
-        self.running: list[_Program] = []
+        self.running: list[_SymbolicProgram] = []
         self.is_exact = not any("osvs" in flag or flag.endswith("-strict") for flag in build.flags)
         self._is_plain = not build.dialect.odo_slide and not any("defaultbyte" in flag for flag in build.flags)
         for each in procedures.values():
@@ -164,14 +168,14 @@ class World:
             self.filing.made.update(files_made(each.statements()))
 
     def _initial(self, name: Hashable) -> Term:
-        if isinstance(name, Variable):
+        if isinstance(name, FileVariable):
             return self.filing.initial(name)
         return ONE if isinstance(name, tuple) and name[1] not in ("RETURN-CODE", "TALLY", "SORT-RETURN") else ZERO
 
-    def is_main(self, program: _Program) -> bool:
+    def is_main(self, program: _SymbolicProgram) -> bool:
         return program is self.entry and self.given.binding.kind == "program"
 
-    def call(self, program: _Program) -> None:
+    def call(self, program: _SymbolicProgram) -> None:
         words = program.scope.words
         if _SHARED_STORAGE & words or not self._is_plain or ("EXTERNAL" in words and self.running):
             self.memory.machine.lose()
@@ -192,7 +196,7 @@ class World:
         with machine.region(END):
             self.call(self.entry)
         results = {field_name(item.name): self._result(item) for item in items[len(arguments) :] or items}
-        code = self.entry.operands.number(Reference("", ("RETURN-CODE",), None))
+        code = self.entry.operands.number(Identifier("", ("RETURN-CODE",), None))
         if binding.kind == "program":
             code = ite(and_(ops.compare(">=", code, ZERO), ops.compare("<", code, const(256))), code, unknown("int"))
         channels = {"exit": code, "files": self.filing.channel()}

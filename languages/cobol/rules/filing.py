@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from modernize.formats.operations import DeclaredFile
-from modernize.languages.cobol.rules.memory import Memory, Place
+from modernize.languages.cobol.rules.memory import Memory, StorageSpan
 from modernize.languages.cobol.rules.operands import Operands
-from modernize.languages.cobol.syntax.expressions import NotUnderstood, Reference
+from modernize.languages.cobol.syntax.expressions import Identifier, NotUnderstood
 from modernize.languages.cobol.syntax.files import File, Key
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import FileStatement, RecordStatement, Statement
@@ -38,7 +38,7 @@ RECORDS_FOLLOWED = 3
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredFile:
     """A file in the working folder."""
 
     name: str
@@ -48,8 +48,10 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Variable:
-    owner: Stored | File
+class FileVariable:
+    """A variable of the machine that holds some of a file's state."""
+
+    owner: StoredFile | File
     name: str | int
     """A number is that of a record."""
 
@@ -62,18 +64,20 @@ def files_made(statements: Iterable[Statement]) -> Iterator[str]:
                     yield file.name
 
 
-class Filing:
-    def __init__(self, memory: Memory, given: Given, stored: dict[File, Stored]) -> None:
+class SymbolicFiles:
+    """The files of a run unit, on symbols."""
+
+    def __init__(self, memory: Memory, given: Given, stored: dict[File, StoredFile]) -> None:
         self._memory = memory
         self._machine = memory.machine
         self._given = given
         self._stored = stored
-        self._inputs: dict[Stored, Term] = {}
-        self._changed: dict[Stored, None] = {}
+        self._inputs: dict[StoredFile, Term] = {}
+        self._changed: dict[StoredFile, None] = {}
         self.made: set[str] = set()
         """The files that an OPEN may create."""
 
-    def initial(self, variable: Variable) -> Term:
+    def initial(self, variable: FileVariable) -> Term:
         file = variable.owner
         if isinstance(file, File):
             return ZERO if variable.name == "position" else EMPTY
@@ -96,13 +100,13 @@ class Filing:
             return unknown("text")
         return self._memory.encoded(file.record, member(records, const(variable.name)))
 
-    def _get(self, owner: Stored | File, name: str | int) -> Term:
-        value = self._machine.get(Variable(owner, name))
+    def _get(self, owner: StoredFile | File, name: str | int) -> Term:
+        value = self._machine.get(FileVariable(owner, name))
         kind: Kind = "int" if name in ("count", "position") else "bool" if name == "exists" else "text"
         return value if value.kind == kind else unknown(kind)
 
-    def _set(self, owner: Stored | File, name: str | int, value: Term) -> None:
-        self._machine.set(Variable(owner, name), value)
+    def _set(self, owner: StoredFile | File, name: str | int, value: Term) -> None:
+        self._machine.set(FileVariable(owner, name), value)
 
     def _require(self, test: Term) -> None:
         self._machine.branch(test, lambda: None, self._machine.lose)
@@ -143,7 +147,7 @@ class Filing:
         if (file.key and (not key or len(key.fields) > 1)) or (file.alternate_keys and statement.verb != "READ"):
             raise NotUnderstood
         record = statement.record or file.records[0]
-        whole = Reference(record.name, (record.name,), record)
+        whole = Identifier(record.name, (record.name,), record)
         area, stored = self._memory.place(record, width=file.max_length), self._stored[file]
         if statement.verb == "READ":
             self._require(self._is_open(file, "INPUT", "I-O"))
@@ -195,16 +199,16 @@ class Filing:
         content = ite(ops.equal(count, ONE), content, unknown("text")) if stored.is_keyed else content
         return ops.compare(">=", position, count), content
 
-    def _matches(self, file: File, area: Place, by: Key | None) -> list[Term]:
+    def _matches(self, file: File, area: StorageSpan, by: Key | None) -> list[Term]:
         assert by
         stored, contents = self._stored[file], self._memory.contents
         start, width = by.offset, by.length
-        key = self._memory.read(Place(area.record, area.start + start, width))
+        key = self._memory.read(StorageSpan(area.record, area.start + start, width))
         keys = [contents.cut(self._get(stored, index), area.width, start, width) for index in range(RECORDS_FOLLOWED)]
         count = self._get(stored, "count")
         return [and_(ops.compare(">", count, const(n)), contents.equal(own, key)) for n, own in enumerate(keys)]
 
-    def _find(self, file: File, area: Place, key: Key | None) -> tuple[Term, Term]:
+    def _find(self, file: File, area: StorageSpan, key: Key | None) -> tuple[Term, Term]:
         stored, matches, content = self._stored[file], self._matches(file, area, key), unknown("text")
         for index in reversed(range(RECORDS_FOLLOWED)):
             content = ite(matches[index], self._get(stored, index), content)
@@ -212,7 +216,7 @@ class Filing:
         is_further = and_(ops.compare(">", self._get(stored, "count"), const(RECORDS_FOLLOWED)), unknown("bool"))
         return not_(or_(*matches, is_further)), content
 
-    def _put(self, file: File, area: Place, *, is_new: bool, is_plain: bool) -> None:
+    def _put(self, file: File, area: StorageSpan, *, is_new: bool, is_plain: bool) -> None:
         stored, count = self._stored[file], self._get(self._stored[file], "count")
         content = self._memory.read(area)
         places = (
@@ -228,7 +232,7 @@ class Filing:
     def channel(self) -> Term:
         return record_of({file.name: self._as_output(file) for file in self._changed})
 
-    def _as_output(self, file: Stored) -> Term:
+    def _as_output(self, file: StoredFile) -> Term:
         count, contents, records = self._get(file, "count"), self._memory.contents, []
         for index in range(1 if file.is_keyed else RECORDS_FOLLOWED):
             is_there = ops.equal(count, ONE) if file.is_keyed else ops.compare(">", count, const(index))

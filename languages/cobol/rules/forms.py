@@ -15,8 +15,8 @@ NUMERIC = (Storage.ZONED, Storage.PACKED, Storage.UNSIGNED_PACKED, Storage.BINAR
 
 
 @dataclass(frozen=True)
-class Form:
-    """Two fields with equal forms hold the same number in the same bytes."""
+class NumberForm:
+    """The way in which a field stores a number. Fields with equal forms hold the same number in the same bytes."""
 
     storage: Storage
     width: int
@@ -28,7 +28,7 @@ class Form:
     dialect: Dialect = field(compare=False)
 
     @staticmethod
-    def of(item: Item, dialect: Dialect) -> "Form | None":
+    def of(item: Item, dialect: Dialect) -> "NumberForm | None":
         picture = item.picture
         if item.storage not in NUMERIC or item.record.fault:
             return None
@@ -40,7 +40,7 @@ class Form:
         details = (item.signed and item.sign, item.big_endian, item.blank_when_zero, mask)
         alone = replace(item, occurs=None, redefines="", parent=None, offset=0)
         signed = item.signed or bool(picture and picture.signed)
-        return Form(item.storage, item.length, places, largest, signed, details, alone, dialect)
+        return NumberForm(item.storage, item.length, places, largest, signed, details, alone, dialect)
 
     @property
     def is_digits(self) -> bool:
@@ -104,14 +104,14 @@ def scaled(value: Term, power: int) -> Term:
 
 
 @cache
-def form_of_picture(text: str) -> Form | None:
+def form_of_picture(text: str) -> NumberForm | None:
     picture = parse_picture(text)
     if not picture.is_numeric or picture.is_edited:
         return None
     item = Item("FILLER", 1, "", "", 0, picture=picture, storage=Storage.ZONED, signed=picture.signed)
     item.length = picture.size
-    return Form.of(item, Dialect())
+    return NumberForm.of(item, Dialect())
 
 
-def digits_form(width: int) -> Form | None:
+def digits_form(width: int) -> NumberForm | None:
     return form_of_picture(f"9({width})") if 0 < width <= MAX_DIGITS else None

@@ -9,7 +9,7 @@ from modernize.formats.values import encoded
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.members import members
 from modernize.languages.cobol.rules.contents import Contents, Pieces, constant, filled, joined, stored
-from modernize.languages.cobol.rules.forms import Form
+from modernize.languages.cobol.rules.forms import NumberForm
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.tokens import Constant
@@ -32,19 +32,24 @@ from modernize.languages.symbolic.terms import (
 MAX_ENTRIES = 64
 """A longer table is one variable."""
 MAX_TABLE_CELLS = 1000
+"""So is one with more fields than this in all, since a subscript that is not known makes a choice for each."""
 FIGURATIVE = ("\0", b"\xff", '"')
 
 
 @dataclass(frozen=True, eq=False)
 class Cell:
+    """The bytes that one variable of the machine stands for: a field, a large table or a gap."""
+
     item: Item | None
     start: int
     width: int
-    form: Form | None = None
+    form: NumberForm | None = None
 
 
 @dataclass(frozen=True)
-class Place:
+class StorageSpan:
+    """Bytes of a record."""
+
     record: Item
     start: int
     width: int
@@ -81,6 +86,8 @@ def leaves(item: Item, shift: int = 0) -> Iterator[tuple[Item, int, int]]:
 
 
 class Memory:
+    """The records of all the programs, as variables of one symbolic machine."""
+
     def __init__(self, dialect: Dialect, fuel: int, initial: Callable[[Hashable], Term]) -> None:
         """`initial` is for the variables that are not fields."""
         self.dialect = dialect
@@ -89,7 +96,7 @@ class Memory:
         self.aliases: dict[Item, tuple[Item, int]] = {}
         """Records that lie in another's storage, from some offset."""
         self._cells: dict[Item, tuple[list[int], list[Cell]]] = {}
-        self._forms: dict[Item, Form | None] = {}
+        self._forms: dict[Item, NumberForm | None] = {}
 
     def add_program(self, program: Program) -> None:
         for item in program.scope.visible_items():
@@ -98,21 +105,21 @@ class Memory:
         for file in program.files:
             self.aliases |= dict.fromkeys(file.records[1:], (file.records[0], 0)) if file.records else {}
 
-    def form(self, item: Item) -> Form | None:
+    def form(self, item: Item) -> NumberForm | None:
         if item not in self._forms:
-            self._forms[item] = Form.of(item, self.dialect)
+            self._forms[item] = NumberForm.of(item, self.dialect)
         return self._forms[item]
 
-    def place(self, item: Item, start: int | None = None, width: int | None = None) -> Place:
+    def place(self, item: Item, start: int | None = None, width: int | None = None) -> StorageSpan:
         record, start = item.record, item.offset if start is None else start
         for _ in range(len(self.aliases)):
             if record not in self.aliases:
                 break
             record, shift = self.aliases[record]
             start += shift
-        return Place(record, start, item.length if width is None else width)
+        return StorageSpan(record, start, item.length if width is None else width)
 
-    def _overlapping(self, place: Place) -> list[Cell]:
+    def _overlapping(self, place: StorageSpan) -> list[Cell]:
         if place.record not in self._cells:
             cells, end, record = [], 0, place.record
             fields = [(record, 0, entries(record).stop)] if record.occurs else leaves(record)
@@ -161,7 +168,7 @@ class Memory:
         is_text = all(each.children or (each.storage is Storage.TEXT and not _is_edited(each)) for each in item.walk())
         return EMPTY if is_text else unknown("text")
 
-    def read(self, place: Place, form: Form | None = None) -> Term:
+    def read(self, place: StorageSpan, form: NumberForm | None = None) -> Term:
         """A number, if the place holds one in that form. Otherwise a content."""
         cells, pieces = self._overlapping(place), Pieces()
         if len(cells) == 1 and (cells[0].start, cells[0].width, cells[0].form) == (place.start, place.width, form):
@@ -174,7 +181,7 @@ class Memory:
             pieces.append((self.contents.cut(content, cell.width, start - cell.start, width), width))
         return self.contents.value_of(joined(pieces), form)
 
-    def write(self, place: Place, value: Term, form: Form | None = None) -> None:
+    def write(self, place: StorageSpan, value: Term, form: NumberForm | None = None) -> None:
         cells, cut = self._overlapping(place), self.contents.cut
         if len(cells) == 1 and (cells[0].start, cells[0].width, cells[0].form) == (place.start, place.width, form):
             self.machine.set(cells[0], value)
@@ -250,7 +257,7 @@ def _is_edited(item: Item) -> bool:
     return bool(item.picture and item.picture.is_edited)
 
 
-def _given_number(value: Term, form: Form) -> Term:
+def _given_number(value: Term, form: NumberForm) -> Term:
     """A run with a value that the field cannot hold is refused, so it needs no cutting."""
     return value if value.kind in ("int", "decimal") else form.anything()
 

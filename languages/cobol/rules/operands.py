@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import partial, reduce
 
 from modernize.languages.cobol.rules.contents import constant, filled, is_printable, stored
-from modernize.languages.cobol.rules.forms import Form, digits_form, plain
-from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory, Place, as_bytes
-from modernize.languages.cobol.syntax.conditions import ClassTest, Combined, Relation, Test
-from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Operation, Reference
+from modernize.languages.cobol.rules.forms import NumberForm, digits_form, plain
+from modernize.languages.cobol.rules.memory import MAX_ENTRIES, Memory, StorageSpan, as_bytes
+from modernize.languages.cobol.syntax.conditions import ClassTest, CombinedTest, RelationTest, Test
+from modernize.languages.cobol.syntax.expressions import BinaryOperation, Expression, FunctionCall, Identifier, Literal
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.symbolic import operators as ops
@@ -38,14 +38,16 @@ _ALPHABETS = {"ALPHABETIC": _UPPER + _UPPER.lower(), "ALPHABETIC-UPPER": _UPPER,
 
 
 @dataclass(frozen=True)
-class Text:
+class TextOperand:
+    """An operand as characters. A width of 0 is not known."""
+
     content: Term
     width: int
     is_group: bool = False
 
 
 class Operands:
-    """For one program."""
+    """Reads, writes and compares the operands of one program, on symbols."""
 
     def __init__(self, memory: Memory, scope: Scope) -> None:
         self.memory = memory
@@ -53,26 +55,24 @@ class Operands:
         self.machine = memory.machine
         self._contents = memory.contents
 
-    def form_of(self, operand: Expression) -> Form | None:
-        return (
-            self.memory.form(operand.item)
-            if isinstance(operand, Reference) and operand.item and not operand.part
-            else None
-        )
+    def form_of(self, operand: Expression) -> NumberForm | None:
+        if isinstance(operand, Identifier) and operand.item and not operand.part:
+            return self.memory.form(operand.item)
+        return None
 
     def is_numeric(self, operand: Expression) -> bool:
         match operand:
             case Literal(value=value):
                 return isinstance(value, Decimal)
-            case Reference(item=None):
+            case Identifier(item=None):
                 return True
-            case Reference(item=Item(storage=storage), part=part):
+            case Identifier(item=Item(storage=storage), part=part):
                 return not part and storage not in (Storage.TEXT, Storage.GROUP, Storage.EDITED)
-            case Function(name=name, part=part):
+            case FunctionCall(name=name, part=part):
                 return not part and name in _NUMERIC_FUNCTIONS
         return True
 
-    def places(self, reference: Reference) -> list[tuple[Term, Place]] | None:
+    def places(self, reference: Identifier) -> list[tuple[Term, StorageSpan]] | None:
         """Where it may lie, each with the test for that. None where that is not known."""
         item = reference.item
         assert item
@@ -99,15 +99,15 @@ class Operands:
             return None
         return [(test, self.memory.place(item, offset + start.detail - 1, width)) for test, offset in found]
 
-    def read(self, reference: Reference, form: Form | None) -> Term:
+    def read(self, reference: Identifier, form: NumberForm | None) -> Term:
         value = form.anything() if form else unknown("text")
         for test, place in reversed(self.places(reference) or []):
             value = ite(test, self.memory.read(place, form), value)
         return value
 
-    def write(self, target: Expression, value: Callable[[int], Term], form: Form | None = None) -> None:
+    def write(self, target: Expression, value: Callable[[int], Term], form: NumberForm | None = None) -> None:
         """`value` is given the target's width."""
-        if not isinstance(target, Reference) or not (target.item or target.names[0] in self.scope.integers):
+        if not isinstance(target, Identifier) or not (target.item or target.names[0] in self.scope.integers):
             self.machine.lose()
         elif not target.item:
             self.machine.set((self.scope, target.names[0]), value(0))
@@ -128,87 +128,88 @@ class Operands:
         match operand:
             case Literal(value=Decimal() as value):
                 return number(value)
-            case Reference(item=None, names=[name]) if name in self.scope.integers:
+            case Identifier(item=None, names=[name]) if name in self.scope.integers:
                 held = self.machine.get((self.scope, name))
                 return held if held.is_number else unknown("number")
-            case Reference() if (form := self.form_of(operand)) and form.storage is not Storage.EDITED:
+            case Identifier() if (form := self.form_of(operand)) and form.storage is not Storage.EDITED:
                 return self._contents.number_of(self.read(operand, form), form)
-            case Operation(operator=operator, left=left, right=right):
+            case BinaryOperation(operator=operator, left=left, right=right):
                 return calculated(operator, self.number(left), self.number(right))
-            case Function(part=[]):
+            case FunctionCall(part=[]):
                 return self._function(operand)
         return unknown("number")
 
-    def _function(self, call: Function) -> Term:
+    def _function(self, call: FunctionCall) -> Term:
         name, arguments = call.name, call.arguments
-        if name in ("LENGTH", "BYTE-LENGTH") and len(arguments) == 1 and not isinstance(arguments[0], Function):
+        if name in ("LENGTH", "BYTE-LENGTH") and len(arguments) == 1 and not isinstance(arguments[0], FunctionCall):
             return const(width) if (width := self.text(arguments[0]).width) else unknown("number")
         if name in ("NUMVAL", "NUMVAL-C") and arguments and not self.scope.decimal_comma:
             inner = arguments[0]
-            inner = inner.arguments[0] if isinstance(inner, Function) and inner.name == "TRIM" else inner
+            inner = inner.arguments[0] if isinstance(inner, FunctionCall) and inner.name == "TRIM" else inner
             return spread(number_spelled, self.text(inner).content)
         values = [self.number(argument) for argument in arguments]
         # A function's argument has passed through a field, which may have cut an endless quotient short.
         if not values or any(value.places is None for value in values[name.startswith("INTEGER") :]):
             return unknown("number")
         first, last = values[0], values[-1]
-        if name in ("MIN", "MAX", "ABS", "SUM"):
-            total = reduce(partial(ops.arithmetic, "+"), values)
-            return plain(
-                total if name == "SUM" else ops.absolute(first) if name == "ABS" else ops.extreme(name.lower(), values)
-            )
-        if name in ("INTEGER", "INTEGER-PART"):
-            return ite(
-                TRUE if name != "INTEGER" else ops.compare(">=", first, ZERO), ops.whole(first), unknown("number")
-            )
+        if name in ("MIN", "MAX"):
+            return plain(ops.extreme(name.lower(), values))
+        if name == "ABS":
+            return plain(ops.absolute(first))
+        if name == "SUM":
+            return plain(reduce(partial(ops.arithmetic, "+"), values))
+        if name == "INTEGER-PART":
+            return ops.whole(first)
+        if name == "INTEGER":
+            return ite(ops.compare(">=", first, ZERO), ops.whole(first), unknown("number"))
         if name in ("MOD", "REM"):
             is_plain = and_(ops.compare(">=", first, ZERO), ops.compare(">", last, ZERO))
             return ite(is_plain, plain(ops.arithmetic("%", first, last)), unknown("number"))
         return unknown("number")
 
-    def text(self, operand: Expression, width: int = 0) -> Text:
+    def text(self, operand: Expression, width: int = 0) -> TextOperand:
         """As the other side of a MOVE or a comparison sees it, which is `width` wide. A width of 0 is not known."""
         match operand:
             case Literal(value=Decimal(), text=spelled):
                 if spelled.upper().removeprefix("ALL ").startswith("ZERO"):
-                    return Text(filled("0", width) if width else unknown("text"), width)
+                    return TextOperand(filled("0", width) if width else unknown("text"), width)
                 # A level-88 value has lost its leading zeros.
                 return (
-                    Text(const(spelled), len(spelled)) if spelled.isdigit() and len(spelled) >= width else _any_text()
+                    TextOperand(const(spelled), len(spelled))
+                    if spelled.isdigit() and len(spelled) >= width
+                    else _any_text()
                 )
             case Literal(value=str() | bytes() as value, repeats=repeats):
                 text = as_bytes(value)
                 if repeats and not width and text != " ":
                     return _any_text()
-                return Text(filled(text, width), width) if repeats else Text(constant(text), len(text))
-            case Reference(item=Item() as item):
+                return TextOperand(filled(text, width), width) if repeats else TextOperand(constant(text), len(text))
+            case Identifier(item=Item() as item):
                 places = self.places(operand)
                 is_group = bool(item.children) and not operand.part
-                return Text(self.read(operand, None), places[0][1].width if places else 0, is_group)
-            case Function(name="UPPER-CASE" | "LOWER-CASE" as name, arguments=[argument], part=[]):
+                return TextOperand(self.read(operand, None), places[0][1].width if places else 0, is_group)
+            case FunctionCall(name="UPPER-CASE" | "LOWER-CASE" as name, arguments=[argument], part=[]):
                 inner = self.text(argument)
                 if inner.content.is_known and inner.content.is_ascii:
-                    return Text(ops.method(name[:5].lower(), inner.content), inner.width)
-            case Function(name="TRIM", arguments=[argument], part=[]):
+                    return TextOperand(ops.method(name[:5].lower(), inner.content), inner.width)
+            case FunctionCall(name="TRIM", arguments=[argument], part=[]):
                 inner = self.text(argument)
                 if inner.content.is_known:
-                    return Text(ops.method("strip", inner.content, const(" ")), 0)
+                    return TextOperand(ops.method("strip", inner.content, const(" ")), 0)
         return _any_text()
 
-    def _as_text(self, operand: Expression, other: Text) -> Text:
+    def _as_text(self, operand: Expression, other: TextOperand) -> TextOperand:
         """An integer meets text as its digits."""
         form = self.form_of(operand)
-        if not form or form.is_digits or form.storage is Storage.EDITED or other.is_group:
-            return (
-                _any_text()
-                if form and form.places and not other.is_group and form.is_digits
-                else self.text(operand, other.width)
-            )
+        if not form or form.storage is Storage.EDITED or other.is_group:
+            return self.text(operand, other.width)
+        if form.is_digits:
+            return _any_text() if form.places else self.text(operand, other.width)
         digits = len(str(int(form.largest))) if not form.places and form.item.limited_by_picture else 0
-        return Text(stored(digits_form(digits), plain(ops.absolute(self.number(operand)))), digits)
+        return TextOperand(stored(digits_form(digits), plain(ops.absolute(self.number(operand)))), digits)
 
     def move(self, source: Expression, target: Expression) -> None:
-        item = target.item if isinstance(target, Reference) else None
+        item = target.item if isinstance(target, Identifier) else None
         if form := self.form_of(target):
             value = self._moved_to_number(source, form)
             self.write(target, lambda _: value, form)
@@ -216,19 +217,19 @@ class Operands:
             value = self.number(source)
             self.write(target, lambda _: value if value.places == 0 else unknown("number"))
         else:
-            is_whole = isinstance(target, Reference) and not target.part
+            is_whole = isinstance(target, Identifier) and not target.part
             is_special = item.justified or item.storage not in (Storage.TEXT, Storage.GROUP)
             if is_whole and (is_special or (item.picture and item.picture.is_edited)):
                 self.forget(target)
                 return
 
             def content(width: int) -> Term:
-                text = self._as_text(source, Text(ZERO, width, is_whole and bool(item.children)))
+                text = self._as_text(source, TextOperand(ZERO, width, is_whole and bool(item.children)))
                 return self._contents.cut(text.content, text.width or 2**31, 0, width)
 
             self.write(target, content)
 
-    def _moved_to_number(self, source: Expression, form: Form) -> Term:
+    def _moved_to_number(self, source: Expression, form: NumberForm) -> Term:
         if self.is_numeric(source):
             return form.holding(self.number(source))
         text = self.text(source, form.width)
@@ -239,13 +240,13 @@ class Operands:
 
     def test(self, test: Test) -> Term:
         match test:
-            case Combined(operator="NOT", parts=[part]):
+            case CombinedTest(operator="NOT", parts=[part]):
                 return not_(self.test(part))
-            case Combined(operator=operator, parts=parts):
+            case CombinedTest(operator=operator, parts=parts):
                 return (and_ if operator == "AND" else or_)(*[self.test(part) for part in parts])
-            case Relation():
+            case RelationTest():
                 return self._relation(test)
-            case ClassTest(subject=Reference(item=Item()) as subject, name=name):
+            case ClassTest(subject=Identifier(item=Item()) as subject, name=name):
                 form, text = self.form_of(subject), self.text(subject)
                 if name == "NUMERIC" and text.width and not (form and form.storage is Storage.EDITED):
                     return self._contents.holds_number(self.read(subject, form), form, text.width)
@@ -253,7 +254,7 @@ class Operands:
                     return ops.consists_of(text.content, _ALPHABETS[name] + " ")
         return unknown("bool")
 
-    def _relation(self, relation: Relation) -> Term:
+    def _relation(self, relation: RelationTest) -> Term:
         left, right, sign = relation.left, relation.right, "==" if relation.operator == "=" else relation.operator
         if self.is_numeric(left) and self.is_numeric(right):
             return ops.compare(sign, self.number(left), self.number(right))
@@ -271,8 +272,8 @@ class Operands:
         return ite(is_plain, ops.compare(sign, first.content, second.content), unknown("bool"))
 
 
-def _any_text() -> Text:
-    return Text(unknown("text"), 0)
+def _any_text() -> TextOperand:
+    return TextOperand(unknown("text"), 0)
 
 
 def number_spelled(text: Term) -> Term:

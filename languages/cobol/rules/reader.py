@@ -7,9 +7,9 @@ from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.record_layout import RecordLayout
-from modernize.languages.cobol.rules.execution import Build, World
-from modernize.languages.cobol.rules.filing import Stored
-from modernize.languages.cobol.rules.structure import Structure
+from modernize.languages.cobol.rules.execution import BuildSettings, RunUnit
+from modernize.languages.cobol.rules.filing import StoredFile
+from modernize.languages.cobol.rules.structure import ProgramRoutines
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.flow import Procedure
@@ -44,14 +44,14 @@ class CobolReader(RuleReader):
                         raise BuildError(f"{problem}, so no rules can be read from {program.name}.") from None
                     notes.append(f"{program.name} was left out: {problem}.")
         structures = {
-            name: Structure(each, self._path, is_entry=name == entry.name) for name, each in procedures.items()
+            name: ProgramRoutines(each, self._path, is_entry=name == entry.name) for name, each in procedures.items()
         }
         for structure in structures.values():
             structure.link(structures)
         run = Run()
         if wanted in ("", entry.name.upper()):
-            build = Build(layouts.dialect, self._parsed.flags(), _stored_files(given.operation, layouts))
-            run = traced(lambda: World(given, build, procedures, entry.name).run(), run, notes)
+            build = BuildSettings(layouts.dialect, self._parsed.flags(), _stored_files(given.operation, layouts))
+            run = traced(lambda: RunUnit(given, build, procedures, entry.name).run(), run, notes)
         else:
             notes.append("it starts at an ENTRY, so its rules have no predicates.")
         limits = [limit for structure in structures.values() for limit in structure.limits()]
@@ -62,10 +62,10 @@ class CobolReader(RuleReader):
         return posixpath.basename(file) if posixpath.isabs(file) else self._parsed.sources.own_path(file)
 
 
-def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, Stored]:
+def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, StoredFile]:
     """Those with plain records of one length, and a key of one field."""
     declared = {file.name: file for file in operation.files}
-    by_path: dict[str, Stored] = {}
+    by_path: dict[str, StoredFile] = {}
     found = {}
     for file in layouts.files():
         path, own = path_of(file), declared.get(path_of(file) or "")
@@ -81,5 +81,5 @@ def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, S
         named = layouts.record(keys.record, own.place / "record") if own and keys and keys.record else None
         layout = RecordLayout.of(named, file, layouts.dialect, with_fillers=False)
         if layout and layout.item.length == file.max_length:
-            found[file] = by_path.setdefault(path, Stored(path, layout.item, own, file.organization == "indexed"))
+            found[file] = by_path.setdefault(path, StoredFile(path, layout.item, own, file.organization == "indexed"))
     return found

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from modernize.languages.cobol.syntax.arithmetic import stores_of
-from modernize.languages.cobol.syntax.expressions import Operation, Reference, constant
+from modernize.languages.cobol.syntax.expressions import BinaryOperation, Identifier, constant
 from modernize.languages.cobol.syntax.flow import Procedure, performed_by
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import (
@@ -41,7 +41,7 @@ _MOST_TOKENS = 80
 """Of a statement that is put in words. An excerpt has room for fewer."""
 
 
-class Structure:
+class ProgramRoutines:
     """The routines of one program. `path_of` gives the path from the root of a file that the preprocessor names."""
 
     def __init__(self, procedure: Procedure, path_of: Callable[[str], str], *, is_entry: bool) -> None:
@@ -56,7 +56,7 @@ class Structure:
             self.routines.append(Routine(name, self._lines(first, statements[-1].last if statements else first)))
         self.entry = self.routines[procedure.opening]
 
-    def link(self, programs: "Mapping[str, Structure]") -> None:
+    def link(self, programs: "Mapping[str, ProgramRoutines]") -> None:
         for paragraph in self._procedure.paragraphs:
             self._read(paragraph.position, paragraph.statements, "", "sequence", programs)
             if paragraph.serves:
@@ -68,7 +68,12 @@ class Structure:
         return Lines(self._path_of(first.file), first.line, last.line if last.file == first.file else first.line)
 
     def _read(
-        self, here: int, statements: Sequence[Statement], inside: str, link: Link, programs: "Mapping[str, Structure]"
+        self,
+        here: int,
+        statements: Sequence[Statement],
+        inside: str,
+        link: Link,
+        programs: "Mapping[str, ProgramRoutines]",
     ) -> None:
         routine = self.routines[here]
         for position, statement in enumerate(statements):
@@ -100,7 +105,9 @@ class Structure:
         if start.file == guard.lines.file:
             guard.lines = replace(guard.lines, first=min(start.first, guard.lines.first))
 
-    def _note_links(self, here: int, statement: Statement, link: Link, programs: "Mapping[str, Structure]") -> None:
+    def _note_links(
+        self, here: int, statement: Statement, link: Link, programs: "Mapping[str, ProgramRoutines]"
+    ) -> None:
         routine = self.routines[here]
         routine.calls += [(self.routines[first], link) for first, _ in performed_by(statement)]
         match statement:
@@ -120,7 +127,7 @@ class Structure:
         if form == "guard" and all(each.verb in _SKIPS for each in arm.statements):
             form = "exemption"
         elif form == "guard" and len(arm.statements) == 1 and arm.statements[0].verb == "MOVE":
-            by_own_name = [use for use in tested if isinstance(use.operand, Reference) and use.operand.item]
+            by_own_name = [use for use in tested if isinstance(use.operand, Identifier) and use.operand.item]
             if set(writes) & set(_names(by_own_name)):
                 form = "default"
         first = statement.first if arm is statement.arms[0] else arm.first
@@ -214,7 +221,7 @@ def _action(statement: Statement) -> str:
         case MoveStatement(keyword_at=position):
             return f"set {_excerpt(head[position + 1 :])} to {_excerpt(head[1:position])}"
         case ArithmeticStatement(assignments=[only]) if not only.is_in_place:
-            value = excerpt(only.value.text) if isinstance(only.value, Operation) else only.value.text
+            value = excerpt(only.value.text) if isinstance(only.value, BinaryOperation) else only.value.text
             action, stores = f"set {only.target.text} to {value}", stores_of(statement)
             if not stores or (places := stores[0].places) is None:
                 return action

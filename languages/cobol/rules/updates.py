@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from modernize.languages.cobol.rules.contents import joined
-from modernize.languages.cobol.rules.forms import Form
+from modernize.languages.cobol.rules.forms import NumberForm
 from modernize.languages.cobol.rules.memory import leaves
 from modernize.languages.cobol.rules.operands import Operands, calculated
 from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
     Expression,
+    Identifier,
     NotUnderstood,
-    Operation,
-    Reference,
 )
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.statements import (
@@ -32,7 +32,7 @@ def calculate(operands: Operands, statement: ArithmeticStatement, *, is_exact: b
     results, remainder = list(statement.assignments), statement.remainder
     is_guarded, errors = bool(statement.arms), []
     values = [operands.number(result.value) for result in results]
-    if remainder and isinstance(division := results[0].value, Operation) and not is_guarded:
+    if remainder and isinstance(division := results[0].value, BinaryOperation) and not is_guarded:
         dividend, divisor = operands.number(division.left), operands.number(division.right)
         quotient = form.cut(values[0]) if (form := operands.form_of(results[0].target)) else unknown("number")
         results.append(Assignment(remainder, remainder))
@@ -46,8 +46,10 @@ def calculate(operands: Operands, statement: ArithmeticStatement, *, is_exact: b
         if is_affected or (result.rounding and not is_rounded) or (statement.verb == "COMPUTE" and not is_exact):
             value = unknown("number")
         if not form:
-            is_register = isinstance(result.target, Reference) and not result.target.item and value.places == 0
-            operands.write(result.target, partial(_given, value)) if is_register else operands.forget(result.target)
+            if isinstance(result.target, Identifier) and not result.target.item and value.places == 0:
+                operands.write(result.target, partial(_given, value))
+            else:
+                operands.forget(result.target)
             errors.append(unknown("bool"))
             continue
         held = form.holding(value, is_rounded=is_rounded, wraps=not (result.is_in_place or is_guarded))
@@ -62,7 +64,7 @@ def _given(value: Term, width: int) -> Term:
     return value
 
 
-def _size_error(form: Form, value: Term) -> Term:
+def _size_error(form: NumberForm, value: Term) -> Term:
     is_certain = and_(TRUE if form.signed else ops.compare(">=", value, ZERO), form.fits(value))
     if form.storage is Storage.BINARY:
         return ite(is_certain, FALSE, unknown("bool"))
@@ -79,11 +81,11 @@ def move(operands: Operands, statement: MoveStatement) -> None:
 
 
 def _corresponding(source: Expression, target: Expression) -> Iterator[tuple[Expression, Expression]]:
-    def named(group: Expression) -> dict[str, Reference]:
-        if not isinstance(group, Reference) or not group.item:
+    def named(group: Expression) -> dict[str, Identifier]:
+        if not isinstance(group, Identifier) or not group.item:
             raise NotUnderstood
         kept = (each for each in group.item.children if each.name != "FILLER" and not (each.redefines or each.occurs))
-        return {each.name: Reference(each.name, (each.name,), each, group.subscripts) for each in kept}
+        return {each.name: Identifier(each.name, (each.name,), each, group.subscripts) for each in kept}
 
     targets = named(target)
     for name, one in named(source).items():
@@ -95,7 +97,7 @@ def _corresponding(source: Expression, target: Expression) -> Iterator[tuple[Exp
 def initialize(operands: Operands, statement: InitializeStatement) -> None:
     memory = operands.memory
     for target in statement.targets:
-        if not isinstance(target, Reference) or not (item := target.item):
+        if not isinstance(target, Identifier) or not (item := target.item):
             raise NotUnderstood
         places = operands.places(target)
         if statement.has_options or target.part or not places or len(places) > 1 or places[0][0] is not TRUE:
@@ -143,5 +145,5 @@ def forget_written(operands: Operands, statement: Statement) -> None:
     for use in statement.uses:
         if use.is_written and use.item:
             operands.memory.forget(use.item)
-        elif use.is_written and isinstance(use.operand, Reference):
+        elif use.is_written and isinstance(use.operand, Identifier):
             operands.machine.set((operands.scope, use.operand.names[0]), unknown("number"))

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
     Expression,
-    Function,
+    FunctionCall,
+    Identifier,
     Literal,
-    Operation,
-    Reference,
     parts_of,
 )
 from modernize.languages.cobol.syntax.items import Item, Storage
@@ -22,9 +22,11 @@ _ENDLESS = 99
 
 
 @dataclass(frozen=True)
-class Store:
+class NumericStore:
+    """A value that goes into a numeric item, and what the item may lose of it."""
+
     value: Expression
-    target: Reference
+    target: Identifier
     largest: Decimal | None
     """None where every value fits."""
     loses_sign: bool
@@ -32,7 +34,7 @@ class Store:
     """Those that are kept, if any can be dropped."""
 
 
-def stores_of(statement: Statement) -> list[Store]:
+def stores_of(statement: Statement) -> list[NumericStore]:
     stores = []
     if isinstance(statement, ArithmeticStatement):
         stores = [_store(each.value, each.target, is_move=False) for each in statement.assignments]
@@ -41,13 +43,13 @@ def stores_of(statement: Statement) -> list[Store]:
     return [store for store in stores if store]
 
 
-def _store(value: Expression, target: Expression, *, is_move: bool) -> Store | None:
-    if not isinstance(target, Reference) or target.part or not target.item or isinstance(value, Literal):
+def _store(value: Expression, target: Expression, *, is_move: bool) -> NumericStore | None:
+    if not isinstance(target, Identifier) or target.part or not target.item or isinstance(value, Literal):
         return None
     largest, picture = _largest(target.item), target.item.picture
     if largest is None:
         return None
-    if is_move and isinstance(value, Reference):
+    if is_move and isinstance(value, Identifier):
         if value.part or not value.item or value.item.storage not in _NUMBERS:
             return None
         held = _largest(value.item)
@@ -55,7 +57,7 @@ def _store(value: Expression, target: Expression, *, is_move: bool) -> Store | N
     is_signed = target.item.signed or bool(picture and picture.signed)
     places = picture.places if picture else 0
     loses_sign = not is_signed and any(map(_may_bring_a_sign, parts_of(value)))
-    return Store(value, target, largest, loses_sign, places if _places(value) > places else None)
+    return NumericStore(value, target, largest, loses_sign, places if _places(value) > places else None)
 
 
 def _largest(item: Item) -> Decimal | None:
@@ -69,9 +71,9 @@ def _may_bring_a_sign(part: Expression) -> bool:
     match part:
         case Literal(value=value):
             return isinstance(value, Decimal) and value < 0
-        case Reference(item=item):
+        case Identifier(item=item):
             return not item or item.signed or item.storage is Storage.FLOAT
-        case Operation(operator=operator):
+        case BinaryOperation(operator=operator):
             return operator == "-"
     return part.name not in (*_WHOLE_FUNCTIONS, *_CHOOSING_FUNCTIONS)
 
@@ -80,16 +82,16 @@ def _places(expression: Expression) -> int:
     match expression:
         case Literal(value=Decimal() as value):
             return max(0, -int(value.as_tuple().exponent))
-        case Reference(item=Item() as item) if item.storage is Storage.FLOAT:
+        case Identifier(item=Item() as item) if item.storage is Storage.FLOAT:
             return _ENDLESS
-        case Reference(item=item):
+        case Identifier(item=item):
             return item.picture.places if item and item.picture else 0
-        case Operation(operator="+" | "-"):
+        case BinaryOperation(operator="+" | "-"):
             return max(_places(expression.left), _places(expression.right))
-        case Operation(operator="*"):
+        case BinaryOperation(operator="*"):
             return _places(expression.left) + _places(expression.right)
-        case Function() if expression.name in _WHOLE_FUNCTIONS:
+        case FunctionCall() if expression.name in _WHOLE_FUNCTIONS:
             return 0
-        case Function() if expression.name in _CHOOSING_FUNCTIONS:
+        case FunctionCall() if expression.name in _CHOOSING_FUNCTIONS:
             return max(map(_places, expression.arguments), default=0)
     return _ENDLESS

@@ -9,8 +9,8 @@ from modernize.languages.cobol.syntax.expressions import (
     ZERO,
     Expression,
     ExpressionReader,
+    Identifier,
     NotUnderstood,
-    Reference,
     constant,
 )
 from modernize.languages.cobol.syntax.scope import Scope
@@ -38,7 +38,9 @@ _ENDS = ("AND", "OR", ")", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Relation:
+class RelationTest:
+    """A comparison of two operands."""
+
     left: Expression
     operator: str
     right: Expression
@@ -54,6 +56,8 @@ class Relation:
 
 @dataclass(frozen=True, slots=True)
 class ClassTest:
+    """A test such as IS NUMERIC."""
+
     subject: Expression
     name: str
 
@@ -63,31 +67,33 @@ class ClassTest:
 
 
 @dataclass(frozen=True, slots=True)
-class Combined:
+class CombinedTest:
+    """Tests joined by a logical operator."""
+
     operator: str
     """AND, OR, or NOT with one part."""
     parts: "list[Test]"
 
 
-Test: TypeAlias = Relation | ClassTest | Combined | None
+Test: TypeAlias = RelationTest | ClassTest | CombinedTest | None
 """None is a test of which nothing is known, such as that of a switch."""
 
-ALWAYS = Combined("AND", [])
+ALWAYS = CombinedTest("AND", [])
 
 
-def simple_tests(test: Test) -> list[Relation | ClassTest]:
-    if isinstance(test, Combined):
+def simple_tests(test: Test) -> list[RelationTest | ClassTest]:
+    if isinstance(test, CombinedTest):
         return [simple for part in test.parts for simple in simple_tests(part)]
     return [test] if test else []
 
 
-def relations_in(test: Test) -> list[Relation]:
-    return [simple for simple in simple_tests(test) if isinstance(simple, Relation)]
+def relations_in(test: Test) -> list[RelationTest]:
+    return [simple for simple in simple_tests(test) if isinstance(simple, RelationTest)]
 
 
-def truth_of(test: Test, truth_of_simple: Callable[[Relation | ClassTest], bool | None]) -> bool | None:
+def truth_of(test: Test, truth_of_simple: Callable[[RelationTest | ClassTest], bool | None]) -> bool | None:
     """None, here and from the function, is for a test that may go either way."""
-    if not isinstance(test, Combined):
+    if not isinstance(test, CombinedTest):
         return truth_of_simple(test) if test else None
     truths, deciding = {truth_of(part, truth_of_simple) for part in test.parts}, test.operator == "OR"
     if deciding in truths:
@@ -113,7 +119,7 @@ def read_when(subjects: list[Token], when: list[Token], scope: Scope) -> Test:
     if when[0].upper == "OTHER":
         return ALWAYS
     pairs = zip(_split_at_also(subjects), _split_at_also(when), strict=False)
-    return Combined("AND", [_selection(subject, choice, scope) for subject, choice in pairs])
+    return CombinedTest("AND", [_selection(subject, choice, scope) for subject, choice in pairs])
 
 
 def _split_at_also(tokens: list[Token]) -> list[list[Token]]:
@@ -141,16 +147,18 @@ def _selection(subject: list[Token], choice: list[Token], scope: Scope) -> Test:
 
 
 def _negated(test: Test, is_negated: bool) -> Test:
-    return Combined("NOT", [test]) if is_negated else test
+    return CombinedTest("NOT", [test]) if is_negated else test
 
 
 def _between(subject: Expression, low: Expression, high: Expression) -> Test:
     if low == high:
-        return Relation(subject, "=", low)
-    return Combined("AND", [Relation(subject, ">=", low), Relation(subject, "<=", high)])
+        return RelationTest(subject, "=", low)
+    return CombinedTest("AND", [RelationTest(subject, ">=", low), RelationTest(subject, "<=", high)])
 
 
 class _ConditionReader(ExpressionReader):
+    """Reads one condition. It remembers the last subject and operator, which an abbreviation leaves out."""
+
     def __init__(self, tokens: list[Token], scope: Scope, subject: Expression | None) -> None:
         super().__init__(tokens, scope)
         self._subject = subject
@@ -161,14 +169,14 @@ class _ConditionReader(ExpressionReader):
         parts: list[Test] = []
         while not parts or self.cursor.accept(operator):
             parts.append(self.combination("AND") if operator == "OR" else self._simple())
-        return Combined(operator, parts) if len(parts) > 1 else parts[0]
+        return CombinedTest(operator, parts) if len(parts) > 1 else parts[0]
 
     def _simple(self) -> Test:
         cursor, start = self.cursor, self.cursor.index
         if self._subject and (test := self._predicate(self._subject, is_abbreviated=True)):
             return test
         if cursor.accept("NOT"):
-            return Combined("NOT", [self._simple()])
+            return CombinedTest("NOT", [self._simple()])
         try:
             operand = self.expression()
         except NotUnderstood:
@@ -188,21 +196,21 @@ class _ConditionReader(ExpressionReader):
 
     def _bare(self, operand: Expression) -> Test:
         """A condition name, or the object of an abbreviated relation."""
-        if isinstance(operand, Reference) and not operand.item:
+        if isinstance(operand, Identifier) and not operand.item:
             if found := self.scope.condition(operand.names):
                 item, condition = found
                 listed = ", ".join(subscript.text for subscript in operand.subscripts)
                 text = f"{item.name}({listed})" if listed else item.name
-                subject = Reference(text, item.path, item, operand.subscripts)
+                subject = Identifier(text, item.path, item, operand.subscripts)
                 tests = [_between(subject, constant(low), constant(high)) for low, high in condition.ranges]
-                return Combined("OR", tests) if tests else None
+                return CombinedTest("OR", tests) if tests else None
             if operand.names[0] not in self.scope.integers:
                 return None
         if not self._subject:
             raise NotUnderstood
         if self.cursor.accept("THRU", "THROUGH"):
             return _between(self._subject, operand, self.expression())
-        return Relation(self._subject, self._operator, operand)
+        return RelationTest(self._subject, self._operator, operand)
 
     def _predicate(self, subject: Expression, *, is_abbreviated: bool) -> Test:
         """Takes what follows a subject, or nothing."""
@@ -214,14 +222,14 @@ class _ConditionReader(ExpressionReader):
             self._subject, self._operator = subject, _OPPOSITES[operator] if is_negated else operator
             after = cursor.index
             try:
-                return Relation(subject, self._operator, self.expression())
+                return RelationTest(subject, self._operator, self.expression())
             except NotUnderstood:
                 cursor.index = after
                 return self._group()
         if word in _SIGNS and (has_is or not is_abbreviated or _SIGNS[word] != "="):
             cursor.take()
             self._subject = subject
-            return Relation(subject, _OPPOSITES[_SIGNS[word]] if is_negated else _SIGNS[word], ZERO)
+            return RelationTest(subject, _OPPOSITES[_SIGNS[word]] if is_negated else _SIGNS[word], ZERO)
         if word in _CLASSES or (not is_abbreviated and word not in (*_ENDS, "THRU", "THROUGH")):
             self._subject = subject
             return _negated(ClassTest(subject, cursor.take().upper), is_negated)

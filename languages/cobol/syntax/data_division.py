@@ -29,6 +29,7 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "/": operator.floordiv,
 }
 _MAX_PARENTHESES = 32
+"""In the value of a constant. Far more than real ones have, and far below Python's limit of recursion."""
 _Precedence: TypeAlias = tuple[tuple[str, ...], ...]
 _LEFT_TO_RIGHT: _Precedence = (("+", "-", "*", "/"),)
 _ARITHMETIC: _Precedence = (("+", "-"), ("*", "/"))
@@ -44,6 +45,8 @@ class FileDescription:
 
 
 class DataDivision:
+    """The records and file descriptions of one program. Reading them fills the scope."""
+
     def __init__(self, cursor: Cursor, scope: Scope) -> None:
         self.records: list[Item] = []
         self.descriptions: dict[str, FileDescription] = {}

@@ -17,6 +17,8 @@ MAX_DEPTH = 300
 
 @dataclass(frozen=True, slots=True)
 class Literal:
+    """A literal, a figurative constant or a named one."""
+
     text: str
     value: Constant
     repeats: bool = False
@@ -24,7 +26,9 @@ class Literal:
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class Identifier:
+    """A name of data, with its qualifiers and subscripts. An index, a register or a level-88 name has no item."""
+
     text: str
     names: tuple[str, ...]
     item: Item | None
@@ -34,7 +38,9 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True)
-class Function:
+class FunctionCall:
+    """A function with its arguments. LENGTH OF and ADDRESS OF count as functions."""
+
     text: str
     name: str
     arguments: "list[Expression]"
@@ -42,14 +48,16 @@ class Function:
 
 
 @dataclass(frozen=True, slots=True)
-class Operation:
+class BinaryOperation:
+    """Arithmetic on two operands. A sign in front of one has zero as the other."""
+
     text: str
     operator: str
     left: "Expression"
     right: "Expression"
 
 
-Expression: TypeAlias = Literal | Reference | Function | Operation
+Expression: TypeAlias = Literal | Identifier | FunctionCall | BinaryOperation
 
 ZERO = Literal("0", Decimal(0))
 
@@ -72,16 +80,16 @@ def constant(value: Constant) -> Literal:
 
 
 def combined(operator: str, left: Expression, right: Expression) -> Expression:
-    shown = f"({right.text})" if isinstance(right, Operation) else right.text
-    return Operation(f"{left.text} {operator} {shown}", operator, left, right)
+    shown = f"({right.text})" if isinstance(right, BinaryOperation) else right.text
+    return BinaryOperation(f"{left.text} {operator} {shown}", operator, left, right)
 
 
 def parts_of(expression: Expression) -> list[Expression]:
     """It, and all that it is computed from, apart from subscripts."""
     match expression:
-        case Operation(left=left, right=right):
+        case BinaryOperation(left=left, right=right):
             return [expression, *parts_of(left), *parts_of(right)]
-        case Function(arguments=arguments):
+        case FunctionCall(arguments=arguments):
             return [expression, *(part for argument in arguments for part in parts_of(argument))]
     return [expression]
 
@@ -98,6 +106,8 @@ def _depth_of(tokens: list[Token]) -> int:
 
 
 class ExpressionReader:
+    """Reads operands and expressions from a run of tokens. Raises NotUnderstood."""
+
     def __init__(self, tokens: list[Token], scope: Scope) -> None:
         self.cursor = Cursor(tokens)
         self.scope = scope
@@ -123,14 +133,14 @@ class ExpressionReader:
             elif not (operator := cursor.accept(*_RANKS[rank])):
                 break
             right = self.expression(rank + 1)
-            left = Operation(self._since(start), operator.replace("**", "^"), left, right)
+            left = BinaryOperation(self._since(start), operator.replace("**", "^"), left, right)
         return left
 
     def _signed(self) -> Expression:
         cursor, start = self.cursor, self.cursor.index
         if sign := cursor.accept("+", "-"):
             operand = self._signed()
-            return Operation(self._since(start), sign, ZERO, operand)
+            return BinaryOperation(self._since(start), sign, ZERO, operand)
         if cursor.accept("("):
             inner = self.expression()
             if not cursor.accept(")"):
@@ -151,16 +161,16 @@ class ExpressionReader:
                 self._check_depth()
                 cursor.accept("OF")
                 argument = self.operand()
-                return Function(self._since(start), first.upper, [argument])
+                return FunctionCall(self._since(start), first.upper, [argument])
             cursor.index = start
             # REPOSITORY lets a program leave out the word FUNCTION.
             if cursor.accept("FUNCTION") or (cursor.peek(1).upper == "(" and "REPOSITORY" in self.scope.words):
                 name = cursor.take().upper
                 arguments, part = self._parentheses()
-                return Function(self._since(start), name, arguments, part)
+                return FunctionCall(self._since(start), name, arguments, part)
         names = cursor.qualified_name()
         subscripts, part = self._parentheses()
-        return Reference(self._since(start), names, self.scope.find(names), subscripts, part)
+        return Identifier(self._since(start), names, self.scope.find(names), subscripts, part)
 
     def any_operand(self) -> Expression:
         """Never fails. What it does not understand is given as a reference to nothing."""
@@ -173,7 +183,7 @@ class ExpressionReader:
         cursor.qualified_name()
         while cursor.peek().upper == "(":
             cursor.parenthesized()
-        return Reference(self._since(start), ("",), None)
+        return Identifier(self._since(start), ("",), None)
 
     def _parentheses(self) -> tuple[list[Expression], list[Expression]]:
         """The subscripts or arguments, and the reference modification."""

@@ -22,6 +22,8 @@ _DEVICES = ("DISK", "DISC", "TAPE", "RANDOM", "INPUT", "OUTPUT", "INPUT-OUTPUT",
 
 @dataclass(frozen=True)
 class Key:
+    """The RECORD KEY or an ALTERNATE KEY of an indexed file."""
+
     name: str
     fields: tuple[Item, ...]
     """Several for a split key."""
@@ -48,6 +50,8 @@ class Key:
 
 @dataclass(eq=False)
 class File:
+    """A file of a program, with its organization, keys and records."""
+
     name: str
     file: str
     line: int

@@ -109,6 +109,7 @@ class Procedure:
         return ParagraphRange(first.first, last.last) if first and last else None
 
     def _resolve(self, paragraph: Paragraph, sentence: Sentence) -> None:
+        # cobc differs where the last paragraph ends a PERFORM of paragraphs: there an EXIT SECTION does not return.
         section_end = self.paragraphs[self._section_ends[paragraph.section]]
         around: dict[str, Sentence | Paragraph | PerformStatement | Arm]
         around = {"SENTENCE": sentence, "PARAGRAPH": paragraph, "SECTION": section_end}

@@ -13,6 +13,8 @@ class LayoutError(ValueError):
 
 
 class Storage(Enum):
+    """The form in which an item keeps its value."""
+
     GROUP = "group"
     TEXT = "text"
     EDITED = "edited"
@@ -26,6 +28,8 @@ class Storage(Enum):
 
 @dataclass(frozen=True)
 class Sign:
+    """A SIGN clause."""
+
     leading: bool = False
     separate: bool = False
 
@@ -40,6 +44,8 @@ class Condition:
 
 @dataclass
 class Occurs:
+    """An OCCURS clause, with the item that it depends on."""
+
     minimum: int
     maximum: int
     depending_on: tuple[str, ...] = ()

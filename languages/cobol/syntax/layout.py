@@ -40,6 +40,8 @@ def lay_out(record: Item, dialect: Dialect) -> None:
 
 
 class _Layout:
+    """Gives the items of one record their sizes and offsets."""
+
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         # cobc starts this afresh on entering any group, and does not restore it on leaving one.

@@ -87,7 +87,7 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
     """An ENTRY statement: another name by which the program can be called."""
 
     name: str
@@ -101,7 +101,7 @@ class ProgramOutline:
     """How a program is called, and what it calls."""
 
     using: list[Parameter]
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[EntryPoint] = field(default_factory=list)
     calls: list[CallStatement] = field(default_factory=list)
 
 
@@ -150,7 +150,7 @@ class _Parser:
                 for file, mode in statement.files:
                     file.open_modes |= {mode.lower()} - {""}
             elif name := program_name(scope.take_literal(operands := Cursor(statement.head[1:])), scope):
-                outline.entries.append(Entry(name, _parameters(operands, scope), first.file, first.line))
+                outline.entries.append(EntryPoint(name, _parameters(operands, scope), first.file, first.line))
         return outline
 
     def paragraphs(self) -> list[Paragraph]:

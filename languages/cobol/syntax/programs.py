@@ -6,7 +6,7 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.syntax.data_division import DataDivision
 from modernize.languages.cobol.syntax.files import File, read_file
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.cobol.syntax.procedure_division import Entry, Parameter, read_outline
+from modernize.languages.cobol.syntax.procedure_division import EntryPoint, Parameter, read_outline
 from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.cobol.syntax.statements import CallStatement
 from modernize.languages.cobol.syntax.tokens import Constant, Cursor, Kind, Token, literal_value, tokenize
@@ -26,7 +26,7 @@ class Program:
     line: int
     records: dict[str, Item]
     using: list[Parameter]
-    entries: list[Entry]
+    entries: list[EntryPoint]
     calls: list[CallStatement]
     files: list[File]
     literals: list[Constant]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from modernize.languages.cobol.syntax.conditions import Combined, Test
-from modernize.languages.cobol.syntax.expressions import Expression, Reference
+from modernize.languages.cobol.syntax.conditions import CombinedTest, Test
+from modernize.languages.cobol.syntax.expressions import Expression, Identifier
 from modernize.languages.cobol.syntax.files import File, Key
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.scope import Scope
@@ -187,7 +187,7 @@ class MoveStatement(Statement):
     def moves(self) -> list[tuple[Expression | None, Item]] | None:
         if self.is_corresponding or self.calls_function:
             return None
-        targets = (each for each in self.targets if isinstance(each, Reference))
+        targets = (each for each in self.targets if isinstance(each, Identifier))
         return [(None if each.part else self.source, each.item) for each in targets if each.item]
 
 
@@ -201,7 +201,7 @@ class SetStatement(Statement):
 
     @property
     def moves(self) -> list[tuple[Expression | None, Item]] | None:
-        pairs = [(value, each) for value, each in self.settings if isinstance(each, Reference)]
+        pairs = [(value, each) for value, each in self.settings if isinstance(each, Identifier)]
         if not self.is_to_true or any(each.subscripts for _, each in pairs):
             return None
         return [(value, each.item) for value, each in pairs if each.item]
@@ -346,7 +346,7 @@ class EvaluateStatement(Statement):
 
     @property
     def tests(self) -> list[Test]:
-        return [Combined("OR", [when.test for when in arm.whens]) for arm in self.arms]
+        return [CombinedTest("OR", [when.test for when in arm.whens]) for arm in self.arms]
 
 
 @dataclass(eq=False, slots=True)

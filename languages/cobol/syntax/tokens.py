@@ -17,6 +17,8 @@ WORD = r"[\w\x80-\xff](?:[-\w\x80-\xff]*[\w\x80-\xff])?"
 
 
 class Kind(Enum):
+    """The lexical class of a token."""
+
     WORD = "word"
     NUMBER = "number"
     TEXT = "text"

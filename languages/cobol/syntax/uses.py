@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from modernize.languages.cobol.syntax.expressions import (
+    BinaryOperation,
     Expression,
     ExpressionReader,
-    Function,
+    FunctionCall,
+    Identifier,
     NotUnderstood,
-    Operation,
-    Reference,
 )
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.scope import Scope
@@ -41,7 +41,7 @@ _ROLES = {verb: roles for verbs, roles in _ROLES_OF_GROUPS.items() for verb in v
 class Use(NamedTuple):
     """A place at which a statement names data, or calls a function."""
 
-    operand: Reference | Function
+    operand: Identifier | FunctionCall
     item: Item | None
     """For a level-88 name, the item that it tests. None for an index, a register or a function."""
     is_read: bool
@@ -61,7 +61,7 @@ def uses_in(verb: str, operands: list[Token], scope: Scope) -> list[Use]:
                 operand = reader.operand()
             except NotUnderstood:
                 cursor.index = start
-                operand = Reference(word, names := cursor.qualified_name(), scope.find(names))
+                operand = Identifier(word, names := cursor.qualified_name(), scope.find(names))
             uses += _uses(operand, _READ if depth else role, scope)
         else:
             role = roles.get(cursor.take().upper, role)
@@ -80,14 +80,14 @@ def _roles(verb: str, words: set[str]) -> dict[str, tuple[bool, bool]]:
 def _uses(operand: Expression, role: tuple[bool, bool], scope: Scope) -> Iterator[Use]:
     inner = []
     match operand:
-        case Reference():
+        case Identifier():
             condition = scope.condition(operand.names)
             yield Use(operand, condition[0] if condition else operand.item, *role)
             inner = [*operand.subscripts, *operand.part]
-        case Function():
+        case FunctionCall():
             yield Use(operand, None, *_READ)
             inner = [*operand.arguments, *operand.part]
-        case Operation():
+        case BinaryOperation():
             inner = [operand.left, operand.right]
     for each in inner:
         yield from _uses(each, _READ, scope)

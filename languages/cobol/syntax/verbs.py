@@ -13,9 +13,9 @@ from modernize.languages.cobol.syntax.conditions import read_condition
 from modernize.languages.cobol.syntax.expressions import (
     Expression,
     ExpressionReader,
+    Identifier,
     Literal,
     NotUnderstood,
-    Reference,
     combined,
     constant,
 )
@@ -141,12 +141,12 @@ def _set(reader: _HeadReader) -> Statement:
     if truth := cursor.accept("TRUE", "FALSE"):
         for name in targets:
             if (
-                not isinstance(name, Reference)
+                not isinstance(name, Identifier)
                 or not (found := reader.scope.condition(name.names))
                 or not found[1].ranges
             ):
                 raise NotUnderstood
-            field = Reference(name.text, found[0].path, found[0], name.subscripts)
+            field = Identifier(name.text, found[0].path, found[0], name.subscripts)
             settings.append((constant(found[1].ranges[0][0]) if truth == "TRUE" else None, field))
     else:
         value, sign = reader.operand(), "+" if direction == "UP" else "-"
@@ -214,6 +214,11 @@ def _listed_files(reader: _HeadReader, modes: dict[str, str]) -> tuple[list[tupl
     return files, frozenset(word for word in reader.other_words() if word not in modes and word not in reader.files)
 
 
+def _open_or_close(reader: _HeadReader) -> Statement:
+    files, options = _listed_files(reader, _OPEN_MODES)
+    return typed.FileStatement(*reader.common, files, options)
+
+
 def _sort(reader: _HeadReader) -> Statement:
     cursor, procedures = reader.cursor, []
     files, options = _listed_files(reader, _SORT_MODES)
@@ -269,7 +274,7 @@ def _call(reader: _HeadReader) -> Statement:
 def _argument(mode: str, operand: Expression) -> typed.Argument:
     if isinstance(operand, Literal):
         return typed.Argument(mode, operand, literal=operand.value)
-    if not isinstance(operand, Reference) or not (item := operand.item):
+    if not isinstance(operand, Identifier) or not (item := operand.item):
         return typed.Argument(mode, operand)
     if operand.part:
         return typed.Argument(mode, operand, _slice(item, operand.part))
@@ -356,7 +361,7 @@ def _leave(reader: _HeadReader) -> Statement:
 _GRAMMARS: dict[str, Callable[[_HeadReader], Statement]] = {
     **dict.fromkeys(ARITHMETIC, _arithmetic),
     **dict.fromkeys(("READ", "WRITE", "REWRITE", "DELETE", "START", "RETURN"), _record),
-    **dict.fromkeys(("OPEN", "CLOSE"), lambda r: typed.FileStatement(*r.common, *_listed_files(r, _OPEN_MODES))),
+    **dict.fromkeys(("OPEN", "CLOSE"), _open_or_close),
     **dict.fromkeys(("SORT", "MERGE"), _sort),
     **dict.fromkeys(("INITIALIZE", "INITIALISE"), _initialize),
     **dict.fromkeys(("EXIT", "NEXT"), _exit),

@@ -6,9 +6,9 @@ from decimal import Decimal, InvalidOperation
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from modernize.languages.cobol.interfaces.facts import Facts, copied_by, overlap, whole_item
-from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, Relation, truth_of
-from modernize.languages.cobol.syntax.expressions import Expression, Function, Literal, Reference
+from modernize.languages.cobol.interfaces.facts import ItemFacts, copied_by, overlap, whole_item
+from modernize.languages.cobol.syntax.conditions import RELATIONS, ClassTest, RelationTest, truth_of
+from modernize.languages.cobol.syntax.expressions import Expression, FunctionCall, Identifier, Literal
 from modernize.languages.cobol.syntax.flow import FlowNode, Procedure
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import (
@@ -34,7 +34,7 @@ class TooTangledError(Exception):
 
 
 @dataclass(eq=False)
-class Point:
+class InputPoint:
     """A place at which the input decides what follows: an ACCEPT, or a counted loop with one inside."""
 
     is_count: bool
@@ -68,22 +68,22 @@ def _count_of(statement: Statement | None) -> Expression | None:
     """What follows a loop's TIMES, or what its counter runs up to."""
     if not isinstance(statement, PerformStatement):
         return None
-    if statement.counters != [] and statement.untils and isinstance(test := statement.tests[0], Relation):
+    if statement.counters != [] and statement.untils and isinstance(test := statement.tests[0], RelationTest):
         return test.right
     return statement.times
 
 
-def _point_at(node: FlowNode) -> Point | None:
+def _point_at(node: FlowNode) -> InputPoint | None:
     if node.kind == "do" and (item := typed_item(node.statement)):
         after = node.edges[0].node
         # Reading is taken to succeed.
         for arm, edge in zip(node.statement.arms if node.statement else (), after.edges, strict=False):
             if arm.is_success:
-                return Point(False, [edge.node], item)
-        return Point(False, [after.edges[-1].node if after.statement is node.statement else after], item)
+                return InputPoint(False, [edge.node], item)
+        return InputPoint(False, [after.edges[-1].node if after.statement is node.statement else after], item)
     if node.kind == "loop" and (count := _count_of(node.statement)):
-        point = Point(True, [edge.node for edge in reversed(node.edges)], None)
-        if isinstance(count, Reference):
+        point = InputPoint(True, [edge.node for edge in reversed(node.edges)], None)
+        if isinstance(count, Identifier):
             point.item = count.item
         elif isinstance(count, Literal) and isinstance(count.value, Decimal):
             point.times = int(count.value)
@@ -91,13 +91,13 @@ def _point_at(node: FlowNode) -> Point | None:
     return None
 
 
-class Flow:
+class InputWalk:
     """A walk through the flow graphs of a program and of those it calls, with what is known of the tested items."""
 
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: ItemFacts) -> None:
         self._procedures: dict[str, Procedure] = {each.program.name: each for each in facts.procedures}
         self._loops = {statement: node for each in facts.procedures for statement, node in each.graph.loops.items()}
-        self._points: dict[FlowNode, Point | None] = {}
+        self._points: dict[FlowNode, InputPoint | None] = {}
         self.start = facts.procedures[0].graph.start
         items = [item for each in facts.procedures for item in each.program.scope.visible_items()]
         self._followed = {item for item in items if not facts.tested.isdisjoint(facts.holders(item))}
@@ -105,7 +105,7 @@ class Flow:
         for item in (item for item in items if item in self._followed and item.section == "working-storage"):
             if not item.children and not item.redefines:
                 self.initial = self.stored(self.initial, item, " " if item.value is None else item.value)
-        self._asking_loops: dict[Point, bool] = {}
+        self._asking_loops: dict[InputPoint, bool] = {}
         self._steps = 0
 
     def stored(self, known: Known, item: Item, value: Constant | None) -> Known:
@@ -114,10 +114,10 @@ class Flow:
             value = Decimal(0) if value == " " else _as_number(value)
         return kept | {item: value} if value is not None and item in self._followed else kept
 
-    def next_stops(self, start: FlowNode, stack: Stack, known: Known) -> dict[tuple[Point, Stack] | None, Known]:
+    def next_stops(self, start: FlowNode, stack: Stack, known: Known) -> dict[tuple[InputPoint, Stack] | None, Known]:
         """The questions and counted loops that can come next, with what is known there. None is the program's end."""
         seen: dict[tuple[FlowNode, Stack], Known] = {}
-        stops: dict[tuple[Point, Stack] | None, Known] = {}
+        stops: dict[tuple[InputPoint, Stack] | None, Known] = {}
         pending = [(start, stack, known)]
         while pending:
             node, stack, known = pending.pop()
@@ -139,7 +139,7 @@ class Flow:
                 stops[None] = {}
         return stops
 
-    def _asks_inside(self, loop: Point, stack: Stack) -> bool:
+    def _asks_inside(self, loop: InputPoint, stack: Stack) -> bool:
         if loop not in self._asking_loops:
             self._asking_loops[loop] = True  # So that the search stops on coming round.
             stops = self.next_stops(loop.after[0], stack, {})
@@ -216,13 +216,13 @@ def _through(function: str, value: Constant | None) -> Constant | None:
 def _value(expression: Expression, known: Known) -> Constant | None:
     if isinstance(expression, Literal):
         return expression.value
-    if isinstance(expression, Function) and expression.name.startswith("TEST-NUMVAL"):
+    if isinstance(expression, FunctionCall) and expression.name.startswith("TEST-NUMVAL"):
         return Decimal(0) if isinstance(_value(expression.arguments[0], known), Decimal) else None
     item = whole_item(expression)
     return _through(getattr(expression, "name", ""), known.get(item)) if item else None
 
 
-def _holds(known: Known, test: Relation | ClassTest) -> bool | None:
+def _holds(known: Known, test: RelationTest | ClassTest) -> bool | None:
     values: list[Any] = [_value(operand, known) for operand in test.operands]
     if None in values:
         return None

@@ -38,6 +38,8 @@ def _content(parts: list[Term] | None) -> Term:
 
 
 class Console:
+    """What an operation's inputs give to ACCEPT."""
+
     def __init__(self, given: Given) -> None:
         def whole(template: str) -> Term:
             lines = template_lines(template, given.inputs)
