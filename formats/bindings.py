@@ -36,17 +36,23 @@ def _in_url(value: Value) -> str:
 
 
 class Binding:
+    """How one side runs one operation, from the keys of the side, the operation and that side of the operation."""
+
     def __init__(self, operation: Operation, side: SideName, side_table: Side, place: Place) -> None:
         self.side = side
         self.input_names = list(operation.inputs)
         self._place = place
         own: BindingKeys = getattr(operation, side)
-        self.kind = self._kind(own, place / side) or self._kind(operation, place) or self._missing()
-        allowed = {self.kind, "result", *KEYS_OF_KIND[self.kind]}
-        for key in sorted(own.model_fields_set - allowed):
-            raise (place / side / key_name(key)).error(
-                f"this key does not apply to a `{self.kind}` binding. Remove it."
+        if not (kind := self._kind(own, place / side) or self._kind(operation, place)):
+            raise (place / side).error(
+                f"nothing says how the {side} side runs this operation. Add `{side}.program`, "
+                "or one of `command`, `call`, `http` and `view`."
             )
+        self.kind: Kind = kind
+        allowed = {self.kind, "result", *KEYS_OF_KIND[self.kind]}
+        if strays := own.model_fields_set - allowed:
+            at = place / side / key_name(min(strays))
+            raise at.error(f"this key does not apply to a `{self.kind}` binding. Remove it.")
         self._sources: dict[str, tuple[Value, Place]] = {}
         for table, table_place in ((side_table, Place(place.file) / side), (operation, place), (own, place / side)):
             given = table.model_fields_set & allowed
@@ -74,12 +80,6 @@ class Binding:
         if len(kinds) > 1:
             raise (place / kinds[1]).error(f"a side has one binding. Keep either `{kinds[0]}` or `{kinds[1]}`.")
         return kinds[0] if kinds else None
-
-    def _missing(self) -> Kind:
-        raise (self._place / self.side).error(
-            f"nothing says how the {self.side} side runs this operation. Add `{self.side}.program`, "
-            "or one of `command`, `call`, `http` and `view`."
-        )
 
     @property
     def family(self) -> Kind:

@@ -11,7 +11,7 @@ from modernize.formats.user_files import inside, read_text
 
 
 @dataclass(frozen=True)
-class SqlScript:
+class SetupScript:
     """The file of a schema or a seed."""
 
     file: Path
@@ -27,7 +27,7 @@ class DatabaseSetup:
     """The engine of one side's database, and the SQL that gives it its first state."""
 
     engine: Engine
-    scripts: list[SqlScript]
+    scripts: list[SetupScript]
     """In the order in which they are loaded."""
     clock: datetime
     across_engines: bool
@@ -48,6 +48,6 @@ class DatabaseSetup:
                 file = inside(bundle.folder, path, at)
                 if "\0" in (text := read_text(file)):
                     raise at.error(f"{file} is not SQL text. Give a dump of the database, saved as UTF-8.")
-                scripts.append(SqlScript(file, text, at))
+                scripts.append(SetupScript(file, text, at))
         engines = {keys.engine or shared.engine for keys in (shared.legacy, shared.modern)}
         return cls(engine, scripts, bundle.manifest.run.clock, across_engines=len(engines) > 1)

@@ -18,6 +18,7 @@ _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_SENDABLE = re.compile("[\ud800-\udfff]")
 _PRINTABLE_ASCII = re.compile(r"(?:[ -~]*[!-~])?")
 _MOST_DIGITS = 1000
+"""Text such as `1e999999999` counts as no number, since making an integer of it would take all memory."""
 _TYPE_OF = {"integer": int, "decimal": Decimal, "date": Spelled}
 
 
@@ -104,6 +105,8 @@ class Scale(Domain):
 
 @dataclass(frozen=True, eq=False)
 class Floats(Domain):
+    """Finite binary floats within bounds."""
+
     low: float | None
     high: float | None
 
@@ -121,6 +124,8 @@ class Floats(Domain):
 
 @dataclass(frozen=True, eq=False)
 class Strings(Domain):
+    """Texts within bounds on their length, which match the pattern if there is one."""
+
     shortest: int
     longest: int | None
     pattern: re.Pattern[str] | None = None
@@ -150,6 +155,8 @@ class Strings(Domain):
 
 @dataclass(frozen=True, eq=False)
 class Choice(Domain):
+    """One of a fixed list of values."""
+
     values: Sequence[Value]
 
     @cached_property
@@ -178,6 +185,8 @@ class Choice(Domain):
 
 @dataclass(frozen=True, eq=False)
 class Either(Domain):
+    """The union of several domains."""
+
     options: Sequence[Domain]
 
     def option_of(self, value: Value) -> Domain:
@@ -207,9 +216,12 @@ FieldPath = tuple[str, ...]
 
 
 def _order(value: Value) -> Value:
+    """A sort key under which values of any types can be compared."""
     if isinstance(value, dict | list):
         return 3, tuple(map(_order, value.values() if isinstance(value, dict) else value))
-    return (0, 0) if value is None else (2, value) if isinstance(value, str) else (1, value)
+    if value is None:
+        return 0, 0
+    return (2, value) if isinstance(value, str) else (1, value)
 
 
 def value_at(value: Value, path: Sequence[str | int]) -> Value:
@@ -224,6 +236,8 @@ def _key(item: Value, fields: Sequence[FieldPath]) -> Value:
 
 @dataclass(frozen=True, eq=False)
 class Arrays(Domain):
+    """Lists of values from one domain, which may have to be unique or sorted by some fields."""
+
     items: Domain
     fewest: int
     most: int | None
@@ -256,12 +270,15 @@ class Arrays(Domain):
         length = _between(self.fewest or None, self.most)
         text = f"an array with a length{length}" if length else "an array"
         for rule, fields in (("unique", self.unique_by), ("sorted", self.sort_by)):
-            text += f", {rule} by {', '.join(map('.'.join, fields))}" if fields else ""
+            if fields:
+                text += f", {rule} by {', '.join(map('.'.join, fields))}"
         return text
 
 
 @dataclass(frozen=True, eq=False)
 class Objects(Domain):
+    """Records with a fixed set of fields, each from its own domain."""
+
     fields: dict[str, Domain]
     counters: dict[FieldPath, FieldPath] = field(default_factory=dict)
     """For OCCURS DEPENDING ON: the path of each counter, and of the array whose length it holds."""

@@ -28,6 +28,8 @@ class TextRules(ReportPart):
 
 
 class Difference(ReportPart):
+    """One place at which the two traces differ, with each side's value."""
+
     path: str
     legacy: Any = None
     modern: Any = None
@@ -58,6 +60,8 @@ class TableChange(ReportPart):
 
 
 class ReplayedStep(ReportPart):
+    """One step of a case: its inputs, and what each side did."""
+
     operation: str
     inputs: dict[str, Any]
     absent: list[str] = []
@@ -137,6 +141,8 @@ class Finding(ReportPart):
 
 
 class BranchCoverage(ReportPart):
+    """How many of one side's branches the cases took."""
+
     branches: int
     covered: int
     device: int = 0
@@ -145,6 +151,8 @@ class BranchCoverage(ReportPart):
 
 
 class UnreachedBranch(ReportPart):
+    """A legacy branch that no case took. `closest` is the case that came nearest."""
+
     file: str
     line: int
     condition: str
@@ -154,6 +162,8 @@ class UnreachedBranch(ReportPart):
 
 
 class Coverage(ReportPart):
+    """The branch coverage of each side, where it could be measured."""
+
     legacy: BranchCoverage | None = None
     modern: BranchCoverage | None = None
 
@@ -220,6 +230,8 @@ class LeftOut(ReportPart):
 
 
 class OperationResult(ReportPart):
+    """What the run showed of one operation or workflow."""
+
     name: str
     status: Status
     cases: int
@@ -245,6 +257,8 @@ class Notice(ReportPart):
 
 
 class SideRecord(ReportPart):
+    """Which code ran as one side, and on what runtime."""
+
     runtime: str
     version: str
     flags: list[str] = []
@@ -292,6 +306,8 @@ class Origin(ReportPart):
 
 
 class Report(ReportPart):
+    """The whole of report.json."""
+
     version: Version = 1
     verdict: Verdict
     seed: int

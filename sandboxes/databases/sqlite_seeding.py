@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from datetime import datetime
 
-from modernize.formats.database import DatabaseSetup, SqlScript
+from modernize.formats.database import DatabaseSetup, SetupScript
 from modernize.formats.values import Value
 
 _MOST_SECONDS = 120
@@ -38,7 +38,7 @@ def seeded_file(setup: DatabaseSetup) -> bytes:
         return database.serialize()
 
 
-def _load(database: sqlite3.Connection, script: SqlScript) -> None:
+def _load(database: sqlite3.Connection, script: SetupScript) -> None:
     for start, statement in _statements(script.text):
         try:
             for _ in database.execute(statement):
