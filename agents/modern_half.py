@@ -18,7 +18,7 @@ from modernize.agents.port import write_whole
 from modernize.agents.session import Session
 from modernize.engine.events import Preparing
 from modernize.engine.inference.inferring import legacy_half
-from modernize.formats.bindings import KEYS_OF_KIND, Kind, key_name
+from modernize.formats.bindings import KEYS_OF_KIND, BindingKind, key_name
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, BindingKeys, Manifest, load_manifest
@@ -31,7 +31,7 @@ Derive = Callable[[Bundle, list[str]], tuple[Table, dict[str, Table]]]
 """From a bundle with no modern side, and its unbound operations: the [modern] table, and what each one gains."""
 
 
-def keys_like_legacy(operation: CheckedOperation, kind: Kind) -> Table:
+def keys_like_legacy(operation: CheckedOperation, kind: BindingKind) -> Table:
     """The keys that only the legacy side has, and that a modern binding of this kind needs too."""
     own = operation.keys.legacy
     wanted = {*KEYS_OF_KIND[kind], "result"} - {"app", "serve"}

@@ -13,9 +13,9 @@ from modernize.formats.templates import Template
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
 
-Kind: TypeAlias = Literal["program", "command", "call", "http", "view"]
+BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view"]
 
-KEYS_OF_KIND: dict[Kind, set[str]] = {
+KEYS_OF_KIND: dict[BindingKind, set[str]] = {
     "program": {"stdin", "argv", "env"},
     "command": {"stdin", "argv", "env"},
     "call": {"args", "stdin", "env"},
@@ -48,7 +48,7 @@ class Binding:
                 f"nothing says how the {side} side runs this operation. Add `{side}.program`, "
                 "or one of `command`, `call`, `http` and `view`."
             )
-        self.kind: Kind = kind
+        self.kind: BindingKind = kind
         allowed = {self.kind, "result", *KEYS_OF_KIND[self.kind]}
         if strays := own.model_fields_set - allowed:
             at = place / side / key_name(min(strays))
@@ -75,14 +75,14 @@ class Binding:
         self.method, self.target = self._request_line() if self.kind == "http" else ("", None)
 
     @staticmethod
-    def _kind(table: BindingKeys, place: Place) -> Kind | None:
+    def _kind(table: BindingKeys, place: Place) -> BindingKind | None:
         kinds = [kind for kind in KEYS_OF_KIND if kind in table.model_fields_set]
         if len(kinds) > 1:
             raise (place / kinds[1]).error(f"a side has one binding. Keep either `{kinds[0]}` or `{kinds[1]}`.")
         return kinds[0] if kinds else None
 
     @property
-    def family(self) -> Kind:
+    def family(self) -> BindingKind:
         """`program` and `command` are one binding."""
         return "program" if self.kind == "command" else self.kind
 

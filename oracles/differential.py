@@ -24,8 +24,8 @@ from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflow
 from modernize.oracles.objects import with_private_marks
 from modernize.oracles.recorded_fields import as_fields
 from modernize.oracles.remainder import Remainder
-from modernize.oracles.scalars import Rules, Types
-from modernize.oracles.values import Comparison
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 
 MOST_MISMATCHES = 50
 """For one step. More would say nothing new, and a large file can differ everywhere."""
@@ -55,7 +55,7 @@ class Judge:
         """
         self._records_fields = records_fields
         self._operation = operation
-        self._rules = Rules.of(operation)
+        self._rules = CompareOptions.of(operation)
         self._has_narrow_integers = any(map(has_narrow_integers, bundle.sides.values()))
         self._frameworks = bundle.sides["legacy"].framework, bundle.sides[against].framework
         modern = operation.bindings[against]
@@ -63,7 +63,7 @@ class Judge:
         self._is_unbound = "legacy" not in operation.bindings
         self._pairing = pairing = Pairing(legacy, modern, same_language)
         self._is_alike = pairing.is_alike
-        self._types = Types.COUNT if self._is_alike and pairing.are_calls else Types.IGNORED
+        self._types = Types.STRICT if self._is_alike and pairing.are_calls else Types.IGNORED
         self._channels = pairing.channels()
         self._class_names = pairing.class_names()
         has_values = self._is_alike or pairing.have_results or has_files or operation.stubs or bundle.manifest.database
@@ -144,13 +144,13 @@ class Judge:
         if not (doubtful := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
             return judgement
         documents = document_comparison(self._frameworks, inputs)
-        comparison = Comparison(self._rules, Types.IGNORED, documents, hidden=judgement.hidden)
+        comparison = ValueComparison(self._rules, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
         for name, old, new, note in doubtful:
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
             comparison.python2_str = None
-            if name in _VALUES_OF_A_CALL and self._types is Types.COUNT and not legacy.is_recorded:
-                comparison.types = Types.RESHAPED if name == "result" and self._pairing.is_reshaped else Types.COUNT
+            if name in _VALUES_OF_A_CALL and self._types is Types.STRICT and not legacy.is_recorded:
+                comparison.types = Types.RESHAPED if name == "result" and self._pairing.is_reshaped else Types.STRICT
                 comparison.python2_str = None if modern.python2_str else legacy.python2_str
             if isinstance(old, Unshaped) and not is_one_side:
                 raise BundleError(f"{old}\nThe inputs were {to_stored(inputs)!r:.400}")

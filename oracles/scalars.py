@@ -50,7 +50,7 @@ Documents = Callable[[Path, str, str, Counter[ComparisonRule]], Iterator[Mismatc
 class Types(Enum):
     """How far the type of a value counts, besides the value."""
 
-    COUNT = auto()
+    STRICT = auto()
     """A call within one language."""
     RESHAPED = auto()
     """The same, but an expression made the value, and it has only decimals and lists to make it of."""
@@ -61,7 +61,7 @@ class Types(Enum):
 
 
 @dataclass
-class Rules:
+class CompareOptions:
     """An operation's `compare` table, compiled."""
 
     ignore: Sequence[PathPattern] = ()
@@ -71,7 +71,7 @@ class Rules:
     is_loose: bool = False
 
     @classmethod
-    def of(cls, operation: CheckedOperation) -> "Rules":
+    def of(cls, operation: CheckedOperation) -> "CompareOptions":
         compare = operation.keys.compare
         masks = [re.compile(mask) for mask in compare.mask]
         return cls(operation.ignore, operation.unordered, operation.tolerance, masks, compare.text == "loose")
@@ -108,7 +108,7 @@ def _spells_a_number(value: Value) -> bool:
 class ScalarComparison:
     """The rules of one comparison, what they have hidden so far, and how they apply to single values."""
 
-    rules: Rules
+    rules: CompareOptions
     types: Types
     documents: Documents
     hidden: Counter[ComparisonRule] = field(default_factory=Counter)
@@ -118,7 +118,7 @@ class ScalarComparison:
 
     @property
     def _is_typed(self) -> bool:
-        return self.types in (Types.COUNT, Types.RESHAPED)
+        return self.types in (Types.STRICT, Types.RESHAPED)
 
     def _hide(self, key: str, value: str, path: Path, legacy: Value, modern: Value) -> None:
         example = Mismatch(path, legacy, modern)
@@ -154,7 +154,7 @@ class ScalarComparison:
         is_stray = any(isinstance(each, StrayBlob) for each in pair) and self.types is not Types.RECORDED
         if is_stray and any(isinstance(each, str) for each in pair):
             return False
-        if isinstance(legacy, str | bytes) and isinstance(modern, str | bytes) and self.types is not Types.COUNT:
+        if isinstance(legacy, str | bytes) and isinstance(modern, str | bytes) and self.types is not Types.STRICT:
             texts = [each.decode(errors="surrogateescape") if isinstance(each, bytes) else each for each in pair]
             return texts[0] == texts[1] or self._texts_match(path, *texts)
         if self.types is Types.RECORDED and isinstance(modern, float) and legacy == to_stored(modern):

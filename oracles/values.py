@@ -34,7 +34,7 @@ from modernize.oracles.mismatch import ComparisonRule, Mismatch
 from modernize.oracles.objects import CLASS, Match, as_private, is_same_class, paired_fields
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.rows import paired_by_key, record_and_field, row_and_column
-from modernize.oracles.scalars import Rules, ScalarComparison, Types, fingerprint, type_name
+from modernize.oracles.scalars import CompareOptions, ScalarComparison, Types, fingerprint, type_name
 from modernize.oracles.sqlite_files import as_databases
 
 _MOST_PAIRS_TRIED = 40_000
@@ -51,13 +51,13 @@ def _fingerprint_at(items: Sequence[Value], index: int) -> str:
     return fingerprint(items[index])
 
 
-class Comparison(ScalarComparison):
+class ValueComparison(ScalarComparison):
     """Walks two values side by side, and yields their mismatches."""
 
     def mismatches(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
         for pattern in self.rules.ignore:
             if pattern.names(path):
-                apart = replace(self, rules=Rules(), hidden=Counter())
+                apart = replace(self, rules=CompareOptions(), hidden=Counter())
                 if found := next(apart.mismatches(path, legacy, modern), None):
                     self.hidden[ComparisonRule("ignore", pattern.source, example=found)] = 1
                 elif any(rule.key == CUT for rule in apart.hidden):
@@ -142,7 +142,7 @@ class Comparison(ScalarComparison):
     def _has_another_class(self, path: Path, legacy: Value, modern: Value) -> bool:
         with_a_class = [each for each in (legacy, modern) if isinstance(each, Classed)]
         # An expression can make only plain values. The class of `self` is the manifest's own choice.
-        fewest = 1 if self.types is Types.COUNT else 2
+        fewest = 1 if self.types is Types.STRICT else 2
         if not self._is_typed or len(with_a_class) < fewest or path == ("self",) or None in (legacy, modern):
             return False
         if not is_same_class(legacy, modern, self.renamed_class):
@@ -206,9 +206,9 @@ class Comparison(ScalarComparison):
                 yield from self._maps(path, legacy, modern)
         elif isinstance(legacy, dict) or isinstance(modern, dict):
             # PHP has one empty array, for lists and maps alike.
-            if legacy or modern or self.types is Types.COUNT:
+            if legacy or modern or self.types is Types.STRICT:
                 yield Mismatch(path, legacy, modern)
-        elif self.types is Types.COUNT and type_name(legacy) != type_name(modern):
+        elif self.types is Types.STRICT and type_name(legacy) != type_name(modern):
             yield Mismatch(path, legacy, modern, note=f"{type_name(legacy)} against {type_name(modern)}")
         elif isinstance(modern, Rows):
             yield from self._rows(path, legacy, modern)

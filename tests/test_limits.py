@@ -14,8 +14,8 @@ from modernize.engine.values.shrinking import shrink
 from modernize.formats.domains import Objects, Scale
 from modernize.formats.paths import PathPattern
 from modernize.formats.values import Deferred, RawRecords, Records
-from modernize.oracles.scalars import Rules, Types
-from modernize.oracles.values import Comparison
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 
 CALL = 'call = "a.py:f"\n'
 
@@ -162,8 +162,8 @@ def test_a_large_file_differs_as_a_small_one_would_and_little_of_it_is_decoded()
         return Deferred(b"\n".join(lines), lambda data: Records(map(record, data.split())), "form", split)
 
     def mismatches(*, is_lazy):
-        comparison = Comparison(
-            Rules(ignore=[PathPattern("stamp", ("files", "F", None, "stamp"))]), Types.IGNORED, None
+        comparison = ValueComparison(
+            CompareOptions(ignore=[PathPattern("stamp", ("files", "F", None, "stamp"))]), Types.IGNORED, None
         )
         found = comparison.mismatches(("files", "F"), file(old, is_lazy=is_lazy), file(new, is_lazy=is_lazy))
         return [(each.path, each.field, each.missing) for each in found], comparison.hidden

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from modernize.formats.bindings import Binding, Kind
+from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.entries import CODE, LINK_MODE, Entries, Entry
 from modernize.formats.errors import BuildError
@@ -196,7 +196,7 @@ class CobolRuntime(Runtime):
 class UnrunCobolRuntime(CobolRuntime):
     """For COBOL that is only read for its records. It may not compile, and no binding has to fit it."""
 
-    def bindings(self, kind: Kind | None = None) -> list[Binding]:
+    def bindings(self, kind: BindingKind | None = None) -> list[Binding]:
         return []
 
     def built_source(self) -> Entries:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from modernize.formats.bindings import Binding, Kind
+from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.entries import CODE, Entries
@@ -80,7 +80,7 @@ class CoverageTool(ABC):
 class Runtime(ABC):
     """Builds and runs one side of a bundle. Reading its source is left to its `language`."""
 
-    kinds: ClassVar[set[Kind]] = {"program"}
+    kinds: ClassVar[set[BindingKind]] = {"program"}
     """The bindings that it serves itself. `command`, and `http` with `serve`, work for every runtime."""
     error_line: ClassVar[re.Pattern[str]]
     """Finds an uncaught error in standard error."""
@@ -113,7 +113,7 @@ class Runtime(ABC):
         for binding in self.bindings():
             self.check_binding(binding)
 
-    def bindings(self, kind: Kind | None = None) -> list[Binding]:
+    def bindings(self, kind: BindingKind | None = None) -> list[Binding]:
         every = (operation.bindings[self.side] for operation in self.operations)
         return [binding for binding in every if kind in (None, binding.kind)]
 

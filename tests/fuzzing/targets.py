@@ -25,7 +25,8 @@ from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.cobol.syntax.programs import parse_programs
 from modernize.languages.php.probes import Instrumenter
 from modernize.languages.php.syntax import lexer
-from modernize.oracles import values as oracle
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 from modernize.sandboxes.bindings.tagged import load_reply
 from modernize.sandboxes.databases.dumps import read_dump
 from modernize.sandboxes.jobs import Entry, Job, Limits, ProtocolError, decode_results
@@ -118,7 +119,7 @@ def runner_replies(data):
 def host_replies(data):
     for value, again in ((load_reply(data), load_reply(data)), [read_dump(data, across_engines=True) for _ in "12"]):
         dump_json(value)
-        comparison = oracle.Comparison(oracle.Rules(), oracle.Types.COUNT, None)
+        comparison = ValueComparison(CompareOptions(), Types.STRICT, None)
         assert not list(comparison.mismatches(("result",), value, again))
 
 

@@ -16,8 +16,8 @@ from modernize.engine.triage.findings import build_finding, difference_of
 from modernize.formats.report import Difference, Notice, OperationResult, Origin
 from modernize.formats.rule_results import GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import to_stored
-from modernize.oracles.scalars import Rules, Types
-from modernize.oracles.values import Comparison
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 from modernize.reports.diffs import printable
 from modernize.reports.document import Document
 from modernize.reports.files import OutputFolder, save_cases
@@ -131,7 +131,7 @@ VALUES = st.recursive(LEAVES, lambda x: st.lists(x, max_size=4) | st.dictionarie
 @settings(max_examples=100)
 @given(old=VALUES, new=VALUES, most=st.sampled_from([8, 1000]))
 def test_any_difference_is_marked_however_its_traces_were_cut(old, new, most):
-    mismatches = Comparison(Rules(), Types.COUNT, None).mismatches(("result",), old, new)
+    mismatches = ValueComparison(CompareOptions(), Types.STRICT, None).mismatches(("result",), old, new)
     differences = [difference_of(each) for each in mismatches]
     finding = samples.finding(1, {"result": to_stored(old)}, {"result": to_stored(new)}, [("result", 1, 2)])
     changes = {"differences": differences, "steps": [clipped_step(finding.steps[0], most)]}

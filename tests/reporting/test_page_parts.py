@@ -23,8 +23,8 @@ from modernize.formats.report import (
 from modernize.formats.rule_results import EdgeResult, GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import parse_json, to_stored
 from modernize.oracles.moves import new_order
-from modernize.oracles.scalars import Rules, Types
-from modernize.oracles.values import Comparison
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 from modernize.reports.html.counts import case_states
 from modernize.reports.html.fields import FieldPairer
 from modernize.reports.html.rows import ABSENT
@@ -103,7 +103,7 @@ def test_a_built_in_rule_is_explained_once_for_all_operations(tmp_path):
 
 def list_page(folder, old, new):
     """The page for two lists of records, with the differences that the oracle finds."""
-    mismatches = Comparison(Rules(), Types.IGNORED, None).mismatches(("result",), old, new)
+    mismatches = ValueComparison(CompareOptions(), Types.IGNORED, None).mismatches(("result",), old, new)
     finding = samples.finding(1, {"result": old}, {"result": new}, [("result", old, new)])
     return page_of(folder, [finding.model_copy(update={"differences": list(map(difference_of, mismatches))})])
 
@@ -125,7 +125,7 @@ def test_any_two_lists_are_shown_with_each_sides_own_items_and_a_mark():
     chance = random.Random(0)
     for _ in range(1000):
         old, new = (records(chance.choices("abcde", k=chance.randint(1, 5))) for _ in range(2))
-        mismatches = Comparison(Rules(), Types.IGNORED, None).mismatches(("result",), old, new)
+        mismatches = ValueComparison(CompareOptions(), Types.IGNORED, None).mismatches(("result",), old, new)
         fields = FieldPairer(list(map(difference_of, mismatches)))
         pairs = [pair for pair in fields.pairs(("result",), old, new) if pair.labels[0] == "name"]
         assert [pair.old for pair in pairs if pair.old is not ABSENT] == [each["name"] for each in old], (old, new)

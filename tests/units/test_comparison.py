@@ -10,8 +10,8 @@ from modernize.formats.paths import PathPattern, spell
 from modernize.formats.values import FieldNumber, FieldText, Members, OrderedMap, Records, Yielded
 from modernize.oracles.alignment import aligned
 from modernize.oracles.mismatch import ComparisonRule
-from modernize.oracles.scalars import Rules, Types
-from modernize.oracles.values import Comparison
+from modernize.oracles.scalars import CompareOptions, Types
+from modernize.oracles.values import ValueComparison
 from modernize.sandboxes.bindings.tagged import dump_request, load_reply
 from modernize.sandboxes.jobs import Job, Limits, ProtocolError, decode_results
 
@@ -20,8 +20,8 @@ def pattern(text):
     return PathPattern.parse(text, Place("file"))
 
 
-def compare(legacy, modern, types=Types.COUNT, **rules):
-    comparison = Comparison(Rules(**rules), types, None)
+def compare(legacy, modern, types=Types.STRICT, **rules):
+    comparison = ValueComparison(CompareOptions(**rules), types, None)
     return [spell(each.path) for each in comparison.mismatches(("result",), legacy, modern)], set(comparison.hidden)
 
 
