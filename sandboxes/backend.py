@@ -11,10 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from modernize.formats.entries import SUPPORT
 from modernize.sandboxes.claims import clear_abandoned_files
 from modernize.sandboxes.debian_mirror import apt_settings_of_the_host
 from modernize.sandboxes.errors import SandboxError
-from modernize.sandboxes.trees import SUPPORT, WORK, Tree
+from modernize.sandboxes.trees import WORK, Tree
 
 RUNNERS = Path(__file__).parent / "runners"
 DOCKERFILES = Path(__file__).parent.parent / "dockerfiles"

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from modernize.formats.bundle import Bundle
+from modernize.formats.errors import BuildError, last_lines
 from modernize.formats.manifest import RuntimeName
 from modernize.sandboxes.backend import Backend, Installed, Progress, SandboxLayout
 from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.choice import SandboxChoice, open_backend
-from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.runtimes.registry import bare_runtime
 from modernize.sandboxes.sandbox import Sandbox

@@ -18,7 +18,8 @@ from docker.credentials.errors import StoreError
 from docker.errors import DockerException, TLSParameterError
 from urllib3.exceptions import HTTPError
 
-from modernize.sandboxes.errors import SandboxError, last_lines
+from modernize.formats.errors import last_lines
+from modernize.sandboxes.errors import SandboxError
 
 ENGINE_ERRORS = (DockerException, OSError, HTTPError)
 """The last comes from a reply that breaks off while it is streamed."""

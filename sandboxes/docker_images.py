@@ -10,13 +10,14 @@ from pathlib import Path
 
 from docker.errors import APIError, ImageNotFound, NotFound
 
+from modernize.formats.entries import Entries, Entry
+from modernize.formats.errors import last_lines
 from modernize.sandboxes import cache
 from modernize.sandboxes.backend import DOCKERFILES, RUNNERS, Progress, host_certificates, network_settings
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.docker_engine import Engine
-from modernize.sandboxes.errors import SandboxError, last_lines
-from modernize.sandboxes.jobs import Entry
-from modernize.sandboxes.trees import Entries, Tree, key_of, read_folder, write_entries
+from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.trees import Tree, key_of, read_folder, write_entries
 
 LABEL = "modernize"
 RUN_LABEL = "modernize.run"

@@ -6,11 +6,11 @@ import re
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from modernize.formats.entries import SUPPORT, Entry
 from modernize.formats.trace import Outcome
 from modernize.sandboxes.backend import host_certificates, network_settings
 from modernize.sandboxes.errors import SandboxError
-from modernize.sandboxes.jobs import Entry, Job, JobResult
-from modernize.sandboxes.trees import SUPPORT
+from modernize.sandboxes.jobs import Job, JobResult
 
 _MORE_PORTS = "MODERNIZE_DOWNLOAD_PORTS"
 _HTTP, _HTTPS = 80, 443

@@ -12,6 +12,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from modernize.formats.entries import Entries
+from modernize.formats.errors import last_lines
 from modernize.sandboxes.backend import (
     HOSTS_FILE,
     MAX_PROCESSES,
@@ -29,10 +31,10 @@ from modernize.sandboxes.backend import (
 from modernize.sandboxes.cache import cache_root
 from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.debian_packages import architecture_of
-from modernize.sandboxes.errors import SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import ask, from_conda_forge, from_debian, locate
 from modernize.sandboxes.support import support_tree
-from modernize.sandboxes.trees import Entries, Tree, write_entries
+from modernize.sandboxes.trees import Tree, write_entries
 from modernize.sandboxes.user_namespaces import obstacle_to_user_namespaces
 
 # Not the whole of /usr: bundles and secrets are often kept in /usr/src and /usr/local.

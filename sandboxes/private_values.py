@@ -11,8 +11,8 @@ from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote_to_bytes
 
+from modernize.formats.entries import Entries
 from modernize.sandboxes.private_files import LIBRARIES, PrivateFiles
-from modernize.sandboxes.trees import Entries
 
 _NOT_OWN = LIBRARIES | {"site-packages", "__pycache__"}
 _SHORTEST = 4

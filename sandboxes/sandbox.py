@@ -4,9 +4,10 @@ import contextlib
 import threading
 from collections.abc import Iterable, Sequence
 
+from modernize.formats.errors import last_lines
 from modernize.sandboxes.backend import Backend, Connection, SandboxLayout
 from modernize.sandboxes.cache import digest
-from modernize.sandboxes.errors import SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Flag, Job, JobResult, ProtocolError, decode_results, encode_job
 
 _BATCH_BYTES = 8 * 1024**2

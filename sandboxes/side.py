@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from modernize.formats.bundle import Bundle
+from modernize.formats.errors import BuildError, last_lines
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Measured, ProbeMap
@@ -20,7 +21,7 @@ from modernize.sandboxes.bindings.http import ServedHttp
 from modernize.sandboxes.bindings.programs import ProcessDriver, anchored
 from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
-from modernize.sandboxes.errors import BuildError, SandboxError, last_lines
+from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class

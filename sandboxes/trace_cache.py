@@ -9,9 +9,10 @@ import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from modernize.formats.entries import Entry
 from modernize.formats.trace import Outcome
 from modernize.sandboxes.cache import cache_root
-from modernize.sandboxes.jobs import Entry, Job, JobResult, encode_job
+from modernize.sandboxes.jobs import Job, JobResult, encode_job
 
 _LARGEST_ENTRY = 256 * 1024
 """A larger case would push out hundreds of others, and is mostly the copying of its files."""

@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from modernize.formats.entries import CODE as CODE
+from modernize.formats.entries import FILE_MODE, FOLDER_MODE, LINK_MODE, Entry
 from modernize.formats.entries import SUPPORT as SUPPORT
 from modernize.formats.entries import Entries as Entries
 from modernize.formats.errors import BundleError
 from modernize.sandboxes.cache import cache_root, cached_folder, digest
-from modernize.sandboxes.jobs import FILE_MODE, FOLDER_MODE, LINK_MODE, Entry
 
 WORK = "/work"
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
+from modernize.formats.entries import Entries
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.formats.probes import Measured, ProbeMap
@@ -15,7 +16,7 @@ from modernize.languages.language import UNKNOWN
 from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.side import Group
-from modernize.sandboxes.trees import Entries, read_root
+from modernize.sandboxes.trees import read_root
 from modernize.sandboxes.workshop import Workshop
 
 _COBOL_SUFFIXES = (*PROGRAM_SUFFIXES, ".cpy", ".copy", ".cpb", ".cbk", ".dcl")

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from modernize.formats.entries import Entries
+from modernize.formats.errors import BuildError, last_lines
 from modernize.formats.trace import Outcome
 from modernize.sandboxes.backend import Backend, Installed, SandboxLayout
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.downloading import as_download, blame_the_network
-from modernize.sandboxes.errors import BuildError, last_lines
 from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.sandbox import Sandbox
-from modernize.sandboxes.trees import Entries, Tree, key_of, write_entries
+from modernize.sandboxes.trees import Tree, key_of, write_entries
 
 BUILD_LIMITS = Limits(seconds=900, output_bytes=1536 * 1024**2, memory_bytes=4 * 1024**3, stream_bytes=32 * 1024**2)
 

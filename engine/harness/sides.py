@@ -11,6 +11,7 @@ from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.descriptions import Descriptions
+from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Outcome, Trace
@@ -20,7 +21,6 @@ from modernize.oracles.differential import Judge
 from modernize.oracles.mismatch import Judgement, Mismatch
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import Driver
-from modernize.sandboxes.errors import BuildError
 from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.session_pool import SessionPool

@@ -13,7 +13,7 @@ from modernize.engine.inference.views import view_operations
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
 from modernize.languages.interfaces.calls import call_operations
-from modernize.languages.interfaces.draft import Draft, Guess, Operation
+from modernize.languages.interfaces.draft import Draft, DraftOperation, Guess
 from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.scripts import operation_with_settings, paired_scripts, script_operation
@@ -87,7 +87,7 @@ def _root_key(root: SideFolder, bundle: Path) -> dict[str, str]:
     return {"root": folder.relative_to(top).as_posix()} if is_named else {}
 
 
-def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
+def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[DraftOperation]:
     if own.own_operations:
         yield from own.own_operations(draft, port)
         return

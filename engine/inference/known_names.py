@@ -11,7 +11,7 @@ from typing import Any
 from modernize.formats.cases import Case, load_case
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, load_graph
-from modernize.languages.interfaces.draft import Draft, Operation, Table
+from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
 from modernize.languages.interfaces.names import best_pairs, likeness
 
 _EXPRESSIONS = ("args", "result", "query", "form", "json", "variables", "input", "replies")
@@ -39,7 +39,7 @@ def adopt_known_names(draft: Draft, folder: Path) -> None:
             draft.guesses[number] = replace(guess, keys=("operations", new_names.get(old, old), *rest))
 
 
-def _told_apart(operations: Mapping[str, Operation], known: Collection[str]) -> dict[str, str]:
+def _told_apart(operations: Mapping[str, DraftOperation], known: Collection[str]) -> dict[str, str]:
     """Where operations share a name, each gets the shortest that says which it is, unless its number is in use."""
     uses = Counter(name for each in operations.values() for name in {each.name, *each.longer_names})
     names = {}

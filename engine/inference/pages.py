@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, bind_route_of_port, doubt_narrowed
 from modernize.languages.interfaces.conversion import FieldMapping, slots_of
-from modernize.languages.interfaces.draft import Draft, Operation
-from modernize.languages.interfaces.interfaces import Interfaces, Route
+from modernize.languages.interfaces.draft import Draft, DraftOperation
+from modernize.languages.interfaces.interfaces import Interfaces, SideRoute
 from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, snake
 from modernize.languages.interfaces.requests import bind_request, request_parts, request_slots
 from modernize.languages.interfaces.schemas import schema_of
@@ -17,17 +17,17 @@ _SAME_PAGE = 0.9
 """Nearly the same path: a port keeps its addresses, and two pages of one site often share a word."""
 
 
-def _score(old: Route, new: Route) -> float:
+def _score(old: SideRoute, new: SideRoute) -> float:
     paths = [re.sub(r"\.php$|\{\w*\}", "", route.path).strip("/") or "index" for route in (old, new)]
     return likeness(*paths) + 0.1 * (old.method == new.method) + 0.1 * (old.path == new.path)
 
 
-def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
+def page_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[DraftOperation]:
     partners = {id(old): new for old, new in best_pairs(legacy.routes, port.routes if port else [], _score, _SAME_PAGE)}
     for route in legacy.routes:
         partner = partners.get(id(route))
         if port and port.front_controller is not None:
-            partner = Route(route.method, route.path, route.name, port.front_controller)
+            partner = SideRoute(route.method, route.path, route.name, port.front_controller)
         if port and not partner:
             file = posixpath.normpath(f"{route.server.get('docroot', '.')}/{route.path}")
             is_page = not route.server.keys() - {"docroot"}
@@ -50,7 +50,7 @@ def _is_only_read(cookie: str, source: str) -> bool:
     return bool(re.fullmatch(r"\w+", cookie, re.ASCII)) and cookie != "PHPSESSID" and not is_set
 
 
-def _with_cookies(operation: Operation, cookies: list[str]) -> Operation:
+def _with_cookies(operation: DraftOperation, cookies: list[str]) -> DraftOperation:
     inputs, pairs = operation.table("inputs"), []
     for cookie in cookies:
         name = identifier(f"{cookie}_cookie", inputs)
@@ -62,7 +62,7 @@ def _with_cookies(operation: Operation, cookies: list[str]) -> Operation:
     return operation
 
 
-def _takes_the_same_request(route: Route, partner: Route) -> bool:
+def _takes_the_same_request(route: SideRoute, partner: SideRoute) -> bool:
     """A PHP page answers any method, and may read a field in ways that cannot be followed."""
     if partner.server.keys() - {"docroot"}:
         return False
@@ -72,8 +72,8 @@ def _takes_the_same_request(route: Route, partner: Route) -> bool:
     return partner.path == route.path or ported <= own
 
 
-def _operation(route: Route, partner: Route | None) -> Operation:
-    operation = Operation(snake(route.name) or "index", {"legacy": {}, "modern": {}})
+def _operation(route: SideRoute, partner: SideRoute | None) -> DraftOperation:
+    operation = DraftOperation(snake(route.name) or "index", {"legacy": {}, "modern": {}})
     method = route.method.lower()
     operation.longer_names = [f"{operation.name}.{method}", f"{snake(route.path) or 'index'}.{method}"]
     named: dict[str, Shape] = {}

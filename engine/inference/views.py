@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from modernize.languages.interfaces.calls import INPUTS_ARE_GUESSED, join
 from modernize.languages.interfaces.conversion import display
-from modernize.languages.interfaces.draft import Draft, Operation
+from modernize.languages.interfaces.draft import Draft, DraftOperation
 from modernize.languages.interfaces.interfaces import Interfaces, View
 from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, member_of, snake
 from modernize.languages.interfaces.schemas import schema_of
@@ -16,7 +16,7 @@ _SAME_FIELD = 0.7
 """Allows for an abbreviation, but not for one shared word of two."""
 
 
-def view_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[Operation]:
+def view_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[DraftOperation]:
     pairs: list[tuple[View, View | None]] = [(view, None) for view in legacy.views]
     if port:
         pairs = list(best_pairs(legacy.views, port.views, lambda old, new: likeness(old.name, new.name), _SAME_VIEW))
@@ -27,8 +27,8 @@ def view_operations(legacy: Interfaces, port: Interfaces | None, draft: Draft) -
         yield _operation(view, partner)
 
 
-def _operation(view: View, partner: View | None) -> Operation:
-    operation = Operation(snake(view.name), {"legacy": {"view": view.name}})
+def _operation(view: View, partner: View | None) -> DraftOperation:
+    operation = DraftOperation(snake(view.name), {"legacy": {"view": view.name}})
     names: dict[str, str] = {}
     for key in view.variables.fields:
         names[key] = identifier(key, names.values())

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import TypeAlias
 
 from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
-from modernize.languages.interfaces.draft import Draft, Operation
-from modernize.languages.interfaces.interfaces import Function, Interfaces, Route
+from modernize.languages.interfaces.draft import Draft, DraftOperation
+from modernize.languages.interfaces.interfaces import Interfaces, SideFunction, SideRoute
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, identifier, likeness, listed, snake
 from modernize.languages.interfaces.other_calls import other_calls
 from modernize.languages.interfaces.requests import bind_request, request_slots
@@ -19,11 +19,11 @@ _SAME_FUNCTION = 0.75
 """Higher than for fields: a wrong pair of functions gives false findings, and a missed one is only reported."""
 INPUTS_ARE_GUESSED = "Types come from hints and from how the code uses each value. Ranges and lengths are guesses."
 
-_Pair: TypeAlias = tuple[Function, Function | Route | None]
+_Pair: TypeAlias = tuple[SideFunction, SideFunction | SideRoute | None]
 
 
-def _score(old: Function, new: Function | Route) -> float:
-    if isinstance(new, Route):
+def _score(old: SideFunction, new: SideFunction | SideRoute) -> float:
+    if isinstance(new, SideRoute):
         return max(likeness(old.name, new.name), likeness(old.name, new.path))
     needed = sum(not each.is_optional for each in new.parameters)
     if not needed <= len(old.parameters) <= len(new.parameters):
@@ -40,7 +40,7 @@ def _score(old: Function, new: Function | Route) -> float:
 
 def call_operations(
     legacy: Interfaces, port: Interfaces | None, draft: Draft, covered: set[str]
-) -> Iterator[Operation]:
+) -> Iterator[DraftOperation]:
     """`covered` are the functions that a program or a page already leads to."""
     own = [each for each in legacy.functions if not (each.is_private or each.name == "main" or each.label in covered)]
     runnable = [each for each in own if not each.obstacle]
@@ -48,15 +48,15 @@ def call_operations(
     if port:
         handlers = {snake(route.name) for route in port.routes}
         functions = [each for each in port.functions if not each.is_private and not each.obstacle]
-        partners: list[Function | Route] = [
+        partners: list[SideFunction | SideRoute] = [
             *(each for each in functions if snake(each.name) not in handlers),
             *port.routes,
         ]
         namesakes = {function.label for function in legacy.functions} & {function.label for function in port.functions}
 
-        def score(old: Function, new: Function | Route) -> float:
+        def score(old: SideFunction, new: SideFunction | SideRoute) -> float:
             """A function that both sides have in the same place is the port of no other, and has no other port."""
-            if isinstance(new, Function) and old.label != new.label and {old.label, new.label} & namesakes:
+            if isinstance(new, SideFunction) and old.label != new.label and {old.label, new.label} & namesakes:
                 return 0
             return _score(old, new)
 
@@ -72,7 +72,7 @@ def call_operations(
         yield _operation(function, partner, draft, decimals_are_text)
     called = {function.label for function, _ in outermost}
     for function, partner in pairs:
-        if not isinstance(partner, Function):
+        if not isinstance(partner, SideFunction):
             continue
         for ending, arguments in other_calls(function, partner, is_outermost=function.label in called):
             # The port's parameters would bring back the keys that are left out.
@@ -94,19 +94,19 @@ def _outermost(pairs: list[_Pair]) -> list[_Pair]:
     return kept
 
 
-def _longer_names(function: Function) -> list[str]:
+def _longer_names(function: SideFunction) -> list[str]:
     name = ".".join(filter(None, [function.owner, function.name]))
     by_module = [f"{path}.{name}" for path in dotted_paths(function.file)]
     return [name, *by_module] if function.owner else by_module
 
 
 def _operation(
-    function: Function, partner: Function | Route | None, draft: Draft, decimals_are_text: bool
-) -> Operation:
-    operation = Operation(snake(function.name) or "call", {"legacy": {"call": function.reference}})
+    function: SideFunction, partner: SideFunction | SideRoute | None, draft: Draft, decimals_are_text: bool
+) -> DraftOperation:
+    operation = DraftOperation(snake(function.name) or "call", {"legacy": {"call": function.reference}})
     operation.longer_names = _longer_names(function)
     inputs = operation.table("inputs")
-    if isinstance(partner, Function):
+    if isinstance(partner, SideFunction):
         operation.table("modern")["call"] = partner.reference
         if likeness(function.name, partner.name) < 1:
             operation.guess(f"{partner.name} is taken for the port of {function.name}.", "modern", "call")
@@ -117,7 +117,7 @@ def _operation(
     named: dict[str, Shape] = {}
     for parameter in function.parameters:
         named[identifier(parameter.name, named)] = parameter
-    if isinstance(partner, Route):
+    if isinstance(partner, SideRoute):
         sources = [slot for name, each in named.items() for slot in slots_of(name, each, name)]
         draft.tables["modern"] |= partner.server
         if needed := bind_route_of_port(operation, partner, sources):
@@ -127,7 +127,7 @@ def _operation(
     inputs.update({name: schema_of(parameter) for name, parameter in named.items()})
     if (arguments := [as_passed(name, each) for name, each in named.items()]) != list(named):
         operation.table("legacy")["args"] = arguments
-        if isinstance(partner, Function):
+        if isinstance(partner, SideFunction):
             operation.table("modern")["args"] = arguments
     doubt_narrowed(operation, named.values())
     if inputs:
@@ -135,7 +135,7 @@ def _operation(
     return operation
 
 
-def bind_route_of_port(operation: Operation, route: Route, sources: list[Slot]) -> list[str]:
+def bind_route_of_port(operation: DraftOperation, route: SideRoute, sources: list[Slot]) -> list[str]:
     """Sends the legacy side's inputs to the port's route. Gives the names of what that needs and does not get."""
     mapping = FieldMapping(sources, request_slots(route))
     for link in mapping.links:
@@ -144,7 +144,7 @@ def bind_route_of_port(operation: Operation, route: Route, sources: list[Slot]) 
     return [slot.name for slot in mapping.unfilled if not slot.shape.is_optional]
 
 
-def doubt_narrowed(operation: Operation, inputs: Iterable[Shape]) -> None:
+def doubt_narrowed(operation: DraftOperation, inputs: Iterable[Shape]) -> None:
     """A port that refuses what the old code took must not pass because the inputs keep to its bounds."""
     if narrowed := [part.name for each in inputs for part in each.walk() if NARROWED in part.uses]:
         operation.doubts(f"{listed(narrowed)}: only the values that the port declares are tried.", "inputs")

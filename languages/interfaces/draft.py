@@ -40,7 +40,7 @@ class Guess:
 
 
 @dataclass
-class Operation:
+class DraftOperation:
     """An operation's table in the making, with the guesses that went into it."""
 
     name: str
@@ -79,7 +79,7 @@ class Draft:
     guesses: list[Guess] = field(default_factory=list)
     obstacles: dict[str, str] = field(default_factory=dict)
     """Why a function or a file of the legacy side has no operation."""
-    added: dict[str, Operation] = field(default_factory=dict)
+    added: dict[str, DraftOperation] = field(default_factory=dict)
     """By names that a number tells apart, such as `total_2`."""
     numbered_names: dict[str, str] = field(default_factory=dict)
     """The name that each operation got in place of such a one."""
@@ -87,7 +87,7 @@ class Draft:
     def guess(self, text: str, *keys: str) -> None:
         self.guesses.append(Guess(keys, text))
 
-    def add(self, operation: Operation) -> None:
+    def add(self, operation: DraftOperation) -> None:
         operations = self.tables.setdefault("operations", {})
         name = unused(operation.name, operations)
         for side in (operation.table("legacy"), operation.table("modern")):

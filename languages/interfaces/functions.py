@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, last_name
 from modernize.languages.interfaces.hints import hinted, limited
-from modernize.languages.interfaces.interfaces import Function, Script, new_input
+from modernize.languages.interfaces.interfaces import Script, SideFunction, new_input
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.usage import Usage
 
@@ -65,11 +65,11 @@ def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: li
     return ""
 
 
-def functions_of(code: Definitions) -> list[Function]:
+def functions_of(code: Definitions) -> list[SideFunction]:
     return [_described(function, code) for function in code.functions[:MOST_FUNCTIONS]]
 
 
-def _described(function: Defined[FunctionNode], code: Definitions) -> Function:
+def _described(function: Defined[FunctionNode], code: Definitions) -> SideFunction:
     usage, parameters = Usage(code), parameters_of(function, code)
     decorators = set(map(last_name, function.node.decorator_list))
     is_bound = bool(function.owner) and code.passes_self and "staticmethod" not in decorators
@@ -82,7 +82,7 @@ def _described(function: Defined[FunctionNode], code: Definitions) -> Function:
     extra = rest.settle().items
     parameters = [each.settle() for each in parameters[is_bound:]]
     reference = code.reference(function)
-    found = Function(
+    found = SideFunction(
         reference,
         function.file,
         function.name.rpartition("\\")[2],

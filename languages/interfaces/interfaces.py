@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from modernize.languages.interfaces.draft import Draft, Operation, Table
+from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
 from modernize.languages.interfaces.shapes import Shape
 
 
@@ -75,7 +75,7 @@ class Script:
 
 
 @dataclass
-class Function:
+class SideFunction:
     """A function or a method, and what it takes and gives."""
 
     reference: str
@@ -101,7 +101,7 @@ class Function:
 
 
 @dataclass
-class Route:
+class SideRoute:
     """A request that a side answers."""
 
     method: str
@@ -136,8 +136,8 @@ class Interfaces:
     text: str = ""
     """All its own source."""
     scripts: list[Script] = field(default_factory=list)
-    functions: list[Function] = field(default_factory=list)
-    routes: list[Route] = field(default_factory=list)
+    functions: list[SideFunction] = field(default_factory=list)
+    routes: list[SideRoute] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
     front_controller: Table | None = None
     """A server that picks the page for any path itself."""
@@ -146,7 +146,7 @@ class Interfaces:
     """Why a file or a function can have no operation."""
     takes_decimals_as_text: bool = False
     """Its functions are given a decimal number as a string."""
-    own_operations: "Callable[[Draft, Interfaces | None], Iterator[Operation]] | None" = None
+    own_operations: "Callable[[Draft, Interfaces | None], Iterator[DraftOperation]] | None" = None
     """For a language whose inputs are not told by their use: gives its operations, paired with those of a port."""
 
     def inputs(self) -> list[Shape]:

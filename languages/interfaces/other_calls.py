@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 
-from modernize.languages.interfaces.interfaces import Function
+from modernize.languages.interfaces.interfaces import SideFunction
 from modernize.languages.interfaces.names import snake
 from modernize.languages.interfaces.shapes import DEEPEST, Shape
 
 
-def other_calls(old: Function, new: Function, *, is_outermost: bool) -> Iterator[tuple[str, list[Shape]]]:
+def other_calls(old: SideFunction, new: SideFunction, *, is_outermost: bool) -> Iterator[tuple[str, list[Shape]]]:
     """The end of each operation's name, and its arguments.
 
     A function that is tested through its callers is called directly only for a default that is sure to differ.

@@ -2,18 +2,18 @@
 
 from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.interfaces.interfaces import Route
+from modernize.languages.interfaces.interfaces import SideRoute
 from modernize.languages.interfaces.shapes import Shape
 
 
-def request_parts(route: Route) -> dict[str, Shape]:
+def request_parts(route: SideRoute) -> dict[str, Shape]:
     request = route.request
     if request.json:
         return {"json": request.json, "query": request.query}
     return {"query": request.query, "form": request.form}
 
 
-def request_slots(route: Route) -> list[Slot]:
+def request_slots(route: SideRoute) -> list[Slot]:
     slots = [Slot(name, shape, name) for name, shape in route.parameters.items()]
     for key, shape in request_parts(route).items():
         if shape.fields or key == "json":
@@ -21,7 +21,7 @@ def request_slots(route: Route) -> list[Slot]:
     return slots
 
 
-def bind_request(keys: Table, route: Route, mapping: FieldMapping) -> None:
+def bind_request(keys: Table, route: SideRoute, mapping: FieldMapping) -> None:
     path = route.path
     for name, shape in route.parameters.items():
         # A template has no `str`, and prints a number anyway.

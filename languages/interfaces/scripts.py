@@ -2,12 +2,12 @@
 
 from pathlib import PurePosixPath
 
-from modernize.languages.interfaces.draft import Draft, Operation
+from modernize.languages.interfaces.draft import Draft, DraftOperation
 from modernize.languages.interfaces.interfaces import Interfaces, Option, Script, Stream
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
 from modernize.languages.interfaces.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
 from modernize.languages.interfaces.shapes import Shape
-from modernize.languages.interfaces.templates import Scope, literal_text
+from modernize.languages.interfaces.templates import TemplateScope, literal_text
 
 _COUNT = "{{ the count }}"
 """Stands in a template until the loop's input has its name."""
@@ -36,13 +36,13 @@ def paired_scripts(own: list[Script], port: Interfaces | None, draft: Draft) -> 
     return list(pairs)
 
 
-def script_operation(script: Script, partner: Script | None) -> Operation:
-    operation = Operation(snake(_stem(script)) or "run", {"legacy": {"program": script.file}})
+def script_operation(script: Script, partner: Script | None) -> DraftOperation:
+    operation = DraftOperation(snake(_stem(script)) or "run", {"legacy": {"program": script.file}})
     operation.longer_names = dotted_paths(script.file)
     if partner:
         operation.table("modern")["program"] = partner.file
         _learn_columns(script, partner)
-    scope = Scope(schemas=operation.table("inputs"))
+    scope = TemplateScope(schemas=operation.table("inputs"))
     paths: dict[Shape, str] = {}
     for stream in script.files:
         if (path := _path_of(stream.path, paths, stream)) and path not in operation.table("files"):
@@ -61,13 +61,13 @@ def script_operation(script: Script, partner: Script | None) -> Operation:
     return operation
 
 
-def operation_with_settings(script: Script, partner: Script | None) -> Operation | None:
+def operation_with_settings(script: Script, partner: Script | None) -> DraftOperation | None:
     """Sets the environment variables that are read as numbers. Any other may be a path or an address."""
     numbers = {name: each for name, each in script.settings.items() if each.uses & {"integer", "float"}}
     if not numbers:
         return None
     operation = script_operation(script, partner).with_ending("with_env")
-    scope = Scope(schemas=operation.table("inputs"))
+    scope = TemplateScope(schemas=operation.table("inputs"))
     for name, shape in numbers.items():
         operation.table("env")[name] = scope.printed(shape.name, schema_of(shape, is_text=True))
     return operation
@@ -111,7 +111,7 @@ def _path_of(shape: Shape, paths: dict[Shape, str], stream: Stream | None = None
     return paths.setdefault(shape, f"{'input' if stream else 'output'}{len(paths) + 1 if paths else ''}.{suffix}")
 
 
-def _words(option: Option, scope: Scope, paths: dict[Shape, str]) -> list[str]:
+def _words(option: Option, scope: TemplateScope, paths: dict[Shape, str]) -> list[str]:
     value, flag = option.value, literal_text(option.flag)
     if option.is_switch:
         return [f"{{% if {scope.add(value.name, {'type': 'boolean'})} %}}{flag}{{% endif %}}"]
@@ -128,7 +128,7 @@ def _words(option: Option, scope: Scope, paths: dict[Shape, str]) -> list[str]:
     return [flag, *words] if flag else words
 
 
-def _add_file(operation: Operation, path: str, stream: Stream, scope: Scope) -> None:
+def _add_file(operation: DraftOperation, path: str, stream: Stream, scope: TemplateScope) -> None:
     name = PurePosixPath(path).stem.replace("input", "records")
     if stream.document and path.endswith(".json"):
         document = stream.document.settle()
@@ -137,7 +137,7 @@ def _add_file(operation: Operation, path: str, stream: Stream, scope: Scope) -> 
         operation.table("files", path)["template"] = _content(stream, name, scope)
 
 
-def _content(stream: Stream, name: str, scope: Scope) -> str:
+def _content(stream: Stream, name: str, scope: TemplateScope) -> str:
     text = "".join(_COUNT + "\n" if line is stream.count else _line(line, scope) for line in stream.lines)
     if stream.lines and not stream.repeated:
         return text
@@ -151,7 +151,7 @@ def _content(stream: Stream, name: str, scope: Scope) -> str:
     return text.replace(_COUNT, f"{{{{ {list(scope.schemas)[-1]} | length }}}}") + loop
 
 
-def _line(line: Shape, scope: Scope) -> str:
+def _line(line: Shape, scope: TemplateScope) -> str:
     pieces = line.pieces
     columns = pieces and (pieces.fields or (pieces.positions and named_positions(pieces)))
     if not columns:

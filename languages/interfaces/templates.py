@@ -7,7 +7,7 @@ from modernize.languages.interfaces.names import identifier
 
 
 @dataclass
-class Scope:
+class TemplateScope:
     """The inputs of an operation, or the fields of one turn of a loop."""
 
     prefix: str = ""
@@ -23,10 +23,10 @@ class Scope:
         """Adds an input, and gives the template that prints it."""
         return f"{{{{ {self.add(name, schema)} }}}}"
 
-    def inner(self, word: str) -> "Scope":
-        return Scope(f"{word}{self.depth + 1 if self.depth else ''}.", depth=self.depth + 1)
+    def inner(self, word: str) -> "TemplateScope":
+        return TemplateScope(f"{word}{self.depth + 1 if self.depth else ''}.", depth=self.depth + 1)
 
-    def loop(self, name: str, inner: "Scope", body: str, **sizes: int) -> str:
+    def loop(self, name: str, inner: "TemplateScope", body: str, **sizes: int) -> str:
         array = self.add(name, {"type": "array", **sizes, "items": {"type": "object", "properties": inner.schemas}})
         return f"{{% for {inner.prefix[:-1]} in {array} %}}{body}{{% endfor %}}"
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from modernize.languages.code import Root
-from modernize.languages.interfaces.interfaces import Interfaces, Route, Script, new_input
+from modernize.languages.interfaces.interfaces import Interfaces, Script, SideRoute, new_input
 from modernize.languages.interfaces.shapes import Shape
 
 _IMPORT = re.compile(r"""(?:require\s*\(|from|import)\s*["'](\.[^"']*)["']""")
@@ -37,10 +37,10 @@ def node_interfaces(root: Root) -> Interfaces:
     return found
 
 
-def _routes(text: str, server: str) -> list[Route]:
+def _routes(text: str, server: str) -> list[SideRoute]:
     routes, starts = [], list(_ROUTE.finditer(text))
     for found, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=False):
-        route = Route(found[1].upper(), re.sub(r":(\w+)", r"{\1}", found[2]), found[2], {"serve": f"node {server}"})
+        route = SideRoute(found[1].upper(), re.sub(r":(\w+)", r"{\1}", found[2]), found[2], {"serve": f"node {server}"})
         route.parameters = {name: new_input(name) for name in re.findall(r":(\w+)", found[2])}
         handler = text[found.end() : end]
         route.request.json = new_input("body") if ".body" in handler else None

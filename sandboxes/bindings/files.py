@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from modernize.formats.entries import FOLDER_MODE, Entry
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import File, FileForm, SideName
 from modernize.formats.operations import CheckedOperation, DeclaredFile
@@ -15,7 +16,7 @@ from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax import files as cobol
 from modernize.sandboxes.bindings.file_forms import StoredForm, TextForm, form_of
 from modernize.sandboxes.bindings.root_files import RootFile
-from modernize.sandboxes.jobs import FOLDER_MODE, LENT, Entry
+from modernize.sandboxes.jobs import LENT
 
 MAX_SOURCE_BYTES = 256 * 1024**2
 """Each case is sent the whole file, and the engine holds several copies of it."""

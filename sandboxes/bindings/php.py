@@ -6,6 +6,7 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from modernize.formats.bindings import view_variables
+from modernize.formats.entries import CODE
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.trace import Failure, Outcome, RequestContext, Trace
 from modernize.formats.values import Html, Value, encoded
@@ -15,7 +16,6 @@ from modernize.sandboxes.bindings.http import HOST_NAME, named_headers
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.jobs import Flag, Job, JobResult
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS
-from modernize.sandboxes.trees import CODE
 
 MAX_WARNINGS = 20
 """For one step. A loop can raise the same few without end."""

@@ -6,6 +6,7 @@ import posixpath
 import re
 from urllib.parse import quote, unquote
 
+from modernize.formats.entries import CODE
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
 from modernize.sandboxes.bindings.driver import Scope, Visit
@@ -14,7 +15,6 @@ from modernize.sandboxes.bindings.http import build_request, response_trace
 from modernize.sandboxes.bindings.php import PhpHosted, warnings_in
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS
-from modernize.sandboxes.trees import CODE
 
 _SCRIPT_SUFFIXES = (".php", ".phtml", ".php3", ".php4", ".php5")
 _MEDIA_TYPES = mimetypes.MimeTypes(filenames=())

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modernize.formats.database import DatabaseSetup
+from modernize.formats.entries import SUPPORT, Entry
+from modernize.formats.errors import last_lines
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 from modernize.sandboxes.backend import Backend, SandboxLayout
@@ -12,10 +14,10 @@ from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.dumps import read_dump
 from modernize.sandboxes.databases.server_programs import server_tree
 from modernize.sandboxes.databases.tables import unreadable
-from modernize.sandboxes.errors import SandboxError, last_lines
-from modernize.sandboxes.jobs import Entry, Flag, Job, JobResult, Limits
+from modernize.sandboxes.errors import SandboxError
+from modernize.sandboxes.jobs import Flag, Job, JobResult, Limits
 from modernize.sandboxes.sandbox import Sandbox, SandboxRestartedError
-from modernize.sandboxes.trees import SUPPORT, store
+from modernize.sandboxes.trees import store
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
 
 _STATE = "/database"

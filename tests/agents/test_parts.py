@@ -22,11 +22,11 @@ from modernize.agents.port import Port
 from modernize.agents.prompting import render
 from modernize.agents.updating import starting_point
 from modernize.formats.bundle import Bundle
+from modernize.formats.entries import Entry
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import Rule
 from modernize.languages.python.outline import headings_in
 from modernize.languages.python.syntax import parse
-from modernize.sandboxes.jobs import Entry
 
 LINES = st.lists(st.text("ab #`", max_size=8), min_size=1, max_size=12)
 

@@ -4,9 +4,10 @@ import stat
 
 import pytest
 
+from modernize.formats.entries import Entry
 from modernize.sandboxes.backend import SandboxLayout
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.jobs import Entry, Job, Limits
+from modernize.sandboxes.jobs import Job, Limits
 from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT

@@ -8,9 +8,10 @@ from support import manifest
 
 from modernize.engine import verify
 from modernize.formats import BundleError
+from modernize.formats.entries import LINK_MODE, Entry
 from modernize.sandboxes.backend import HostInstall, Installed, SandboxLayout
 from modernize.sandboxes.choice import open_backend
-from modernize.sandboxes.jobs import LINK_MODE, Entry, Flag, Job, Limits
+from modernize.sandboxes.jobs import Flag, Job, Limits
 from modernize.sandboxes.sandbox import Sandbox
 from modernize.sandboxes.trees import read_folder, write_entries
 

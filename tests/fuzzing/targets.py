@@ -7,6 +7,7 @@ from decimal import Decimal
 from random import Random
 
 from modernize.engine.values.patterns import alphabet_of, every_match, random_match, shortest_match
+from modernize.formats.entries import Entry
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.manifest import Schema
@@ -29,7 +30,7 @@ from modernize.oracles.scalars import CompareOptions, Types
 from modernize.oracles.values import ValueComparison
 from modernize.sandboxes.bindings.tagged import load_reply
 from modernize.sandboxes.databases.dumps import read_dump
-from modernize.sandboxes.jobs import Entry, Job, Limits, ProtocolError, decode_results
+from modernize.sandboxes.jobs import Job, Limits, ProtocolError, decode_results
 
 PLACE = Place("fuzz")
 DIALECTS = (Dialect(), Dialect.from_flags(["-std=ibm", "-fodoslide"], "cp037"))

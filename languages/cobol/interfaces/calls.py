@@ -9,8 +9,8 @@ from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.members import field_name
 from modernize.languages.interfaces.calls import doubt_narrowed
 from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
-from modernize.languages.interfaces.draft import Operation
-from modernize.languages.interfaces.interfaces import Function, Route
+from modernize.languages.interfaces.draft import DraftOperation
+from modernize.languages.interfaces.interfaces import SideFunction, SideRoute
 from modernize.languages.interfaces.names import best_pairs, identifier, likeness, listed, member_of
 from modernize.languages.interfaces.requests import bind_request, request_slots
 from modernize.languages.interfaces.shapes import NUMBERS, Shape
@@ -68,21 +68,21 @@ class Subprogram:
             ]
         return [slot for slot in slots if slot.shape is whole or self._has(slot.shape, set(self._facts.written))]
 
-    def mappings(self, port: Function | Route) -> tuple[FieldMapping, FieldMapping]:
-        if isinstance(port, Route):
+    def mappings(self, port: SideFunction | SideRoute) -> tuple[FieldMapping, FieldMapping]:
+        if isinstance(port, SideRoute):
             wanted = request_slots(port)
         else:
             wanted = [slot for each in port.parameters for slot in slots_of(each.name, each, each.name)]
         results = list(slots_of("result", port.result, port.result.name))
         return FieldMapping(self._input_slots(), wanted), FieldMapping(self._result_slots(), results, of_results=True)
 
-    def fit(self, port: Function | Route) -> float:
+    def fit(self, port: SideFunction | SideRoute) -> float:
         """How well the fields match by name, from 0 to 1."""
         mappings = self.mappings(port)
         linked = sum(1 if link.is_by_name else 0.5 for mapping in mappings for link in mapping.links)
         return linked / max(sum(len(each.links) + len(each.unfilled) + len(each.unused) / 2 for each in mappings), 1)
 
-    def describe(self, operation: Operation, port: Function | Route | None, *, is_python: bool) -> None:
+    def describe(self, operation: DraftOperation, port: SideFunction | SideRoute | None, *, is_python: bool) -> None:
         operation.table("legacy")["call"] = self._facts.procedures[0].program.name
         if port:
             inputs, results = self.mappings(port)
@@ -103,8 +103,10 @@ class Subprogram:
         operation.table("legacy")["args"] = arguments
         doubt_narrowed(operation, self._shapes)
 
-    def _bind(self, operation: Operation, port: Function | Route, inputs: FieldMapping, is_python: bool) -> None:
-        if isinstance(port, Route):
+    def _bind(
+        self, operation: DraftOperation, port: SideFunction | SideRoute, inputs: FieldMapping, is_python: bool
+    ) -> None:
+        if isinstance(port, SideRoute):
             bind_request(operation.table("modern"), port, inputs)
         else:
             arguments = [inputs.argument(each, is_python=is_python) for each in port.parameters]
@@ -122,7 +124,7 @@ class Subprogram:
         if needed := [slot.name for each in inputs.every() for slot in each.unfilled if not slot.shape.is_optional]:
             operation.lacks(f"No field of the program was found for the port's {listed(needed)}.", "modern")
 
-    def _pin(self, operation: Operation, inputs: FieldMapping) -> None:
+    def _pin(self, operation: DraftOperation, inputs: FieldMapping) -> None:
         """A field that the port is not given must not vary on the legacy side alone."""
         counters = [link.source.shape.counter for each in inputs.every() for link in each.links]
         left = [slot for each in inputs.every() for slot in each.unused if slot.shape not in counters]
@@ -132,7 +134,7 @@ class Subprogram:
             operation.doubts(f"The port takes nothing like {listed(read)}, so these stay blank.", "inputs")
 
     @staticmethod
-    def _compare(operation: Operation, port: Function | Route, results: FieldMapping) -> None:
+    def _compare(operation: DraftOperation, port: SideFunction | SideRoute, results: FieldMapping) -> None:
         if not port.result.kind and not port.result.fields and len(results.links) != 1:
             operation.guess("The port's result is taken to have the same fields.", "legacy")
             return
@@ -158,7 +160,9 @@ def _blank(shape: Shape) -> None:
         shape.limits = {"const": 0 if shape.declared in NUMBERS else ""}
 
 
-def add_stubs(operation: Operation, fields: Fields, known: Sequence[str], functions: Sequence[Function] | None) -> None:
+def add_stubs(
+    operation: DraftOperation, fields: Fields, known: Sequence[str], functions: Sequence[SideFunction] | None
+) -> None:
     """For each program that is called and is not there. `functions` are the port's, if there is one."""
     calls = (call for each in fields.facts.procedures for call in each.program.calls if not call.has_on_exception)
     for call in calls:
@@ -178,7 +182,7 @@ def add_stubs(operation: Operation, fields: Fields, known: Sequence[str], functi
                 operation.lacks("Name the port's function that stands for it, as `modern`.", "stubs", name)
 
 
-def _likeness_of_stub(program: str, function: Function) -> float:
+def _likeness_of_stub(program: str, function: SideFunction) -> float:
     names = function.name, PurePosixPath(function.file).stem
     return max(
         max(likeness(program, name), 0.5 * (len(name) > 3 and name.upper() in program.upper())) for name in names

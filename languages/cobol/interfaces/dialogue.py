@@ -12,9 +12,9 @@ from modernize.languages.cobol.interfaces.input_walk import InputWalk, TooTangle
 from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.interfaces.questions import Answers, Question, Questions
 from modernize.languages.cobol.syntax.items import Item
-from modernize.languages.interfaces.draft import Operation, Table
+from modernize.languages.interfaces.draft import DraftOperation, Table
 from modernize.languages.interfaces.names import listed
-from modernize.languages.interfaces.templates import Scope, literal_text
+from modernize.languages.interfaces.templates import TemplateScope, literal_text
 
 MOST_TURNS = 6
 """Of one loop. More would reach states that take many turns, and make every case longer."""
@@ -26,7 +26,7 @@ _SPARE_ENDINGS = 3
 """Repeats of the last answer. Lines that are left over do no harm, but each clutters the template."""
 
 
-def add_dialogue(operation: Operation, fields: Fields, scope: Scope) -> str:
+def add_dialogue(operation: DraftOperation, fields: Fields, scope: TemplateScope) -> str:
     """Gives the template, and adds its inputs to the scope."""
     facts, lines = fields.facts, InputLines(fields)
     asked = [item for statement in facts.statements if (item := typed_item(statement))]
@@ -86,7 +86,7 @@ class _TemplateWriter:
         self._length = 0
         self.can_end = questions.end in self._reached([questions.first], ())
 
-    def write(self, operation: Operation, scope: Scope) -> str:
+    def write(self, operation: DraftOperation, scope: TemplateScope) -> str:
         questions = self._questions
         if not self.can_end:
             raise TooTangledError
@@ -117,7 +117,7 @@ class _TemplateWriter:
             found += [other for other in self._usual(each) if other not in found] if each not in walls else []
         return found
 
-    def _talk(self, question: Question, goal: Question, closed: frozenset[Question], scope: Scope) -> str:
+    def _talk(self, question: Question, goal: Question, closed: frozenset[Question], scope: TemplateScope) -> str:
         """All that is typed from the question up to the goal, without coming to one that is closed."""
         text = ""
         while question is not goal:
@@ -129,7 +129,7 @@ class _TemplateWriter:
             text += said
         return text
 
-    def _loop(self, question: Question, closed: frozenset[Question], scope: Scope) -> str:
+    def _loop(self, question: Question, closed: frozenset[Question], scope: TemplateScope) -> str:
         inner, point = scope.inner("turn"), question.point
         assert point
         body, following = self._step(question, question, closed, inner)
@@ -155,7 +155,7 @@ class _TemplateWriter:
         return text
 
     def _step(
-        self, question: Question, goal: Question, closed: frozenset[Question], scope: Scope
+        self, question: Question, goal: Question, closed: frozenset[Question], scope: TemplateScope
     ) -> tuple[str, Question]:
         """The answer to one question and what depends on it. Then the question at which the ways meet again."""
         walls = closed | {goal}
@@ -192,7 +192,9 @@ class _TemplateWriter:
     def _is_in_a_loop(self, question: Question) -> bool:
         return question in self._reached(self._usual(question), [question])
 
-    def _answer(self, question: Question, allowed: list[Answers], scope: Scope, *, has_ways: bool) -> tuple[str, str]:
+    def _answer(
+        self, question: Question, allowed: list[Answers], scope: TemplateScope, *, has_ways: bool
+    ) -> tuple[str, str]:
         point, subject, every = question.point, question.subject, list(question.following)
         if not point or not point.item or point.is_count:
             return "", ""

@@ -12,7 +12,7 @@ from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.interfaces.templates import Scope, literal_text
+from modernize.languages.interfaces.templates import TemplateScope, literal_text
 
 _ANY_AMOUNT = parse_picture("9(5)V99")
 
@@ -95,7 +95,9 @@ class InputLines:
         parts = dict.fromkeys([item, layout, *leaves(layout)])
         return [each for each in parts if self._facts.literals(each) and not each.occurs]
 
-    def text(self, item: Item, scope: Scope, chosen: dict[Item, Table] | None = None) -> tuple[str, dict[Item, str]]:
+    def text(
+        self, item: Item, scope: TemplateScope, chosen: dict[Item, Table] | None = None
+    ) -> tuple[str, dict[Item, str]]:
         """The template of the line, and the expression for each field. `chosen` narrows some."""
         self._chosen, self._named = chosen or {}, dict[Item, str]()
         layout = self.layout_of(item)
@@ -108,14 +110,14 @@ class InputLines:
             return self._stored(layout, scope, is_last=True).rstrip(" "), self._named
         return self._typed(item, scope, is_piece=False), self._named
 
-    def _input(self, item: Item, scope: Scope, schema: Table) -> str:
+    def _input(self, item: Item, scope: TemplateScope, schema: Table) -> str:
         self._named[item] = scope.add(item.name.removesuffix("-X"), schema)
         return self._named[item]
 
     def _limits(self, item: Item) -> Table:
         return self._chosen.get(item) or self._fields.limits(item)
 
-    def _typed(self, item: Item, scope: Scope, *, is_piece: bool) -> str:
+    def _typed(self, item: Item, scope: TemplateScope, *, is_piece: bool) -> str:
         limits, size = self._limits(item), item.length
         if not (picture := self.number_in(item)):
             word = {"pattern": f"[A-Za-z0-9]{{1,{size}}}"} if is_piece and "enum" not in limits else {}
@@ -136,7 +138,7 @@ class InputLines:
         has_comma = picture.places > 0 and self._facts.procedures[0].program.scope.decimal_comma
         return f'{{{{ {name} | replace(".", ",") }}}}' if has_comma else f"{{{{ {name} }}}}"
 
-    def _stored(self, item: Item, scope: Scope, *, is_last: bool, is_entry: bool = False) -> str:
+    def _stored(self, item: Item, scope: TemplateScope, *, is_last: bool, is_entry: bool = False) -> str:
         if item.occurs and not is_entry:
             inner = scope.inner("entry")
             body = self._stored(item, inner, is_last=False, is_entry=True)

@@ -14,11 +14,11 @@ from modernize.languages.cobol.syntax.files import File
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import AcceptStatement, FileStatement
-from modernize.languages.interfaces.draft import Operation, Table
+from modernize.languages.interfaces.draft import DraftOperation, Table
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
 from modernize.languages.interfaces.schemas import MOST_ITEMS
-from modernize.languages.interfaces.templates import Scope
+from modernize.languages.interfaces.templates import TemplateScope
 
 _FILE_NAME = re.compile(
     r"""["'`]([\w./-]+\.(?:csv|jsonl?|ndjson|dat|txt|out|rpt|lst|prn|idx|seq|db))["'`]""", re.IGNORECASE
@@ -38,8 +38,8 @@ def takes_a_parm(program: Program) -> bool:
     )
 
 
-def add_program_inputs(operation: Operation, fields: Fields) -> None:
-    scope, facts = Scope(), fields.facts
+def add_program_inputs(operation: DraftOperation, fields: Fields) -> None:
+    scope, facts = TemplateScope(), fields.facts
     stdin = add_dialogue(operation, fields, scope)
     lines = InputLines(fields)
     argv, environment = [], {}
@@ -65,7 +65,7 @@ def _a_word(item: Item, lines: InputLines) -> Table:
     return {} if lines.number_in(item) else {"pattern": "[A-Za-z0-9]+"}
 
 
-def _each_line(file: File, lines: InputLines, scope: Scope) -> str:
+def _each_line(file: File, lines: InputLines, scope: TemplateScope) -> str:
     inner = scope.inner("line")
     return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n", maxItems=MOST_ITEMS)
 
@@ -84,7 +84,7 @@ def _name_of(file: File, fields: Fields) -> str | None:
     return path_of(file) or next((each.strip() for each in stored if isinstance(each, str) and each.strip()), None)
 
 
-def add_files(operation: Operation, fields: Fields) -> dict[str, File]:
+def add_files(operation: DraftOperation, fields: Fields) -> dict[str, File]:
     """Gives each file by its name in the manifest."""
     named: dict[str, File] = {}
     for file in (file for each in fields.facts.procedures for file in each.program.files):
@@ -109,8 +109,8 @@ def _longest(file: File) -> Item:
     return max(file.records, key=lambda each: each.length)
 
 
-def _add_records(operation: Operation, name: str, file: File, fields: Fields, layouts: dict[str, Item]) -> None:
-    scope, lines, facts = Scope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
+def _add_records(operation: DraftOperation, name: str, file: File, fields: Fields, layouts: dict[str, Item]) -> None:
+    scope, lines, facts = TemplateScope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
     record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
     is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
     if file.organization == "line" and (is_unstrung or (layout is record and lines.layout_of(record) is not record)):
@@ -149,7 +149,7 @@ def _spells(source: str, path: str) -> bool:
     return has(path) or (has_name and all(map(has, whole.parent.parts)))
 
 
-def locate_files_of_port(operation: Operation, files: dict[str, File], source: str, script: Script | None) -> None:
+def locate_files_of_port(operation: DraftOperation, files: dict[str, File], source: str, script: Script | None) -> None:
     """Tells the port where each file is, or looks for the port's own name of it."""
     mentioned = {name for name in files if _spells(source, name)}
     for name in sorted(mentioned):
@@ -183,7 +183,7 @@ def locate_files_of_port(operation: Operation, files: dict[str, File], source: s
         operation.lacks(f"The port does not name {listed(missing)}. Give each its `modern.path` under `files`.")
 
 
-def _hand_over(operation: Operation, names: list[str], script: Script, score: Callable[[str, str], float]) -> bool:
+def _hand_over(operation: DraftOperation, names: list[str], script: Script, score: Callable[[str, str], float]) -> bool:
     """Gives the names on the command line, if the port takes as many there."""
     options = [each for each in script.options if not each.is_switch and not each.value.uses & {"integer", "float"}]
     wanted = {each.value.name: each.flag for each in options if each.value.default is None}

@@ -21,8 +21,8 @@ from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.code import Root
-from modernize.languages.interfaces.draft import Draft, Operation
-from modernize.languages.interfaces.interfaces import Function, Interfaces, Route, Script
+from modernize.languages.interfaces.draft import Draft, DraftOperation
+from modernize.languages.interfaces.interfaces import Interfaces, Script, SideFunction, SideRoute
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
 from modernize.languages.interfaces.scripts import paired_scripts
 
@@ -66,7 +66,7 @@ class CobolSide:
         }
         self.interfaces.scripts = [Script(path) for path in self._mains]
 
-    def operations(self, draft: Draft, port: Interfaces | None) -> Iterator[Operation]:
+    def operations(self, draft: Draft, port: Interfaces | None) -> Iterator[DraftOperation]:
         scripts = paired_scripts(self.interfaces.scripts, port, draft)
         for own, script in scripts:
             yield from self._described(self._mains[own.file], port, script, draft)
@@ -94,9 +94,9 @@ class CobolSide:
         procedures = [self._procedure(program) for each in self._reached[source] for program in each.programs]
         return Fields(ItemFacts(procedures), port.text if port else "")
 
-    def _partners(self, sources: list[Source], port: Interfaces) -> dict[Source, Function | Route | None]:
+    def _partners(self, sources: list[Source], port: Interfaces) -> dict[Source, SideFunction | SideRoute | None]:
         inner = {reference for function in port.functions for reference in function.calls}
-        candidates: list[Function | Route] = [
+        candidates: list[SideFunction | SideRoute] = [
             *(port.routes or (each for each in port.functions if not each.is_private))
         ]
         subprograms = {}
@@ -106,20 +106,22 @@ class CobolSide:
             except (ParseError, LayoutError):
                 continue
 
-        def score(source: Source, candidate: Function | Route) -> float:
-            place = candidate.path if isinstance(candidate, Route) else PurePosixPath(candidate.file).stem
+        def score(source: Source, candidate: SideFunction | SideRoute) -> float:
+            place = candidate.path if isinstance(candidate, SideRoute) else PurePosixPath(candidate.file).stem
             by_name = max(
                 likeness(source.programs[0].name, candidate.name), likeness(source.programs[0].name, place) / 2
             )
-            is_helper = isinstance(candidate, Function) and (candidate.reference in inner or bool(candidate.obstacle))
+            is_helper = isinstance(candidate, SideFunction) and (
+                candidate.reference in inner or bool(candidate.obstacle)
+            )
             return by_name / 2 + subprograms[source].fit(candidate) - 0.15 * is_helper
 
         return dict(best_pairs(list(subprograms), candidates, score, 0.25))
 
     def _described(
-        self, source: Source, port: Interfaces | None, partner: Script | Function | Route | None, draft: Draft
-    ) -> Iterator[Operation]:
-        operation = Operation(snake(source.programs[0].name) or "run", {"legacy": {}, "modern": {}})
+        self, source: Source, port: Interfaces | None, partner: Script | SideFunction | SideRoute | None, draft: Draft
+    ) -> Iterator[DraftOperation]:
+        operation = DraftOperation(snake(source.programs[0].name) or "run", {"legacy": {}, "modern": {}})
         operation.longer_names = dotted_paths(source.path)
         try:
             fields = self._fields(source, port)
@@ -142,7 +144,7 @@ class CobolSide:
             script = partner if isinstance(partner, Script) else None
             locate_files_of_port(operation, files, port.text, script)
             _check_the_port_reads(operation, script)
-        if isinstance(partner, Route):
+        if isinstance(partner, SideRoute):
             draft.tables["modern"] |= partner.server
         yield operation
 
@@ -169,7 +171,7 @@ def _examined(root: Root) -> tuple[Sources, set[str]]:
     return best, hopeful
 
 
-def _check_the_port_reads(operation: Operation, script: Script | None) -> None:
+def _check_the_port_reads(operation: DraftOperation, script: Script | None) -> None:
     """A port that takes on its command line what the program reads from standard input must be given it there."""
     if not script or "stdin" not in operation.keys or script.stdin.is_read or "argv" in operation.table("modern"):
         return

@@ -8,7 +8,7 @@ from contextlib import suppress
 from modernize.languages.code import Root
 from modernize.languages.interfaces.definitions import Definitions, dotted
 from modernize.languages.interfaces.functions import functions_of, run_file, script_of
-from modernize.languages.interfaces.interfaces import Interfaces, Route, View, new_input
+from modernize.languages.interfaces.interfaces import Interfaces, SideRoute, View, new_input
 from modernize.languages.interfaces.pieces import Piece, whole_files
 from modernize.languages.own_code import FRAMEWORK_SCAFFOLD
 from modernize.languages.php.interfaces.lowering import lowered
@@ -124,7 +124,7 @@ def _add_pages_and_scripts(found: Interfaces, root: Root, code: Definitions) -> 
             other.fields = {key: shape for key, shape in other.fields.items() if key not in sent.fields}
             path = "/" + posixpath.relpath(file, folder or ".")
             found.routes.append(
-                Route(method, path, posixpath.splitext(path)[0], server, request=request, calls=usage.reached)
+                SideRoute(method, path, posixpath.splitext(path)[0], server, request=request, calls=usage.reached)
             )
 
 

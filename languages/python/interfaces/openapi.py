@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from modernize.languages.interfaces.draft import Table
-from modernize.languages.interfaces.interfaces import Route
+from modernize.languages.interfaces.interfaces import SideRoute
 from modernize.languages.interfaces.shapes import DEEPEST, Kind, Shape
 
 METHODS = ("get", "post", "put", "patch", "delete")
@@ -30,16 +30,16 @@ class OpenApi:
         self._document = document
         self._shapes_left = _MOST_SHAPES
 
-    def routes(self, server: Table) -> list[Route]:
+    def routes(self, server: Table) -> list[SideRoute]:
         paths = _table(self._document, "paths")
         return [
-            self._route(Route(method.upper(), path, "", server), operation)
+            self._route(SideRoute(method.upper(), path, "", server), operation)
             for path in paths
             for method in METHODS
             if path.startswith("/") and (operation := _table(paths, path, method))
         ]
 
-    def _route(self, route: Route, operation: Table) -> Route:
+    def _route(self, route: SideRoute, operation: Table) -> SideRoute:
         route.name = str(operation.get("summary", ""))
         for parameter in map(_table, _list(operation, "parameters")):
             name = str(parameter.get("name"))

@@ -11,7 +11,7 @@ from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.interfaces.functions import functions_of, parameters_of, result_of, run_file, script_of
-from modernize.languages.interfaces.interfaces import Interfaces, Route, Script
+from modernize.languages.interfaces.interfaces import Interfaces, Script, SideRoute
 from modernize.languages.interfaces.pieces import Piece, whole_files
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.usage import Usage
@@ -92,17 +92,17 @@ def _framework_made_in(node: ast.AST) -> str | None:
     return next((name for name in called if name in _FRAMEWORKS), None)
 
 
-def _routes(function: Defined[FunctionNode], code: Definitions, server: Table) -> Iterator[Route]:
+def _routes(function: Defined[FunctionNode], code: Definitions, server: Table) -> Iterator[SideRoute]:
     for decorator in function.node.decorator_list:
         match decorator:
             case ast.Call(func=ast.Attribute(attr=verb), args=[ast.Constant(value=str(path)), *_], keywords=keywords):
                 named = (each for key in keywords if key.arg in ("methods", "method") for each in ast.walk(key.value))
                 methods = [str(each.value) for each in named if isinstance(each, ast.Constant)] or ["get"]
                 for method in [verb] if verb in METHODS else methods if verb == "route" else []:
-                    yield _route(Route(method.upper(), path or "/", function.name, server), function, code)
+                    yield _route(SideRoute(method.upper(), path or "/", function.name, server), function, code)
 
 
-def _route(route: Route, function: Defined[FunctionNode], code: Definitions) -> Route:
+def _route(route: SideRoute, function: Defined[FunctionNode], code: Definitions) -> SideRoute:
     usage, parameters, returned = Usage(code), parameters_of(function, code), Shape()
     with suppress(RecursionError):
         returned = usage.run_function(function, parameters)
@@ -123,7 +123,7 @@ def _route(route: Route, function: Defined[FunctionNode], code: Definitions) -> 
     return route
 
 
-def _completed(described: list[Route], read: list[Route]) -> list[Route]:
+def _completed(described: list[SideRoute], read: list[SideRoute]) -> list[SideRoute]:
     """The document says nothing of a body or a reply that is a plain dict, and the source may."""
     for route in described:
         for other in read:
