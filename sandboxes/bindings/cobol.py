@@ -31,7 +31,7 @@ _FORKED, _PROCESS_REUSED = 1, 2
 
 _LONGEST_PARM = 32760
 """The most that z/OS passes to a program, by PARMDD."""
-_COST_OF_A_KEYED_FILE = 3
+_COST_OF_A_KEYED_FILE = 1.5
 """Added to `Driver.cost`: it is loaded before each case and unloaded after it."""
 _CAUGHT_SIGNAL = re.compile(rb"\(signal (SIG(?:SEGV|BUS|FPE|ABRT))\)|caught signal")
 

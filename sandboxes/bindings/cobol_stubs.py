@@ -19,7 +19,7 @@ from modernize.sandboxes.bindings.stubs import stub_replies
 
 
 @dataclass(frozen=True)
-class _Slot:
+class _OperandPart:
     """An operand of the CALL, or an item inside one."""
 
     operand: int
@@ -28,15 +28,19 @@ class _Slot:
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _StubLayout:
+    """Where a stub's replies go in the operands of its CALL, and which of those are recorded."""
+
     stub: DeclaredStub
-    fills: Sequence[_Slot]
-    sends: Sequence[_Slot]
+    fills: Sequence[_OperandPart]
+    sends: Sequence[_OperandPart]
 
 
-def _named_slots(names: Sequence[str], operands: Sequence[Argument], stub: DeclaredStub, key: str) -> list[_Slot]:
+def _named_slots(
+    names: Sequence[str], operands: Sequence[Argument], stub: DeclaredStub, key: str
+) -> list[_OperandPart]:
     known = {
-        item.name: _Slot(position, item.offset - operand.item.offset, item)
+        item.name: _OperandPart(position, item.offset - operand.item.offset, item)
         for position, operand in reversed(list(enumerate(operands)))
         if operand.item
         for item in operand.item.walk()
@@ -48,22 +52,24 @@ def _named_slots(names: Sequence[str], operands: Sequence[Argument], stub: Decla
     return [known[name] for name in names]
 
 
-def _shape(stub: DeclaredStub, operands: Sequence[Argument]) -> _Shape:
-    whole = [_Slot(position, 0, operand.item) for position, operand in enumerate(operands)]
+def _shape(stub: DeclaredStub, operands: Sequence[Argument]) -> _StubLayout:
+    whole = [_OperandPart(position, 0, operand.item) for position, operand in enumerate(operands)]
     if stub.keys.fills is not None:
         fills = _named_slots(stub.keys.fills, operands, stub, "fills")
     else:
         fills = [slot for slot in whole[-1:] if slot.item and stub.replies]
     if stub.keys.sends is not None:
-        return _Shape(stub, fills, _named_slots(stub.keys.sends, operands, stub, "sends"))
+        return _StubLayout(stub, fills, _named_slots(stub.keys.sends, operands, stub, "sends"))
     # A lone operand carries both the question and the answer.
-    return _Shape(stub, fills, [slot for slot in whole if slot not in fills or len(whole) == 1])
+    return _StubLayout(stub, fills, [slot for slot in whole if slot not in fills or len(whole) == 1])
 
 
 class CobolStubs:
+    """Encodes the replies of one operation's stubs for the host, and decodes the calls that they got."""
+
     def __init__(self, operation: CheckedOperation, layouts: Layouts, side: SideName) -> None:
         self._dialect = layouts.dialect
-        self._shapes: dict[str, _Shape] = {}
+        self._shapes: dict[str, _StubLayout] = {}
         calls = [call for program in layouts.programs for call in program.calls]
         targets = {call.likely_target: call for call in reversed(calls)}
         dynamic = next((call for call in calls if call.target is None), None)
@@ -91,7 +97,7 @@ class CobolStubs:
                     raise EvaluationError(stub.place, f"the reply does not fit: {problem}") from None
                 yield wire_field(b"S", encoded(name) + b"\0" + code + patches)
 
-    def _patches(self, shape: _Shape, reply: Value) -> bytes:
+    def _patches(self, shape: _StubLayout, reply: Value) -> bytes:
         patches = b""
         for slot in shape.fills:
             assert slot.item
@@ -109,7 +115,7 @@ class CobolStubs:
             if name in self._shapes
         )
 
-    def _sent(self, slot: _Slot, operands: Sequence[bytes]) -> Value:
+    def _sent(self, slot: _OperandPart, operands: Sequence[bytes]) -> Value:
         if slot.operand >= len(operands):
             return None
         data = operands[slot.operand][slot.offset :]

@@ -91,6 +91,9 @@ class HostedDriver(Driver):
 class HostedProgram(HostedDriver):
     """`program`, where a host runs the script."""
 
+    cost = 1.5
+    """Each case also runs the script's own definitions and the parsing of its options, which a call is spared."""
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {"kind": "program", "argv": self.argv(scope)}
 

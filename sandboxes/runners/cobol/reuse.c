@@ -1,4 +1,4 @@
-/* Runs task after task in one process, the worker, at a tenth of the cost of a fork for each.
+/* Runs task after task in one process, the worker, at a sixth of the cost of a fork for each.
  *
  * Nothing here knows COBOL or libcob. A process is its memory and what the kernel keeps for it:
  * - All writable memory is put back from a snapshot: that of the modules, of libcob and of the C library alike.
@@ -68,8 +68,8 @@ enum {
     OWN_CALL = 0x5e570ced, /* As the unused sixth argument, it takes a call of `restore_process` past the filter. */
 };
 
-/* Those for which libcob sets a handler as it starts. */
-static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGPIPE, SIGTERM};
+/* Those for which libcob sets a handler as it starts. SIGIO is since 3.2. */
+static const int SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGIO, SIGBUS, SIGFPE, SIGSEGV, SIGPIPE, SIGTERM};
 enum { SIGNAL_COUNT = sizeof SIGNALS / sizeof *SIGNALS };
 
 typedef struct { char *start, *end; bool is_restored, is_anonymous; } Mapping;
