@@ -12,7 +12,7 @@ from pydantic import Field
 from modernize.agents.asking import Reply
 from modernize.agents.errors import BadReplyError, ContextFullError
 from modernize.agents.migration.material import Material, fitting, require_room
-from modernize.agents.migration.splitting import Part
+from modernize.agents.migration.splitting import PromptPart
 from modernize.agents.prompting import render
 from modernize.formats.graph import Confidence, Constraint, ConstraintKind, Graph, Rule, RuleCategory, Source
 from modernize.formats.manifest import AnyCase, Texts
@@ -132,13 +132,13 @@ class Analyzer:
         material.each_part("analyzer", material.code_of(material.endpoints, self._static), self._analyze)
         return self._inventory
 
-    def _analyze(self, part: Part) -> None:
+    def _analyze(self, part: PromptPart) -> None:
         self._session.say(f"Asking the analyzer about {part.title:.200}")
         self._phase("structure", part, _Structure, partial(self._inventory.structure.__setitem__, part.title))
         self._phase("rules", part, _Rules, self._add_rules)
         self._phase("constraints", part, _Constraints, self._add_constraints)
 
-    def _phase(self, name: str, part: Part, shape: type[Shape], use: Callable[[Shape], None]) -> None:
+    def _phase(self, name: str, part: PromptPart, shape: type[Shape], use: Callable[[Shape], None]) -> None:
         material, inventory = self._material, self._inventory
         known = inventory.constraints if name == "constraints" else inventory.rules
         structure = inventory.structure.get(part.title)

@@ -8,7 +8,7 @@ from modernize.agents.excerpts import Listing, listing, names_in, texts_of
 from modernize.agents.interface import entry_files
 from modernize.agents.migration.bindings import Endpoint
 from modernize.agents.migration.observing import Observations
-from modernize.agents.migration.splitting import Part, code_reached, context_of, split, whole
+from modernize.agents.migration.splitting import PromptPart, code_reached, context_of, split, whole
 from modernize.agents.session import Session
 from modernize.agents.settings import CHARACTERS_A_TOKEN
 from modernize.formats.agent_run import Role
@@ -50,7 +50,7 @@ class Material:
                 found = texts_of(read_folder(path, within=bundle.folder)) if path.is_dir() else {}
                 yield from ((f"(copybook) {name}", text) for name, text in found.items())
 
-    def code_of(self, endpoints: Iterable[Endpoint], graph: Graph) -> Part:
+    def code_of(self, endpoints: Iterable[Endpoint], graph: Graph) -> PromptPart:
         legacy = self.session.legacy
         code: dict[str, str] = {}
         for each in endpoints:
@@ -60,11 +60,11 @@ class Material:
             code |= code_reached(legacy, known, follows_names=not compiled)
         return whole(code, self.observations.headings)
 
-    def context(self, part: Part, room: float) -> Listing:
+    def context(self, part: PromptPart, room: float) -> Listing:
         texts = {**self._outside, **context_of(self.session.legacy, (piece.file for piece in part.pieces))}
         return listing(texts, dict.fromkeys(fitting(texts, 200)[:3], ()), int(room), is_numbered=True)
 
-    def meanings(self, endpoints: Iterable[Endpoint], part: Part, room: float) -> list[str]:
+    def meanings(self, endpoints: Iterable[Endpoint], part: PromptPart, room: float) -> list[str]:
         """Of the items that the part names, then of the other fields of the records that it exchanges."""
         names = names_in(part.text)
         known = [each for endpoint in endpoints for each in self.observations.operations[endpoint.name].meanings]
@@ -74,13 +74,13 @@ class Material:
         shown = set(fitting((each.text for each in ranked), room))
         return [each.text for each in wanted if each.text in shown]
 
-    def parts(self, role: Role, code: Part, longest: float = math.inf) -> list[Part]:
+    def parts(self, role: Role, code: PromptPart, longest: float = math.inf) -> list[PromptPart]:
         room = min(self.session.asker.room(role) * _SHARE_OF_SOURCE, longest)
         if role == "transformer" and (most := self.session.models.reply_tokens):
             room = min(room, most * CHARACTERS_A_TOKEN)  # The port of a part is about as long as the part.
         return split(code, max(int(room), _SMALLEST_PART))
 
-    def each_part(self, role: Role, code: Part, work: Callable[[Part], None]) -> None:
+    def each_part(self, role: Role, code: PromptPart, work: Callable[[PromptPart], None]) -> None:
         """A part that proves too long for the model is split again. `work` raises ContextFullError for that."""
         waiting = self.parts(role, code)
         while waiting:
@@ -94,6 +94,6 @@ class Material:
                     self.session.warn(role, f"The {role} skipped {part.title}. {problem}")
 
 
-def require_room(part: Part, room: int) -> None:
+def require_room(part: PromptPart, room: int) -> None:
     if part.size > max(room * _SHARE_OF_SOURCE, _SMALLEST_PART):
         raise ContextFullError(f"{part.title} does not fit the model's context.")

@@ -10,7 +10,7 @@ from modernize.agents.errors import BadReplyError, ContextFullError
 from modernize.agents.migration.analyzer import Inventory, in_lines
 from modernize.agents.migration.claims import with_ids
 from modernize.agents.migration.material import Material, fitting, require_room
-from modernize.agents.migration.splitting import Part
+from modernize.agents.migration.splitting import PromptPart
 from modernize.agents.prompting import render
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.graph import Edge, EdgeLabel, ErrorBehavior, Graph, Id, Node, Rule, Source
@@ -70,7 +70,7 @@ def specify(material: Material, static: Graph, inventory: Inventory) -> Graph:
     session = material.session
     graph = _draft(material, static, inventory)
 
-    def ask_about(part: Part) -> None:
+    def ask_about(part: PromptPart) -> None:
         nonlocal graph
         session.say(f"Asking the specifier about {part.title:.200}")
         try:
@@ -120,7 +120,7 @@ def _holding(node: Node, rules: list[str]) -> Node:
     return node.model_copy(update={"rules": rules})
 
 
-def _prompt(material: Material, graph: Graph, part: Part, room: int) -> str:
+def _prompt(material: Material, graph: Graph, part: PromptPart, room: int) -> str:
     require_room(part, room)
     rules = {rule.id: rule for rule in graph.rules if part.holds(rule.source)}
     nodes = [each for each in graph.nodes if part.holds(each.source) or not each.source or rules.keys() & each.rules]

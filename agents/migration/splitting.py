@@ -64,7 +64,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Part:
+class PromptPart:
     """As much source as one prompt takes."""
 
     pieces: Sequence[Passage]
@@ -99,12 +99,12 @@ class Part:
         return Listing(shown, [])
 
 
-def whole(texts: Mapping[str, str], headings: Mapping[str, Sequence[Heading]] = {}) -> Part:
+def whole(texts: Mapping[str, str], headings: Mapping[str, Sequence[Heading]] = {}) -> PromptPart:
     lines = {name: text.removesuffix("\n").split("\n") for name, text in texts.items()}
-    return Part([Passage(name, 1, lines[name], True, headings.get(name)) for name in texts])
+    return PromptPart([Passage(name, 1, lines[name], True, headings.get(name)) for name in texts])
 
 
-def split(part: Part, room: int) -> list[Part]:
+def split(part: PromptPart, room: int) -> list[PromptPart]:
     """No line is lost, and none is in two parts."""
     parts: list[list[Passage]] = [[]]
     size = 0
@@ -116,7 +116,7 @@ def split(part: Part, room: int) -> list[Part]:
         if parts[-1] and (last := parts[-1][-1]).file == unit.file and last.last + 1 == unit.first:
             unit = replace(parts[-1].pop(), lines=[*last.lines, *unit.lines], is_whole=False)
         parts[-1].append(unit)
-    return [Part(pieces) for pieces in parts]
+    return [PromptPart(pieces) for pieces in parts]
 
 
 def _units(piece: Passage, room: int, depth: int) -> Iterator[Passage]:

@@ -14,7 +14,7 @@ from modernize.agents.interface import entry_files, interface_of
 from modernize.agents.migration.analyzer import in_lines
 from modernize.agents.migration.bindings import PACKAGE, Endpoint, identifiers
 from modernize.agents.migration.material import Material, fitting, require_room
-from modernize.agents.migration.splitting import Part
+from modernize.agents.migration.splitting import PromptPart
 from modernize.agents.prompting import render
 from modernize.formats.graph import Graph, Node
 from modernize.languages.python.syntax import parse
@@ -31,7 +31,7 @@ class _Unit:
     """What one reply is to write."""
 
     file: str
-    part: Part
+    part: PromptPart
     nodes: dict[str, Node]
     """By the name of the function."""
     is_entry: bool
@@ -115,7 +115,7 @@ class Transformer:
             defined = self._defined_in(candidate, unit)
             self.functions |= {node.id: f"{unit.file}:{name}" for name, node in unit.nodes.items() if name in defined}
 
-    def _units(self, endpoint: Endpoint, parts: Sequence[Part]) -> list[_Unit]:
+    def _units(self, endpoint: Endpoint, parts: Sequence[PromptPart]) -> list[_Unit]:
         own = [node for node in self._graph.nodes if node.operation in (endpoint.name, None)]
         short = {node.id: node.id.removeprefix(f"{endpoint.name}.") for node in own}
         is_ambiguous = len(set(short.values())) < len(short)

@@ -38,15 +38,14 @@ class Python(Language[ParsedPython]):
     def faults(self, parsed: ParsedPython) -> list[Fault]:
         from modernize.languages.python.faults import python_faults
 
-        lines = parsed.reachable_lines()
         faults: list[Fault] = []
-        for file, tree in parsed.trees():
-            if file in lines and not isinstance(tree, str):
-                faults += python_faults(file, parsed.code.built[file].content, tree, lines[file])
+        for file, lines in parsed.reachable_lines().items():
+            if not isinstance(tree := parsed.trees.of(file), str):
+                faults += python_faults(file, parsed.code.built[file].content, tree, lines)
         return faults
 
     def headings(self, parsed: ParsedPython) -> dict[str, list[Heading]]:
-        return {file: headings_in(tree) for file, tree in parsed.trees() if not isinstance(tree, str)}
+        return {file: headings_in(tree) for file, tree in parsed.trees}
 
     def recognizes(self, text: str) -> bool:
         return interpreter_named_by(text).startswith("python")

@@ -3,8 +3,10 @@
 import ast
 import json
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 from modernize.formats.entries import SUPPORT, Entries, Entry
 from modernize.formats.errors import BuildError
@@ -22,29 +24,36 @@ def run_on_files(tools: Tools, runtime: str, task: str, script: str, files: list
     return tools.run_tool(task, command, {"files.json": Entry(json.dumps(files).encode())})
 
 
-def syntax_trees(
-    runtime: str, source: Entries, files: Iterable[str], tools: Callable[[], Tools]
-) -> Iterator[tuple[str, ast.Module | str]]:
-    """Each file with its tree, or with why it has none. Raises BuildError.
+@dataclass(frozen=True, eq=False)
+class SyntaxTrees:
+    """The trees of some files of a side. One takes far more memory than its source, so none is kept here."""
 
-    Python 3 that our interpreter reads has the same tree in the side's, so it costs no sandbox. The other files come
-    last. A tree takes far more memory than its source, so they are made one at a time.
-    """
-    major, minor = map(int, runtime.removeprefix("python").split("."))
-    left = []
-    for file in files:
-        if major == 3 and file in source and stat.S_ISREG(source[file].mode):
+    runtime: str
+    source: Entries
+    files: list[str]
+    tools: Callable[[], Tools]
+
+    def __iter__(self) -> Iterator[tuple[str, ast.Module]]:
+        """Each file that has a tree, with that tree."""
+        for file in self.files:
+            if not isinstance(tree := self.of(file), str):
+                yield file, tree
+
+    def of(self, file: str) -> ast.Module | str:
+        """The file's tree, or why it has none. Raises BuildError."""
+        major, minor = map(int, self.runtime.removeprefix("python").split("."))
+        if major == 3 and file in self.source and stat.S_ISREG(self.source[file].mode):
+            # What our interpreter reads has the same tree in the side's, so it needs no sandbox.
             with suppress(SyntaxError):
-                yield file, parse(source[file].content, (major, minor))
-                continue
-        left.append(file)
-    if not left:
-        return
-    written = run_on_files(tools(), runtime, "Reading Python source", "syntax_trees.py", left)
-    for number, file in enumerate(left):
+                return parse(self.source[file].content, (major, minor))
+        written = self._written
         try:
-            rows = json.loads(written[f"{number}.json"].content)
-            tree = rows if isinstance(rows, str) else converted(rows, is_python_2=major == 2)
-        except (KeyError, ValueError, RecursionError):
-            raise BuildError(f"{runtime} gave no readable syntax tree of {file}") from None
-        yield file, tree
+            rows = json.loads(written[file].content)
+            return rows if isinstance(rows, str) else converted(rows, is_python_2=major == 2)
+        except (ValueError, RecursionError):
+            raise BuildError(f"{self.runtime} gave no readable syntax tree of {file}") from None
+
+    @cached_property
+    def _written(self) -> Entries:
+        made = run_on_files(self.tools(), self.runtime, "Reading Python source", "syntax_trees.py", self.files)
+        return {file: made.get(f"{number}.json", Entry()) for number, file in enumerate(self.files)}

@@ -1,8 +1,9 @@
 """Which units of a side an operation can run: a call graph by name, which errs towards too much."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from modernize.languages.python.outline import CodeUnit, FileOutline, RoutePattern
 from modernize.languages.python.syntax import files_by_module
@@ -66,11 +67,11 @@ def _closest(units: list[CodeUnit], method: str, path: str) -> set[CodeUnit]:
 class PythonReach:
     """The units that one operation can run."""
 
-    def __init__(self, outlines: Mapping[str, FileOutline], entry: EntryPoint) -> None:
-        self._outlines = outlines
+    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryPoint) -> None:
+        self._files = files
+        self._outline_of = outline_of
         self._entry = entry
-        self._units = [unit for outline in outlines.values() for unit in outline.units]
-        self._files_of_module = files_by_module(outlines)
+        self._files_of_module = files_by_module(files)
         self._routed = _closest(self._units, *entry.request) if entry.request else set()
         self._reached: dict[CodeUnit, None] = {}
         """A set with an order, so that the result cannot depend on where objects lie in memory."""
@@ -79,12 +80,20 @@ class PythonReach:
         self._used: set[tuple[str, str]] = set()
         self._attributes: set[str] = set()
         self._prefixes: set[str] = set()
-        self._functions = {name for unit in self._units if unit.kind == "function" for name in unit.names}
         self._start()
         while self._pending:
             while self._pending:
                 self._follow(self._pending.pop())
             self._add_members()
+
+    @cached_property
+    def _units(self) -> list[CodeUnit]:
+        """Of all files, for a request and for code that goes by computed names."""
+        return [unit for file in self._files for unit in self._outline_of(file).units]
+
+    @cached_property
+    def _functions(self) -> set[str]:
+        return {name for unit in self._units if unit.kind == "function" for name in unit.names}
 
     @property
     def files(self) -> set[str]:
@@ -110,7 +119,7 @@ class PythonReach:
 
     def _start(self) -> None:
         entry = self._entry
-        self._add(self._outlines[entry.file].module)
+        self._add(self._outline_of(entry.file).module)
         if entry.name is not None:
             name = entry.name.replace("()", "")
             self._use(entry.file, name)
@@ -127,7 +136,7 @@ class PythonReach:
                 self._pending.append(unit)
 
     def _follow(self, unit: CodeUnit) -> None:
-        self._add(self._outlines[unit.file].module)
+        self._add(self._outline_of(unit.file).module)
         self._attributes.update(unit.attributes, unit.texts)
         if _looks_members_up(unit):
             starts = {re.split("[%{]", text)[0] for text in unit.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
@@ -141,8 +150,8 @@ class PythonReach:
             elif _READS_THE_MODULE.fullmatch(name):
                 self._use(unit.file, "")
         if unit.kind == "module":
-            for _, target in self._outlines[unit.file].imports:
-                self._add(*(self._outlines[file].module for file, _ in self._in_modules(target)))
+            for _, target in self._outline_of(unit.file).imports:
+                self._add(*(self._outline_of(file).module for file, _ in self._in_modules(target)))
 
     def _in_modules(self, name: str) -> Iterator[tuple[str, str]]:
         """Each file that the start of a dotted name may stand for, with the rest of the name."""
@@ -155,7 +164,7 @@ class PythonReach:
         """The units that bind the name. An empty name gives them all."""
         if file not in self._named:
             named = self._named[file] = {}
-            for outer in self._outlines[file].module.children:
+            for outer in self._outline_of(file).module.children:
                 for unit in outer.children if outer.kind == "main" else [outer]:
                     for each in {"", *unit.names}:
                         named.setdefault(each, []).append(unit)
@@ -164,12 +173,12 @@ class PythonReach:
     def _use(self, file: str, name: str) -> None:
         """An empty name is the module itself, of which anything may then be taken."""
         # Imports that go round in a circle would lengthen the name without end.
-        if (file, name) in self._used or name.count(".") > len(self._outlines) + 8:
+        if (file, name) in self._used or name.count(".") > len(self._files) + 8:
             return
         first = name.partition(".")[0]
         self._used |= {(file, name), (file, first + ".")}
         self._add(*self._top_level(file, first))
-        for bound, target in self._outlines[file].imports:
+        for bound, target in self._outline_of(file).imports:
             if bound == "*":
                 target = target.removesuffix("*") + name
             elif name == bound or name.startswith(bound + "."):
@@ -204,11 +213,11 @@ class PythonReach:
         return is_named or is_special or is_called_by_a_library or self._is_registered(unit)
 
     def _is_imported(self, file: str, name: str) -> bool:
-        return any(bound == name for bound, _ in self._outlines[file].imports)
+        return any(bound == name for bound, _ in self._outline_of(file).imports)
 
     def _definitions(self, file: str, name: str) -> list[CodeUnit]:
         """The side's own functions and classes that a decorator or a base may be."""
-        targets = (target for bound, target in self._outlines[file].imports if bound in (name.partition(".")[0], "*"))
+        targets = (target for bound, target in self._outline_of(file).imports if bound in (name.partition(".")[0], "*"))
         files = {file, *(other for target in targets for other, _ in self._in_modules(target))}
         found = (unit for other in files for unit in self._top_level(other, name.rpartition(".")[2]))
         return [unit for unit in found if name and unit.kind != "variable"]

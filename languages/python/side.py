@@ -1,10 +1,9 @@
 """A Python side with a manifest: its own files, where each operation enters them, and what it can reach."""
 
-import ast
 import re
 import stat
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,12 +18,12 @@ from modernize.formats.probes import Branch, Comparison, ProbeMap
 from modernize.languages.code import SideCode
 from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
-from modernize.languages.python.outline import FileOutline
-from modernize.languages.python.parsing import run_on_files, syntax_trees
+from modernize.languages.python.outline import BranchesByStatement, FileOutline
+from modernize.languages.python.parsing import SyntaxTrees, run_on_files
 from modernize.languages.python.reachability import EntryPoint, PythonReach
 
 
-class Reference(NamedTuple):
+class CodeReference(NamedTuple):
     """A file that the manifest names, and perhaps something in it."""
 
     path: str
@@ -54,14 +53,14 @@ def is_hosted(binding: Binding) -> bool:
     return binding.kind != "command" and not binding.keys.serve
 
 
-def target_of(binding: Binding, source: Entries) -> Reference:
+def target_of(binding: Binding, source: Entries) -> CodeReference:
     if binding.kind == "program":
-        return Reference(str(binding.keys.program), None, binding.place_of("program"))
+        return CodeReference(str(binding.keys.program), None, binding.place_of("program"))
     key = "call" if binding.kind == "call" else "app"
     return _reference(getattr(binding.keys, key) or "", binding.place_of(key), source)
 
 
-def stubs_of(operation: CheckedOperation, side: SideName, source: Entries) -> dict[str, Reference]:
+def stubs_of(operation: CheckedOperation, side: SideName, source: Entries) -> dict[str, CodeReference]:
     """The function of the port that stands for each stubbed program."""
     if side != "modern":
         return {}
@@ -69,13 +68,13 @@ def stubs_of(operation: CheckedOperation, side: SideName, source: Entries) -> di
     return {stub.program: _reference(str(stub.keys.modern), stub.place / "modern", source) for stub in stubs}
 
 
-def _reference(text: str, place: Place, source: Entries) -> Reference:
+def _reference(text: str, place: Place, source: Entries) -> CodeReference:
     module, _, name = text.strip().replace("\\", "/").removeprefix("./").partition(":")
     if not module or not re.fullmatch(r"\w+(\(\))?(\.\w+(\(\))?)*", name):
         raise place.error('this must name a file and something in it, like "billing.py:rate" or "main:app".')
     stem = module.replace(".", "/")
     paths = [module] if module.endswith(".py") else [f"{stem}.py", f"{stem}/__init__.py", module]
-    return Reference(next((path for path in paths if path in source), paths[0]), name, place)
+    return CodeReference(next((path for path in paths if path in source), paths[0]), name, place)
 
 
 class ParsedPython:
@@ -86,6 +85,7 @@ class ParsedPython:
         hosted = (each for each in code.operations if is_hosted(code.bindings[each.name]))
         self.entries = {operation.name: self._entry(operation) for operation in hosted}
         """For each operation that is not a `command` or a `serve`."""
+        self._outlines: dict[str, FileOutline] = {}
 
     def _entry(self, operation: CheckedOperation) -> EntryPoint:
         binding, source = self.code.bindings[operation.name], self.code.source
@@ -111,9 +111,9 @@ class ParsedPython:
         """Its own, and those that the manifest names."""
         return sorted({*self._own_files(), *(entry.file for entry in self.entries.values())})
 
-    def trees(self) -> Iterator[tuple[str, ast.Module | str]]:
-        """Each file with its tree, or with why it has none."""
-        return syntax_trees(self.code.keys.runtime, self.code.built, self.files, lambda: self.code.tools)
+    @cached_property
+    def trees(self) -> SyntaxTrees:
+        return SyntaxTrees(self.code.keys.runtime, self.code.built, self.files, lambda: self.code.tools)
 
     @cached_property
     def _probed(self) -> tuple[Entries, _StoredMap]:
@@ -128,32 +128,33 @@ class ParsedPython:
             raise BuildError(f"the {side} side's interpreter left no readable map of its probes") from None
 
     @cached_property
-    def _outlines(self) -> dict[str, FileOutline]:
-        """Of the files that took probes."""
+    def _branches(self) -> Mapping[str, BranchesByStatement]:
+        """For each file that took probes."""
         stored = self._probed[1]
         branches: dict[str, dict[tuple[int, int], list[tuple[int, bool]]]] = defaultdict(dict)
         for branch, place in enumerate(stored.places):
             branches[place.file].setdefault(place.statement, []).append((branch, place.is_in_function))
-        outlines = {}
-        for file, tree in self.trees():
-            if file in stored.failures:
-                continue
-            if isinstance(tree, str):
+        return {file: branches[file] for file in self.files if file not in stored.failures}
+
+    def _outline(self, file: str) -> FileOutline:
+        """Made only for a file that is reached, since most of a library is not."""
+        if file not in self._outlines:
+            if isinstance(tree := self.trees.of(file), str):
                 raise BuildError(f"{file} took probes, but cannot be read: {tree}")
-            outlines[file] = FileOutline(file, tree, branches[file])
-        return outlines
+            self._outlines[file] = FileOutline(file, tree, self._branches[file])
+        return self._outlines[file]
 
     @cached_property
     def reach(self) -> Mapping[str, PythonReach]:
         """For each operation that has probes."""
-        outlines = self._outlines
-        return {name: PythonReach(outlines, entry) for name, entry in self.entries.items() if entry.file in outlines}
+        entries = ((name, entry) for name, entry in self.entries.items() if entry.file in self._branches)
+        return {name: PythonReach(self._branches.keys(), self._outline, entry) for name, entry in entries}
 
     @cached_property
     def instrumented(self) -> Instrumented:
         files, stored = self._probed
         reachable = {name: each.branches() for name, each in self.reach.items()}
-        reached = (self._outlines[file] for each in self.reach.values() for file in each.files)
+        reached = (self._outline(file) for each in self.reach.values() for file in each.files)
         imported = {word for outline in reached for _, target in outline.imports for word in target.split(".")}
         left_out = [
             f"{file} has no probes: {reason}"

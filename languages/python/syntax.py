@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-Fields = dict[str, Any]
+_NodeFields = dict[str, Any]
 _AnyNode = TypeVar("_AnyNode", bound=ast.AST)
 
 _LIST_FIELDS = {
@@ -40,7 +40,7 @@ def parse(source: str | bytes, version: tuple[int, int] | None = None) -> ast.Mo
         raise SyntaxError(str(problem) or "it nests too deeply") from None
 
 
-def converted(rows: list[tuple[str, Fields]], *, is_python_2: bool) -> ast.Module:
+def converted(rows: list[tuple[str, _NodeFields]], *, is_python_2: bool) -> ast.Module:
     """The tree that runners/python/syntax_trees.py wrote. Raises ValueError if the rows are no such tree.
 
     Python 2's `print` becomes a call, its `str` is text where it is UTF-8, and its `unicode` has the kind `u`. It does
@@ -75,7 +75,7 @@ def text_if_utf_8(data: bytes) -> str | bytes:
         return data
 
 
-def _placed(node: _AnyNode, fields: Fields) -> _AnyNode:
+def _placed(node: _AnyNode, fields: _NodeFields) -> _AnyNode:
     if "lineno" in fields:
         vars(node).update(lineno=fields["lineno"], col_offset=fields["col_offset"])
     ends = [getattr(part, "end_lineno", None) or 0 for part in ast.iter_child_nodes(node)]
@@ -83,7 +83,7 @@ def _placed(node: _AnyNode, fields: Fields) -> _AnyNode:
     return node
 
 
-def _node(kind: str, fields: Fields) -> Any:
+def _node(kind: str, fields: _NodeFields) -> Any:
     match kind:
         case "Index":
             return fields["value"]
@@ -106,7 +106,7 @@ def _call(function: str | ast.expr, arguments: Iterable[ast.expr | None], **keyw
     return _placed(ast.Call(callee, [each for each in arguments if each], named), {})
 
 
-def _from_python_2(kind: str, fields: Fields) -> ast.AST | None:
+def _from_python_2(kind: str, fields: _NodeFields) -> ast.AST | None:
     """None where the node has the same class in Python 3. Its fields are then brought up to date."""
     match kind:
         case "Num":

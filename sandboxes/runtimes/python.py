@@ -10,7 +10,7 @@ from modernize.formats.entries import Entries
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.python.parsing import interpreter_of
-from modernize.languages.python.side import ParsedPython, Reference, is_hosted, stubs_of, target_of
+from modernize.languages.python.side import CodeReference, ParsedPython, is_hosted, stubs_of, target_of
 from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
@@ -105,7 +105,7 @@ class PythonRuntime(Runtime):
     def _target(self, binding: Binding) -> dict[str, Value]:
         return self._checked(target_of(binding, self.source))
 
-    def _checked(self, reference: Reference) -> dict[str, Value]:
+    def _checked(self, reference: CodeReference) -> dict[str, Value]:
         """In the form that the host reads."""
         if reference.name is None:
             return {"path": reference.path}

@@ -118,7 +118,7 @@ def test_claims_about_random_programs_hold(bundle, runtime):
     side = Side(opened, "legacy", [operation])
     try:
         side.runtime.build(Workshop(backend, backend.install(side.runtime.toolchain())))
-        trees = dict(side.runtime.parsed.trees())
+        trees = dict(side.runtime.parsed.trees)
         del trees["m.py"]
         script = f"ulimit -t 20; PYTHONPATH=/app {interpreter_of(runtime)} -B -W ignore driver.py"
         given = {"driver.py": Entry(DRIVER), "cases.json": Entry(json.dumps(cases).encode())}

@@ -33,10 +33,9 @@ def trees_of(bundle, runtime, files):
     built = Side(opened, "legacy", list(opened.operations.values())).runtime
     try:
         built.build(Workshop(backend, backend.install(built.toolchain())))
-        trees = dict(built.parsed.trees())
+        return [built.parsed.trees.of(f"{number}.py") for number in range(len(files))]
     finally:
         backend.close()
-    return [trees[f"{number}.py"] for number in range(len(files))]
 
 
 @pytest.mark.parametrize("runtime", SAME_CODE)

@@ -9,7 +9,7 @@ from modernize.languages.php.rules.effects import ScriptEffects
 from modernize.languages.php.rules.library import changes_argument
 from modernize.languages.symbolic.machine import Held
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import Closure, Frame
+from modernize.languages.symbolic.scripts.evaluator import Frame, FunctionValue
 from modernize.languages.symbolic.scripts.heap import thing
 from modernize.languages.symbolic.terms import (
     NONE,
@@ -33,16 +33,16 @@ _MOST_NAMESAKES = 4
 class FunctionCalls(ScriptEffects, ABC):
     """The layer of `Execution` that finds what a call means, and passes its arguments."""
 
-    def define(self, node: tree.Function | tree.Class) -> Term:
+    def define(self, node: tree.ScriptFunction | tree.Class) -> Term:
         return unknown() if node.name or isinstance(node, tree.Class) else thing(self._closure(node))
 
-    def _closure(self, function: tree.Function) -> Closure:
+    def _closure(self, function: tree.ScriptFunction) -> FunctionValue:
         evaluate = partial(self.value_in_class, function.owner) if function.name else self.evaluate
-        return Closure(
+        return FunctionValue(
             function, None, {each.name: evaluate(each.default) for each in function.parameters if each.default}
         )
 
-    def instance(self, class_name: str, arguments: Sequence[tree.Node]) -> Term:
+    def instance(self, class_name: str, arguments: Sequence[tree.ScriptNode]) -> Term:
         members = [*self.definitions.members(class_name)]
         made = unknown()
         if all(self.definitions.lineage(class_name)) and not _HOOKS & {getattr(each, "name", "") for each in members}:
@@ -58,9 +58,9 @@ class FunctionCalls(ScriptEffects, ABC):
             self.unfollowed(*map(self.evaluate, arguments))
         return made
 
-    def call(self, node: tree.Call) -> Term:
+    def call(self, node: tree.ScriptCall) -> Term:
         callee = node.callee
-        if isinstance(callee, tree.Field):
+        if isinstance(callee, tree.FieldAccess):
             if (class_name := self.class_named(callee.owner)) is not None:
                 return self._call_method(node, callee.name, class_name, self.variable("$this")[0]())
 
@@ -70,7 +70,7 @@ class FunctionCalls(ScriptEffects, ABC):
             return self.heap.cases(on, self.evaluate(callee.owner))
         if not isinstance(callee, tree.Name) or callee.name.startswith("$"):
             closure = self.evaluate(callee).detail
-            if isinstance(closure, Closure) and not node.is_spread:
+            if isinstance(closure, FunctionValue) and not node.is_spread:
                 return self._run(closure, NONE, node.arguments)
             return self.give_up()
         if any(not each.owner for each in self.definitions.named(callee.name)):
@@ -82,7 +82,7 @@ class FunctionCalls(ScriptEffects, ABC):
             )
         return self._call_library(node, callee.name)
 
-    def _call_method(self, node: tree.Call, name: str, class_name: str, this: Term) -> Term:
+    def _call_method(self, node: tree.ScriptCall, name: str, class_name: str, this: Term) -> Term:
         if (method := self.definitions.method(class_name, name)) and not node.is_spread:
             return self.call_function(method, this, node.arguments)
         self.heap.let_go(this)
@@ -90,7 +90,7 @@ class FunctionCalls(ScriptEffects, ABC):
             self.may_call(self._closure(each) if each.owner else None)
         return self.unfollowed(*self._passed(node, name))
 
-    def _passed(self, node: tree.Call, name: str) -> list[Term]:
+    def _passed(self, node: tree.ScriptCall, name: str) -> list[Term]:
         """The arguments of a call that is not followed. Those that it may change are forgotten."""
         declared = [each.parameters for each in self.definitions.named(name)]
         values = []
@@ -101,15 +101,17 @@ class FunctionCalls(ScriptEffects, ABC):
                 write(unknown())
         return values
 
-    def invoke(self, closure: Closure, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}) -> Term:
+    def invoke(
+        self, closure: FunctionValue, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}
+    ) -> Term:
         frame = Frame(self.machine.tick(), closure.function, None)
         self.machine.set(Held(frame, "$this"), unknown())
         return self.run(closure, frame, arguments, keywords)
 
-    def call_function(self, function: tree.Function, this: Term, arguments: Sequence[tree.Node]) -> Term:
+    def call_function(self, function: tree.ScriptFunction, this: Term, arguments: Sequence[tree.ScriptNode]) -> Term:
         return self._run(self._closure(function), this, arguments)
 
-    def _run(self, closure: Closure, this: Term, arguments: Sequence[tree.Node]) -> Term:
+    def _run(self, closure: FunctionValue, this: Term, arguments: Sequence[tree.ScriptNode]) -> Term:
         parameters = closure.function.parameters
         references = {at: each.name for at, each in enumerate(parameters[: len(arguments)]) if each.kind == "reference"}
         places, values = [], []
@@ -117,7 +119,7 @@ class FunctionCalls(ScriptEffects, ABC):
             read, write = self.place(argument)
             places.append((read, write))
             values.append(read())
-            if at in references and isinstance(argument, tree.Item) and argument.key:
+            if at in references and isinstance(argument, tree.ItemAccess) and argument.key:
                 write(values[-1])  # Passing an item by reference makes it, and later arguments see that.
         for at in references:
             values[at] = places[at][0]()
@@ -128,7 +130,7 @@ class FunctionCalls(ScriptEffects, ABC):
             places[at][1](unknown() if name in closure.function.unfollowed else self.machine.get(Held(frame, name)))
         return result
 
-    def _call_library(self, node: tree.Call, name: str) -> Term:
+    def _call_library(self, node: tree.ScriptCall, name: str) -> Term:
         if changes_argument(name, 0) and node.arguments:
             (read, write), others = self.place(node.arguments[0]), [*map(self.evaluate, node.arguments[1:])]
 

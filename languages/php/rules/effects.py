@@ -30,7 +30,7 @@ STATUS, LOCATION = "status", "location"
 class ScriptEffects(VariableAccess, ABC):
     """The layer of `Execution` that knows the functions that act on the response and the streams."""
 
-    def __init__(self, given: Given, files: Mapping[str, tree.Function], version: tuple[int, int]) -> None:
+    def __init__(self, given: Given, files: Mapping[str, tree.ScriptFunction], version: tuple[int, int]) -> None:
         super().__init__(given, files, version)
         self._input = Input(given, self.machine)
         self.is_buffered = False
@@ -40,7 +40,7 @@ class ScriptEffects(VariableAccess, ABC):
             return const(200)
         return NONE if name == LOCATION else super().initial(name)
 
-    def effect(self, node: tree.Call, name: str, arguments: Sequence[Term]) -> Term | None:
+    def effect(self, node: tree.ScriptCall, name: str, arguments: Sequence[Term]) -> Term | None:
         """None for a function that has none."""
         match name, arguments:
             case "exit" | "die", [] | [_]:
@@ -67,7 +67,7 @@ class ScriptEffects(VariableAccess, ABC):
             self._input.lose_place()
         return None
 
-    def show(self, statement: tree.Node, text: Term) -> None:
+    def show(self, statement: tree.ScriptNode, text: Term) -> None:
         if not self.is_buffered:
             super().show(statement, text)
 

@@ -44,7 +44,9 @@ _LIBRARY_ERRORS = {
 class Execution(FunctionCalls):
     """One run of an operation. It stands on layers: operators, library, variables, effects and calls."""
 
-    def __init__(self, given: Given, files: Mapping[str, tree.Function], version: tuple[int, int], path: str) -> None:
+    def __init__(
+        self, given: Given, files: Mapping[str, tree.ScriptFunction], version: tuple[int, int], path: str
+    ) -> None:
         super().__init__(given, files, version)
         self.parents |= _LIBRARY_ERRORS
         self._path = self._including = path
@@ -82,7 +84,7 @@ class Execution(FunctionCalls):
                 uses_this = any(tree.last_name(node) == "$this" for node in function.body.walk())
                 this = self.instance(owner, []) if uses_this else NONE
                 result = self.call_function(
-                    function, this, [tree.Constant(self.heap.of_input(each)) for each in arguments]
+                    function, this, [tree.FixedValue(self.heap.of_input(each)) for each in arguments]
                 )
                 machine.set(RESULT, self._exported(result))
         return Run.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR)})
@@ -120,8 +122,8 @@ class Execution(FunctionCalls):
             return self.give_up()
         return self.machine.either(is_new if node.is_once else TRUE, partial(self._include, path), lambda: TRUE)
 
-    def operate(self, node: tree.Operation) -> Term:
-        first, *others = node.operands or [tree.Constant(EMPTY)]
+    def operate(self, node: tree.ScriptOperation) -> Term:
+        first, *others = node.operands or [tree.FixedValue(EMPTY)]
         match node.name:
             case "not" | "empty":
                 return not_(self.test(first))

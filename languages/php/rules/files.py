@@ -14,7 +14,7 @@ _MOST_GUESSES = 30
 
 
 def conventions(files: Collection[str]) -> Conventions:
-    def loaded(including: str, path: tree.Node) -> list[str]:
+    def loaded(including: str, path: tree.ScriptNode) -> list[str]:
         """A computed start is taken for a folder. The file beside the including one goes before its namesakes."""
         relative = re.sub(r"^\?+/?|^/app/", "", spelled(path))
         beside = (posixpath.normpath(posixpath.join(folder, relative)) for folder in (posixpath.dirname(including), ""))
@@ -24,8 +24,8 @@ def conventions(files: Collection[str]) -> Conventions:
         pattern = re.compile("(^|/)" + "[^/]*".join(map(re.escape, tail.split("?"))) + "$")
         return [each for each in files if pattern.search(each)][:_MOST_GUESSES] if re.search(r"\w.*[./]", tail) else []
 
-    def elsewhere(file: str, call: tree.Call) -> list[str]:
-        is_element = isinstance(call.callee, tree.Field) and call.callee.name in ("element", "renderelement")
+    def elsewhere(file: str, call: tree.ScriptCall) -> list[str]:
+        is_element = isinstance(call.callee, tree.FieldAccess) and call.callee.name in ("element", "renderelement")
         name = re.escape(spelled(call.arguments[0])) if is_element else ""
         return [each for each in files if re.search(rf"/elements?/{name}\.\w+$", each, re.IGNORECASE)] if name else []
 

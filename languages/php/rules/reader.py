@@ -14,7 +14,7 @@ from modernize.languages.php.syntax.lexer import PhpSyntaxError
 from modernize.languages.rules import NoEntry, RuleReader, named_by_command, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.structure import Structure
+from modernize.languages.symbolic.scripts.structure import ScriptStructure
 
 _NOT_FOLLOWED = "the way to its code is not followed, so its rules have no predicates."
 
@@ -26,7 +26,7 @@ class PhpReader(RuleReader):
         super().__init__()
         self._code, self._dialect = parsed.code, parsed.dialect
         source = parsed.code.built
-        self._files: dict[str, tree.Function] = {}
+        self._files: dict[str, tree.ScriptFunction] = {}
         for path in parsed.own_files:
             try:
                 self._files[path] = Lowering(path, f"{CODE}/{path}", source[path].content, self._dialect).file
@@ -38,11 +38,11 @@ class PhpReader(RuleReader):
             each
             for file in self._files.values()
             for each in tree.definitions(file.body)
-            if isinstance(each, tree.Function)
+            if isinstance(each, tree.ScriptFunction)
         ]
 
     def analyze(self, given: Given) -> Analysis:
-        binding, structure = given.binding, Structure(self._files, conventions(self._files))
+        binding, structure = given.binding, ScriptStructure(self._files, conventions(self._files))
         if binding.kind == "http" and self._code.keys.framework:
             return Analysis(structure.entry(self._actions(binding), self._all_classes()), Run(), [], [_NOT_FOLLOWED])
         path, name = self._start(binding)
@@ -81,7 +81,7 @@ class PhpReader(RuleReader):
         path, _, name = str(keys.program or keys.call).strip().partition(":")
         return posixpath.normpath(path), name
 
-    def _actions(self, binding: Binding) -> list[tree.Function]:
+    def _actions(self, binding: Binding) -> list[tree.ScriptFunction]:
         """By CakePHP's default routes, the action and its template. With no such action, all that there are."""
         controller, action, *_ = [*binding.request_path.strip("/").lower().split("/"), "index"]
         every = [each for each in self._functions if each.owner.endswith("controller") and each.name]

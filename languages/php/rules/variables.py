@@ -12,9 +12,9 @@ from modernize.languages.php.rules.requests import SUPERGLOBALS, first_variables
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.machine import Held
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import Closure, Frame, Place
+from modernize.languages.symbolic.scripts.evaluator import Accessors, Frame, FunctionValue
 from modernize.languages.symbolic.scripts.heap import ABSENT, Object, is_collection, thing
-from modernize.languages.symbolic.scripts.interpreter import Items
+from modernize.languages.symbolic.scripts.interpreter import LoopTurns
 from modernize.languages.symbolic.terms import (
     NONE,
     ZERO,
@@ -28,7 +28,7 @@ from modernize.languages.symbolic.terms import (
 
 def _unpacks_into_itself(node: tree.Assign) -> bool:
     """As in `list($a, $b) = $a`, where PHP 5 reads on from the array that it is changing."""
-    if not isinstance(node.targets[0], tree.Container) or not isinstance(node.value, tree.Name | tree.Field):
+    if not isinstance(node.targets[0], tree.Container) or not isinstance(node.value, tree.Name | tree.FieldAccess):
         return False
     return node.value.name in map(tree.last_name, node.targets[0].walk())
 
@@ -36,11 +36,11 @@ def _unpacks_into_itself(node: tree.Assign) -> bool:
 class VariableAccess(Library, ABC):
     """The layer of `Execution` that knows scopes."""
 
-    def __init__(self, given: Given, files: Mapping[str, tree.Function], version: tuple[int, int]) -> None:
+    def __init__(self, given: Given, files: Mapping[str, tree.ScriptFunction], version: tuple[int, int]) -> None:
         super().__init__(given, files)
         self.version = version
         self.definitions = PhpDefinitions(files)
-        self.frame = self.globals = Frame(0, tree.Function("", [], tree.Block([])), None)
+        self.frame = self.globals = Frame(0, tree.ScriptFunction("", [], tree.Block([])), None)
         self.first_values = first_variables(given, has_magic_quotes=version < (7, 0))
 
     @abstractmethod
@@ -54,13 +54,13 @@ class VariableAccess(Library, ABC):
             return self.first_values[name.name]
         return unknown() if name.owner is self.globals and self.given.binding.kind == "view" else NONE
 
-    def place(self, node: tree.Node) -> Place:
+    def place(self, node: tree.ScriptNode) -> Accessors:
         match node:
             case tree.Name(name=name):
                 return self.variable(name)
-            case tree.Item():
+            case tree.ItemAccess():
                 return self._item(node)
-            case tree.Field(name=name):
+            case tree.FieldAccess(name=name):
                 if (class_name := self.class_named(node.owner)) is not None:
                     return self._static(class_name, name)
                 return self._property(self.evaluate(node.owner), name)
@@ -69,7 +69,7 @@ class VariableAccess(Library, ABC):
         value = self.evaluate(node)
         return lambda: value, self.heap.let_go
 
-    def variable(self, name: str) -> Place:
+    def variable(self, name: str) -> Accessors:
         """Or a constant, whose name has no `$`."""
         function = self.frame.function
         is_global = self.frame is self.globals or name in function.shared or name in SUPERGLOBALS or name[0] != "$"
@@ -90,9 +90,11 @@ class VariableAccess(Library, ABC):
         old = self.machine.get(slot)
         self.machine.set(slot, ite(self.heap.is_(old, ABSENT), value, self.present(old)))
 
-    def _item(self, node: tree.Item) -> Place:
+    def _item(self, node: tree.ItemAccess) -> Accessors:
         match node.owner, node.key, self.given.binding.method:
-            case tree.Name(name="$_SERVER"), tree.Constant(value=Term(detail="REQUEST_METHOD")), str(method) if method:
+            case tree.Name(name="$_SERVER"), tree.FixedValue(value=Term(detail="REQUEST_METHOD")), str(method) if (
+                method
+            ):
                 return lambda: const(method), lambda value: self.machine.lose()
         read_array, write_array = self.place(node.owner)
         key = cache(lambda: self.evaluate(node.key) if node.key else None)
@@ -105,7 +107,7 @@ class VariableAccess(Library, ABC):
 
         return read, lambda value: write_array(self.with_item(read_array(), key(), value))
 
-    def _property(self, owner: Term, name: str) -> Place:
+    def _property(self, owner: Term, name: str) -> Accessors:
         def read(one: Term) -> Term:
             if not isinstance(one.detail, Object):
                 return NONE if is_scalar(one) else unknown()
@@ -123,17 +125,17 @@ class VariableAccess(Library, ABC):
 
         return partial(self.heap.cases, read, owner), lambda value: self.heap.cases(partial(write, value), owner)
 
-    def class_named(self, node: tree.Node) -> str | None:
+    def class_named(self, node: tree.ScriptNode) -> str | None:
         """Nothing for a class that is not known, and None for what is no class's name."""
         if not isinstance(node, tree.Name) or node.name.startswith("$"):
             return None
         return self.definitions.class_meant(node.name, self.frame.function.owner)
 
-    def value_in_class(self, class_name: str, value: tree.Node) -> Term:
-        function = tree.Function("", [], tree.Return(value), class_name)
-        return self.invoke(Closure(function, None, {}), [])
+    def value_in_class(self, class_name: str, value: tree.ScriptNode) -> Term:
+        function = tree.ScriptFunction("", [], tree.Return(value), class_name)
+        return self.invoke(FunctionValue(function, None, {}), [])
 
-    def _static(self, class_name: str, name: str) -> Place:
+    def _static(self, class_name: str, name: str) -> Accessors:
         declared = (
             (class_.name, each.value)
             for class_ in filter(None, self.definitions.lineage(class_name))
@@ -159,8 +161,8 @@ class VariableAccess(Library, ABC):
             _, write = self.place(target)
             write(self.heap.cases(partial(item, position), whole) if node.kind == "tuple" else unknown())
 
-    def unset(self, node: tree.Node) -> Term:
-        if isinstance(node, tree.Item):
+    def unset(self, node: tree.ScriptNode) -> Term:
+        if isinstance(node, tree.ItemAccess):
             read, write = self.place(node.owner)
             write(self.with_item(read(), self.evaluate(node.key), None))
         else:
@@ -182,7 +184,7 @@ class VariableAccess(Library, ABC):
             whole = self.with_item(whole, self.evaluate(key) if key else None, self.evaluate(value))
         return whole
 
-    def items(self, subject: Term) -> Items:
+    def items(self, subject: Term) -> LoopTurns:
         self.heap.cases(lambda part: NONE if is_collection(part) else self.unfollowed(part), subject)
         return self.items_of(lambda: subject)
 

@@ -11,7 +11,7 @@ from modernize.formats.entries import SUPPORT
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import RuntimeName
 from modernize.languages.code import Root
-from modernize.languages.python.parsing import interpreter_of, syntax_trees
+from modernize.languages.python.parsing import SyntaxTrees, interpreter_of
 from modernize.languages.python.syntax import parse
 
 _DEFAULT_VERSION = (3, 12)
@@ -67,8 +67,7 @@ class PythonSource:
         return _runtime_for(max(_least_version(self._root), _DEFAULT_VERSION))
 
     def _trees(self, runtime: str, files: list[str]) -> dict[str, ast.Module]:
-        trees = syntax_trees(runtime, self._root.entries, files, lambda: self._root.tools(runtime))
-        return {file: tree for file, tree in trees if not isinstance(tree, str)}
+        return dict(SyntaxTrees(runtime, self._root.entries, files, lambda: self._root.tools(runtime)))
 
     def api(self, file: str, name: str) -> Any:
         """The application's OpenAPI document. Raises BuildError if it cannot be loaded."""

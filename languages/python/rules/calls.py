@@ -8,7 +8,7 @@ from modernize.languages.python.rules.scopes import BoundMethod, OwnClass, Pytho
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.machine import END
 from modernize.languages.symbolic.scripts import texts, tree
-from modernize.languages.symbolic.scripts.evaluator import EXIT, Closure
+from modernize.languages.symbolic.scripts.evaluator import EXIT, FunctionValue
 from modernize.languages.symbolic.scripts.heap import ABSENT, thing
 from modernize.languages.symbolic.terms import (
     NONE,
@@ -34,14 +34,14 @@ _LOGGING = ("logging.", "warnings.warn", "sys.stderr.", "sys.stdout.flush")
 class PythonCalls(PythonScopes, ABC):
     """The part of the executor that finds what is called, and follows it or accounts for not doing so."""
 
-    def call(self, node: tree.Call) -> Term:
+    def call(self, node: tree.ScriptCall) -> Term:
         callee = node.callee
-        owner = self.evaluate(callee.owner if isinstance(callee, tree.Field) else callee)
+        owner = self.evaluate(callee.owner if isinstance(callee, tree.FieldAccess) else callee)
         arguments = [*map(self.evaluate, node.arguments)]
         keywords = {name: self.evaluate(value) for name, value in node.keywords.items()}
 
         def call(target: Term) -> Term:
-            if isinstance(callee, tree.Field):
+            if isinstance(callee, tree.FieldAccess):
                 if not (held(target, "instance") or (target.op == "thing" and not held(target))):
                     return self._call_method(target, callee.name, node, arguments, keywords)
                 target = self._field(callee.name, target)
@@ -54,7 +54,7 @@ class PythonCalls(PythonScopes, ABC):
         return self.heap.cases(call, owner)
 
     def _call_method(
-        self, owner: Term, name: str, node: tree.Call, arguments: list[Term], keywords: dict[str, Term]
+        self, owner: Term, name: str, node: tree.ScriptCall, arguments: list[Term], keywords: dict[str, Term]
     ) -> Term:
         def call(*parts: Term) -> Term:
             return self.method(owner, name, parts, keywords) or self.unfollowed(owner, *parts, *keywords.values())
@@ -78,7 +78,7 @@ class PythonCalls(PythonScopes, ABC):
     def call_value(self, callee: Term, arguments: Sequence[Term], keywords: Mapping[str, Term] = {}) -> Term:
         def call(target: Term) -> Term:
             match target.detail:
-                case Closure() as closure:
+                case FunctionValue() as closure:
                     return self.invoke(closure, arguments, keywords)
                 case BoundMethod(callee=function, first=first):
                     return self.call_value(function, [first, *arguments], keywords)
@@ -134,7 +134,7 @@ class PythonCalls(PythonScopes, ABC):
         else:
             super().throw(name)
 
-    def _print(self, node: tree.Call, values: list[Term], keywords: dict[str, Term]) -> Term:
+    def _print(self, node: tree.ScriptCall, values: list[Term], keywords: dict[str, Term]) -> Term:
         if foreign_name(keywords.get("file", thing("sys.stdout"))) == "sys.stdout":
             # Python 2 leaves the space out after white space.
             gap = keywords.get("sep", const(" "))

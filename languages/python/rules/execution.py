@@ -10,9 +10,9 @@ from modernize.languages.symbolic.analysis import Run
 from modernize.languages.symbolic.machine import END, Held
 from modernize.languages.symbolic.manifest_terms import argument_terms
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import ERROR, RESULT, Closure, Frame
+from modernize.languages.symbolic.scripts.evaluator import ERROR, RESULT, Frame, FunctionValue
 from modernize.languages.symbolic.scripts.heap import thing
-from modernize.languages.symbolic.scripts.interpreter import Items
+from modernize.languages.symbolic.scripts.interpreter import LoopTurns
 from modernize.languages.symbolic.terms import (
     NONE,
     ONE,
@@ -82,7 +82,7 @@ class PythonExecutor(PythonCalls):
             return self.heap.new("dict", record_of({key.detail: value for key, value in pairs}))
         return self.unfollowed(*values)
 
-    def items(self, subject: Term) -> Items:
+    def items(self, subject: Term) -> LoopTurns:
         if foreign_name(subject) == "sys.stdin":
             subject = self.call_value(thing("sys.stdin.readlines"), [])
         if (span := held(subject, "range")) and (bounds := self.heap.content(span)).op == "list":
@@ -117,7 +117,7 @@ class PythonExecutor(PythonCalls):
 
         return self.heap.cases(in_place, old)
 
-    def operate(self, node: tree.Operation) -> Term:
+    def operate(self, node: tree.ScriptOperation) -> Term:
         if node.name == "not":
             return self.test(node)
         operands = [*map(self.evaluate, node.operands)]
@@ -137,6 +137,6 @@ class PythonExecutor(PythonCalls):
             case "decorate", [decorator, decorated]:
                 if (kind := foreign_name(decorator)) in ("staticmethod", "classmethod", "property"):
                     return thing(Descriptor(kind, decorated))
-                is_own = isinstance(decorator.detail, Closure)
+                is_own = isinstance(decorator.detail, FunctionValue)
                 return self.call_value(decorator, [decorated]) if is_own else unknown()
         return self.apply(node.name, *operands)

@@ -14,7 +14,7 @@ _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|:\w+")
 class PythonModules:
     """The lowered files of a side, as seen from the one in which an operation starts."""
 
-    def __init__(self, files: Mapping[str, tree.Function], entry: str) -> None:
+    def __init__(self, files: Mapping[str, tree.ScriptFunction], entry: str) -> None:
         self.files = files
         self._entry_folder = posixpath.dirname(entry)
 
@@ -32,24 +32,26 @@ class PythonModules:
         return next((path for path in paths if path in self.files and (level or path != importer)), None)
 
     def conventions(self) -> Conventions:
-        def loaded(importer: str, path: tree.Node) -> list[str]:
-            found = self.find(importer, path.value.detail) if isinstance(path, tree.Constant) else None
+        def loaded(importer: str, path: tree.ScriptNode) -> list[str]:
+            found = self.find(importer, path.value.detail) if isinstance(path, tree.FixedValue) else None
             return [found] if found else []
 
         launchers = frozenset(["system", "popen", "Popen", "check_call", "check_output"])
         return Conventions("__init__", {"open": "", "file": ""}, launchers, loaded)
 
-    def named(self, path: str, name: str) -> list[tree.Function]:
+    def named(self, path: str, name: str) -> list[tree.ScriptFunction]:
         """The function that a `call` names, which its file may have imported."""
         *owners, own = name.removesuffix("()").split(".")
         for files in ([self.files[path]], self.files.values()):
-            every = (each for file in files for each in tree.definitions(file.body) if isinstance(each, tree.Function))
+            every = (
+                each for file in files for each in tree.definitions(file.body) if isinstance(each, tree.ScriptFunction)
+            )
             wanted = [each for each in every if each.name == own or (each.owner, each.name) == (own, "__init__")]
             if wanted:
                 return ([each for each in wanted if each.owner in (owners[-1:] or [""])] or wanted)[-1:]
         return []
 
-    def routed(self, method: str, target: str) -> list[tree.Function]:
+    def routed(self, method: str, target: str) -> list[tree.ScriptFunction]:
         """The functions whose decorator names the path, or the end of it under some prefix."""
         wanted = re.sub(r"{[{%].*?[%}]}", "\0", target).partition("?")[0].strip().rstrip("/").split("/")
         found = []
@@ -62,14 +64,16 @@ class PythonModules:
         best = max((each[:2] for each in found), default=None)
         return [function for *rank, function in found if tuple(rank) == best]
 
-    def _routes(self) -> Iterator[tuple[tree.Function, str, str]]:
+    def _routes(self) -> Iterator[tuple[tree.ScriptFunction, str, str]]:
         for file in self.files.values():
             for scope in (file, *tree.definitions(file.body)):
                 for node in scope.body.walk():
                     match node:
-                        case tree.Operation("decorate", [tree.Call(callee, [tree.Constant(route), *_]), inner]):
+                        case tree.ScriptOperation(
+                            "decorate", [tree.ScriptCall(callee, [tree.FixedValue(route), *_]), inner]
+                        ):
                             function = next(
-                                (e for e in reversed([*inner.walk()]) if isinstance(e, tree.Function)), None
+                                (e for e in reversed([*inner.walk()]) if isinstance(e, tree.ScriptFunction)), None
                             )
                             if function and tree.last_name(callee) in ROUTING_CALLS and isinstance(route.detail, str):
                                 yield function, tree.last_name(callee), route.detail

@@ -10,7 +10,7 @@ from modernize.languages.python.side import ParsedPython
 from modernize.languages.rules import RuleReader, named_by_command, traced
 from modernize.languages.symbolic.analysis import Analysis, Given, Run
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.structure import Structure
+from modernize.languages.symbolic.scripts.structure import ScriptStructure
 
 
 class PythonReader(RuleReader):
@@ -21,9 +21,9 @@ class PythonReader(RuleReader):
         is_python_2 = parsed.code.keys.runtime == "python2.7"
         self._strings = parsed.code.keys.strings if is_python_2 else None
         self._entries = parsed.entries
-        self._files: dict[str, tree.Function] = {}
-        for path, module in sorted(parsed.trees(), key=lambda pair: pair[0]):
-            if isinstance(module, str):
+        self._files: dict[str, tree.ScriptFunction] = {}
+        for path in parsed.files:
+            if isinstance(module := parsed.trees.of(path), str):
                 self.unread[path] = module
                 continue
             try:
@@ -42,7 +42,10 @@ class PythonReader(RuleReader):
             method, _, target = str(given.binding.keys.http).strip().partition(" ")
             served = modules.routed(method, target) or (modules.named(path, entry.name) if entry and entry.name else [])
             every = (each for file in self._files.values() for each in tree.definitions(file.body))
-            starts = served or [*starts, *(each for each in every if isinstance(each, tree.Function) and each.name)]
+            starts = served or [
+                *starts,
+                *(each for each in every if isinstance(each, tree.ScriptFunction) and each.name),
+            ]
             notes.append(
                 "a request's way through a Python application is not followed, so its rules have no predicates."
             )
@@ -51,4 +54,4 @@ class PythonReader(RuleReader):
             run = traced(partial(PythonExecutor(given, modules, self._strings).of_call, path, entry.name), run, notes)
         elif entry:
             run = traced(partial(PythonExecutor(given, modules, self._strings).of_program, path), run, notes)
-        return Analysis(Structure(self._files, modules.conventions()).entry(starts), run, [], notes)
+        return Analysis(ScriptStructure(self._files, modules.conventions()).entry(starts), run, [], notes)

@@ -13,7 +13,7 @@ from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.machine import Held
 from modernize.languages.symbolic.manifest_terms import argv_terms
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.evaluator import Closure, Frame, Place
+from modernize.languages.symbolic.scripts.evaluator import Accessors, Frame, FunctionValue
 from modernize.languages.symbolic.scripts.heap import ABSENT, thing
 from modernize.languages.symbolic.scripts.streams import Input
 from modernize.languages.symbolic.terms import (
@@ -56,12 +56,12 @@ class Descriptor:
 
 
 @cache
-def names_bound(function: tree.Function) -> set[str]:
+def names_bound(function: tree.ScriptFunction) -> set[str]:
     nodes = [*function.body.walk()]
     targets = [each for node in nodes if isinstance(node, tree.Assign) for each in node.targets]
-    targets += [node.target for node in nodes if isinstance(node, tree.Each)]
+    targets += [node.target for node in nodes if isinstance(node, tree.EachLoop)]
     for target in targets:
-        if isinstance(target, tree.Container | tree.Opaque):
+        if isinstance(target, tree.Container | tree.Unfollowed):
             targets += target.children()
     names = {target.name for target in targets if isinstance(target, tree.Name)}
     return (names | {parameter.name for parameter in function.parameters}) - function.shared
@@ -82,7 +82,7 @@ class PythonScopes(PythonLibrary, ABC):
         self._frames: dict[str, Frame] = {}
         self._input = Input(given, self.machine)
         self._class_frames: set[Frame] = set()
-        self._methods: dict[str, list[Closure]] = {}
+        self._methods: dict[str, list[FunctionValue]] = {}
         for name, value in vars(builtins).items():
             if isinstance(value, type) and issubclass(value, BaseException):
                 self.parents[name] = [base.__name__ for base in value.__bases__ if base is not object]
@@ -100,7 +100,7 @@ class PythonScopes(PythonLibrary, ABC):
             self.machine.set(Held(frame, _LOADED), TRUE)
             self.machine.set(Held(frame, "__name__"), const(name))
             self.frame = getattr(self, "frame", frame)
-            self.run(Closure(frame.function, None, {}), frame, [])
+            self.run(FunctionValue(frame.function, None, {}), frame, [])
             self._forget_earlier_steps(frame)
 
         self.machine.branch(self.heap.is_(self.machine.get(Held(frame, _LOADED)), ABSENT), run)
@@ -112,7 +112,7 @@ class PythonScopes(PythonLibrary, ABC):
                 self.heap.let_go(self.machine.get(Held(frame, name)))
 
     def load(self, node: tree.Load) -> Term:
-        assert isinstance(node.path, tree.Constant) and self.frame.function.lines
+        assert isinstance(node.path, tree.FixedValue) and self.frame.function.lines
         name, importer = node.path.value.detail, self.frame.function.lines.file
         path = self._modules.find(importer, name)
         return self._module(path, name) if path else thing(name)
@@ -130,16 +130,16 @@ class PythonScopes(PythonLibrary, ABC):
             return unknown() if name in names_bound(frame.function) and frame.outer else thing(name)
         return self.required(value, "UnboundLocalError" if frame.outer else "NameError")
 
-    def place(self, node: tree.Node) -> Place:
+    def place(self, node: tree.ScriptNode) -> Accessors:
         cases = self.heap.cases
         match node:
             case tree.Name(name=name):
                 return partial(self._variable, name), partial(self.machine.set, Held(self._home(name), name))
-            case tree.Item():
+            case tree.ItemAccess():
                 owner, key = self.evaluate(node.owner), self.evaluate(node.key)
                 read = partial(cases, self.item, owner, key)
                 return read, lambda value: cases(partial(self.store_item, value), owner, key)
-            case tree.Field(name=name):
+            case tree.FieldAccess(name=name):
                 owner = self.evaluate(node.owner)
                 read = partial(cases, partial(self._field, name), owner)
                 return read, lambda value: cases(partial(self._store_field, name, value), owner)
@@ -147,7 +147,7 @@ class PythonScopes(PythonLibrary, ABC):
                 return self.give_up, partial(cases, partial(self._unpack, targets))
         return self.give_up, lambda value: self.machine.lose()
 
-    def _unpack(self, targets: list[tree.Node], value: Term) -> Term:
+    def _unpack(self, targets: list[tree.ScriptNode], value: Term) -> Term:
         def assign(content: Term) -> Term:
             items: Sequence[Term] = ()
             if content.op == "list":
@@ -187,7 +187,7 @@ class PythonScopes(PythonLibrary, ABC):
             if wrapped.kind == "staticmethod":
                 return wrapped.callee
             return thing(BoundMethod(wrapped.callee, thing(class_)))
-        if instance and isinstance(shared.detail, Closure):
+        if instance and isinstance(shared.detail, FunctionValue):
             return thing(BoundMethod(shared, owner))
         own = self.lookup(instance, const(name)) if instance else ABSENT
         return self.required(ite(self.heap.is_(own, ABSENT), shared, self.present(own)), "AttributeError")
@@ -209,17 +209,17 @@ class PythonScopes(PythonLibrary, ABC):
         known = [word for word in words if word]
         return self.heap.of_input(list_of([self._input.script, *known])) if len(known) == len(words) else unknown()
 
-    def define(self, node: tree.Function | tree.Class) -> Term:
+    def define(self, node: tree.ScriptFunction | tree.Class) -> Term:
         outer = self.frame.outer if self.frame in self._class_frames else self.frame
-        if isinstance(node, tree.Function):
+        if isinstance(node, tree.ScriptFunction):
             defaults = {each.name: self.evaluate(each.default) for each in node.parameters if each.default}
-            closure = Closure(node, outer, defaults)
+            closure = FunctionValue(node, outer, defaults)
             self._methods.setdefault(node.name, []).extend([closure] if node.owner else [])
             return thing(closure)
         bases = [base for base in map(self.evaluate, node.bases) if foreign_name(base) != "object"]
-        frame = Frame(self.machine.tick(), tree.Function("", [], node.body, lines=node.lines), outer)
+        frame = Frame(self.machine.tick(), tree.ScriptFunction("", [], node.body, lines=node.lines), outer)
         self._class_frames.add(frame)
-        self.run(Closure(frame.function, outer, {}), frame, [])
+        self.run(FunctionValue(frame.function, outer, {}), frame, [])
         names, own = names_bound(frame.function), [base.detail for base in bases if isinstance(base.detail, OwnClass)]
         if len(own) < len(bases) or len(own) > 1 or names & _HOOKS:
             return unknown()

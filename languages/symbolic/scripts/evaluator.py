@@ -9,7 +9,7 @@ from modernize.languages.symbolic.analysis import Given, fuel_for
 from modernize.languages.symbolic.machine import END, RISK, Held, Machine, Owner
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.heap import ABSENT, Heap, Object, things_in
-from modernize.languages.symbolic.scripts.tree import Node
+from modernize.languages.symbolic.scripts.tree import ScriptNode
 from modernize.languages.symbolic.terms import (
     FALSE,
     NONE,
@@ -34,14 +34,14 @@ MAX_RECURSION = 2
 _FUEL_FOR_A_NODE = 2
 """Fuel is counted in statements, and is spent here on each node of one. More would only delay giving up."""
 
-Place = tuple[Callable[[], Term], Callable[[Term], object]]
+Accessors = tuple[Callable[[], Term], Callable[[Term], object]]
 """Reads and writes what an assignment names."""
 
 
 class Frame(Owner):
     """The variables of one call, or of a file."""
 
-    def __init__(self, born: int, function: tree.Function, outer: "Frame | None") -> None:
+    def __init__(self, born: int, function: tree.ScriptFunction, outer: "Frame | None") -> None:
         super().__init__(born)
         self.function = function
         self.outer = outer
@@ -49,10 +49,10 @@ class Frame(Owner):
 
 
 @dataclass(frozen=True, eq=False)
-class Closure:
+class FunctionValue:
     """A function as a value, with the scope in which it was defined."""
 
-    function: tree.Function
+    function: tree.ScriptFunction
     outer: Frame | None
     defaults: Mapping[str, Term]
 
@@ -62,7 +62,7 @@ class Evaluator(ABC):
 
     frame: Frame
 
-    def __init__(self, given: Given, files: Mapping[str, tree.Function]) -> None:
+    def __init__(self, given: Given, files: Mapping[str, tree.ScriptFunction]) -> None:
         self.given = given
         self.files = files
         self.machine = Machine(self.initial, _FUEL_FOR_A_NODE * fuel_for(0))
@@ -70,7 +70,7 @@ class Evaluator(ABC):
         self.parents: dict[str, list[str]] = {}
         """Of the classes that can be raised."""
         self.catchers: list[object] = []
-        self._running: list[tree.Function] = []
+        self._running: list[tree.ScriptFunction] = []
 
     @abstractmethod
     def converted(self, value: Term) -> Term:
@@ -81,23 +81,23 @@ class Evaluator(ABC):
         """Of one alternative."""
 
     @abstractmethod
-    def operate(self, node: tree.Operation) -> Term: ...
+    def operate(self, node: tree.ScriptOperation) -> Term: ...
 
     @abstractmethod
     def combine(self, sign: str, old: Term, value: Term) -> Term:
         """For an assignment such as `+=`."""
 
     @abstractmethod
-    def place(self, node: Node) -> Place: ...
+    def place(self, node: ScriptNode) -> Accessors: ...
 
     @abstractmethod
-    def call(self, node: tree.Call) -> Term: ...
+    def call(self, node: tree.ScriptCall) -> Term: ...
 
     @abstractmethod
     def container(self, node: tree.Container) -> Term: ...
 
     @abstractmethod
-    def define(self, node: tree.Function | tree.Class) -> Term: ...
+    def define(self, node: tree.ScriptFunction | tree.Class) -> Term: ...
 
     @abstractmethod
     def load(self, node: tree.Load) -> Term: ...
@@ -107,7 +107,7 @@ class Evaluator(ABC):
         """The value of a parameter that takes the rest of the arguments."""
 
     @abstractmethod
-    def _control(self, node: Node) -> None:
+    def _control(self, node: ScriptNode) -> None:
         """Runs a statement that has no value."""
 
     def initial(self, name: Hashable) -> Term:
@@ -115,17 +115,17 @@ class Evaluator(ABC):
             return name.owner.first_content if isinstance(name.owner, Object) else ABSENT
         return NONE if name in (THROWN, ERROR) else ZERO
 
-    def evaluate(self, node: Node | None) -> Term:
+    def evaluate(self, node: ScriptNode | None) -> Term:
         if node is None or not self.machine.spend():
             return NONE if node is None else unknown()
         match node:
-            case tree.Constant(value=value):
+            case tree.FixedValue(value=value):
                 return value if value.op != "unknown" else unknown(value.kind)
-            case tree.Name() | tree.Item() | tree.Field():
+            case tree.Name() | tree.ItemAccess() | tree.FieldAccess():
                 return self.place(node)[0]()
-            case tree.Operation():
+            case tree.ScriptOperation():
                 return self.operate(node)
-            case tree.Call():
+            case tree.ScriptCall():
                 return self.call(node)
             case tree.Container():
                 return self.container(node)
@@ -137,17 +137,17 @@ class Evaluator(ABC):
                 return [NONE, *map(self.evaluate, parts)][-1]
             case tree.If(arms=arms, is_expression=True):
                 return self._choice(arms)
-            case tree.Function() | tree.Class():
+            case tree.ScriptFunction() | tree.Class():
                 return self.define(node)
             case tree.Load():
                 return self.load(node)
-            case tree.Opaque(parts=parts, changes_anything=changes_anything):
+            case tree.Unfollowed(parts=parts, changes_anything=changes_anything):
                 values = [*map(self.evaluate, parts)]
                 return self.give_up() if changes_anything else self.unfollowed(*values)
         self._control(node)
         return NONE
 
-    def test(self, node: Node) -> Term:
+    def test(self, node: ScriptNode) -> Term:
         """Its truth. The operands of `and` and `or` keep their own tests."""
         if isinstance(node, tree.Logic):
             tests = [self.test(node.left)]
@@ -155,7 +155,7 @@ class Evaluator(ABC):
                 tests[0] if node.is_and else not_(tests[0]), lambda: tests.append(self.test(node.right))
             )
             return (and_ if node.is_and else or_)(*tests)
-        if isinstance(node, tree.Operation) and node.name == "not":
+        if isinstance(node, tree.ScriptOperation) and node.name == "not":
             return not_(self.test(node.operands[0]))
         return self.is_true(self.evaluate(node))
 
@@ -181,7 +181,7 @@ class Evaluator(ABC):
 
     def may_call(self, callee: object) -> None:
         """Any number of times, with any arguments."""
-        if not isinstance(callee, Closure) or callee.function in self._running:
+        if not isinstance(callee, FunctionValue) or callee.function in self._running:
             return
 
         def turn() -> None:
@@ -202,7 +202,7 @@ class Evaluator(ABC):
         self.machine.set(THROWN if self.catchers else ERROR, name)
         self.machine.jump(self.catchers[-1] if self.catchers else END)
 
-    def show(self, statement: Node, text: Term) -> None:
+    def show(self, statement: ScriptNode, text: Term) -> None:
         self.machine.print(statement, text if text.kind == "text" else unknown("text"))
 
     def start_call(self) -> None:
@@ -214,12 +214,14 @@ class Evaluator(ABC):
     def exit_status(self, on_error: int) -> Term:
         return ite(self.heap.is_(self.machine.get(ERROR), NONE), self.machine.get(EXIT), const(on_error))
 
-    def invoke(self, closure: Closure, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}) -> Term:
+    def invoke(
+        self, closure: FunctionValue, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}
+    ) -> Term:
         """With no `arguments`, they are unknown."""
         return self.run(closure, Frame(self.machine.tick(), closure.function, closure.outer), arguments, keywords)
 
     def run(
-        self, closure: Closure, frame: Frame, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}
+        self, closure: FunctionValue, frame: Frame, arguments: Sequence[Term] | None, keywords: Mapping[str, Term] = {}
     ) -> Term:
         function, machine = closure.function, self.machine
         if len(self._running) >= MAX_CALL_DEPTH or self._running.count(function) >= MAX_RECURSION:
@@ -239,7 +241,7 @@ class Evaluator(ABC):
         return machine.get(Held(frame, "return")) if machine.state else unknown()
 
     def _bind(
-        self, closure: Closure, frame: Frame, arguments: Sequence[Term] | None, keywords: dict[str, Term]
+        self, closure: FunctionValue, frame: Frame, arguments: Sequence[Term] | None, keywords: dict[str, Term]
     ) -> None:
         waiting = list(arguments or ())
         for parameter in closure.function.parameters:
@@ -298,7 +300,7 @@ class Evaluator(ABC):
             self.fail(self.heap.is_(value, ABSENT), error)
         return self.present(value)
 
-    def _choice(self, arms: list[tree.Arm]) -> Term:
+    def _choice(self, arms: list[tree.ChoiceArm]) -> Term:
         first, *others = arms
         if first.test is None:
             return self.evaluate(first.body)

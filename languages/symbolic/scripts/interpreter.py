@@ -10,7 +10,7 @@ from modernize.languages.symbolic.machine import Held, Path
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.evaluator import ERROR, EXIT, THROWN, Evaluator
 from modernize.languages.symbolic.scripts.heap import ABSENT, ITEMS_FOLLOWED, is_collection
-from modernize.languages.symbolic.scripts.tree import Node
+from modernize.languages.symbolic.scripts.tree import ScriptNode
 from modernize.languages.symbolic.terms import (
     FALSE,
     TRUE,
@@ -22,7 +22,7 @@ from modernize.languages.symbolic.terms import (
     unknown,
 )
 
-Items = tuple[Callable[[], Term], Callable[[int], tuple[Term, Term]]]
+LoopTurns = tuple[Callable[[], Term], Callable[[int], tuple[Term, Term]]]
 """How many turns a loop takes, and the key and the item of a turn. The turn is -1 once it is no longer counted."""
 
 
@@ -30,9 +30,9 @@ class Interpreter(Evaluator, ABC):
     """Runs a script on symbols. Each language's executor derives from it."""
 
     @abstractmethod
-    def items(self, subject: Term) -> Items: ...
+    def items(self, subject: Term) -> LoopTurns: ...
 
-    def _control(self, node: Node) -> None:
+    def _control(self, node: ScriptNode) -> None:
         machine, loops = self.machine, self.frame.loops
         match node:
             case tree.If(arms=arms):
@@ -41,7 +41,7 @@ class Interpreter(Evaluator, ABC):
                 machine.choose(choices, partial(self.evaluate, last and last.body), last)
             case tree.Switch():
                 self._switch(node)
-            case tree.Loop() | tree.Each():
+            case tree.Loop() | tree.EachLoop():
                 self._loop(node)
             case tree.Jump(kind=kind, levels=levels) if levels <= len(loops):
                 machine.jump((loops[-levels], kind))
@@ -58,7 +58,7 @@ class Interpreter(Evaluator, ABC):
             case _:
                 machine.lose()
 
-    def _guard(self, test: Node, arm: tree.Arm) -> Term:
+    def _guard(self, test: ScriptNode, arm: tree.ChoiceArm) -> Term:
         """An unknown reason to raise is one more risk. As a branch, it would hide all that follows."""
         holds = self.test(test)
         only_raises = isinstance(arm.body, tree.Block) and [*map(type, arm.body.parts)] == [tree.Raise]
@@ -69,9 +69,9 @@ class Interpreter(Evaluator, ABC):
 
     def _switch(self, node: tree.Switch) -> None:
         machine, token = self.machine, object()
-        subject, start = tree.Constant(self.evaluate(node.subject)), machine.position()
+        subject, start = tree.FixedValue(self.evaluate(node.subject)), machine.position()
         last = next((arm for arm in node.arms if arm.test is None), None)
-        tests = [(arm, tree.Operation("==", [subject, arm.test])) for arm in node.arms if arm.test]
+        tests = [(arm, tree.ScriptOperation("==", [subject, arm.test])) for arm in node.arms if arm.test]
         choices = [(partial(self.test, test), partial(machine.jump, (token, arm)), arm) for arm, test in tests]
         machine.choose(choices, partial(machine.jump, (token, last or "break")), last)
         self.frame.loops.append(token)
@@ -82,7 +82,7 @@ class Interpreter(Evaluator, ABC):
         machine.arrive((token, "continue"), start)
         machine.arrive((token, "break"), start)
 
-    def _loop(self, node: tree.Loop | tree.Each) -> None:
+    def _loop(self, node: tree.Loop | tree.EachLoop) -> None:
         machine, token, loops, turn_number = self.machine, object(), self.frame.loops, 0
 
         def test(number: int) -> Term:
@@ -93,7 +93,7 @@ class Interpreter(Evaluator, ABC):
             return unknown("bool") if number < 0 else ops.compare("<", const(number), count())
 
         def turn() -> None:
-            if isinstance(node, tree.Each):
+            if isinstance(node, tree.EachLoop):
                 for target, value in zip((node.key, node.target), item_of(turn_number), strict=True):
                     self.place(target)[1](value) if target else None
             loops.append(token)
@@ -103,14 +103,14 @@ class Interpreter(Evaluator, ABC):
             self.evaluate(node.step if isinstance(node, tree.Loop) else None)
 
         with machine.region((token, "break")):
-            if isinstance(node, tree.Each):
+            if isinstance(node, tree.EachLoop):
                 count, item_of = self.items(self.evaluate(node.subject))
             elif node.tests_after:
                 turn()
             machine.loop(test, turn, node, object(), ITEMS_FOLLOWED)
             self.evaluate(node.otherwise)
 
-    def items_of(self, content: Callable[[], Term]) -> Items:
+    def items_of(self, content: Callable[[], Term]) -> LoopTurns:
         """Of a list, a record or an input array, which may differ from way to way."""
 
         def item_of(number: int) -> tuple[Term, Term]:
@@ -151,7 +151,7 @@ class Interpreter(Evaluator, ABC):
         machine.arrive(done, start)
         self.evaluate(node.final)
 
-    def _run_on_the_way_out(self, final: Node, start: tuple[Path, int], done: object) -> None:
+    def _run_on_the_way_out(self, final: ScriptNode, start: tuple[Path, int], done: object) -> None:
         """Runs a `finally` for each way that has jumped out since the start, other than to `done`."""
         machine = self.machine
         targets = [each for each in dict.fromkeys(machine.awaited(start)) if each is not done]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from modernize.languages.symbolic.analysis import Form, Guard, Lines, Link, Routine, excerpt, tables_in, unique
 from modernize.languages.symbolic.scripts import tree
-from modernize.languages.symbolic.scripts.tree import Node, last_name
+from modernize.languages.symbolic.scripts.tree import ScriptNode, last_name
 
 _ROUNDING_DOWN = {"//", "classic /", "(int)", "int", "long", "floor", "intval", "intdiv", "trunc"}
 _ACCESS_OF_MODE = {"r": "read", "w": "write", "a": "write", "x": "write", "c": "write"}
@@ -26,38 +26,40 @@ class Conventions:
     """Functions that take a file's name, each with its access. That is empty if a mode follows the name."""
     launchers: frozenset[str]
     """Functions that run another program."""
-    loaded: Callable[[str, Node], Iterable[str]]
+    loaded: Callable[[str, ScriptNode], Iterable[str]]
     """The files that a path may mean in the given file."""
-    elsewhere: Callable[[str, tree.Call], Iterable[str]] = lambda file, call: ()
+    elsewhere: Callable[[str, tree.ScriptCall], Iterable[str]] = lambda file, call: ()
     """The files that a call runs, such as a template."""
     callbacks_are_text: bool = False
 
 
-class Structure:
+class ScriptStructure:
     """Reads the routines of a script, starting from its entries."""
 
-    def __init__(self, files: Mapping[str, tree.Function], conventions: Conventions) -> None:
+    def __init__(self, files: Mapping[str, tree.ScriptFunction], conventions: Conventions) -> None:
         self._files = files
         self._conventions = conventions
-        self._routines: dict[tree.Function, Routine] = {}
-        self._unread: list[tree.Function] = []
-        self._named: defaultdict[str, list[tree.Function]] = defaultdict(list)
+        self._routines: dict[tree.ScriptFunction, Routine] = {}
+        self._unread: list[tree.ScriptFunction] = []
+        self._named: defaultdict[str, list[tree.ScriptFunction]] = defaultdict(list)
         self._classes: defaultdict[str, list[tree.Class]] = defaultdict(list)
-        self._tables: defaultdict[tuple[str, str], list[Node]] = defaultdict(list)
+        self._tables: defaultdict[tuple[str, str], list[ScriptNode]] = defaultdict(list)
         """What is assigned to each of a file's own variables, which may be a table of functions."""
         self._mentioned: set[str] = set()
         self._loaded: set[str] = set()
-        self._waiting: list[tuple[Routine, Link, tree.Function]] = []
+        self._waiting: list[tuple[Routine, Link, tree.ScriptFunction]] = []
         """Calls of a method whose class, or of a function whose file, has not been met yet."""
         for path, file in files.items():
             for each in tree.definitions(file.body):
-                (self._named if isinstance(each, tree.Function) else self._classes)[each.name].append(each)  # type: ignore[arg-type]
+                (self._named if isinstance(each, tree.ScriptFunction) else self._classes)[each.name].append(each)  # type: ignore[arg-type]
             for node in file.body.walk():
-                if isinstance(node, tree.Assign) and isinstance(node.value, tree.Container | tree.Name | tree.Field):
+                if isinstance(node, tree.Assign) and isinstance(
+                    node.value, tree.Container | tree.Name | tree.FieldAccess
+                ):
                     self._tables[path, last_name(node.targets[0])].append(node.value)
 
     def entry(
-        self, starts: Sequence[tree.Function], classes: Iterable[str] = (), loaded: Iterable[str] = ()
+        self, starts: Sequence[tree.ScriptFunction], classes: Iterable[str] = (), loaded: Iterable[str] = ()
     ) -> Routine:
         """The first of them calls the others."""
         for path in loaded:
@@ -75,7 +77,7 @@ class Structure:
                     self._link(caller, link, callee)
         return routine
 
-    def _routine(self, function: tree.Function) -> Routine:
+    def _routine(self, function: tree.ScriptFunction) -> Routine:
         if function not in self._routines:
             assert function.lines
             name = ".".join(filter(None, [function.owner, function.text or function.name]))
@@ -99,7 +101,7 @@ class Structure:
                 for base in each.bases:
                     self._mention(last_name(base))
 
-    def _link(self, caller: Routine, link: Link, callee: tree.Function) -> None:
+    def _link(self, caller: Routine, link: Link, callee: tree.ScriptFunction) -> None:
         assert callee.lines
         is_alone = self._conventions.callbacks_are_text and len(self._named[callee.name]) == 1
         if callee.owner in self._mentioned if callee.owner else (is_alone or callee.lines.file in self._loaded):
@@ -107,7 +109,7 @@ class Structure:
         else:
             self._waiting.append((caller, link, callee))
 
-    def _follow(self, function: tree.Function, name: str, link: Link, *, is_member: bool) -> None:
+    def _follow(self, function: tree.ScriptFunction, name: str, link: Link, *, is_member: bool) -> None:
         assert function.lines
         path, found = function.lines.file, self._named.get(name, []) if name else []
         if name in self._classes:
@@ -124,7 +126,7 @@ class Structure:
                 self._note(function, part, "", "conditional")
             self._tables[path, name] = values
 
-    def _read(self, function: tree.Function, node: Node, inside: str, link: Link) -> None:
+    def _read(self, function: tree.ScriptFunction, node: ScriptNode, inside: str, link: Link) -> None:
         guards = self._routines[function].guards
         match node:
             case tree.If(arms=arms) | tree.Switch(arms=arms):
@@ -143,7 +145,7 @@ class Structure:
             case tree.Handler(body=body, lines=Lines() as lines):
                 guards.append(_guard(node, "handler", f"{node.text} is raised", body, lines, inside))
                 inside, link = guards[-1].condition, "error"
-            case tree.Loop(test=test, body=body, lines=Lines() as lines) if not isinstance(test, tree.Constant):
+            case tree.Loop(test=test, body=body, lines=Lines() as lines) if not isinstance(test, tree.FixedValue):
                 guards.append(_guard(node, "loop", f"repeating while {test.text}", body, lines, inside, test))
             case tree.Logic(is_and=False, left=left, right=right, lines=Lines() as lines):
                 guards.append(_guard(node, "default", f"{left.text} is empty", right, lines, inside, left))
@@ -152,7 +154,7 @@ class Structure:
                     names = {getattr(each, "name", "") for each in node.value.walk()}
                     form: Form = "truncation" if names & _ROUNDING_DOWN and "round" not in names else "formula"
                     guards.append(_guard(node, form, node.text, tree.Block([node]), lines, "", node.value))
-            case tree.Function(name=name):
+            case tree.ScriptFunction(name=name):
                 if not name:
                     self._read(function, node.body, inside, "conditional")
                 return
@@ -164,26 +166,26 @@ class Structure:
             if not is_stored:
                 self._read(function, child, inside, link)
 
-    def _note(self, function: tree.Function, node: Node, inside: str, link: Link) -> None:
+    def _note(self, function: tree.ScriptFunction, node: ScriptNode, inside: str, link: Link) -> None:
         routine, conventions = self._routines[function], self._conventions
         match node:
-            case tree.Name(name=name) | tree.Field(name=name):
-                self._follow(function, name, link, is_member=isinstance(node, tree.Field))
-            case tree.Constant(value=value) if value.is_constant and value.kind == "text":
+            case tree.Name(name=name) | tree.FieldAccess(name=name):
+                self._follow(function, name, link, is_member=isinstance(node, tree.FieldAccess))
+            case tree.FixedValue(value=value) if value.is_constant and value.kind == "text":
                 routine.uses += tables_in(value.detail)
                 if conventions.callbacks_are_text and re.fullmatch(r"[\w:]+", value.detail):
                     for name in value.detail.lower().split("::"):
                         self._follow(function, name, "conditional", is_member=True)
-            case tree.Operation(name="concat" | "+" | ".") if text := spelled(node):
+            case tree.ScriptOperation(name="concat" | "+" | ".") if text := spelled(node):
                 routine.uses += [use for use in tables_in(text) if use not in routine.uses]
             case tree.Load(path=path):
                 for file in conventions.loaded(routine.lines.file, path):
                     routine.calls.append((self._routine(self._files[file]), link))
-            case tree.Function(name="", body=body):
+            case tree.ScriptFunction(name="", body=body):
                 self._read(function, body, inside, link)
-            case tree.Call(callee=callee, arguments=[first, *others]):
+            case tree.ScriptCall(callee=callee, arguments=[first, *others]):
                 name = last_name(callee)
-                target = spelled(first) if isinstance(first, tree.Constant) else excerpt(first.text)
+                target = spelled(first) if isinstance(first, tree.FixedValue) else excerpt(first.text)
                 if name in conventions.openers and target and not target.startswith("php://"):
                     mode = spelled(others[0]) if others else ""
                     access = conventions.openers[name] or _ACCESS_OF_MODE.get(mode[:1], "read")
@@ -196,26 +198,26 @@ class Structure:
                     routine.calls.append((self._routine(self._files[file]), link))
 
 
-def spelled(node: Node) -> str:
+def spelled(node: ScriptNode) -> str:
     """A text that the source puts together, with `?` for each part that is computed."""
     parts, pending = list[str](), [node]
     while pending and len(parts) < 40:
         part = pending.pop()
-        if isinstance(part, tree.Operation) and part.name in ("concat", "+", "."):
+        if isinstance(part, tree.ScriptOperation) and part.name in ("concat", "+", "."):
             pending += reversed(part.operands)
         else:
-            is_text = isinstance(part, tree.Constant) and part.value.is_constant and part.value.kind == "text"
+            is_text = isinstance(part, tree.FixedValue) and part.value.is_constant and part.value.kind == "text"
             parts.append(part.value.detail if is_text else "?")  # type: ignore[attr-defined]
     return "".join(parts)
 
 
-def _statements(body: Node) -> list[Node]:
+def _statements(body: ScriptNode) -> list[ScriptNode]:
     if isinstance(body, tree.Block) and not body.text:
         return [each for part in body.parts for each in _statements(part)]
     return [body] if body.text or isinstance(body, tree.If | tree.Switch | tree.Try) else []
 
 
-def _action(node: Node, *, is_statement: bool) -> str:
+def _action(node: ScriptNode, *, is_statement: bool) -> str:
     match node:
         case _ if not is_statement:
             return f"use {node.text}"
@@ -227,34 +229,38 @@ def _action(node: Node, *, is_statement: bool) -> str:
                 if sign == "+"
                 else f"subtract {node.value.text} from {target.text}"
             )
-        case tree.If(arms=[tree.Arm(test=Node(text=text)), *_]) | tree.Switch(subject=Node(text=text)):
+        case (
+            tree.If(arms=[tree.ChoiceArm(test=ScriptNode(text=text)), *_]) | tree.Switch(subject=ScriptNode(text=text))
+        ):
             return f"check {text}"
-        case tree.Call():
+        case tree.ScriptCall():
             return f"call {node.text}"
         case tree.Try():
             return "try some steps"
     return node.text
 
 
-def _data(nodes: Iterable[Node]) -> list[str]:
+def _data(nodes: Iterable[ScriptNode]) -> list[str]:
     """The outermost variables, items and fields. What is called is no data."""
     found, pending = [], list(nodes)
     for node in pending:
-        if isinstance(node, tree.Name | tree.Item | tree.Field):
+        if isinstance(node, tree.Name | tree.ItemAccess | tree.FieldAccess):
             found += [node.text] if node.text else []
         elif len(pending) < 200:
-            pending += node.arguments if isinstance(node, tree.Call) else node.children()
+            pending += node.arguments if isinstance(node, tree.ScriptCall) else node.children()
     return unique(found)
 
 
-def _guard(key: Node, form: Form, condition: str, body: Node, lines: Lines, inside: str, *tests: Node) -> Guard:
+def _guard(
+    key: ScriptNode, form: Form, condition: str, body: ScriptNode, lines: Lines, inside: str, *tests: ScriptNode
+) -> Guard:
     statements = _statements(body)
     actions = [_action(each, is_statement=isinstance(body, tree.Block)) for each in statements]
     writes = _data(target for each in statements if isinstance(each, tree.Assign) for target in each.targets)
     return Guard(key, form, condition, actions, lines, inside, _data(tests), writes)
 
 
-def _arm_guard(node: tree.If | tree.Switch, arm: tree.Arm, lines: Lines, inside: str) -> Guard:
+def _arm_guard(node: tree.If | tree.Switch, arm: tree.ChoiceArm, lines: Lines, inside: str) -> Guard:
     tests = [arm.test] if arm.test else [each.test for each in node.arms[:8] if each.test]
     condition = excerpt(" or ".join(test.text for test in tests))
     if isinstance(node, tree.Switch):
