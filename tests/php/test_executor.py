@@ -16,7 +16,8 @@ from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import symbol
 
-SEEDS, CASES_EACH = range(300), 8
+SEEDS, CASES_EACH = [*range(300), 846, 1772, 2108], 8
+"""The seeds after the range reach rare cases: a float in a text, `trim` of a null, `is_int` of an unknown number."""
 OPERATION = """
     call = "m.php:f"
     inputs.a = {{ type = "integer", minimum = -30, maximum = 30 }}

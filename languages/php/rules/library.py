@@ -30,6 +30,7 @@ from modernize.languages.symbolic.terms import (
     not_,
     or_,
     unknown,
+    walk,
 )
 
 SORTS = re.compile(r"(r|a|ar|k|kr|u|ua|uk|nat|natcase)?sort|shuffle")
@@ -54,6 +55,11 @@ def changes_argument(name: str, position: int) -> bool:
     """Whether that function or method of PHP's takes the argument by reference."""
     is_rest = position and _FILLS_THE_REST.fullmatch(name) and (position > 1 or not name.startswith(("preg", "ereg")))
     return bool(is_rest or (not position and _CHANGES_FIRST.fullmatch(name)) or _COUNTS_AT.get(name) == position)
+
+
+def _has_rare_space(term: Term) -> bool:
+    """PHP also trims a null and a vertical tab."""
+    return term.kind == "text" and any("\0" in each or "\v" in each for each in term.options or ())
 
 
 class Library(Operators, ABC):
@@ -123,7 +129,7 @@ class Library(Operators, ABC):
             case _, [] if name in _CASTS:
                 return self.apply(_CASTS[name], value)
             case _, [] if name in _TYPE_TESTS:
-                if "int" in name and floats.is_float(value):
+                if "int" in name and floats.is_number(value) and value.kind != "int":
                     return unknown("bool")
                 return const(value.kind == _TYPE_TESTS[name])
             case "is_numeric", []:
@@ -176,6 +182,8 @@ class Library(Operators, ABC):
 
     def _of_text(self, name: str, text: Term, others: Sequence[Term]) -> Term | None:
         match name, others:
+            case "trim" | "rtrim" | "chop", _ if any(map(_has_rare_space, walk(text))):
+                return None
             case "trim", []:
                 return texts.stripped(text)
             case "rtrim" | "chop", [] | [Term(detail="\n" | "\r\n")] if texts.lacks(
