@@ -4,8 +4,8 @@ import pytest
 from support import manifest
 
 from modernize.formats.bundle import Bundle as OpenedBundle
-from modernize.languages.php.probes import Instrumenter
-from modernize.languages.php.reach import PhpReach, Unit
+from modernize.languages.php.probes.instrumenter import Instrumenter
+from modernize.languages.php.probes.reach import PhpReach, Unit
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.side import Side

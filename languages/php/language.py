@@ -29,7 +29,7 @@ class Php(Language["ParsedPhp"]):
         return ParsedPhp(code, self.suffixes)
 
     def instrument(self, parsed: "ParsedPhp") -> Instrumented:
-        from modernize.languages.php.probing import instrumented
+        from modernize.languages.php.probes.side import instrumented
 
         return instrumented(parsed)
 
@@ -39,7 +39,7 @@ class Php(Language["ParsedPhp"]):
         return PhpReader(parsed)
 
     def faults(self, parsed: "ParsedPhp") -> list[Fault]:
-        from modernize.languages.php.probing import reachable_faults
+        from modernize.languages.php.probes.side import reachable_faults
 
         return reachable_faults(parsed)
 

@@ -24,7 +24,7 @@ from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.cobol.syntax.programs import parse_programs
-from modernize.languages.php.probes import Instrumenter
+from modernize.languages.php.probes.instrumenter import Instrumenter
 from modernize.languages.php.syntax import lexer
 from modernize.oracles.scalars import CompareOptions, Types
 from modernize.oracles.values import ValueComparison

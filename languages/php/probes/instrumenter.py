@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from modernize.formats.probes import Branch, Comparison
-from modernize.languages.php.branch_probes import BranchProbes
-from modernize.languages.php.comparison_probes import ComparisonProbes
-from modernize.languages.php.insertions import RECORDER, Insertions
-from modernize.languages.php.latches import Latches, LatchMark
-from modernize.languages.php.reach import Unit
+from modernize.languages.php.probes.branches import BranchProbes
+from modernize.languages.php.probes.comparisons import ComparisonProbes
+from modernize.languages.php.probes.insertions import RECORDER, Insertions
+from modernize.languages.php.probes.latches import Latches, LatchMark
+from modernize.languages.php.probes.reach import Unit
 from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 from modernize.languages.php.syntax.parser import parse

@@ -9,8 +9,8 @@ from modernize.formats.probes import ProbeMap
 from modernize.languages.faults import Fault
 from modernize.languages.language import Instrumented
 from modernize.languages.php.faults import php_faults
-from modernize.languages.php.probes import Instrumenter
-from modernize.languages.php.reach import PhpReach, Unit
+from modernize.languages.php.probes.instrumenter import Instrumenter
+from modernize.languages.php.probes.reach import PhpReach, Unit
 from modernize.languages.php.side import ParsedPhp
 
 _CONSOLE_CODE = re.compile(r"(^|/)(Command|Console|Shell|shells|Tests?|tests?)/")

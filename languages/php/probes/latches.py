@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum
 
-from modernize.languages.php.insertions import Insertions
+from modernize.languages.php.probes.insertions import Insertions
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.php.syntax.nodes import PhpNode
 

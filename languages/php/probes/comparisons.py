@@ -1,8 +1,8 @@
 """Probes that record operands. Each hands its value on as it came, so the source's own operator still decides."""
 
 from modernize.formats.probes import Comparison, ComparisonKind
-from modernize.languages.php.insertions import Insertions
-from modernize.languages.php.latches import Latches
+from modernize.languages.php.probes.insertions import Insertions
+from modernize.languages.php.probes.latches import Latches
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 
 _EQUALITIES = {"==", "!=", "===", "!=="}

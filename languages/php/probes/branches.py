@@ -1,10 +1,10 @@
 """Probes that record which way the code went."""
 
 from modernize.formats.probes import Branch
-from modernize.languages.php.comparison_probes import ComparisonProbes
-from modernize.languages.php.insertions import Insertions
-from modernize.languages.php.latches import Latches
-from modernize.languages.php.loops import is_never_empty, loops_over_filled_arrays
+from modernize.languages.php.probes.comparisons import ComparisonProbes
+from modernize.languages.php.probes.insertions import Insertions
+from modernize.languages.php.probes.latches import Latches
+from modernize.languages.php.probes.loops import is_never_empty, loops_over_filled_arrays
 from modernize.languages.php.syntax.lexer import Dialect
 from modernize.languages.php.syntax.nodes import PhpNode
 

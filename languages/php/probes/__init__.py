@@ -1,0 +1,1 @@
+"""Puts probes into PHP source, and tells which of them each operation can reach."""
