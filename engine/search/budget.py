@@ -6,6 +6,8 @@ from statistics import fmean
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.sides import Harness
 from modernize.engine.harness.subjects import Subject
+from modernize.engine.values.edges import most_of
+from modernize.formats.domains import Arrays, Domain, Either, Objects
 from modernize.formats.manifest import SIDES
 
 BUNDLE_EFFORT = 64_000
@@ -13,6 +15,7 @@ BUNDLE_EFFORT = 64_000
 LEAST_EFFORT = 12_000
 """For each operation, however many share the bundle's."""
 FEWEST_CASES, MOST_CASES = 150, 20_000
+"""Fewer would hardly get past the boundaries, and more add little once the features are known."""
 _GRACE_SECONDS = 15
 """How long past `--time` a finding may still be shrunk."""
 
@@ -23,15 +26,24 @@ _LAGS_IN_A_BUDGET, _LAGS_IN_A_SHORT_RUN = 40, 6
 _BRANCHES_UNDER_WAY = 300_000
 """In all the cases of one lag. Their observations take up to 300 bytes for each."""
 
-_ENGINE_COST = 1.5
+_ENGINE_COST, _COST_OF_A_FIELD = 1.2, 0.025
+"""Proposing, sending, observing and comparing all grow with the fields of a case, and all share one thread."""
+_MOST_FIELDS = 2000
+"""The bounds of nested lists multiply, but the sampler does not fill them all."""
 _COLD_COST = 60.0
+"""For a side that is started anew for each case."""
 _FRAMEWORK_COST = 25.0
+"""For a side that boots a framework on each request."""
 _DATABASE_COSTS = {"sqlite": 1.5, "postgresql": 25.0, "mysql": 25.0}
-_SHARE_OF_STEPS = 0.6
+"""For a side, to read its tables after a step and to reset them after a case."""
+_TYPICAL_SHARE = 0.6
+"""Of the steps that a workflow may have, and of the items that a list may have, in a typical case."""
 
 
 @dataclass(frozen=True)
 class Budget:
+    """The seed of a run, and the limits that the user set on its searches."""
+
     seed: int
     cases: int | None
     deadline: float | None
@@ -62,7 +74,19 @@ def cost_of(harness: Harness, subject: Subject, cold_sides: int = 0) -> float:
     cost += _FRAMEWORK_COST * is_served * sum(bool(side.framework) for side in harness.bundle.sides.values())
     if database := manifest.database:
         cost += sum(_DATABASE_COSTS[getattr(database, side).engine or database.engine or "sqlite"] for side in SIDES)
-    return (cost + _ENGINE_COST) * (subject.required_steps + _SHARE_OF_STEPS * subject.optional_steps)
+    steps = subject.required_steps + _TYPICAL_SHARE * subject.optional_steps
+    return (cost + _ENGINE_COST) * steps + _COST_OF_A_FIELD * min(_typical_fields(subject.domain), _MOST_FIELDS)
+
+
+def _typical_fields(domain: Domain) -> float:
+    match domain:
+        case Objects(fields):
+            return sum(map(_typical_fields, fields.values()))
+        case Arrays(items, fewest):
+            return (fewest + _TYPICAL_SHARE * (most_of(domain) - fewest)) * _typical_fields(items)
+        case Either(options):
+            return fmean(map(_typical_fields, options))
+    return 1
 
 
 def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> int:

@@ -1,7 +1,7 @@
 """The corpus: the cases from which strategies make new ones, and all that the cases of one search have reached."""
 
 import math
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -16,8 +16,10 @@ from modernize.engine.search.observations import (
     Operands,
     Site,
     feature_of,
+    is_equality,
     site_and_outcome,
 )
+from modernize.engine.search.slopes import Slopes
 from modernize.formats.values import Value
 
 _EXEMPLARS = 4
@@ -85,8 +87,7 @@ class Corpus:
         """Each case that reached something new."""
         self.recent: deque[CorpusEntry] = deque(maxlen=_RECENT)
         self.near_misses: dict[Site, NearMiss] = {}
-        self.movers: defaultdict[Site, set[tuple[str, ...]]] = defaultdict(set)
-        """The names of the quantities that have been seen to move each comparison."""
+        self.slopes = Slopes()
         self.withheld: set[Site] = set()
         """Comparisons with a value from a private file, which no strategy may copy."""
         self._features: list[Feature] = []
@@ -154,7 +155,7 @@ class Corpus:
         for feature in entry.new_features:
             self._positions[feature] = len(self._features)
             self._features.append(feature)
-            if isinstance(feature, int) and site_and_outcome(feature)[1] == EQUAL:
+            if is_equality(feature):
                 self._reached_with[feature] = 0
 
     def _as_bits(self, features: Iterable[Feature]) -> int:
@@ -208,9 +209,9 @@ class Corpus:
     def is_stepped_over(self, site: Site) -> bool:
         return self.has_seen(site, BELOW) and self.has_seen(site, ABOVE) and not self.has_seen(site, EQUAL)
 
-    def unpaired_rarity(self, site: Site, entry: CorpusEntry) -> float:
-        """How much of what the case reached, and how rare, has never come with the comparison being equal."""
-        paired = self._reached_with.get(feature_of(site, EQUAL))
+    def unpaired_rarity(self, equality: Feature, entry: CorpusEntry) -> float:
+        """How much of what the case reached, and how rare, has never come with that equality."""
+        paired = self._reached_with.get(equality)
         if paired is None or not (unpaired := entry.reached & ~paired):
             return 0
         selectors = f"{unpaired:b}"[::-1].encode().replace(b"0", b"\0")

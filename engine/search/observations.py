@@ -41,9 +41,10 @@ _REPEATS = [
 """By how often a branch was taken. A loop's second turn and its tenth are each worth reaching."""
 
 _TOKEN = re.compile(r"[\w-]{1,40}")
-_MOST_RETURNED = 60
-_ROWS_OF_A_TABLE = 12
+_MOST_RETURNED, _ROWS_OF_A_TABLE = 60, 12
+"""Kept of each step for later ones to use. The newest come first, and more would mostly be the seed's."""
 _MOST_REMEMBERED = 50_000
+"""Records whose features are cached, at 300 bytes each. It is enough for a program of 20,000 lines."""
 _ID, _ID_AND_FLAGS, _FLAGS_AND_OPERANDS = itemgetter(0), itemgetter(0, 1), itemgetter(1, 2, 3)
 
 
@@ -61,6 +62,13 @@ def feature_of(site: Site, outcome: int) -> int:
 
 def site_and_outcome(feature: int) -> tuple[Site, int]:
     return divmod(feature, 16)
+
+
+def is_equality(feature: Feature) -> bool:
+    """Whether it is a comparison coming out equal. For a constant text, that is a pair of the site and the text."""
+    if isinstance(feature, tuple):
+        return isinstance(feature[0], int)
+    return isinstance(feature, int) and site_and_outcome(feature)[1] == EQUAL
 
 
 @dataclass
@@ -146,9 +154,9 @@ class Observer:
         for trace in traces:
             record.read(trace.probes, probes)
         # This runs for every case over hundreds of entries, so it keeps its loops in C.
-        features, numbers = observation.features, observation.numbers
+        features, numbers, of_comparison = observation.features, observation.numbers, self._of_comparison[offset]
         features.update(*map(self._of_branch[offset], record.branches.items()))
-        features.update(*map(self._of_comparison[offset], map(_ID_AND_FLAGS, record.numbers)))
+        features.update(*map(of_comparison, map(_ID_AND_FLAGS, record.numbers)))
         sites = list(map(self._sites[offset].__getitem__, map(_ID, record.numbers)))
         before = len(numbers)
         numbers.update(zip(sites, map(_FLAGS_AND_OPERANDS, record.numbers), strict=True))
@@ -157,7 +165,7 @@ class Observer:
         for n, flags, left_text, right_text in record.texts:
             site = 2 * n + offset
             observation.texts.append((site, flags, left_text, right_text))
-            features.update([16 * site + bit for bit in _OUTCOMES[flags & 15]])
+            features.update(of_comparison((n, flags)))
             if flags & EQUAL and right_text in self.constants:
                 features.add((site, right_text))
         return hash(frozenset(record.branches))

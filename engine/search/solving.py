@@ -1,18 +1,20 @@
 """Changes a case's quantities until a comparison of numbers comes out equal.
 
 One quantity at a time is nudged, which shows the comparisons that it moves and by how much. Each of those is then
-followed by the secant method, and by bisection once the two sides of equality are known.
+followed by the secant method, and by bisection once the two sides of equality are known. Slopes that earlier nudges
+showed are tried first, since most business arithmetic is linear along any one path.
 """
 
 import contextlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
 from modernize.engine.search.observations import ABOVE, BELOW, EQUAL, Observation, Operands, Site
+from modernize.engine.search.slopes import Jump
 from modernize.engine.search.strategy import FollowUp, Proposal, SearchContext
 from modernize.engine.values.quantities import Quantity, quantities_of
 from modernize.engine.values.sums import Addend, exact_moves
@@ -29,6 +31,8 @@ _SHARE_OF_FINE_NUDGES = 0.6
 """Where a half is sought. Only a nudge of one unit shows how the dropped part moves before it wraps around."""
 _QUANTITIES_FOR_A_GOAL = 2
 """That are followed. If two do not get there, it is mostly the path that is in the way."""
+_JUMPS_FOR_A_GOAL = 2
+"""The second is for when the first changes an item of a list that plays no part."""
 _MOST_STEPS, _MOST_RETREATS = 10, 2
 """The secant method needs few steps where it works at all. A retreat follows a step that left the comparison's path."""
 _STEPS_OUTWARDS, _MOST_LANDINGS = [way * count for count in range(1, 500) for way in (1, -1)], 6
@@ -51,6 +55,8 @@ class _Pursuit:
     """The left operand less the right, at each position tried."""
     lost: list[int] = field(default_factory=list)
     """Positions at which the comparison was not reached."""
+    jumps_left: int = _JUMPS_FOR_A_GOAL
+    """With other quantities, from the cases on the way. A coarse one gets near, and then a fine one lands."""
 
 
 @dataclass
@@ -58,7 +64,8 @@ class _Attempt:
     """What the nudges of one case have shown so far."""
 
     base: Value
-    goals: Mapping[Site, Operands]
+    numbers: Mapping[Site, Operands]
+    goals: Sequence[Site]
     followed: Counter[Site] = field(default_factory=Counter)
     addends: defaultdict[Site, list[Addend]] = field(default_factory=lambda: defaultdict(list))
 
@@ -74,25 +81,50 @@ class NumberSolver:
         self._halves = context.observer.sites_of("half")
 
     def solve(
-        self, base: Value, goals: Mapping[Site, Operands], also: Mapping[Site, Operands] | None = None
+        self, base: Value, numbers: Mapping[Site, Operands], goals: Sequence[Site], *, is_open_ended: bool = False
     ) -> Iterator[Proposal]:
-        """The operands are those of `base`. Of `also`, the comparisons that have never come out equal are followed."""
+        """`numbers` are those of `base`. `is_open_ended` also follows those of them that have never been equal."""
+        quantities = self._quantities(base)
+        others = []
+        if is_open_ended:
+            others = [site for site in numbers if site not in goals and self._is_worth_following(site)]
+        open_goals = []
+        for site in (*goals, *others):
+            is_served = False
+            if site not in self._halves:
+                yield from _with_operand_copied(numbers[site], quantities)
+                jumps = self._best_jumps(site, numbers[site], quantities)
+                for jump in jumps:
+                    yield from self._jump(site, numbers[site], jump)
+                # Where equality is nothing new, a slope that has held twice is trusted, which saves all the nudges.
+                is_served = self._corpus.has_seen(site, EQUAL) and any(each.times_seen > 1 for each in jumps)
+            if not is_served:
+                open_goals.append(site)
+        if open_goals:
+            yield from self._nudges(_Attempt(base, numbers, open_goals), quantities, is_open_ended=bool(others))
+
+    def _quantities(self, value: Value) -> list[Quantity]:
+        return quantities_of(self._domain, value, self._sampler)
+
+    def _best_jumps(self, site: Site, operands: Operands, quantities: Iterable[Quantity]) -> list[Jump]:
+        jumps = list(self._corpus.slopes.jumps(site, operands[1] - operands[2], quantities))
+        jumps.sort(key=lambda each: (each.times_seen < 2) + self._random.random())
+        return jumps[:_JUMPS_FOR_A_GOAL]
+
+    def _jump(self, site: Site, operands: Operands, jump: Jump) -> Iterator[Proposal]:
+        gaps = {jump.quantity.position: operands[1] - operands[2]}
+        return self._try(_Pursuit(site, jump.quantity, gaps, jumps_left=0), jump.position)
+
+    def _nudges(self, attempt: _Attempt, quantities: list[Quantity], *, is_open_ended: bool) -> Iterator[Proposal]:
         random = self._random
-        quantities = quantities_of(self._domain, base, self._sampler)
-        movers = {name for site in goals for name in self._corpus.movers[site]}
+        movers = {name for site in attempt.goals for name in self._corpus.slopes.movers(site)}
         quantities.sort(key=lambda each: (each.name not in movers) + random.random() * _CHANCE_IN_THE_ORDER)
         known = sum(each.name in movers for each in quantities)
-        has_halves = not self._halves.isdisjoint(goals)
-        nudges = _MOST_NUDGES
-        if also is not None:
-            goals = {**goals, **{site: each for site, each in also.items() if self._is_worth_following(site)}}
-        elif known:
-            nudges = min(known + 2, _MOST_NUDGES_IF_KNOWN)
-        for site, operands in goals.items():
-            if site not in self._halves:
-                yield from _with_operand_copied(operands, quantities)
-        attempt = _Attempt(base, goals)
-        for quantity in quantities[:nudges]:
+        count = _MOST_NUDGES
+        if known and not is_open_ended:
+            count = min(known + 2, _MOST_NUDGES_IF_KNOWN)
+        has_halves = not self._halves.isdisjoint(attempt.goals)
+        for quantity in quantities[:count]:
             position = self._nudge(quantity, is_fine=has_halves and random.random() < _SHARE_OF_FINE_NUDGES)
             yield from _moved(quantity, position, partial(self._nudged, attempt, quantity, position))
 
@@ -115,17 +147,19 @@ class NumberSolver:
         return next((each for each in positions if quantity.low <= each <= quantity.high), here - 1)
 
     def _nudged(self, attempt: _Attempt, quantity: Quantity, position: int, seen: Observation) -> Iterator[Proposal]:
-        for site, (_, left, right) in attempt.goals.items():
+        step = position - quantity.position
+        self._corpus.slopes.note(quantity, step, attempt.numbers, seen.numbers)
+        for site in attempt.goals:
             if site not in seen.numbers:
                 continue
+            _, left, right = attempt.numbers[site]
             before, after = left - right, seen.numbers[site][1] - seen.numbers[site][2]
             if before == after or not math.isfinite(before - after):
                 continue
-            self._corpus.movers[site].add(quantity.name)
             if near := self._corpus.near_misses.get(site):
                 near.attempts += _WEAR_OF_A_NUDGE
             pursuit = _Pursuit(site, quantity, {quantity.position: before, position: after})
-            step, target = position - quantity.position, _secant(pursuit.gaps)
+            target = _secant(pursuit.gaps)
             # A quantity that lands on the goal exactly is always worth the one case that it takes.
             is_exact = (
                 target is not None and abs(target - round(target)) < 1e-6 and quantity.low <= target <= quantity.high
@@ -170,9 +204,13 @@ class NumberSolver:
         if position in gaps and not across:
             position = nearest + (1 if target > nearest or (target == nearest and nearest - 1 in gaps) else -1)
         if position not in gaps:
-            yield from _moved(quantity, position, partial(self._stepped, pursuit, position))
+            yield from self._try(pursuit, position)
 
-    def _stepped(self, pursuit: _Pursuit, position: int, seen: Observation) -> Iterator[Proposal]:
+    def _try(self, pursuit: _Pursuit, position: int) -> Iterator[Proposal]:
+        for value, _ in _moved(pursuit.quantity, position):
+            yield Proposal(value, partial(self._stepped, pursuit, position, value))
+
+    def _stepped(self, pursuit: _Pursuit, position: int, value: Value, seen: Observation) -> Iterator[Proposal]:
         corpus, site = self._corpus, pursuit.site
         if site not in seen.numbers:
             pursuit.lost.append(position)
@@ -186,6 +224,11 @@ class NumberSolver:
                 yield from _moved(pursuit.quantity, position - 1)
         elif math.isfinite(left - right):
             pursuit.gaps[position] = left - right
+            if pursuit.jumps_left and corpus.is_stepped_over(site):
+                others = (each for each in self._quantities(value) if each.name != pursuit.quantity.name)
+                for jump in self._best_jumps(site, seen.numbers[site], others)[:1]:
+                    pursuit.jumps_left -= 1
+                    yield from self._jump(site, seen.numbers[site], jump)
             yield from self._step(pursuit)
 
 

@@ -15,6 +15,8 @@ QUIET_CASES = 3_000
 
 Fewer would end small programs sooner, and miss faults that need two known boundaries in one case.
 """
+_QUIET_CASES_FOR_A_FEATURE = 8
+"""A program with many features has many more pairs of them, so it gets a longer quiet spell than `QUIET_CASES`."""
 _COST_OF = {Outcome.TIMED_OUT: 30, Outcome.OUT_OF_MEMORY: 10, Outcome.FLOODED: 3}
 """Roughly in step with how long a case takes to pass each limit."""
 _PATIENCE = 240
@@ -58,7 +60,9 @@ class StopRule:
         limit = self.limit(is_exhaustive=is_exhaustive)
         if limit is not None and searched >= limit:
             return "budget"
-        is_quiet = searched - self.last_novelty >= max(QUIET_CASES, self.last_novelty)
+        features = len(self._judging.spectrum.first)
+        quiet = max(QUIET_CASES, self.last_novelty, _QUIET_CASES_FOR_A_FEATURE * features)
+        is_quiet = searched - self.last_novelty >= quiet
         if is_quiet and budget.is_default and not is_exhaustive:
             return "saturated"
         if budget.deadline and time.monotonic() > budget.deadline:

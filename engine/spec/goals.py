@@ -15,7 +15,13 @@ _FIRST_SITE = 1 << 30
 """Past those of any probes."""
 _NUMBERS = (int, Decimal)
 _LONGEST_TEXT = 64
+"""As much as a probe records."""
 _MOST_MEMBERS = 16
+"""Of a list that a value is looked for in. Each costs time in every case."""
+
+
+def _members(operand: Value) -> list[Value]:
+    return operand[:_MOST_MEMBERS] if isinstance(operand, list) else [operand]
 
 
 def _days(text: str) -> float | None:
@@ -48,7 +54,7 @@ class Goals:
             if isinstance(left, str):
                 self._text(more, site, left, right)
             elif isinstance(left, _NUMBERS) and not isinstance(left, bool):
-                for member in right[:_MOST_MEMBERS] if isinstance(right, list) else (right,):
+                for member in _members(right):
                     if isinstance(member, _NUMBERS):
                         _number(more, site, float(Decimal(left)), float(Decimal(member)))
         return more
@@ -58,7 +64,7 @@ class Goals:
         if is_date and (first := _days(left)) and (second := _days(right)):
             _number(observation, site, first, second)
             return
-        for member in right[:_MOST_MEMBERS] if isinstance(right, list) else (right,):
+        for member in _members(right):
             if isinstance(member, str):
                 goal = site, member if member in self._constants else ""
                 if left == member:

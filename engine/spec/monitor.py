@@ -22,7 +22,9 @@ from modernize.oracles.contracts import Compared
 from modernize.oracles.mismatch import Judgement, Mismatch
 
 _MOST_UNCONFIRMED = 3
+"""Breaches of one claim that fresh runs did not repeat. Each costs a shrinking, so no more are looked into."""
 _SAMPLES_OF_A_CLAIM = 8
+"""Cases kept for an exported suite to choose from."""
 _EARLY_PAIRS, _CASES_FOR_A_LATER_PAIR = 60, 10
 """A relation costs a second run, so after its first pairs it gets one only now and then."""
 
@@ -222,7 +224,8 @@ class Monitor:
 
     def settle_the_rest(self) -> Iterator[Violation]:
         for breach in self._waiting.values():
-            yield from () if breach.is_difference else self._violation(breach)
+            if not breach.is_difference:
+                yield from self._violation(breach)
 
     def exhibit(self, breach: Breach) -> Exhibit:
         then, inputs = breach.check.then, breach.result.trial.steps[breach.step].inputs

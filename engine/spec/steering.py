@@ -18,12 +18,16 @@ from modernize.formats.predicates import FieldPath, Predicate, field_of, options
 from modernize.formats.values import Value
 
 _ROUNDS = 3
+"""Over all the conditions, since meeting one can undo another. More seldom settle what three do not."""
 _GUESSES = 8
+"""Random values for a field whose condition cannot be solved for."""
 _MOST_ITEMS = 200
 _FLOAT_STEP = 1e-6
 
 
 class Wish(NamedTuple):
+    """A condition, and how it should come out."""
+
     condition: ast.expr
     outcome: bool = True
 
@@ -80,7 +84,10 @@ def bounds_in(node: ast.expr, context: tuple[Wish, ...] = ()) -> Iterator[Bound]
 
 
 class Steering:
-    """What reads an output, or a sum of several inputs, is left to the guided search."""
+    """Changes the inputs of one operation to meet conditions.
+
+    What reads an output, or a sum of several inputs, is left to the guided search.
+    """
 
     def __init__(self, inputs: Objects, sampler: Sampler) -> None:
         self._inputs = inputs

@@ -8,6 +8,7 @@ from modernize.formats.domains import Scale, Strings, exact_number
 from modernize.formats.values import Value
 
 _MOST = 2000
+"""Of each kind. Each is tried on every field, and among more the one that matters would seldom be drawn."""
 _ALMOST_NUMBERS = (
     "0x1A",
     "0x1",
@@ -31,6 +32,8 @@ _ALMOST_NUMBERS = (
 
 
 class Hints:
+    """The numbers and texts in the source, which inputs are likely to be compared with."""
+
     def __init__(self, literals: Iterable[Value] = ()) -> None:
         unique = list(dict.fromkeys(literals))
         numbers = (exact_number(literal) for literal in unique)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from modernize.engine.values.edges import most_of
 from modernize.engine.values.patterns import PRINTABLE
@@ -20,6 +21,11 @@ from modernize.engine.values.trees import (
 )
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Scale, Strings, exact_number
 from modernize.formats.values import Value, plain_text
+
+_WEIGHTS = {"fields": 60, "array": 22, "part": 8, "twins": 5, "plainer": 5}
+"""Changing a few fields keeps most of what a case reached, so it leads. The others move further, and fail more."""
+_CHANGES, _CUMULATIVE_WEIGHTS = list(_WEIGHTS), list(accumulate(_WEIGHTS.values()))
+_FIELDS_AT_ONCE = (1, 1, 1, 2, 2, 3)
 
 
 def fitted(domain: Domain, value: Value) -> Value:
@@ -48,6 +54,12 @@ def _shape(domain: Domain) -> object:
 
 
 class Mutator:
+    """Changes values of one domain.
+
+    The chances in it are not finely tuned. Each only has to be large enough for its change to come up in a few
+    dozen cases, since the corpus keeps whatever worked.
+    """
+
     def __init__(self, domain: Domain, sampler: Sampler) -> None:
         self._domain = domain
         self._sampler = sampler
@@ -56,29 +68,29 @@ class Mutator:
     def mutated(self, value: Value, others: Sequence[Value]) -> Value:
         """Raises OutsideDomainError if the change that it picked cannot be made."""
         random = self._random
+        [change] = random.choices(_CHANGES, cum_weights=_CUMULATIVE_WEIGHTS)
+        if change == "plainer":
+            return self.plainer(value)
         parts = parts_of(self._domain, value)
         leaves = [part for part in parts if not isinstance(part.domain, CONTAINERS)]
-        arrays = [part for part in parts if isinstance(part.domain, Arrays)]
-        roll = random.random()
-        if roll > 0.95:
-            return self.plainer(value)
-        if roll > 0.9 and leaves:
+        changes: dict[Path, Value]
+        if change == "twins" and leaves:
             # Fields that agree, such as a key in two files, change as one.
             leaf = random.choice(leaves)
             new = self._leaf(leaf, leaves)
-            twins = {each.path: new for each in leaves if each.value == leaf.value and each.declared.holds(new)}
-            return with_changes(self._domain, value, twins)
-        if arrays and (roll < 0.22 or not leaves):
+            changes = {each.path: new for each in leaves if each.value == leaf.value and each.declared.holds(new)}
+        elif change == "fields" and leaves:
+            chosen = random.choices(leaves, k=random.choice(_FIELDS_AT_ONCE))
+            changes = {leaf.path: self._leaf(leaf, leaves) for leaf in chosen}
+        elif change != "part" and (arrays := [part for part in parts if isinstance(part.domain, Arrays)]):
             part = random.choice(arrays)
-            return with_changes(self._domain, value, {part.path: self._array(part)})
-        if not leaves or roll < 0.3:
-            part = random.choice(parts)
-            donors = [each for each in parts_of(self._domain, random.choice(others)) if each.declared is part.declared]
+            changes = {part.path: self._array(part)}
+        else:
+            part, other = random.choice(parts), random.choice(others)
+            others_parts = parts if other is value else parts_of(self._domain, other)
+            donors = [each for each in others_parts if each.declared is part.declared and each.value is not part.value]
             new = random.choice(donors).value if donors and part.path else self._sampler.value(part.declared)
-            return with_changes(self._domain, value, {part.path: new})
-        changes: dict[Path, Value] = {}
-        for leaf in random.choices(leaves, k=random.choice((1, 1, 1, 2, 2, 3))):
-            changes[leaf.path] = self._leaf(leaf, leaves)
+            changes = {part.path: new}
         return with_changes(self._domain, value, changes)
 
     def plainer(self, value: Value) -> Value:
@@ -156,11 +168,8 @@ class Mutator:
             units = domain.units(value) or 0
             step = random.choice((1, 1, random.randint(2, 35), 10 ** random.randint(0, len(str(abs(units))))))
             moves = [units + step, units - step] * 2
-            moves += (
-                []
-                if domain.kind == "date"
-                else [-units, units * 2, units // 2, units * 10, units // 10, units - units % step]
-            )
+            if domain.kind != "date":
+                moves += [-units, units * 2, units // 2, units * 10, units // 10, units - units % step]
             return domain.value(clamped(domain, random.choice(moves)))
         if isinstance(domain, Floats):
             return fitted(

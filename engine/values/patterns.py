@@ -8,7 +8,7 @@ import re
 import string
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice, takewhile
 from random import Random
 from typing import Any
@@ -19,7 +19,11 @@ PRINTABLE = string.ascii_lowercase + string.digits + string.ascii_uppercase + " 
 BEYOND_ASCII = "éßñÉüøıİſΩж中ﬁ€\u00a0\u0301\u2028\u3000٣²😀"
 _CATEGORIES = {"DIGIT": string.digits, "WORD": string.ascii_letters + string.digits + "_", "SPACE": " \t"}
 _WIDEST_RANGE = 256
+"""A wider range of characters is sampled at even steps."""
 _MOST_EXTRA_REPEATS = 12
+"""For `*` and `+`. Longer texts come from a larger `stretch`."""
+_SHARE_OF_ENDS = 0.12
+"""The first and last character of a class are its boundaries, so they are taken more often."""
 _UNBOUNDED = 1 << 30
 _MOST_OPTIONAL, _MOST_COPIED = 25_000, 1_000_000
 """Nested repeats multiply, and so do back-references. Past so many parts or characters, one text takes no more."""
@@ -30,6 +34,12 @@ class _Characters:
     choices: str
     is_all: bool
     """False where they are only a sample of what matches."""
+
+    @cached_property
+    def weighted(self) -> str:
+        """The choices, with the two ends of the class making up about `_SHARE_OF_ENDS` more."""
+        ends = self.choices[0] + self.choices[-1]
+        return self.choices + ends * round(len(self.choices) * _SHARE_OF_ENDS / 2)
 
 
 @dataclass(frozen=True)
@@ -124,7 +134,7 @@ class _Writer:
             case _Characters(choices):
                 if self._favoured:
                     choices = "".join(each for each in self._favoured if each in choices) or choices
-                if random and random.random() < 0.12:
+                if random and random.random() < _SHARE_OF_ENDS:
                     return random.choice((choices[0], choices[-1]))
                 return random.choice(choices) if random else choices[0]
             case _Run(parts, group):
@@ -139,6 +149,9 @@ class _Writer:
                 room = most - fewest if most < _UNBOUNDED else _MOST_EXTRA_REPEATS
                 extra = random.randint(0, room) if random and stretch == 1 else room
                 count = min(fewest + int(min(extra, 10_000) * stretch), most)
+                if isinstance(part, _Characters) and random and not self._favoured and count <= self._room:
+                    self._room -= count  # Most repeats are of one class, and this is several times as quick.
+                    return "".join(random.choices(part.weighted, k=count))
                 turns = takewhile(lambda turn: turn < fewest or self._room > 0, range(count))
                 return "".join([self.text(part, random, min(stretch, 1)) for _ in turns])
             case _Again(group):

@@ -17,11 +17,17 @@ _ALPHABETS = (*_ASCII_ALPHABETS, PRINTABLE + BEYOND_ASCII, "a " + BEYOND_ASCII, 
 AWKWARD_TEXTS = ("<b>&\"'</b>", "<i>a&amp;b", 'O\'Neil \\ "é"', " a  b ", "%s;100%,$1")
 """What escaping, quoting and trimming get wrong."""
 _ATTEMPTS = 20
+"""At a text that its domain holds. A pattern with look-arounds needs several."""
 _NESTED_ROOM = 400
 """Items in all the arrays of one value, beyond those that are required."""
 
 
 class Sampler:
+    """Draws values of any domain. About one in twelve is an edge, and one in six a constant of the source.
+
+    Larger shares of those would make few cases ordinary enough to get past a program's first checks.
+    """
+
     def __init__(self, random: Random, hints: Hints | None = None) -> None:
         self.random = random
         self.hints = hints or Hints()
@@ -117,18 +123,11 @@ class Sampler:
                 text = random_match(domain.pattern, random, random.choice((1, 1, 1, 0.15, 4 * random.random())))
             else:
                 longest = longest_of(domain)
-                length = random.choice(
-                    (
-                        longest,
-                        *(
-                            random.randint(domain.shortest, max(domain.shortest, min(cap, longest)))
-                            for cap in (3, 12, longest)
-                        ),
-                    )
-                )
-                text = "".join(
-                    random.choices(random.choice(_ASCII_ALPHABETS if domain.is_field else _ALPHABETS), k=length)
-                )
+                length = longest
+                if cap := random.choice((None, 3, 12, longest)):
+                    length = random.randint(domain.shortest, max(domain.shortest, min(cap, longest)))
+                alphabet = random.choice(_ASCII_ALPHABETS if domain.is_field else _ALPHABETS)
+                text = "".join(random.choices(alphabet, k=length))
             if domain.holds(text := text.rstrip(" ") if domain.is_field else text):
                 return text
         return str(simplest(domain))

@@ -12,7 +12,9 @@ from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Ob
 from modernize.formats.values import Value
 
 _MOST_PAIRS = 60
+"""Of numbers that are traded against each other. Each pair costs four runs or more."""
 _MANY_FIELDS, _FEWEST_AT_ONCE = 32, 4
+"""Past so many fields, they are reset in groups. With fewer, one by one takes hardly more runs."""
 _FEW_UNITS = 12
 """Rounding faults are not monotonic, so the smallest values are tried one by one."""
 
@@ -41,6 +43,8 @@ def _is_simplest(domain: Domain, value: Value) -> bool:
 
 
 class _Shrinker:
+    """Runs passes that each simplify a value in one way, until none gets any further."""
+
     def __init__(self, domain: Domain, value: Value, test: Callable[[Value], bool]) -> None:
         self.best = value
         self._domain = domain
@@ -96,7 +100,9 @@ class _Shrinker:
                 with contextlib.suppress(LookupError, TypeError):
                     items = value_at(self.best, part.path)
         # In a table of fixed size, the entry that matters can at least come first.
-        for index in range(1, len(items) if domain.fewest > 1 else 0):
+        if domain.fewest <= 1:
+            return
+        for index in range(1, len(items)):
             if self._try({part.path: tidied(domain, [items[index], *items[1:index], items[0], *items[index + 1 :]])}):
                 return
 

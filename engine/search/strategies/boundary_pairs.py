@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator
 
-from modernize.engine.search.observations import Site
+from modernize.engine.search.observations import EQUAL, Site, feature_of
 from modernize.engine.search.solving import NumberSolver
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 
@@ -36,12 +36,12 @@ class BoundaryPairs(Strategy):
         entry = self.corpus.pick()
         numbers, promise = entry.observation.numbers, {}
         for site in numbers:
-            worth = self.corpus.unpaired_rarity(site, entry)
+            worth = self.corpus.unpaired_rarity(feature_of(site, EQUAL), entry)
             if site in self._halves and self.corpus.times_equal(site):
                 worth += _WORTH_OF_A_HALF
             if worth:
                 promise[site] = worth * self.random.uniform(_LEAST_LUCK, 1) / (2 + self._visits[site])
         if sites := heapq.nlargest(_GOALS, promise, key=promise.__getitem__):
             self._visits.update(sites)
-            also = numbers if self.random.random() < _SHARE_OF_OPEN_ENDED else None
-            yield from self._solver.solve(entry.value, {site: numbers[site] for site in sites}, also)
+            is_open_ended = self.random.random() < _SHARE_OF_OPEN_ENDED
+            yield from self._solver.solve(entry.value, numbers, sites, is_open_ended=is_open_ended)

@@ -41,7 +41,7 @@ class BranchDistance(Strategy):
         if self._unexplored:
             entry = self._unexplored.pop()
             if not near_misses.keys().isdisjoint(entry.observation.numbers):
-                yield from self._solver.solve(entry.value, {}, also=entry.observation.numbers)
+                yield from self._solver.solve(entry.value, entry.observation.numbers, [], is_open_ended=True)
         if near_misses:
             site = self.corpus.pick_near_miss()
             if self.random.random() * near_misses[site].effort < _FREE_EFFORT:
@@ -50,11 +50,11 @@ class BranchDistance(Strategy):
     def _attempt(self, site: Site) -> Iterator[Proposal]:
         near = self.corpus.near_misses[site]
         near.attempts += 1
-        value, operands = near.entry.value, near.operands
+        value, numbers = near.entry.value, {**near.entry.observation.numbers, site: near.operands}
         is_stuck = near.attempts > _ATTEMPTS_FROM_THE_NEAREST and self.random.random() < _SHARE_OF_OTHER_STARTS
         if is_stuck and (other := self.corpus.pick_on_rarer_side(site)):
-            value, operands = other.value, other.observation.numbers[site]
-        yield from self._solver.solve(value, {site: operands})
+            value, numbers = other.value, other.observation.numbers
+        yield from self._solver.solve(value, numbers, [site])
         if not self.corpus.has_seen(site, EQUAL):
             yield from self._plainer(value, site)
 
@@ -66,7 +66,7 @@ class BranchDistance(Strategy):
             nonlocal starts_left
             if starts_left and site in seen.numbers:
                 starts_left -= 1
-                yield from self._solver.solve(value, {site: seen.numbers[site]})
+                yield from self._solver.solve(value, seen.numbers, [site])
 
         for _ in range(_PLAINER_TRIES):
             with contextlib.suppress(OutsideDomainError):

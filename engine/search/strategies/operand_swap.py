@@ -5,7 +5,9 @@ import re
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from heapq import nsmallest
 from itertools import islice
+from operator import itemgetter
 from random import Random
 
 from modernize.engine.search.corpus import CorpusEntry
@@ -23,6 +25,9 @@ _CASES_FOR_A_GOAL = 3
 """Several fields may hold the same text, and only one of them was compared."""
 _TRIES_IF_MET, _TRIES_IF_UNMET = 25, 100
 """For one goal. One that is never met most likely compares nothing that an input sets."""
+_PAIRS_AT_ONCE, _TRIES_FOR_PAIRS = 3, 150
+"""A code word may matter only along with something else, so it is also put into cases with features new to it."""
+_RANK = itemgetter(0)
 _STRETCHES = (0, 0.1, 0.2)
 """How far the repeats of a pattern are drawn out. Short matches are the likeliest to fit a field."""
 _LONGEST_MATCH = 200
@@ -65,8 +70,8 @@ class OperandSwap(Strategy):
                     yield from self.changed(base.value, {leaf.path: value})
 
     def _goals(self, base: CorpusEntry) -> list[tuple[Feature, TextOperands]]:
-        """The comparisons of the case that were not equal, and on which least has been spent."""
-        ranked = []
+        """The comparisons that were not equal: those least tried, and those never equal in such company."""
+        fresh, unpaired = [], []
         for compared in base.observation.texts:
             site, flags, _, right = compared
             if site in self._keys or flags & EQUAL:
@@ -75,9 +80,11 @@ class OperandSwap(Strategy):
             hits = self.corpus.hits[goal]
             effort = hits + self._attempts[goal]
             if effort < (_TRIES_IF_MET if hits else _TRIES_IF_UNMET):
-                ranked.append((effort + self.random.random(), goal, compared))
-        ranked.sort(key=lambda each: each[0])
-        return [(goal, compared) for _, goal, compared in ranked[:_GOALS_AT_ONCE]]
+                fresh.append((effort + self.random.random(), goal, compared))
+            elif self._attempts[goal] < _TRIES_FOR_PAIRS and (worth := self.corpus.unpaired_rarity(goal, base)):
+                unpaired.append((self._attempts[goal] * self.random.uniform(0.5, 1) / worth, goal, compared))
+        best = [*nsmallest(_GOALS_AT_ONCE, fresh, key=_RANK), *nsmallest(_PAIRS_AT_ONCE, unpaired, key=_RANK)]
+        return [(goal, compared) for _, goal, compared in best]
 
     def _swaps(self, leaves: list[Part], goal: Feature, compared: TextOperands) -> Iterator[tuple[Part, Value]]:
         site, flags, left, right = compared

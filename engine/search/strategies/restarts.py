@@ -7,7 +7,7 @@ from modernize.engine.search.observations import Site
 from modernize.engine.search.solving import NumberSolver
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 
-_MOST_STARTS = 100
+_MOST_STARTS = 200
 """In all, at about ten cases each. Many such thresholds cannot be met, and other goals need their turn."""
 
 
@@ -41,4 +41,4 @@ class Restarts(Strategy):
             start = self.random.choice(list(starts.values()))
             self._tried[site].add(start.observation.paths)
             self._starts_left -= 1
-            yield from self._solver.solve(start.value, {site: start.observation.numbers[site]})
+            yield from self._solver.solve(start.value, start.observation.numbers, [site])

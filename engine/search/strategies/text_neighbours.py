@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import EQUAL, PATTERN
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
-from modernize.engine.values.trees import leaves_of
+from modernize.engine.values.trees import Part, leaves_of
 from modernize.formats.domains import Strings
 
 _CASES_FOR_A_CONSTANT = 16
@@ -34,25 +34,31 @@ class TextNeighbours(Strategy):
         self._spent: defaultdict[bytes, float] = defaultdict(float)
 
     def learn(self, entry: CorpusEntry) -> Iterator[Proposal]:
-        constants = self.context.observer.constants
-        matched = [
-            right
-            for site, flags, _, right in entry.observation.texts
-            if flags & (EQUAL | PATTERN) == EQUAL and right in constants and site not in self._keys
-        ]
-        for constant in dict.fromkeys(matched):
-            if self._spent[constant] < _CASES_FOR_A_CONSTANT and constant not in self.context.private:
-                yield from self._neighbours(entry, constant)
+        constants, spent = self.context.observer.constants, self._spent
+        matched: dict[bytes, bool] = {}
+        for site, flags, _, right in entry.observation.texts:
+            if flags & EQUAL and right and right in constants and not flags & PATTERN and site not in self._keys:
+                # Elsewhere in the code, the same text may decide something else.
+                is_first = (site, right) in entry.new_features
+                if is_first or spent[right] < _CASES_FOR_A_CONSTANT:
+                    matched[right] = matched.get(right) or is_first
+        if not matched:
+            return
+        texts = [leaf for leaf in leaves_of(self.domain, entry.value) if isinstance(leaf.domain, Strings)]
+        for constant, is_first in matched.items():
+            if constant not in self.context.private:
+                yield from self._neighbours(entry, texts, constant, is_first=is_first)
 
-    def _neighbours(self, base: CorpusEntry, matched: bytes) -> Iterator[Proposal]:
+    def _neighbours(
+        self, base: CorpusEntry, texts: list[Part], matched: bytes, *, is_first: bool
+    ) -> Iterator[Proposal]:
         constant = matched.decode(errors="ignore")
-        texts = [leaf for leaf in leaves_of(self.domain, base.value) if isinstance(leaf.domain, Strings) and constant]
-        if self._spent[matched]:
-            holders = [leaf for leaf in texts if constant == leaf.value.strip()]
-            edits = [self.random.choice(_LONGER), self.random.choice(_OTHERS)]
-        else:
+        if is_first:
             holders = [leaf for leaf in texts if constant in leaf.value]
             edits = [*_LONGER, *_OTHERS]
+        else:
+            holders = [leaf for leaf in texts if constant == leaf.value.strip()]
+            edits = [self.random.choice(_LONGER), self.random.choice(_OTHERS)]
         self._spent[matched] += 1 if holders else _COST_OF_NO_HOLDER
         # All change at once, since there is no telling which of them was compared.
         for edit in edits:
