@@ -29,6 +29,8 @@ _SQLITE2_NOTE = "Its sqlite_* functions run on the SQLite 3 engine, since the SQ
 
 _WASM_FOLDER = "/php52"
 _WASM_VERSION = "5.2.17"
+_WASM_COST = 4.5
+"""Added to `Driver.cost`. It runs as WebAssembly, and has no cache of compiled scripts."""
 _DEBIAN_VERSIONS = {"php7.4": "7.4.33", "php8": "8.2"}
 _NOT_IN_CONDA_74 = re.compile(
     rb"\b(mb_\w+|bc(add|sub|mul|div|comp|mod|pow)|grapheme_\w+|mysqli?_\w+|pg_\w+)\s*\(|\b(NumberFormatter|Intl[A-Z]\w+"
@@ -173,6 +175,12 @@ class PhpRuntime(Runtime):
         return ["node", *options, f"{SCRIPTS}/wasm_host.mjs", "cli" if kind == "program" else "cgi", *chosen]
 
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
+        driver = self._driver(operation, files)
+        if self.is_wasm:
+            driver.cost += _WASM_COST
+        return driver
+
+    def _driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         binding = operation.bindings[self.side]
         script = f"{CODE}/{binding.keys.program}"
         if binding.kind == "program" and not self.is_wasm:
