@@ -2,9 +2,6 @@
 
 import errno
 
-from modernize.formats.errors import BuildError as BuildError
-from modernize.formats.errors import last_lines as last_lines
-
 
 class SandboxError(Exception):
     """No sandbox could be had, or one broke. It says nothing about the code under test."""

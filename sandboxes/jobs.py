@@ -6,10 +6,7 @@ from dataclasses import dataclass, field
 from enum import IntFlag
 from functools import lru_cache
 
-from modernize.formats.entries import FILE_MODE as FILE_MODE
-from modernize.formats.entries import FOLDER_MODE as FOLDER_MODE
-from modernize.formats.entries import LINK_MODE as LINK_MODE
-from modernize.formats.entries import Entry as Entry
+from modernize.formats.entries import FILE_MODE, Entry
 from modernize.formats.trace import Outcome
 from modernize.formats.wire import wire_field, wire_fields
 

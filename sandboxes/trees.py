@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from modernize.formats.entries import CODE as CODE
-from modernize.formats.entries import FILE_MODE, FOLDER_MODE, LINK_MODE, Entry
-from modernize.formats.entries import SUPPORT as SUPPORT
-from modernize.formats.entries import Entries as Entries
+from modernize.formats.entries import FILE_MODE, FOLDER_MODE, LINK_MODE, Entries, Entry
 from modernize.formats.errors import BundleError
 from modernize.sandboxes.cache import cache_root, cached_folder, digest
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from modernize.formats.bindings import Binding
-from modernize.formats.entries import Entries
+from modernize.formats.entries import CODE, SUPPORT, Entries
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.python.parsing import interpreter_of
@@ -21,7 +21,7 @@ from modernize.sandboxes.jobs import Job
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES, Requirements
 from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed, Runtime
-from modernize.sandboxes.trees import CODE, SUPPORT, Tree, key_of, read_folder, store
+from modernize.sandboxes.trees import Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
 
 LIBRARIES_LOADED, MODULES_LOADED, PROCESS_REUSED = 1, 2, 3
