@@ -35,7 +35,7 @@ class Claim:
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class ClaimCheck:
     """A claim with its predicates compiled for one node or operation. A rule that two nodes hold has two."""
 
     claim: Claim
@@ -55,7 +55,7 @@ class CheckedNode:
     keys: Node
     operation: str | None
     pre: list[Predicate]
-    checks: list[Check]
+    checks: list[ClaimCheck]
 
 
 @dataclass
@@ -63,10 +63,10 @@ class Contract:
     """All that the graph says of one operation."""
 
     nodes: list[CheckedNode] = field(default_factory=list)
-    invariants: list[Check] = field(default_factory=list)
-    relations: list[Check] = field(default_factory=list)
+    invariants: list[ClaimCheck] = field(default_factory=list)
+    relations: list[ClaimCheck] = field(default_factory=list)
 
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[ClaimCheck]:
         return [*(each for node in self.nodes for each in node.checks), *self.invariants, *self.relations]
 
     def predicates(self) -> Iterator[Predicate]:
@@ -154,9 +154,9 @@ class CheckedGraph:
                 return Predicate(source, place, names)
         return None
 
-    def _check(self, claim: Claim, place: Place, names: Collection[str]) -> Check:
+    def _check(self, claim: Claim, place: Place, names: Collection[str]) -> ClaimCheck:
         then = place if claim.kind == "post" else place / "then"
-        return Check(
+        return ClaimCheck(
             claim, self._predicate(claim.when, place / "when", names), self._predicate(claim.then, then, names)
         )
 
@@ -192,7 +192,7 @@ class CheckedGraph:
             self._problems.append(place.error("no one operation has all the inputs that this reads. Split it."))
         self.claims.append(claim)
         for name in owners:
-            self.contracts[name].invariants.append(Check(claim, None, then))
+            self.contracts[name].invariants.append(ClaimCheck(claim, None, then))
 
     def _add_relation(self, relation: Relation, place: Place) -> None:
         operation = self._operation(relation.operation, place)
@@ -210,4 +210,4 @@ class CheckedGraph:
         if CHANGED not in then.names_read:
             raise then.place.error(f"this says nothing of the second case. Read it like `{CHANGED}.result`.")
         self.claims.append(claim)
-        self.contracts[operation].relations.append(Check(claim, when, then, change))
+        self.contracts[operation].relations.append(ClaimCheck(claim, when, then, change))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 
 from modernize.formats.expressions import EvaluationError
-from modernize.formats.graph_checks import CHANGED, Check, CheckedNode, Contract
+from modernize.formats.graph_checks import CHANGED, CheckedNode, ClaimCheck, Contract
 from modernize.formats.predicates import COMPARED, FieldPath, Predicate, spell_field
 from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Deferred, Value, to_stored
@@ -144,16 +144,16 @@ class CheckResults:
     """What became of each check of a contract, on one step of one side."""
 
     applied: list[CheckedNode] = field(default_factory=list)
-    held: list[Check] = field(default_factory=list)
-    failed: list[Check] = field(default_factory=list)
-    valueless: dict[Check, str] = field(default_factory=dict)
+    held: list[ClaimCheck] = field(default_factory=list)
+    failed: list[ClaimCheck] = field(default_factory=list)
+    valueless: dict[ClaimCheck, str] = field(default_factory=dict)
     """Those that applied but whose `then` had no value, with the reason."""
-    undecided: dict[Check, str] = field(default_factory=dict)
+    undecided: dict[ClaimCheck, str] = field(default_factory=dict)
     """Those of which it could not be told whether they applied."""
-    without_pre: dict[Check, Predicate] = field(default_factory=dict)
+    without_pre: dict[ClaimCheck, Predicate] = field(default_factory=dict)
     """Those among them whose node has this `pre`, which had no value."""
 
-    def add(self, check: Check, reading: Reading) -> None:
+    def add(self, check: ClaimCheck, reading: Reading) -> None:
         applies = reading.truth(check.when)
         if applies is None:
             self.undecided[check] = reading.problem
@@ -186,14 +186,14 @@ def judge_contract(contract: Contract, reading: Reading) -> CheckResults:
     return results
 
 
-def broken_beside(legacy: CheckResults, modern: CheckResults) -> list[Check]:
+def broken_beside(legacy: CheckResults, modern: CheckResults) -> list[ClaimCheck]:
     """What the port breaks on a step where the legacy code gives no ground to doubt it."""
     doubtful = {*legacy.failed, *legacy.valueless, *legacy.undecided}
     lost = (check for check in (*modern.valueless, *modern.undecided) if check.then and check in legacy.held)
     return [*(check for check in modern.failed if check not in doubtful), *lost]
 
 
-def evaded_beside(legacy: CheckResults, modern: CheckResults, reading: Reading) -> dict[Check, str]:
+def evaded_beside(legacy: CheckResults, modern: CheckResults, reading: Reading) -> dict[ClaimCheck, str]:
     """What held on the legacy side and is false of the port, whose outputs turn a `pre` or a `when` false."""
     judged = {*modern.held, *modern.failed, *modern.valueless, *modern.undecided}
     skipped = (check for check in legacy.held if check not in judged and not reading.truth(check.then))
@@ -202,7 +202,7 @@ def evaded_beside(legacy: CheckResults, modern: CheckResults, reading: Reading) 
     )
 
 
-def evaded_alone(modern: CheckResults, trace: Trace) -> dict[Check, str]:
+def evaded_alone(modern: CheckResults, trace: Trace) -> dict[ClaimCheck, str]:
     """What a port that did its work escapes by lacking a field that a `pre` reads. A first step has no `previous`."""
     status = trace.channels.get("status")
     if trace.failed or (isinstance(status, int) and status >= 400):
@@ -214,7 +214,7 @@ def evaded_alone(modern: CheckResults, trace: Trace) -> dict[Check, str]:
     }
 
 
-def broken_alone(modern: CheckResults, trace: Trace, *, is_only_operation: bool) -> list[Check]:
+def broken_alone(modern: CheckResults, trace: Trace, *, is_only_operation: bool) -> list[ClaimCheck]:
     """What the port breaks where no legacy code can say what should have a value.
 
     A rule or a postcondition promises an outcome. An invariant speaks only of the steps that have its fields.

@@ -16,7 +16,7 @@ from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import OutsideDomainError, general, leaves_of, with_changes
 from modernize.formats.domains import Arrays, Domain, Either, Scale, value_at
-from modernize.formats.graph_checks import Check, CheckedGraph, CheckedNode, Claim
+from modernize.formats.graph_checks import CheckedGraph, CheckedNode, Claim, ClaimCheck
 from modernize.formats.predicates import Predicate
 from modernize.formats.values import Value
 
@@ -64,7 +64,7 @@ class Aims:
                     yield from self._case(_with(plan, list(bound.context)), (bound, offset))
 
     @cached_property
-    def _homes(self) -> dict[Claim, tuple[str, list[Predicate], Check]]:
+    def _homes(self) -> dict[Claim, tuple[str, list[Predicate], ClaimCheck]]:
         """For each claim, an operation and what must hold there for the claim to apply."""
         nodes = ((name, node) for name in self._steering for node in self._graph.contracts[name].nodes)
         return {
@@ -121,7 +121,7 @@ class Aims:
                         yield moved
                         break
 
-    def _places(self) -> Iterator[tuple[Plan, Check]]:
+    def _places(self) -> Iterator[tuple[Plan, ClaimCheck]]:
         """Each check, with the way to where it applies."""
         for name in self._steering:
             contract = self._graph.contracts[name]
@@ -131,7 +131,7 @@ class Aims:
             anywhere: Plan = [(name, [])]
             yield from ((anywhere, check) for check in (*contract.invariants, *contract.relations))
 
-    def _predicates(self, places: list[tuple[Plan, Check]]) -> Iterator[tuple[Plan, Predicate]]:
+    def _predicates(self, places: list[tuple[Plan, ClaimCheck]]) -> Iterator[tuple[Plan, Predicate]]:
         yield from ((plan, check.when) for plan, check in places if check.when)
         for name in self._steering:
             for node in self._graph.contracts[name].nodes:

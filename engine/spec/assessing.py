@@ -9,7 +9,7 @@ from modernize.engine.values.trees import OutsideDomainError, with_changes
 from modernize.formats.domains import value_at
 from modernize.formats.errors import BundleError
 from modernize.formats.expressions import EvaluationError
-from modernize.formats.graph_checks import CHANGED, Check, CheckedGraph, Claim
+from modernize.formats.graph_checks import CHANGED, CheckedGraph, Claim, ClaimCheck
 from modernize.formats.manifest import SideName
 from modernize.formats.paths import PathPattern
 from modernize.formats.predicates import FieldPath
@@ -28,7 +28,7 @@ from modernize.oracles.contracts import (
 )
 from modernize.oracles.mismatch import Mismatch
 
-STARTS = Check(Claim("starts", "invariant", "The port loads, and uses nothing that does not exist."), None, None)
+STARTS = ClaimCheck(Claim("starts", "invariant", "The port loads, and uses nothing that does not exist."), None, None)
 """Goes without saying, and is checked where no legacy side would show it."""
 
 _LEAVE_THE_RULES_STANDING = ("ignore", "mask", "whole-mask", "cakephp", "built-in", "cut")
@@ -40,7 +40,7 @@ _END_A_STEP = ("outcome", "error", "status")
 class Breach:
     """A claim that did not hold on one side."""
 
-    check: Check
+    check: ClaimCheck
     side: SideName
     result: Result
     step: int
@@ -52,7 +52,7 @@ class Breach:
 
 
 @dataclass
-class Assessment:
+class CaseAssessment:
     """What one case showed of the graph's claims."""
 
     side: SideName
@@ -62,7 +62,7 @@ class Assessment:
     evasions: dict[Claim, str] = field(default_factory=dict)
     """The claims that the port's own outputs kept from applying, and how."""
 
-    def add_evasions(self, checks: Mapping[Check, str]) -> None:
+    def add_evasions(self, checks: Mapping[ClaimCheck, str]) -> None:
         self.evasions |= {check.claim: how for check, how in checks.items()}
 
     def add(self, breaches: Iterable[Breach]) -> None:
@@ -76,14 +76,14 @@ def touches(path: Sequence[Value], mismatch: Mismatch) -> bool:
     return all(not isinstance(key, str) or key == other for key, other in pairs)
 
 
-def _outputs_read(check: Check) -> list[FieldPath]:
+def _outputs_read(check: ClaimCheck) -> list[FieldPath]:
     """The paths into a trace that its `then` reads."""
     paths = check.then.leaves if check.then else []
     bare = (path[1:] if path[0] in ("trace", CHANGED) else path for path in paths)
     return [path for path in bare if path and path[0] in CHANNELS]
 
 
-def reads_what_is_ignored(check: Check, ignored: Sequence[PathPattern]) -> bool:
+def reads_what_is_ignored(check: ClaimCheck, ignored: Sequence[PathPattern]) -> bool:
     return any(pattern.covers(path) for path in _outputs_read(check) for pattern in ignored)
 
 
@@ -102,10 +102,10 @@ class Assessor:
         self._lenient = Spelling(numbers_as_text=True, padded_text=is_padded)
         self._of_the_port = self._lenient if is_padded else None
 
-    def first_look(self, result: Result, compared: Compared | None = None) -> Assessment:
+    def first_look(self, result: Result, compared: Compared | None = None) -> CaseAssessment:
         """Of the one side that is always evaluated."""
         side: SideName = "modern" if result.traces["legacy"][-1] is NOT_RUN else "legacy"
-        assessment = Assessment(side)
+        assessment = CaseAssessment(side)
         for number, (step, trace) in enumerate(zip(result.trial.steps, result.traces[side], strict=True)):
             if side == "legacy" and not (trace.is_complete and trace.channels):
                 assessment.steps.append(CheckResults())
@@ -123,7 +123,7 @@ class Assessor:
                 break
         return assessment
 
-    def near_misses(self, result: Result, assessment: Assessment) -> list[Claim]:
+    def near_misses(self, result: Result, assessment: CaseAssessment) -> list[Claim]:
         """The claims that do not apply to the last step, and would be false if they did."""
         results, number = assessment.steps[-1], len(result.trial.steps) - 1
         if len(assessment.steps) <= number or not result.traces[assessment.side][number].is_complete:
@@ -133,7 +133,7 @@ class Assessor:
         others = (check for node in nodes for check in node.checks if check.then and check not in applied)
         return [check.claim for check in others if reading.truth(check.then) is False]
 
-    def look_at_the_port(self, result: Result, assessment: Assessment, mismatches: Sequence[Mismatch]) -> None:
+    def look_at_the_port(self, result: Result, assessment: CaseAssessment, mismatches: Sequence[Mismatch]) -> None:
         """A port that gave what the legacy side gave needs no look."""
         if assessment.side == "modern" or not (mismatches or result.judgement.hidden):
             return
@@ -154,7 +154,7 @@ class Assessor:
     def _hiding(self, result: Result, number: int) -> list[str]:
         return [rule.key for rule in result.judgement.hidden if rule.operation == result.trial.steps[number].operation]
 
-    def _is_excused(self, check: Check, result: Result, number: int) -> bool:
+    def _is_excused(self, check: ClaimCheck, result: Result, number: int) -> bool:
         """That one value is near enough says nothing for a claim which reads only ignored ones."""
         excuses = set(self._hiding(result, number)).difference(_LEAVE_THE_RULES_STANDING)
         if not excuses or "accept" in excuses:
@@ -182,7 +182,7 @@ class Assessor:
         spelling = self._lenient if view.is_recorded else self._of_the_port
         return Reading(steps[number].inputs, view, before[0] if before else None, spelling)
 
-    def second_case(self, check: Check, result: Result) -> tuple[Trial, int] | None:
+    def second_case(self, check: ClaimCheck, result: Result) -> tuple[Trial, int] | None:
         """The case that a relation pairs with this one, and the number of the step that it changes."""
         subject, trial = self._subject, result.trial
         paths = subject.step_paths(trial.value)
@@ -203,9 +203,9 @@ class Assessor:
             return None
         return (subject.trial(value, "rules"), number) if changed != inputs and subject.admits(value) else None
 
-    def relation(self, check: Check, first: Result, second: Result, number: int) -> Assessment:
+    def relation(self, check: ClaimCheck, first: Result, second: Result, number: int) -> CaseAssessment:
         side, results = self._harness.first_side, CheckResults()
-        assessment = Assessment(side, [results])
+        assessment = CaseAssessment(side, [results])
         if not all(each.traces[side][number].is_complete for each in (first, second)):
             return assessment
         reading = self._reading(first, side, number).beside(CHANGED, self._reading(second, side, number))
@@ -230,7 +230,7 @@ class Assessor:
         return reading
 
 
-def _reads_one_of(check: Check, mismatches: Sequence[Mismatch]) -> bool:
+def _reads_one_of(check: ClaimCheck, mismatches: Sequence[Mismatch]) -> bool:
     paths = [path for predicate in check.predicates for path in predicate.leaves]
     return any(ends_the_step(each) or any(touches(path, each) for path in paths) for each in mismatches)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from modernize.engine.harness.sides import Result
 from modernize.engine.spec.assessing import Breach
-from modernize.engine.spec.ledger import Exhibit
+from modernize.engine.spec.ledger import Counterexample
 from modernize.engine.spec.monitor import Monitor, Violation
 from modernize.engine.spec.results import brief, broken_rule
 from modernize.engine.triage.causes import Cause
@@ -22,7 +22,7 @@ _NEARLY_ALL = 0.9
 """Of the cases that run a rule's lines, the share that must differ for it to be blamed. Lower blames bystanders."""
 
 
-def _exhibits(monitor: Monitor, breaches: Sequence[Breach]) -> dict[Claim, Exhibit]:
+def _exhibits(monitor: Monitor, breaches: Sequence[Breach]) -> dict[Claim, Counterexample]:
     return {breach.check.claim: monitor.exhibit(breach) for breach in breaches}
 
 
@@ -49,13 +49,15 @@ def with_rules(
     if is_final and finding.case:
         for claim in _in_words(finding, cause, monitor):
             standing = monitor.ledger.standings[claim]
-            exhibits[claim] = Exhibit(finding.case, {})
+            exhibits[claim] = Counterexample(finding.case, {})
             standing.breach = standing.breach or exhibits[claim]
     own = {breach.check.claim for breach in breaches}
     return _naming(finding, monitor, exhibits, own)
 
 
-def _naming(finding: Finding, monitor: Monitor, exhibits: dict[Claim, Exhibit], own: Collection[Claim]) -> Finding:
+def _naming(
+    finding: Finding, monitor: Monitor, exhibits: dict[Claim, Counterexample], own: Collection[Claim]
+) -> Finding:
     """The finding with the few rules that bear most on it, and the ids of the rest. `own` are broken by its case."""
     ledger = monitor.ledger
 

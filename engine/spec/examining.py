@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from modernize.engine.harness.sides import NOT_RUN, Harness, Result, RunModes
 from modernize.engine.harness.subjects import Subject, Trial
-from modernize.engine.spec.assessing import Assessment, Assessor, Breach
+from modernize.engine.spec.assessing import Assessor, Breach, CaseAssessment
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode
 from modernize.engine.values.shrinking import OutOfTriesError, shrink
 from modernize.formats.manifest import SIDES
@@ -44,7 +44,7 @@ class Examiner:
         [run] = self._harness.repeat(trial, "legacy", modes["legacy"], 1)
         return Result(trial, modes, {"legacy": run, "modern": [NOT_RUN] * len(run)}, Judgement())
 
-    def _assess(self, trial: Trial, breach: Breach, modes: RunModes) -> Assessment | None:
+    def _assess(self, trial: Trial, breach: Breach, modes: RunModes) -> CaseAssessment | None:
         assessor, result = self._assessor, self._run(trial, breach, modes)
         self._effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
         if any(outcome.is_limit for outcome in result.outcomes()):

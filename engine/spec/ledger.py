@@ -25,7 +25,7 @@ class BreachSite(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Counterexample:
     """A case on which a claim did not hold, with the outputs that it reads."""
 
     case: Stored
@@ -43,13 +43,13 @@ class ClaimStanding:
     cases: int = 0
     differing: int = 0
     example: Stored | None = None
-    refutation: Exhibit | None = None
-    breach: Exhibit | None = None
+    refutation: Counterexample | None = None
+    breach: Counterexample | None = None
     unconfirmed: dict[str, list[Stored]] = field(default_factory=dict)
     """For each side, the cases on which it failed once and not again."""
     valueless: int = 0
-    first_valueless: Exhibit | None = None
-    evasion: Exhibit | None = None
+    first_valueless: Counterexample | None = None
+    evasion: Counterexample | None = None
     """The first case on which the port's own outputs kept the claim from applying to it."""
 
     @property

@@ -8,15 +8,15 @@ from modernize.engine.harness.sides import NOT_RUN, Harness, Result
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.aiming import Aims
-from modernize.engine.spec.assessing import Assessment, Assessor, Breach
+from modernize.engine.spec.assessing import Assessor, Breach, CaseAssessment
 from modernize.engine.spec.challenging import EXERCISED, FAILED, NEAR_MISS, Challenger
 from modernize.engine.spec.examining import Examiner
 from modernize.engine.spec.goals import Goals
-from modernize.engine.spec.ledger import Exhibit, Ledger
-from modernize.engine.spec.tallying import Reach, Tally
+from modernize.engine.spec.ledger import Counterexample, Ledger
+from modernize.engine.spec.tallying import Exercised, LedgerWriter
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.values.sampling import Sampler
-from modernize.formats.graph_checks import Check, Claim
+from modernize.formats.graph_checks import Claim, ClaimCheck
 from modernize.formats.values import Value
 from modernize.oracles.contracts import Compared
 from modernize.oracles.mismatch import Judgement, Mismatch
@@ -57,15 +57,15 @@ class Monitor:
         self._confirmer = confirmer
         self._deadline = deadline
         self._examiner = Examiner(harness, subject, self.assessor, confirmer, on_activity)
-        self._tally = Tally(subject, ledger)
+        self._tally = LedgerWriter(subject, ledger)
         contracts = [ledger.graph.contracts[each.name] for each in subject.operations]
         predicates = [predicate for contract in contracts for predicate in contract.predicates()]
         self.literals: list[Value] = [each for predicate in predicates for each in predicate.literals]
         self._goals = Goals(predicates)
         self.relations = [check for contract in contracts for check in contract.relations]
-        self._chances: Counter[Check] = Counter()
-        self._pairs: list[tuple[Check, Result, Trial, int]] = []
-        self._latest: tuple[Result, Assessment, Reach] | None = None
+        self._chances: Counter[ClaimCheck] = Counter()
+        self._pairs: list[tuple[ClaimCheck, Result, Trial, int]] = []
+        self._latest: tuple[Result, CaseAssessment, Exercised] | None = None
         self._known: set[Feature] = set()
         self.novelties: list[Trial] = []
         self.samples: list[Trial] = []
@@ -135,7 +135,7 @@ class Monitor:
         binding = (each for each in breaches if self.ledger.binding([each.check.claim]))
         return {each.check.claim.id: self.exhibit(each).observed for each in binding}
 
-    def _pair(self, check: Check, result: Result) -> None:
+    def _pair(self, check: ClaimCheck, result: Result) -> None:
         standing = self.ledger.standings[check.claim]
         is_early = self._chances[check] < _EARLY_PAIRS
         self._chances[check] += not is_early
@@ -154,10 +154,10 @@ class Monitor:
             assessment = self.assessor.relation(check, first, second, number)
             self._tally.count(first, assessment, self._tally.reach(assessment, Observation()), Observation())
             if not (first.judgement.mismatches or second.judgement.mismatches):
-                self._tally.count_failures(assessment, Reach(set(), (), []), ())
+                self._tally.count_failures(assessment, Exercised(set(), (), []), ())
             yield from self._act_on(assessment)
 
-    def _act_on(self, assessment: Assessment) -> Iterator[Violation]:
+    def _act_on(self, assessment: CaseAssessment) -> Iterator[Violation]:
         if not assessment.breaches:
             return
         self._refute(assessment)
@@ -175,7 +175,7 @@ class Monitor:
             unconfirmed.setdefault(breach.side, []).append(self.subject.stored(breach.result.trial))
         return found
 
-    def _refute(self, assessment: Assessment) -> None:
+    def _refute(self, assessment: CaseAssessment) -> None:
         for breach in assessment.breaches.values():
             if breach.side == "legacy" and not self.ledger.standings[breach.check.claim].refutation:
                 for each in self._confirmed(breach):
@@ -227,10 +227,10 @@ class Monitor:
             if not breach.is_difference:
                 yield from self._violation(breach)
 
-    def exhibit(self, breach: Breach) -> Exhibit:
+    def exhibit(self, breach: Breach) -> Counterexample:
         then, inputs = breach.check.then, breach.result.trial.steps[breach.step].inputs
         legacy = self.assessor.legacy_reading(breach) if breach.side == "modern" else None
-        return Exhibit(
+        return Counterexample(
             self.subject.stored(breach.result.trial),
             breach.reading.observed(then, inputs),
             legacy.observed(then, inputs) if legacy else None,

@@ -5,7 +5,7 @@ import os.path
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from modernize.engine.spec.ledger import Exhibit, Ledger, Stored
+from modernize.engine.spec.ledger import Counterexample, Ledger, Stored
 from modernize.engine.triage.clipping import clipped
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import suggest
@@ -105,7 +105,7 @@ def _listed(observed: Stored) -> str:
     return ", ".join(f"{path} = {brief(value)}" for path, value in observed.items())
 
 
-def broken_rule(claim: Claim, exhibit: Exhibit) -> BrokenRule:
+def broken_rule(claim: Claim, exhibit: Counterexample) -> BrokenRule:
     where = f"Where `{claim.when}`, make" if claim.when else "Make"
     sentences = [f"{where} `{claim.then}` hold." if claim.then else f"{where} the port do as the legacy code does."]
     if exhibit.observed:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from modernize.engine.harness.sides import Result
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.observations import Feature, Observation
-from modernize.engine.spec.assessing import Assessment, ends_the_step, touches
-from modernize.engine.spec.ledger import BreachSite, Exhibit, Ledger
-from modernize.formats.graph_checks import Check, Claim
+from modernize.engine.spec.assessing import CaseAssessment, ends_the_step, touches
+from modernize.engine.spec.ledger import BreachSite, Counterexample, Ledger
+from modernize.formats.graph_checks import Claim, ClaimCheck
 from modernize.formats.trace import CHANNELS
 from modernize.oracles.mismatch import Mismatch
 
@@ -18,7 +18,7 @@ _EXAMPLES_WEIGHED = 12
 
 
 @dataclass(frozen=True)
-class Reach:
+class Exercised:
     """What one case exercised of the graph: its claims, each step's nodes, and those as features for the search."""
 
     claims: set[Claim]
@@ -31,18 +31,18 @@ def _output_path(name: str) -> list[str | None] | None:
     return [None if key == "*" or key.isdigit() else key for key in keys] if keys and keys[0] in CHANNELS else None
 
 
-class Tally:
+class LedgerWriter:
     """Adds each case of one search to the `Ledger`."""
 
     def __init__(self, subject: Subject, ledger: Ledger) -> None:
         self._subject = subject
         self._ledger = ledger
         nodes = [node for each in subject.operations for node in ledger.graph.contracts[each.name].nodes]
-        self._node_of: dict[Check, str] = {check: node.keys.id for node in nodes for check in node.checks}
+        self._node_of: dict[ClaimCheck, str] = {check: node.keys.id for node in nodes for check in node.checks}
         self._outputs = {node.keys.id: list(filter(None, map(_output_path, node.keys.outputs))) for node in nodes}
         self._needed = frozenset().union(*(each.needed for each in ledger.footprints.values()))
 
-    def reach(self, assessment: Assessment, observation: Observation) -> Reach:
+    def reach(self, assessment: CaseAssessment, observation: Observation) -> Exercised:
         footprints, features = self._ledger.footprints, observation.features
 
         def has_run(key: Claim | str) -> bool:
@@ -61,9 +61,9 @@ class Tally:
         )
         erring = frozenset(self._node_of[check] for check in exercised if check.claim.kind == "error")
         nodes = (("node", name) for name in frozenset().union(*visits))
-        return Reach(claims, visits, [*nodes, *self._ledger.routes.followed(visits, erring)])
+        return Exercised(claims, visits, [*nodes, *self._ledger.routes.followed(visits, erring)])
 
-    def count(self, result: Result, assessment: Assessment, reach: Reach, observation: Observation) -> None:
+    def count(self, result: Result, assessment: CaseAssessment, reach: Exercised, observation: Observation) -> None:
         ledger, stored = self._ledger, None
         ledger.reached.update([*reach.features, *(self._needed & observation.features)])
         for claim in reach.claims:
@@ -74,15 +74,17 @@ class Tally:
                 standing.example = min(standing.example or stored, stored, key=lambda case: len(repr(case)))
         for claim, problem in assessment.evasions.items():
             standing = ledger.standings[claim]
-            standing.evasion = standing.evasion or Exhibit(self._subject.stored(result.trial), {}, problem=problem)
+            standing.evasion = standing.evasion or Counterexample(
+                self._subject.stored(result.trial), {}, problem=problem
+            )
         for step in assessment.steps:
             for check, problem in (*step.valueless.items(), *step.undecided.items()):
                 standing = ledger.standings[check.claim]
                 standing.valueless += check in step.valueless
                 if not standing.first_valueless:
-                    standing.first_valueless = Exhibit(self._subject.stored(result.trial), {}, problem=problem)
+                    standing.first_valueless = Counterexample(self._subject.stored(result.trial), {}, problem=problem)
 
-    def count_failures(self, assessment: Assessment, reach: Reach, mismatches: Sequence[Mismatch]) -> None:
+    def count_failures(self, assessment: CaseAssessment, reach: Exercised, mismatches: Sequence[Mismatch]) -> None:
         ledger = self._ledger
         sites = frozenset(
             BreachSite(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from modernize.engine.harness.sides import Harness
 from modernize.engine.spec.assessing import reads_what_is_ignored
 from modernize.engine.spec.ledger import Ledger
-from modernize.formats.graph_checks import Check, CheckedNode, Claim
+from modernize.formats.graph_checks import CheckedNode, Claim, ClaimCheck
 from modernize.formats.report import Notice
 
 _MOST_NAMED = 8
@@ -37,7 +37,7 @@ def unchecked_claims(ledger: Ledger, harness: Harness) -> tuple[list[Notice], li
     return [*problems, *_evaded(ledger), *_broken_once(ledger)], list(_notices(others, is_grave=False))
 
 
-def _cause(ledger: Ledger, check: Check, node: CheckedNode | None) -> str:
+def _cause(ledger: Ledger, check: ClaimCheck, node: CheckedNode | None) -> str:
     valueless = ledger.standings[check.claim].first_valueless
     if node and node.pre and not ledger.reached["node", node.keys.id]:
         if valueless:
