@@ -33,7 +33,8 @@ def _source(path):
 
 def parse(path):
     # type: (str) -> ast.Module
-    return ast.parse(_source(path), path)
+    text = _source(path)  # type: bytes
+    return ast.parse(text, path)
 
 
 def imports_on_loading(statements, only_certain):
