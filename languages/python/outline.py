@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from modernize.languages.interfaces.definitions import FunctionNode
 from modernize.languages.language import Heading
 from modernize.languages.python.syntax import dotted_name, imports_of, is_main_test, text_in
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 ROUTING_CALLS = ("route", "api_route", "get", "post", "put", "patch", "delete", "head", "options", "websocket")
 LONGEST_NAME = 80
@@ -65,7 +66,7 @@ class FileOutline:
         pending: list[tuple[ast.AST, CodeUnit, frozenset[str], bool]] = [(tree, self.module, frozenset(), False)]
         while pending:
             node, unit, hidden, is_in_function = pending.pop()
-            if isinstance(node, FunctionNode):
+            if isinstance(node, _Function):
                 hidden, is_in_function = hidden | _local_names(node), True
             if isinstance(node, ast.stmt | ast.excepthandler | ast.pattern):
                 if opened := _unit_opened_by(node, unit):
@@ -89,14 +90,14 @@ class FileOutline:
 def headings_in(tree: ast.Module) -> list[Heading]:
     headings = []
     for node in ast.walk(tree):
-        if isinstance(node, FunctionNode | ast.ClassDef):
+        if isinstance(node, _Function | ast.ClassDef):
             line = min(each.lineno for each in (node, *node.decorator_list))
-            headings.append(Heading(line, node.name, 2 if node.col_offset else int(isinstance(node, FunctionNode))))
+            headings.append(Heading(line, node.name, 2 if node.col_offset else int(isinstance(node, _Function))))
     return sorted(headings)
 
 
 def _unit_opened_by(node: ast.AST, outer: CodeUnit) -> CodeUnit | None:
-    if isinstance(node, FunctionNode | ast.ClassDef):
+    if isinstance(node, _Function | ast.ClassDef):
         unit = CodeUnit("function", outer.file, [node.name], decorators=[*map(dotted_name, node.decorator_list)])
         unit.routes = [*filter(None, map(_route, node.decorator_list))]
         if isinstance(node, ast.ClassDef):
@@ -155,7 +156,7 @@ def _route(decorator: ast.expr) -> RoutePattern | None:
     return RoutePattern(path, methods if all(methods) else [])
 
 
-def _stores(function: FunctionNode) -> Iterator[str]:
+def _stores(function: _Function) -> Iterator[str]:
     """The tables in which it keeps an argument, as a decorator that registers functions does."""
     nodes = list(ast.walk(function))
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
@@ -172,7 +173,7 @@ def _stores(function: FunctionNode) -> Iterator[str]:
             yield from map(_root, tables)
 
 
-def _local_names(function: FunctionNode) -> set[str]:
+def _local_names(function: _Function) -> set[str]:
     """Less those that its defaults and decorators read, which are outside it."""
     heading = [node for part in (function.args, *function.decorator_list) for node in ast.walk(part)]
     bound = {node.arg for node in heading if isinstance(node, ast.arg)}
@@ -185,7 +186,7 @@ def _local_names(function: FunctionNode) -> set[str]:
                 bound.add(node.id)
         elif isinstance(node, ast.Global):
             outer.update(node.names)
-        elif isinstance(node, FunctionNode | ast.ClassDef):
+        elif isinstance(node, _Function | ast.ClassDef):
             outer.update(name for each in ast.walk(node) if isinstance(each, ast.Global) for name in each.names)
         elif not isinstance(node, ast.Lambda | ast.comprehension):
             pending += ast.iter_child_nodes(node)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from modernize.formats.bindings import Binding
 from modernize.formats.entries import Entries, Entry
@@ -44,7 +44,7 @@ class _StoredMap(BaseModel):
 
     branches: list[Branch]
     comparisons: list[Comparison]
-    places: list[_BranchPlace] = Field(validation_alias="branches")
+    places: list[_BranchPlace] = Field(validation_alias=AliasPath("branches"))
     failures: dict[str, str]
 
 
