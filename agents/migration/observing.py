@@ -59,8 +59,8 @@ class _Run(CoveringRun):
         super().after_the_search(harness, explorations)
         self.layouts = {each.name: harness.sides["legacy"].layouts(each) for each in harness.selection.operations}
         with suppress(BuildError):  # Source that cannot be parsed is cut by the look of its lines.
-            legacy = harness.running["legacy"]
-            self.headings = legacy.language.headings(legacy.runtime.parsed)
+            if legacy := harness.running.get("legacy"):
+                self.headings = legacy.language.headings(legacy.runtime.parsed)
 
 
 def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:
