@@ -17,9 +17,13 @@ from modernize.sandboxes.jobs import Job, JobResult, encode_job
 _LARGEST_ENTRY = 256 * 1024
 """A larger case would push out hundreds of others, and is mostly the copying of its files."""
 _LARGEST_FILE = 64 * 1024**2
-"""For one build: room for some hundred thousand small cases, which is several default runs."""
+"""For one build: room for the cases of a default run, and mostly of several."""
 _LARGEST_FOLDER = 512 * 1024**2
 """For all builds. More would keep the traces of more bundles, on the user's disk."""
+_LEAST_COMPRESSED = 1024
+"""zlib gives up the interpreter's lock, and to get it back takes longer than a small case runs."""
+_START_OF_A_LIST = b"["
+"""In marshal's format. No zlib stream starts so."""
 _SETUP = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
@@ -41,13 +45,16 @@ def pack(results: Sequence[JobResult]) -> bytes:
         for files in [{name: tuple(entry) for name, entry in each.files.items()}]
     ]
     # Later versions of the format write equal values in different ways, and these bytes become part of a key.
-    return zlib.compress(marshal.dumps(rows, 2), 1)
+    packed = marshal.dumps(rows, 2)
+    return packed if len(packed) < _LEAST_COMPRESSED else zlib.compress(packed, 1)
 
 
 def unpack(packed: bytes) -> list[JobResult]:
+    if not packed.startswith(_START_OF_A_LIST):
+        packed = zlib.decompress(packed)
     return [
         JobResult(Outcome(outcome), status, stdout, stderr, reply, probes, {k: Entry(*v) for k, v in files.items()})
-        for outcome, status, stdout, stderr, reply, probes, files in marshal.loads(zlib.decompress(packed))
+        for outcome, status, stdout, stderr, reply, probes, files in marshal.loads(packed)
     ]
 
 
