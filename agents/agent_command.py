@@ -12,7 +12,7 @@ from typing import IO
 
 from modernize.agents.changes import Files, changed, changes_between, identity
 from modernize.agents.errors import BadReplyError, RunStoppedError
-from modernize.agents.session import Session, listed
+from modernize.agents.session import AgentSession, listed
 from modernize.agents.settings import redacted, secret
 from modernize.formats.entries import Entry
 from modernize.formats.errors import BundleError, last_lines
@@ -42,7 +42,7 @@ class _Work(ReportPart):
 class AgentCommand:
     """Runs the user's coding agent on a copy of the port, in place of a model."""
 
-    def __init__(self, command: str, session: Session) -> None:
+    def __init__(self, command: str, session: AgentSession) -> None:
         self._command = command
         self._session = session
         self.seconds = 0.0

@@ -17,7 +17,7 @@ from modernize.formats.errors import BundleError, explain
 from modernize.sandboxes.cache import digest
 
 if TYPE_CHECKING:
-    from modernize.agents.server import Server
+    from modernize.agents.server import ModelServer
 
 Used = TypeVar("Used")
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -50,7 +50,7 @@ class Asker:
     def __init__(self, models: Models, journal: Journal) -> None:
         self._models = models
         self._journal = journal
-        self._server: Server | None = None
+        self._server: ModelServer | None = None
         self._rooms: dict[str, int] = {}
 
     def close(self) -> None:
@@ -112,9 +112,9 @@ class Asker:
             raise self._out_of_tokens()
         is_held_by_budget = left is not None and (most is None or left < most)
         if not self._server:
-            from modernize.agents.server import Server  # The SDK takes half a second to load.
+            from modernize.agents.server import ModelServer  # The SDK takes half a second to load.
 
-            self._server = Server(self._models.reply_time)
+            self._server = ModelServer(self._models.reply_time)
         started = time.monotonic()
         temperature = 0.2 if role in _EXTRACTING else 0
         answer = self._server.ask(model, messages, temperature, left if is_held_by_budget else most, is_json=is_json)

@@ -8,7 +8,7 @@ from modernize.agents.changes import Files
 from modernize.agents.edits import edited
 from modernize.agents.errors import BadReplyError
 from modernize.agents.prompting import render
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.formats.agent_run import Role
 from modernize.formats.user_files import read_text
 
@@ -22,7 +22,7 @@ def example_of(strategy: str, file: str | os.PathLike[str] | None, runtime: str,
 
 
 def in_one_prompt(
-    session: Session, role: Role, files: Files, prompt: Callable[[int], str], check: Callable[[Files], None]
+    session: AgentSession, role: Role, files: Files, prompt: Callable[[int], str], check: Callable[[Files], None]
 ) -> Files | None:
     """`check` raises BadReplyError for a candidate that is not whole."""
 

@@ -42,7 +42,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ShownSource:
     """The source that a prompt shows, and the files for which there was no room."""
 
     shown: list[Excerpt]
@@ -92,7 +92,9 @@ def enclosing(text: str, number: int) -> range:
     return range(first, last + 1) if last - first < _LONGEST_FUNCTION else range(0)
 
 
-def listing(texts: Mapping[str, str], focus: Mapping[str, Collection[int]], room: int, *, is_numbered: bool) -> Listing:
+def listing(
+    texts: Mapping[str, str], focus: Mapping[str, Collection[int]], room: int, *, is_numbered: bool
+) -> ShownSource:
     """Whole files while they fit, those in `focus` first. Of a longer one, what stands around its lines in `focus`."""
     wanted = [name for name in focus if name in texts]
     mentions = "\n".join(texts[name] for name in wanted).lower()
@@ -113,7 +115,7 @@ def listing(texts: Mapping[str, str], focus: Mapping[str, Collection[int]], room
             left_out.append(name)
             continue
         room -= len(shown[-1].text) + _FOR_A_HEADING
-    return Listing(shown, left_out)
+    return ShownSource(shown, left_out)
 
 
 def declarations(text: str) -> dict[int, str]:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from modernize.agents.changes import Files
-from modernize.agents.excerpts import Listing, enclosing, lines_at, listing
+from modernize.agents.excerpts import ShownSource, enclosing, lines_at, listing
 from modernize.agents.interface import entry_files, inputs_of, interface_of
 from modernize.agents.prompting import fenced, laid_out, render, shortened
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.engine.candidates.sightings import Exhibit
 from modernize.formats.agent_run import Round
 from modernize.formats.bundle import Bundle
@@ -61,8 +61,8 @@ class Brief:
     findings: list[str] = field(default_factory=list)
     more_findings: int = 0
     attempts: list[str] = field(default_factory=list)
-    legacy: Listing = field(default_factory=lambda: Listing([], []))
-    modern: Listing | None = None
+    legacy: ShownSource = field(default_factory=lambda: ShownSource([], []))
+    modern: ShownSource | None = None
 
 
 def shown_value(value: Value, most: int) -> str:
@@ -197,7 +197,7 @@ def _in_turns(exhibits: Sequence[Exhibit]) -> list[Exhibit]:
 
 
 def brief_of(
-    session: Session,
+    session: AgentSession,
     port: Files,
     exhibits: Sequence[Exhibit],
     attempts: Sequence[Attempt],

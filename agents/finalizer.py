@@ -5,7 +5,7 @@ from collections.abc import Callable
 from modernize.agents.agent_command import AgentCommand
 from modernize.agents.changes import Files
 from modernize.agents.edits import edited
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.settings import CHARACTERS_A_TOKEN
 
 Feedback = Callable[[int, bool], str]
@@ -15,7 +15,7 @@ Feedback = Callable[[int, bool], str]
 class Finalizer:
     """The agent that answers findings with an edit: a model, or the user's own command."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: AgentSession) -> None:
         self._session = session
         command = session.options.agent_command
         self._command = AgentCommand(command, session) if command else None

@@ -13,7 +13,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from modernize.agents.changes import Files, changed, changes_between, identity
-from modernize.agents.port import Port, write_whole
+from modernize.agents.port import PortFolder, write_whole
 from modernize.agents.settings import redacted
 from modernize.formats.agent_run import AgentRun, Command, ModelCall
 from modernize.formats.entries import Entry
@@ -75,7 +75,7 @@ def _dump(stored: ReportPart, indent: int | None = None) -> bytes:
 class Journal:
     """A run's folder. It records each call and edit, and can take an interrupted run up again."""
 
-    def __init__(self, runs: Path, command: Command, key: str, port: Port) -> None:
+    def __init__(self, runs: Path, command: Command, key: str, port: PortFolder) -> None:
         self._port = port
         numbered = {int(match[1]): path for path in runs.iterdir() if (match := _RUN_FOLDER.fullmatch(path.name))}
         self.is_resumed = any(self._resume(numbered[number], key) for number in sorted(numbered, reverse=True))

@@ -15,7 +15,7 @@ import tomlkit
 from modernize.agents.errors import RunStoppedError
 from modernize.agents.events import AgentListener
 from modernize.agents.port import write_whole
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.engine.events import Preparing
 from modernize.engine.inference.inferring import legacy_half
 from modernize.formats.bindings import KEYS_OF_KIND, BindingKind, key_name
@@ -137,7 +137,7 @@ class ModernHalf:
                 if is_new:
                     root.rmdir()
 
-    def write(self, session: Session) -> None:
+    def write(self, session: AgentSession) -> None:
         """So that `verify` can run the code that the run leaves."""
         if not self._is_changed:
             return

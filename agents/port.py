@@ -34,7 +34,7 @@ def write_whole(file: Path, content: bytes, mode: int | None = None) -> None:
         raise OutputError(f"{file} cannot be written: {problem.strerror}.") from None
 
 
-class Port:
+class PortFolder:
     """The modern root on disk. It checks each edit, and is the only writer there."""
 
     def __init__(self, root: Path, bundle_folder: Path, private: Collection[Path]) -> None:

@@ -7,7 +7,7 @@ from modernize.agents.feedback import Attempt, brief_of
 from modernize.agents.finalizer import Finalizer
 from modernize.agents.prompting import render
 from modernize.agents.referee import Assessment
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.settings import AgentKeywords, AgentOptions
 from modernize.engine.opening import open_bundle
 from modernize.engine.options import PathName
@@ -26,7 +26,7 @@ def repair(bundle: PathName, **keywords: Unpack[AgentKeywords]) -> AgentRun:
     opened = open_bundle(bundle, options.modern, options.sandbox, options.listener)
     if "modern" not in opened.sides:
         raise BundleError(f"{opened.place}: there is no port to repair. Add a [modern] table, or use `migrate`.")
-    session = Session("repair", "pipeline", opened, options)
+    session = AgentSession("repair", "pipeline", opened, options)
 
     def work() -> None:
         session.say("Searching for differences")
@@ -36,7 +36,7 @@ def repair(bundle: PathName, **keywords: Unpack[AgentKeywords]) -> AgentRun:
     return session.carry_out(work)
 
 
-def finalize(session: Session, requirements: str = "") -> None:
+def finalize(session: AgentSession, requirements: str = "") -> None:
     """Runs rounds on the referee's best candidate until it has no finding."""
     referee, finalizer, rounds = session.referee, Finalizer(session), session.options.rounds
     attempts: list[Attempt] = []

@@ -41,7 +41,7 @@ class Answer:
     """Of the prompt and of the reply."""
 
 
-class Server:
+class ModelServer:
     """A server with OpenAI's chat API."""
 
     def __init__(self, seconds: float | None) -> None:

@@ -13,7 +13,7 @@ from modernize.agents.errors import BadReplyError, RunStoppedError
 from modernize.agents.events import AgentsFinished, RoundFinished, Working
 from modernize.agents.excerpts import texts_of
 from modernize.agents.journal import Journal
-from modernize.agents.port import Port
+from modernize.agents.port import PortFolder
 from modernize.agents.privacy import Secrets
 from modernize.agents.referee import Assessment, Referee
 from modernize.agents.settings import AgentOptions, redacted
@@ -41,7 +41,7 @@ _MOST_NAMED = 10
 """Files in one message. A longer list is not read."""
 
 
-class Session:
+class AgentSession:
     """One run of `repair`, `migrate` or `update`."""
 
     journal: Journal
@@ -60,7 +60,7 @@ class Session:
         if legacy.resolve() == modern.resolve():
             raise BundleError(f"Both sides are in {modern}, so an edit would change the legacy code. Separate them.")
         self._out = Path(options.out or bundle.folder / ".modernize")
-        self.port = Port(modern, bundle.folder, [*bundle.private_paths("modern"), self._out, self._out / "runs"])
+        self.port = PortFolder(modern, bundle.folder, [*bundle.private_paths("modern"), self._out, self._out / "runs"])
         try:
             self.legacy_files = read_folder(
                 legacy, within=bundle.folder, without=[*bundle.private_paths("legacy"), self._out]

@@ -45,8 +45,9 @@ class AgentTerminal:
 
     def _summary(self, run: AgentRun) -> None:
         say = self._console.print
-        for finding in run.report.findings if run.report else ():
-            self._engine_terminal(FindingMade(finding))
+        if run.report:
+            for finding in run.report.findings:
+                self._engine_terminal(FindingMade(finding))
         for task in run.tasks:
             say(printable(f"Task {task.number} {task.status}: {task.title:.200}"))
         for entry in run.proposed:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from modernize.commands.shared import BundleArgument, Sandbox, SandboxOption, exit_codes
+from modernize.commands.shared import BundleArgument, SandboxName, SandboxOption, exit_codes
 from modernize.engine.events import Preparing
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
@@ -30,7 +30,7 @@ class Format(StrEnum):
 @commands.command()
 def extract(
     bundle: BundleArgument,
-    sandbox: SandboxOption = Sandbox.AUTO,
+    sandbox: SandboxOption = SandboxName.AUTO,
     out: Annotated[Path | None, typer.Option(help="Where bsg.json goes. Default: BUNDLE.", metavar="DIR")] = None,
 ) -> None:
     """Read the rules out of the legacy source and write bsg.json. An edited one is never replaced."""

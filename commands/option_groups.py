@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from modernize.commands.shared import Sandbox, SandboxOption
+from modernize.commands.shared import SandboxName, SandboxOption
 from modernize.engine.options import SearchKeywords
 
 
@@ -40,7 +40,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 class BudgetFlags:
     """Where and how far to search."""
 
-    sandbox: SandboxOption = Sandbox.AUTO
+    sandbox: SandboxOption = SandboxName.AUTO
     seed: Annotated[int, typer.Option(help="Another seed tries other cases.", metavar="N")] = 0
     cases: Annotated[int | None, typer.Option(help="Cases for each operation, in each search.", metavar="N")] = None
     time: Annotated[float | None, typer.Option(help="Let each search take this long.", metavar="SECONDS")] = None

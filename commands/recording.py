@@ -7,7 +7,7 @@ import typer
 
 from modernize import engine
 from modernize.commands.option_groups import BudgetFlags, with_option_groups
-from modernize.commands.shared import EXIT_CODES, BundleArgument, Sandbox, SandboxOption, exit_codes, output_folder
+from modernize.commands.shared import EXIT_CODES, BundleArgument, SandboxName, SandboxOption, exit_codes, output_folder
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.formats import BundleError
 from modernize.reports.suites import exported_lines, recorded_lines
@@ -43,7 +43,7 @@ def record(
     date_format: Annotated[
         str | None, typer.Option(help="Of the dates in a CSV file, such as %d/%m/%Y.", metavar="FORMAT")
     ] = None,
-    sandbox: SandboxOption = Sandbox.AUTO,
+    sandbox: SandboxOption = SandboxName.AUTO,
 ) -> None:
     """Make saved cases, with recorded legacy traces, from a file of real inputs and outputs."""
     with exit_codes():

@@ -24,7 +24,7 @@ EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 WRONG_CALL, OWN_FAULT, INTERRUPTED = 2, 4, 130
 
 
-class Sandbox(StrEnum):
+class SandboxName(StrEnum):
     """The values of --sandbox."""
 
     AUTO = "auto"
@@ -39,7 +39,7 @@ ModernOption = Annotated[
     Path | None, typer.Option(help="Another candidate in place of the modern root.", metavar="DIR")
 ]
 SandboxOption = Annotated[
-    Sandbox, typer.Option(help="auto is Docker where an engine answers, and otherwise local.", case_sensitive=False)
+    SandboxName, typer.Option(help="auto is Docker where an engine answers, and otherwise local.", case_sensitive=False)
 ]
 OutOption = Annotated[Path | None, typer.Option(help="Where reports go. Default: BUNDLE/.modernize.", metavar="DIR")]
 
@@ -71,10 +71,10 @@ def _complain(message: str) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def replay_options(modern: Path | None, sandbox: Sandbox) -> list[str]:
+def replay_options(modern: Path | None, sandbox: SandboxName) -> list[str]:
     """What `replay` needs, to run a case as this call does."""
     options = ["--modern", str(modern)] if modern else []
-    if sandbox != Sandbox.AUTO:
+    if sandbox != SandboxName.AUTO:
         options += ["--sandbox", sandbox]
     return options
 

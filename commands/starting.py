@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from modernize.commands.shared import EXIT_CODES, Sandbox, SandboxOption, exit_codes
+from modernize.commands.shared import EXIT_CODES, SandboxName, SandboxOption, exit_codes
 from modernize.formats.manifest import MANIFEST_NAME
 from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.wording import counted
@@ -26,7 +26,7 @@ def init(
     bundle: Annotated[Path, typer.Argument(help="The folder that holds both sides.", metavar="BUNDLE")] = Path(),
     legacy: Annotated[Path | None, typer.Option(help="The old code. Default: BUNDLE/legacy.", metavar="DIR")] = None,
     modern: Annotated[Path | None, typer.Option(help="The port. Default: BUNDLE/modern.", metavar="DIR")] = None,
-    sandbox: SandboxOption = Sandbox.AUTO,
+    sandbox: SandboxOption = SandboxName.AUTO,
     force: Annotated[bool, typer.Option("--force", help="Replace a manifest, and keep a copy.")] = False,
 ) -> None:
     """Read both sides, and write a first modernize.toml."""
@@ -52,7 +52,7 @@ def init(
 @commands.command()
 def doctor(
     bundle: Annotated[Path | None, typer.Argument(help="Also build this bundle's sides.", metavar="[BUNDLE]")] = None,
-    sandbox: SandboxOption = Sandbox.AUTO,
+    sandbox: SandboxOption = SandboxName.AUTO,
     model: Annotated[str | None, typer.Option(help="Check that the server has this model.", metavar="NAME")] = None,
 ) -> None:
     """Check the sandboxes, the runtimes and the model's settings, and name the mend for each problem."""

@@ -13,7 +13,7 @@ from modernize.commands.shared import (
     BundleArgument,
     ModernOption,
     OutOption,
-    Sandbox,
+    SandboxName,
     SandboxOption,
     exit_codes,
     output_folder,
@@ -117,7 +117,7 @@ def replay(
     bundle: BundleArgument,
     case: Annotated[Path, typer.Argument(help="A case, such as one under .modernize/findings.", metavar="CASE.json")],
     modern: ModernOption = None,
-    sandbox: SandboxOption = Sandbox.AUTO,
+    sandbox: SandboxOption = SandboxName.AUTO,
     out: OutOption = None,
 ) -> None:
     """Run one case on both sides and show the two traces."""

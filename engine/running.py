@@ -46,6 +46,8 @@ _MOST_DEFAULT_JOBS = 8
 
 
 class Run:
+    """One run of a bundle: it builds the sides, has each operation searched in turns, and writes up the report."""
+
     def __init__(self, bundle: Bundle, graph: "CheckedGraph | None", options: RunOptions) -> None:
         self._started = clock.monotonic()
         self._options = options
@@ -113,9 +115,9 @@ class Run:
             self._harness.close()
             if self._baseline:
                 self._baseline.close()
-        for exploration in self._explorations if self._corpus else ():
-            assert self._corpus
-            self._corpus.keep(exploration.subject, exploration.spectrum.novelties)
+        if self._corpus:
+            for exploration in self._explorations:
+                self._corpus.keep(exploration.subject, exploration.spectrum.novelties)
         report = self._report(is_interrupted=interruption is not None)
         self.listener(RunFinished(report))
         if interruption:
@@ -154,8 +156,9 @@ class Run:
             if is_cut_short := self._options.fail_fast and not finding.is_known:
                 self._stop_all("fail-fast")
                 break
-        for finding in graph.finish(self._explorations, is_cut_short=is_cut_short) if graph else ():
-            self.listener(FindingMade(finding))
+        if graph:
+            for finding in graph.finish(self._explorations, is_cut_short=is_cut_short):
+                self.listener(FindingMade(finding))
 
     def _filed(self, exploration: Exploration, discovery: Discovery) -> Finding | None:
         if not isinstance(discovery, Cause):

@@ -12,6 +12,8 @@ Gate: TypeAlias = Literal["met", "missed", "unmeasured", "not-asked"]
 
 @dataclass(frozen=True)
 class OperationSummary:
+    """What the verdict needs to know of one operation or workflow."""
+
     counts: CaseCounts
     did_real_work: bool
     """The legacy side got through a case without failing."""

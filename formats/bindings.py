@@ -8,7 +8,7 @@ from urllib.parse import quote
 from modernize.formats.errors import Place, suggest
 from modernize.formats.expression_semantics import Semantics
 from modernize.formats.expressions import Expression
-from modernize.formats.manifest import BindingKeys, Operation, Server, Side, SideName
+from modernize.formats.manifest import BindingKeys, Operation, Server, SideKeys, SideName
 from modernize.formats.templates import Template
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
@@ -38,7 +38,7 @@ def _in_url(value: Value) -> str:
 class Binding:
     """How one side runs one operation, from the keys of the side, the operation and that side of the operation."""
 
-    def __init__(self, operation: Operation, side: SideName, side_table: Side, place: Place) -> None:
+    def __init__(self, operation: Operation, side: SideName, side_table: SideKeys, place: Place) -> None:
         self.side = side
         self.input_names = list(operation.inputs)
         self._place = place

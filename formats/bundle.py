@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.graph import GRAPH_NAME, Graph, load_graph
-from modernize.formats.manifest import MANIFEST_NAME, Manifest, Side, SideName, load_manifest
+from modernize.formats.manifest import MANIFEST_NAME, Manifest, SideKeys, SideName, load_manifest
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut, Notice
 from modernize.formats.user_files import MAX_DOCUMENT_BYTES, inside, without_links_out
@@ -41,7 +41,7 @@ class Bundle:
         self.manifest = manifest or load_manifest(self.folder)
         file = self.folder / MANIFEST_NAME
         self.place = Place(str(file) if file.is_file() else f"The manifest guessed for {self.folder}")
-        self.sides: dict[SideName, Side] = {"legacy": self.manifest.legacy}
+        self.sides: dict[SideName, SideKeys] = {"legacy": self.manifest.legacy}
         if self.manifest.modern:
             self.sides["modern"] = self.manifest.modern
         self.roots = {

@@ -11,6 +11,7 @@ from modernize.formats.values import Deferred, Value, plain_text
 MAX_ITEMS = 1_000_000
 """The longest text or list that repetition or `range` makes."""
 MAX_BITS = 10_000
+"""About 3,000 digits. Repeated products would otherwise take any time and memory."""
 
 KEYWORDS = {"default", "reverse", "start", "places"}
 MERGED: Value = object()

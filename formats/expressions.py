@@ -11,8 +11,11 @@ from modernize.formats.expression_semantics import MAX_STEPS, STEPS_LEFT, Code, 
 from modernize.formats.values import EXACT, Value
 
 MAX_LENGTH = 100_000
+"""Far more than people write, and quick to parse."""
 MAX_NESTING = 100
+"""Compiling and evaluating recurse, and must stay within Python's stack."""
 MAX_LOOPS = 10
+"""Evaluating recurses once for each."""
 _NODES_IN_A_STEP = 4
 """Visiting so many nodes takes about as long as copying one item, which is a step."""
 

@@ -156,7 +156,7 @@ class Server(StrictModel):
     serve: str | None = None
 
 
-class Side(Server):
+class SideKeys(Server):
     """The legacy code or the port: where it is, and what builds and runs it."""
 
     runtime: Annotated[RuntimeName, AnyCase]
@@ -289,7 +289,7 @@ class Database(DatabaseKeys):
     modern: DatabaseKeys = DatabaseKeys()
 
 
-class Run(StrictModel):
+class RunKeys(StrictModel):
     """The clock and the limits under which each step runs."""
 
     clock: Annotated[datetime, BeforeValidator(_moment), AfterValidator(_in_utc)] = datetime(
@@ -312,12 +312,12 @@ class Manifest(StrictModel):
     """Describes a bundle: the two sides, and the operations by which they are compared."""
 
     version: Version = MANIFEST_VERSION
-    legacy: Side
-    modern: Side | None = None
+    legacy: SideKeys
+    modern: SideKeys | None = None
     operations: Annotated[dict[str, Operation], Field(min_length=1)]
     workflows: dict[str, Workflow] = {}
     database: Database | None = None
-    run: Run = Run()
+    run: RunKeys = RunKeys()
     gate: Gate = Gate()
 
 

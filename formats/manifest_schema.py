@@ -23,7 +23,7 @@ _MEANINGS = {
     "Manifest.legacy": "The old code.",
     "Manifest.modern": "The port.",
     "Manifest.operations": "The things that both sides can do, by name.",
-    "Side.version": 'Pins a runtime whose name leaves it open, such as "3.1".',
+    "SideKeys.version": 'Pins a runtime whose name leaves it open, such as "3.1".',
     "Workflow.operations": "They run in generated order, and share files, the database and cookies.",
     "runtime": "What runs this side.",
     "root": "The side's folder. By default it has the side's name.",

@@ -18,6 +18,8 @@ COMPARED = "comparisons made"
 
 
 class _NotingComparisons(Semantics):
+    """Evaluates on values, and notes the operands of each comparison for the search."""
+
     def __init__(self, predicate: "Predicate") -> None:
         super().__init__()
         self._predicate = predicate

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from modernize.formats.bindings import Binding
 from modernize.formats.entries import Entries
-from modernize.formats.manifest import Side, SideName
+from modernize.formats.manifest import SideKeys, SideName
 from modernize.formats.operations import CheckedOperation
 
 Reading = TypeVar("Reading")
@@ -25,7 +25,7 @@ class SideCode:
     """A side's files, with what its manifest says of them."""
 
     side: SideName
-    keys: Side
+    keys: SideKeys
     operations: Sequence[CheckedOperation]
     source: Entries
     built: Entries

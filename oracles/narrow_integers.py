@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from modernize.formats.manifest import Side
+from modernize.formats.manifest import SideKeys
 from modernize.formats.values import Value
 from modernize.oracles.mismatch import Mismatch
 
@@ -19,7 +19,7 @@ _YEARS = range(1902, 2038)
 """Those that a 32-bit timestamp holds in full."""
 
 
-def has_narrow_integers(side: Side) -> bool:
+def has_narrow_integers(side: SideKeys) -> bool:
     return side.runtime == "php5.2" and not side.image
 
 

@@ -7,7 +7,7 @@ from support import manifest, modernize
 
 from modernize.engine.auditing import in_seeded_order
 from modernize.languages.php.faults import php_faults
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.python.faults import python_faults
 from modernize.languages.python.syntax import parse
 
@@ -110,7 +110,7 @@ def test_python_faults_stand_only_in_code():
 
 
 def test_php_faults_stand_only_in_code():
-    assert changes(php_faults("f.php", PHP_SAMPLE, Dialect((7, 4), False)), PHP_SAMPLE) == [
+    assert changes(php_faults("f.php", PHP_SAMPLE, LexerSettings((7, 4), False)), PHP_SAMPLE) == [
         ("comparison", "===", "!=="),
         ("constant", "'NEW'", "'NEX'"),
         ("dropped", "$c = floor($c)", ""),

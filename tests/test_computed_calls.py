@@ -6,7 +6,7 @@ from support import manifest
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.php.probes.instrumenter import Instrumenter
 from modernize.languages.php.probes.reach import PhpReach, Unit
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.side import Side
 
@@ -29,7 +29,7 @@ def test_php(members, call, expected):
     source = f"""<?php function free() {{}} class Post {{
         {members} function cost($n) {{ {call} }} function heavy() {{}} function light() {{}}
     }}"""
-    instrumenter = Instrumenter(Dialect((7, 4), False), "probes.php")
+    instrumenter = Instrumenter(LexerSettings((7, 4), False), "probes.php")
     instrumenter.instrument("post.php", source.encode())
     entry = Unit("", methods={"cost"}, words={"post"})
     reached = PhpReach(instrumenter.units, instrumenter.relatives).branches(entry, instrumenter.units[:1])

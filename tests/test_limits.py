@@ -94,7 +94,7 @@ def cobol(source):
     t.instrument(text, t.parse_programs(text, t.Dialect()), table, t.Surroundings(False, False, True), with_comparisons=True)
     return len(table.branches)
 def php(source):
-    instrumenter = t.Instrumenter(t.lexer.Dialect((8, 2), False), "/r.php")
+    instrumenter = t.Instrumenter(t.lexer.LexerSettings((8, 2), False), "/r.php")
     instrumenter.instrument("a.php", b"<?php " + source.encode())
     return instrumenter.left_out or len(instrumenter.branches)
 def reply(source): return t.load_reply(source.encode())

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from modernize.agents.errors import ContextFullError
-from modernize.agents.excerpts import Listing, listing, names_in, texts_of
+from modernize.agents.excerpts import ShownSource, listing, names_in, texts_of
 from modernize.agents.interface import entry_files
 from modernize.agents.migration.bindings import Endpoint
 from modernize.agents.migration.observing import Observations
 from modernize.agents.migration.splitting import PromptPart, code_reached, context_of, split, whole
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.settings import CHARACTERS_A_TOKEN
 from modernize.formats.agent_run import Role
 from modernize.formats.database import DatabaseSetup
@@ -35,7 +35,7 @@ def fitting(texts: Iterable[str], room: float) -> list[str]:
 class Material:
     """What the agents of `migrate` work from: the legacy source in parts, the endpoints and the traces."""
 
-    def __init__(self, session: Session, endpoints: Sequence[Endpoint], observations: Observations) -> None:
+    def __init__(self, session: AgentSession, endpoints: Sequence[Endpoint], observations: Observations) -> None:
         self.session = session
         self.endpoints = endpoints
         self.observations = observations
@@ -43,8 +43,9 @@ class Material:
 
     def _beside_the_root(self) -> Iterator[tuple[str, str]]:
         bundle = self.session.bundle
-        for script in setup.scripts if (setup := DatabaseSetup.of(bundle, "modern")) else ():
-            yield f"(database) {script.file.name}", script.text
+        if setup := DatabaseSetup.of(bundle, "modern"):
+            for script in setup.scripts:
+                yield f"(database) {script.file.name}", script.text
         for folder in bundle.sides["legacy"].copybooks:
             if not (path := bundle.roots["legacy"] / folder).resolve().is_relative_to(bundle.roots["legacy"].resolve()):
                 found = texts_of(read_folder(path, within=bundle.folder)) if path.is_dir() else {}
@@ -60,7 +61,7 @@ class Material:
             code |= code_reached(legacy, known, follows_names=not compiled)
         return whole(code, self.observations.headings)
 
-    def context(self, part: PromptPart, room: float) -> Listing:
+    def context(self, part: PromptPart, room: float) -> ShownSource:
         texts = {**self._outside, **context_of(self.session.legacy, (piece.file for piece in part.pieces))}
         return listing(texts, dict.fromkeys(fitting(texts, 200)[:3], ()), int(room), is_numbered=True)
 

@@ -9,7 +9,7 @@ from modernize.agents.migration.bindings import Endpoint, body_fields
 from modernize.agents.migration.data_models import DataModels
 from modernize.agents.migration.pictures import Meaning, files_in, meanings_in, sign_digits
 from modernize.agents.prompting import laid_out, render, shortened
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.engine.harness.sides import Harness
 from modernize.engine.options import RunOptions
 from modernize.engine.search.exploration import Exploration
@@ -63,7 +63,7 @@ class _Run(CoveringRun):
                 self.headings = legacy.language.headings(legacy.runtime.parsed)
 
 
-def observe(session: Session, endpoints: Sequence[Endpoint]) -> Observations:
+def observe(session: AgentSession, endpoints: Sequence[Endpoint]) -> Observations:
     def run_the_legacy_side() -> Observations:
         session.say("Running the legacy side for examples")
         options = RunOptions(**session.options.keywords(), listener=session.referee.pass_on, only="legacy")

@@ -20,7 +20,7 @@ from modernize.agents.migration.transformer import Transformer, require_entry, r
 from modernize.agents.modern_half import ModernHalf
 from modernize.agents.prompting import render
 from modernize.agents.repairing import finalize
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.settings import AgentKeywords, AgentOptions, require_strategy
 from modernize.engine.extraction.extracting import extract_graph
 from modernize.engine.extraction.saving import may_replace, save_graph
@@ -61,7 +61,7 @@ def migrate(
         endpoints = endpoints_of(
             opened, (each.name for each in Selection.of_names(opened, options.operations).operations)
         )
-        session = Session("migrate", strategy, opened, options, shown, review)
+        session = AgentSession("migrate", strategy, opened, options, shown, review)
         session.gives_verdict = not review
 
         def work() -> None:
@@ -107,7 +107,7 @@ def _require_empty(bundle: Bundle, files: Files) -> None:
         )
 
 
-def _static(session: Session) -> Graph:
+def _static(session: AgentSession) -> Graph:
     session.say("Reading the rules out of the source")
     try:
         return extract_graph(session.bundle, sandbox=session.options.sandbox, listener=session.referee.pass_on).graph

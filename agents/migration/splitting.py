@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from modernize.agents.excerpts import Excerpt, Listing, is_code, lines_at
+from modernize.agents.excerpts import Excerpt, ShownSource, is_code, lines_at
 from modernize.formats.graph import Source
 from modernize.languages.language import Heading
 
@@ -91,12 +91,12 @@ class PromptPart:
             each.file == source.file and each.first <= source.lines[0] <= each.last for each in self.pieces
         )
 
-    def listing(self) -> Listing:
+    def listing(self) -> ShownSource:
         shown = []
         for each in self.pieces:
             text = "\n" * (each.first - 1) + "".join(f"{line}\n" for line in each.lines)
             shown.append(Excerpt(each.file, lines_at(text, range(each.first, each.last + 1)), each.is_whole))
-        return Listing(shown, [])
+        return ShownSource(shown, [])
 
 
 def whole(texts: Mapping[str, str], headings: Mapping[str, Sequence[Heading]] = {}) -> PromptPart:
@@ -148,9 +148,10 @@ def code_reached(texts: Mapping[str, str], known: Iterable[str], *, follows_name
     """The known files, and if asked those that they name in turn. All the code where nothing is known."""
     code = {name: text for name, text in texts.items() if is_code(name, text)}
     reached = [name for name in dict.fromkeys(known) if name in code]
-    for name in reached if follows_names else ():
-        words = _words(code[name])
-        reached += [each for each in code if _stem(each) in words and each not in reached]
+    if follows_names:
+        for name in reached:
+            words = _words(code[name])
+            reached += [each for each in code if _stem(each) in words and each not in reached]
     return {name: code[name] for name in reached} or code
 
 

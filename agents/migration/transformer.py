@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from modernize.agents.changes import Files, changes_between
 from modernize.agents.edits import edited
 from modernize.agents.errors import BadReplyError, CutOffError
-from modernize.agents.excerpts import Listing, listing
+from modernize.agents.excerpts import ShownSource, listing
 from modernize.agents.interface import entry_files, interface_of
 from modernize.agents.migration.analyzer import in_lines
 from modernize.agents.migration.bindings import PACKAGE, Endpoint, identifiers
@@ -191,7 +191,7 @@ class Transformer:
         ).rstrip()
         yield from (f"  - {line}" for line in in_lines(rules, room_for_a_rule * len(rules)))
 
-    def _port(self, endpoint: Endpoint, room: float) -> Listing:
+    def _port(self, endpoint: Endpoint, room: float) -> ShownSource:
         written = changes_between(self._scaffold, self.files)
         own = entry_files(endpoint.operation.bindings["modern"], written)
         texts = {

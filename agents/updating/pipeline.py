@@ -9,7 +9,7 @@ from modernize.agents.feedback import brief_of
 from modernize.agents.modern_half import ModernHalf
 from modernize.agents.prompting import render
 from modernize.agents.repairing import finalize
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.settings import AgentKeywords, AgentOptions, require_strategy
 from modernize.agents.updating.planning import plan
 from modernize.agents.updating.starting_point import modern_half, require_updatable, starting_point
@@ -48,7 +48,7 @@ def update(
     with half.opened(options.modern) as opened:
         require_updatable(opened)
         shown = example_of(strategy, example, opened.sides["legacy"].runtime, "update")
-        session = Session("update", strategy, opened, options, wanted, shown)
+        session = AgentSession("update", strategy, opened, options, wanted, shown)
 
         def work() -> None:
             _require_legacy_to_run(session)
@@ -68,7 +68,7 @@ def update(
         return session.carry_out(work)
 
 
-def _require_legacy_to_run(session: Session) -> None:
+def _require_legacy_to_run(session: AgentSession) -> None:
     options, listener = session.options, session.referee.pass_on
     trial = RunOptions(
         sandbox=options.sandbox,
@@ -90,7 +90,7 @@ def _roles(strategy: Strategy, agent_command: str | None) -> list[Role]:
     return ["manager", "prompt-maker", "executor", "verifier", *finalizer]
 
 
-def _with_feedback(session: Session, requirements: str, files: Files) -> None:
+def _with_feedback(session: AgentSession, requirements: str, files: Files) -> None:
     session.say("Searching for differences in the code as it is")
     session.referee.search(files)
     planned = plan(session, requirements, files)
@@ -102,7 +102,7 @@ def _with_feedback(session: Session, requirements: str, files: Files) -> None:
     tasks.settle(is_last=True)
 
 
-def _unchecked(session: Session, requirements: str, files: Files) -> Files:
+def _unchecked(session: AgentSession, requirements: str, files: Files) -> Files:
     planned = plan(session, requirements, files)
     tasks = Tasks(session, requirements, planned, files)
     for number in range(1, len(planned) + 1):
@@ -110,7 +110,7 @@ def _unchecked(session: Session, requirements: str, files: Files) -> Files:
     return tasks.files
 
 
-def _at_once(session: Session, requirements: str, files: Files, example: str) -> Files:
+def _at_once(session: AgentSession, requirements: str, files: Files, example: str) -> Files:
     def prompt(room: int) -> str:
         brief = brief_of(
             session, files, [], [], room - min(len(requirements) + len(example), room // 2), shows_port=True

@@ -11,7 +11,7 @@ from modernize.agents.excerpts import listing
 from modernize.agents.feedback import brief_of
 from modernize.agents.interface import interface_of
 from modernize.agents.prompting import render
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.formats.manifest import Texts
 
 MOST_TASKS = 40
@@ -35,7 +35,7 @@ class _Plan(Reply):
     tasks: list[PlannedTask] = Field(min_length=1, max_length=MOST_TASKS)
 
 
-def plan(session: Session, requirements: str, files: Files) -> list[PlannedTask]:
+def plan(session: AgentSession, requirements: str, files: Files) -> list[PlannedTask]:
     texts = session.texts_of(files)
     unported = [name for name in session.legacy if name not in texts]
     findings = [each.finding.summary for each in session.referee.exhibits]
@@ -70,7 +70,7 @@ def plan(session: Session, requirements: str, files: Files) -> list[PlannedTask]
 
 
 def instruction_for(
-    session: Session, requirements: str, tasks: Sequence[PlannedTask], number: int, files: Files
+    session: AgentSession, requirements: str, tasks: Sequence[PlannedTask], number: int, files: Files
 ) -> str:
     task = tasks[number - 1]
 

@@ -12,7 +12,7 @@ from modernize.agents.interface import inputs_of
 from modernize.agents.prompting import render
 from modernize.agents.referee import Assessment
 from modernize.agents.repairing import outcome_of
-from modernize.agents.session import Session
+from modernize.agents.session import AgentSession
 from modernize.agents.updating.planning import PlannedTask, instruction_for
 from modernize.agents.updating.reviewing import Review, accepting, as_toml, proposals_of
 from modernize.engine.candidates.sightings import Exhibit
@@ -43,7 +43,7 @@ class _Progress:
 class Tasks:
     """Carries out a plan: for each task a prompt, an edit, a search and a review."""
 
-    def __init__(self, session: Session, requirements: str, tasks: Sequence[PlannedTask], files: Files) -> None:
+    def __init__(self, session: AgentSession, requirements: str, tasks: Sequence[PlannedTask], files: Files) -> None:
         self._session = session
         self._referee = session.referee
         self._requirements = requirements
@@ -220,7 +220,10 @@ class Tasks:
             self._waiting.append(number)
         else:
             is_unsound = self.files is not self._referee.best
-            for dropped in [*self._waiting, number] if is_unsound else [number] * (not progress.is_changed):
+            undone = [*self._waiting] if is_unsound else []
+        if is_unsound or not progress.is_changed:
+            undone.append(number)
+        for dropped in undone:
                 self._earned[dropped] = "dropped"
             self._session.settle_waiting_rounds("broke", "No later round made it sound.")
             self.files = self._before = self._referee.best

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from modernize.formats.bundle import Bundle
 from modernize.formats.trace import CHANNELS
 from modernize.languages.registry import language_of
-from modernize.languages.symbolic.analysis import Given, Run
+from modernize.languages.symbolic.analysis import Given, SymbolicRun
 from modernize.languages.symbolic.inputs import count_of, member, path_to
 from modernize.languages.symbolic.manifest_terms import expression_term
 from modernize.languages.symbolic.terms import MAX_SPREAD, Term, const, spread, unknown
@@ -49,7 +49,7 @@ def shared_channels(bundle: Bundle, given: Given) -> set[str]:
     return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls"}
 
 
-def outputs_of(bundle: Bundle, given: Given, run: Run) -> list[Output]:
+def outputs_of(bundle: Bundle, given: Given, run: SymbolicRun) -> list[Output]:
     channels, shared = dict(run.channels), shared_channels(bundle, given)
     if reshaping := given.binding.keys.result:
         channels["result"] = expression_term(reshaping, {**channels, **given.inputs})

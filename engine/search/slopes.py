@@ -12,7 +12,7 @@ _MOST_SLOPES = 6
 """For one quantity at one comparison, such as a price for each product. On a curve each is new, and none helps."""
 
 
-class Jump(NamedTuple):
+class Prediction(NamedTuple):
     """A position at which a quantity would make a comparison equal, if a slope that was seen before holds."""
 
     quantity: Quantity
@@ -44,7 +44,7 @@ class Slopes:
         """The names of the quantities."""
         return self._seen[site].keys()
 
-    def jumps(self, site: Site, gap: float, quantities: Iterable[Quantity]) -> Iterator[Jump]:
+    def jumps(self, site: Site, gap: float, quantities: Iterable[Quantity]) -> Iterator[Prediction]:
         """Those that close the gap exactly, and stay in their quantity's range."""
         seen = self._seen[site]
         for quantity in quantities:
@@ -53,4 +53,4 @@ class Slopes:
                 if math.isfinite(steps) and round(steps) and abs(steps - round(steps)) < 1e-4:
                     position = quantity.position + round(steps)
                     if quantity.low <= position <= quantity.high:
-                        yield Jump(quantity, position, times)
+                        yield Prediction(quantity, position, times)

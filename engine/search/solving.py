@@ -14,7 +14,7 @@ from functools import partial
 from itertools import islice
 
 from modernize.engine.search.observations import ABOVE, BELOW, EQUAL, Observation, Operands, Site
-from modernize.engine.search.slopes import Jump
+from modernize.engine.search.slopes import Prediction
 from modernize.engine.search.strategy import FollowUp, Proposal, SearchContext
 from modernize.engine.values.quantities import Quantity, quantities_of
 from modernize.engine.values.sums import Addend, exact_moves
@@ -106,12 +106,12 @@ class NumberSolver:
     def _quantities(self, value: Value) -> list[Quantity]:
         return quantities_of(self._domain, value, self._sampler)
 
-    def _best_jumps(self, site: Site, operands: Operands, quantities: Iterable[Quantity]) -> list[Jump]:
+    def _best_jumps(self, site: Site, operands: Operands, quantities: Iterable[Quantity]) -> list[Prediction]:
         jumps = list(self._corpus.slopes.jumps(site, operands[1] - operands[2], quantities))
         jumps.sort(key=lambda each: (each.times_seen < 2) + self._random.random())
         return jumps[:_JUMPS_FOR_A_GOAL]
 
-    def _jump(self, site: Site, operands: Operands, jump: Jump) -> Iterator[Proposal]:
+    def _jump(self, site: Site, operands: Operands, jump: Prediction) -> Iterator[Proposal]:
         gaps = {jump.quantity.position: operands[1] - operands[2]}
         return self._try(_Pursuit(site, jump.quantity, gaps, jumps_left=0), jump.position)
 

@@ -60,8 +60,9 @@ class Aims:
             yield from self._case(self._plan(path))
         for plan, predicate in self._predicates(places):
             for bound in bounds_in(predicate.tree):
-                for offset in (0, 1, -1) if _is_about_a_quantity(bound.comparison) else ():
-                    yield from self._case(_with(plan, list(bound.context)), (bound, offset))
+                if _is_about_a_quantity(bound.comparison):
+                    for offset in (0, 1, -1):
+                        yield from self._case(_with(plan, list(bound.context)), (bound, offset))
 
     @cached_property
     def _homes(self) -> dict[Claim, tuple[str, list[Predicate], ClaimCheck]]:

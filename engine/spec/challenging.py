@@ -72,11 +72,14 @@ class Challenger:
     def _with_texts_of(self, donor: Value, claim: Claim) -> Iterator[Value]:
         """Chance soon brings a number or a listed value to a near miss, but not the code word that opened a branch."""
         texts = {leaf.path: leaf for leaf in leaves_of(self._domain, donor) if isinstance(leaf.domain, Strings)}
-        for _, _, value in self._nearest[claim.id] if texts else ():
-            own = (leaf for leaf in leaves_of(self._domain, value) if leaf.path in texts)
-            changes = {leaf.path: texts[leaf.path].value for leaf in own if leaf.declared is texts[leaf.path].declared}
-            with contextlib.suppress(OutsideDomainError):
-                yield from self._aims.into(claim, with_changes(self._domain, value, changes))
+        if texts:
+            for _, _, value in self._nearest[claim.id]:
+                own = (leaf for leaf in leaves_of(self._domain, value) if leaf.path in texts)
+                changes = {
+                    leaf.path: texts[leaf.path].value for leaf in own if leaf.declared is texts[leaf.path].declared
+                }
+                with contextlib.suppress(OutsideDomainError):
+                    yield from self._aims.into(claim, with_changes(self._domain, value, changes))
 
     def _queue(self, rank: int, name: str, values: Iterator[Value]) -> None:
         if len(self._waiting) < _MOST_WAITING:

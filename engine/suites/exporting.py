@@ -63,8 +63,9 @@ class _Export(CoveringRun):
 
     def contents(self) -> _Contents:
         covering, tests = self.covering(), defaultdict(list)
-        for example in () if covering.report.problems else covering.examples:
-            tests[example.subject].append(self._test(example))
+        if not covering.report.problems:
+            for example in covering.examples:
+                tests[example.subject].append(self._test(example))
         return _Contents(tests, self.descriptions, covering.report)
 
     def _test(self, example: Example) -> Test:

@@ -59,12 +59,13 @@ def _complaints(trace: Trace) -> Iterator[str]:
 def gap_in(trial: Trial, legacy: Sequence[Trace]) -> Gap | None:
     """The first one. What a case asked for by name, such as a file that an input names, is the case's own doing."""
     for number, (step, trace) in enumerate(zip(trial.steps, legacy, strict=True)):
-        for text in () if trace.is_recorded else filter(None, _complaints(trace)):
-            for kind, pattern in GAP_SIGNS:
-                found = pattern.search(text)
-                if found and not _is_from_inputs(found.groupdict().get("name") or found[0], step.inputs):
-                    line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
-                    return Gap(kind, number, to_stored(line.strip()[:_LONGEST_QUOTE]))
+        if not trace.is_recorded:
+            for text in filter(None, _complaints(trace)):
+                for kind, pattern in GAP_SIGNS:
+                    found = pattern.search(text)
+                    if found and not _is_from_inputs(found.groupdict().get("name") or found[0], step.inputs):
+                        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+                        return Gap(kind, number, to_stored(line.strip()[:_LONGEST_QUOTE]))
         if isinstance(tables := trace.channels.get("db"), Spelled) and trace.is_complete:
             return Gap("database", number, to_stored(tables[:_LONGEST_QUOTE]))
     return None

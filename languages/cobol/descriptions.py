@@ -12,7 +12,7 @@ from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.side import ParsedCobol, examined
-from modernize.languages.cobol.sources import Source, Sources
+from modernize.languages.cobol.sources import CobolSource, Sources
 from modernize.languages.cobol.suffixes import COPYBOOK_SUFFIXES
 from modernize.languages.cobol.syntax.programs import Program, parse_programs
 from modernize.languages.cobol.syntax.tokens import QUOTED
@@ -66,13 +66,13 @@ def descriptions_of(parsed: ParsedCobol) -> Descriptions:
     )
 
 
-def _description(source: Source, flags: list[str]) -> Description:
+def _description(source: CobolSource, flags: list[str]) -> Description:
     text = _PROCEDURE.sub(lambda found: found[1] or "\n", source.preprocessed)
     lines = [line.strip() for line in text.split("\n") if line.strip() and not line.startswith("#line")]
     return Description(flags=[*flags, *source.options], lines=lines)
 
 
-def _reached(sources: Sources, operation: CheckedOperation) -> list[Source]:
+def _reached(sources: Sources, operation: CheckedOperation) -> list[CobolSource]:
     """Nothing where the manifest does not say which program the operation starts."""
     if not (binding := operation.bindings.get("legacy")):
         return []

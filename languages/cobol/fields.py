@@ -278,9 +278,10 @@ class _Float(Field):
         if not math.isfinite(number):
             return data
         # Widened, the single-precision 0.1 would be 0.10000000149, so the shortest spelling with these bits is used.
-        for digits in range(1, 10) if self.size == 4 else ():
-            short = float(f"{number:.{digits}g}")
-            with suppress(OverflowError):
-                if self._format.pack(short) == data:
-                    return short
+        if self.size == 4:
+            for digits in range(1, 10):
+                short = float(f"{number:.{digits}g}")
+                with suppress(OverflowError):
+                    if self._format.pack(short) == data:
+                        return short
         return number

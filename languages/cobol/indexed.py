@@ -3,7 +3,7 @@
 from typing import Literal
 
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.files import CobolFile, Key
 from modernize.languages.cobol.syntax.items import LayoutError
 
 PATH_LENGTH = 1024
@@ -74,7 +74,7 @@ _COPY = """\
 """
 
 
-def transfer_program(file: File, name: str, dialect: Dialect) -> str:
+def transfer_program(file: CobolFile, name: str, dialect: Dialect) -> str:
     """Free-format source of a subprogram that takes a `transfer_argument`, and returns 0 or the file status.
 
     The flat file is sequential, and variable if the file is. Records are loaded in any order and unloaded in key

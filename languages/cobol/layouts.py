@@ -11,7 +11,7 @@ from modernize.formats.manifest import Schema
 from modernize.formats.operations import DeclaredFile
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.schema import record_schema
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, LayoutError
 
 if TYPE_CHECKING:  # Every side has layouts, and only COBOL should wait for its parser to load.
@@ -49,7 +49,7 @@ class Layouts:
     def schema(self, name: str, place: Place) -> Schema:
         return Schema.model_validate(record_schema(self.record(name, place)))
 
-    def files(self) -> list[File]:
+    def files(self) -> list[CobolFile]:
         return [file for program in self.programs for file in program.files if not file.is_sort]
 
     def file_names(self) -> list[str]:
@@ -57,7 +57,7 @@ class Layouts:
         files = (file for file in self.files() if not (file.assign or "").startswith(_IN_EVERY_SANDBOX))
         return list(dict.fromkeys(name for file in files if (name := path_of(file))))
 
-    def select_of(self, declared: DeclaredFile) -> File | None:
+    def select_of(self, declared: DeclaredFile) -> CobolFile | None:
         """The SELECT that opens a file: by its name or, where the name is made at run time, by its record."""
         # One program may leave out an alternate key that another one reads by.
         files = sorted(self.files(), key=lambda file: -len(file.alternate_keys))
@@ -69,7 +69,7 @@ class Layouts:
         return next((file for file in unnamed if any(item.name == record for item in file.records)), None)
 
 
-def path_of(file: File) -> str | None:
+def path_of(file: CobolFile) -> str | None:
     """Where the file lies in the working folder. A path that leads out of it loses its leading `/` or `..`."""
     path = _WAY_OUT.sub("", posixpath.normpath((file.assign or "").strip().replace("\\", "/")))
     return None if path in ("", ".") or "\0" in path else path

@@ -11,7 +11,7 @@ from modernize.languages.cobol.generated import ABEND
 from modernize.languages.cobol.probes.instrumentation import OtherPrograms, instrument
 from modernize.languages.cobol.probes.sites import ROUTINE, Table
 from modernize.languages.cobol.side import ParsedCobol
-from modernize.languages.cobol.sources import Source
+from modernize.languages.cobol.sources import CobolSource
 from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.language import Instrumented
 
@@ -32,7 +32,7 @@ def instrumented(parsed: ParsedCobol) -> Instrumented:
     reads_exceptions = any(_READS_EXCEPTIONS.search(source.preprocessed) for source in sources)
     table = Table(parsed.sources.dialect.program_name(ROUTINE))
     files, left_out = {}, []
-    spans: dict[Source, range] = {}
+    spans: dict[CobolSource, range] = {}
     for source in sources:
         refusals = parsed.refusals[source]
         if len(refusals) > 1:

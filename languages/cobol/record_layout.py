@@ -12,7 +12,7 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.members import field_name, members, paths
 from modernize.languages.cobol.record_files import records_as_kept, split_fixed, split_lines, split_variable
 from modernize.languages.cobol.signs import with_own_signs
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item
 
 
@@ -24,7 +24,7 @@ def _shape(item: Item) -> Value:
 class RecordLayout:
     """How the records of one file are turned into values, and back."""
 
-    def __init__(self, item: Item, select: File | None, dialect: Dialect, *, with_fillers: bool) -> None:
+    def __init__(self, item: Item, select: CobolFile | None, dialect: Dialect, *, with_fillers: bool) -> None:
         self.item = item
         self.dialect = dialect
         self.length = select.max_length if select else item.extent
@@ -42,7 +42,7 @@ class RecordLayout:
         ]
 
     @classmethod
-    def of(cls, item: Item | None, select: File | None, dialect: Dialect, *, with_fillers: bool) -> Self | None:
+    def of(cls, item: Item | None, select: CobolFile | None, dialect: Dialect, *, with_fillers: bool) -> Self | None:
         if item is None and select and select.records:
             # Of an FD's several records, the longest and most finely divided says the most.
             item = max(select.records, key=lambda record: (record.extent, sum(1 for _ in record.walk())))

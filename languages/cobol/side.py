@@ -9,7 +9,7 @@ from modernize.formats.entries import Entry
 from modernize.formats.errors import BuildError, suggest
 from modernize.formats.operations import CheckedOperation, records_named_by
 from modernize.languages.cobol.layouts import Layouts
-from modernize.languages.cobol.sources import Source, Sources
+from modernize.languages.cobol.sources import CobolSource, Sources
 from modernize.languages.cobol.syntax.procedure_division import EntryPoint, Parameter
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.code import SideCode
@@ -32,7 +32,7 @@ class RunUnit:
     name: str
     """Of the program or the ENTRY at which it starts."""
     using: list[Parameter]
-    sources: list[Source]
+    sources: list[CobolSource]
     """The entry's first."""
 
 
@@ -45,7 +45,7 @@ class ParsedCobol:
         self.units = units
         """For each operation that is a `program` or a `call`."""
         self.copybook_readers = _copybook_readers(code, sources) if code.side == "legacy" else []
-        self.refusals: defaultdict[Source, list[str]] = defaultdict(list)
+        self.refusals: defaultdict[CobolSource, list[str]] = defaultdict(list)
         """Why cobc refused each copy of a source with probes. The next copy has fewer."""
 
     def flags(self) -> list[str]:
@@ -97,7 +97,7 @@ def _run_unit(sources: Sources, operation: CheckedOperation, binding: Binding) -
     raise binding.place_of(binding.kind).error(f"{source.path} has no such program that can be called from outside.")
 
 
-def _copybook_readers(code: SideCode, sources: Sources) -> list[Source]:
+def _copybook_readers(code: SideCode, sources: Sources) -> list[CobolSource]:
     """Has cobc read the copybooks of the records that the manifest names and no program has."""
     copybooks = {
         path: None

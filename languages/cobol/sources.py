@@ -42,7 +42,7 @@ _MENDS = {
 
 
 @dataclass(eq=False)
-class Source:
+class CobolSource:
     """One file of programs."""
 
     path: str
@@ -106,12 +106,12 @@ class Sources:
             for name, entry in files.items()
         }
         texts = {name: entry for name, entry in self.files.items() if _is_text(name, entry) or name in named}
-        self.by_path: dict[str, Source] = {}
+        self.by_path: dict[str, CobolSource] = {}
         for name, entry in sorted(texts.items()):
-            source = Source(name, entry.content.decode("latin-1"), len(self.by_path), self.dialect)
+            source = CobolSource(name, entry.content.decode("latin-1"), len(self.by_path), self.dialect)
             if name in named or (not name.lower().endswith(COPYBOOK_SUFFIXES) and source.names):
                 self.by_path[name] = source
-        self.by_name: dict[str, Source] = {}
+        self.by_name: dict[str, CobolSource] = {}
         for source in self.by_path.values():
             for name in source.names:
                 # Where two files give one name, a CALL finds the file that is called so.
@@ -145,7 +145,7 @@ class Sources:
         entry = re.compile(rf"(?:^.{{6}}|^|\s)0?1\s+{name}(?![-\w])", re.IGNORECASE | re.MULTILINE)
         return [path for path in self._copybooks if entry.search(self._texts[path])]
 
-    def command(self, source: Source, options: Sequence[str], *action: str) -> str:
+    def command(self, source: CobolSource, options: Sequence[str], *action: str) -> str:
         folders = dict.fromkeys([*self._folders, posixpath.dirname(source.path)])
         includes = [word for folder in folders for word in ("-I", folder or ".")]
         return shlex.join(["cobc", *action, *C_OPTIONS, *self.flags, *options, *includes, f"./{source.path}"])
@@ -153,14 +153,14 @@ class Sources:
     def staged(self) -> dict[str, Entry]:
         return {f"{SOURCE_FOLDER}/{name}": entry for name, entry in self.files.items()}
 
-    def _ways_to_read(self, source: Source) -> list[list[str]]:
+    def _ways_to_read(self, source: CobolSource) -> list[list[str]]:
         formats = self._formats(source)
         # A mainframe lets a file and its DD have one name. By default cobc takes that for a second definition.
         if not self.dialect.assign_external and _ASSIGNED_TO_ITSELF.search(source.text):
             return [[*options, "-fassign-clause=external"] for options in formats] + formats
         return formats
 
-    def _formats(self, source: Source) -> list[list[str]]:
+    def _formats(self, source: CobolSource) -> list[list[str]]:
         given = " ".join(self.flags)
         tabs = [[], ["-ftab-width=4"], ["-ftab-width=1"]] if self._has_tabs and "tab-width" not in given else [[]]
         if any(map(_FORMAT_FLAG.match, self.flags)):
@@ -191,7 +191,7 @@ class Sources:
                 log = made[f"{source.number}.0.log"].content.decode(errors="replace").strip().splitlines()
                 source.problem = self._embedded_statement(source) or self._explained(source, log)
 
-    def _embedded_statement(self, source: Source) -> str | None:
+    def _embedded_statement(self, source: CobolSource) -> str | None:
         """The first EXEC in the source or its copybooks, of which cobc's own errors would say little."""
         paths = [source.path]
         for path in paths:
@@ -204,13 +204,13 @@ class Sources:
             paths += [name for name in self._copybooks if _member_name(name) in copied and name not in paths]
         return None
 
-    def _explained(self, source: Source, log: list[str]) -> str:
+    def _explained(self, source: CobolSource, log: list[str]) -> str:
         errors = [line.removeprefix("./") for line in log if "error" in line] or log or ["cobc gave no reason."]
         text = _ALIAS_PATH.sub(lambda alias: self._aliases.get(alias[0], alias[0]), "\n".join(errors[:8]))
         mend = next(mend for sign, mend in _MENDS.items() if sign in text)
         return f"{source.path} does not compile:\n{text}\n{mend}"
 
-    def reached_from(self, entry: Source, stubs: Collection[str]) -> list[Source]:
+    def reached_from(self, entry: CobolSource, stubs: Collection[str]) -> list[CobolSource]:
         """The entry, and the sources that it can call. Each of them must compile, unless only a guess leads to it."""
         reached = [entry]
         entry.require_sound()
@@ -223,7 +223,7 @@ class Sources:
                     reached += [] if found.problem else [found]
         return reached
 
-    def _called_by(self, source: Source, stubs: Collection[str]) -> Iterator[tuple[str, bool]]:
+    def _called_by(self, source: CobolSource, stubs: Collection[str]) -> Iterator[tuple[str, bool]]:
         for call in source.calls:
             if name := self.target_of(call):
                 yield name, True
@@ -232,7 +232,7 @@ class Sources:
         for name in re.findall(r"\bFUNCTION\s+([\w-]+)", source.preprocessed, re.IGNORECASE):
             yield from ((known, True) for known in self._functions if known.upper() == name.upper())
 
-    def _named_at_run_time(self, source: Source, stubs: Collection[str]) -> list[str]:
+    def _named_at_run_time(self, source: CobolSource, stubs: Collection[str]) -> list[str]:
         """What a CALL of a data item may mean: a literal, an entry of a table of names, or a name put together."""
         texts = {str(literal).strip() for each in source.programs for literal in each.literals}
         starts = tuple(text for text in texts if len(text) >= _SHORTEST_START and text not in self.by_name)

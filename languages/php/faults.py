@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from modernize.languages.faults import COMPARISONS, Fault, next_number, other_word
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, Token
+from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError, Token
 from modernize.languages.php.syntax.nodes import FunctionSyntax, PhpNode
 from modernize.languages.php.syntax.parser import parse
 
@@ -57,7 +57,7 @@ def _dropped(file: str, statement: PhpNode, assigned: set[str]) -> Iterator[Faul
         yield Fault("dropped", file, statement.start, action.end, "")
 
 
-def php_faults(file: str, content: bytes, dialect: Dialect) -> Iterator[Fault]:
+def php_faults(file: str, content: bytes, dialect: LexerSettings) -> Iterator[Fault]:
     """None in a file that cannot be parsed."""
     try:
         parsed = parse(content.decode("latin-1"), dialect)

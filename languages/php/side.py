@@ -4,10 +4,10 @@ import re
 import stat
 
 from modernize.formats.bindings import Binding
-from modernize.formats.manifest import Side
+from modernize.formats.manifest import SideKeys
 from modernize.languages.code import SideCode
 from modernize.languages.own_code import FRAMEWORK_SCAFFOLD, NOT_PROBED_IN_PHP
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 
 _SCRIPT = re.compile(rb"#![^\n]*\bphp")
 _OFF = ("", "0", "off", "false", "no")
@@ -36,14 +36,14 @@ class ParsedPhp:
         return given
 
 
-def _allows_short_tags(keys: Side) -> bool:
+def _allows_short_tags(keys: SideKeys) -> bool:
     """PHP 5.2 and an image keep PHP's own default, which allows them. Our settings turn it off for the rest."""
     default = "1" if keys.image or keys.runtime == "php5.2" else "0"
     return keys.ini.get("short_open_tag", default).lower() not in _OFF
 
 
-def _dialect_of(keys: Side) -> Dialect:
+def _dialect_of(keys: SideKeys) -> LexerSettings:
     major, minor, *_ = map(int, [*re.findall(r"\d+", keys.version or keys.runtime), "0", "0"])
     if major == 5 and (keys.image or keys.runtime != "php5.2"):
         minor = 6  # An image for `php5.2` may hold any PHP 5.
-    return Dialect((major, minor), _allows_short_tags(keys))
+    return LexerSettings((major, minor), _allows_short_tags(keys))

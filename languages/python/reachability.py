@@ -25,7 +25,7 @@ _PLACEHOLDER = re.compile(r"[{<:*]")
 
 
 @dataclass(frozen=True)
-class EntryPoint:
+class EntryCode:
     """Where an operation enters a side's code."""
 
     file: str
@@ -67,7 +67,7 @@ def _closest(units: list[CodeUnit], method: str, path: str) -> set[CodeUnit]:
 class PythonReach:
     """The units that one operation can run."""
 
-    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryPoint) -> None:
+    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryCode) -> None:
         self._files = files
         self._outline_of = outline_of
         self._entry = entry

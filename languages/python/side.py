@@ -20,7 +20,7 @@ from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
 from modernize.languages.python.outline import BranchesByStatement, FileOutline
 from modernize.languages.python.parsing import SyntaxTrees, run_on_files
-from modernize.languages.python.reachability import EntryPoint, PythonReach
+from modernize.languages.python.reachability import EntryCode, PythonReach
 
 
 class CodeReference(NamedTuple):
@@ -87,12 +87,12 @@ class ParsedPython:
         """For each operation that is not a `command` or a `serve`."""
         self._outlines: dict[str, FileOutline] = {}
 
-    def _entry(self, operation: CheckedOperation) -> EntryPoint:
+    def _entry(self, operation: CheckedOperation) -> EntryCode:
         binding, source = self.code.bindings[operation.name], self.code.source
         target = target_of(binding, source)
         method, _, path = re.sub(r"{[{%].*?[%}]}", "{}", binding.keys.http or "").strip().partition(" ")
         stubs = stubs_of(operation, self.code.side, source).values()
-        return EntryPoint(
+        return EntryCode(
             target.path,
             target.name,
             (method, path.strip()) if binding.kind == "http" else None,

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.sql import query_in
-from modernize.languages.symbolic.machine import LOST, RISK, Machine, Piece, Visit
+from modernize.languages.symbolic.machine import LOST, RISK, Machine, Passage, Printed
 from modernize.languages.symbolic.terms import FALSE, TRUE, Term
 
 Form: TypeAlias = Literal["guard", "otherwise", "exemption", "default", "handler", "loop", "formula", "truncation"]
@@ -84,23 +84,23 @@ class Given:
 
 
 @dataclass
-class Run:
+class SymbolicRun:
     """The result of running the operation on symbols."""
 
     channels: dict[str, Term] = field(default_factory=dict)
     printed: list[Term] = field(default_factory=list)
     """Pieces of the standard output or of the body. Each is null on a way that does not print it."""
-    visits: Mapping[Hashable, Sequence[Visit]] = field(default_factory=dict)
+    visits: Mapping[Hashable, Sequence[Passage]] = field(default_factory=dict)
     lost: Term = TRUE
     risk: Term = FALSE
     ran_out: bool = False
 
     @staticmethod
-    def of(machine: Machine, channels: dict[str, Term]) -> "Run":
+    def of(machine: Machine, channels: dict[str, Term]) -> "SymbolicRun":
         if not machine.state:
-            return Run()
-        printed = [machine.get(name) for name in machine.names() if isinstance(name, Piece)]
-        return Run(channels, printed, machine.visits, machine.get(LOST), machine.get(RISK), machine.fuel < 0)
+            return SymbolicRun()
+        printed = [machine.get(name) for name in machine.names() if isinstance(name, Printed)]
+        return SymbolicRun(channels, printed, machine.visits, machine.get(LOST), machine.get(RISK), machine.fuel < 0)
 
 
 @dataclass
@@ -108,7 +108,7 @@ class Analysis:
     """All that a language found out about one operation."""
 
     entry: Routine
-    run: Run
+    run: SymbolicRun
     limits: list[Limit] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

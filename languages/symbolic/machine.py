@@ -22,7 +22,9 @@ MAX_PATH = 200
 MAX_VISITS = 6
 """Kept for each guard."""
 MAX_PIECES = 8
+"""Of one printing statement. Each is a variable that every later meeting of ways must merge."""
 _PAGE_BITS = 5
+"""Variables are kept in pages of 32. A store copies one page, and a merge skips the pages that are shared."""
 
 Action = Callable[[], object]
 Store = dict[int, dict[int, Term]]
@@ -59,7 +61,7 @@ class State:
 
 
 @dataclass(frozen=True)
-class Visit:
+class Passage:
     """One pass through an arm or a formula."""
 
     path: Path
@@ -68,7 +70,7 @@ class Visit:
 
 
 @dataclass(frozen=True)
-class Piece:
+class Printed:
     """The variable that holds part of what a statement printed last."""
 
     statement: Hashable
@@ -96,7 +98,7 @@ class Machine:
         """`initial` gives a variable's value before it is set. `fuel` is the most statements to run."""
         self.state: State | None = State(Path(TRUE), {})
         """None where no way leads."""
-        self.visits: defaultdict[Hashable, list[Visit]] = defaultdict(list)
+        self.visits: defaultdict[Hashable, list[Passage]] = defaultdict(list)
         self.fuel = fuel
         self.tick = count(1).__next__
         """Orders the births of owners."""
@@ -110,7 +112,7 @@ class Machine:
 
     def _slot(self, name: Hashable) -> int:
         if name not in self._slots:
-            default = FALSE if name in (LOST, RISK) else NONE if isinstance(name, Piece) else self._initial(name)
+            default = FALSE if name in (LOST, RISK) else NONE if isinstance(name, Printed) else self._initial(name)
             self._slots[name] = len(self._defaults)
             self._defaults.append(default)
             self._births.append(name.owner.born if isinstance(name, Held) else 0)
@@ -165,11 +167,11 @@ class Machine:
             run = list(group)
             pieces += [concat(*run)] if is_known else [part for part in run if part.op != "unknown"]
         for number, piece in enumerate(pieces[:MAX_PIECES]):
-            self.set(Piece(statement, number), piece)
+            self.set(Printed(statement, number), piece)
 
     def forget_printed(self) -> None:
         for name in self.names():
-            if isinstance(name, Piece):
+            if isinstance(name, Printed):
                 self.set(name, NONE)
 
     def visit(self, key: Hashable, mark: Term) -> None:
@@ -180,7 +182,7 @@ class Machine:
             and not mark.args[0].is_constant
             and len(self.visits[key]) < MAX_VISITS
         ):
-            self.visits[key].append(Visit(self.state.path, mark))
+            self.visits[key].append(Passage(self.state.path, mark))
 
     def branch(self, test: Term, then: Action, otherwise: Action | None = None, keys: Sequence[Hashable] = ()) -> Term:
         """`keys` name the guards of the two arms. Each is noted as visited, with the mark that it returns."""

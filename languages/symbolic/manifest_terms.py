@@ -8,7 +8,6 @@ from jinja2 import Environment, nodes
 
 from modernize.formats.errors import Place
 from modernize.formats.expression_functions import MERGED
-from modernize.formats.expression_functions import SIGNS as ALL_SIGNS
 from modernize.formats.expression_semantics import Code, ForClause, Semantics
 from modernize.formats.expressions import Expression
 from modernize.formats.values import Value
@@ -35,7 +34,6 @@ from modernize.languages.symbolic.terms import (
 
 _ARITHMETIC = ("+", "-", "*", "/", "//", "%")
 _ORDERINGS = ("==", "!=", "<", "<=", ">", ">=")
-SIGNS = {operator: sign for operator, sign in ALL_SIGNS.items() if sign in (*_ARITHMETIC, *_ORDERINGS)}
 _JINJA_SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
 Scope = Mapping[str, Term]
 

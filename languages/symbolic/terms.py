@@ -23,6 +23,7 @@ MAX_OPTIONS = 24
 MAX_SPREAD = 400
 """The largest term over whose alternatives an operation is spread."""
 _HUGE = 10**9
+"""Sizes stop here. Shared parts can double a term's written size at each level."""
 _KINDS: dict[type, Kind] = {int: "int", Decimal: "decimal", str: "text", bool: "bool", type(None): "none"}
 _UNSPOKEN = ("unknown", "stored", "fields", "thing", "near", "pairs")
 

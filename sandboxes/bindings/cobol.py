@@ -14,7 +14,7 @@ from modernize.languages.cobol.codec import decode, encode, initial
 from modernize.languages.cobol.indexed import transfer_argument
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.members import field_name
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.procedure_division import Parameter
 from modernize.sandboxes.bindings.cobol_stubs import CobolStubs
@@ -43,7 +43,7 @@ class Linkage:
     host: list[str]
     using: Sequence[Parameter]
     layouts: Layouts
-    keyed_files: Mapping[str, File]
+    keyed_files: Mapping[str, CobolFile]
     """By the name of their transfer program."""
 
 

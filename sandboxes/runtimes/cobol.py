@@ -21,7 +21,7 @@ from modernize.languages.cobol.indexed import transfer_program
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import SOURCE_FOLDER
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.code import SideCode
 from modernize.sandboxes.backend import RUNNERS, Toolchain
@@ -98,7 +98,7 @@ class CobolRuntime(Runtime):
         files |= {f"{name}/{inner}": entry for inner, entry in outside.items()}
         return name
 
-    def _keyed_files(self, operation: CheckedOperation) -> dict[str, File]:
+    def _keyed_files(self, operation: CheckedOperation) -> dict[str, CobolFile]:
         """Those that the operation's programs open, by the name of their transfer program."""
         files = [file for file in self.layouts(operation).files() if file.organization in ("indexed", "relative")]
         number = [each.name for each in self.operations].index(operation.name)

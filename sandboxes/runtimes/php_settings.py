@@ -1,7 +1,7 @@
 """The php.ini settings that a side's code runs with."""
 
 from modernize.formats.entries import SUPPORT
-from modernize.formats.manifest import Side
+from modernize.formats.manifest import SideKeys
 
 SCRIPTS = f"{SUPPORT}/php"
 
@@ -40,7 +40,7 @@ _FASTCGI = {
 _PRODUCTION_BUFFER = "4096"
 
 
-def settings(side: Side, kind: str, *, is_wasm: bool) -> list[str]:
+def settings(side: SideKeys, kind: str, *, is_wasm: bool) -> list[str]:
     chosen = {**_EVERYWHERE, "output_buffering": _PRODUCTION_BUFFER if kind == "http" else "0"}
     if is_wasm:
         chosen |= _WASM

@@ -10,7 +10,7 @@ from modernize.agents import server as server_module
 from modernize.agents.asking import Asker, Reply, read_json
 from modernize.agents.errors import BadReplyError, ContextFullError, RunStoppedError
 from modernize.agents.journal import Journal
-from modernize.agents.port import Port
+from modernize.agents.port import PortFolder
 
 FULL = Refusal(400, "This model's maximum context length is 4096 tokens.", "context_length_exceeded", "messages")
 
@@ -24,7 +24,7 @@ def ask(tmp_path):
     """Each call is a new run, which resumes the one before."""
 
     def asking(prompt=lambda room: "Count, in JSON.", **limits):
-        journal = Journal(tmp_path, "migrate", "key", Port(tmp_path / "modern", tmp_path, []))
+        journal = Journal(tmp_path, "migrate", "key", PortFolder(tmp_path / "modern", tmp_path, []))
         journal.prepare()
         asker = Asker(Models(default="m", **limits), journal)
         try:

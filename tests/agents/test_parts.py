@@ -18,7 +18,7 @@ from modernize.agents.migration.analyzer import in_lines
 from modernize.agents.migration.data_models import DataModels
 from modernize.agents.migration.splitting import split, whole
 from modernize.agents.modern_half import ModernHalf
-from modernize.agents.port import Port
+from modernize.agents.port import PortFolder
 from modernize.agents.prompting import render
 from modernize.agents.updating import starting_point
 from modernize.formats.bundle import Bundle
@@ -87,7 +87,7 @@ def test_a_change_that_may_not_be_made_is_refused(tmp_path, reply):
     (tmp_path / "other").mkdir()
     (root / "a.py").write_text("")
     (root / "link").symlink_to("../other")
-    port = Port(root, tmp_path, [])
+    port = PortFolder(root, tmp_path, [])
     changes = changes_between(port.files, edited(port.files, reply))
     with pytest.raises(BadReplyError):
         port.check(port.files, changes)

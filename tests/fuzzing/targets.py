@@ -106,7 +106,7 @@ def patterns(data):
 
 def php(data):
     version = ((5, 2), (7, 4), (8, 2))[len(data) % 3]
-    probed = Instrumenter(lexer.Dialect(version, short_tags=True), "/r.php").instrument("a.php", b"<?php " + data)
+    probed = Instrumenter(lexer.LexerSettings(version, short_tags=True), "/r.php").instrument("a.php", b"<?php " + data)
     assert probed.count(b"\n") == data.count(b"\n")
 
 

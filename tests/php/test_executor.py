@@ -12,7 +12,7 @@ from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.lowering import Lowering
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.inputs import symbol
 
@@ -95,7 +95,7 @@ def test_the_executor_claims_only_what_php_gives(bundle, tmp_path):
     for seed, program in programs.items():
         operation = operations[seed % 3]
         inputs = {name: symbol(name, domain) for name, domain in operation.plain_inputs.fields.items()}
-        file = Lowering("m.php", "/app/m.php", f"<?php {LIBRARY}{program}".encode(), Dialect((5, 2), True)).file
+        file = Lowering("m.php", "/app/m.php", f"<?php {LIBRARY}{program}".encode(), LexerSettings((5, 2), True)).file
         with room_for_terms():
             run = Execution(Given(operation, inputs, False), {"m.php": file}, (5, 2), "m.php").of_call(f"f{seed}")
             for case in cases[seed]:

@@ -11,7 +11,7 @@ from ply import yacc
 from support import ROOT
 
 from modernize.languages.php.syntax.features import every_node
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax
 from modernize.languages.php.syntax.parser import parse
 
@@ -30,7 +30,7 @@ def theirs():
 
 
 def ours(source):
-    return parse(source, Dialect((5, 6), True)).tree
+    return parse(source, LexerSettings((5, 6), True)).tree
 
 
 def their_nodes(value):
@@ -175,7 +175,7 @@ def test_the_tree_keeps_what_only_later_versions_declare():
             private const int RATE = 1_0.5;
             public function __construct(#[F] private readonly int|string $id = 010, G&H &...$rest): ?static {}
         }"""
-    [shop] = parse(source, Dialect((8, 3), False)).tree.parts
+    [shop] = parse(source, LexerSettings((8, 3), False)).tree.parts
     assert (shop.modifiers, shop.parents, shop.interfaces, shop.traits) == (
         ("final",),
         ["base"],

@@ -141,12 +141,13 @@ class ItemFacts:
                     self._compared[item].append(other.value)
 
     def _note_counter(self, statement: Statement) -> None:
-        for test in statement.tests if isinstance(statement, PerformStatement) else ():
-            for relation in relations_in(test):
-                if isinstance(index := relation.left, Identifier):
-                    tables = self.subscripted.get(index.item or index.names[0], [])
-                    if relation.operator == ">" and (bound := whole_item(relation.right)):
-                        self.counted[bound] += tables
+        if isinstance(statement, PerformStatement):
+            for test in statement.tests:
+                for relation in relations_in(test):
+                    if isinstance(index := relation.left, Identifier):
+                        tables = self.subscripted.get(index.item or index.names[0], [])
+                        if relation.operator == ">" and (bound := whole_item(relation.right)):
+                            self.counted[bound] += tables
 
     def holders(self, item: Item) -> list[Item]:
         """The item, and all that its value is handed on to."""

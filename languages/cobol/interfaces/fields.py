@@ -33,9 +33,10 @@ class Fields:
         shape = self._entry(item)
         tables = {self.items[part]: part for part in shape.walk() if part.declared == "array" and part in self.items}
         for part in shape.walk():
-            for table in self.facts.counted.get(self.items[part], ()) if part.picture else ():
-                if table in tables:
-                    tables[table].counter = part
+            if part.picture:
+                for table in self.facts.counted.get(self.items[part], ()):
+                    if table in tables:
+                        tables[table].counter = part
         return shape
 
     def _entry(self, item: Item) -> Shape:

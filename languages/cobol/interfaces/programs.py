@@ -10,7 +10,7 @@ from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
 from modernize.languages.cobol.layouts import path_of
 from modernize.languages.cobol.members import members
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import AcceptStatement, FileStatement
@@ -65,28 +65,29 @@ def _a_word(item: Item, lines: InputLines) -> Table:
     return {} if lines.number_in(item) else {"pattern": "[A-Za-z0-9]+"}
 
 
-def _each_line(file: File, lines: InputLines, scope: TemplateScope) -> str:
+def _each_line(file: CobolFile, lines: InputLines, scope: TemplateScope) -> str:
     inner = scope.inner("line")
     return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n", maxItems=MOST_ITEMS)
 
 
-def _is_given(file: File, fields: Fields) -> bool:
+def _is_given(file: CobolFile, fields: Fields) -> bool:
     """A file that the program first writes and then reads is its own."""
     for statement in fields.facts.statements:
-        for opened, mode in statement.files if isinstance(statement, FileStatement) else ():
-            if opened is file and mode:
-                return mode != "OUTPUT"
+        if isinstance(statement, FileStatement):
+            for opened, mode in statement.files:
+                if opened is file and mode:
+                    return mode != "OUTPUT"
     return False
 
 
-def _name_of(file: File, fields: Fields) -> str | None:
+def _name_of(file: CobolFile, fields: Fields) -> str | None:
     stored = fields.facts.stored.get(file.assign_item, []) if file.assign_item else []
     return path_of(file) or next((each.strip() for each in stored if isinstance(each, str) and each.strip()), None)
 
 
-def add_files(operation: DraftOperation, fields: Fields) -> dict[str, File]:
+def add_files(operation: DraftOperation, fields: Fields) -> dict[str, CobolFile]:
     """Gives each file by its name in the manifest."""
-    named: dict[str, File] = {}
+    named: dict[str, CobolFile] = {}
     for file in (file for each in fields.facts.procedures for file in each.program.files):
         if file.is_sort or not file.open_modes or not file.records or (file.assign or "").startswith("/dev/"):
             continue
@@ -105,11 +106,13 @@ def add_files(operation: DraftOperation, fields: Fields) -> dict[str, File]:
     return named
 
 
-def _longest(file: File) -> Item:
+def _longest(file: CobolFile) -> Item:
     return max(file.records, key=lambda each: each.length)
 
 
-def _add_records(operation: DraftOperation, name: str, file: File, fields: Fields, layouts: dict[str, Item]) -> None:
+def _add_records(
+    operation: DraftOperation, name: str, file: CobolFile, fields: Fields, layouts: dict[str, Item]
+) -> None:
     scope, lines, facts = TemplateScope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
     record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
     is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
@@ -149,7 +152,9 @@ def _spells(source: str, path: str) -> bool:
     return has(path) or (has_name and all(map(has, whole.parent.parts)))
 
 
-def locate_files_of_port(operation: DraftOperation, files: dict[str, File], source: str, script: Script | None) -> None:
+def locate_files_of_port(
+    operation: DraftOperation, files: dict[str, CobolFile], source: str, script: Script | None
+) -> None:
     """Tells the port where each file is, or looks for the port's own name of it."""
     mentioned = {name for name in files if _spells(source, name)}
     for name in sorted(mentioned):

@@ -5,7 +5,7 @@ import re
 from modernize.languages.cobol.interfaces.facts import ItemFacts, items_in, leaves, whole_item
 from modernize.languages.cobol.members import members, paths
 from modernize.languages.cobol.syntax.conditions import relations_in
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.statements import RecordStatement
 
@@ -46,7 +46,7 @@ def _fields(layout: Item) -> dict[Item, str]:
     }
 
 
-def key_fields(file: File, layout: Item) -> list[str]:
+def key_fields(file: CobolFile, layout: Item) -> list[str]:
     if not file.key:
         return []
     start, end = file.key.offset, file.key.offset + file.key.length

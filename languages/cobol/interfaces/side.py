@@ -16,7 +16,7 @@ from modernize.languages.cobol.interfaces.programs import (
     locate_files_of_port,
     takes_a_parm,
 )
-from modernize.languages.cobol.sources import Source, Sources
+from modernize.languages.cobol.sources import CobolSource, Sources
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.cobol.syntax.procedure_division import ParseError
@@ -39,7 +39,7 @@ class CobolSide:
         if self._sources.flags:
             self.interfaces.keys["flags"] = self._sources.flags
         self._procedure = cache(Procedure)
-        self._reached: dict[Source, list[Source]] = {}
+        self._reached: dict[CobolSource, list[CobolSource]] = {}
         problems = {}
         for source in self._sources.by_path.values():
             try:
@@ -82,7 +82,7 @@ class CobolSide:
                 draft.obstacles[source.path] = "no function or route of the port fits it"
         self._settle_dialect(draft, {*covered, *(each for source in partners for each in self._reached[source])})
 
-    def _settle_dialect(self, draft: Draft, running: set[Source]) -> None:
+    def _settle_dialect(self, draft: Draft, running: set[CobolSource]) -> None:
         """Another dialect changes arithmetic too, so a program that does not run must not pick it."""
         if flags := self._sources.flags:
             if any(source.path in self._need_the_dialect for source in running):
@@ -90,11 +90,13 @@ class CobolSide:
             else:
                 del draft.tables["legacy"]["flags"]
 
-    def _fields(self, source: Source, port: Interfaces | None) -> Fields:
+    def _fields(self, source: CobolSource, port: Interfaces | None) -> Fields:
         procedures = [self._procedure(program) for each in self._reached[source] for program in each.programs]
         return Fields(ItemFacts(procedures), port.text if port else "")
 
-    def _partners(self, sources: list[Source], port: Interfaces) -> dict[Source, SideFunction | SideRoute | None]:
+    def _partners(
+        self, sources: list[CobolSource], port: Interfaces
+    ) -> dict[CobolSource, SideFunction | SideRoute | None]:
         inner = {reference for function in port.functions for reference in function.calls}
         candidates: list[SideFunction | SideRoute] = [
             *(port.routes or (each for each in port.functions if not each.is_private))
@@ -106,7 +108,7 @@ class CobolSide:
             except (ParseError, LayoutError):
                 continue
 
-        def score(source: Source, candidate: SideFunction | SideRoute) -> float:
+        def score(source: CobolSource, candidate: SideFunction | SideRoute) -> float:
             place = candidate.path if isinstance(candidate, SideRoute) else PurePosixPath(candidate.file).stem
             by_name = max(
                 likeness(source.programs[0].name, candidate.name), likeness(source.programs[0].name, place) / 2
@@ -119,7 +121,11 @@ class CobolSide:
         return dict(best_pairs(list(subprograms), candidates, score, 0.25))
 
     def _described(
-        self, source: Source, port: Interfaces | None, partner: Script | SideFunction | SideRoute | None, draft: Draft
+        self,
+        source: CobolSource,
+        port: Interfaces | None,
+        partner: Script | SideFunction | SideRoute | None,
+        draft: Draft,
     ) -> Iterator[DraftOperation]:
         operation = DraftOperation(snake(source.programs[0].name) or "run", {"legacy": {}, "modern": {}})
         operation.longer_names = dotted_paths(source.path)
@@ -165,9 +171,10 @@ def _examined(root: Root) -> tuple[Sources, set[str]]:
     hopeful = {path for path, problem in failures(best).items() if not re.search("EXEC|No such file", problem)}
     # Reading them all again is slow, and is worth it only if the dialect mends one.
     sample = {name: entry for name, entry in root.entries.items() if name in hopeful or name not in best.by_path}
-    for flag in _OTHER_DIALECTS if hopeful else ():
-        if len(failures(read(sample, [flag]))) < len(hopeful):
-            best = min(best, read(root.entries, [flag]), key=lambda each: len(failures(each)))
+    if hopeful:
+        for flag in _OTHER_DIALECTS:
+            if len(failures(read(sample, [flag]))) < len(hopeful):
+                best = min(best, read(root.entries, [flag]), key=lambda each: len(failures(each)))
     return best, hopeful
 
 

@@ -16,7 +16,7 @@ from modernize.languages.cobol.probes.insertion import Way
 from modernize.languages.cobol.probes.knowledge import FlagMemory, FlagValues
 from modernize.languages.cobol.syntax.conditions import simple_tests
 from modernize.languages.cobol.syntax.expressions import Identifier
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.flow import FlowEdge, FlowNode, Procedure
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import (
@@ -41,7 +41,7 @@ class _FlagState(NamedTuple):
     """What is known at one point of one path."""
 
     facts: FlagValues = frozenset()
-    files: frozenset[tuple[File, FileState]] = frozenset()
+    files: frozenset[tuple[CobolFile, FileState]] = frozenset()
     """Those that are open."""
 
 
@@ -108,7 +108,7 @@ class _Watch:
     """What both passes over a program follow."""
 
     procedure: Procedure
-    statuses: dict[File, Item]
+    statuses: dict[CobolFile, Item]
     memory: FlagMemory
     followed: set[Item]
     is_called: bool
@@ -265,7 +265,7 @@ class _Pass:
         self._take(within, fork, unwritten, state)
 
     def _outcomes(
-        self, statement: FileStatement, file: File, mode: str, state: _FlagState
+        self, statement: FileStatement, file: CobolFile, mode: str, state: _FlagState
     ) -> list[tuple[str | None, _FlagState]]:
         if self._devices_fail:
             return [(None, state)]

@@ -7,7 +7,7 @@ after any of them is included too, such as the 47 of a READ after an OPEN that f
 from collections import Counter
 from typing import NamedTuple
 
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import FileStatement
 
@@ -31,7 +31,9 @@ class FileState(NamedTuple):
     """A READ or a START failed, so there is no next record."""
 
 
-def statuses_after(statement: FileStatement, file: File, mode: str, state: FileState) -> list[tuple[str, FileState]]:
+def statuses_after(
+    statement: FileStatement, file: CobolFile, mode: str, state: FileState
+) -> list[tuple[str, FileState]]:
     """Each status that the statement can give, with the state that it leaves. `mode` is an OPEN's."""
     verb = statement.verb
     if verb == "OPEN":
@@ -46,7 +48,7 @@ def statuses_after(statement: FileStatement, file: File, mode: str, state: FileS
     return [(status, state) for status in _after_change(verb, file, state)]
 
 
-def _after_open(file: File, mode: str, state: FileState) -> list[tuple[str, FileState]]:
+def _after_open(file: CobolFile, mode: str, state: FileState) -> list[tuple[str, FileState]]:
     if state.mode:
         return [("41", state)]
     opened = FileState(mode)
@@ -55,7 +57,7 @@ def _after_open(file: File, mode: str, state: FileState) -> list[tuple[str, File
     return [("00", opened)] if mode == "OUTPUT" else [("00", opened), ("35", state)]
 
 
-def _after_read(statement: FileStatement, file: File, state: FileState) -> list[tuple[str, FileState]]:
+def _after_read(statement: FileStatement, file: CobolFile, state: FileState) -> list[tuple[str, FileState]]:
     is_read = statement.verb == "READ"
     says_next = bool(statement.options & {"NEXT", "PREVIOUS"}) or any("AT END" in arm.label for arm in statement.arms)
     is_next = is_read and (file.access == "SEQUENTIAL" or says_next)
@@ -68,11 +70,11 @@ def _after_read(statement: FileStatement, file: File, state: FileState) -> list[
     return [(status, FileState(state.mode)) for status in found] + [(status, lost) for status in missed]
 
 
-def _successes(file: File) -> list[str]:
+def _successes(file: CobolFile) -> list[str]:
     return ["00", "02"] if any(key.duplicates for key in file.alternate_keys) else ["00"]
 
 
-def _after_change(verb: str, file: File, state: FileState) -> list[str]:
+def _after_change(verb: str, file: CobolFile, state: FileState) -> list[str]:
     in_sequence, is_keyed = file.access == "SEQUENTIAL", file.organization in ("indexed", "relative")
     statuses = _successes(file)
     statuses += ["44"] * file.is_variable + ["09", "44", "71"] * (file.organization == "line")
@@ -84,7 +86,7 @@ def _after_change(verb: str, file: File, state: FileState) -> list[str]:
     return statuses + ["43"] * in_sequence
 
 
-def watched_files(files: list[File]) -> dict[File, Item]:
+def watched_files(files: list[CobolFile]) -> dict[CobolFile, Item]:
     """Those whose statuses can be foreseen, each with its FILE STATUS."""
     assigned = Counter(file.assign for file in files)
     watched = {}

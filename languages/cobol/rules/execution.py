@@ -15,13 +15,13 @@ from modernize.languages.cobol.rules.filing import FileVariable, StoredFile, Sym
 from modernize.languages.cobol.rules.memory import Memory
 from modernize.languages.cobol.syntax import statements as typed
 from modernize.languages.cobol.syntax.expressions import Identifier, Literal, NotUnderstood
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import Statement
 from modernize.languages.cobol.syntax.uses import ARITHMETIC
 from modernize.languages.symbolic import operators as ops
-from modernize.languages.symbolic.analysis import Given, Run, fuel_for
+from modernize.languages.symbolic.analysis import Given, SymbolicRun, fuel_for
 from modernize.languages.symbolic.machine import END
 from modernize.languages.symbolic.manifest_terms import argument_terms
 from modernize.languages.symbolic.terms import FALSE, ONE, TRUE, ZERO, Term, and_, const, ite, record_of, unknown
@@ -36,13 +36,13 @@ class BuildSettings:
 
     dialect: Dialect
     flags: list[str]
-    files: dict[File, StoredFile]
+    files: dict[CobolFile, StoredFile]
 
 
 class _SymbolicProgram(Control):
     """One program of a run unit, which runs its statements on symbols."""
 
-    def __init__(self, world: "RunUnit", procedure: Procedure) -> None:
+    def __init__(self, world: "CobolExecution", procedure: Procedure) -> None:
         super().__init__(world.memory, procedure)
         self._world = world
         self.return_code = (self.scope, "RETURN-CODE")
@@ -149,7 +149,7 @@ class _SymbolicProgram(Control):
             memory.write(memory.place(parameter.item), text.content)
 
 
-class RunUnit:
+class CobolExecution:
     """The programs that run together in one operation, with their storage and files."""
 
     def __init__(self, given: Given, build: BuildSettings, procedures: Mapping[str, Procedure], entry: str) -> None:
@@ -179,14 +179,15 @@ class RunUnit:
         words = program.scope.words
         if _SHARED_STORAGE & words or not self._is_plain or ("EXTERNAL" in words and self.running):
             self.memory.machine.lose()
-        for record in program.procedure.program.records.values() if self.running else ():
-            if record.section == "local-storage" or ("INITIAL" in words and record.section == "working-storage"):
-                self.memory.start_afresh(record)
+        if self.running:
+            for record in program.procedure.program.records.values():
+                if record.section == "local-storage" or ("INITIAL" in words and record.section == "working-storage"):
+                    self.memory.start_afresh(record)
         self.running.append(program)
         program.run()
         self.running.pop()
 
-    def run(self) -> Run:
+    def run(self) -> SymbolicRun:
         memory, machine, binding = self.memory, self.memory.machine, self.given.binding
         items = [parameter.item for parameter in self.entry.procedure.program.using] if binding.kind == "call" else []
         arguments = argument_terms(binding.keys.args, self.given.inputs)
@@ -202,7 +203,7 @@ class RunUnit:
         channels = {"exit": code, "files": self.filing.channel()}
         if results:
             channels["result"] = record_of(dict(results)) if len(results) > 1 else next(iter(results.values()))
-        return Run.of(machine, channels)
+        return SymbolicRun.of(machine, channels)
 
     def _result(self, record: Item) -> Term:
         memory = self.memory

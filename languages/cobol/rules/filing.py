@@ -8,7 +8,7 @@ from modernize.formats.operations import DeclaredFile
 from modernize.languages.cobol.rules.memory import Memory, StorageSpan
 from modernize.languages.cobol.rules.operands import Operands
 from modernize.languages.cobol.syntax.expressions import Identifier, NotUnderstood
-from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.files import CobolFile, Key
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import FileStatement, RecordStatement, Statement
 from modernize.languages.symbolic import operators as ops
@@ -51,7 +51,7 @@ class StoredFile:
 class FileVariable:
     """A variable of the machine that holds some of a file's state."""
 
-    owner: StoredFile | File
+    owner: StoredFile | CobolFile
     name: str | int
     """A number is that of a record."""
 
@@ -67,7 +67,7 @@ def files_made(statements: Iterable[Statement]) -> Iterator[str]:
 class SymbolicFiles:
     """The files of a run unit, on symbols."""
 
-    def __init__(self, memory: Memory, given: Given, stored: dict[File, StoredFile]) -> None:
+    def __init__(self, memory: Memory, given: Given, stored: dict[CobolFile, StoredFile]) -> None:
         self._memory = memory
         self._machine = memory.machine
         self._given = given
@@ -79,7 +79,7 @@ class SymbolicFiles:
 
     def initial(self, variable: FileVariable) -> Term:
         file = variable.owner
-        if isinstance(file, File):
+        if isinstance(file, CobolFile):
             return ZERO if variable.name == "position" else EMPTY
         declared = file.declared
         if self._given.shares_state:
@@ -100,21 +100,21 @@ class SymbolicFiles:
             return unknown("text")
         return self._memory.encoded(file.record, member(records, const(variable.name)))
 
-    def _get(self, owner: StoredFile | File, name: str | int) -> Term:
+    def _get(self, owner: StoredFile | CobolFile, name: str | int) -> Term:
         value = self._machine.get(FileVariable(owner, name))
         kind: Kind = "int" if name in ("count", "position") else "bool" if name == "exists" else "text"
         return value if value.kind == kind else unknown(kind)
 
-    def _set(self, owner: StoredFile | File, name: str | int, value: Term) -> None:
+    def _set(self, owner: StoredFile | CobolFile, name: str | int, value: Term) -> None:
         self._machine.set(FileVariable(owner, name), value)
 
     def _require(self, test: Term) -> None:
         self._machine.branch(test, lambda: None, self._machine.lose)
 
-    def _is_open(self, file: File, *modes: str) -> Term:
+    def _is_open(self, file: CobolFile, *modes: str) -> Term:
         return or_(*[ops.equal(self._get(file, "mode"), const(mode)) for mode in modes])
 
-    def _report(self, statement: Statement, file: File, status: str, *, is_handled: bool = False) -> None:
+    def _report(self, statement: Statement, file: CobolFile, status: str, *, is_handled: bool = False) -> None:
         if file.status:
             self._memory.write(self._memory.place(file.status, width=2), const(status))
         if status != "00" and not is_handled and (not file.status or "DECLARATIVES" in statement.scope.words):
@@ -188,7 +188,7 @@ class SymbolicFiles:
 
         return fails, fail, complete
 
-    def _next(self, file: File) -> tuple[Term, Term]:
+    def _next(self, file: CobolFile) -> tuple[Term, Term]:
         stored, position = self._stored[file], self._get(file, "position")
         count = self._get(stored, "count")
         self._require(ops.compare("<=", position, count))
@@ -199,7 +199,7 @@ class SymbolicFiles:
         content = ite(ops.equal(count, ONE), content, unknown("text")) if stored.is_keyed else content
         return ops.compare(">=", position, count), content
 
-    def _matches(self, file: File, area: StorageSpan, by: Key | None) -> list[Term]:
+    def _matches(self, file: CobolFile, area: StorageSpan, by: Key | None) -> list[Term]:
         assert by
         stored, contents = self._stored[file], self._memory.contents
         start, width = by.offset, by.length
@@ -208,7 +208,7 @@ class SymbolicFiles:
         count = self._get(stored, "count")
         return [and_(ops.compare(">", count, const(n)), contents.equal(own, key)) for n, own in enumerate(keys)]
 
-    def _find(self, file: File, area: StorageSpan, key: Key | None) -> tuple[Term, Term]:
+    def _find(self, file: CobolFile, area: StorageSpan, key: Key | None) -> tuple[Term, Term]:
         stored, matches, content = self._stored[file], self._matches(file, area, key), unknown("text")
         for index in reversed(range(RECORDS_FOLLOWED)):
             content = ite(matches[index], self._get(stored, index), content)
@@ -216,7 +216,7 @@ class SymbolicFiles:
         is_further = and_(ops.compare(">", self._get(stored, "count"), const(RECORDS_FOLLOWED)), unknown("bool"))
         return not_(or_(*matches, is_further)), content
 
-    def _put(self, file: File, area: StorageSpan, *, is_new: bool, is_plain: bool) -> None:
+    def _put(self, file: CobolFile, area: StorageSpan, *, is_new: bool, is_plain: bool) -> None:
         stored, count = self._stored[file], self._get(self._stored[file], "count")
         content = self._memory.read(area)
         places = (

@@ -123,10 +123,11 @@ class Memory:
         if place.record not in self._cells:
             cells, end, record = [], 0, place.record
             fields = [(record, 0, entries(record).stop)] if record.occurs else leaves(record)
-            for item, start, width in [] if record.fault else fields:
-                cells += [Cell(None, end, start - end)] * (start > end)
-                cells.append(Cell(item, start, width, self.form(item) if width == item.length else None))
-                end = start + width
+            if not record.fault:
+                for item, start, width in fields:
+                    cells += [Cell(None, end, start - end)] * (start > end)
+                    cells.append(Cell(item, start, width, self.form(item) if width == item.length else None))
+                    end = start + width
             cells.append(Cell(None, end, 2**30))
             self._cells[record] = [cell.start for cell in cells], cells
         starts, cells = self._cells[place.record]

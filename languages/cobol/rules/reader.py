@@ -7,15 +7,15 @@ from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.record_layout import RecordLayout
-from modernize.languages.cobol.rules.execution import BuildSettings, RunUnit
+from modernize.languages.cobol.rules.execution import BuildSettings, CobolExecution
 from modernize.languages.cobol.rules.filing import StoredFile
 from modernize.languages.cobol.rules.structure import ProgramRoutines
 from modernize.languages.cobol.side import ParsedCobol
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.procedure_division import ParseError
 from modernize.languages.rules import NoEntry, RuleReader, traced
-from modernize.languages.symbolic.analysis import Analysis, Given, Run
+from modernize.languages.symbolic.analysis import Analysis, Given, SymbolicRun
 
 
 class CobolReader(RuleReader):
@@ -48,10 +48,10 @@ class CobolReader(RuleReader):
         }
         for structure in structures.values():
             structure.link(structures)
-        run = Run()
+        run = SymbolicRun()
         if wanted in ("", entry.name.upper()):
             build = BuildSettings(layouts.dialect, self._parsed.flags(), _stored_files(given.operation, layouts))
-            run = traced(lambda: RunUnit(given, build, procedures, entry.name).run(), run, notes)
+            run = traced(lambda: CobolExecution(given, build, procedures, entry.name).run(), run, notes)
         else:
             notes.append("it starts at an ENTRY, so its rules have no predicates.")
         limits = [limit for structure in structures.values() for limit in structure.limits()]
@@ -62,7 +62,7 @@ class CobolReader(RuleReader):
         return posixpath.basename(file) if posixpath.isabs(file) else self._parsed.sources.own_path(file)
 
 
-def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[File, StoredFile]:
+def _stored_files(operation: CheckedOperation, layouts: Layouts) -> dict[CobolFile, StoredFile]:
     """Those with plain records of one length, and a key of one field."""
     declared = {file.name: file for file in operation.files}
     by_path: dict[str, StoredFile] = {}

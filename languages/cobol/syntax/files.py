@@ -49,7 +49,7 @@ class Key:
 
 
 @dataclass(eq=False)
-class File:
+class CobolFile:
     """A file of a program, with its organization, keys and records."""
 
     name: str
@@ -97,12 +97,12 @@ def _shortest(record: Item) -> int:
     return record.extent
 
 
-def read_file(select: Cursor, descriptions: dict[str, FileDescription], scope: Scope) -> File:
+def read_file(select: Cursor, descriptions: dict[str, FileDescription], scope: Scope) -> CobolFile:
     """Reads what follows the word SELECT."""
     is_required = select.accept("NOT")
     optional = bool(select.accept("OPTIONAL") or scope.dialect.optional_files) and not is_required
     name = select.take()
-    file = File(name.upper, name.file, name.line, assign=name.text, optional=optional)
+    file = CobolFile(name.upper, name.file, name.line, assign=name.text, optional=optional)
     while select:
         _read_select_clause(file, select, scope)
     if description := descriptions.get(file.name):
@@ -112,7 +112,7 @@ def read_file(select: Cursor, descriptions: dict[str, FileDescription], scope: S
     return file
 
 
-def _read_select_clause(file: File, select: Cursor, scope: Scope) -> None:
+def _read_select_clause(file: CobolFile, select: Cursor, scope: Scope) -> None:
     match select.take().upper:
         case "ASSIGN":
             _read_assign(file, select, scope)
@@ -143,7 +143,7 @@ def _read_select_clause(file: File, select: Cursor, scope: Scope) -> None:
             file.key = _read_key(file, select, scope)
 
 
-def _read_assign(file: File, select: Cursor, scope: Scope) -> None:
+def _read_assign(file: CobolFile, select: Cursor, scope: Scope) -> None:
     is_external = scope.dialect.assign_external
     while word := select.accept("TO", "USING", "VARYING", "FROM", "DYNAMIC", "EXTERNAL", *_DEVICES, *_PRINTERS):
         if word in _PRINTERS:
@@ -171,7 +171,7 @@ def _as_name(value: object) -> str | None:
     return (value.rstrip(" \0") or None) if isinstance(value, str) else None
 
 
-def _read_key(file: File, select: Cursor, scope: Scope) -> Key:
+def _read_key(file: CobolFile, select: Cursor, scope: Scope) -> Key:
     select.skip("KEY", "IS")
     names = [select.qualified_name()]
     name = names[0][0]
@@ -192,7 +192,7 @@ def _read_key(file: File, select: Cursor, scope: Scope) -> Key:
     return Key(name, tuple(item for item in fields if item), duplicates, suppress)
 
 
-def _read_record_clause(file: File, clauses: Cursor, scope: Scope) -> None:
+def _read_record_clause(file: CobolFile, clauses: Cursor, scope: Scope) -> None:
     while clauses:
         if clauses.take().upper != "RECORD":
             continue

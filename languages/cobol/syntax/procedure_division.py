@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from modernize.languages.cobol.syntax.conditions import read_condition, read_when
-from modernize.languages.cobol.syntax.files import File
+from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.cobol.syntax.statements import (
@@ -105,7 +105,7 @@ class ProgramOutline:
     calls: list[CallStatement] = field(default_factory=list)
 
 
-def read_outline(tokens: list[Token], scope: Scope, files: Mapping[str, File]) -> ProgramOutline:
+def read_outline(tokens: list[Token], scope: Scope, files: Mapping[str, CobolFile]) -> ProgramOutline:
     """Also notes the literals in the scope, and the modes of the files.
 
     Every build needs this much, so it never fails, and reads only the few statements that bear on it.
@@ -113,7 +113,7 @@ def read_outline(tokens: list[Token], scope: Scope, files: Mapping[str, File]) -
     return _Parser(tokens, scope, files).outline()
 
 
-def read_paragraphs(tokens: list[Token], scope: Scope, files: Mapping[str, File]) -> list[Paragraph]:
+def read_paragraphs(tokens: list[Token], scope: Scope, files: Mapping[str, CobolFile]) -> list[Paragraph]:
     """Raises ParseError."""
     return _Parser(tokens, scope, files).paragraphs()
 
@@ -121,7 +121,7 @@ def read_paragraphs(tokens: list[Token], scope: Scope, files: Mapping[str, File]
 class _Parser:
     """Finds where each statement starts and ends, and which holds which."""
 
-    def __init__(self, tokens: list[Token], scope: Scope, files: Mapping[str, File]) -> None:
+    def __init__(self, tokens: list[Token], scope: Scope, files: Mapping[str, CobolFile]) -> None:
         self._cursor = Cursor(tokens)
         self._scope = scope
         self._files = files

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.syntax.data_division import DataDivision
-from modernize.languages.cobol.syntax.files import File, read_file
+from modernize.languages.cobol.syntax.files import CobolFile, read_file
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.procedure_division import EntryPoint, Parameter, read_outline
 from modernize.languages.cobol.syntax.scope import Scope
@@ -28,7 +28,7 @@ class Program:
     using: list[Parameter]
     entries: list[EntryPoint]
     calls: list[CallStatement]
-    files: list[File]
+    files: list[CobolFile]
     literals: list[Constant]
     """Each value once, in the order of the source."""
     scope: Scope

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from modernize.languages.cobol.syntax.conditions import CombinedTest, Test
 from modernize.languages.cobol.syntax.expressions import Expression, Identifier
-from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.files import CobolFile, Key
 from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.cobol.syntax.tokens import Constant, Token
@@ -265,7 +265,7 @@ class DisplayStatement(Statement):
 class FileStatement(Statement):
     """A statement on files. OPEN and CLOSE are of this very class."""
 
-    files: list[tuple[File, str]]
+    files: list[tuple[CobolFile, str]]
     """Each with the mode in which the statement opens it, if it does."""
     options: frozenset[str]
     """Its other words, such as NEXT or LOCK, and the names of files of other programs."""
@@ -283,7 +283,7 @@ class RecordStatement(FileStatement):
     """The one that it names, or else the primary one. None if it names only a part of a key."""
 
     @property
-    def file(self) -> File | None:
+    def file(self) -> CobolFile | None:
         return self.files[0][0] if self.files else None
 
 

@@ -19,7 +19,7 @@ from modernize.languages.cobol.syntax.expressions import (
     combined,
     constant,
 )
-from modernize.languages.cobol.syntax.files import File, Key
+from modernize.languages.cobol.syntax.files import CobolFile, Key
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.scope import Scope
 from modernize.languages.cobol.syntax.statements import Assignment, Statement, WrittenTest
@@ -37,7 +37,7 @@ _DISPLAY_OPTIONS = ("UPON", "WITH", "NO", "AT", "LINE", "COLUMN", "COL")
 _TO_STDOUT = {"UPON", "CONSOLE", "SYSOUT", "STDOUT", "WITH", "NO", "ADVANCING"}
 
 
-def read_statement(head: list[Token], scope: Scope, files: Mapping[str, File]) -> Statement:
+def read_statement(head: list[Token], scope: Scope, files: Mapping[str, CobolFile]) -> Statement:
     """Without its arms. Those that steer the flow, call or use files are always typed."""
     if grammar := _GRAMMARS.get(head[0].upper):
         try:
@@ -56,7 +56,7 @@ def program_name(value: Constant | None, scope: Scope) -> str | None:
 class _HeadReader(ExpressionReader):
     """Reads what follows a verb."""
 
-    def __init__(self, head: list[Token], scope: Scope, files: Mapping[str, File]) -> None:
+    def __init__(self, head: list[Token], scope: Scope, files: Mapping[str, CobolFile]) -> None:
         super().__init__(head[1:], scope)
         self.verb = head[0].upper
         self.files = files
@@ -205,7 +205,7 @@ def _display(reader: _HeadReader) -> Statement:
     return typed.DisplayStatement(*reader.common, operands, is_to_stdout)
 
 
-def _listed_files(reader: _HeadReader, modes: dict[str, str]) -> tuple[list[tuple[File, str]], frozenset[str]]:
+def _listed_files(reader: _HeadReader, modes: dict[str, str]) -> tuple[list[tuple[CobolFile, str]], frozenset[str]]:
     files, mode = [], ""
     for token in reader.cursor.rest():
         mode = modes.get(token.upper, mode)
@@ -247,7 +247,7 @@ def _record(reader: _HeadReader) -> Statement:
     return typed.RecordStatement(*reader.common, [(file, "")] if file else [], frozenset(options), record, buffer, key)
 
 
-def _key_named(file: File, words: frozenset[str]) -> Key | None:
+def _key_named(file: CobolFile, words: frozenset[str]) -> Key | None:
     return next((key for key in (*file.alternate_keys, file.key) if key and key.name in words), None)
 
 

@@ -10,17 +10,21 @@ from functools import cache
 from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import PhpNode
 from modernize.languages.php.syntax.parser import PhpFile, parse
 from modernize.languages.php.syntax.php5 import line_beyond_php5
 
-DIALECTS = {"php5.2": Dialect((5, 2), True), "php7.4": Dialect((7, 4), False), "php8": Dialect((8, 2), False)}
+DIALECTS = {
+    "php5.2": LexerSettings((5, 2), True),
+    "php7.4": LexerSettings((7, 4), False),
+    "php8": LexerSettings((8, 2), False),
+}
 
 _DIALECTS_TRIED = (
     (DIALECTS["php5.2"], OLDEST),
-    (Dialect((5, 6), True), LATE_5),
-    (Dialect((5, 2), False), OLDEST),
+    (LexerSettings((5, 6), True), LATE_5),
+    (LexerSettings((5, 2), False), OLDEST),
     (DIALECTS["php7.4"], PHP_7),
     (DIALECTS["php8"], PHP_8),
 )
@@ -54,7 +58,7 @@ class _Needs:
 
 
 @once_per_root
-def parser_of(root: Root) -> Callable[[str, Dialect], PhpFile]:
+def parser_of(root: Root) -> Callable[[str, LexerSettings], PhpFile]:
     """Parses each text once for the side's version, its interfaces and its pieces. Raises PhpSyntaxError."""
     return cache(parse)
 

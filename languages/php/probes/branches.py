@@ -5,7 +5,7 @@ from modernize.languages.php.probes.comparisons import ComparisonProbes
 from modernize.languages.php.probes.insertions import Insertions
 from modernize.languages.php.probes.latches import Latches
 from modernize.languages.php.probes.loops import is_never_empty, loops_over_filled_arrays
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.php.syntax.nodes import PhpNode
 
 
@@ -33,7 +33,7 @@ class BranchProbes:
     """Adds a probe to each arm of a decision, and to the start of each function."""
 
     def __init__(
-        self, insertions: Insertions, latches: Latches, comparisons: ComparisonProbes, dialect: Dialect
+        self, insertions: Insertions, latches: Latches, comparisons: ComparisonProbes, dialect: LexerSettings
     ) -> None:
         self._edits = insertions
         self._latches = latches

@@ -10,7 +10,7 @@ from modernize.languages.php.probes.comparisons import ComparisonProbes
 from modernize.languages.php.probes.insertions import RECORDER, Insertions
 from modernize.languages.php.probes.latches import Latches, LatchMark
 from modernize.languages.php.probes.reach import Unit
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import ClassSyntax, FunctionSyntax, PhpNode
 from modernize.languages.php.syntax.parser import parse
 
@@ -18,7 +18,7 @@ from modernize.languages.php.syntax.parser import parse
 class Instrumenter:
     """Adds probes to one file after another, and gathers their tables and what each function names."""
 
-    def __init__(self, dialect: Dialect, recorder_path: str, sources: Iterable[bytes] = ()) -> None:
+    def __init__(self, dialect: LexerSettings, recorder_path: str, sources: Iterable[bytes] = ()) -> None:
         """`sources` are all the files that may run beside the probed ones, libraries too."""
         self._dialect = dialect
         self._mark = LatchMark.for_code(dialect, sources)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from modernize.languages.php.probes.insertions import Insertions
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.php.syntax.nodes import PhpNode
 
 _REPEATING = ("function", "arrow", "loop", "endless", "foreach")
@@ -36,7 +36,7 @@ class LatchMark(Enum):
     """About twice as slow as those, but no list of the program's own names shows it."""
 
     @staticmethod
-    def for_code(dialect: Dialect, sources: Iterable[bytes]) -> "LatchMark":
+    def for_code(dialect: LexerSettings, sources: Iterable[bytes]) -> "LatchMark":
         """The quickest that none of the sources could notice."""
         if dialect.version >= (7, 0):
             mark, noticing = LatchMark.CONSTANT, _LISTS_CONSTANTS

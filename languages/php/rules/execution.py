@@ -8,7 +8,7 @@ from functools import partial
 from modernize.languages.php.rules.calls import FunctionCalls
 from modernize.languages.php.rules.effects import LOCATION, STATUS
 from modernize.languages.php.rules.operators import is_scalar
-from modernize.languages.symbolic.analysis import Given, Run
+from modernize.languages.symbolic.analysis import Given, SymbolicRun
 from modernize.languages.symbolic.machine import END, Held
 from modernize.languages.symbolic.manifest_terms import argument_terms, expression_term
 from modernize.languages.symbolic.scripts import tree
@@ -51,7 +51,7 @@ class Execution(FunctionCalls):
         self.parents |= _LIBRARY_ERRORS
         self._path = self._including = path
 
-    def of_script(self) -> Run:
+    def of_script(self) -> SymbolicRun:
         machine, binding = self.machine, self.given.binding
         if binding.kind == "view":
             variables = record_of({**self.given.inputs})
@@ -64,15 +64,15 @@ class Execution(FunctionCalls):
         with machine.region(END):
             self._include(self._path)
         if binding.kind == "view":
-            return Run.of(machine, {"error": machine.get(ERROR)})
+            return SymbolicRun.of(machine, {"error": machine.get(ERROR)})
         if binding.kind != "http":
-            return Run.of(machine, {"exit": self.exit_status(255)})
+            return SymbolicRun.of(machine, {"exit": self.exit_status(255)})
         is_sound = self.heap.is_(machine.get(ERROR), NONE)
         status, location = (ite(is_sound, machine.get(name), unknown()) for name in (STATUS, LOCATION))
         location = self.heap.mapped(lambda part: unknown() if part is NONE else part, location)
-        return Run.of(machine, {"status": status, "headers": record_of({"location": location})})
+        return SymbolicRun.of(machine, {"status": status, "headers": record_of({"location": location})})
 
-    def of_call(self, name: str) -> Run:
+    def of_call(self, name: str) -> SymbolicRun:
         machine, (owner, _, own) = self.machine, name.lower().rpartition("\\")[2].rpartition("::")
         arguments = argument_terms(self.given.binding.keys.args, self.given.inputs)
         with machine.region(END):
@@ -87,7 +87,7 @@ class Execution(FunctionCalls):
                     function, this, [tree.FixedValue(self.heap.of_input(each)) for each in arguments]
                 )
                 machine.set(RESULT, self._exported(result))
-        return Run.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR)})
+        return SymbolicRun.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR)})
 
     def _exported(self, value: Term) -> Term:
         def exported(part: Term) -> Term:

@@ -6,7 +6,7 @@ A variable's name keeps its `$`. The name of a function, a class, a method or a 
 from itertools import count
 
 from modernize.languages.php.rules.operators import LARGEST_EXACT, LARGEST_INT
-from modernize.languages.php.syntax.lexer import Dialect
+from modernize.languages.php.syntax.lexer import LexerSettings
 from modernize.languages.php.syntax.nodes import (
     NAMED_VALUES,
     CatchSyntax,
@@ -59,7 +59,7 @@ def _converted(value: ScriptNode, types: tuple[str, ...]) -> ScriptNode:
 class Lowering:
     """Lowers one file, whose place in the sandbox is `mounted`. Raises PhpSyntaxError."""
 
-    def __init__(self, path: str, mounted: str, content: bytes, dialect: Dialect) -> None:
+    def __init__(self, path: str, mounted: str, content: bytes, dialect: LexerSettings) -> None:
         self._path, self._dialect = path, dialect
         self._constants = _KNOWN_CONSTANTS | {"__file__": mounted, "__dir__": mounted.rpartition("/")[0]}
         self._parsed = parse(content.decode("latin-1"), dialect)

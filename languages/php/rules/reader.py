@@ -12,7 +12,7 @@ from modernize.languages.php.rules.lowering import Lowering
 from modernize.languages.php.side import ParsedPhp
 from modernize.languages.php.syntax.lexer import PhpSyntaxError
 from modernize.languages.rules import NoEntry, RuleReader, named_by_command, traced
-from modernize.languages.symbolic.analysis import Analysis, Given, Run
+from modernize.languages.symbolic.analysis import Analysis, Given, SymbolicRun
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import ScriptStructure
 
@@ -44,24 +44,26 @@ class PhpReader(RuleReader):
     def analyze(self, given: Given) -> Analysis:
         binding, structure = given.binding, ScriptStructure(self._files, conventions(self._files))
         if binding.kind == "http" and self._code.keys.framework:
-            return Analysis(structure.entry(self._actions(binding), self._all_classes()), Run(), [], [_NOT_FOLLOWED])
+            return Analysis(
+                structure.entry(self._actions(binding), self._all_classes()), SymbolicRun(), [], [_NOT_FOLLOWED]
+            )
         path, name = self._start(binding)
         if path in self.unread:
             raise BuildError(f"No rules can be read from {path}: {self.unread[path]}.")
         if path not in self._files:
             raise NoEntry
         if binding.kind == "command" or binding.keys.serve:
-            return Analysis(structure.entry([self._files[path]]), Run(), [], [_NOT_FOLLOWED])
+            return Analysis(structure.entry([self._files[path]]), SymbolicRun(), [], [_NOT_FOLLOWED])
         execution, notes = Execution(given, self._files, self._dialect.version, path), list[str]()
         if not name:
             helpers = [each for each in self._all_classes() if binding.kind == "view" and each.endswith("helper")]
             entry = structure.entry([self._files[path]], helpers)
-            return Analysis(entry, traced(execution.of_script, Run(), notes), [], notes)
+            return Analysis(entry, traced(execution.of_script, SymbolicRun(), notes), [], notes)
         owner, _, own = name.lower().rpartition("\\")[2].rpartition("::")
         named = [each for each in self._functions if each.name == own and bool(each.owner) == bool(owner)]
         named.sort(key=lambda each: (each.owner != owner, not each.lines or each.lines.file != path))
         entry = structure.entry(named[:1] or [self._files[path]], [owner], loaded=[path])
-        return Analysis(entry, traced(lambda: execution.of_call(name), Run(), notes), [], notes)
+        return Analysis(entry, traced(lambda: execution.of_call(name), SymbolicRun(), notes), [], notes)
 
     def _all_classes(self) -> list[str]:
         return [each.owner for each in self._functions]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any, TypeVar
 
-from modernize.languages.php.syntax.lexer import Dialect, Lexer, PhpSyntaxError, Token
+from modernize.languages.php.syntax.lexer import Lexer, LexerSettings, PhpSyntaxError, Token
 from modernize.languages.php.syntax.nodes import PhpNode
 
 # From the loosest. `.` stands with `+` as before PHP 8, which moves no operand that a probe wraps.
@@ -36,7 +36,7 @@ _Made = TypeVar("_Made", bound=PhpNode)
 class ExpressionParser(ABC):
     """A cursor over a file's tokens, and the half of the grammar that reads expressions."""
 
-    def __init__(self, source: str, dialect: Dialect) -> None:
+    def __init__(self, source: str, dialect: LexerSettings) -> None:
         self.source = source
         self.tokens = list(Lexer(source, dialect).tokens())
         self._end = Token("end", "", len(source), len(source), len(source))

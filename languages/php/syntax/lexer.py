@@ -37,7 +37,7 @@ class PhpSyntaxError(Exception):
 
 
 @dataclass(frozen=True)
-class Dialect:
+class LexerSettings:
     """What changes how PHP reads its source."""
 
     version: tuple[int, int]
@@ -63,7 +63,7 @@ def line_starts(source: str) -> list[int]:
 class Lexer:
     """Gives the tokens of a file's code, and none for the text outside its tags."""
 
-    def __init__(self, source: str, dialect: Dialect) -> None:
+    def __init__(self, source: str, dialect: LexerSettings) -> None:
         self._source = source
         self._version = dialect.version
         self._gap = _GAP_FROM_8 if dialect.version >= (8, 0) else _GAP_BEFORE_8

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from modernize.languages.php.syntax.declarations import CLASS_KEYWORDS, DeclarationParser
-from modernize.languages.php.syntax.lexer import Dialect, PhpSyntaxError, Token, line_starts
+from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError, Token, line_starts
 from modernize.languages.php.syntax.nodes import CatchSyntax, ForSyntax, PhpNode, last_name
 
 _PAGE_TEXT = re.compile(r"\?>(?:\r\n?|\n)?(.*?)(?:<\?|\Z)", re.DOTALL)
@@ -43,7 +43,7 @@ class PhpFile:
         return self.source.partition("<?")[0]
 
 
-def parse(source: str, dialect: Dialect) -> PhpFile:
+def parse(source: str, dialect: LexerSettings) -> PhpFile:
     """`source` is decoded as Latin-1. Raises PhpSyntaxError."""
     try:
         parser = _StatementParser(source, dialect)

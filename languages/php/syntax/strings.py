@@ -2,7 +2,7 @@
 
 import re
 
-from modernize.languages.php.syntax.lexer import NAME, Dialect, PhpSyntaxError
+from modernize.languages.php.syntax.lexer import NAME, LexerSettings, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import PhpNode
 from modernize.languages.php.syntax.parser import parse
 
@@ -82,6 +82,6 @@ def _embedded(found: re.Match[str]) -> PhpNode:
     else:
         code = f"${found['name']}" if found["name"] else found["braced"] or ""
     try:
-        return parse(f"<?php ({code});", Dialect((8, 0), False)).tree.parts[0].parts[0].bare()
+        return parse(f"<?php ({code});", LexerSettings((8, 0), False)).tree.parts[0].parts[0].bare()
     except PhpSyntaxError:
         return PhpNode("unread", 0, 0)

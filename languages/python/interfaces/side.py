@@ -98,7 +98,9 @@ def _routes(function: Defined[FunctionNode], code: Definitions, server: Table) -
             case ast.Call(func=ast.Attribute(attr=verb), args=[ast.Constant(value=str(path)), *_], keywords=keywords):
                 named = (each for key in keywords if key.arg in ("methods", "method") for each in ast.walk(key.value))
                 methods = [str(each.value) for each in named if isinstance(each, ast.Constant)] or ["get"]
-                for method in [verb] if verb in METHODS else methods if verb == "route" else []:
+                if verb != "route":
+            methods = [verb] if verb in METHODS else []
+        for method in methods:
                     yield _route(SideRoute(method.upper(), path or "/", function.name, server), function, code)
 
 

@@ -6,7 +6,7 @@ from modernize.languages.python.rules.calls import PythonCalls
 from modernize.languages.python.rules.operators import held, is_plain
 from modernize.languages.python.rules.scopes import Descriptor, foreign_name, names_bound
 from modernize.languages.symbolic import operators as ops
-from modernize.languages.symbolic.analysis import Run
+from modernize.languages.symbolic.analysis import SymbolicRun
 from modernize.languages.symbolic.machine import END, Held
 from modernize.languages.symbolic.manifest_terms import argument_terms
 from modernize.languages.symbolic.scripts import tree
@@ -34,12 +34,12 @@ _EXPORTED_DEPTH = 6
 class PythonExecutor(PythonCalls):
     """Runs one operation of a Python side on symbols. Make a new one for each run."""
 
-    def of_program(self, path: str) -> Run:
+    def of_program(self, path: str) -> SymbolicRun:
         with self.machine.region(END):
             self._module(path, "__main__")
-        return Run.of(self.machine, {"exit": self.exit_status(1)})
+        return SymbolicRun.of(self.machine, {"exit": self.exit_status(1)})
 
-    def of_call(self, path: str, name: str) -> Run:
+    def of_call(self, path: str, name: str) -> SymbolicRun:
         machine = self.machine
         arguments = [*map(self.heap.of_input, argument_terms(self.given.binding.keys.args, self.given.inputs))]
         with machine.region(END):
@@ -49,7 +49,7 @@ class PythonExecutor(PythonCalls):
                 callee = self.heap.cases(partial(self._field, step), callee)
             machine.set(RESULT, self._exported(self.call_value(callee, arguments), _EXPORTED_DEPTH))
         afterwards = list_of([self._exported(each, _EXPORTED_DEPTH) for each in arguments])
-        return Run.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR), "args": afterwards})
+        return SymbolicRun.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR), "args": afterwards})
 
     def _exported(self, value: Term, depth: int) -> Term:
         def content(whole: Term) -> Term:
@@ -130,9 +130,10 @@ class PythonExecutor(PythonCalls):
                 is_own = isinstance(inner.detail, Frame) and not isinstance(module.detail, Frame)
                 return inner if is_own else self.heap.cases(partial(self._field, name.detail), module)
             case "import all", [module]:
-                for bound in sorted(names_bound(module.detail.function)) if isinstance(module.detail, Frame) else ():
-                    if not bound.startswith("_"):
-                        self.machine.set(Held(self.frame, bound), self.machine.get(Held(module.detail, bound)))
+                if isinstance(module.detail, Frame):
+                    for bound in sorted(names_bound(module.detail.function)):
+                        if not bound.startswith("_"):
+                            self.machine.set(Held(self.frame, bound), self.machine.get(Held(module.detail, bound)))
                 return NONE
             case "decorate", [decorator, decorated]:
                 if (kind := foreign_name(decorator)) in ("staticmethod", "classmethod", "property"):

@@ -10,21 +10,12 @@ from modernize.languages.interfaces.definitions import last_name
 from modernize.languages.python.rules.iterators import kept_iterators, short_circuit
 from modernize.languages.python.syntax import is_main_test
 from modernize.languages.symbolic.analysis import Lines, excerpt
-from modernize.languages.symbolic.manifest_terms import SIGNS
+from modernize.formats.expression_functions import SIGNS
 from modernize.languages.symbolic.scripts import floats, tree
 from modernize.languages.symbolic.scripts.tree import ScriptNode
 from modernize.languages.symbolic.terms import NONE, TRUE, const, unknown
 
-_SIGNS: dict[type, str] = {
-    **SIGNS,
-    ast.Pow: "**",
-    ast.In: "in",
-    ast.NotIn: "not in",
-    ast.Is: "is",
-    ast.IsNot: "is not",
-    ast.USub: "negative",
-    ast.Not: "not",
-}
+_SIGNS = {operator: sign for operator, sign in SIGNS.items() if operator is not ast.UAdd}
 _COLLECTIONS: dict[type, tree.Collection] = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "bag"}
 _CATCH_ALL = {"BaseException"}
 

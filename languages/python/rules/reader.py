@@ -8,7 +8,7 @@ from modernize.languages.python.rules.lowering import PythonLowering
 from modernize.languages.python.rules.modules import PythonModules
 from modernize.languages.python.side import ParsedPython
 from modernize.languages.rules import RuleReader, named_by_command, traced
-from modernize.languages.symbolic.analysis import Analysis, Given, Run
+from modernize.languages.symbolic.analysis import Analysis, Given, SymbolicRun
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.structure import ScriptStructure
 
@@ -32,7 +32,7 @@ class PythonReader(RuleReader):
                 self.unread[path] = "it nests too deeply"
 
     def analyze(self, given: Given) -> Analysis:
-        entry, run, notes = self._entries.get(given.operation.name), Run(), []
+        entry, run, notes = self._entries.get(given.operation.name), SymbolicRun(), []
         if entry and entry.file in self.unread:
             raise BuildError(f"No rules can be read from {entry.file}: {self.unread[entry.file]}.")
         path = entry.file if entry else named_by_command(given.binding, self._files)

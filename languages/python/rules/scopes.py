@@ -107,9 +107,10 @@ class PythonScopes(PythonLibrary, ABC):
         return thing(frame)
 
     def _forget_earlier_steps(self, frame: Frame) -> None:
-        for name in sorted(names_bound(frame.function)) if self.given.shares_state else ():
-            if not name.isupper():
-                self.heap.let_go(self.machine.get(Held(frame, name)))
+        if self.given.shares_state:
+            for name in sorted(names_bound(frame.function)):
+                if not name.isupper():
+                    self.heap.let_go(self.machine.get(Held(frame, name)))
 
     def load(self, node: tree.Load) -> Term:
         assert isinstance(node.path, tree.FixedValue) and self.frame.function.lines

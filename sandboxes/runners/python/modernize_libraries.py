@@ -14,11 +14,12 @@ TEXT = type(b"".decode())
 def _text(data, charset="utf-8"):
     # type: (Any, str) -> Any
     """Bytes that are no text stay as they are."""
-    for each in (charset, "utf-8") if isinstance(data, bytes) else ():
-        try:
-            return data.decode(each)
-        except (UnicodeError, LookupError):
-            pass
+    if isinstance(data, bytes):
+        for each in (charset, "utf-8"):
+            try:
+                return data.decode(each)
+            except (UnicodeError, LookupError):
+                pass
     return data
 
 
