@@ -221,9 +221,9 @@ class Tasks:
         else:
             is_unsound = self.files is not self._referee.best
             undone = [*self._waiting] if is_unsound else []
-        if is_unsound or not progress.is_changed:
-            undone.append(number)
-        for dropped in undone:
+            if is_unsound or not progress.is_changed:
+                undone.append(number)
+            for dropped in undone:
                 self._earned[dropped] = "dropped"
             self._session.settle_waiting_rounds("broke", "No later round made it sound.")
             self.files = self._before = self._referee.best

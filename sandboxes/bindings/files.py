@@ -92,7 +92,7 @@ class FilePlan:
     def paths(self) -> Collection[str]:
         return self._planned.keys()
 
-    def paths_opened_by(self, select: cobol.File, layouts: Layouts) -> list[str]:
+    def paths_opened_by(self, select: cobol.CobolFile, layouts: Layouts) -> list[str]:
         """`layouts` are those of this side, which may be COBOL of its own."""
         planned = [path for path, each in self._planned.items() if layouts.select_of(each.declared) is select]
         return planned or [path for path in [path_of(select)] if path]

@@ -99,8 +99,8 @@ def _routes(function: Defined[FunctionNode], code: Definitions, server: Table) -
                 named = (each for key in keywords if key.arg in ("methods", "method") for each in ast.walk(key.value))
                 methods = [str(each.value) for each in named if isinstance(each, ast.Constant)] or ["get"]
                 if verb != "route":
-            methods = [verb] if verb in METHODS else []
-        for method in methods:
+                    methods = [verb] if verb in METHODS else []
+                for method in methods:
                     yield _route(SideRoute(method.upper(), path or "/", function.name, server), function, code)
 
 

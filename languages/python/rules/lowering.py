@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import count
 from typing import TypeVar
 
+from modernize.formats.expression_functions import SIGNS
 from modernize.languages.interfaces.definitions import last_name
 from modernize.languages.python.rules.iterators import kept_iterators, short_circuit
 from modernize.languages.python.syntax import is_main_test
 from modernize.languages.symbolic.analysis import Lines, excerpt
-from modernize.formats.expression_functions import SIGNS
 from modernize.languages.symbolic.scripts import floats, tree
 from modernize.languages.symbolic.scripts.tree import ScriptNode
 from modernize.languages.symbolic.terms import NONE, TRUE, const, unknown
