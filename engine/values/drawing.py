@@ -57,8 +57,8 @@ def strategy_for(domain: Domain, depth: int = 0) -> st.SearchStrategy[Value]:
         case Either(options):
             return st.one_of([strategy_for(option, depth) for option in options])
         case Objects(fields):
-            values = st.tuples(*(strategy_for(inner, depth) for inner in fields.values()))
-            return values.map(lambda drawn: domain.tidy(dict(zip(fields, drawn, strict=True))))
+            rows = st.tuples(*(strategy_for(inner, depth) for inner in fields.values()))
+            return rows.map(lambda drawn: domain.tidy(dict(zip(fields, drawn, strict=True))))
         case Arrays(items, fewest):
             longest = max(fewest, min(most_of(domain), _MOST_ITEMS[min(depth, len(_MOST_ITEMS) - 1)]))
             return st.lists(strategy_for(items, depth + 1), min_size=fewest, max_size=longest).map(domain.tidy)
