@@ -31,7 +31,8 @@ class FloatRounding(Strategy):
     """Proposes round amounts in cases where a float was within a rounding error of a whole number or a half."""
 
     name = "float-rounding"
-    weight = 20
+    weight = 40
+    """High, since its tries are bounded for each site, and a short search would otherwise end before they do."""
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)
@@ -63,7 +64,7 @@ class FloatRounding(Strategy):
         """A float that has been off one way can be off the other. One that never has may be exact by design."""
         if self.corpus.has_seen(site, BELOW):
             return _MOST_TRIES // (3 * _BURST)
-        return 1 if self.corpus.has_seen(site, ABOVE) else 3
+        return 1 if self.corpus.has_seen(site, ABOVE) else 6
 
     def _varied(self, site: Site, base: Value, operands: Operands) -> list[Proposal]:
         leaves = [leaf for leaf in leaves_of(self.domain, base) if _is_amount(leaf)]
