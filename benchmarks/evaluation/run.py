@@ -1,4 +1,4 @@
-"""Runs models and strategies over the scenarios, and prints the papers' tables. docs/evaluation.md has the method."""
+"""Runs models and strategies over the scenarios, and prints the papers' tables. docs/benchmarks.md has the method."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-"""What GitHub needs of report.sarif and of the action, and the examples of docs/ci.md."""
+"""What GitHub needs of report.sarif and of the action, and the examples of docs/guides/ci.md."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from modernize.reports.document import Document
 from modernize.reports.sarif import sarif_log
 
 STEPS = {step.get("id"): step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]}
-PAGE = (ROOT / "docs/ci.md").read_text()
+PAGE = (ROOT / "docs/guides/ci.md").read_text()
 
 
 def run_step(name, **environment):

@@ -1,4 +1,4 @@
-"""The GitHub Action, the jobs that docs/ci.md shows, and the pytest fixture."""
+"""The GitHub Action, the jobs that docs/guides/ci.md shows, and the pytest fixture."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from support import COMMAND, ROOT, manifest
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
-PAGE = (ROOT / "docs" / "ci.md").read_text()
+PAGE = (ROOT / "docs/guides/ci.md").read_text()
 GITHUB, GITLAB = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
 FAULTY = {
     "modernize.toml": manifest('call = "rate.py:rate"\ninputs.n = { enum = [1, 2] }'),
