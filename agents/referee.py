@@ -21,7 +21,7 @@ from modernize.engine.candidates.surveying import Survey, survey
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.engine.harness.sides import SideDoesNotBuildError
 from modernize.engine.options import SearchOptions
-from modernize.engine.triage.findings import build_finding
+from modernize.engine.triage.findings import finding_of_failed_build
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME
@@ -149,7 +149,7 @@ class Referee:
         except BundleError as problem:
             if not blames_port:
                 raise
-            findings = [build_finding(str(problem))]
+            findings = [finding_of_failed_build(str(problem))]
             return Survey(
                 report=Report(verdict="fail", seed=self._seed, cases=0, seconds=0, ber=None, findings=findings)
             )
@@ -200,7 +200,7 @@ class Referee:
                 assessment = self._against_known_cases(candidate, must_mend)
         except (SideDoesNotBuildError, BundleError) as problem:
             reason = problem.reason if isinstance(problem, SideDoesNotBuildError) else str(problem)
-            return Assessment(broken=[Exhibit(finding=build_finding(reason))])
+            return Assessment(broken=[Exhibit(finding=finding_of_failed_build(reason))])
         # A finding that is no difference on one case, such as a broken relation, shows only in a search.
         unsighted = {each.id for each in self.survey.report.findings if text_of(each.case or {}) not in self._failing}
         if assessment.broken or (must_mend and not assessment.mended and not unsighted):

@@ -11,7 +11,7 @@ from modernize.commands.shared import (
     BundleArgument,
     ModernOption,
     OutOption,
-    exit_codes,
+    errors_as_exit_codes,
     output_folder,
 )
 from modernize.engine.auditing import DEFAULT_FAULTS
@@ -31,7 +31,7 @@ def audit(
     min_caught: Annotated[float, typer.Option(help="Exit with 1 if less is caught.", metavar="SHARE")] = 1.0,
 ) -> None:
     """Plant small faults in a port that passes, and show those that the search misses. --seed picks them."""
-    with exit_codes():
+    with errors_as_exit_codes():
         output = output_folder(bundle, out)
         output.begin_file(output.audit_file.name)
         audited = engine.audit(

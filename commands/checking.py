@@ -7,7 +7,7 @@ from modernize.commands.shared import (
     EXIT_CODES,
     BundleArgument,
     OutOption,
-    exit_codes,
+    errors_as_exit_codes,
     output_folder,
 )
 from modernize.engine import check_graph
@@ -21,7 +21,7 @@ commands = typer.Typer()
 @with_option_groups
 def check(bundle: BundleArgument, search: SearchFlags, out: OutOption = None) -> None:
     """Run the legacy side alone, and search for cases that break each rule of bsg.json."""
-    with exit_codes():
+    with errors_as_exit_codes():
         output = output_folder(bundle, out).beside_a_verification("spec-check")
         output.begin()
         with Terminal(output, has_two_sides=False) as terminal:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from modernize.commands.shared import BundleArgument, SandboxName, SandboxOption, exit_codes
+from modernize.commands.shared import BundleArgument, SandboxName, SandboxOption, errors_as_exit_codes
 from modernize.engine.events import Preparing
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
@@ -34,7 +34,7 @@ def extract(
     out: Annotated[Path | None, typer.Option(help="Where bsg.json goes. Default: BUNDLE.", metavar="DIR")] = None,
 ) -> None:
     """Read the rules out of the legacy source and write bsg.json. An edited one is never replaced."""
-    with exit_codes():
+    with errors_as_exit_codes():
         from modernize.engine.extraction.extracting import extract_graph
         from modernize.engine.extraction.saving import save_graph
 
@@ -67,7 +67,7 @@ def show(
     ] = Format.TEXT,
 ) -> None:
     """Print the rules of bsg.json and draw the graph."""
-    with exit_codes():
+    with errors_as_exit_codes():
         opened = Bundle(bundle, unneeded=["legacy", "modern"])
         if not (checked := opened.graph()):
             missing = opened.folder / GRAPH_NAME

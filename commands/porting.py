@@ -14,7 +14,7 @@ from modernize.commands.shared import (
     BundleArgument,
     ModernOption,
     OutOption,
-    exit_codes,
+    errors_as_exit_codes,
     output_folder,
     replay_options,
 )
@@ -78,7 +78,7 @@ _Example = Annotated[Path | None, typer.Option(help="The example for one-shot, i
 
 
 def _run(command: str, bundle: Path, flags: AgentFlags, search: SearchFlags, **own_options: object) -> None:
-    with exit_codes():
+    with errors_as_exit_codes():
         # Imported late, so that `verify` does not wait for them.
         from modernize import agents
         from modernize.agents.events import AgentEvent, AgentsFinished

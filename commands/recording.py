@@ -7,7 +7,14 @@ import typer
 
 from modernize import engine
 from modernize.commands.option_groups import BudgetFlags, with_option_groups
-from modernize.commands.shared import EXIT_CODES, BundleArgument, SandboxName, SandboxOption, exit_codes, output_folder
+from modernize.commands.shared import (
+    EXIT_CODES,
+    BundleArgument,
+    SandboxName,
+    SandboxOption,
+    errors_as_exit_codes,
+    output_folder,
+)
 from modernize.engine.events import Event, Preparing, Searching
 from modernize.formats import BundleError
 from modernize.reports.suites import exported_lines, recorded_lines
@@ -46,7 +53,7 @@ def record(
     sandbox: SandboxOption = SandboxName.AUTO,
 ) -> None:
     """Make saved cases, with recorded legacy traces, from a file of real inputs and outputs."""
-    with exit_codes():
+    with errors_as_exit_codes():
         with Terminal(output_folder(bundle, None), has_two_sides=False) as terminal:
             recorded = engine.record(
                 bundle,
@@ -77,7 +84,7 @@ def export(
     force: Annotated[bool, typer.Option("--force", help="Replace files of the suite that were edited.")] = False,
 ) -> None:
     """Write a pytest suite for the port, with legacy traces as its expected values."""
-    with exit_codes():
+    with errors_as_exit_codes():
         with Terminal(output_folder(bundle, out), has_two_sides=False) as terminal:
 
             def listener(event: Event) -> None:

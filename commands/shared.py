@@ -45,8 +45,8 @@ OutOption = Annotated[Path | None, typer.Option(help="Where reports go. Default:
 
 
 @contextlib.contextmanager
-def exit_codes() -> Iterator[None]:
-    """Python and typer would each exit with 1 for an error, which here means that the port is wrong."""
+def errors_as_exit_codes() -> Iterator[None]:
+    """Prints an error and exits with its own code. Python and typer would exit with 1, which means a wrong port."""
     try:
         yield
     except (BundleError, OutputError, SandboxError, BuildError) as problem:

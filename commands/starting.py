@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from modernize.commands.shared import EXIT_CODES, SandboxName, SandboxOption, exit_codes
+from modernize.commands.shared import EXIT_CODES, SandboxName, SandboxOption, errors_as_exit_codes
 from modernize.formats.manifest import MANIFEST_NAME
 from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.wording import counted
@@ -30,7 +30,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace a manifest, and keep a copy.")] = False,
 ) -> None:
     """Read both sides, and write a first modernize.toml."""
-    with exit_codes():
+    with errors_as_exit_codes():
         from modernize.engine.inference.starting import initialize
 
         draft, copy = initialize(bundle, legacy, modern, force=force, sandbox=sandbox.value, progress=_announcer())
@@ -67,7 +67,7 @@ def doctor(
                 flush=True,
             )
 
-    with exit_codes():
+    with errors_as_exit_codes():
         from modernize.agents.checkup import check_model
         from modernize.engine.opening import open_bundle
         from modernize.sandboxes.checkup import HealthCheck, check_machine, check_sides
@@ -98,7 +98,7 @@ def clean(
 ) -> None:
     """Remove modernize's own Docker images and its cache. Later runs make again what they need."""
     kept = 0
-    with exit_codes():
+    with errors_as_exit_codes():
         from modernize.sandboxes import cleaning
 
         api = cleaning.engine() if only != _Kind.CACHE else None

@@ -15,7 +15,7 @@ from modernize.commands.shared import (
     OutOption,
     SandboxName,
     SandboxOption,
-    exit_codes,
+    errors_as_exit_codes,
     output_folder,
     replay_options,
 )
@@ -59,19 +59,20 @@ def verify(
     """Search for inputs on which the two sides differ, and write the reports."""
     bundle, *others = bundles
     if others or shard is not None or cluster is not None:
-        with exit_codes():
+        with errors_as_exit_codes():
             from modernize.commands.portfolios import begin_portfolio, verify_portfolio
             from modernize.engine.portfolio.attempts import PortfolioOptions
 
             begin_portfolio(out, baseline)
-            if option := "--modern" if modern else "--operation" if search.operation else None:
-                raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
+            for option, is_given in (("--modern", modern), ("--operation", search.operation)):
+                if is_given:
+                    raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
             for_each = PortfolioOptions(**BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache)
             code = verify_portfolio(
                 bundles, for_each, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
             )
         raise typer.Exit(code)
-    with exit_codes():
+    with errors_as_exit_codes():
         output = output_folder(bundle, out)
         output.begin(baseline)
         with Terminal(output, ["modernize", "replay", str(bundle)], replay_options(modern, search.sandbox)) as terminal:
@@ -105,7 +106,7 @@ def merge(
     out: Annotated[Path | None, typer.Option(help="Where reports go. Default: .modernize.", metavar="DIR")] = None,
 ) -> None:
     """Join the shards of a portfolio into one index and one exit code."""
-    with exit_codes():
+    with errors_as_exit_codes():
         from modernize.commands.portfolios import merge_portfolio
 
         code = merge_portfolio(shards, out)
@@ -121,7 +122,7 @@ def replay(
     out: OutOption = None,
 ) -> None:
     """Run one case on both sides and show the two traces."""
-    with exit_codes():
+    with errors_as_exit_codes():
         output = output_folder(bundle, out)
         output.begin_file("replay.json")
         with Terminal(output) as terminal:

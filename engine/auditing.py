@@ -88,7 +88,7 @@ def audit(
     selection = Selection.of_names(opened, options.operations)
     search = partial(verify, bundle, **keywords)
     run = _Audit(Side(opened, "modern", selection.operations), search, options.seed, listener or (lambda _: None))
-    return run.to_the_end(modern, options.sandbox, faults, min_caught)
+    return run.execute(modern, options.sandbox, faults, min_caught)
 
 
 def in_seeded_order(faults: Iterable[Fault], seed: int) -> list[Fault]:
@@ -128,7 +128,7 @@ class _Audit:
     def _planted(self) -> int:
         return sum(fault.outcome != "does-not-build" for fault in self._tried)
 
-    def to_the_end(self, modern: object, sandbox: SandboxChoice, wanted: int, min_caught: float) -> Audit:
+    def execute(self, modern: object, sandbox: SandboxChoice, wanted: int, min_caught: float) -> Audit:
         self._listener(AuditStarted())
         try:
             if self._passes(self._search(modern=modern)):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from modernize.engine.events import Preparing
+from modernize.engine.events import Preparing, progress_to
 from modernize.formats.bundle import Bundle
 from modernize.formats.manifest import MANIFEST_NAME, Manifest
 from modernize.sandboxes.choice import SandboxChoice
@@ -16,25 +16,25 @@ def open_bundle(
     sandbox: SandboxChoice,
     listener: Callable[[Preparing], None] | None,
 ) -> Bundle:
-    """One with no manifest gets the one that `init` would write. Reading its code can raise what a build can."""
+    """Loads the bundle, and guesses a manifest for one that has none.
+
+    A guessed manifest, or one that `init` drafted, has the code read in a sandbox, which can raise what a build can.
+    """
     path, port = Path(folder), None if modern is None else Path(modern)
-    written = None
+    on_disk = None
     if os.path.lexists(path / MANIFEST_NAME) or not (path / "legacy").is_dir():
-        written = Bundle(path, modern_root=port)
-        if not _has_marks_of_init(written.manifest):
-            return written
-    # Only such a bundle pays for loading it.
+        on_disk = Bundle(path, modern_root=port)
+        if not _is_drafted_by_init(on_disk.manifest):
+            return on_disk
+    # Imported late, so that a bundle with a finished manifest starts sooner.
     from modernize.engine.inference.guessed_bundle import DraftedBundle, GuessedBundle
 
-    def progress(task: str, line: str) -> None:
-        if listener:
-            listener(Preparing(task, line))
-
-    if not written:
+    progress = progress_to(listener)
+    if not on_disk:
         return GuessedBundle(path, port, sandbox, progress)
-    return DraftedBundle(path, port, written.manifest, sandbox, progress)
+    return DraftedBundle(path, port, on_disk.manifest, sandbox, progress)
 
 
-def _has_marks_of_init(manifest: Manifest) -> bool:
+def _is_drafted_by_init(manifest: Manifest) -> bool:
     gate = manifest.gate
     return gate.leave_out is not None or bool(gate.doubts) or any(keys.todo for keys in manifest.operations.values())

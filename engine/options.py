@@ -58,7 +58,7 @@ class SearchOptions:
 
     @property
     def operations(self) -> tuple[str, ...]:
-        """The operations and workflows that are asked for. None means all."""
+        """The operations and workflows that are asked for. Empty means all."""
         return (self.operation,) if isinstance(self.operation, str) else tuple(self.operation or ())
 
     def keywords(self) -> SearchKeywords:
@@ -81,8 +81,8 @@ class RunOptions(SearchOptions):
     baseline: PathName | None = None
     cache: bool = True
     listener: Listener | None = None
-    first: Sequence[Case | WorkflowCase] = ()
-    """They run as saved cases do."""
+    extra_cases: Sequence[Case | WorkflowCase] = ()
+    """They run before the search, as if they were saved in the bundle."""
     on_case: OnCase | None = None
     only: SideName | None = None
     """Runs this side alone."""

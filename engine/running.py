@@ -3,14 +3,13 @@
 import os
 import time as clock
 from collections.abc import Iterator, Sequence
-from itertools import repeat, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.baselines.earlier_port import public_digest
 from modernize.engine.baselines.fingerprints import stored_fingerprints
-from modernize.engine.conclusion.accounting import Known
+from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.concluding import Concluder
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.origin import origin_of
@@ -19,7 +18,7 @@ from modernize.engine.conclusion.standings import result_so_far
 from modernize.engine.conclusion.untried import untried
 from modernize.engine.conclusion.without_legacy import notices_without_legacy, require_records
 from modernize.engine.events import FindingMade, Listener, RunFinished, SearchFinished, progress_to
-from modernize.engine.harness.selection import Selection, load_known_case
+from modernize.engine.harness.selection import Selection, load_checked_case
 from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions
@@ -28,8 +27,8 @@ from modernize.engine.search.corpus_folder import CorpusFolder
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.judging import Discovery, ExplorationOptions
 from modernize.engine.triage.causes import Cause
-from modernize.engine.triage.findings import build_finding, finding_of
-from modernize.engine.triage.grouping import Profile, crashes_first, grouped
+from modernize.engine.triage.findings import finding_of, finding_of_failed_build
+from modernize.engine.triage.grouping import CauseProfile, crashes_first, grouped
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import Place
@@ -55,8 +54,8 @@ class Run:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self._corpus = None if options.corpus is None else CorpusFolder(Path(options.corpus))
         self.listener: Listener = options.listener or (lambda _: None)
-        self._saved = {file: load_known_case(bundle, file) for file in bundle.saved_case_files()}
-        self._saved |= {Path(f"known case {number}"): case for number, case in enumerate(options.first, 1)}
+        self._saved = {file: load_checked_case(bundle, file) for file in bundle.saved_case_files()}
+        self._saved |= {Path(f"known case {number}"): case for number, case in enumerate(options.extra_cases, 1)}
         baseline = None if options.baseline is None else Path(options.baseline)
         self._baseline = Baseline(baseline) if baseline else None
         self._harness = Harness(selection, jobs=options.jobs or min(cores, _MOST_DEFAULT_JOBS), only=options.only)
@@ -70,8 +69,8 @@ class Run:
         self._sandbox: str | None = None
         self._explorations: list[Exploration] = []
         self._causes: list[tuple[Exploration, Cause]] = []
-        self._profiles: list[Profile] = []
-        """Of the causes as they were found. The report groups them anew, by all that the search has shown."""
+        self._profiles: list[CauseProfile] = []
+        """Keeps a repeat from being announced. The report groups the causes anew, by all that the search has shown."""
         self._coverage: RunCoverage | None = None
         self._build_findings: list[Finding] = []
         self._problems: list[Notice] = []
@@ -79,7 +78,8 @@ class Run:
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         """For a subclass that needs the sandboxes once more."""
 
-    def to_the_end(self) -> Report:
+    def execute(self) -> Report:
+        """Builds, searches and reports. An interrupted run gives the listener its report, and then raises."""
         options = self._options
         backend = None
         interruption = None
@@ -91,16 +91,17 @@ class Run:
                 self._graph.ledger.prepare()
             if self._baseline:
                 self._baseline.build(self._harness, backend)
-            self._search(Budget(options.seed, options.cases, options.time and clock.monotonic() + options.time))
+            deadline = clock.monotonic() + options.time if options.time else None
+            self._search(Budget(options.seed, options.cases, deadline))
             self.after_the_search(self._harness, self._explorations)
             self._coverage = RunCoverage(self._harness, self._explorations)
             self._coverage.measure()
             selection = self._harness.selection
-            only = [each.name for each in selection.operations] if selection.names_if_partial else []
-            selection.bundle.account_for(self._coverage.taken(), only)
+            asked_for = [each.name for each in selection.operations] if selection.names_if_partial else []
+            selection.bundle.account_for(self._coverage.taken(), asked_for)
         except SideDoesNotBuildError as problem:
             if problem.side == "modern":
-                self._build_findings.append(build_finding(problem.reason))
+                self._build_findings.append(finding_of_failed_build(problem.reason))
                 self.listener(FindingMade(self._build_findings[0]))
             else:
                 self._problems.append(Notice(name="legacy-does-not-build", message=str(problem)))
@@ -129,8 +130,9 @@ class Run:
         harness, saved = self._harness, self._saved.items()
         for operation in harness.selection.operations:
             own = {file: case for file, case in saved if isinstance(case, Case) and case.operation == operation.name}
-            if own or operation.name in harness.selection.alone:
-                yield harness.operation_subject(operation.name), dict(own), operation.name in harness.selection.alone
+            is_searched = operation.name in harness.selection.alone
+            if own or is_searched:
+                yield harness.operation_subject(operation.name), dict(own), is_searched
         for name in harness.selection.workflows:
             steps = {file: case for file, case in saved if isinstance(case, WorkflowCase) and case.workflow == name}
             yield harness.workflow_subject(name), dict(steps), True
@@ -141,43 +143,53 @@ class Run:
         options = ExplorationOptions(budget, self.listener, self._options.on_case, self._baseline, ledger)
         for subject, saved, is_searched in self._subjects():
             trials = [subject.read(case, Place(str(file))) for file, case in saved.items()]
-            trials[:0] = self._baseline.trials(subject) if self._baseline else ()
-            kept = list(self._corpus.values(subject)) if self._corpus else []
-            exploration = Exploration(self._harness, subject, trials, kept, options)
+            if self._baseline:
+                trials = [*self._baseline.trials(subject), *trials]
+            from_corpus = list(self._corpus.values(subject)) if self._corpus else []
+            exploration = Exploration(self._harness, subject, trials, from_corpus, options)
             self._explorations.append(exploration)
-            has_a_judge = self._harness.first_side == "legacy" or (graph and graph.has_checks(exploration))
-            if is_searched and has_a_judge:
+            # With no legacy side to run, only a graph can say that a new case went wrong.
+            has_an_oracle = self._harness.first_side == "legacy" or (graph and graph.has_checks(exploration))
+            if is_searched and has_an_oracle:
                 unfinished.append(exploration)
             else:
                 exploration.stopped = "budget"
         is_cut_short = False
-        for finding in filter(None, starmap(self._filed, self._turns(unfinished))):
+        for exploration, discovery in self._discoveries(unfinished):
+            finding = self._add_discovery(exploration, discovery)
+            if not finding:
+                continue
             self.listener(FindingMade(finding))
-            if is_cut_short := self._options.fail_fast and not finding.is_known:
+            if self._options.fail_fast and not finding.is_known:
+                is_cut_short = True
                 self._stop_all("fail-fast")
                 break
         if graph:
             for finding in graph.finish(self._explorations, is_cut_short=is_cut_short):
                 self.listener(FindingMade(finding))
 
-    def _filed(self, exploration: Exploration, discovery: Discovery) -> Finding | None:
+    def _add_discovery(self, exploration: Exploration, discovery: Discovery) -> Finding | None:
+        """Keeps a cause or a broken rule for the report. Returns the finding to announce, unless it is a repeat."""
         if not isinstance(discovery, Cause):
             assert self._graph
             return self._graph.add_violation(exploration, discovery)
         self._causes.append((exploration, discovery))
         if self._graph:
             self._graph.add_cause(exploration, discovery)
-        profile = Profile(self._finding(exploration, discovery, is_final=False), discovery, exploration.spectrum)
-        discovery.is_repeat = any(map(profile.has_the_cause_of, self._profiles))
+        profile = CauseProfile(self._finding(exploration, discovery, is_final=False), discovery, exploration.spectrum)
+        discovery.is_repeat = any(map(profile.has_same_fault_as, self._profiles))
         self._profiles.append(profile)
         return None if discovery.is_repeat else profile.finding
 
-    def _turns(self, unfinished: list[Exploration]) -> Iterator[tuple[Exploration, Discovery]]:
+    def _discoveries(self, unfinished: list[Exploration]) -> Iterator[tuple[Exploration, Discovery]]:
+        """Runs all saved cases, and then the searches in turns. They go on only while the caller asks for more."""
         for exploration in self._explorations:
-            yield from zip(repeat(exploration), exploration.run_saved())
+            for discovery in exploration.run_saved():
+                yield exploration, discovery
         while unfinished:
             for exploration in unfinished:
-                yield from zip(repeat(exploration), exploration.take_turn())
+                for discovery in exploration.take_turn():
+                    yield exploration, discovery
                 if exploration.stopped:
                     self.listener(SearchFinished(result_so_far(exploration)))
             unfinished = [each for each in unfinished if not each.stopped]
@@ -203,11 +215,13 @@ class Run:
             problems += harness.bundle.problems
         if "legacy" not in harness.running:
             lacks, cautions = notices_without_legacy(self._explorations, self._graph)
-            problems += [] if problems or is_interrupted or self._build_findings else lacks
-            warnings[:0] = cautions
+            if not (problems or is_interrupted or self._build_findings):
+                problems += lacks
+            warnings = [*cautions, *warnings]
         if self._graph and self._coverage and all(each.stopped != "fail-fast" for each in self._explorations):
             grave, slight = self._graph.unchecked()
-            problems += [] if any(each.name == "nothing-checked" for each in problems) else grave
+            if not any(each.name == "nothing-checked" for each in problems):
+                problems += grave
             warnings += slight
         if self._corpus and self._corpus.stale:
             message = f"{self._corpus.stale} cases in the corpus no longer fit the manifest, and were passed over."
@@ -221,11 +235,11 @@ class Run:
 
     def _report(self, *, is_interrupted: bool) -> Report:
         harness, explorations, graph = self._harness, self._explorations, self._graph
-        profiles = [Profile(self._finding(each, cause), cause, each.spectrum) for each, cause in self._causes]
+        profiles = [CauseProfile(self._finding(each, cause), cause, each.spectrum) for each, cause in self._causes]
         of_causes = [profile.finding for profile in profiles]
         of_the_graph = graph.findings() if graph else []
         findings = [*self._build_findings, *of_causes, *of_the_graph]
-        known = Known(
+        known = KnownToBaseline(
             {id(cause) for (_, cause), finding in zip(self._causes, of_causes, strict=True) if finding.is_known},
             has_breaches=self._baseline is not None and all(finding.is_known for finding in findings),
         )
@@ -241,7 +255,9 @@ class Run:
         fingerprints = stored_fingerprints(
             each.judging.fingerprints for each in explorations if each.account.whole.differing
         )
-        port = harness.running.get("modern")
+        port_sha256 = None
+        if fingerprints and (port := harness.running.get("modern")):
+            port_sha256 = public_digest(port.runtime.source, harness.bundle.roots["modern"])
         report = Report(
             verdict=conclusion.verdict,
             seed=self._options.seed,
@@ -266,14 +282,13 @@ class Run:
             warnings=[*warnings, *conclusion.warnings],
             recalled=harness.legacy_cache.recalled if harness.legacy_cache else 0,
             fingerprints=fingerprints,
-            port_sha256=public_digest(port.runtime.source, harness.bundle.roots["modern"])
-            if port and fingerprints
-            else None,
+            port_sha256=port_sha256,
         )
         return without_private_source(graph.added_to(report) if graph else report, harness.bundle.roots)
 
 
 def _share_that_agreed(counts: CaseCounts | None) -> float | None:
+    """The report's `ber`, or behavioral equivalence rate."""
     if not counts:
         return None
     agreed = counts.agreed + counts.accepted

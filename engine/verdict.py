@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from modernize.formats.report import CaseCounts, Verdict
 
-Gate: TypeAlias = Literal["met", "missed", "unmeasured", "not-asked"]
+GateStatus: TypeAlias = Literal["met", "missed", "unmeasured", "not-asked"]
 """`unmeasured`: the manifest sets a gate, and coverage is unknown. `not-asked`: it sets none, or 0."""
 
 
@@ -17,11 +17,11 @@ class OperationSummary:
     counts: CaseCounts
     did_real_work: bool
     """The legacy side got through a case without failing."""
-    gate: Gate
+    gate: GateStatus
 
 
 @dataclass(frozen=True)
-class Summary:
+class RunSummary:
     """All that the verdict depends on."""
 
     cases: int
@@ -43,7 +43,7 @@ def _has_earned_a_pass(operation: OperationSummary) -> bool:
     return _is_settled(operation.counts) and operation.did_real_work and operation.gate in ("met", "not-asked")
 
 
-def decide(summary: Summary) -> Verdict:
+def decide(summary: RunSummary) -> Verdict:
     if summary.new_findings:
         return "fail"
     is_earned = (

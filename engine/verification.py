@@ -15,4 +15,4 @@ def verify(bundle: PathName, *, modern: PathName | None = None, **keywords: Unpa
     """
     options = RunOptions(**keywords)
     opened = open_bundle(bundle, modern, options.sandbox, options.listener)
-    return Run(opened, opened.graph(), options).to_the_end()
+    return Run(opened, opened.graph(), options).execute()

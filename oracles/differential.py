@@ -1,4 +1,4 @@
-"""Judges the two traces of one step by the contract's rules for what counts as the same."""
+"""Judges the two traces of one step by the manifest's and the built-in rules for what counts as the same."""
 
 import contextlib
 from collections import Counter
@@ -47,15 +47,15 @@ class Judge:
         same_language: bool,
         has_files: bool,
         against: SideName = "modern",
-        records_fields: bool = False,
+        has_fixed_width: bool = False,
     ) -> None:
         """`against` is the side that gives the second trace.
 
-        With `records_fields`, a recorded trace comes from COBOL or a database, whose values have a fixed width.
+        `has_fixed_width` says that a recorded trace comes from COBOL or a database, whose values are padded.
         """
-        self._records_fields = records_fields
+        self._has_fixed_width = has_fixed_width
         self._operation = operation
-        self._rules = CompareOptions.of(operation)
+        self._options = CompareOptions.of(operation)
         self._has_narrow_integers = any(map(has_narrow_integers, bundle.sides.values()))
         self._frameworks = bundle.sides["legacy"].framework, bundle.sides[against].framework
         modern = operation.bindings[against]
@@ -82,14 +82,14 @@ class Judge:
         everything = PathPattern.parse("*", Place("accept"))
         hidden = [*operation.ignore, *(each.path or everything for each in operation.accept if each.when is None)]
         hidden = [pattern for pattern in hidden if pattern.keys[0] != "stderr"]
-        self._remainder = Remainder(hidden, self._rules.masks) if hidden or self._rules.masks else None
+        self._remainder = Remainder(hidden, self._options.masks) if hidden or self._options.masks else None
         self._unlogged = {stub.program for stub in operation.stubs if not (stub.keys.modern or same_language)}
 
     def rules(self) -> list[ComparisonRule]:
         """All that the manifest gives, whether or not they come to hide anything."""
         keys = self._operation.keys
         listed = {"ignore": keys.compare.ignore, "mask": keys.compare.mask, "unordered": keys.compare.unordered}
-        listed |= {"tolerance": list(keys.compare.tolerance), "text": ["loose"] * self._rules.is_loose}
+        listed |= {"tolerance": list(keys.compare.tolerance), "text": ["loose"] * self._options.is_loose}
         return [
             *(ComparisonRule(key, value) for key, values in listed.items() for value in values),
             *map(_rule, keys.accept),
@@ -141,12 +141,12 @@ class Judge:
         pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
         if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
             judgement.hidden[NOTHING_LEFT] = 1
-        if not (doubtful := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
+        if not (unequal := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
             return judgement
         documents = document_comparison(self._frameworks, inputs)
-        comparison = ValueComparison(self._rules, Types.IGNORED, documents, hidden=judgement.hidden)
+        comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
-        for name, old, new, note in doubtful:
+        for name, old, new, note in unequal:
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
             comparison.python2_str = None
             if name in _VALUES_OF_A_CALL and self._types is Types.STRICT and not legacy.is_recorded:
@@ -259,7 +259,7 @@ class Judge:
         self, name: str, legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule], is_one_side: bool
     ) -> ChannelPair:
         old, new = legacy.channels[name], modern.channels[name]
-        if legacy.is_recorded and self._records_fields:
+        if legacy.is_recorded and self._has_fixed_width:
             old = as_fields(name, old)
         if name == "headers":
             old, new = comparable_headers(

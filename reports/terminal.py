@@ -55,7 +55,7 @@ class Terminal:
             disable=not self._is_live,
         )
         self._task: TaskID = self._progress.add_task("Starting the sandboxes", total=None, detail="")
-        self._announced: set[str] = set()
+        self._announced_tasks: set[str] = set()
         self._shown: set[str] = set()
         """The ids of the findings that have been printed."""
         self._last_logged = time.monotonic()
@@ -78,19 +78,19 @@ class Terminal:
     def __call__(self, event: Event) -> None:
         match event:
             case Preparing(task, line):
-                if task not in self._announced:
-                    self._announced.add(task)
+                if task not in self._announced_tasks:
+                    self._announced_tasks.add(task)
                     self._print((f"{printable(task)} ...", "dim"))
                 self._status(task, printable(line)[:60], 0, None)
             case Searching(name, cases, budget, activity):
                 limit = f" of at most {budget:,}" if budget else ""
                 self._status(name, f"{counted(cases, 'case')}{limit}, {activity}", cases, budget)
             case FindingMade(finding):
-                self._finding(finding)
+                self._show_finding(finding)
             case SearchFinished(result):
-                self._result(result)
+                self._show_result(result)
             case RunFinished(report):
-                self._summary(report)
+                self._show_summary(report)
 
     def _status(self, task: str, detail: str, done: int, total: int | None) -> None:
         if self._is_live:
@@ -103,7 +103,7 @@ class Terminal:
         for line in lines:
             self._print(line)
 
-    def _finding(self, finding: Finding) -> None:
+    def _show_finding(self, finding: Finding) -> None:
         if finding.is_known:
             self._print((printable(f"Known finding {finding.id} ({finding.category}) {finding.summary}"), "dim"))
             return
@@ -115,18 +115,18 @@ class Terminal:
         self._show(finding_lines(finding, shlex.join(words) if finding.case else None, is_brief=self._is_live))
         self._print()
 
-    def _result(self, result: OperationResult) -> None:
+    def _show_result(self, result: OperationResult) -> None:
         found = ", no difference" if self._has_two_sides else ""
         if result.differing:
             found = f", {result.differing:,} differ"
         reason = f" ({WHY_IT_STOPPED[result.stopped]})" if result.stopped in WHY_IT_STOPPED else ""
         self._print((printable(result.name), "bold"), f": {counted(result.cases, 'case')}{found}{reason}")
 
-    def _summary(self, report: Report) -> None:
+    def _show_summary(self, report: Report) -> None:
         for finding in report.new_findings:
             # The whole search may have shown that what was taken for another's cause is one of its own.
             if finding.id not in self._shown:
-                self._finding(finding)
+                self._show_finding(finding)
         for finding in (each for each in report.new_findings if each.suspects or each.also or each.diagnosis):
             self._print(
                 (f"For finding {finding.id}", "bold red"), f", which showed in {counted(finding.cases, 'case')}:"

@@ -78,7 +78,7 @@ def _require_legacy_to_run(session: AgentSession) -> None:
         listener=listener,
         only="legacy",
     )
-    session.require_sound_legacy(Run(session.bundle, None, trial).to_the_end())
+    session.require_sound_legacy(Run(session.bundle, None, trial).execute())
 
 
 def _roles(strategy: Strategy, agent_command: str | None) -> list[Role]:

@@ -29,7 +29,7 @@ def hold_out(scenario: Scenario, scratch: Path, sandbox: SandboxChoice) -> int:
     options = RunOptions(
         sandbox=sandbox, seed=_SEED, cases=budget, jobs=1, corpus=corpus, on_case=seen.add, only="legacy"
     )
-    report = require_sound(Run(bundle, graph, options).to_the_end())
+    report = require_sound(Run(bundle, graph, options).execute())
     if doubtful := [
         f"{rule.id} is {rule.status} {rule.case or ''}" for rule in report.rules if rule.status != "preserved"
     ]:

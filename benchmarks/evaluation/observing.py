@@ -42,8 +42,8 @@ def observe(
 ) -> tuple[Observed, Report]:
     """A case is missing from the results if the port could not run at all. The bundle's own graph plays no part."""
     seen = Observed()
-    options = RunOptions(sandbox=sandbox, cases=1, jobs=1, first=cases, on_case=seen.add, only=only)
-    report = require_sound(Run(Bundle(folder, unneeded=["modern"] if only else []), None, options).to_the_end())
+    options = RunOptions(sandbox=sandbox, cases=1, jobs=1, extra_cases=cases, on_case=seen.add, only=only)
+    report = require_sound(Run(Bundle(folder, unneeded=["modern"] if only else []), None, options).execute())
     wanted = {key_of(case.model_dump()) for case in cases}
     return Observed({key: seen.results[key] for key in seen.results.keys() & wanted}, seen.agreeing & wanted), report
 

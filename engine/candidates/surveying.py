@@ -48,8 +48,8 @@ def survey(
     """`first` are run before the search."""
     watcher = _Watcher(listener)
     cases = [case_of(case) for case in first]
-    options = RunOptions(**keywords, first=cases, on_case=watcher.see, listener=watcher.hear)
-    report = Run(bundle, bundle.graph(), options).to_the_end()
+    options = RunOptions(**keywords, extra_cases=cases, on_case=watcher.see, listener=watcher.hear)
+    report = Run(bundle, bundle.graph(), options).execute()
     passing = [case for case in watcher.passing if case not in watcher.failing]
     return Survey(report=report, passing=passing, failing=list(watcher.failing.values()), given=watcher.given)
 

@@ -24,7 +24,7 @@ _CASES_FOR_ENDINGS = 1500
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownToBaseline:
     """The causes and broken rules of this run that the baseline has too."""
 
     causes: Collection[int] = ()
@@ -55,7 +55,7 @@ class StateCounts:
         else:
             self.states[ending] += 1
 
-    def counts(self, known: Known, *, breaking_rules: int = 0, shrinking: int = 0) -> CaseCounts:
+    def counts(self, known: KnownToBaseline, *, breaking_rules: int = 0, shrinking: int = 0) -> CaseCounts:
         """`breaking_rules` are cases on which the sides agree, but the port breaks the graph."""
         states = self.states.copy()
         for cause, cases in self.causes.items():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.conclusion.accounting import Known
+from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings
@@ -11,7 +11,7 @@ from modernize.engine.conclusion.notices import problems_of, sameness_of, uncomp
 from modernize.engine.conclusion.standings import OperationStanding, Standings, verdict_of
 from modernize.engine.harness.sides import Harness
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.verdict import OperationSummary, Summary, decide
+from modernize.engine.verdict import OperationSummary, RunSummary, decide
 from modernize.formats.report import CUT_SHORT, CaseCounts, Finding, Notice, OperationResult, Verdict
 
 _LEGACY_DID_NOT_RUN = ("legacy-does-not-run", "no-cases", "sandbox-lacks")
@@ -34,7 +34,7 @@ class Concluder:
     """Draws the `Conclusion` from a run's searches."""
 
     def __init__(
-        self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: Known
+        self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: KnownToBaseline
     ) -> None:
         for exploration in explorations:
             exploration.close_the_books()
@@ -67,11 +67,14 @@ class Concluder:
         if not is_cut_short:
             problems += self._shortfalls(problems, has_failed=bool(new))
         cases = sum(each.cases for each in self._explorations)
-        verdict = decide(Summary(cases, counts, [each.summary for each in self._operations], len(new), len(problems)))
+        summaries = [each.summary for each in self._operations]
+        verdict = decide(RunSummary(cases, counts, summaries, new_findings=len(new), problems=len(problems)))
         if verdict == "inconclusive" and not problems:
             problems.append(self._unexplained(counts))
-        operations = [self._judged(each.result, [each], problems) for each in self._operations]
-        workflows = [self._judged(each, self._steps_of(each), problems) for each in self._standings.of_workflows()]
+        operations = [self._with_verdict(each.result, [each], problems) for each in self._operations]
+        workflows = [
+            self._with_verdict(each, self._steps_of(each), problems) for each in self._standings.of_workflows()
+        ]
         warnings = [*self._warnings, *self._sameness(problems)]
         if len(self._harness.running) > 1:
             warnings += hiding_warnings([each for each in operations if each.cases])
@@ -80,7 +83,7 @@ class Concluder:
         return Conclusion(verdict, counts, operations, workflows, problems, warnings)
 
     def _shortfalls(self, said: Sequence[Notice], *, has_failed: bool) -> list[Notice]:
-        """Of real work and of coverage. Beside a finding, coverage can wait: the search ends early on a broken port."""
+        """Notices of too little real work or coverage. A failed port is spared the gate, as its search ends early."""
         explained = {notice.operation for notice in said if notice.name in _LEGACY_DID_NOT_RUN}
         for exploration in (each for each in self._explorations if each.subject.name in explained):
             explained.update(operation.name for operation in exploration.subject.operations)
@@ -110,15 +113,18 @@ class Concluder:
         names = {operation.name for operation in subject.operations}
         return [each for each in self._operations if each.result.name in names]
 
-    def _judged(
+    def _with_verdict(
         self, result: OperationResult, parts: Sequence[OperationStanding], problems: Sequence[Notice]
     ) -> OperationResult:
-        """With its own verdict. `parts` are the operations that it consists of."""
+        """`parts` are the operations that it consists of."""
         assert result.counts
         names = {result.name, *(each.result.name for each in parts)}
-        doubts = sum(notice.operation in names for notice in problems) + (result.stopped in CUT_SHORT)
+        doubts = sum(notice.operation in names for notice in problems)
+        if result.stopped in CUT_SHORT:
+            doubts += 1
         doubts += sum(verdict_of(each.summary, 0) != "pass" for each in parts)
-        verdict = verdict_of(OperationSummary(result.counts, True, "not-asked"), doubts)
+        # Real work and the gate have been judged for each part, and are among the doubts.
+        verdict = verdict_of(OperationSummary(result.counts, did_real_work=True, gate="not-asked"), doubts)
         return result.model_copy(update={"verdict": verdict})
 
     def _sameness(self, problems: Sequence[Notice]) -> Iterator[Notice]:

@@ -170,13 +170,13 @@ class RunCoverage:
         share = sum(weight / weights[key] for key in own.branches if key in weights)
         return figures.model_copy(update={"branches": figures.covered + round(share)})
 
-    def is_outrun(self, operation: str | None = None) -> bool:
+    def is_limited_by_probes(self, operation: str | None = None) -> bool:
         """Whether the figures are only a lower bound, because the legacy side was too slow with probes to keep them."""
         explorations = self._holding(operation) if operation else self._explorations
         return any(
             not each.confirmer.modes["legacy"].probed or 2 * count >= each.searched
             for each in explorations
-            if (count := each.confirmer.outrun["legacy"])
+            if (count := each.confirmer.limits_from_probes["legacy"])
         )
 
     def unreached(self) -> Iterator[UnreachedBranch]:
@@ -218,7 +218,7 @@ class RunCoverage:
         branches = self._harness.sides["legacy"].probes.branches
         for exploration in self._explorations:
             for identity in (n for n, branch in enumerate(branches) if branch.kind == "branch"):
-                if turn := exploration.spectrum.turns.get(feature_of(site_of("legacy", identity), TAKEN)):
+                if turn := exploration.spectrum.first_numbers.get(feature_of(site_of("legacy", identity), TAKEN)):
                     earliest[identity] = min(turn, earliest.get(identity, turn))
         covered = {turn: count for count, turn in enumerate(sorted(earliest.values()), 1)}
         return [

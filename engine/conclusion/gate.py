@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.harness.sides import Harness
-from modernize.engine.verdict import Gate
+from modernize.engine.verdict import GateStatus
 from modernize.formats.report import BranchCoverage, Coverage, Notice
 
 _MEND = "Widen the inputs, save cases that reach the rest, run more cases, or lower the gate."
@@ -29,15 +29,15 @@ class CoverageGate:
             yield Notice(name="too-little-coverage", operation=operation, message=f"{message} {_MEND}")
 
     def of_the_run(self) -> list[Notice]:
-        return [] if self._coverage.is_outrun() else list(self._shortfall(self._coverage.whole().legacy))
+        return [] if self._coverage.is_limited_by_probes() else list(self._shortfall(self._coverage.whole().legacy))
 
-    def of(self, operation: str) -> tuple[Gate, Coverage, list[Notice]]:
+    def of(self, operation: str) -> tuple[GateStatus, Coverage, list[Notice]]:
         """How the operation stands at the gate, the figures that say so, and the problem if there is one."""
         coverage = self._coverage.of_operation(operation)
         if not self.needed or "legacy" not in self._harness.running:
             return "not-asked", coverage, []
         missed = list(self._shortfall(coverage.legacy, operation))
-        if missed and not self._coverage.is_outrun(operation):
+        if missed and not self._coverage.is_limited_by_probes(operation):
             return "missed", coverage, missed
         without_probes = self._harness.sides["legacy"].probes.left_out
         if coverage.legacy and not (missed or without_probes):

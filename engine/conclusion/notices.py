@@ -120,7 +120,7 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
     for side in sorted(confirmer.unprobed):
         message = f"Probes changed what the {side} side did, so it went on unguided and unmeasured."
         yield _notice(subject, "no-probes", message)
-    for side, count in sorted(confirmer.outrun.items()):
+    for side, count in sorted(confirmer.limits_from_probes.items()):
         later = "" if confirmer.modes[side].probed else ", as were all later ones"
         message = f"Probes took the {side} side past a limit in {_cases(count)}. Those were compared without{later}."
         yield _notice(subject, "no-probes", message)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.conclusion.accounting import Known
+from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import rule_uses
@@ -13,7 +13,7 @@ from modernize.engine.harness.sides import Harness
 from modernize.engine.harness.subjects import WorkflowSubject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import rejection_of
-from modernize.engine.verdict import OperationSummary, Summary, decide
+from modernize.engine.verdict import OperationSummary, RunSummary, decide
 from modernize.formats.report import CaseCounts, Notice, OperationResult, RuleUse, Verdict
 from modernize.formats.rule_results import status_of
 from modernize.formats.values import to_stored
@@ -44,14 +44,14 @@ def result_so_far(exploration: Exploration) -> OperationResult:
 def verdict_of(operation: OperationSummary, problems: int) -> Verdict:
     """As if the run held nothing else."""
     counts = operation.counts
-    return decide(Summary(counts.total, counts, [operation], counts.differing, problems))
+    return decide(RunSummary(counts.total, counts, [operation], counts.differing, problems))
 
 
 class Standings:
     """Sums up the searches by operation and by workflow. An operation may have run alone and as a step."""
 
     def __init__(
-        self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: Known
+        self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: KnownToBaseline
     ) -> None:
         self._harness = harness
         self._explorations = explorations

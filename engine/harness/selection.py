@@ -56,22 +56,21 @@ def members_of(bundle: Bundle, workflow: str) -> list[str]:
     return list(dict.fromkeys([*(step.operation for step in keys.setup), *keys.operations]))
 
 
-def load_known_case(bundle: Bundle, file: Path) -> Case | WorkflowCase:
-    return require_known(bundle, load_case(file), Place(str(file)))
+def load_checked_case(bundle: Bundle, file: Path) -> Case | WorkflowCase:
+    return checked_case(bundle, load_case(file), Place(str(file)))
 
 
 def _own_name(bundle: Bundle, name: str) -> str:
     return next((each.name for each in bundle.operations.values() if name in each.names), name)
 
 
-def require_known(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Case | WorkflowCase:
+def checked_case(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Case | WorkflowCase:
+    """The case under the manifest's own name for its operation or workflow. Refuses a name that the manifest lacks."""
     if isinstance(case, Case):
         case = case.model_copy(update={"operation": _own_name(bundle, case.operation)})
-    key, name, known = (
-        ("operation", case.operation, list(bundle.operations))
-        if isinstance(case, Case)
-        else ("workflow", case.workflow, list(bundle.manifest.workflows))
-    )
-    if name not in known:
-        raise (place / key).error(f"the manifest has no {key} `{name}`. {suggest(name, known)}")
+        key, name, declared = "operation", case.operation, list(bundle.operations)
+    else:
+        key, name, declared = "workflow", case.workflow, list(bundle.manifest.workflows)
+    if name not in declared:
+        raise (place / key).error(f"the manifest has no {key} `{name}`. {suggest(name, declared)}")
     return case

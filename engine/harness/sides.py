@@ -94,7 +94,7 @@ class Harness:
             for name in SIDES
         }
         self.first_side: SideName = only or "legacy"
-        """The side whose traces tell the search what became of a case."""
+        """The side whose traces tell the search how a case ended: the legacy side, unless it does not run."""
         self.judges: dict[str, Judge] = {}
         self.legacy_cache: TraceCache | None = None
         self._jobs = jobs
@@ -126,15 +126,16 @@ class Harness:
             self._pools |= {(name, each): SessionPool(sessions, probed=each) for each in (False, True)}
             if cached and name == "legacy":
                 self.legacy_cache = sessions[0].open_cache()
-        self._make_judges()
+        self._share_files_in_workflows()
+        against: SideName = "modern" if "modern" in self.running else "legacy"
+        for operation in self.selection.operations:
+            self.judges[operation.name] = self.judge_for(operation, against)
 
-    def _make_judges(self) -> None:
+    def _share_files_in_workflows(self) -> None:
         for workflow in self.selection.workflows:
             for side in self.running.values():
                 for one, other in permutations(members_of(self.bundle, workflow), 2):
                     side.drivers[one].files.share_with(side.drivers[other].files)
-        for operation in self.selection.operations:
-            self.judges[operation.name] = self.judge_for(operation, "modern" if "modern" in self.running else "legacy")
 
     def judge_for(self, operation: CheckedOperation, against: SideName) -> Judge:
         return Judge(
@@ -143,7 +144,7 @@ class Harness:
             same_language=self.sides["legacy"].language is self.sides[against].language,
             has_files=bool(self.running[self.first_side].drivers[operation.name].files.paths),
             against=against,
-            records_fields=self.sides["legacy"].language.has_records or self.sides["legacy"].language is UNKNOWN,
+            has_fixed_width=self.sides["legacy"].language.has_records or self.sides["legacy"].language is UNKNOWN,
         )
 
     def close(self) -> None:
@@ -193,9 +194,9 @@ class Harness:
             return session.seeded_tables()
 
     def repeat(self, trial: Trial, side: SideName, mode: RunMode, times: int) -> list[Sequence[Trace]]:
-        return self.run_in_turn([trial] * times, side, mode)
+        return self.run_one_side([trial] * times, side, mode)
 
-    def run_in_turn(self, trials: Sequence[Trial], side: SideName, mode: RunMode) -> list[Sequence[Trace]]:
+    def run_one_side(self, trials: Sequence[Trial], side: SideName, mode: RunMode) -> list[Sequence[Trace]]:
         """Runs one side alone, in one sandbox."""
         with self._pools[side, mode.probed].borrowed() as session:
             return [*session.run_all([trial.steps for trial in trials], mode)]
@@ -205,7 +206,8 @@ class Harness:
     ) -> Iterator[Result]:
         """Runs on all workers, and yields in the order given. `modes` may change on the way.
 
-        At most `ahead` trials are taken whose results have not been yielded.
+        At most `ahead` trials are taken whose results have not been yielded. With `may_recall`, a legacy trace may
+        come from the cache.
         """
         cache = self.legacy_cache if may_recall else None
         source = iter(trials)
@@ -241,8 +243,9 @@ class Harness:
                     batch.future.cancel()
 
     def _run_batch(self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None) -> list[Result]:
-        """The results of the first trials, and of at least one."""
-        trials = list(takewhile(lambda trial: bool(trial.recorded) == bool(trials[0].recorded), trials))
+        """Runs as many of the trials as fit in one batch, at least one, on each side, and judges them."""
+        are_recorded = bool(trials[0].recorded)
+        trials = list(takewhile(lambda trial: bool(trial.recorded) == are_recorded, trials))
 
         def run(side: SideName, count: int) -> Sequence[Sequence[Trace]]:
             if side not in self.running:
@@ -251,7 +254,8 @@ class Harness:
             with self._pools[side, modes[side].probed].borrowed() as session:
                 return session.run(steps, modes[side], cache if side == "legacy" else None)
 
-        legacy = [trial.recorded for trial in trials if trial.recorded] or run("legacy", len(trials))
+        recorded = [trial.recorded for trial in trials if trial.recorded]
+        legacy = recorded if are_recorded else run("legacy", len(trials))
         modern = run("modern", len(legacy))
         return [
             Result(trial, modes, {"legacy": old, "modern": new}, self.judge(trial, old, new))
@@ -259,7 +263,7 @@ class Harness:
         ]
 
     def judge(self, trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace]) -> Judgement:
-        """Up to the first step that differs. What follows it would only differ because of it."""
+        """Compares the sides step by step, up to the first that differs. Later ones would differ because of it."""
         whole = Judgement()
         if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
             return whole

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from modernize.engine.conclusion.notices import gap_notice, limit_notice, unsteadiness_of
 from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_records
 from modernize.engine.events import Listener, progress_to
-from modernize.engine.harness.selection import Selection, load_known_case
+from modernize.engine.harness.selection import Selection, load_checked_case
 from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.opening import open_bundle
 from modernize.engine.replaying.table_changes import table_changes
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import crash_in
-from modernize.engine.triage.findings import build_finding, differences_of, notes_on, steps_of
+from modernize.engine.triage.findings import differences_of, finding_of_failed_build, notes_on, steps_of
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
@@ -40,7 +40,7 @@ def replay(
 ) -> Replay:
     """Runs the case in that file. Raises BundleError if the call, the bundle or the case is wrong."""
     opened = open_bundle(bundle, modern, sandbox, listener)
-    stored = load_known_case(opened, Path(case))
+    stored = load_checked_case(opened, Path(case))
     graph = opened.graph()
     if not graph and opened.sides["legacy"].runtime == "none":
         require_records(opened, [stored])
@@ -53,7 +53,9 @@ def replay(
         return _replayed(harness, subject, subject.read(stored, Place(str(case))), graph)
     except SideDoesNotBuildError as problem:
         if problem.side == "modern":
-            return Replay(verdict="fail", category="fatal", differences=build_finding(problem.reason).differences)
+            return Replay(
+                verdict="fail", category="fatal", differences=finding_of_failed_build(problem.reason).differences
+            )
         return Replay(verdict="inconclusive", problems=[Notice(name="legacy-does-not-build", message=str(problem))])
     except SandboxError as problem:
         return Replay(verdict="inconclusive", problems=[Notice(name="no-sandbox", message=str(problem))])

@@ -27,4 +27,4 @@ def check_graph(
     if not (checked := opened.graph(graph)):
         raise BundleError(f"{opened.folder / GRAPH_NAME} does not exist. Write one, or run `modernize spec extract`.")
     options = RunOptions(**keywords, listener=listener, only="legacy")
-    return Run(opened, checked, options).to_the_end()
+    return Run(opened, checked, options).execute()

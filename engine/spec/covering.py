@@ -76,7 +76,7 @@ class CoveringRun(Run):
         self._notices: list[Notice] = []
 
     def covering(self) -> Covering:
-        report = self.to_the_end()
+        report = self.execute()
         return Covering(report.model_copy(update={"warnings": [*report.warnings, *self._notices]}), self.examples)
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:

@@ -1,6 +1,6 @@
 """The graph's part in `replay`."""
 
-from modernize.engine.harness.selection import load_known_case
+from modernize.engine.harness.selection import load_checked_case
 from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject, Trial, WorkflowSubject
 from modernize.engine.spec.assessing import Breach
@@ -50,7 +50,7 @@ def _breaches(monitor: Monitor, confirmer: Confirmer, result: Result) -> list[Br
 
 
 def _saved(harness: Harness, subject: Subject) -> list[Trial]:
-    cases = {file: load_known_case(harness.bundle, file) for file in harness.bundle.saved_case_files()}
+    cases = {file: load_checked_case(harness.bundle, file) for file in harness.bundle.saved_case_files()}
     return [
         subject.read(case, Place(str(file)))
         for file, case in cases.items()

@@ -9,7 +9,7 @@ from typing import Unpack
 
 from modernize.engine.conclusion.without_legacy import read_legacy
 from modernize.engine.events import Listener
-from modernize.engine.harness.selection import load_known_case
+from modernize.engine.harness.selection import load_checked_case
 from modernize.engine.harness.sides import Harness
 from modernize.engine.options import PathName, RunOptions, SearchKeywords
 from modernize.engine.search.exploration import Exploration
@@ -81,7 +81,7 @@ def _recorded_contents(bundle: Bundle, options: RunOptions) -> _Contents:
     """With no legacy code to say which cases are alike, each recorded one is kept."""
     tests = defaultdict(list)
     for file in bundle.saved_case_files():
-        case = load_known_case(bundle, file)
+        case = load_checked_case(bundle, file)
         name, steps = (case.operation, [case]) if isinstance(case, Case) else (case.workflow, case.steps)
         if any(step.legacy for step in steps):
             tests[name].append(Test(case.model_dump(exclude_unset=True, exclude={"version"}), [file.stem], []))

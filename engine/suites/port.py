@@ -5,7 +5,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from modernize.engine.harness.selection import Selection, require_known
+from modernize.engine.harness.selection import Selection, checked_case
 from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.findings import differences_of, notes_on
@@ -57,7 +57,7 @@ class Port:
         """Raises AssertionError unless the port does what the case's `legacy` says. The keywords are a case's keys."""
         __tracebackhide__ = True
         harness, place = self._harness, Place("The test's case")
-        stored = require_known(harness.bundle, parse_case(case, place), place)
+        stored = checked_case(harness.bundle, parse_case(case, place), place)
         subject = harness.subject_of(stored)
         if not (trial := subject.read(stored, place)).recorded:
             raise place.error("it has no expected values. Add `legacy`, with the channels to compare.")

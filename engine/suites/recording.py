@@ -9,7 +9,7 @@ from pathlib import Path
 
 from modernize.engine.conclusion.without_legacy import read_legacy
 from modernize.engine.events import Listener
-from modernize.engine.harness.selection import members_of, require_known
+from modernize.engine.harness.selection import checked_case, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, WorkflowSubject
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, parse_case
@@ -117,7 +117,7 @@ def _checked(
     bundle: Bundle, members: dict[str, OperationSubject], stored: dict[str, Value], place: Place
 ) -> tuple[str, dict[str, Value]]:
     """The name of its operation or workflow, and the case with its inputs spelled the usual way."""
-    case = require_known(bundle, parse_case(stored, place), place)
+    case = checked_case(bundle, parse_case(stored, place), place)
     subject: Subject
     if isinstance(case, Case):
         subject, steps = members[case.operation], [case]

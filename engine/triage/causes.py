@@ -1,13 +1,13 @@
-"""Groups failing cases so that one cause is one finding."""
+"""Sorts the differing cases of one search into causes, by their symptoms. `grouping` may join several in a finding."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from modernize.engine.harness.sides import Result
 from modernize.engine.search.observations import Feature, Observation
+from modernize.engine.triage.samples import Samples
 from modernize.engine.triage.spectrum import Tally
 from modernize.engine.triage.symptoms import Symptom
-from modernize.engine.triage.witnesses import Witnesses
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import general, leaves_of
 from modernize.formats.domains import Choice, Domain, Strings
@@ -15,7 +15,7 @@ from modernize.formats.domains import Choice, Domain, Strings
 
 @dataclass
 class Cause:
-    """One reason for which the sides differ: its smallest case, and what is known of the others put down to it."""
+    """One reason for which the sides differ: its smallest case, and what is earlier of the others put down to it."""
 
     smallest: Result
     """From fresh processes, with only the mismatches that count."""
@@ -29,10 +29,10 @@ class Cause:
     failing: Tally = field(default_factory=Tally)
     boundaries: set[Feature] = field(default_factory=set)
     """If it shows only on an exact boundary, a case that stands on none of these has another cause."""
-    witnesses: Witnesses = field(default_factory=Witnesses)
+    samples: Samples = field(default_factory=Samples)
     """Some of its other cases, by which a diagnosis is checked."""
     is_repeat: bool = False
-    """It is an earlier one's cause showing in another way, and is reported with that."""
+    """It shows the same fault as an earlier cause in another way, and is reported with that."""
     strategy: str | None = None
     """Of the case that first showed it."""
 
@@ -52,7 +52,8 @@ class Causes:
         self._domain = domain
         self.found: list[Cause] = []
 
-    def _known(self, observation: Observation) -> list[tuple[Cause, set[Symptom]]]:
+    def _candidates(self, observation: Observation) -> list[tuple[Cause, set[Symptom]]]:
+        """The causes that could explain the case, once for each set of symptoms that they have shown."""
         causes = [cause for cause in self.found if cause.could_explain(observation)]
         return [(cause, symptoms) for cause in causes for symptoms in (set(cause.symptoms), *cause.variants)]
 
@@ -62,32 +63,32 @@ class Causes:
         return is_wording and cause.smallest.trial.value == simplest(self._domain)
 
     def novel(self, symptoms: Sequence[Symptom], observation: Observation) -> list[Symptom]:
-        known = {symptom for _, each in self._known(observation) for symptom in each}
-        return [symptom for symptom in symptoms if symptom not in known]
+        seen = {symptom for _, each in self._candidates(observation) for symptom in each}
+        return [symptom for symptom in symptoms if symptom not in seen]
 
     def explaining(self, symptoms: Sequence[Symptom], observation: Observation) -> Cause | None:
         """A cause all of whose symptoms are here. Any others are then taken for its effects further on."""
         shown, novel = set(symptoms), self.novel(symptoms, observation)
-        for cause, known in self._known(observation):
-            channels = {symptom.place[0] for symptom in known}
+        for cause, its_own in self._candidates(observation):
+            channels = {symptom.place[0] for symptom in its_own}
             stands_apart = any(each.kind in ("number", "overflow") or each.place[0] not in channels for each in novel)
-            if known <= shown and not (stands_apart and self._is_fixed_wording(cause)):
+            if its_own <= shown and not (stands_apart and self._is_fixed_wording(cause)):
                 return cause
         if novel:
             return None
-        return next((cause for cause, known in self._known(observation) if known & shown), None)
+        return next((cause for cause, its_own in self._candidates(observation) if its_own & shown), None)
 
     def add(self, candidate: Cause) -> Cause:
-        """The known cause to which it is put down, or itself if it is a new one."""
-        known = self.explaining(candidate.symptoms, candidate.observation)
-        known = known or next((cause for cause in self.found if self._are_variants(cause, candidate)), None)
-        if known:
-            known.cases += 1
-            known.boundaries &= candidate.boundaries
-            known.variants.append(set(candidate.symptoms))
+        """The earlier cause to which it is put down, or itself if it is a new one."""
+        earlier = self.explaining(candidate.symptoms, candidate.observation)
+        earlier = earlier or next((cause for cause in self.found if self._are_variants(cause, candidate)), None)
+        if earlier:
+            earlier.cases += 1
+            earlier.boundaries &= candidate.boundaries
+            earlier.variants.append(set(candidate.symptoms))
         else:
             self.found.append(candidate)
-        return known or candidate
+        return earlier or candidate
 
     def _are_variants(self, one: Cause, other: Cause) -> bool:
         """The same inputs bring on the same kind of difference, and only an option moves it to another place."""

@@ -1,4 +1,8 @@
-"""Decides whether a difference is real: whether it shows in fresh processes, against a legacy side that holds still."""
+"""Decides whether a difference is real: whether it shows in fresh processes, against a deterministic legacy side.
+
+The search runs cases warm: with probes, in processes that are forked or reused. A fresh run starts a new process and
+has no probes. To cool a side is to make it reuse less. A side is steady where the same case always gives the same.
+"""
 
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -17,19 +21,22 @@ _WARM_REPEATS = 12
 """A legacy side that tosses a coin passes for steady once in 16,000 findings."""
 _FRESH_REPEATS = 6
 """Each starts a runtime anew, so they are fewer. A coin passes for steady once in 64 such rounds."""
+_MODERN_REPEATS = 4
+"""To see whether the port varies on a confirmed case. That only adds a note to the finding, so they are few."""
 _SLOW_COST = 40
 """In the units of `Driver.cost`. From here on a step starts a process, and repeats are cut to keep a run short."""
 _STARTING_SECONDS = 60
 """Allowed to a fresh run of a case that a warm side got through in time. Loading a framework is not the case's work."""
 _CASES_REMEMBERED = 48
 """How many of the cases before a difference are run again, to see whether one of them left something behind."""
-_MOST_OUTRUN = 6
+_MOST_LIMITS_FROM_PROBES = 6
 """Cases that pass a limit only under probes. Each costs a whole time limit, so the side then loses its probes."""
 _LEGACY_PATIENCE = 3
 """Further time limits for a legacy side that timed out where the port ended. To be faster is no difference."""
 _DECIDES_THE_REST = ("outcome", "error", "status", "exit")
 
-Run = Sequence[Trace]
+Traces = Sequence[Trace]
+"""Of one case on one side: one for each step."""
 
 
 @dataclass(frozen=True)
@@ -40,11 +47,11 @@ class Unsteadiness:
     mismatch: Mismatch
 
 
-def _general(path: Path) -> Path:
+def _with_wildcards(path: Path) -> Path:
     return tuple("*" if isinstance(key, int) else key for key in path)
 
 
-def _hit_a_limit(run: Run) -> bool:
+def _hit_a_limit(run: Traces) -> bool:
     return any(trace.outcome.is_limit for trace in run)
 
 
@@ -68,14 +75,17 @@ class Confirmer:
         }
         """For the search. A side is cooled when its warm runs prove to differ from its fresh ones."""
         self.slowed: set[SideName] = set()
+        """Sides that were cooled so far that each case starts a process."""
         self.unprobed: set[SideName] = set()
         """Sides whose probes were taken out, because they changed what the code did."""
-        self.outrun: Counter[SideName] = Counter()
+        self.limits_from_probes: Counter[SideName] = Counter()
         """Cases that passed a limit only because of a side's probes."""
         self.recent: deque[Result] = deque(maxlen=_CASES_REMEMBERED)
         """The latest cases on which the sides agreed."""
         self.unsteady: dict[tuple[str, Path], Unsteadiness] = {}
+        """Where the legacy side has been seen to vary, by operation and path."""
         self.unreproduced: list[Trial] = []
+        """Cases that differed once, for no reason that could be found."""
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
         self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
         self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
@@ -85,7 +95,7 @@ class Confirmer:
         return self._is_slow or bool(self.slowed)
 
     @property
-    def is_trusted(self) -> bool:
+    def are_cases_isolated(self) -> bool:
         """Whether a warm run depends on its own case alone."""
         return all(self._is_isolated[side] or self.modes[side].warmth == FRESH for side in SIDES)
 
@@ -93,7 +103,7 @@ class Confirmer:
         """Those that lie where the legacy side has not been seen to vary."""
 
         def varies(mismatch: Mismatch) -> bool:
-            operation, path = result.trial.steps[mismatch.step].operation, _general(mismatch.path)
+            operation, path = result.trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
             return any(name == operation and path[: len(known)] == known[: len(path)] for name, known in self.unsteady)
 
         mismatches = result.judgement.mismatches
@@ -104,22 +114,24 @@ class Confirmer:
         return [each for each in mismatches if not varies(each)]
 
     def confirm(self, seen: Result) -> tuple[Result, bool] | None:
-        """The same difference from fresh processes, and whether the modern side shows it only some of the time."""
+        """Runs a differing case in fresh processes. None if the sides then agree.
+
+        Otherwise gives the fresh result, and whether the modern side does not do the same on every run.
+        """
         trial = seen.trial
         fresh = self._harness.run(trial, {side: fresh_mode(seen, side) for side in SIDES})
         self.check_legacy(seen, fresh.traces["legacy"])
         if self.steady_mismatches(fresh):
             if _hit_a_limit(fresh.traces["modern"]):
                 return fresh, False
-            again = self._harness.repeat(
-                trial, "modern", seen.modes["modern"]._replace(seconds=None), 1 if self.is_slow else 4
-            )
+            times = 1 if self.is_slow else _MODERN_REPEATS
+            again = self._harness.repeat(trial, "modern", seen.modes["modern"]._replace(seconds=None), times)
             return fresh, self._varies(trial, again)
-        seen_against_fresh = self._paired(fresh, seen.traces["modern"])
+        seen_against_fresh = self._with_modern(fresh, seen.traces["modern"])
         if not self.steady_mismatches(seen_against_fresh):
             return None  # It was the legacy side that varied.
         for _ in range(_FRESH_REPEATS * 2):
-            retried = self._paired(fresh, self._harness.repeat(trial, "modern", fresh_mode(seen, "modern"), 1)[0])
+            retried = self._with_modern(fresh, self._harness.repeat(trial, "modern", fresh_mode(seen, "modern"), 1)[0])
             if self.steady_mismatches(retried):
                 return retried, True
         if not (self._recurs_when_warm(seen) and self._cool_if_to_blame("modern", seen)):
@@ -135,14 +147,14 @@ class Confirmer:
         mode = seen.modes["modern"]._replace(seconds=None)
         wrong = set(range(len(results)))
         for _ in range(2):
-            runs = self._harness.run_in_turn([each.trial for each in results], "modern", mode)
-            wrong = {n for n in wrong if self.steady_mismatches(self._paired(results[n], runs[n]))}
+            runs = self._harness.run_one_side([each.trial for each in results], "modern", mode)
+            wrong = {n for n in wrong if self.steady_mismatches(self._with_modern(results[n], runs[n]))}
             if not wrong:
                 return False
         return True
 
     def without_probes(self, seen: Result) -> Result:
-        """The case again, on each side that passed a limit which the probes, or its being old, may have cost it."""
+        """Runs a case that passed a limit again: without probes, and with more time if only the legacy side is late."""
         trial, modes, traces = seen.trial, dict(seen.modes), dict(seen.traces)
         limited = [side for side in self.running if _hit_a_limit(traces[side])]
         for side in (side for side in limited if modes[side].probed):
@@ -152,8 +164,8 @@ class Confirmer:
                 continue
             if limited == ["modern"] and not _hit_a_limit(self._harness.repeat(trial, side, seen.modes[side], 1)[0]):
                 return seen  # Not the probes' doing, so the port may hang by chance.
-            self.outrun[side] += 1
-            if self.outrun[side] >= _MOST_OUTRUN:
+            self.limits_from_probes[side] += 1
+            if self.limits_from_probes[side] >= _MOST_LIMITS_FROM_PROBES:
                 self.modes[side] = self.modes[side]._replace(probed=False)
         is_legacy_late = any(trace.outcome is Outcome.TIMED_OUT for trace in traces["legacy"])
         if is_legacy_late and "modern" in self.running and not _hit_a_limit(traces["modern"]):
@@ -185,7 +197,8 @@ class Confirmer:
                 elif not self._cool_if_to_blame(side, seen):
                     self.unreproduced.append(seen.trial)
 
-    def _paired(self, result: Result, modern: Run) -> Result:
+    def _with_modern(self, result: Result, modern: Traces) -> Result:
+        """The result with other traces for the modern side, judged anew."""
         legacy = result.traces["legacy"]
         return Result(
             result.trial,
@@ -194,10 +207,10 @@ class Confirmer:
             self._harness.judge(result.trial, legacy, modern),
         )
 
-    def _varies(self, trial: Trial, runs: Sequence[Run]) -> bool:
+    def _varies(self, trial: Trial, runs: Sequence[Traces]) -> bool:
         return any(self._harness.variation(trial, runs[0], run) for run in runs[1:])
 
-    def check_legacy(self, seen: Result, fresh: Run) -> None:
+    def check_legacy(self, seen: Result, fresh: Traces) -> None:
         """Runs the legacy side again and again, and notes where it varies."""
         trial = seen.trial
         if trial.recorded or (_hit_a_limit(fresh) and _hit_a_limit(seen.traces["legacy"])):
@@ -222,13 +235,13 @@ class Confirmer:
         runs = [self._harness.repeat(seen.trial, "legacy", mode._replace(seed=seed), 1)[0] for seed in seeds]
         self._note_variation(seen.trial, seen.traces["legacy"], [run for run in runs if not _hit_a_limit(run)])
 
-    def _note_variation(self, trial: Trial, first: Run, others: Sequence[Run]) -> None:
+    def _note_variation(self, trial: Trial, first: Traces, others: Sequence[Traces]) -> None:
         for run in others:
             for mismatch in self._harness.variation(trial, first, run):
-                key = trial.steps[mismatch.step].operation, _general(mismatch.path)
+                key = trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
                 self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
 
-    def _cool_if_to_blame(self, side: SideName, seen: Result, warm_runs: Sequence[Run] = ()) -> bool:
+    def _cool_if_to_blame(self, side: SideName, seen: Result, warm_runs: Sequence[Traces] = ()) -> bool:
         """Whether reuse or a probe is to blame for a run that fresh ones do not repeat. If so, the side loses it."""
         mode = seen.modes[side]._replace(seconds=None)
         if mode == RunMode(FRESH):
@@ -247,6 +260,6 @@ class Confirmer:
             self.slowed.add(side)
         return True
 
-    def _do_probes_matter(self, side: SideName, seen: Result, probed: Run) -> bool:
+    def _do_probes_matter(self, side: SideName, seen: Result, probed: Traces) -> bool:
         [plain] = self._harness.repeat(seen.trial, side, RunMode(seen.modes[side].warmth), 1)
         return self._varies(seen.trial, [probed, plain])

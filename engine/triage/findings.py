@@ -9,9 +9,9 @@ from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.clipping import clipped_difference, clipped_step, enough_of
 from modernize.engine.triage.crashes import crash_in, crash_in_words
 from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
+from modernize.engine.triage.samples import sample_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
-from modernize.engine.triage.witnesses import sample_of
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.report import Difference, Finding, ReplayedStep
@@ -27,8 +27,8 @@ from modernize.sandboxes.cache import digest
 def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool) -> Finding:
     subject, spectrum, result = exploration.subject, exploration.spectrum, cause.smallest
     # Two causes can have the same symptoms, if each shows on a boundary of its own.
-    twins = [each for each in exploration.judging.investigator.causes.found if each.symptoms == cause.symptoms]
-    turn = next(number for number, each in enumerate(twins) if each is cause)
+    alike = [each for each in exploration.judging.investigator.causes.found if each.symptoms == cause.symptoms]
+    ordinal = next(number for number, each in enumerate(alike) if each is cause)
     differences = differences_of(result)
     notes = notes_on(result)
     if cause.is_intermittent:
@@ -36,7 +36,7 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
     crash = crash_in(result)
     headline = crash_in_words(crash) if crash else f"{differences[0].path}: {differences[0].message}"
     return Finding(
-        id=digest(subject.name, json.dumps(cause.symptoms), str(turn))[:6],
+        id=digest(subject.name, json.dumps(cause.symptoms), str(ordinal))[:6],
         category=result.judgement.category,
         case=subject.stored(result.trial),
         differences=differences,
@@ -54,7 +54,7 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
 def _diagnosis(cause: Cause, spectrum: Spectrum, *, compares_loosely: bool) -> str | None:
     trial = cause.smallest.trial
     first = contrasts_of(trial, cause.smallest.judgement.mismatches)[0]
-    others = cause.witnesses.at(first.symptom.place)
+    others = cause.samples.at(first.symptom.place)
     return diagnose(
         sample_of(trial, first),
         others,
@@ -63,7 +63,7 @@ def _diagnosis(cause: Cause, spectrum: Spectrum, *, compares_loosely: bool) -> s
     )
 
 
-def build_finding(reason: str) -> Finding:
+def finding_of_failed_build(reason: str) -> Finding:
     difference = Difference(path="build", modern=reason, message="the modern side does not build")
     return Finding(
         id=digest("build")[:6],

@@ -24,7 +24,7 @@ _OFTEN = 0.25
 _ORDERING = re.compile(r"[<>]|\b(GREATER|LESS)\b", re.IGNORECASE)
 
 
-class Profile:
+class CauseProfile:
     """What is known of a cause that could tie it to another."""
 
     def __init__(self, finding: Finding, cause: Cause, spectrum: Spectrum) -> None:
@@ -40,7 +40,7 @@ class Profile:
         self._common = cause.failing.common_to(cause.observation)
         self._markers = spectrum.markers(cause.observation, cause.failing)
 
-    def has_the_cause_of(self, other: "Profile") -> bool:
+    def has_same_fault_as(self, other: "CauseProfile") -> bool:
         # A new finding must not vanish into a known one, nor a known one fail the run with a new one.
         if self.finding.is_known != other.finding.is_known:
             return False
@@ -54,9 +54,11 @@ class Profile:
             return True
         if self._edit and self._edit == other._edit and self._shares_a_function_with(other):
             return True
-        return self._is_in_the_field_of(other) and bool(self._best & other._markers or other._best & self._markers)
+        if not self._is_in_the_field_of(other):
+            return False
+        return bool(self._rarest_markers & other._markers or other._rarest_markers & self._markers)
 
-    def _is_in_the_field_of(self, other: "Profile") -> bool:
+    def _is_in_the_field_of(self, other: "CauseProfile") -> bool:
         """A whole `result` or `status` is no field that two operations could share."""
         one, two = self._symptom, other._symptom
         return one.place == two.place and (one.operation == two.operation or any(one.place[1:]))
@@ -78,7 +80,7 @@ class Profile:
         return found
 
     @cached_property
-    def _best(self) -> set[Feature]:
+    def _rarest_markers(self) -> set[Feature]:
         """The markers that the fewest passing cases have, on each side, if the cases that have them often fail."""
         best = set()
         for side in ("legacy", "modern"):
@@ -92,7 +94,7 @@ class Profile:
                 best |= {feature for feature, count in passed.items() if count == fewest}
         return best
 
-    def _shares_a_function_with(self, other: "Profile") -> bool:
+    def _shares_a_function_with(self, other: "CauseProfile") -> bool:
         """One of the port's, that the failing cases of both run and that is not simply run by every case."""
         for feature in self._common & other._common:
             match self._spectrum.probe_of(feature):
@@ -115,11 +117,11 @@ def _shared_by(contrasts: Sequence[Contrast], change: Callable[[Value, Value], H
     return changes.pop() if len(changes) == 1 else None
 
 
-def grouped(profiles: Sequence[Profile]) -> list[Finding]:
+def grouped(profiles: Sequence[CauseProfile]) -> list[Finding]:
     """One finding for each fault. The part that was found first leads, since it has been announced with its id."""
-    groups: list[list[Profile]] = []
+    groups: list[list[CauseProfile]] = []
     for profile in profiles:
-        group = next((each for each in groups if any(map(profile.has_the_cause_of, each))), None)
+        group = next((each for each in groups if any(map(profile.has_same_fault_as, each))), None)
         if group:
             group.append(profile)
         else:

@@ -12,19 +12,18 @@ from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
 from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.samples import Samples
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
-from modernize.engine.triage.witnesses import Witnesses
 from modernize.engine.values.shrinking import OutOfTriesError, shrink
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
-MOST_CAUSES = 10
+_MOST_CAUSES = 10
 """For one operation. A port with more is better mended and run again."""
-
 _MOST_INVESTIGATIONS = 30
-"""For one operation. Many end at a known cause, and each costs a shrinking and fresh processes."""
+"""For one operation. Many end at an earlier cause, and each costs a shrinking and fresh processes."""
 _SHRINKING_EFFORT = 1200
 """In runs of a quick case: a few seconds. More gives a smaller case only for large files and long workflows."""
 _EFFORT_OF_A_SLOW_CASE = 8
@@ -52,12 +51,12 @@ class _Inquiry:
         self.deadline = deadline
         self.failing = Tally()
         self.failing.add(observation)
-        self.witnesses = Witnesses()
-        self.witnesses.add(first.trial, first.judgement.mismatches)
+        self.samples = Samples()
+        self.samples.add(first.trial, first.judgement.mismatches)
 
 
 class Investigator:
-    """Decides what a differing case shows: a known cause, a new one, or nothing that fresh processes repeat."""
+    """Decides what a differing case shows: an earlier cause, a new one, or nothing that fresh processes repeat."""
 
     def __init__(
         self,
@@ -78,32 +77,36 @@ class Investigator:
         self._baseline = baseline
         self.causes = Causes(subject.domain)
         self.tried: set[int] = set()
-        """The cases that were run while shrinking."""
+        """A hash of each case that was run while shrinking."""
         self.passed_over = 0
+        """Differing cases that were not looked into, because enough causes had been found."""
         self.strays: list[Result] = []
-        """Regressions that turned up while a known cause was shrunk. They are still to be judged."""
+        """Regressions that turned up in shrinking a difference that the baseline knows. They are yet to be judged."""
         self._investigations: Counter[bool] = Counter()
-        """Of regressions and of the rest, so that known causes cannot use up the share of new ones."""
+        """Counted by `is_regression`, so that what the baseline knows cannot use up the share of what is new."""
 
-    def _symptoms(self, result: Result, *, doubting: bool = False) -> list[Symptom]:
-        return symptoms_of(result.trial, self._confirmer.steady_mismatches(result), doubting=doubting)
+    def _symptoms(self, result: Result, *, strict_overflow: bool = False) -> list[Symptom]:
+        return symptoms_of(result.trial, self._confirmer.steady_mismatches(result), strict_overflow=strict_overflow)
 
     def _is_regression(self, result: Result) -> bool:
         return self._baseline is not None and self._baseline.is_regression(self._subject, result)
 
     def look_into(self, result: Result, observation: Observation, deadline: float | None) -> Ruling:
-        """A case that does not survive confirmation loses its mismatches."""
+        """Puts a differing case down to an earlier cause, or else shrinks and confirms it.
+
+        If it cannot be confirmed, the mismatches of `result` are cleared.
+        """
         symptoms = self._symptoms(result)
         if not symptoms:
             return Ruling("unexplained")
         observation.is_regression = is_regression = self._is_regression(result)
-        known = self.causes.explaining(symptoms, observation)
-        known = known or self.causes.explaining(self._symptoms(result, doubting=True), observation)
-        if known:
-            known.cases += 1
-            known.failing.add(observation)
-            known.witnesses.add(result.trial, result.judgement.mismatches)
-            return Ruling(known)
+        earlier = self.causes.explaining(symptoms, observation)
+        earlier = earlier or self.causes.explaining(self._symptoms(result, strict_overflow=True), observation)
+        if earlier:
+            earlier.cases += 1
+            earlier.failing.add(observation)
+            earlier.samples.add(result.trial, result.judgement.mismatches)
+            return Ruling(earlier)
         if self._has_found_enough(is_regression):
             self.passed_over += 1
             return Ruling("known" if self._baseline and not is_regression else "unexplained")
@@ -112,28 +115,30 @@ class Investigator:
 
     def _has_found_enough(self, is_regression: bool) -> bool:
         found = [cause for cause in self.causes.found if cause.is_regression == is_regression]
-        if sum(not cause.is_repeat for cause in found) >= MOST_CAUSES:
+        if sum(not cause.is_repeat for cause in found) >= _MOST_CAUSES:
             return True
         return bool(found) and self._investigations[is_regression] >= _MOST_INVESTIGATIONS
 
     def _investigate(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> Ruling:
-        modes, unreproduced = dict(self._confirmer.modes), len(self._confirmer.unreproduced)
+        modes_before, unreproduced_before = dict(self._confirmer.modes), len(self._confirmer.unreproduced)
         cause, smallest = self._shrunk_and_confirmed(inquiry, symptoms)
         self._on_activity("searching")
-        # Where a side lost its warmth or its probes, those were shown to be why fresh processes agree.
-        is_explained = bool(cause) or modes != self._confirmer.modes
+        # The modes change only if reuse or a probe was shown to have made the difference.
+        is_explained = bool(cause) or modes_before != self._confirmer.modes
         # Each failed confirmation left an entry. An unexplained case keeps one of them.
-        del self._confirmer.unreproduced[unreproduced if is_explained else unreproduced + 1 :]
+        entries_kept = 0 if is_explained else 1
+        del self._confirmer.unreproduced[unreproduced_before + entries_kept :]
         if not cause:
             inquiry.first.judgement.mismatches = []
             return Ruling("agreed" if is_explained else "unexplained")
         was_regression = inquiry.observation.is_regression
+        # The confirming run had no probes, so what the case reached is read from its warm run.
         if cause.smallest.trial is smallest.trial:
             cause.observation = self._observer.read(smallest.traces)
         else:
             cause.observation = inquiry.observation
         cause.observation.is_regression = was_regression and self._is_regression(cause.smallest)
-        cause.failing, cause.witnesses = inquiry.failing, inquiry.witnesses
+        cause.failing, cause.samples = inquiry.failing, inquiry.samples
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)
         filed = self.causes.add(cause)
         return Ruling(filed, is_new=filed is cause)
@@ -141,12 +146,13 @@ class Investigator:
     def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, Result]:
         first, cause = inquiry.first, None
         # Shrinking is only as good as the runs that guide it, so a side whose warm runs may mislead is confirmed first.
-        if not self._confirmer.is_trusted:
+        if not self._confirmer.are_cases_isolated:
             cause = self._confirmed(first)
-            if not cause and not self._confirmer.is_trusted:
+            if not cause and not self._confirmer.are_cases_isolated:
                 return None, first
         self._on_activity("shrinking")
-        smallest = self._shrunk(inquiry, (self.causes.novel(symptoms, inquiry.observation) or symptoms)[0])
+        telling = self.causes.novel(symptoms, inquiry.observation) or symptoms
+        smallest = self._shrunk(inquiry, telling[0])
         self._on_activity("confirming")
         if smallest is not first:
             cause = self._confirmed(smallest) or cause
@@ -161,7 +167,7 @@ class Investigator:
         fresh.judgement.mismatches = self._confirmer.steady_mismatches(fresh)
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
 
-    def _shrunk(self, inquiry: _Inquiry, kept: Symptom) -> Result:
+    def _shrunk(self, inquiry: _Inquiry, symptom: Symptom) -> Result:
         """The smallest case found that still shows the symptom."""
         subject, result, is_regression = self._subject, inquiry.first, inquiry.observation.is_regression
         if result.trial.recorded or not subject.domain.holds(result.trial.value):
@@ -193,10 +199,10 @@ class Investigator:
                 if not is_regression:
                     self.strays.append(tried)
                 return False
-            if kept not in symptoms:
+            if symptom not in symptoms:
                 return False
             smallest = tried
-            inquiry.witnesses.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
+            inquiry.samples.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
             inquiry.failing.add(self._observer.read(tried.traces))
             return True
 

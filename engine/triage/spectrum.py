@@ -61,9 +61,11 @@ class Spectrum:
     def __init__(self, probes: Mapping[SideName, ProbeMap]) -> None:
         self._probes = probes
         self.first: dict[Feature, Trial] = {}
+        """The case that first reached each feature."""
         self.novelties: list[Trial] = []
+        """The cases that reached something new."""
         self.passing = Tally()
-        self.turns: dict[Feature, int] = {}
+        self.first_numbers: dict[Feature, int] = {}
         """The number of the case that first reached each."""
         self._cases = 0
 
@@ -73,7 +75,7 @@ class Spectrum:
         if self.first.keys() >= observation.features:
             return 0
         new = observation.features - self.first.keys()
-        self.turns.update(dict.fromkeys(new, self._cases))
+        self.first_numbers.update(dict.fromkeys(new, self._cases))
         self.first.update(dict.fromkeys(new, trial))
         self.novelties.append(trial)
         return len(new)

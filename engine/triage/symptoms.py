@@ -47,15 +47,17 @@ def texts_in(value: Value) -> Iterator[str]:
             yield from texts_in(item)
 
 
-def symptoms_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool = False) -> list[Symptom]:
+def symptoms_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflow: bool = False) -> list[Symptom]:
     """In the order of the mismatches, and at least one if there is any mismatch.
 
-    `doubting` takes for an overflow only what could hardly be one by chance.
+    With `strict_overflow`, a smaller number of under three significant digits is no overflow: it may fit by chance.
     """
-    return list(dict.fromkeys(each.symptom for each in contrasts_of(trial, mismatches, doubting=doubting)))
+    return list(
+        dict.fromkeys(each.symptom for each in contrasts_of(trial, mismatches, strict_overflow=strict_overflow))
+    )
 
 
-def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool = False) -> list[Contrast]:
+def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflow: bool = False) -> list[Contrast]:
     supplied = {text for step in trial.steps for text in texts_in(step.inputs)}
     supplied_text = "\0".join(supplied).lower()
     found: list[Contrast] = []
@@ -69,12 +71,12 @@ def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, doubting: bool
             return [Contrast(Symptom(operation, place, f"{old} against {new}"), old, new)]
         lines = _differing_lines(mismatch)
         for old_line, new_line in lines:
-            label, kind = _line_symptom(old_line, new_line, supplied_text, doubting)
+            label, kind = _line_symptom(old_line, new_line, supplied_text, strict_overflow)
             labelled = place if place[0] == "result" else (*place, label)
             found.append(Contrast(Symptom(operation, labelled, kind), old_line, new_line))
         if not lines:
             # Also for texts that differ and read the same, as a `str` and its `bytes` do.
-            found.append(Contrast(Symptom(operation, place, _kind(mismatch, doubting)), old, new))
+            found.append(Contrast(Symptom(operation, place, _kind(mismatch, strict_overflow)), old, new))
     return found
 
 
@@ -97,27 +99,27 @@ def _differing_lines(mismatch: Mismatch) -> list[tuple[str | None, str | None]]:
     return [texts.masked_lines(pair) for pair in islice(texts.differing(), _MOST_LINES)]
 
 
-def _kind(mismatch: Mismatch, doubting: bool) -> str:
+def _kind(mismatch: Mismatch, strict_overflow: bool) -> str:
     old, new = mismatch.legacy, mismatch.modern
     if mismatch.missing:
         return "missing"
     if is_number(old) or is_number(new):
         first, second = exact_number(old), exact_number(new)
         if first is not None and second is not None:
-            return _number_kind(first, second, doubting)
+            return _number_kind(first, second, strict_overflow)
     return f"{type_name(old)} against {type_name(new)}"
 
 
-def _line_symptom(old: str | None, new: str | None, supplied: str, doubting: bool) -> tuple[str, str]:
+def _line_symptom(old: str | None, new: str | None, supplied: str, strict_overflow: bool) -> tuple[str, str]:
     shared = (old or new or "") if old is None or new is None else os.path.commonprefix([old, new])
     words = [word for word in _WORD.findall(shared[:300]) if word.lower() not in supplied]
     label = " ".join(words[:4])
     if old is None or new is None:
         return label, "missing"
     numbers = differing_numbers(old, new)
-    return label, _number_kind(*numbers, doubting) if numbers else "text"
+    return label, _number_kind(*numbers, strict_overflow) if numbers else "text"
 
 
-def _number_kind(old: Value, new: Value, doubting: bool) -> str:
+def _number_kind(old: Value, new: Value, strict_overflow: bool) -> str:
     is_round = len(min(old.copy_abs(), new.copy_abs()).normalize().as_tuple().digits) < 3
-    return "overflow" if is_overflow(old, new) and not (doubting and is_round) else "number"
+    return "overflow" if is_overflow(old, new) and not (strict_overflow and is_round) else "number"

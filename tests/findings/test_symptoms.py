@@ -21,8 +21,8 @@ PAIRS = st.tuples(VALUES, VALUES) | TEXTS.map(lambda text: (text, text.encode())
 
 
 @given(st.sampled_from(CHANNELS), PAIRS, st.sampled_from([None, "legacy", "modern"]), st.booleans())
-def test_every_mismatch_makes_a_symptom(channel, pair, missing, doubting):
-    assert symptoms_of(TRIAL, [Mismatch((channel,), *pair, missing)], doubting=doubting)
+def test_every_mismatch_makes_a_symptom(channel, pair, missing, strict_overflow):
+    assert symptoms_of(TRIAL, [Mismatch((channel,), *pair, missing)], strict_overflow=strict_overflow)
 
 
 def test_bytes_in_place_of_the_same_text_fail(bundle):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from modernize.engine.verdict import OperationSummary, Summary, decide
+from modernize.engine.verdict import OperationSummary, RunSummary, decide
 from modernize.formats.report import CaseCounts
 
 ALLOWED = ("agreed", "accepted", "known", "shrinking")
@@ -24,7 +24,7 @@ clean_operations = st.builds(OperationSummary, clean_counts, st.just(True), st.s
 
 def summed(parts, lost=0, findings=0, problems=0):
     whole = sum((each.counts for each in parts), CaseCounts())
-    return Summary(whole.total + lost, whole, parts, findings, problems)
+    return RunSummary(whole.total + lost, whole, parts, findings, problems)
 
 
 summaries = st.builds(summed, st.lists(operations | clean_operations, max_size=3), seldom, seldom, seldom)

@@ -12,7 +12,7 @@ from reporting.readers import junit_tests, place_of, rendered, sarif_run
 
 from modernize.engine.events import RunFinished
 from modernize.engine.triage.clipping import clipped_difference, clipped_step
-from modernize.engine.triage.findings import build_finding, difference_of
+from modernize.engine.triage.findings import difference_of, finding_of_failed_build
 from modernize.formats.report import Difference, Notice, OperationResult, Origin
 from modernize.formats.rule_results import GraphResult, NodeResult, Preservation, RuleResult
 from modernize.formats.values import to_stored
@@ -80,7 +80,7 @@ def test_a_failed_build_is_placed_from_the_top_of_the_repository(tmp_path, log, 
     origin = Origin(bundle=str(bundle), modern_root=str(bundle / "modern"))
     report = samples.report(bundle, [], verdict="fail", origin=origin, operations=[], sides={})
     (bundle / "modern" / "link.py").symlink_to(tmp_path / ".git")
-    OutputFolder(bundle).write_report(report.model_copy(update={"findings": [build_finding(log)]}))
+    OutputFolder(bundle).write_report(report.model_copy(update={"findings": [finding_of_failed_build(log)]}))
     assert junit_tests(bundle)["build"].type == "fatal"
     assert place_of(sarif_run(bundle)["results"][0]) == place
 

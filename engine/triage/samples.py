@@ -18,7 +18,7 @@ _MOST_INPUTS = 200
 """A diagnosis tries each against the outputs, and a file of records holds thousands."""
 
 
-class Witnesses:
+class Samples:
     """For each place, one sample of each of the first cases that differed there."""
 
     def __init__(self) -> None:
