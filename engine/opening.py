@@ -18,7 +18,7 @@ def open_bundle(
 ) -> Bundle:
     """Loads the bundle, and guesses a manifest for one that has none.
 
-    A guessed manifest, or one that `init` drafted, has the code read in a sandbox, which can raise what a build can.
+    For a guessed manifest, or a draft by `init`, it may read the code in a sandbox, and raise what a build can.
     """
     path, port = Path(folder), None if modern is None else Path(modern)
     on_disk = None
