@@ -19,7 +19,7 @@ from modernize.engine.candidates.rechecking import Rechecker, rechecker
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, text_of
 from modernize.engine.candidates.surveying import Survey, survey
 from modernize.engine.events import Event, Preparing, Searching
-from modernize.engine.harness.sides import SideDoesNotBuildError
+from modernize.engine.harness.harness import SideDoesNotBuildError
 from modernize.engine.options import SearchOptions
 from modernize.engine.triage.findings import finding_of_failed_build
 from modernize.formats.bundle import Bundle

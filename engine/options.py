@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from modernize.engine.events import Listener
-from modernize.engine.search.judging import OnCase
+from modernize.engine.triage.triage import OnCase
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import SideName

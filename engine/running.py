@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.baselines.earlier_port import public_digest
 from modernize.engine.baselines.fingerprints import stored_fingerprints
-from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.concluding import Concluder
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.origin import origin_of
@@ -18,17 +17,18 @@ from modernize.engine.conclusion.standings import result_so_far
 from modernize.engine.conclusion.untried import untried
 from modernize.engine.conclusion.without_legacy import notices_without_legacy, require_records
 from modernize.engine.events import FindingMade, Listener, RunFinished, SearchFinished, progress_to
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
 from modernize.engine.harness.selection import Selection, load_checked_case
-from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions
+from modernize.engine.search.accounting import KnownToBaseline
 from modernize.engine.search.budget import Budget, budget_in_words
 from modernize.engine.search.corpus_folder import CorpusFolder
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.search.judging import Discovery, ExplorationOptions
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.findings import finding_of, finding_of_failed_build
 from modernize.engine.triage.grouping import CauseProfile, crashes_first, grouped
+from modernize.engine.triage.triage import Discovery, ExplorationOptions
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import Place
@@ -64,7 +64,7 @@ class Run:
             from modernize.engine.spec import graph_run  # A bundle without a graph does not pay for loading it.
 
             self._graph = graph_run.GraphRun(self._harness, graph, baseline)
-        elif self._harness.first_side == "modern":
+        elif self._harness.reference_side == "modern":
             require_records(bundle, self._saved.values())
         self._sandbox: str | None = None
         self._explorations: list[Exploration] = []
@@ -149,7 +149,7 @@ class Run:
             exploration = Exploration(self._harness, subject, trials, from_corpus, options)
             self._explorations.append(exploration)
             # With no legacy side to run, only a graph can say that a new case went wrong.
-            has_an_oracle = self._harness.first_side == "legacy" or (graph and graph.has_checks(exploration))
+            has_an_oracle = self._harness.reference_side == "legacy" or (graph and graph.has_checks(exploration))
             if is_searched and has_an_oracle:
                 unfinished.append(exploration)
             else:
@@ -253,7 +253,7 @@ class Run:
         names = [operation.name for operation in conclusion.operations if operation.cases]
         inputs = {name: harness.operation_subject(name).inputs for name in names}
         fingerprints = stored_fingerprints(
-            each.judging.fingerprints for each in explorations if each.account.whole.differing
+            each.triage.fingerprints for each in explorations if each.account.whole.differing
         )
         port_sha256 = None
         if fingerprints and (port := harness.running.get("modern")):

@@ -10,7 +10,7 @@ from modernize.agents.migration.data_models import DataModels
 from modernize.agents.migration.pictures import Meaning, files_in, meanings_in, sign_digits
 from modernize.agents.prompting import laid_out, render, shortened
 from modernize.agents.session import AgentSession
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.options import RunOptions
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example

@@ -27,15 +27,15 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from modernize import engine
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.selection import Selection
-from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import Budget
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.search.judging import Discovery, ExplorationOptions
 from modernize.engine.search.strategies import STRATEGIES
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.engine.triage.triage import Discovery, ExplorationOptions
 from modernize.engine.values.drawing import strategy_for
 from modernize.formats.bundle import Bundle
 from modernize.formats.values import Value
@@ -84,7 +84,7 @@ class FirstDifference(Exploration):
     finder: str | None = None
     cap: float = float("inf")
 
-    def take_result(self, result: Result, *, is_search: bool = False) -> Iterator[Discovery]:
+    def take_result(self, result: TrialResult, *, is_search: bool = False) -> Iterator[Discovery]:
         if really_differs(result, self.confirmer):
             self.finder, self.stopped = result.trial.strategy, "fail-fast"
             self.account.credit(result.trial.strategy, 0)
@@ -94,7 +94,7 @@ class FirstDifference(Exploration):
             self.stopped = "budget"
 
 
-def really_differs(result: Result, confirmer: Confirmer) -> bool:
+def really_differs(result: TrialResult, confirmer: Confirmer) -> bool:
     if not confirmer.steady_mismatches(result) or gap_in(result.trial, result.traces["legacy"]):
         return False
     return bool(confirmer.steady_mismatches(confirmer.run_fresh(result.trial)))
@@ -196,7 +196,7 @@ def plain_hypothesis(faults: Sequence[Fault], options: argparse.Namespace) -> li
                     examples[subject.name] = examples_for(subject, options.seeds[0])
                 confirmer = Confirmer(harness, subject)
                 trials = map(subject.trial, examples[subject.name])
-                for result in harness.stream(trials, confirmer.modes, may_recall=True):
+                for result in harness.stream(trials, confirmer.modes, use_cache=True):
                     cases["plain Hypothesis"] += 1
                     if really_differs(result, confirmer):
                         finder = "plain Hypothesis"

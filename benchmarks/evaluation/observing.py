@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions
 from modernize.engine.running import Run
@@ -28,10 +28,10 @@ def key_of(stored: Mapping[str, object]) -> str:
 
 @dataclass
 class Observed:
-    results: dict[str, Result] = field(default_factory=dict)
+    results: dict[str, TrialResult] = field(default_factory=dict)
     agreeing: set[str] = field(default_factory=set)
 
-    def add(self, subject: Subject, result: Result, mismatches: list[Mismatch]) -> None:
+    def add(self, subject: Subject, result: TrialResult, mismatches: list[Mismatch]) -> None:
         if (key := key_of(subject.stored(result.trial))) not in self.results:
             self.results[key] = result
             self.agreeing |= set() if mismatches else {key}
@@ -64,7 +64,7 @@ class RuleCases:
 
 
 def rule_cases(
-    graph: Graph, folder: Path, results: Iterable[tuple[str, Result]], side: SideName
+    graph: Graph, folder: Path, results: Iterable[tuple[str, TrialResult]], side: SideName
 ) -> dict[str, RuleCases]:
     bundle = Bundle(folder, unneeded=["modern"])
     contracts = CheckedGraph(graph, bundle.operations).contracts

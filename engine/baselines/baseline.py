@@ -14,8 +14,8 @@ from pydantic import TypeAdapter
 from modernize.engine.baselines.earlier_port import committed_port, earlier_port, unpacked, with_todays_libraries
 from modernize.engine.baselines.fingerprints import Fingerprint, fingerprint_of, key_of_case, parsed
 from modernize.engine.baselines.known_differences import KnownDifferences, Novelty, places_in
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError, TrialResult
 from modernize.engine.harness.selection import Selection
-from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Observer
 from modernize.engine.triage.confirmation import Confirmer
@@ -137,7 +137,7 @@ class Baseline:
         # The rest would only use up the search's budget.
         yield from (each.trial for each in changed if self._novelty(knowledge, each) != "known")
 
-    def _run_again(self, knowledge: KnownDifferences) -> list[Result]:
+    def _run_again(self, knowledge: KnownDifferences) -> list[TrialResult]:
         """Learns from the cases that have fingerprints. Gives those that differ in a way that they did not."""
         subject = knowledge.subject
         trials = filter(None, (self._read(subject, case) for case in self._cases))
@@ -157,7 +157,7 @@ class Baseline:
                     self._doubt = "its port depends on private files, which git's history does not have"
         return changed
 
-    def _fingerprint_then(self, subject: Subject, result: Result) -> Fingerprint:
+    def _fingerprint_then(self, subject: Subject, result: TrialResult) -> Fingerprint:
         return _fingerprint(subject, self._on_the_earlier_port(result))
 
     def _read(self, subject: Subject, case: Case | WorkflowCase) -> Trial | None:
@@ -197,7 +197,7 @@ class Baseline:
     def lists(self, trial: Trial) -> bool:
         return id(trial) in self._listed
 
-    def is_regression(self, subject: Subject, result: Result) -> bool:
+    def is_regression(self, subject: Subject, result: TrialResult) -> bool:
         """Whether a case that differs does so in a way that the baseline does not have.
 
         One that can be shown neither known nor new is no regression, and keeps the run from passing as a problem.
@@ -212,7 +212,9 @@ class Baseline:
     def is_undecided(self, subject: Subject, trial: Trial) -> bool:
         return bool(self._undecided_cases) and key_of_case(subject, trial) in self._undecided_cases
 
-    def check_breaches(self, subject: Subject, result: Result, breaches_in: Callable[[Result], Breaches]) -> None:
+    def check_breaches(
+        self, subject: Subject, result: TrialResult, breaches_in: Callable[[TrialResult], Breaches]
+    ) -> None:
         """For a case with no difference. A rule has one finding for all that break it, so each case is checked here."""
         if self._is_unchanged or not self._broken_rules:
             return
@@ -244,7 +246,7 @@ class Baseline:
             Notice(name="baseline-cannot-tell", operation=name, message=message, case=cases[name]) for name in cases
         ]
 
-    def _novelty(self, knowledge: KnownDifferences, result: Result) -> Novelty:
+    def _novelty(self, knowledge: KnownDifferences, result: TrialResult) -> Novelty:
         subject = knowledge.subject
         now = _fingerprint(subject, result)
         if knowledge.is_whole and knowledge.places.isdisjoint(places_in(now)):
@@ -258,7 +260,7 @@ class Baseline:
             return knowledge.novelty_of_a_change(then, now)
         return knowledge.novelty_by_likeness(result, now)
 
-    def _against_the_earlier_port(self, knowledge: KnownDifferences, result: Result, now: Fingerprint) -> Novelty:
+    def _against_the_earlier_port(self, knowledge: KnownDifferences, result: TrialResult, now: Fingerprint) -> Novelty:
         earlier = self._on_the_earlier_port(result)
         if not self._ports_differ(result, earlier):
             return "known"
@@ -269,20 +271,20 @@ class Baseline:
             return "known" if is_unsteady else novelty
         return novelty
 
-    def _on_the_earlier_port(self, result: Result) -> Result:
+    def _on_the_earlier_port(self, result: TrialResult) -> TrialResult:
         assert self._earlier
         [run] = self._earlier.repeat(result.trial, "modern", result.modes["modern"]._replace(probed=False), 1)
         judgement = self._harness.judge(result.trial, result.traces["legacy"], run)
         return replace(result, traces={**result.traces, "modern": run}, judgement=judgement)
 
-    def _ports_differ(self, one: Result, other: Result) -> bool:
+    def _ports_differ(self, one: TrialResult, other: TrialResult) -> bool:
         """Up to the step at which the first differs from the legacy side."""
         steps = [each.step for each in one.judgement.mismatches]
         variation = self._harness.variation(one.trial, one.traces["modern"], other.traces["modern"])
         return not other.judgement.mismatches or any(each.step <= max(steps, default=0) for each in variation)
 
 
-def _fingerprint(subject: Subject, result: Result) -> Fingerprint:
+def _fingerprint(subject: Subject, result: TrialResult) -> Fingerprint:
     return fingerprint_of(subject, result, result.judgement.mismatches)
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.triage.symptoms import texts_in
@@ -46,7 +46,7 @@ Fingerprint = frozenset[Mark]
 """Empty for a case on which the sides agree."""
 
 
-def fingerprint_of(subject: Subject, result: Result, mismatches: Sequence[Mismatch]) -> Fingerprint:
+def fingerprint_of(subject: Subject, result: TrialResult, mismatches: Sequence[Mismatch]) -> Fingerprint:
     trial = result.trial
     supplied = {text for step in trial.steps for text in texts_in(step.inputs)}
     masks = {each.name: [re.compile(mask) for mask in each.keys.compare.mask] for each in subject.operations}
@@ -124,7 +124,7 @@ class Fingerprints:
         self._reached: dict[bool, set[Feature]] = {True: set(), False: set()}
         self._novel: dict[bool, list[str]] = {True: [], False: []}
 
-    def add(self, result: Result, observation: Observation, mismatches: Sequence[Mismatch]) -> None:
+    def add(self, result: TrialResult, observation: Observation, mismatches: Sequence[Mismatch]) -> None:
         differs = bool(mismatches)
         kept, reached = self._kept[differs], self._reached[differs]
         features = observation.features

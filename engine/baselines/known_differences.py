@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from modernize.engine.baselines.fingerprints import Fingerprint, Mark
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import ABOVE, TAKEN, Feature, Observer, side_and_id, site_and_outcome
 from modernize.engine.triage.spectrum import Tally
@@ -42,7 +42,7 @@ class KnownDifferences:
     is_whole: bool = True
     """False where the baseline lacks some of its own findings, or one cannot be run."""
 
-    def add(self, result: Result, then: Fingerprint, now: Fingerprint) -> None:
+    def add(self, result: TrialResult, then: Fingerprint, now: Fingerprint) -> None:
         self.places |= places_in(then)
         spots = {mark.spot for mark in now}
         self.mended |= {mark.place for mark in then if mark.spot not in spots}
@@ -51,7 +51,7 @@ class KnownDifferences:
         if now <= then:
             self.reached |= self.features_of(result)
 
-    def features_of(self, result: Result) -> set[Feature]:
+    def features_of(self, result: TrialResult) -> set[Feature]:
         """The branches of both sides, and how the port's comparisons came out. A loop's count of turns is not one."""
         features = set[Feature]()
         for feature in self.observer.read(result.traces).features:
@@ -83,7 +83,7 @@ class KnownDifferences:
             return "known" if is_as_a_known_fault else "undecided"
         return "undecided" if is_as_a_known_fault else "new"
 
-    def novelty_by_likeness(self, result: Result, now: Fingerprint) -> Novelty:
+    def novelty_by_likeness(self, result: TrialResult, now: Fingerprint) -> Novelty:
         """For a case that the baseline did not run. What it alone reaches is settled once the search is over."""
         for feature in self.features_of(result) - self.reached:
             self.unfamiliar.setdefault(feature, result.trial)

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
 from modernize.engine.events import Listener, progress_to
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.selection import Selection
-from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.findings import differences_of, notes_on, steps_of
@@ -63,7 +63,7 @@ class Rechecker:
             self._subjects[is_workflow, name] = subject, Confirmer(harness, subject)
         return self._subjects[is_workflow, name]
 
-    def _results(self, cases: Iterable[StoredCase]) -> Iterator[tuple[StoredCase, Subject, Confirmer, Result]]:
+    def _results(self, cases: Iterable[StoredCase]) -> Iterator[tuple[StoredCase, Subject, Confirmer, TrialResult]]:
         for name, group in groupby(sorted(cases, key=name_of), name_of):
             subject, confirmer = self._subject(*name)
             own = list(group)
@@ -90,7 +90,7 @@ class Rechecker:
                 yield _exhibit(subject, fresh)
 
 
-def _exhibit(subject: Subject, result: Result) -> Exhibit:
+def _exhibit(subject: Subject, result: TrialResult) -> Exhibit:
     case, step = subject.stored(result.trial), result.judgement.mismatches[0].step
     differences = differences_of(result)
     finding = Finding(

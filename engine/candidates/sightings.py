@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.symptoms import symptoms_of
 from modernize.formats.bindings import view_variables
@@ -51,7 +51,7 @@ def _extent(mismatch: Mismatch) -> int:
     return 1
 
 
-def sighting_of(subject: Subject, result: Result, mismatches: Sequence[Mismatch]) -> Sighting:
+def sighting_of(subject: Subject, result: TrialResult, mismatches: Sequence[Mismatch]) -> Sighting:
     ends_otherwise = any(each.path[0] in _HIDE_THE_REST for each in mismatches)
     reach = {"fatal": 0, "runtime": 1}.get(result.judgement.category, 2 if ends_otherwise else 3)
     return Sighting(
@@ -62,7 +62,7 @@ def sighting_of(subject: Subject, result: Result, mismatches: Sequence[Mismatch]
     )
 
 
-def given_in(subject: Subject, result: Result, step: int) -> dict[str, str]:
+def given_in(subject: Subject, result: TrialResult, step: int) -> dict[str, str]:
     """What the manifest's templates and expressions make of a step's inputs for the modern side, by name."""
     taken = result.trial.steps[step]
     operation = next(each for each in subject.operations if each.name == taken.operation)

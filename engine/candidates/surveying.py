@@ -7,7 +7,7 @@ from typing import Unpack
 from modernize.engine.candidates.rechecking import case_of, name_of
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
 from modernize.engine.events import Event, FindingMade, Listener
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions, SearchKeywords
 from modernize.engine.running import Run
@@ -63,9 +63,9 @@ class _Watcher:
         self.failing: dict[str, Sighting] = {}
         self.given: dict[str, dict[str, str]] = {}
         self._alike: Counter[tuple[str, ...]] = Counter()
-        self._latest: tuple[Subject, Result, Sighting] | None = None
+        self._latest: tuple[Subject, TrialResult, Sighting] | None = None
 
-    def see(self, subject: Subject, result: Result, mismatches: list[Mismatch]) -> None:
+    def see(self, subject: Subject, result: TrialResult, mismatches: list[Mismatch]) -> None:
         if not mismatches:
             if not any(outcome.is_limit for outcome in result.outcomes()):
                 self.passing[text_of(subject.stored(result.trial))] = None

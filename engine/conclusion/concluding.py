@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings
 from modernize.engine.conclusion.notices import problems_of, sameness_of, uncompared_cases, warnings_of
 from modernize.engine.conclusion.standings import OperationStanding, Standings, verdict_of
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
+from modernize.engine.search.accounting import KnownToBaseline
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.verdict import OperationSummary, RunSummary, decide
 from modernize.formats.report import CUT_SHORT, CaseCounts, Finding, Notice, OperationResult, Verdict
@@ -37,7 +37,7 @@ class Concluder:
         self, harness: Harness, explorations: Sequence[Exploration], coverage: RunCoverage, known: KnownToBaseline
     ) -> None:
         for exploration in explorations:
-            exploration.close_the_books()
+            exploration.finish_counts()
         self._harness = harness
         self._explorations = explorations
         self._coverage = coverage

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Trial
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import TAKEN, feature_of, site_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from modernize.engine.conclusion.coverage import RunCoverage
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.verdict import GateStatus
 from modernize.formats.report import BranchCoverage, Coverage, Notice
 

@@ -130,7 +130,7 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
             "The search copies no such value. Put a made-up one in that file, and save a case that has it."
         )
         yield _notice(subject, "private-value", message)
-    if count := exploration.judging.investigator.passed_over:
+    if count := exploration.triage.investigator.passed_over:
         message = f"{count} more differing cases were not looked into. Mend these and run again."
         yield _notice(subject, "more-causes", message)
     # A port moves its code, so the place of a warning does not tell it from the old one.

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.conclusion.accounting import KnownToBaseline
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import rule_uses
 from modernize.engine.conclusion.notices import sameness_of
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import WorkflowSubject
+from modernize.engine.search.accounting import KnownToBaseline
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import rejection_of
 from modernize.engine.verdict import OperationSummary, RunSummary, decide
@@ -103,7 +103,7 @@ class Standings:
         self, name: str, holding: Sequence[Exploration], counts: CaseCounts, *, is_measured: bool
     ) -> Iterator[Notice]:
         """Why the operation did no real work, if it did none."""
-        if self._harness.first_side != "legacy":
+        if self._harness.reference_side != "legacy":
             return  # The port's refusals are then judged by records and rules.
         works = [(each, each.account.work[name]) for each in holding]
         firsts = [(each, *work.first) for each, work in works if work.first]

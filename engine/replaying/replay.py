@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from modernize.engine.conclusion.notices import gap_notice, limit_notice, unsteadiness_of
 from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_records
 from modernize.engine.events import Listener, progress_to
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError, TrialResult
 from modernize.engine.harness.selection import Selection, load_checked_case
-from modernize.engine.harness.sides import Harness, Result, SideDoesNotBuildError
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.opening import open_bundle
 from modernize.engine.replaying.table_changes import table_changes
@@ -73,7 +73,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
         result.judgement.mismatches = [each for each in result.judgement.mismatches if each.step < gap.step]
         problems.append(gap_notice(subject, gap, trial))
     elif (step := result.step_over_a_limit()) is not None:
-        problems.append(limit_notice(subject, result.traces[harness.first_side][step].outcome, trial))
+        problems.append(limit_notice(subject, result.traces[harness.reference_side][step].outcome, trial))
     if result.judgement.mismatches:
         confirmer.check_legacy(replace(result, modes=confirmer.modes), result.traces["legacy"])
         result.judgement.mismatches = confirmer.steady_mismatches(result)
@@ -104,7 +104,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
     return with_the_graph(replayed, harness, subject, confirmer, result, graph)
 
 
-def _later_differences(harness: Harness, confirmer: Confirmer, result: Result, end: int) -> Iterator[Result]:
+def _later_differences(harness: Harness, confirmer: Confirmer, result: TrialResult, end: int) -> Iterator[TrialResult]:
     """The result as each step after the first that differs would have it. A search stops at the first."""
     trial, (legacy, modern) = result.trial, (result.traces[side] for side in SIDES)
     for number in range(result.judgement.mismatches[0].step + 1, end):
@@ -119,7 +119,7 @@ def _later_differences(harness: Harness, confirmer: Confirmer, result: Result, e
             yield replace(result, judgement=judgement)
 
 
-def _with_table_changes(harness: Harness, result: Result) -> list[ReplayedStep]:
+def _with_table_changes(harness: Harness, result: TrialResult) -> list[ReplayedStep]:
     steps = steps_of(result)
     for side in SIDES:
         changes = table_changes(harness.seeded_tables(side), result.traces[side])

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from statistics import fmean
 
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
-from modernize.engine.harness.sides import Harness
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.values.edges import most_of
 from modernize.formats.domains import Arrays, Domain, Either, Objects

@@ -6,13 +6,12 @@ from itertools import chain, islice, repeat, starmap
 from random import Random
 from typing import TYPE_CHECKING
 
-from modernize.engine.conclusion.accounting import Account
 from modernize.engine.events import Searching
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
+from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import MOST_LAG, lag_of
 from modernize.engine.search.corpus import Corpus
-from modernize.engine.search.judging import Discovery, ExplorationOptions, Judging
 from modernize.engine.search.observations import EQUAL, Observation, side_and_id
 from modernize.engine.search.scheduler import Scheduler
 from modernize.engine.search.stopping import StopRule
@@ -21,6 +20,7 @@ from modernize.engine.search.strategy import SearchContext
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Spectrum
+from modernize.engine.triage.triage import Discovery, ExplorationOptions, Triage
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError
 from modernize.formats.report import StopReason, StrategyCounts
@@ -41,17 +41,17 @@ _FIRST_TRIALS = 40
 
 
 class Exploration:
-    """The search loop: takes cases from the scheduler, runs them, and hands each result to `Judging`."""
+    """The search loop: takes cases from the scheduler, runs them, and hands each result to `Triage`."""
 
     def __init__(
         self,
         harness: Harness,
         subject: Subject,
         saved: Sequence[Trial],
-        stored: Sequence[Value],
+        from_corpus: Sequence[Value],
         options: ExplorationOptions,
     ) -> None:
-        """`saved` are the bundle's own cases, and `stored` those of `--corpus`."""
+        """`saved` are the bundle's own cases, and `from_corpus` those of `--corpus`."""
         self.subject = subject
         self.saved = saved
         self.first_trials: list[Trial] = []
@@ -61,54 +61,54 @@ class Exploration:
         self._harness = harness
         self._listener = options.listener
         self._turns = chain(_TURNS, repeat(_TURNS[-1]))
-        self.judging = judging = Judging(harness, subject, options, self._show)
-        self._stop_rule = StopRule(harness, subject, options.budget, judging)
+        self.triage = triage = Triage(harness, subject, options, self._show)
+        self._stop_rule = StopRule(harness, subject, options.budget, triage)
         budget = options.budget
         random = Random(f"{budget.seed} {subject.name}")
         self.corpus = Corpus(random, harness.private_values.numbers)
         context = SearchContext(
             subject.domain,
-            Sampler(random, judging.hints),
+            Sampler(random, triage.hints),
             self.corpus,
-            judging.observer,
+            triage.observer,
             cases=budget.cases or self._stop_rule.default_cases,
             may_run_over=budget.is_default,
             is_workflow=subject.is_workflow,
             private=harness.private_values,
-            stored=stored,
-            monitor=judging.monitor,
+            from_corpus=from_corpus,
+            monitor=triage.monitor,
         )
         strategies = [each for each in STRATEGIES if each.name not in options.switched_off]
         lag = lag_of(harness, subject, budget)
         self._scheduler = Scheduler(context, strategies, subject.admits, lag)
         self._proposed = starmap(subject.trial, self._scheduler.cases())
-        if judging.monitor:
-            judging.monitor.read_records(saved)
+        if triage.monitor:
+            triage.monitor.read_records(saved)
 
     @property
     def account(self) -> Account:
-        return self.judging.account
+        return self.triage.account
 
     @property
     def spectrum(self) -> Spectrum:
-        return self.judging.spectrum
+        return self.triage.spectrum
 
     @property
     def confirmer(self) -> Confirmer:
-        return self.judging.confirmer
+        return self.triage.confirmer
 
     @property
     def monitor(self) -> "Monitor | None":
-        return self.judging.monitor
+        return self.triage.monitor
 
     @property
-    def limit(self) -> int | None:
-        return self._stop_rule.limit(is_exhaustive=self._scheduler.is_exhaustive)
+    def most_cases(self) -> int | None:
+        return self._stop_rule.most_cases(is_exhaustive=self._scheduler.is_exhaustive)
 
     @property
     def failing(self) -> int:
         """The cases on which the sides differ, or the port breaks the graph."""
-        return self.account.whole.differing + self.judging.breaking_rules
+        return self.account.whole.differing + self.triage.breaking_rules
 
     @property
     def cases(self) -> int:
@@ -117,7 +117,7 @@ class Exploration:
     @property
     def shrinking(self) -> int:
         """The cases that ran only while another was shrunk."""
-        return len(self.judging.investigator.tried - self._scheduler.ran)
+        return len(self.triage.investigator.tried - self._scheduler.ran)
 
     def by_strategy(self) -> dict[str, StrategyCounts]:
         """Their cases add up to `cases`."""
@@ -132,27 +132,27 @@ class Exploration:
         found = ((side, each) for side, n in sites for each in self._harness.sides[side].probes.comparisons[n : n + 1])
         return list(dict.fromkeys(f"{side} {each.file}:{each.line}" for side, each in found if each.kind == "test"))
 
-    def observation_of(self, result: Result) -> Observation:
-        if self._harness.first_side == "legacy":
-            return self.judging.observer.read(result.traces)
+    def observation_of(self, result: TrialResult) -> Observation:
+        if self._harness.reference_side == "legacy":
+            return self.triage.observer.read(result.traces)
         # How a case ended, and what its steps changed, is then known only from the port.
         stand_ins = [replace(trace, probes=b"") for trace in result.traces["modern"]]
-        return self.judging.observer.read({**result.traces, "legacy": stand_ins})
+        return self.triage.observer.read({**result.traces, "legacy": stand_ins})
 
-    def cause_of(self, result: Result) -> Cause | None:
+    def cause_of(self, result: TrialResult) -> Cause | None:
         """The known cause to which a case that differs is put down."""
-        return self.judging.cause_of(result, self.observation_of(result))
+        return self.triage.cause_of(result, self.observation_of(result))
 
-    def close_the_books(self) -> None:
-        self.judging.close_the_books(self.searched)
+    def finish_counts(self) -> None:
+        self.triage.finish_counts(self.searched)
 
     def run_saved(self) -> Iterator[Discovery]:
         return self._run(self.saved)
 
     def take_turn(self) -> Iterator[Discovery]:
         wanted = max(next(self._turns) * self._scheduler.lag // MOST_LAG, 1)
-        if self.limit is not None:
-            wanted = max(min(wanted, self.limit - self.searched), 0)
+        if self.most_cases is not None:
+            wanted = max(min(wanted, self.most_cases - self.searched), 0)
         before = self.searched
         try:
             yield from self._run(islice(self._proposed, wanted), is_search=True)
@@ -165,7 +165,7 @@ class Exploration:
         """`is_search`: the scheduler proposed the trials, and the search may stop among them."""
         self._show()
         confirmer = self.confirmer
-        for result in self._harness.stream(trials, confirmer.modes, ahead=self._scheduler.lag, may_recall=is_search):
+        for result in self._harness.stream(trials, confirmer.modes, ahead=self._scheduler.lag, use_cache=is_search):
             yield from self.take_result(result, is_search=is_search)
             if self.searched % _PROGRESS_EVERY == 0 or confirmer.is_slow:
                 self._show()
@@ -174,19 +174,19 @@ class Exploration:
         if is_search:
             self._should_stop()
             self._scheduler.catch_up()
-        yield from self._follow_up()
+        yield from self._run_side_cases()
 
-    def _follow_up(self) -> Iterator[Discovery]:
+    def _run_side_cases(self) -> Iterator[Discovery]:
         """Takes the cases that turned up beside the search: for a relation of the graph, or in shrinking."""
         if self.monitor:
             for each in self.monitor.follow_up():
-                if isinstance(each, Result):
+                if isinstance(each, TrialResult):
                     yield from self.take_result(each)
                 else:
                     yield each
-        strays = self.judging.investigator.strays
-        while strays:
-            yield from self.take_result(self._harness.run(strays.pop().trial, dict(self.confirmer.modes)))
+        pending_regressions = self.triage.investigator.pending_regressions
+        while pending_regressions:
+            yield from self.take_result(self._harness.run(pending_regressions.pop().trial, dict(self.confirmer.modes)))
 
     def _should_stop(self) -> bool:
         self.stopped = self.stopped or self._stop_rule.reason(
@@ -194,7 +194,7 @@ class Exploration:
         )
         return self.stopped is not None
 
-    def take_result(self, result: Result, *, is_search: bool = False) -> Iterator[Discovery]:
+    def take_result(self, result: TrialResult, *, is_search: bool = False) -> Iterator[Discovery]:
         """Observes one case, tells the scheduler what it reached, and has it judged."""
         confirmer, monitor, trial = self.confirmer, self.monitor, result.trial
         if result.modes != confirmer.modes:
@@ -215,7 +215,7 @@ class Exploration:
         if any(outcome.is_limit for outcome in result.outcomes()):
             result = confirmer.without_probes(result)
             self._stop_rule.charge(result)
-        yield from self.judging.judge(result, observation, self.searched)
+        yield from self.triage.judge(result, observation, self.searched)
 
     def _show(self, activity: str = "searching") -> None:
-        self._listener(Searching(self.subject.name, self.searched, self.limit, activity))
+        self._listener(Searching(self.subject.name, self.searched, self.most_cases, activity))

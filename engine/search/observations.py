@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,16 +29,9 @@ BELOW, EQUAL, ABOVE, PATTERN = map(int, (Seen.BELOW, Seen.EQUAL, Seen.ABOVE, See
 # A feature is mostly an integer, since hundreds are handled for every case: a site times 16, plus one of these.
 TAKEN = 0
 _OUTCOMES = [[bit for bit in (BELOW, EQUAL, ABOVE) if flags & bit] for flags in range(16)]
-_REPEATS = [
-    [TAKEN],
-    [TAKEN],
-    [TAKEN, 8],
-    [TAKEN, 9],
-    *[[TAKEN, 10]] * 2,
-    *[[TAKEN, 11]] * 4,
-    *[[TAKEN, 12]] * 22,
-    [TAKEN, 13],
-]
+_FIRST_COUNTS = (2, 3, 4, 6, 10, 32)
+"""Where each bucket of repeats begins. The buckets follow the outcomes of a comparison, as numbers from 8 on."""
+_REPEATS = [[TAKEN], [TAKEN], *([TAKEN, 7 + bisect(_FIRST_COUNTS, count)] for count in range(2, _FIRST_COUNTS[-1] + 1))]
 """By how often a branch was taken. A loop's second turn and its tenth are each worth reaching."""
 
 _TOKEN = re.compile(r"[\w-]{1,40}")

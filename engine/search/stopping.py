@@ -2,10 +2,10 @@
 
 import time
 
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import Budget, default_cases
-from modernize.engine.search.judging import Judging
+from modernize.engine.triage.triage import Triage
 from modernize.formats.manifest import SIDES
 from modernize.formats.report import StopReason
 from modernize.formats.trace import Outcome
@@ -28,9 +28,9 @@ _MOST_FALSE_STARTS = 200
 class StopRule:
     """Says how many cases a search may run, and why it should end before that."""
 
-    def __init__(self, harness: Harness, subject: Subject, budget: Budget, judging: Judging) -> None:
+    def __init__(self, harness: Harness, subject: Subject, budget: Budget, triage: Triage) -> None:
         self._budget = budget
-        self._judging = judging
+        self._triage = triage
         self._default_cases = [default_cases(harness, subject, cold_sides) for cold_sides in range(len(SIDES) + 1)]
         self._cost_of_limits = 0
         self.last_novelty = 0
@@ -41,26 +41,26 @@ class StopRule:
         """The default budget, while both sides stay warm."""
         return self._default_cases[0]
 
-    def limit(self, *, is_exhaustive: bool) -> int | None:
+    def most_cases(self, *, is_exhaustive: bool) -> int | None:
         """None where only the clock, or the end of the domain, ends the search."""
         if not self._budget.is_default:
             return self._budget.cases
-        cold_sides = len(self._judging.confirmer.slowed)
+        cold_sides = len(self._triage.confirmer.slowed)
         if is_exhaustive and not cold_sides:
             return None
         return self._default_cases[cold_sides]
 
-    def charge(self, result: Result) -> None:
+    def charge(self, result: TrialResult) -> None:
         """For a case that passed a limit."""
         self._cost_of_limits += max(_COST_OF.get(outcome, 0) for outcome in result.outcomes())
 
     def reason(self, searched: int, *, is_exhaustive: bool) -> StopReason | None:
         """None while the search should go on."""
-        budget, has_legacy_finished = self._budget, self._judging.account.has_legacy_finished
-        limit = self.limit(is_exhaustive=is_exhaustive)
+        budget, has_legacy_finished = self._budget, self._triage.account.has_legacy_finished
+        limit = self.most_cases(is_exhaustive=is_exhaustive)
         if limit is not None and searched >= limit:
             return "budget"
-        features = len(self._judging.spectrum.first)
+        features = len(self._triage.spectrum.first)
         quiet = max(QUIET_CASES, self.last_novelty, _QUIET_CASES_FOR_A_FEATURE * features)
         is_quiet = searched - self.last_novelty >= quiet
         if is_quiet and budget.is_default and not is_exhaustive:
@@ -72,6 +72,6 @@ class StopRule:
         if self._cost_of_limits < _PATIENCE:
             return None
         # One who asks for a number of cases gets them, unless there is already an answer.
-        if not budget.cases or self._judging.has_found_fault or not has_legacy_finished:
+        if not budget.cases or self._triage.has_found_fault or not has_legacy_finished:
             return "limits"
         return None

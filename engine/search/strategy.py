@@ -43,7 +43,7 @@ class SearchContext:
     is_workflow: bool = False
     private: PrivateValues = field(default_factory=lambda: PrivateValues({}))
     """What no strategy may copy into a case."""
-    stored: Sequence[Value] = ()
+    from_corpus: Sequence[Value] = ()
     """The cases of `--corpus`."""
     monitor: "Monitor | None" = None
     """Where the bundle has a graph."""

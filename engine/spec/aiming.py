@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.spec.paths import NodePath
 from modernize.engine.spec.steering import Bound, Steering, Wish, bounds_in, conjuncts

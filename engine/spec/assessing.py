@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modernize.engine.harness.sides import NOT_RUN, Harness, Result
+from modernize.engine.harness.harness import NOT_RUN, Harness, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.values.trees import OutsideDomainError, with_changes
 from modernize.formats.domains import value_at
@@ -42,12 +42,12 @@ class Breach:
 
     check: ClaimCheck
     side: SideName
-    result: Result
+    result: TrialResult
     step: int
     reading: Reading
     is_difference: bool = False
     """The two sides also differ there."""
-    second: Result | None = None
+    second: TrialResult | None = None
     """For a relation."""
 
 
@@ -102,7 +102,7 @@ class Assessor:
         self._lenient = Spelling(numbers_as_text=True, padded_text=is_padded)
         self._of_the_port = self._lenient if is_padded else None
 
-    def first_look(self, result: Result, compared: Compared | None = None) -> CaseAssessment:
+    def first_look(self, result: TrialResult, compared: Compared | None = None) -> CaseAssessment:
         """Of the one side that is always evaluated."""
         side: SideName = "modern" if result.traces["legacy"][-1] is NOT_RUN else "legacy"
         assessment = CaseAssessment(side)
@@ -123,7 +123,7 @@ class Assessor:
                 break
         return assessment
 
-    def near_misses(self, result: Result, assessment: CaseAssessment) -> list[Claim]:
+    def near_misses(self, result: TrialResult, assessment: CaseAssessment) -> list[Claim]:
         """The claims that do not apply to the last step, and would be false if they did."""
         results, number = assessment.steps[-1], len(result.trial.steps) - 1
         if len(assessment.steps) <= number or not result.traces[assessment.side][number].is_complete:
@@ -133,7 +133,7 @@ class Assessor:
         others = (check for node in nodes for check in node.checks if check.then and check not in applied)
         return [check.claim for check in others if reading.truth(check.then) is False]
 
-    def look_at_the_port(self, result: Result, assessment: CaseAssessment, mismatches: Sequence[Mismatch]) -> None:
+    def look_at_the_port(self, result: TrialResult, assessment: CaseAssessment, mismatches: Sequence[Mismatch]) -> None:
         """A port that gave what the legacy side gave needs no look."""
         if assessment.side == "modern" or not (mismatches or result.judgement.hidden):
             return
@@ -151,10 +151,10 @@ class Assessor:
                     evaded = evaded_beside(legacy, modern, reading).items()
                     assessment.add_evasions({k: how for k, how in evaded if not self._is_excused(k, result, number)})
 
-    def _hiding(self, result: Result, number: int) -> list[str]:
+    def _hiding(self, result: TrialResult, number: int) -> list[str]:
         return [rule.key for rule in result.judgement.hidden if rule.operation == result.trial.steps[number].operation]
 
-    def _is_excused(self, check: ClaimCheck, result: Result, number: int) -> bool:
+    def _is_excused(self, check: ClaimCheck, result: TrialResult, number: int) -> bool:
         """That one value is near enough says nothing for a claim which reads only ignored ones."""
         excuses = set(self._hiding(result, number)).difference(_LEAVE_THE_RULES_STANDING)
         if not excuses or "accept" in excuses:
@@ -163,16 +163,16 @@ class Assessor:
         outputs = _outputs_read(check)
         return not outputs or not all(any(pattern.covers(path) for pattern in ignored) for path in outputs)
 
-    def _may_hide_a_breach(self, result: Result, number: int) -> bool:
+    def _may_hide_a_breach(self, result: TrialResult, number: int) -> bool:
         return bool({"ignore", "mask"} & set(self._hiding(result, number)))
 
-    def _reading(self, result: Result, side: SideName, number: int, compared: Compared | None = None) -> Reading:
+    def _reading(self, result: TrialResult, side: SideName, number: int, compared: Compared | None = None) -> Reading:
         traces = result.traces[side]
         spelling = self._lenient if side == "modern" or traces[number].is_recorded else None
         previous = traces[number - 1] if number else None
         return Reading(result.trial.steps[number].inputs, traces[number], previous, spelling, compared)
 
-    def _view(self, result: Result, number: int) -> Reading:
+    def _view(self, result: TrialResult, number: int) -> Reading:
         """The port's step in the legacy side's terms, which are those of the graph."""
         steps, (legacy, modern) = result.trial.steps, result.traces.values()
         *before, view = (
@@ -182,7 +182,7 @@ class Assessor:
         spelling = self._lenient if view.is_recorded else self._of_the_port
         return Reading(steps[number].inputs, view, before[0] if before else None, spelling)
 
-    def second_case(self, check: ClaimCheck, result: Result) -> tuple[Trial, int] | None:
+    def second_case(self, check: ClaimCheck, result: TrialResult) -> tuple[Trial, int] | None:
         """The case that a relation pairs with this one, and the number of the step that it changes."""
         subject, trial = self._subject, result.trial
         paths = subject.step_paths(trial.value)
@@ -190,7 +190,7 @@ class Assessor:
         if not owning or trial.recorded or not subject.domain.holds(trial.value):
             return None
         (path, operation), number = paths[owning[-1]], len(trial.steps) - len(paths) + owning[-1]
-        if not self._reading(result, self._harness.first_side, number).truth(check.when):
+        if not self._reading(result, self._harness.reference_side, number).truth(check.when):
             return None
         inputs = value_at(trial.value, path)["inputs"]
         stored = to_stored(inputs)
@@ -203,8 +203,8 @@ class Assessor:
             return None
         return (subject.trial(value, "rules"), number) if changed != inputs and subject.admits(value) else None
 
-    def relation(self, check: ClaimCheck, first: Result, second: Result, number: int) -> CaseAssessment:
-        side, results = self._harness.first_side, CheckResults()
+    def relation(self, check: ClaimCheck, first: TrialResult, second: TrialResult, number: int) -> CaseAssessment:
+        side, results = self._harness.reference_side, CheckResults()
         assessment = CaseAssessment(side, [results])
         if not all(each.traces[side][number].is_complete for each in (first, second)):
             return assessment

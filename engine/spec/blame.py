@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.ledger import Counterexample
 from modernize.engine.spec.monitor import Monitor, Violation
@@ -36,7 +36,7 @@ def with_rules(
     cause: Cause,
     breaches: Sequence[Breach],
     monitor: Monitor,
-    cause_of: Callable[[Result], Cause | None],
+    cause_of: Callable[[TrialResult], Cause | None],
     *,
     is_final: bool,
 ) -> Finding:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from modernize.engine.events import Searching
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions
 from modernize.engine.running import Run
@@ -57,7 +57,7 @@ class Covering:
 class _Candidate:
     """A case that may be chosen. `goals` are what it covers, and `bounds` the comparisons that it meets exactly."""
 
-    result: Result
+    result: TrialResult
     goals: set[Feature]
     bounds: set[Feature]
     size: int
@@ -81,7 +81,7 @@ class CoveringRun(Run):
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         for exploration in explorations:
-            self.listener(Searching(exploration.subject.name, exploration.searched, exploration.limit, "choosing"))
+            self.listener(Searching(exploration.subject.name, exploration.searched, exploration.most_cases, "choosing"))
             self.examples += self._chosen(harness, exploration)
 
     def _candidates(self, harness: Harness, exploration: Exploration) -> list[_Candidate]:
@@ -91,7 +91,7 @@ class CoveringRun(Run):
             pool += [*monitor.novelties, *monitor.samples]
         trials = {repr(trial.value): trial for trial in (*pool, *exploration.saved)}.values()
         candidates: list[_Candidate] = []
-        for result in harness.stream(trials, exploration.confirmer.modes, may_recall=True):
+        for result in harness.stream(trials, exploration.confirmer.modes, use_cache=True):
             if all(trace.is_complete and trace.outcome is Outcome.FINISHED for trace in result.traces["legacy"]):
                 observation = exploration.observation_of(result)
                 goals = _of_kind(observation, TAKEN) | {each for each in observation.features if _is_an_ending(each)}

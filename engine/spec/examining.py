@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from modernize.engine.harness.sides import NOT_RUN, Harness, Result, RunModes
+from modernize.engine.harness.harness import NOT_RUN, Harness, RunModes, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.spec.assessing import Assessor, Breach, CaseAssessment
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode
@@ -38,11 +38,11 @@ class Examiner:
         self._on_activity = on_activity
         self._effort = 0
 
-    def _run(self, trial: Trial, breach: Breach, modes: RunModes) -> Result:
+    def _run(self, trial: Trial, breach: Breach, modes: RunModes) -> TrialResult:
         if breach.side == "modern":
             return self._harness.run(trial, modes)
         [run] = self._harness.repeat(trial, "legacy", modes["legacy"], 1)
-        return Result(trial, modes, {"legacy": run, "modern": [NOT_RUN] * len(run)}, Judgement())
+        return TrialResult(trial, modes, {"legacy": run, "modern": [NOT_RUN] * len(run)}, Judgement())
 
     def _assess(self, trial: Trial, breach: Breach, modes: RunModes) -> CaseAssessment | None:
         assessor, result = self._assessor, self._run(trial, breach, modes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.blame import finding_of_violation, with_rules
@@ -58,7 +58,7 @@ class GraphRun:
         """A search that was cut short may not have come to the case that refutes a claim, so it blames no more."""
         for exploration in explorations:
             assert exploration.monitor
-            if exploration.judging.investigator.causes.found:
+            if exploration.triage.investigator.causes.found:
                 exploration.monitor.settle_differences()
             if is_cut_short:
                 continue

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.search.observations import Feature
 from modernize.engine.spec.lines import BranchIndex, Footprint
 from modernize.engine.spec.output_fields import OutputFields

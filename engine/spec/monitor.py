@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.harness.sides import NOT_RUN, Harness, Result
+from modernize.engine.harness.harness import NOT_RUN, Harness, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.aiming import Aims
@@ -64,8 +64,8 @@ class Monitor:
         self._goals = Goals(predicates)
         self.relations = [check for contract in contracts for check in contract.relations]
         self._chances: Counter[ClaimCheck] = Counter()
-        self._pairs: list[tuple[ClaimCheck, Result, Trial, int]] = []
-        self._latest: tuple[Result, CaseAssessment, Exercised] | None = None
+        self._pairs: list[tuple[ClaimCheck, TrialResult, Trial, int]] = []
+        self._latest: tuple[TrialResult, CaseAssessment, Exercised] | None = None
         self._known: set[Feature] = set()
         self.novelties: list[Trial] = []
         self.samples: list[Trial] = []
@@ -91,10 +91,10 @@ class Monitor:
         for trial in trials:
             if trial.recorded:
                 unrun = [NOT_RUN] * len(trial.steps)
-                result = Result(trial, {}, {"legacy": trial.recorded, "modern": unrun}, Judgement())
+                result = TrialResult(trial, {}, {"legacy": trial.recorded, "modern": unrun}, Judgement())
                 self._refute(self.assessor.first_look(result))
 
-    def look(self, result: Result, observation: Observation) -> Observation:
+    def look(self, result: TrialResult, observation: Observation) -> Observation:
         """The observation for the strategies, with what the case reached of the graph."""
         compared: Compared = []
         assessment = self.assessor.first_look(result, compared)
@@ -111,7 +111,9 @@ class Monitor:
         reached += [(FAILED, claim.id) for claim, _ in assessment.breaches]
         return self._goals.added_to(observation, compared, reached)
 
-    def judge(self, result: Result, observation: Observation, mismatches: Sequence[Mismatch]) -> Iterator[Violation]:
+    def judge(
+        self, result: TrialResult, observation: Observation, mismatches: Sequence[Mismatch]
+    ) -> Iterator[Violation]:
         """`mismatches` are those that count."""
         if not self._latest or self._latest[0] is not result:
             self.look(result, observation)
@@ -126,7 +128,7 @@ class Monitor:
             self._pair(check, result)
         yield from self._act_on(assessment)
 
-    def observed_in_breaches(self, result: Result) -> dict[str, Value]:
+    def observed_in_breaches(self, result: TrialResult) -> dict[str, Value]:
         """By the id of each binding claim that the port breaks on this case: the outputs that it reads."""
         if self._latest and self._latest[0] is result:
             breaches = [each for each in self._latest[1].breaches.values() if each.side == "modern"]
@@ -135,7 +137,7 @@ class Monitor:
         binding = (each for each in breaches if self.ledger.binding([each.check.claim]))
         return {each.check.claim.id: self.exhibit(each).observed for each in binding}
 
-    def _pair(self, check: ClaimCheck, result: Result) -> None:
+    def _pair(self, check: ClaimCheck, result: TrialResult) -> None:
         standing = self.ledger.standings[check.claim]
         is_early = self._chances[check] < _EARLY_PAIRS
         self._chances[check] += not is_early
@@ -144,7 +146,7 @@ class Monitor:
             self._chances[check] += is_early
             self._pairs.append((check, result, *second))
 
-    def follow_up(self) -> Iterator[Result | Violation]:
+    def follow_up(self) -> Iterator[TrialResult | Violation]:
         """Runs the second cases of the relations. It gives those on which the sides differ, to be judged like any."""
         pairs, self._pairs = self._pairs, []
         seconds = list(self._harness.stream([trial for _, _, trial, _ in pairs], self._confirmer.modes))
@@ -198,17 +200,17 @@ class Monitor:
             standing = self.ledger.standings[breach.check.claim]
             standing.breach = standing.breach or self.exhibit(breach)
 
-    def breaches_on(self, result: Result) -> list[Breach]:
+    def breaches_on(self, result: TrialResult) -> list[Breach]:
         """Those of the port, on a case with only the mismatches that count."""
         assessment = self.assessor.first_look(result)
         self._refute(assessment)
         self.assessor.look_at_the_port(result, assessment, result.judgement.mismatches)
         return [each for each in assessment.breaches.values() if each.side == "modern"]
 
-    def exercised_by(self, result: Result, observation: Observation) -> set[Claim]:
+    def exercised_by(self, result: TrialResult, observation: Observation) -> set[Claim]:
         return self._tally.reach(self.assessor.first_look(result), observation).claims
 
-    def comparisons_made(self, result: Result) -> set[Feature]:
+    def comparisons_made(self, result: TrialResult) -> set[Feature]:
         """Those in a `then`. One such as `status != 'OK' or total > 0` says little until its last is made."""
         compared: Compared = []
         steps = self.assessor.first_look(result, compared).steps

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.formats.database import DatabaseSetup
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.graph_checks import CHANGED, CheckedGraph

@@ -1,7 +1,7 @@
 """The graph's part in `replay`."""
 
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.selection import load_checked_case
-from modernize.engine.harness.sides import Harness, Result
 from modernize.engine.harness.subjects import Subject, Trial, WorkflowSubject
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.blame import category_of, differences_in, notes_about, rules_broken_by
@@ -15,7 +15,7 @@ from modernize.formats.report import Replay
 
 
 def with_the_graph(
-    replayed: Replay, harness: Harness, subject: Subject, confirmer: Confirmer, result: Result, graph: CheckedGraph
+    replayed: Replay, harness: Harness, subject: Subject, confirmer: Confirmer, result: TrialResult, graph: CheckedGraph
 ) -> Replay:
     ledger = Ledger(harness, graph)
     ledger.prepare()
@@ -39,7 +39,7 @@ def with_the_graph(
     return replayed.model_copy(update={**update, **failing, "notes": notes})
 
 
-def _breaches(monitor: Monitor, confirmer: Confirmer, result: Result) -> list[Breach]:
+def _breaches(monitor: Monitor, confirmer: Confirmer, result: TrialResult) -> list[Breach]:
     assessor = monitor.assessor
     assessment = assessor.first_look(result)
     assessor.look_at_the_port(result, assessment, result.judgement.mismatches)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.assessing import CaseAssessment, ends_the_step, touches
@@ -63,7 +63,9 @@ class LedgerWriter:
         nodes = (("node", name) for name in frozenset().union(*visits))
         return Exercised(claims, visits, [*nodes, *self._ledger.routes.followed(visits, erring)])
 
-    def count(self, result: Result, assessment: CaseAssessment, reach: Exercised, observation: Observation) -> None:
+    def count(
+        self, result: TrialResult, assessment: CaseAssessment, reach: Exercised, observation: Observation
+    ) -> None:
         ledger, stored = self._ledger, None
         ledger.reached.update([*reach.features, *(self._needed & observation.features)])
         for claim in reach.claims:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from modernize.engine.harness.sides import Harness
+from modernize.engine.harness.harness import Harness
 from modernize.engine.spec.assessing import reads_what_is_ignored
 from modernize.engine.spec.ledger import Ledger
 from modernize.formats.graph_checks import CheckedNode, Claim, ClaimCheck

@@ -9,8 +9,8 @@ from typing import Unpack
 
 from modernize.engine.conclusion.without_legacy import read_legacy
 from modernize.engine.events import Listener
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import load_checked_case
-from modernize.engine.harness.sides import Harness
 from modernize.engine.options import PathName, RunOptions, SearchKeywords
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example

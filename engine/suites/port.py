@@ -5,8 +5,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
 from modernize.engine.harness.selection import Selection, checked_case
-from modernize.engine.harness.sides import Harness, SideDoesNotBuildError
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.findings import differences_of, notes_on
 from modernize.formats.bundle import Bundle

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.triage.samples import Samples
 from modernize.engine.triage.spectrum import Tally
@@ -17,7 +17,7 @@ from modernize.formats.domains import Choice, Domain, Strings
 class Cause:
     """One reason for which the sides differ: its smallest case, and what is earlier of the others put down to it."""
 
-    smallest: Result
+    smallest: TrialResult
     """From fresh processes, with only the mismatches that count."""
     symptoms: list[Symptom]
     is_intermittent: bool = False

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.paths import Path
@@ -55,7 +55,7 @@ def _hit_a_limit(run: Traces) -> bool:
     return any(trace.outcome.is_limit for trace in run)
 
 
-def fresh_mode(seen: Result, side: SideName) -> RunMode:
+def fresh_mode(seen: TrialResult, side: SideName) -> RunMode:
     is_in_time = all(trace.outcome is not Outcome.TIMED_OUT for trace in seen.traces[side])
     return RunMode(FRESH, grace=_STARTING_SECONDS if is_in_time else 0)
 
@@ -80,7 +80,7 @@ class Confirmer:
         """Sides whose probes were taken out, because they changed what the code did."""
         self.limits_from_probes: Counter[SideName] = Counter()
         """Cases that passed a limit only because of a side's probes."""
-        self.recent: deque[Result] = deque(maxlen=_CASES_REMEMBERED)
+        self.recent: deque[TrialResult] = deque(maxlen=_CASES_REMEMBERED)
         """The latest cases on which the sides agreed."""
         self.unsteady: dict[tuple[str, Path], Unsteadiness] = {}
         """Where the legacy side has been seen to vary, by operation and path."""
@@ -99,7 +99,7 @@ class Confirmer:
         """Whether a warm run depends on its own case alone."""
         return all(self._is_isolated[side] or self.modes[side].warmth == FRESH for side in SIDES)
 
-    def steady_mismatches(self, result: Result) -> list[Mismatch]:
+    def steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         """Those that lie where the legacy side has not been seen to vary."""
 
         def varies(mismatch: Mismatch) -> bool:
@@ -113,7 +113,7 @@ class Confirmer:
             return []
         return [each for each in mismatches if not varies(each)]
 
-    def confirm(self, seen: Result) -> tuple[Result, bool] | None:
+    def confirm(self, seen: TrialResult) -> tuple[TrialResult, bool] | None:
         """Runs a differing case in fresh processes. None if the sides then agree.
 
         Otherwise gives the fresh result, and whether the modern side does not do the same on every run.
@@ -138,7 +138,7 @@ class Confirmer:
             self.unreproduced.append(trial)
         return None
 
-    def _recurs_when_warm(self, seen: Result) -> bool:
+    def _recurs_when_warm(self, seen: TrialResult) -> bool:
         """Whether the latest cases, run again in one sandbox, go wrong twice at the same place.
 
         What reuse or a probe does to a case comes back so. A race or a chance in the port does not.
@@ -153,7 +153,7 @@ class Confirmer:
                 return False
         return True
 
-    def without_probes(self, seen: Result) -> Result:
+    def without_probes(self, seen: TrialResult) -> TrialResult:
         """Runs a case that passed a limit again: without probes, and with more time if only the legacy side is late."""
         trial, modes, traces = seen.trial, dict(seen.modes), dict(seen.traces)
         limited = [side for side in self.running if _hit_a_limit(traces[side])]
@@ -172,9 +172,9 @@ class Confirmer:
             patient = modes["legacy"]._replace(grace=_LEGACY_PATIENCE * self._harness.bundle.manifest.run.timeout)
             if not _hit_a_limit(run := self._harness.repeat(trial, "legacy", patient, 1)[0]):
                 modes["legacy"], traces["legacy"] = patient, run
-        return Result(trial, modes, traces, self._harness.judge(trial, traces["legacy"], traces["modern"]))
+        return TrialResult(trial, modes, traces, self._harness.judge(trial, traces["legacy"], traces["modern"]))
 
-    def run_fresh(self, trial: Trial) -> Result:
+    def run_fresh(self, trial: Trial) -> TrialResult:
         """For a case that has not run yet. A side that times out is tried warm, in case it was only slow to start."""
         result = self._harness.run(trial, dict.fromkeys(SIDES, RunMode(FRESH)))
         if any(self.modes[side].warmth and fresh_mode(result, side) == RunMode(FRESH) for side in SIDES):
@@ -183,7 +183,7 @@ class Confirmer:
                 return self._harness.run(trial, {side: fresh_mode(warm, side) for side in SIDES})
         return result
 
-    def calibrate(self, seen: Result) -> None:
+    def calibrate(self, seen: TrialResult) -> None:
         """Checks a case on which the sides agree, since two warm sides can also go wrong in the same way."""
         if seen.trial.recorded or any(outcome.is_limit for outcome in seen.outcomes()):
             return
@@ -197,10 +197,10 @@ class Confirmer:
                 elif not self._cool_if_to_blame(side, seen):
                     self.unreproduced.append(seen.trial)
 
-    def _with_modern(self, result: Result, modern: Traces) -> Result:
+    def _with_modern(self, result: TrialResult, modern: Traces) -> TrialResult:
         """The result with other traces for the modern side, judged anew."""
         legacy = result.traces["legacy"]
-        return Result(
+        return TrialResult(
             result.trial,
             result.modes,
             {"legacy": legacy, "modern": modern},
@@ -210,7 +210,7 @@ class Confirmer:
     def _varies(self, trial: Trial, runs: Sequence[Traces]) -> bool:
         return any(self._harness.variation(trial, runs[0], run) for run in runs[1:])
 
-    def check_legacy(self, seen: Result, fresh: Traces) -> None:
+    def check_legacy(self, seen: TrialResult, fresh: Traces) -> None:
         """Runs the legacy side again and again, and notes where it varies."""
         trial = seen.trial
         if trial.recorded or (_hit_a_limit(fresh) and _hit_a_limit(seen.traces["legacy"])):
@@ -227,7 +227,7 @@ class Confirmer:
         if self._varies(trial, fresh_runs) or not self._cool_if_to_blame("legacy", seen, warm_runs):
             self._note_variation(trial, fresh, [*fresh_runs[1:], *warm_runs])
 
-    def _check_other_seeds(self, seen: Result, mode: RunMode) -> None:
+    def _check_other_seeds(self, seen: TrialResult, mode: RunMode) -> None:
         """A seeded runtime's random numbers hold still. No port has to draw the same ones."""
         if not self._harness.running["legacy"].runtime.is_seeded or _hit_a_limit(seen.traces["legacy"]):
             return
@@ -241,7 +241,7 @@ class Confirmer:
                 key = trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
                 self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
 
-    def _cool_if_to_blame(self, side: SideName, seen: Result, warm_runs: Sequence[Traces] = ()) -> bool:
+    def _cool_if_to_blame(self, side: SideName, seen: TrialResult, warm_runs: Sequence[Traces] = ()) -> bool:
         """Whether reuse or a probe is to blame for a run that fresh ones do not repeat. If so, the side loses it."""
         mode = seen.modes[side]._replace(seconds=None)
         if mode == RunMode(FRESH):
@@ -260,6 +260,6 @@ class Confirmer:
             self.slowed.add(side)
         return True
 
-    def _do_probes_matter(self, side: SideName, seen: Result, probed: Traces) -> bool:
+    def _do_probes_matter(self, side: SideName, seen: TrialResult, probed: Traces) -> bool:
         [plain] = self._harness.repeat(seen.trial, side, RunMode(seen.modes[side].warmth), 1)
         return self._varies(seen.trial, [probed, plain])

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.formats.manifest import SideName
 from modernize.formats.report import Crash
 from modernize.formats.trace import Trace
@@ -21,7 +21,7 @@ _ROOT = "/app/"
 _LIBRARIES = {"vendor", "node_modules", "site-packages"}
 
 
-def crash_in(result: Result) -> Crash | None:
+def crash_in(result: TrialResult) -> Crash | None:
     """None where neither side failed, or both failed alike and the difference lies elsewhere."""
     if not (mismatches := result.judgement.mismatches):
         return None

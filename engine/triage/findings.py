@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.clipping import clipped_difference, clipped_step, enough_of
@@ -27,7 +27,7 @@ from modernize.sandboxes.cache import digest
 def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool) -> Finding:
     subject, spectrum, result = exploration.subject, exploration.spectrum, cause.smallest
     # Two causes can have the same symptoms, if each shows on a boundary of its own.
-    alike = [each for each in exploration.judging.investigator.causes.found if each.symptoms == cause.symptoms]
+    alike = [each for each in exploration.triage.investigator.causes.found if each.symptoms == cause.symptoms]
     ordinal = next(number for number, each in enumerate(alike) if each is cause)
     differences = differences_of(result)
     notes = notes_on(result)
@@ -96,12 +96,12 @@ def _step(step: Step, legacy: Trace, modern: Trace) -> ReplayedStep:
     )
 
 
-def steps_of(result: Result) -> list[ReplayedStep]:
+def steps_of(result: TrialResult) -> list[ReplayedStep]:
     steps = zip(result.trial.steps, result.traces["legacy"], result.traces["modern"], strict=True)
     return [clipped_step(_step(*each)) for each in steps]
 
 
-def notes_on(result: Result) -> list[str]:
+def notes_on(result: TrialResult) -> list[str]:
     mismatches = result.judgement.mismatches
     step = mismatches[0].step if mismatches else -1
     failures = ((side, traces[step].failure) for side, traces in result.traces.items())
@@ -109,7 +109,7 @@ def notes_on(result: Result) -> list[str]:
     return [*notes, *dict.fromkeys(each.caveat for each in mismatches if each.caveat)]
 
 
-def differences_of(result: Result) -> list[Difference]:
+def differences_of(result: TrialResult) -> list[Difference]:
     is_sequence = len(result.trial.steps) > 1
     mismatches = result.judgement.mismatches
     differences = [

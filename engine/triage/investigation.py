@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from modernize.engine.baselines.baseline import Baseline
-from modernize.engine.conclusion.accounting import State
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
 from modernize.engine.triage.confirmation import Confirmer
@@ -37,7 +37,7 @@ _IMPATIENT_SECONDS = 0.4
 class Ruling(NamedTuple):
     """What became of a case that differed."""
 
-    ending: State | Cause
+    state_or_cause: State | Cause
     is_new: bool = False
     """It is the first of its cause."""
 
@@ -45,7 +45,7 @@ class Ruling(NamedTuple):
 class _Inquiry:
     """A case with new symptoms, and what its failing variants show while it is shrunk."""
 
-    def __init__(self, first: Result, observation: Observation, deadline: float | None) -> None:
+    def __init__(self, first: TrialResult, observation: Observation, deadline: float | None) -> None:
         self.first = first
         self.observation = observation
         self.deadline = deadline
@@ -80,18 +80,18 @@ class Investigator:
         """A hash of each case that was run while shrinking."""
         self.passed_over = 0
         """Differing cases that were not looked into, because enough causes had been found."""
-        self.strays: list[Result] = []
+        self.pending_regressions: list[TrialResult] = []
         """Regressions that turned up in shrinking a difference that the baseline knows. They are yet to be judged."""
         self._investigations: Counter[bool] = Counter()
         """Counted by `is_regression`, so that what the baseline knows cannot use up the share of what is new."""
 
-    def _symptoms(self, result: Result, *, strict_overflow: bool = False) -> list[Symptom]:
+    def _symptoms(self, result: TrialResult, *, strict_overflow: bool = False) -> list[Symptom]:
         return symptoms_of(result.trial, self._confirmer.steady_mismatches(result), strict_overflow=strict_overflow)
 
-    def _is_regression(self, result: Result) -> bool:
+    def _is_regression(self, result: TrialResult) -> bool:
         return self._baseline is not None and self._baseline.is_regression(self._subject, result)
 
-    def look_into(self, result: Result, observation: Observation, deadline: float | None) -> Ruling:
+    def look_into(self, result: TrialResult, observation: Observation, deadline: float | None) -> Ruling:
         """Puts a differing case down to an earlier cause, or else shrinks and confirms it.
 
         If it cannot be confirmed, the mismatches of `result` are cleared.
@@ -143,7 +143,7 @@ class Investigator:
         filed = self.causes.add(cause)
         return Ruling(filed, is_new=filed is cause)
 
-    def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, Result]:
+    def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, TrialResult]:
         first, cause = inquiry.first, None
         # Shrinking is only as good as the runs that guide it, so a side whose warm runs may mislead is confirmed first.
         if not self._confirmer.are_cases_isolated:
@@ -160,14 +160,14 @@ class Investigator:
             cause = self._confirmed(first)
         return cause, smallest
 
-    def _confirmed(self, seen: Result) -> Cause | None:
+    def _confirmed(self, seen: TrialResult) -> Cause | None:
         if not (confirmed := self._confirmer.confirm(seen)):
             return None
         fresh, is_intermittent = confirmed
         fresh.judgement.mismatches = self._confirmer.steady_mismatches(fresh)
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
 
-    def _shrunk(self, inquiry: _Inquiry, symptom: Symptom) -> Result:
+    def _shrunk(self, inquiry: _Inquiry, symptom: Symptom) -> TrialResult:
         """The smallest case found that still shows the symptom."""
         subject, result, is_regression = self._subject, inquiry.first, inquiry.observation.is_regression
         if result.trial.recorded or not subject.domain.holds(result.trial.value):
@@ -197,7 +197,7 @@ class Investigator:
                 return False
             if self._is_regression(tried) != is_regression:
                 if not is_regression:
-                    self.strays.append(tried)
+                    self.pending_regressions.append(tried)
                 return False
             if symptom not in symptoms:
                 return False

@@ -194,11 +194,11 @@ class _Shrinker:
         return False
 
 
-def _bisect(failing: int, passing: int, attempt: Callable[[int], bool]) -> int:
-    while passing - failing > 1:
-        middle = (failing + passing) // 2
-        failing, passing = (failing, middle) if attempt(middle) else (middle, passing)
-    return passing
+def _bisect(rejected: int, accepted: int, attempt: Callable[[int], bool]) -> int:
+    while accepted - rejected > 1:
+        middle = (rejected + accepted) // 2
+        rejected, accepted = (rejected, middle) if attempt(middle) else (middle, accepted)
+    return accepted
 
 
 def _least(distance: int, attempt: Callable[[int], bool], offset: int) -> None:

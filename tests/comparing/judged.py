@@ -5,8 +5,8 @@ import json
 
 from support import Bundle
 
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
-from modernize.engine.harness.sides import Harness
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.formats.cases import recorded_value
 from modernize.formats.errors import Place

@@ -12,4 +12,4 @@ class Stored(Strategy):
     name = "corpus"
 
     def opening(self) -> Iterable[Value]:
-        return self.context.stored
+        return self.context.from_corpus

@@ -49,7 +49,7 @@ class SideDoesNotBuildError(Exception):
 
 
 @dataclass
-class Result:
+class TrialResult:
     """A trial that has run: how, with what traces, and how those differ."""
 
     trial: Trial
@@ -73,7 +73,7 @@ class _Batch:
     """Trials that go to a sandbox together. It has a future once a worker has been asked to run it."""
 
     trials: list[Trial]
-    future: Future[list[Result]] | None = None
+    future: Future[list[TrialResult]] | None = None
 
 
 class Harness:
@@ -93,7 +93,7 @@ class Harness:
             name: self.running.get(name) or UnrunSide(bundle, name, selection.operations, descriptions)
             for name in SIDES
         }
-        self.first_side: SideName = only or "legacy"
+        self.reference_side: SideName = only or "legacy"
         """The side whose traces tell the search how a case ended: the legacy side, unless it does not run."""
         self.judges: dict[str, Judge] = {}
         self.legacy_cache: TraceCache | None = None
@@ -142,7 +142,7 @@ class Harness:
             self.bundle,
             operation,
             same_language=self.sides["legacy"].language is self.sides[against].language,
-            has_files=bool(self.running[self.first_side].drivers[operation.name].files.paths),
+            has_files=bool(self.running[self.reference_side].drivers[operation.name].files.paths),
             against=against,
             has_fixed_width=self.sides["legacy"].language.has_records or self.sides["legacy"].language is UNKNOWN,
         )
@@ -169,7 +169,7 @@ class Harness:
 
     def drivers(self, subject: Subject, side: SideName) -> list[Driver]:
         """A side that does not run is counted like the one that does."""
-        drivers = self.running.get(side, self.running[self.first_side]).drivers
+        drivers = self.running.get(side, self.running[self.reference_side]).drivers
         return [drivers[operation.name] for operation in subject.operations]
 
     def literals(self, subject: Subject) -> list[Value]:
@@ -183,7 +183,7 @@ class Harness:
     def private_values(self) -> PrivateValues:
         return PrivateValues({self.bundle.roots[name]: side.runtime.source for name, side in self.running.items()})
 
-    def run(self, trial: Trial, modes: RunModes) -> Result:
+    def run(self, trial: Trial, modes: RunModes) -> TrialResult:
         return self._run_batch([trial], modes)[0]
 
     def seeded_tables(self, side: SideName) -> Value:
@@ -202,14 +202,14 @@ class Harness:
             return [*session.run_all([trial.steps for trial in trials], mode)]
 
     def stream(
-        self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, may_recall: bool = False
-    ) -> Iterator[Result]:
+        self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, use_cache: bool = False
+    ) -> Iterator[TrialResult]:
         """Runs on all workers, and yields in the order given. `modes` may change on the way.
 
-        At most `ahead` trials are taken whose results have not been yielded. With `may_recall`, a legacy trace may
+        At most `ahead` trials are taken whose results have not been yielded. With `use_cache`, a legacy trace may
         come from the cache.
         """
-        cache = self.legacy_cache if may_recall else None
+        cache = self.legacy_cache if use_cache else None
         source = iter(trials)
         window = self._jobs + _SPARE_BATCHES
         largest = max(min(_LARGEST_BATCH, ahead // window), 1)
@@ -242,7 +242,9 @@ class Harness:
                 if batch.future:
                     batch.future.cancel()
 
-    def _run_batch(self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None) -> list[Result]:
+    def _run_batch(
+        self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None
+    ) -> list[TrialResult]:
         """Runs as many of the trials as fit in one batch, at least one, on each side, and judges them."""
         are_recorded = bool(trials[0].recorded)
         trials = list(takewhile(lambda trial: bool(trial.recorded) == are_recorded, trials))
@@ -258,7 +260,7 @@ class Harness:
         legacy = recorded if are_recorded else run("legacy", len(trials))
         modern = run("modern", len(legacy))
         return [
-            Result(trial, modes, {"legacy": old, "modern": new}, self.judge(trial, old, new))
+            TrialResult(trial, modes, {"legacy": old, "modern": new}, self.judge(trial, old, new))
             for trial, old, new in zip(trials, legacy, modern, strict=False)
         ]
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.baselines.fingerprints import Fingerprints
-from modernize.engine.conclusion.accounting import Account
 from modernize.engine.events import Listener
-from modernize.engine.harness.sides import Harness, Result
+from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import Budget
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 Discovery: TypeAlias = "Cause | Violation"
 
-OnCase = Callable[[Subject, Result, list[Mismatch]], None]
+OnCase = Callable[[Subject, TrialResult, list[Mismatch]], None]
 """Is shown each case that was judged, with the mismatches that count."""
 
 _CALIBRATED_CASES = (2, 40)
@@ -49,7 +49,7 @@ class ExplorationOptions:
     """Strategies that propose nothing. It is for measuring what each adds, and no command sets it."""
 
 
-class Judging:
+class Triage:
     """Judges the cases of one search, and has those that differ shrunk and confirmed."""
 
     def __init__(
@@ -76,9 +76,9 @@ class Judging:
         self.investigator = Investigator(
             harness, subject, self.confirmer, self.observer, self.spectrum, on_activity, options.baseline
         )
-        self.account = Account(subject, harness.first_side)
+        self.account = Account(subject, harness.reference_side)
         self.fingerprints = Fingerprints(subject)
-        self._held_back: list[tuple[Result, Observation]] = []
+        self._held_back: list[tuple[TrialResult, Observation]] = []
         """Cases that the legacy side did not get through. They are judged only once it has got through one."""
 
     @property
@@ -90,12 +90,12 @@ class Judging:
     def has_found_fault(self) -> bool:
         return bool(self.investigator.causes.found or self.breaking_rules)
 
-    def cause_of(self, result: Result, observation: Observation) -> Cause | None:
+    def cause_of(self, result: TrialResult, observation: Observation) -> Cause | None:
         """The known cause to which a case that differs is put down."""
         symptoms = symptoms_of(result.trial, self.confirmer.steady_mismatches(result))
         return self.investigator.causes.explaining(symptoms, observation) if symptoms else None
 
-    def judge(self, result: Result, observation: Observation, number: int) -> Iterator[Discovery]:
+    def judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:
         """`number` counts the search's cases from 1."""
         account, legacy = self.account, result.traces["legacy"]
         if not account.has_legacy_finished:
@@ -111,7 +111,7 @@ class Judging:
                     return
         yield from self._judge(result, observation, number)
 
-    def close_the_books(self, searched: int) -> None:
+    def finish_counts(self, searched: int) -> None:
         """Gives a state to the cases that were held back to the end."""
         while self._held_back:
             result, _ = self._held_back.pop(0)
@@ -124,13 +124,13 @@ class Judging:
         # An interruption can come while a case is being looked into.
         self.account.whole.states["unexplained"] += searched - self.account.whole.cases
 
-    def _judge(self, result: Result, observation: Observation, number: int) -> Iterator[Discovery]:
+    def _judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:
         on_case, baseline = self._options.on_case, self._options.baseline
         if number in _CALIBRATED_CASES and not result.judgement.mismatches:
             result = self._calibrated(result)
         cause = self._settle(result, observation)
         self.fingerprints.add(result, observation, result.judgement.mismatches)
-        self.account.note_asides(result)
+        self.account.count_hidden_and_warnings(result)
         if on_case:
             on_case(self._subject, result, self.confirmer.steady_mismatches(result))
             if cause:
@@ -142,7 +142,7 @@ class Judging:
         if cause:
             yield cause
 
-    def _calibrated(self, result: Result) -> Result:
+    def _calibrated(self, result: TrialResult) -> TrialResult:
         """The case as it runs once the sides have been checked against fresh processes."""
         modes = dict(self.confirmer.modes)
         self.confirmer.calibrate(result)
@@ -150,7 +150,7 @@ class Judging:
             return result
         return self._harness.run(result.trial, dict(self.confirmer.modes))
 
-    def _settle(self, result: Result, observation: Observation) -> Cause | None:
+    def _settle(self, result: TrialResult, observation: Observation) -> Cause | None:
         """Enters the case in the account. Returns its cause, if that is a new one."""
         baseline = self._options.baseline
         mismatches = self.confirmer.steady_mismatches(result) or result.judgement.mismatches
@@ -162,10 +162,10 @@ class Judging:
         elif mismatches:
             ruling = self.investigator.look_into(result, observation, self._options.budget.shrinking_deadline)
             is_undecided = baseline and baseline.is_undecided(self._subject, result.trial)
-            self.account.enter(result, "unexplained" if is_undecided else ruling.ending, mismatches[0].step)
-            if ruling.is_new and isinstance(ruling.ending, Cause):
-                ruling.ending.strategy = result.trial.strategy
-                return ruling.ending
+            self.account.enter(result, "unexplained" if is_undecided else ruling.state_or_cause, mismatches[0].step)
+            if ruling.is_new and isinstance(ruling.state_or_cause, Cause):
+                ruling.state_or_cause.strategy = result.trial.strategy
+                return ruling.state_or_cause
         elif (step := result.step_over_a_limit()) is not None:
             self.account.enter_limit(result, step)
         else:

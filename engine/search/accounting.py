@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from modernize.engine.harness.sides import Result
+from modernize.engine.harness.harness import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import rejection_of
 from modernize.engine.triage.causes import Cause
@@ -106,7 +106,7 @@ class Account:
         self.endings: Counter[str] = Counter()
         """How the first cases ended."""
         self.has_legacy_finished = False
-        self.false_start: Result | None = None
+        self.false_start: TrialResult | None = None
         """The first case that the legacy side did not get through, while it had got through none."""
         self.hidden: Counter[ComparisonRule] = Counter()
         """The cases in which each comparison rule hid a difference."""
@@ -119,7 +119,7 @@ class Account:
         self.cases_by_strategy[strategy] += 1
         self.features_by_strategy[strategy] += new_features
 
-    def note_asides(self, result: Result) -> None:
+    def count_hidden_and_warnings(self, result: TrialResult) -> None:
         """Counts what the rules hid in a case, and what each side warned of."""
         if result.judgement.hidden:
             self.hidden.update(result.judgement.hidden)
@@ -127,7 +127,7 @@ class Account:
             if warnings := {warning for trace in traces for warning in trace.warnings}:
                 self.warnings[side].update(warnings)
 
-    def enter(self, result: Result, ending: State | Cause, last_step: int | None = None) -> None:
+    def enter(self, result: TrialResult, ending: State | Cause, last_step: int | None = None) -> None:
         """Once for each case. `last_step` is where it differed or was given up. The steps before it agreed."""
         trial = result.trial
         steps = trial.steps if last_step is None else trial.steps[: last_step + 1]
@@ -142,11 +142,11 @@ class Account:
         if self.whole.cases <= _CASES_FOR_ENDINGS:
             self.endings[rejection_of(traces[-1]) or output_of(traces[-1])] += 1
 
-    def enter_gap(self, result: Result, gap: Gap) -> None:
+    def enter_gap(self, result: TrialResult, gap: Gap) -> None:
         self.gaps.setdefault((result.trial.steps[gap.step].operation, gap.kind), (gap, result.trial))
         self.enter(result, "not_run", gap.step)
 
-    def enter_limit(self, result: Result, step: int) -> None:
+    def enter_limit(self, result: TrialResult, step: int) -> None:
         self.limits.setdefault(result.traces[self.side][step].outcome, result.trial)
         self.enter(result, "over_limit", step)
 
