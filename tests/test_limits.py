@@ -91,7 +91,7 @@ def pattern(source):
     return len(t.random_match(domain.pattern, Random(0), 1.5)) < 100_000, domain.holds("word " * 200 + "!")
 def cobol(source):
     text, table = t.DECLARATIONS + source, t.Table()
-    t.instrument(text, t.parse_programs(text, t.Dialect()), table, t.Surroundings(False, False, True), with_comparisons=True)
+    t.instrument(text, t.parse_programs(text, t.Dialect()), table, t.OtherPrograms(False, False, True), with_comparisons=True)
     return len(table.branches)
 def php(source):
     instrumenter = t.Instrumenter(t.lexer.LexerSettings((8, 2), False), "/r.php")

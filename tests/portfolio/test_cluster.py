@@ -47,7 +47,7 @@ class Cluster:
             eventually(lambda name=name: "Registered to" in (self.folder / name / "log").read_text())
 
     def is_verifying(self, name):
-        return bool(list(self.folder.glob(f"{name}/modernize-*/order")) and self.processes[name].children())
+        return bool(list(self.folder.glob(f"{name}/modernize-*/task")) and self.processes[name].children())
 
     def is_tidy(self, name):
         return not list(self.folder.glob(f"{name}/modernize-*/bundle"))
