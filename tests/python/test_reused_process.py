@@ -6,6 +6,7 @@ from support import manifest, run_with_and_without_probes
 from modernize.sandboxes.bindings.driver import Step
 
 SCRIPT = """
+    import logging.handlers, queue, threading
     import os, sys, time
 
     kind = input()
@@ -16,6 +17,10 @@ SCRIPT = """
         os.dup2(1, 50)
     elif kind == "file":
         open("left", "w").close()
+    elif kind == "idle pool":
+        logging.handlers.QueueListener(queue.Queue()).start()
+    elif kind == "own thread":
+        threading.Thread(target=lambda: queue.Queue().get(), daemon=True).start()
     elif kind == "orphan":
         if not (child := os.fork()):
             if not os.fork():
@@ -26,7 +31,10 @@ SCRIPT = """
 """
 
 
-@pytest.mark.parametrize(("kind", "ends_the_process"), [("descriptor", True), ("file", False), ("orphan", False)])
+@pytest.mark.parametrize(
+    ("kind", "ends_the_process"),
+    [("descriptor", True), ("file", False), ("orphan", False), ("idle pool", False), ("own thread", True)],
+)
 def test_the_next_case_finds_nothing_of_it(bundle, kind, ends_the_process):
     operation = 'program = "main.py"\nstdin = "{{ kind }}\\n"\ninputs.kind.type = "string"'
     bundle.write({"modernize.toml": manifest(operation), "legacy/main.py": SCRIPT, "modern/main.py": SCRIPT})

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 REQUEST = 3
 BLOCK_BYTES = 16384
 """Most requests fit in one, and each read allocates as much."""
-PATIENCE_WITH_A_THREAD = 0.02
-"""A server's pool of threads has been told to stop by now, and needs only to be given a turn."""
+MILLISECONDS_FOR_A_THREAD = 20
+"""A server's pool of threads has no more work by now, and needs only to be given a turn."""
+MOST_IDLE_THREADS = 50
+"""A pool reuses its threads, so with more than this each case is leaving its own behind."""
 
 leave_at_once = os._exit
 """As it is before the probes wrap it."""
@@ -198,13 +200,34 @@ def come_to_rest():
     # type: () -> bool
     """Flushes the output. False if a thread is still at work."""
     threading = sys.modules.get("threading")
-    if threading and threading.active_count() > 1:
-        for thread in threading.enumerate()[1:]:
-            thread.join(PATIENCE_WITH_A_THREAD)
+    others = threading.enumerate()[1:] if threading and threading.active_count() > 1 else []
+    is_at_rest = len(others) <= MOST_IDLE_THREADS and all(map(_comes_to_rest, others))
     for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
         try:
             if stream:
                 stream.flush()
         except (ValueError, EnvironmentError, AttributeError):
             pass
-    return not threading or threading.active_count() == 1
+    return is_at_rest
+
+
+def _comes_to_rest(thread):
+    # type: (Any) -> bool
+    for _ in range(MILLISECONDS_FOR_A_THREAD):
+        if not thread.is_alive() or _is_idle_in_a_pool(thread):
+            return True
+        thread.join(0.001)
+    return False
+
+
+def _is_idle_in_a_pool(thread):
+    # type: (Any) -> bool
+    """Whether it is a library's daemon that waits on an empty queue. FastAPI keeps such threads between requests."""
+    frames, frame = [], sys._current_frames().get(thread.ident)
+    while frame:
+        frames.append(frame)
+        frame = frame.f_back
+    if not thread.daemon or any(loading.is_own(each.f_code.co_filename) for each in frames):
+        return False
+    innermost = [(each.f_globals.get("__name__"), each.f_code.co_name) for each in frames[:2]]
+    return innermost == [("threading", "wait"), ("queue", "get")] and not frames[1].f_locals["self"].queue
