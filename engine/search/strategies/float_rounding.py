@@ -25,6 +25,8 @@ _BASES = 6
 """The latest cases that landed exactly, for each site."""
 _SHARE_OF_MOVERS = 0.8
 """So often the field that is varied is one known to move the float. The other tries find more of those."""
+_SEQUELS = 3
+"""More values for a field whose change landed exactly again. Most bases land only by luck, and such a one by design."""
 
 
 class FloatRounding(Strategy):
@@ -52,33 +54,39 @@ class FloatRounding(Strategy):
         return ()
 
     def propose(self) -> Iterator[Proposal]:
-        effort = {site: self._tries[site] * self._cost_of_a_try(site) for site in self._bases}
-        site = min(effort, key=effort.__getitem__, default=None)
-        if site is None or effort[site] >= _MOST_TRIES:
+        site = min(self._bases, key=self._effort, default=None)
+        if site is None or self._effort(site) >= _MOST_TRIES:
             return
         self._tries[site] += _BURST
         for _ in range(_BURST):
             yield from self._varied(site, *self.random.choice(self._bases[site]))
 
-    def _cost_of_a_try(self, site: Site) -> int:
+    def _effort(self, site: Site) -> int:
         """A float that has been off one way can be off the other. One that never has may be exact by design."""
         if self.corpus.has_seen(site, BELOW):
-            return _MOST_TRIES // (3 * _BURST)
-        return 1 if self.corpus.has_seen(site, ABOVE) else 6
+            return self._tries[site] * _MOST_TRIES // (3 * _BURST)
+        return self._tries[site] * (1 if self.corpus.has_seen(site, ABOVE) else 6)
 
-    def _varied(self, site: Site, base: Value, operands: Operands) -> list[Proposal]:
+    def _varied(self, site: Site, base: Value, operands: Operands) -> Iterator[Proposal]:
         leaves = [leaf for leaf in leaves_of(self.domain, base) if _is_amount(leaf)]
         movers = [leaf for leaf in leaves if general(leaf.path) in self._movers[site]]
-        if not leaves:
-            return []
-        leaf = self.random.choice(movers if movers and self.random.random() < _SHARE_OF_MOVERS else leaves)
-        follow_up = partial(self._note_mover, site, operands, leaf)
+        if leaves:
+            leaf = self.random.choice(movers if movers and self.random.random() < _SHARE_OF_MOVERS else leaves)
+            yield from self._with_new_amount(site, base, operands, leaf)
+
+    def _with_new_amount(self, site: Site, base: Value, operands: Operands, leaf: Part) -> list[Proposal]:
+        follow_up = partial(self._follow, site, base, operands, leaf)
         return self.changed(base, {leaf.path: self._round_value(leaf)}, follow_up)
 
-    def _note_mover(self, site: Site, before: Operands, leaf: Part, seen: Observation) -> Iterable[Proposal]:
-        if seen.numbers.get(site, ())[1:] != before[1:]:
-            self._movers[site].add(general(leaf.path))
-        return ()
+    def _follow(self, site: Site, base: Value, before: Operands, leaf: Part, seen: Observation) -> Iterator[Proposal]:
+        after = seen.numbers.get(site)
+        if after and after[1:] == before[1:]:
+            return
+        self._movers[site].add(general(leaf.path))
+        if after and after[1] and self._effort(site) < _MOST_TRIES:
+            self._tries[site] += _SEQUELS
+            for _ in range(_SEQUELS):
+                yield from self._with_new_amount(site, base, before, leaf)
 
     def _round_value(self, leaf: Part) -> Value:
         scale, random = leaf.domain, self.random
