@@ -20,6 +20,8 @@ _OPENINGS = {"select": "from", "insert": "into", "replace": "into", "update": "s
 _ACCESS: dict[type, str] = {exp.Select: "read", exp.Insert: "write", exp.Update: "update", exp.Delete: "delete"}
 _REPLACE = re.compile(r"(?i)(?<!OR\s)\bREPLACE(?=\s+INTO\s)")
 """sqlglot does not parse REPLACE, which reads as an INSERT does."""
+_COPY = re.compile(r"(?ms)^COPY ([^\n(]+ \([^\n)]*\)) FROM stdin;\n(.*?)(?:^\\\.|\Z)|^\\[a-z][^\n]*")
+"""What pg_dump writes for psql, which is not SQL: rows as lines of text, and commands that start with a backslash."""
 _HOLE = re.compile(r"\?|%[sd]|(?<![:\w]):\w+")
 """Where a driver or the code's own formatting puts a value."""
 _TEXT_OR_HOLE = re.compile(rf"'[^']*'|{_HOLE.pattern}")
@@ -39,11 +41,23 @@ class SqlScript:
     """A schema, a seed or a dump. With no engine known it is read as MySQL's, whose grammar takes the most."""
 
     def __init__(self, text: str, engine: str | None) -> None:
-        statements = _parsed(text, _DIALECTS[engine or "mysql"])
+        statements = _parsed(_COPY.sub(_as_insert, text), _DIALECTS[engine or "mysql"])
+        self.text = text
         self.tables = [each.this for each in statements if isinstance(each, exp.Create) and each.kind == "TABLE"]
-        unread = (each for each in statements if isinstance(each, exp.Command))
-        self.is_schema = bool(self.tables) or any(each.this.upper() == "CREATE" for each in unread)
         self.inserts = [each for each in statements if isinstance(each, exp.Insert)]
+        # By their words, since the server may well load a script that sqlglot cannot read.
+        self.is_schema = bool(self.tables) or "CREATE TABLE" in text.upper()
+        self.has_rows = bool(self.inserts) or "INSERT INTO" in text.upper()
+
+
+def _as_insert(copy: re.Match[str]) -> str:
+    def cell(text: str) -> str:
+        if re.fullmatch(r"0|-?[1-9]\d{0,17}", text):
+            return text
+        return "NULL" if "\\" in text else "'" + text.replace("'", "''") + "'"
+
+    rows = [", ".join(map(cell, line.split("\t"))) for line in (copy[2] or "").split("\n") if line]
+    return f"INSERT INTO {copy[1]} VALUES ({'), ('.join(rows)});" if rows else ""
 
 
 def columns_of(scripts: list[SqlScript]) -> dict[str, Column]:

@@ -75,7 +75,8 @@ def draft_of(sides: SideFolders) -> Draft:
         raise _nothing_found(draft, old, has_port=port is not None)
     drop_private_choices(draft.tables["operations"], private)
     adopt_known_names(draft, folder)
-    add_state(draft, scripts, source, has_session=any(each.request.has_session for each in own.routes))
+    of_the_port = [name for name in scripts if new and (folder / name).resolve().is_relative_to(new.folder.resolve())]
+    add_state(draft, scripts, of_the_port, source, has_session=any(each.request.has_session for each in own.routes))
     if port:
         draft.add_gate()
     return draft

@@ -1,9 +1,10 @@
 """Finds the database that a bundle's code uses, and makes a workflow of operations that share state."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from modernize.languages.interfaces.draft import Draft
+from modernize.languages.interfaces.draft import Draft, Guess
+from modernize.languages.interfaces.names import listed
 from modernize.languages.sql import SqlScript
 
 _ENGINES = {
@@ -23,18 +24,41 @@ def engine_of(source: str) -> str | None:
     return next((name for name, sign in _ENGINES.items() if sign.search(source)), None)
 
 
-def add_state(draft: Draft, scripts: Mapping[str, SqlScript], source: str, *, has_session: bool) -> None:
-    """`source` is the legacy side's."""
+def _setup(scripts: Mapping[str, SqlScript]) -> dict[str, str]:
+    schema = next((name for name, script in scripts.items() if script.is_schema), None)
+    seed = next((name for name, script in scripts.items() if script.has_rows and not script.is_schema), None)
+    return {key: name for key, name in (("schema", schema), ("seed", seed)) if name}
+
+
+def _add_database(draft: Draft, engine: str, scripts: Mapping[str, SqlScript], of_the_port: Collection[str]) -> None:
+    """A port that brings SQL of its own runs on that, since a changed default or row there is part of the port."""
+    ports = _setup({name: script for name, script in scripts.items() if name in of_the_port})
+    shared = _setup({name: script for name, script in scripts.items() if name not in of_the_port}) or ports
+    draft.tables["database"] = {"engine": engine, **shared}
+    draft.guess("Each side starts each case with this database.", "database")
+    own = {key: name for key, name in ports.items() if scripts[name].text != scripts[shared.get(key, name)].text}
+    own |= {key: name for key, name in ports.items() if key not in shared}
+
+    def scripts_with_rows(setup: Mapping[str, str]) -> int:
+        return sum(scripts[name].has_rows for name in setup.values())
+
+    if own and scripts_with_rows(shared | own) == scripts_with_rows(shared):
+        draft.tables["database"]["modern"] = own
+    elif own:
+        doubt = f"The port's {listed(own.values())} would give it other rows to start with, so it is not loaded."
+        draft.guesses.append(Guess(("database",), f"{doubt} Give each side its SQL in `[database]`.", is_doubt=True))
+
+
+def add_state(
+    draft: Draft, scripts: Mapping[str, SqlScript], of_the_port: Collection[str], source: str, *, has_session: bool
+) -> None:
+    """`source` is the legacy side's, and `of_the_port` names the scripts that lie in the modern root."""
     operations = draft.tables["operations"]
     stateful = [name for name, keys in operations.items() if "view" not in {*keys, *keys.get("legacy", ())}]
     engine = engine_of(source) if stateful else None
     if engine:
-        schema = next((name for name, script in scripts.items() if script.is_schema), None)
-        seed = next((name for name, script in scripts.items() if script.inserts and not script.is_schema), None)
         if _FINDS_THE_SANDBOXS.search(source):
-            keys = {"engine": engine, "schema": schema, "seed": seed}
-            draft.tables["database"] = {key: value for key, value in keys.items() if value}
-            draft.guess("Each side starts each case with this database.", "database")
+            _add_database(draft, engine, scripts, of_the_port)
         else:
             draft.guess(
                 f"The code uses {engine}, but not through DATABASE_URL or app.db. See `[database]` in the docs."

@@ -159,6 +159,29 @@ def test_a_pages_parameters_name_rows_of_the_seed(bundle):
     assert found["workflows"]["session"]["operations"] == ["sit"]
 
 
+SCHEMA, SEED = "CREATE TABLE t (id int DEFAULT 1);", "INSERT INTO t VALUES (7);"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "own", "is_in_doubt"),
+    [
+        ({"legacy/a.sql": SCHEMA, "modern/a.sql": SCHEMA}, None, False),
+        ({"legacy/a.sql": SCHEMA, "modern/a.sql": SCHEMA.replace("1", "0")}, {"schema": "modern/a.sql"}, False),
+        (
+            {"legacy/a.sql": SCHEMA, "legacy/b.sql": SEED, "modern/b.sql": SEED.replace("7", "8")},
+            {"seed": "modern/b.sql"},
+            False,
+        ),
+        ({"legacy/a.sql": SCHEMA + SEED, "modern/a.sql": SCHEMA}, None, True),
+    ],
+)
+def test_a_port_runs_on_its_own_sql(bundle, scripts, own, is_in_doubt):
+    page = "<?php $db = new PDO('sqlite:app.db'); echo '<p>' . $_GET['q'];"
+    found = guessed(bundle.write({"legacy/a.php": page, "modern/a.php": page, **scripts}))
+    assert found["database"]["schema"] == "legacy/a.sql" and found["database"].get("modern") == own
+    assert any("modern/a.sql" in each for each in found["gate"].get("doubts", ())) == is_in_doubt
+
+
 def test_the_names_of_saved_cases_are_taken_over(bundle):
     page = "<?php echo '<p>' . $_GET['q'];"
     case = json.dumps({"operation": "search", "inputs": {"words": "a"}})

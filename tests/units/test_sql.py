@@ -30,6 +30,20 @@ def test_each_engine_s_script_gives_the_same_columns(engine, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_the_rows_of_a_pg_dump_are_read():
+    dump = (
+        "\\restrict abc\nCREATE TABLE public.items (id integer, name text);\n"
+        "COPY public.items (id, name) FROM stdin;\n4711\tO'Neil\n9313\t\\N\n\\.\n\n"
+        "COPY public.items (id, name) FROM stdin;\n\\.\nINSERT INTO items VALUES (1, 'b');\n\\unrestrict abc\n"
+    )
+    columns = columns_of([SqlScript(dump, "postgresql")])
+    assert [each.values for each in columns.values()] == [[4711, 9313, 1], ["O'Neil", "b"]]
+
+
+def test_a_script_that_cannot_be_read_is_still_a_schema():
+    assert SqlScript("CREATE TABLE a (b text DEFAULT 'open", "sqlite").is_schema
+
+
 @pytest.mark.parametrize(
     ("text", "tables", "holes"),
     [
