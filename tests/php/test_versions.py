@@ -1,5 +1,6 @@
 """Which PHP a side is given. Each sample of PHP 5.2 is also read by the real one, and each later one is refused by it."""
 
+import json
 import subprocess
 import sys
 
@@ -99,9 +100,12 @@ BY_MEANING = [
 """PHP 5.2's parser does not tell these."""
 
 
-def side(*sources):
+def side(*sources, name="legacy", composer=None):
     entries = {f"{at}.php": Entry(f"<?php {each}".encode("latin-1")) for at, each in enumerate(sources)}
-    return Root("legacy", entries, list(entries), list(entries), tools=None)
+    files = list(entries)
+    if composer is not None:
+        entries["composer.json"] = Entry(json.dumps(composer).encode())
+    return Root(name, entries, files, files, tools=None)
 
 
 def version(root):
@@ -118,6 +122,80 @@ GROUPS = {"5.2": OLDEST, "5.6": LATE_5, "7": PHP_7, "8": PHP_8}
 def test_the_version_that_source_needs(source, expected):
     others = ["$a = [];"] if expected == "7" else []
     assert version(side(source, *others)) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("echo PHP_VERSION_ID >= 70000 ? intdiv(4, 2) : 2;", "5.2"),
+        ("if (PHP_MAJOR_VERSION < 7) { echo 2; } else { echo intdiv(4, 2); }", "5.2"),
+        ("version_compare(phpversion(), '8', '>=') && str_contains('a', 'b');", "5.2"),
+        ("function f() { if (version_compare(PHP_VERSION, '7') < 0) { return 2; } return intdiv(4, 2); }", "5.2"),
+        ("$new = PHP_VERSION_ID >= 70000; if ($new) echo intdiv(4, 2);", "5.2"),
+        ("define('IS_7', PHP_VERSION_ID >= 70000); if (IS_7) echo intdiv(4, 2);", "5.2"),
+        ("function is7() { return PHP_MAJOR_VERSION > 5; } if (is7()) echo intdiv(4, 2);", "5.2"),
+        ("if (PHP_VERSION_ID >= 70000) { echo intdiv(4, 2); } echo intdiv(6, 2);", "7"),
+        ("if (PHP_VERSION_ID < 70000) { exit(1); } echo intdiv(4, 2);", "7"),
+        ("if (version_compare($a, $b) > 0) echo intdiv(4, 2);", "7"),
+        ("try { echo $a instanceof Stringable, array_first($a); } catch (ValueError $b) {}", "5.2"),
+    ],
+)
+def test_old_code_that_is_only_ready_for_a_newer_php_does_not_need_it(source, expected):
+    assert version(side(source)) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "echo 0o17;",
+        "class A implements \\Stringable {}",
+        "echo $a instanceof Stringable;",
+        "try {} catch (ValueError $a) {}",
+        "use Random\\Randomizer; new Randomizer;",
+        "echo array_is_list($a);",
+        "echo json_validate($a);",
+        "echo \\DateTime::createFromInterface($a);",
+        "filter_var($a, FILTER_VALIDATE_BOOL);",
+        "class A { function fdiv() { return fdiv(1, 0); } }",
+        "$a = $b ?? throw new A;",
+        "$a = strlen(...);",
+        "echo $a::class;",
+        "new ($a . 'B');",
+        'echo "{$a?->b}";',
+        "function f($a = 1, // b\n) {}",
+        "function f($a = new A) {}",
+        "function f(): never {}",
+        "class A { function f(): static {} }",
+        "class A { final const B = 1; }",
+        "trait A { const B = 1; }",
+        "\n#[Pure]\nfunction f() {}",
+    ],
+)
+def test_a_port_that_needs_php_8(source):
+    assert php_keys(side(source, name="modern")) == {"runtime": "php8"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "interface Stringable {} class A implements Stringable {}",
+        "use Text\\Stringable; class A implements Stringable {}",
+        "if ($a) throw new A; switch ($a) { case 1: throw new B; }",
+        "function f(?int $a = null, $b = [1,]): ?A { echo static::class, $a->fiber, $a->fdiv(1,), 017; }",
+        "echo defined('FILTER_VALIDATE_BOOL') ? FILTER_VALIDATE_BOOL : 258;",
+    ],
+)
+def test_a_port_that_only_looks_like_php_8(source):
+    assert php_keys(side(source, name="modern")) == {"runtime": "php7.4"}
+
+
+@pytest.mark.parametrize(
+    ("platform", "source", "expected"),
+    [("8.1.2", "", "8"), ("7.4", "fdiv(1, 2);", "7"), ("5.6.40", "", "5.6"), (False, "", "7")],
+)
+def test_composers_platform_decides(platform, source, expected):
+    composer = {"require": {"php": ">=7.1"}, "config": {"platform": {"php": platform}}}
+    assert version(side(source, composer=composer)) == expected
 
 
 def test_the_real_php_5_2_reads_just_the_oldest_samples(bundle):

@@ -9,9 +9,11 @@ from functools import cache
 
 from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
+from modernize.languages.php.interfaces.guards import behind_version_tests
+from modernize.languages.php.interfaces.library import AFTER_8_2, CONSTANTS_OF_8, LIBRARY_SINCE
 from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
 from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError
-from modernize.languages.php.syntax.nodes import PhpNode
+from modernize.languages.php.syntax.nodes import CatchSyntax, ClassSyntax, Declarator, FunctionSyntax, PhpNode
 from modernize.languages.php.syntax.parser import PhpFile, parse
 from modernize.languages.php.syntax.php5 import line_beyond_php5
 
@@ -29,18 +31,8 @@ _DIALECTS_TRIED = (
     (DIALECTS["php8"], PHP_8),
 )
 """In order, each with what a file needs if it is the first that reads it. The third is for a page with `<?xml`."""
-_LIBRARY_SINCE = {
-    name: version
-    for version, names in (
-        (LATE_5, "dateinterval dateperiod datetimeimmutable datetime::createfromformat date_diff lcfirst str_getcsv"),
-        (LATE_5, "array_replace array_column hex2bin boolval password_hash password_verify http_response_code"),
-        (LATE_5, "json_last_error yield"),
-        (PHP_7, "intdiv random_int random_bytes"),
-        (PHP_8, "str_contains str_starts_with str_ends_with"),
-    )
-    for name in names.split()
-}
-"""Functions and classes. `yield` is among them, since PHP 5.2 reads `yield($a)` as a call."""
+_ATTRIBUTE = re.compile(r"(?:^|[(,])[ \t]*#\[\\?[A-Z][\w\\]*[](,]", re.MULTILINE)
+_IMPORTED = re.compile(r"([\w\\]++)\s*+[,;}]")
 _DATE_METHODS_OF_LATE_5 = {"->diff", "->sub", "->add", "->gettimestamp", "->settimestamp"}
 _GONE_FROM_7 = re.compile(r"mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime|=& new")
 
@@ -73,7 +65,7 @@ def php_keys(root: Root) -> Table:
     )
     framework = {"framework": "cakephp4"} if uses_cake else {}
     needs = _needs(root)
-    least = max(_least_version(root), PHP_7 if needs.not_php5_at else needs.version)
+    least = _platform(root) or max(_least_version(root), PHP_7 if needs.not_php5_at else needs.version)
     if least >= PHP_8:
         return {"runtime": "php8", **framework}
     is_oldest = root.side == "legacy" and least < LATE_5 and not uses_cake
@@ -82,8 +74,11 @@ def php_keys(root: Root) -> Table:
 
 def doubt_about_php(old: Root, port_runtime: str | None) -> str:
     """Why the runtime that the old code is given cannot be, or may well not be, the one that it ran on."""
-    if php_keys(old) != {"runtime": "php7.4"} or _least_version(old) >= PHP_7:
+    platform = _platform(old)
+    if php_keys(old) != {"runtime": "php7.4"} or (platform or _least_version(old)) >= PHP_7:
         return ""
+    if platform:
+        return _doubt_about_late_5(f"its composer.json names PHP {platform[0]}.{platform[1]} as the platform")
     needs = _needs(old)
     if needs.not_php5_at and (needs.gone_from_7 or needs.version == OLDEST):
         return (
@@ -98,10 +93,23 @@ def doubt_about_php(old: Root, port_runtime: str | None) -> str:
         sign = "nothing in it needs PHP 7, on which the port runs too"
     else:
         return ""
+    return _doubt_about_late_5(sign)
+
+
+def _doubt_about_late_5(sign: str) -> str:
     return (
         f"The old code would run on PHP 7.4, since it is newer than PHP 5.2, but {sign}. If it ran on PHP 5.3 to 5.6, "
         'set `runtime = "php5.2"` and `image = "php:5.6-cli"` under [legacy].'
     )
+
+
+def _platform(root: Root) -> Version | None:
+    """The PHP that composer.json says the code runs on."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        named = json.loads(root.text("composer.json"))["config"]["platform"]["php"]
+        if found := re.match(r"v?(\d+)(?:\.(\d+))?", named):
+            return int(found[1]), int(found[2] or 0)
+    return None
 
 
 def _least_version(root: Root) -> Version:
@@ -116,23 +124,27 @@ def _least_version(root: Root) -> Version:
 @once_per_root
 def _needs(root: Root) -> _Needs:
     version, parsed_files = OLDEST, {}
-    used, own, optional = set[str](), set[str](), set[str]()
     for file in root.files:
         if found := _first_reading(root, file):
             parsed_files[file], version = found[0], max(version, found[1])
-            for node in every_node(found[0].tree):
-                version = max(version, version_needed(node))
-                used.add(_name_used(node))
-                if node.kind in ("function", "class"):
-                    own |= {node.text, f"->{node.text}"}
-                elif node.called in ("function_exists", "class_exists"):
-                    optional.update(each.text[1:-1].lower() for each in node.parts[1:])
+    nodes = [node for parsed in parsed_files.values() for node in every_node(parsed.tree)]
+    guarded = behind_version_tests(nodes)
+    unguarded = [node for node in nodes if node not in guarded]
     # Code that brings its own function, or asks whether there is one, needs no PHP that has it.
-    library = used - own
-    version = max([version, *(_LIBRARY_SINCE.get(name, OLDEST) for name in library - optional)])
+    own, optional = _names_defined(nodes), _names_asked_about(nodes)
+    library = {name for node in unguarded for name in _names_needed(node)} - own
+    signs = library - optional
+    if root.side != "legacy":
+        # PHP 7 runs these without an error, but not as they are meant. Old code may have them to be ready for PHP 8.
+        signs |= {name.lstrip("\\") for node in unguarded for name in _types_named(node)} - own - optional
+        if signs & AFTER_8_2 or any(_ATTRIBUTE.search(parsed.source) for parsed in parsed_files.values()):
+            version = PHP_8
+    if signs & CONSTANTS_OF_8:
+        version = PHP_8
+    version = max([version, *map(version_needed, nodes), *(LIBRARY_SINCE.get(name, OLDEST) for name in signs)])
     if {"datetime", "date_create"} & library and _DATE_METHODS_OF_LATE_5 & library:
         version = max(version, LATE_5)
-    gone = min(filter(_GONE_FROM_7.fullmatch, library), default="")
+    gone = min(filter(_GONE_FROM_7.fullmatch, set(map(_name_used, nodes)) - own), default="")
     if root.side == "legacy" and version < PHP_7:
         for file, parsed in parsed_files.items():
             if line := line_beyond_php5(parsed):
@@ -147,6 +159,64 @@ def _first_reading(root: Root, file: str) -> tuple[PhpFile, Version] | None:
         with suppress(PhpSyntaxError):
             return parser_of(root)(source, dialect), version
     return None
+
+
+def _names_defined(nodes: list[PhpNode]) -> set[str]:
+    """Also those imported from a namespace, which hide PHP's own."""
+    methods = {method for node in nodes if isinstance(node, ClassSyntax) for method in node.methods}
+    names = set()
+    for node in nodes:
+        if node in methods:
+            names.add(f"->{node.text}")
+        elif node.kind in ("function", "class") or isinstance(node, Declarator):
+            names.add(node.text)
+        elif node.called == "define":
+            names.update(each.text[1:-1].lower() for each in node.parts[1:2])
+        elif node.kind == "use":
+            names.update(name.rpartition("\\")[2] for name in _imports(node) if "\\" in name or "{" in node.code)
+    return names
+
+
+def _imports(use: PhpNode) -> list[str]:
+    return [name.lstrip("\\") for name in _IMPORTED.findall(use.code.lower())]
+
+
+def _names_asked_about(nodes: list[PhpNode]) -> set[str]:
+    names = set()
+    for node in nodes:
+        if node.called in ("function_exists", "class_exists", "interface_exists", "is_callable", "defined"):
+            for asked in node.parts[1:2]:
+                name = asked.parts[0].text if asked.is_("member", "::") else asked.text[1:-1].lower()
+                names.add(name.lstrip("\\"))
+    return names
+
+
+def _names_needed(node: PhpNode) -> list[str]:
+    """Those without which it cannot run."""
+    match node:
+        case ClassSyntax():
+            return node.relatives
+        case PhpNode(kind="name") if node.text.lstrip("\\") in CONSTANTS_OF_8:
+            return [node.text.lstrip("\\")]
+        case PhpNode(kind="member", text="::", parts=[owner, name]) if name.text != "class":
+            return [owner.text.lstrip("\\")]
+    return [_name_used(node).lstrip("\\")]
+
+
+def _types_named(node: PhpNode) -> list[str]:
+    """The classes that it names without loading them."""
+    match node:
+        case Declarator():
+            return list(node.types)
+        case FunctionSyntax():
+            return list(node.result_types)
+        case CatchSyntax():
+            return [name.lower() for name in node.classes]
+        case PhpNode(kind="use"):
+            return _imports(node)
+        case PhpNode(kind="binary", text="instanceof", parts=[_, named]):
+            return [named.text]
+    return []
 
 
 def _name_used(node: PhpNode) -> str:

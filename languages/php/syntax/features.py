@@ -1,5 +1,6 @@
 """What a file's tree shows of the PHP that it needs. Of PHP 7 it knows little: php5.py finds the rest."""
 
+import re
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -17,6 +18,9 @@ OLDEST, LATE_5, PHP_7, PHP_8 = (5, 2), (5, 3), (7, 0), (8, 0)
 """No runtime lies between PHP 5.3 and 5.6, so LATE_5 stands for them all."""
 
 _KINDS_OF_LATE_5 = ("array", "elvis", "goto", "label", "namespace", "spread", "use", "yield")
+_LAST_COMMA = re.compile(r"\s*+,(?:\s|/\*.*?\*/|(?://|#)[^\n]*+)*+\)", re.DOTALL)
+_TYPED_CONSTANT = re.compile(r"const\s+[?\w\\|]+\s+\w+\s*=", re.IGNORECASE)
+_NULLSAFE_IN_TEXT = re.compile(r"(?<!\\)\{\$\w+(?:->\w+)*\?->")
 
 
 def every_node(tree: PhpNode) -> Iterator[PhpNode]:
@@ -48,18 +52,54 @@ def version_needed(node: PhpNode) -> Version:
 def _is_of_8(node: PhpNode) -> bool:
     match node:
         case FunctionSyntax():
-            return _is_type_of_8(node.result_types) or any(each.modifiers for each in node.parameters)
+            return _is_signature_of_8(node)
         case Declarator():
-            return _is_type_of_8(node.types) or "readonly" in node.modifiers
+            is_made = node.value is not None and any(each.kind == "new" for each in node.value.walk())
+            return is_made or _is_type_of_8(node.types) or "readonly" in node.modifiers
+        case DeclarationSyntax(kind="const"):
+            return "final" in node.names[0].modifiers or bool(_TYPED_CONSTANT.match(node.source, node.start))
+        case ClassSyntax(keyword="trait"):
+            return any(map(_is_trait_member_of_8, node.members))
         case ClassSyntax():
             return node.keyword == "enum" or "readonly" in node.modifiers
         case CatchSyntax():
             return not node.variable
+    return _is_expression_of_8(node)
+
+
+def _is_signature_of_8(function: FunctionSyntax) -> bool:
+    if _is_type_of_8(function.result_types) or {"static", "never"} & set(function.result_types):
+        return True
+    lasts = [*function.parameters[-1:], *function.captured[-1:]]
+    has_last_comma = any(_LAST_COMMA.match(function.source, (each.value or each).end) for each in lasts)
+    return has_last_comma or any(each.modifiers for each in function.parameters)
+
+
+def _is_trait_member_of_8(member: PhpNode) -> bool:
+    if isinstance(member, FunctionSyntax):
+        return member.kind == "abstract" and "private" in member.modifiers
+    return member.kind == "const"
+
+
+def _is_expression_of_8(node: PhpNode) -> bool:
+    if node.kind != "statement" and any(each.is_("unary", "throw") for each in node.parts):
+        return True
+    match node:
+        case PhpNode(kind="number"):
+            return node.text.lower().startswith("0o")
+        case PhpNode(kind="spread"):
+            return not node.parts
+        case PhpNode(kind="member", text="::", parts=[owner, PhpNode(kind="name", text="class")]):
+            return owner.kind not in ("name", "string")
+        case PhpNode(kind="new", parts=[named, *_]) | PhpNode(kind="binary", text="instanceof", parts=[_, named]):
+            return named.kind == "parens"
+        case PhpNode(kind="string"):
+            return node.text.endswith('"') and bool(_NULLSAFE_IN_TEXT.search(node.text))
     return node.kind in ("match", "named") or node.is_("member", "?->")
 
 
 def _is_type_of_8(types: tuple[str, ...]) -> bool:
-    return "mixed" in types or len(set(types) - {"?"}) > 1
+    return bool({"mixed", "null", "false", "true"} & set(types)) or len(set(types) - {"?"}) > 1
 
 
 def _is_everyday_7(node: PhpNode) -> bool:
