@@ -185,3 +185,20 @@ def test_indexed_files_are_loaded_and_unloaded_in_the_same_process(bundle, index
         assert list(warm) == [run(session, step, FRESH)[0] for step in steps]
     assert warm[0] != warm[1]
     assert len(set(pids)) == 1
+
+
+def test_an_indexed_file_leaves_the_random_numbers_alone(bundle, indexed_files):
+    draw = "COMPUTE FRACTION = FUNCTION RANDOM DISPLAY FRACTION"
+    source = program(
+        "MAIN",
+        f'ACCEPT KIND {draw}\nPERFORM 2 TIMES IF KIND = "file" OPEN OUTPUT STOCK CLOSE STOCK END-IF\n{draw} END-PERFORM',
+        data="01 KIND PIC X(4). 01 FRACTION PIC V9(9).",
+        select='SELECT STOCK ASSIGN "STOCK" ORGANIZATION INDEXED RECORD KEY PART.',
+        fd="FD STOCK. 01 ITEM. 05 PART PIC 9.",
+    )
+    bundle.write({"modernize.toml": cobol_manifest(OPERATION), "legacy/MAIN.cbl": source, "modern/port.py": ""})
+    cases = [[Step("op", {"kind": kind})] for kind in ("none", "file", "file")]
+    with legacy_session(bundle) as session:
+        runs = [run for warmth in (FRESH, 1, WARMEST) for run in session.run(cases, RunMode(warmth))]
+    [printed] = {trace.channels["stdout"] for [trace] in runs}
+    assert len(set(printed.split())) == 3

@@ -94,11 +94,23 @@ static cob_field *redirected(cob_field *assign, cob_field *other) {
     return assign;
 }
 
+/* Berkeley DB seeds rand() from the process id as it opens a file, and draws from it. FUNCTION RANDOM uses the same
+ * generator, so files are opened with a state of their own. Returns the state that was in use. */
+static char *use_spare_random_state(void) {
+    static int32_t state[32];
+    static bool is_seeded;
+    if (is_seeded) return setstate((char *)state);
+    is_seeded = true;
+    return initstate(1, (char *)state, sizeof state);
+}
+
 /* The modules find these two in place of libcob's. */
 void cob_open(cob_file *file, const int mode, const int sharing, cob_field *status) {
     cob_field other, *assign = file->assign;
     file->assign = redirected(assign, &other);
+    char *programs_state = use_spare_random_state();
     ((__typeof__(cob_open) *)dlsym(RTLD_NEXT, "cob_open"))(file, mode, sharing, status);
+    setstate(programs_state);
     file->assign = assign;
 }
 
