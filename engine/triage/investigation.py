@@ -11,7 +11,7 @@ from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
-from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.confirmation import Confirmer, fresh_mode
 from modernize.engine.triage.samples import Samples
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
@@ -155,7 +155,7 @@ class Investigator:
         smallest = self._shrunk(inquiry, telling[0])
         self._on_activity("confirming")
         if smallest is not first:
-            cause = self._confirmed(smallest) or cause
+            cause = self._unless_legacy_varies(self._confirmed(smallest), first) or cause
         if not cause and self._symptoms(first):
             cause = self._confirmed(first)
         return cause, smallest
@@ -166,6 +166,21 @@ class Investigator:
         fresh, is_intermittent = confirmed
         fresh.judgement.mismatches = self._confirmer.steady_mismatches(fresh)
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
+
+    def _unless_legacy_varies(self, cause: Cause | None, first: TrialResult) -> Cause | None:
+        """A port is not blamed for varying at a place where the legacy side varies on the case before shrinking.
+
+        Shrinking a difference that comes by chance ends where the chance is slight, and repeats may then miss it.
+        """
+        if not cause or not cause.is_intermittent:
+            return cause
+        [fresh] = self._harness.repeat(first.trial, "legacy", fresh_mode(first, "legacy"), 1)
+        self._confirmer.check_legacy(first, fresh)
+        smallest = cause.smallest
+        smallest.judgement.mismatches = self._confirmer.steady_mismatches(smallest)
+        if not smallest.judgement.mismatches:
+            return None
+        return Cause(smallest, self._symptoms(smallest), is_intermittent=True)
 
     def _shrunk(self, inquiry: _Inquiry, symptom: Symptom) -> TrialResult:
         """The smallest case found that still shows the symptom."""
