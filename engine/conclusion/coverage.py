@@ -65,8 +65,12 @@ class RunCoverage:
         self.warnings: list[Notice] = []
         if self._explorations:
             for side in SIDES:
-                for reason in harness.sides[side].probes.left_out:
-                    message = f"The {side} side ran unguided, and its coverage is not known: {reason}"
+                probes = harness.sides[side].probes
+                for reason in probes.left_out:
+                    if probes.reachable:
+                        message = f"Part of the {side} side ran without some or all of its probes: {reason}"
+                    else:
+                        message = f"The {side} side ran unguided, and its coverage is not known: {reason}"
                     self.warnings.append(Notice(name="no-probes", message=message))
 
     def _from_probes(self, side: SideName, exploration: Exploration) -> _BranchSet | None:

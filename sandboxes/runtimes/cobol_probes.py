@@ -5,13 +5,14 @@ import shlex
 from modernize.formats.entries import LINK_MODE, Entries, Entry
 from modernize.languages.cobol.probes.sites import ROUTINE
 from modernize.languages.cobol.side import ParsedCobol
-from modernize.languages.cobol.sources import C_OPTIONS
+from modernize.languages.cobol.sources import C_OPTIONS, CobolSource
 from modernize.sandboxes.backend import RUNNERS
 from modernize.sandboxes.runtimes.runtime import Probed, Runtime
 from modernize.sandboxes.trees import Tree
 
 MODULES = "/cobol"
 _LIBRARY = "probes.so"
+_RESERVED_IN_A_CALL = ("C", "EXTERN", "PASCAL", "STATIC", "STDCALL")
 
 
 def probed_cobol(runtime: Runtime, parsed: ParsedCobol) -> Probed:
@@ -47,11 +48,23 @@ def _compiled(runtime: Runtime, parsed: ParsedCobol, files: Entries) -> Tree:
     for source in parsed.sources.by_path.values():
         if f"{(number := source.number)}.i" in files:
             flags = [*C_OPTIONS, *parsed.sources.flags, *source.options, *linking, "-w"]
+            if not parsed.refusals[source]:
+                flags += _unreserving(source)
             command = shlex.join(["cobc", "-m", *flags, "-o", f"{number}.so", f"{number}.i"])
             commands.append(f"{command} 2>{number}.log || mv {number}.log {number}.failed; rm -f {number}.i")
     files = {**files, **library.entries(), "probe.sh": Entry("\n".join(commands).encode())}
     task = f"Compiling the {runtime.side} side with probes"
     return workshop.make(task, ". ./probe.sh", files, MODULES, environment=environment)
+
+
+def _unreserving(source: CobolSource) -> list[str]:
+    """Flags that let a probe pass an item whose name cobc takes for a keyword inside a CALL, and nowhere else."""
+    scopes = [program.scope for program in source.programs]
+    return [
+        f"-fnot-reserved={word}"
+        for word in _RESERVED_IN_A_CALL
+        if any(scope.find((word,)) or word in scope.integers for scope in scopes)
+    ]
 
 
 def _first_error(log: bytes) -> str:

@@ -276,3 +276,13 @@ def test_a_hot_loop_is_sampled_and_its_branches_stay_exact(bundle):
     assert run.operands(0, "TURN < 4000") == [(Seen.BELOW | Seen.EQUAL | Seen.ABOVE, 3999, 4000)]
     [(flags, nearest, _)] = run.operands(0, "TURN > 60000")
     assert flags == Seen.BELOW | Seen.ABOVE and 1 < abs(nearest - 60000) < 600
+
+
+def test_an_item_may_have_a_name_that_is_reserved_in_a_call(bundle):
+    source = main(
+        """MOVE N TO C PASCAL EXTERN STDCALL ADD 1 TO C
+        IF C > 7 OR PASCAL + EXTERN + STDCALL = 1 DISPLAY C END-IF
+        IF N = 99 CALL STATIC "getpid" END-IF GOBACK""",
+        data="01 C PIC 9(4). 01 PASCAL PIC 9. 01 EXTERN PIC 9. 01 STDCALL PIC 9.",
+    )
+    assert [(left, right) for _, left, right in Probing(bundle, source, [(2, "")]).operands(0, "C > 7")] == [(3, 7)]
