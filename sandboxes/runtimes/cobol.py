@@ -67,9 +67,12 @@ class CobolRuntime(Runtime):
     def build(self, workshop: Workshop) -> None:
         super().build(workshop)
         self._units = self.parsed.units
-        host = {name: Entry((RUNNERS / "cobol" / name).read_bytes()) for name in ("host.c", "reuse.c", "reuse.h")}
+        names = ("host.c", "reuse.c", "reuse.h", "random.c", "random.h")
+        host = {name: Entry((RUNNERS / "cobol" / name).read_bytes()) for name in names}
         # Restoring its memory would undo each lazy binding, and do so while the C library is half restored.
         command = "cobc -x -Q -Wl,-z,now host.c reuse.c -ldl"
+        # libcob must come after this library even in a command that loads it late, or for itself alone.
+        command += " && cobc -m -Q -Wl,--no-as-needed -o random.so random.c -ldl"
         task = "Compiling the COBOL host"
         try:
             self.trees.insert(0, workshop.make(task, command, host, "/cobol-host", environment=self.environment()))

@@ -1,4 +1,4 @@
-"""A difference that comes by chance is not shrunk into a fault of the port."""
+"""Chance is not taken for a fault of the port."""
 
 from cobol.bundles import cobol_manifest, program
 
@@ -25,3 +25,17 @@ def test_the_port_may_vary_where_the_legacy_side_did_before_shrinking(bundle):
     run = bundle.verify("--cases", "10", "--jobs", "1")
     assert run.report["verdict"] == "inconclusive", run.output
     assert "unsteady-legacy" in run.output
+
+
+def test_a_command_draws_the_same_numbers_as_a_program_after_opening_an_indexed_file(bundle, indexed_files):
+    source = program(
+        "MAIN",
+        "OPEN OUTPUT STOCK CLOSE STOCK COMPUTE FRACTION = FUNCTION RANDOM DISPLAY FRACTION",
+        data="01 FRACTION PIC V9(9).",
+        select='SELECT STOCK ASSIGN "STOCK" ORGANIZATION INDEXED RECORD KEY PART.',
+        fd="FD STOCK. 01 ITEM. 05 PART PIC 9.",
+    )
+    operation = OPERATION.replace('modern.program = "MAIN.cbl"', 'modern.command = "./job"')
+    text = cobol_manifest(operation, modern='runtime = "gnucobol"\nbuild = "cobc -x -free -o job MAIN.cbl"')
+    bundle.write({"modernize.toml": text, "legacy/MAIN.cbl": source, "modern/MAIN.cbl": source})
+    bundle.verify("--cases", "3", "--jobs", "1").passes()

@@ -17,6 +17,7 @@
 
 #include <libcob.h>
 
+#include "random.h"
 #include "reuse.h"
 
 enum { FD_REQUEST = 3, FD_REPLY, FD_ORDERS, FD_STATUS, MAX_USING = 192 };
@@ -94,16 +95,6 @@ static cob_field *redirected(cob_field *assign, cob_field *other) {
     return assign;
 }
 
-/* Berkeley DB seeds rand() from the process id as it opens a file, and draws from it. FUNCTION RANDOM uses the same
- * generator, so files are opened with a state of their own. Returns the state that was in use. */
-static char *use_spare_random_state(void) {
-    static int32_t state[32];
-    static bool is_seeded;
-    if (is_seeded) return setstate((char *)state);
-    is_seeded = true;
-    return initstate(1, (char *)state, sizeof state);
-}
-
 /* The modules find these two in place of libcob's. */
 void cob_open(cob_file *file, const int mode, const int sharing, cob_field *status) {
     cob_field other, *assign = file->assign;
@@ -154,6 +145,9 @@ static _Noreturn void run_command(void) {
     char **argv = memcpy(calloc(count + (fields_end - fields) + 1, sizeof *argv), words + 1, count * sizeof *argv);
     EACH(field, 'A') argv[count++] = field->data;
     EACH(field, 'E') putenv(field->data);
+    char *preloads, *others = getenv("LD_PRELOAD");
+    if (asprintf(&preloads, "LD_PRELOAD=%s /cobol-host/random.so", others ? others : "") < 0) _exit(70);
+    putenv(preloads);
     close(FD_REQUEST), close(FD_REPLY);
     execvp(argv[0], argv);
     perror(argv[0]);
