@@ -10,7 +10,7 @@ from modernize.engine.extraction.proofs import NoProof, Proof, ways_to_outputs
 from modernize.engine.extraction.rendering import render_all, render_equality, render_operand
 from modernize.engine.extraction.witnesses import UNKNOWN, Solver, Witness, WorkCounter
 from modernize.languages.symbolic.analysis import Guard, SymbolicRun, unique
-from modernize.languages.symbolic.machine import Passage
+from modernize.languages.symbolic.machine import Traversal
 from modernize.languages.symbolic.operators import equal, rebuilt
 from modernize.languages.symbolic.terms import FALSE, Term, const, make, not_, walk
 
@@ -100,7 +100,7 @@ class Prover:
                 break
         return best
 
-    def _witnesses(self, visits: list[Passage]) -> Iterator[tuple[Passage, Witness, Dependents, list[Output]]]:
+    def _witnesses(self, visits: list[Traversal]) -> Iterator[tuple[Traversal, Witness, Dependents, list[Output]]]:
         solver = Solver(self._meter, self._random)
         routes: dict[Term, Dependents] = {}
         for attempt in range(40 if visits else 0):
@@ -170,7 +170,7 @@ class Prover:
         return goals[::-1]
 
     def _from_witness(
-        self, visit: Passage, witness: Witness, route: Dependents, outputs: list[Output]
+        self, visit: Traversal, witness: Witness, route: Dependents, outputs: list[Output]
     ) -> GuardPredicate | None:
         was = witness(visit.mark)
         otherwise = witness.forcing(visit.mark, not was if isinstance(was, bool) else UNKNOWN)
@@ -196,7 +196,7 @@ class Prover:
         return min(found, key=lambda each: each.cost, default=None)
 
     def _prove(
-        self, visit: Passage, proof: Proof, output: Output, others: list[Output], penalty: int
+        self, visit: Traversal, proof: Proof, output: Output, others: list[Output], penalty: int
     ) -> GuardPredicate:
         proof.establish(visit.path.since(None))
         proof.establish(self._run.lost, wanted=False)

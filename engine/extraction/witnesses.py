@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from random import Random
 
+from modernize.engine.values.origins import clamped
 from modernize.engine.values.patterns import random_match
-from modernize.engine.values.simplest import clamped, simplest
+from modernize.engine.values.simplest import simplest
 from modernize.formats.domains import Choice, Domain, Floats, Scale, Strings
 from modernize.formats.values import Value
 from modernize.languages.symbolic.operators import MEANINGS

@@ -15,8 +15,8 @@ from functools import lru_cache
 from random import Random
 
 from modernize.engine.values.edges import longest_of, most_of
+from modernize.engine.values.origins import clamped, origin
 from modernize.engine.values.patterns import PRINTABLE, alphabet_of
-from modernize.engine.values.simplest import clamped, origin
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
 from modernize.formats.values import Value
 from modernize.sandboxes.cache import cache_root

@@ -1,17 +1,14 @@
 """The boundaries of the declared inputs."""
 
-import contextlib
 import math
 import sys
-from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from random import Random
 
+from modernize.engine.values.origins import origin, simplest_text
 from modernize.engine.values.patterns import random_match
-from modernize.engine.values.simplest import origin, simplest
-from modernize.engine.values.trees import OutsideDomainError, tidied
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import Arrays, Choice, Domain, Floats, Scale, Strings
 from modernize.formats.values import Value
 
 LONGEST_TEXT = 1000
@@ -65,42 +62,13 @@ def edges_of(domain: Domain) -> list[Value]:
             found = [*(end for end, _ in ends), *(math.nextafter(*each) for each in ends), *_FLOATS]
         case Strings(shortest, _, pattern):
             longest = longest_of(domain)
-            found = [simplest(domain), *(each * length for each in "aZ9é" for length in (longest, shortest)), *_TEXTS]
+            found = [
+                simplest_text(domain),
+                *(each * length for each in "aZ9é" for length in (longest, shortest)),
+                *_TEXTS,
+            ]
             if pattern:
                 found += [random_match(pattern, Random(seed), stretch) for seed in range(3) for stretch in (0, 1.001)]
         case Choice(values):
             found = list(values)
-        case Either(options):
-            found = [edge for option in options for edge in (simplest(option), *edges_of(option))]
     return list({repr(value): value for value in found if domain.holds(value)}.values())
-
-
-def extremes(domain: Domain) -> Iterator[Value]:
-    """The simplest value, then those with every part at its top, and at its bottom."""
-    yield simplest(domain)
-    for is_top in (True, False):
-        with contextlib.suppress(OutsideDomainError):
-            yield _extreme(domain, is_top, 0, MOST_ITEMS)
-
-
-def _extreme(domain: Domain, is_top: bool, inward: int, room: int) -> Value:
-    """`inward` steps back from the end, so that the items of an array have keys of their own."""
-    match domain:
-        case Scale(_, low, high) if (end := high if is_top else low) is not None:
-            units = end - inward if is_top else end + inward
-            return domain.value(units if domain.spans(units) else end)
-        case Floats(low, high) if (limit := high if is_top else low) is not None:
-            return limit
-        case Strings() if is_top:
-            return max(edges_of(domain), key=len)
-        case Choice(values):
-            return values[(-1 - inward if is_top else inward) % len(values)]
-        case Either(options):
-            return _extreme(options[-1], is_top, inward, room)
-        case Objects(fields):
-            return tidied(domain, {name: _extreme(inner, is_top, inward, room) for name, inner in fields.items()})
-        case Arrays(items, fewest):
-            count = max(fewest, min(most_of(domain), room if is_top else 1))
-            steps = range(count) if domain.unique_by else [0] * count
-            return tidied(domain, [_extreme(items, is_top, step, room // count or 1) for step in steps])
-    return simplest(domain)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from modernize.engine.values.edges import most_of
+from modernize.engine.values.origins import clamped
 from modernize.engine.values.patterns import PRINTABLE
 from modernize.engine.values.sampling import Sampler
-from modernize.engine.values.simplest import clamped, simplest
+from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import (
     CONTAINERS,
     OutsideDomainError,

@@ -5,8 +5,8 @@ from random import Random
 
 from modernize.engine.values.edges import edges_of, longest_of, most_of
 from modernize.engine.values.hints import Hints
+from modernize.engine.values.origins import origin, simplest_float, simplest_text
 from modernize.engine.values.patterns import BEYOND_ASCII, PRINTABLE, random_match
-from modernize.engine.values.simplest import origin, simplest
 from modernize.engine.values.trees import OutsideDomainError, tidied
 from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
 from modernize.formats.values import Value
@@ -107,7 +107,7 @@ class Sampler:
             high = domain.high if domain.high is not None else max(low, 0) + 1e6
             share = random.random()
             number = round(low * (1 - share) + high * share, random.choice((1, 2, 3, 17)))
-        return number + 0.0 if domain.holds(number) else float(simplest(domain))
+        return number + 0.0 if domain.holds(number) else float(simplest_float(domain))
 
     def _text(self, domain: Strings) -> str:
         random = self.random
@@ -130,4 +130,4 @@ class Sampler:
                 text = "".join(random.choices(alphabet, k=length))
             if domain.holds(text := text.rstrip(" ") if domain.is_field else text):
                 return text
-        return str(simplest(domain))
+        return simplest_text(domain)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice
 
+from modernize.engine.values.origins import origin
 from modernize.engine.values.patterns import character_rank
-from modernize.engine.values.simplest import complexity, origin, simplest
+from modernize.engine.values.simplest import complexity, simplest
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, leaves_of, parts_of, tidied, with_changes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings, value_at
 from modernize.formats.values import Value

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
 from modernize.languages.sql import query_in
-from modernize.languages.symbolic.machine import LOST, RISK, Machine, Passage, Printed
+from modernize.languages.symbolic.machine import LOST, RISK, Machine, Printed, Traversal
 from modernize.languages.symbolic.terms import FALSE, TRUE, Term
 
 Form: TypeAlias = Literal["guard", "otherwise", "exemption", "default", "handler", "loop", "formula", "truncation"]
@@ -90,7 +90,7 @@ class SymbolicRun:
     channels: dict[str, Term] = field(default_factory=dict)
     printed: list[Term] = field(default_factory=list)
     """Pieces of the standard output or of the body. Each is null on a way that does not print it."""
-    visits: Mapping[Hashable, Sequence[Passage]] = field(default_factory=dict)
+    visits: Mapping[Hashable, Sequence[Traversal]] = field(default_factory=dict)
     lost: Term = TRUE
     risk: Term = FALSE
     ran_out: bool = False

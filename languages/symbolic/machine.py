@@ -61,7 +61,7 @@ class State:
 
 
 @dataclass(frozen=True)
-class Passage:
+class Traversal:
     """One pass through an arm or a formula."""
 
     path: Path
@@ -98,7 +98,7 @@ class Machine:
         """`initial` gives a variable's value before it is set. `fuel` is the most statements to run."""
         self.state: State | None = State(Path(TRUE), {})
         """None where no way leads."""
-        self.visits: defaultdict[Hashable, list[Passage]] = defaultdict(list)
+        self.visits: defaultdict[Hashable, list[Traversal]] = defaultdict(list)
         self.fuel = fuel
         self.tick = count(1).__next__
         """Orders the births of owners."""
@@ -182,7 +182,7 @@ class Machine:
             and not mark.args[0].is_constant
             and len(self.visits[key]) < MAX_VISITS
         ):
-            self.visits[key].append(Passage(self.state.path, mark))
+            self.visits[key].append(Traversal(self.state.path, mark))
 
     def branch(self, test: Term, then: Action, otherwise: Action | None = None, keys: Sequence[Hashable] = ()) -> Term:
         """`keys` name the guards of the two arms. Each is noted as visited, with the mark that it returns."""

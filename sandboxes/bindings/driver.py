@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from modernize.formats.entries import SUPPORT
 from modernize.formats.expressions import EvaluationError
@@ -16,10 +15,8 @@ from modernize.formats.values import Value, encoded
 from modernize.sandboxes.bindings.cookies import CookieJar
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.jobs import Flag, Job, JobResult, Limits
+from modernize.sandboxes.runtimes.runtime import Runtime
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
-
-if TYPE_CHECKING:
-    from modernize.sandboxes.runtimes.runtime import Runtime
 
 FRESH = 0
 """The warmth at which nothing is loaded beforehand. Each level above it reuses more, and runs faster."""
@@ -83,7 +80,7 @@ class Driver(ABC):
     cost = 1.0
     """Nominal milliseconds for one warm step. The default budget is worked out from these, and never from a clock."""
 
-    def __init__(self, runtime: "Runtime", operation: CheckedOperation, files: FilePlan) -> None:
+    def __init__(self, runtime: Runtime, operation: CheckedOperation, files: FilePlan) -> None:
         self.runtime = runtime
         self.operation = operation
         self.binding = operation.bindings[runtime.side]

@@ -32,7 +32,8 @@ from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.runtimes.cobol_compilers import gnucobol
 from modernize.sandboxes.runtimes.cobol_probes import MODULES, probed_cobol
-from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
+from modernize.sandboxes.runtimes.driven import DrivenRuntime
+from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import read_folder
 from modernize.sandboxes.workshop import Workshop
 
@@ -40,7 +41,7 @@ _HOST = "/cobol-host/host"
 _ROUTINE_OF_LIBCOB = re.compile(r"CBL_|C\$|SYSTEM$|EXTFH$|[^ -~]$", re.IGNORECASE)
 
 
-class CobolRuntime(Runtime):
+class CobolRuntime(DrivenRuntime):
     """Compiles each program to a module, which a host written in C loads and runs."""
 
     parsed: ParsedCobol

@@ -11,7 +11,7 @@ from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.host_installs import ask, fits
-from modernize.sandboxes.runtimes.runtime import Runtime
+from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.workshop import Workshop
 
 _DEFAULT_VERSION = "21"
@@ -34,7 +34,7 @@ def _find_on_host(version: str) -> HostInstall | None:
     return HostInstall(f"{found} {home}", [home, home / "bin", *Path("/etc").glob("java*")])
 
 
-class JavaRuntime(Runtime):
+class JavaRuntime(DrivenRuntime):
     """Compiles with javac, and starts a JVM for each case."""
 
     uncaught_report = re.compile(rb'Exception in thread "')

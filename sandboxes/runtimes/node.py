@@ -11,7 +11,8 @@ from modernize.sandboxes.bindings.driver import Driver
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import ProcessDriver
 from modernize.sandboxes.host_installs import ask, fits
-from modernize.sandboxes.runtimes.runtime import LoadCheck, Runtime
+from modernize.sandboxes.runtimes.driven import DrivenRuntime
+from modernize.sandboxes.runtimes.runtime import LoadCheck
 from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
 
@@ -48,7 +49,7 @@ def _find_on_host(version: str, needs_npm: bool) -> HostInstall | None:
     return HostInstall(" ".join(answer), [prefix / "bin", prefix / "lib", prefix / "include"], {"node": program})
 
 
-class NodeRuntime(Runtime):
+class NodeRuntime(DrivenRuntime):
     """Installs with npm, and starts Node.js for each case."""
 
     uncaught_report = re.compile(rb"\nNode\.js v\d|\n *\^+\n")

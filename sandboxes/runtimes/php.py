@@ -17,10 +17,11 @@ from modernize.sandboxes.bindings.php import NativeProgram, PhpCall, PhpView, Wa
 from modernize.sandboxes.bindings.php_pages import PhpHttp
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import fits
+from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings
-from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed, Runtime
+from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
 
@@ -40,7 +41,7 @@ _CALL = re.compile(r"(.+?):(\\?\w+(?:\\\w+)*(?:::\w+)?)")
 _SQLITE2 = re.compile(rb"\bsqlite_p?open\b")
 
 
-class PhpRuntime(Runtime):
+class PhpRuntime(DrivenRuntime):
     """Runs PHP 5.2 in Node.js, and any other as a command or under FastCGI."""
 
     parsed: ParsedPhp

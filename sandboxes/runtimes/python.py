@@ -18,9 +18,10 @@ from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, Hosted
 from modernize.sandboxes.bindings.http import HostedHttp
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
+from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES, Requirements
-from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed, Runtime
+from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed
 from modernize.sandboxes.trees import Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
 
@@ -69,7 +70,7 @@ class _Program(HostedProgram):
         return None
 
 
-class PythonRuntime(Runtime):
+class PythonRuntime(DrivenRuntime):
     """Runs a side's code in a host of ours, on the side's own interpreter."""
 
     parsed: ParsedPython

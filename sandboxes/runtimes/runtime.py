@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.bundle import Bundle
@@ -26,15 +26,11 @@ from modernize.languages.literals import literals_in
 from modernize.languages.own_code import NOT_FOR_HINTS
 from modernize.languages.registry import language_of
 from modernize.sandboxes.backend import Toolchain
-from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.trees import Tree, store, write_entries
 from modernize.sandboxes.workshop import Workshop
-
-if TYPE_CHECKING:
-    from modernize.sandboxes.bindings.driver import Driver
 
 _NOT_FOUND = 127
 TOOL_FOLDER = "/made"
@@ -138,14 +134,6 @@ class Runtime(ABC):
     @abstractmethod
     def version_command(self) -> list[str]:
         """A command whose first line of output names the compiler or interpreter."""
-
-    @abstractmethod
-    def driver(self, operation: CheckedOperation, files: FilePlan) -> "Driver":
-        """For an operation whose binding is one of `kinds`."""
-
-    def command_driver(self, operation: CheckedOperation, files: FilePlan, command: list[str]) -> "Driver | None":
-        """For a `command` that needs more than a plain process."""
-        return None
 
     def environment(self) -> dict[str, str]:
         """For builds and cases alike."""

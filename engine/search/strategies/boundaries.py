@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from modernize.engine.search.strategy import Strategy
-from modernize.engine.values.edges import edges_of, extremes, most_of
+from modernize.engine.values.edges import most_of
+from modernize.engine.values.extremes import edges_of_options, extremes
 from modernize.engine.values.trees import OutsideDomainError, Part, parts_of, with_changes
 from modernize.formats.domains import Arrays, Domain
 from modernize.formats.values import Value
@@ -48,6 +49,6 @@ class Boundaries(Strategy):
     def _edges(self, part: Part) -> list[Value]:
         domain = part.domain
         if not isinstance(domain, Arrays):
-            return edges_of(part.declared)[::-1]
+            return edges_of_options(part.declared)[::-1]
         lengths = {most_of(domain), domain.fewest, min(domain.fewest + 1, most_of(domain))}
         return [self.context.sampler.array(domain, length) for length in sorted(lengths)]

@@ -10,7 +10,7 @@ from functools import partial
 from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import ABOVE, BELOW, Observation, Operands, Site
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
-from modernize.engine.values.simplest import clamped
+from modernize.engine.values.origins import clamped
 from modernize.engine.values.trees import Part, general, leaves_of
 from modernize.formats.domains import Scale
 from modernize.formats.values import Value
