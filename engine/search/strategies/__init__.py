@@ -18,7 +18,6 @@ _LISTED = (
     "operand_swap:OperandSwap",
     "text_neighbours:TextNeighbours",
     "keyed_reads:KeyedReads",
-    "float_rounding:FloatRounding",
     "sequences:Sequences",
 )
 
