@@ -44,13 +44,22 @@ class Slopes:
         """The names of the quantities."""
         return self._seen[site].keys()
 
+    def could_close(self, site: Site, gap: float) -> bool:
+        """Whether the gap is a whole number of steps of some quantity. It is far quicker to ask than `jumps`."""
+        return any(_whole_steps(gap, slope) for slopes in self._seen[site].values() for slope in slopes)
+
     def jumps(self, site: Site, gap: float, quantities: Iterable[Quantity]) -> Iterator[Prediction]:
         """Those that close the gap exactly, and stay in their quantity's range."""
         seen = self._seen[site]
         for quantity in quantities:
             for slope, times in seen.get(quantity.name, {}).items():
-                steps = -gap / slope
-                if math.isfinite(steps) and round(steps) and abs(steps - round(steps)) < 1e-4:
-                    position = quantity.position + round(steps)
+                if steps := _whole_steps(gap, slope):
+                    position = quantity.position + steps
                     if quantity.low <= position <= quantity.high:
                         yield Prediction(quantity, position, times)
+
+
+def _whole_steps(gap: float, slope: float) -> int:
+    """How many close the gap exactly, or 0 if no whole number does."""
+    steps = -gap / slope
+    return round(steps) if math.isfinite(steps) and abs(steps - round(steps)) < 1e-4 else 0

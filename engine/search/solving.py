@@ -103,6 +103,11 @@ class NumberSolver:
         if open_goals:
             yield from self._nudges(_Attempt(base, numbers, open_goals), quantities, is_open_ended=bool(others))
 
+    def jump_from(self, base: Value, site: Site, operands: Operands) -> Iterator[Proposal]:
+        """Only the cases that known slopes predict to land exactly, with no nudges."""
+        for jump in self._best_jumps(site, operands, self._quantities(base)):
+            yield from self._jump(site, operands, jump)
+
     def _quantities(self, value: Value) -> list[Quantity]:
         return quantities_of(self._domain, value, self._sampler)
 

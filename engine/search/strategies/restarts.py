@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import Site
 from modernize.engine.search.solving import NumberSolver
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 
 _MOST_STARTS = 200
 """In all, at about ten cases each. Many such thresholds cannot be met, and other goals need their turn."""
+_MOST_JUMPS = 150
+"""For one threshold, at up to two cases each. A slope of another path predicts wrongly, so most of them fail."""
 
 
 class Restarts(Strategy):
@@ -24,15 +27,27 @@ class Restarts(Strategy):
         self._turns: Counter[Site] = Counter()
         self._tried: defaultdict[Site, set[tuple[int, int]]] = defaultdict(set)
         self._starts_left = _MOST_STARTS
+        self._waiting: list[Site] = []
+        self._jumped: defaultdict[Site, set[tuple[float, tuple[int, int]]]] = defaultdict(set)
+
+    def learn(self, entry: CorpusEntry) -> Iterator[Proposal]:
+        """Solving can start from few cases, but every case can be asked whether one known step would land it."""
+        seen = entry.observation
+        for site in self._waiting:
+            if (operands := seen.numbers.get(site)) and len(self._jumped[site]) < _MOST_JUMPS:
+                gap = operands[1] - operands[2]
+                if (gap, seen.paths) not in self._jumped[site] and self.corpus.slopes.could_close(site, gap):
+                    self._jumped[site].add((gap, seen.paths))
+                    yield from self._solver.jump_from(entry.value, site, operands)
 
     def propose(self) -> Iterator[Proposal]:
-        if not self._starts_left:
-            return
         corpus = self.corpus
-        waiting = [site for site in corpus.near_misses if site in self._decisions and corpus.is_stepped_over(site)]
-        if not waiting:
+        self._waiting = [
+            site for site in corpus.near_misses if site in self._decisions and corpus.is_stepped_over(site)
+        ]
+        if not self._waiting or not self._starts_left:
             return
-        site = min(waiting, key=self._turns.__getitem__)
+        site = min(self._waiting, key=self._turns.__getitem__)
         self._turns[site] += 1
         # A left operand of zero mostly means that the amount played no part in the case.
         known = (each for each in (*corpus.novel, *corpus.recent) if each.observation.numbers.get(site, (0, 0))[1])
