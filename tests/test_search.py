@@ -44,7 +44,8 @@ def test_a_deep_fault_is_found_at_the_default_budget(bundle, body, old, new):
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_fault_behind_a_text_and_two_thresholds_is_found_on_any_seed_and_credited(bundle, seed):
     body = "if code[2:] == 'ZQ' + 'X9':\n    if a // 7 == 4444:\n        return b * 2 < -371"
-    run = sides(bundle, body, " < ", " <= ").verify("--fail-fast", "--cases", 1500, "--seed", seed)
+    # Each of its steps waits 160 cases for the last one's result, so it takes about half of these.
+    run = sides(bundle, body, " < ", " <= ").verify("--fail-fast", "--cases", 3000, "--seed", seed)
     [operation] = run.report["operations"]
     strategies = operation["strategies"]
     assert sum(each["cases"] for each in strategies.values()) == operation["cases"]
