@@ -9,6 +9,7 @@ from random import Random
 import pytest
 from extraction.python_programs import HEAD, program
 from support import manifest
+from symbolic_terms import alternative_taken
 
 from modernize.engine.extraction.extracting import room_for_terms
 from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
@@ -73,13 +74,8 @@ def random_case(random):
 
 def agreements(witness, term, real):
     """For each part of the term that has a value, whether that and its type are the real ones."""
-    while term.op in ("ite", "mark"):
-        if term.op == "mark":
-            term = term.args[0]
-        elif (holds := witness(term.args[0])) is UNKNOWN:
-            return
-        else:
-            term = term.args[1 if holds else 2]
+    if (term := alternative_taken(witness, term)) is None:
+        return
     kind, value = real
     if term.op in ("list", "record"):
         keys = range(len(term.args)) if term.op == "list" else term.detail

@@ -6,6 +6,7 @@ from random import Random
 
 from php.programs import LIBRARY, WORDS, ProgramWriter, run_php
 from support import Bundle, manifest
+from symbolic_terms import alternative_taken
 
 from modernize.engine.extraction.extracting import room_for_terms
 from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
@@ -48,13 +49,8 @@ TYPES = {"int": "integer", "float": "double", "text": "string", "bool": "boolean
 
 def agreements(witness, term, real):
     """For each part of the term that has a value, whether that is the real one."""
-    while term.op in ("ite", "mark"):
-        if term.op == "mark":
-            term = term.args[0]
-        elif (holds := witness(term.args[0])) is UNKNOWN:
-            return
-        else:
-            term = term.args[1 if holds else 2]
+    if (term := alternative_taken(witness, term)) is None:
+        return
     kind, value = real
     if term.op in ("list", "record"):
         keys = list(range(len(term.args)) if term.op == "list" else term.detail)
