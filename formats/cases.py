@@ -12,7 +12,21 @@ from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
 
 
-class Case(StrictModel):
+class Conditions(StrictModel):
+    """What holds for a whole case besides its inputs. Each key is null where all is as usual."""
+
+    def conditions(self) -> dict[str, Value]:
+        return {name: value for name in Conditions.model_fields if (value := getattr(self, name)) is not None}
+
+
+class StepConditions(Conditions):
+    """Adds those that hold for one step."""
+
+    def conditions(self) -> dict[str, Value]:
+        return {name: value for name in StepConditions.model_fields if (value := getattr(self, name)) is not None}
+
+
+class Case(StepConditions):
     """Values for one operation's inputs."""
 
     version: Version = 1
@@ -25,7 +39,7 @@ class Case(StrictModel):
     """A trace recorded on the real system. It stands in for running the legacy side."""
 
 
-class WorkflowCase(StrictModel):
+class WorkflowCase(Conditions):
     """A sequence of steps. The workflow's `setup` runs before them."""
 
     version: Version = 1

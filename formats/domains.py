@@ -12,6 +12,7 @@ from typing import Literal
 
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.patterns import matcher
+from modernize.formats.unusual import Unusual
 from modernize.formats.values import EXACT, Spelled, Value, to_stored
 
 _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -210,6 +211,25 @@ class Either(Domain):
 
     def describe(self) -> str:
         return " or ".join(option.describe() for option in self.options)
+
+
+@dataclass(frozen=True, eq=False)
+class Seldom(Either):
+    """Two options: the usual values, and others that production may never have.
+
+    Whatever draws a new value keeps to the usual ones. The others come from a strategy that asks for them, and are
+    then changed and shrunk like any value.
+    """
+
+    kind: Unusual
+
+    @property
+    def usual(self) -> Domain:
+        return self.options[0]
+
+    @property
+    def others(self) -> Domain:
+        return self.options[1]
 
 
 FieldPath = tuple[str, ...]

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from modernize.formats.errors import BundleError, Place, explain
+from modernize.formats.unusual import Avoidable
 from modernize.formats.user_files import read_text, without_links_out
 
 MANIFEST_NAME = "modernize.toml"
@@ -93,6 +94,7 @@ Count = Annotated[int, Field(ge=0)]
 Encoding = Annotated[str, AfterValidator(_known_encoding)]
 RegularExpression = Annotated[str, AfterValidator(_regular_expression)]
 Version = Annotated[int, AfterValidator(_known_version)]
+Never = Annotated[list[Annotated[Avoidable, AnyCase]], BeforeValidator(_listed)]
 Organization: TypeAlias = Literal["line", "sequential", "indexed", "csv", "jsonl"]
 Engine: TypeAlias = Literal["sqlite", "postgresql", "mysql"]
 RuntimeName: TypeAlias = Literal[
@@ -250,6 +252,7 @@ class Operation(BindingKeys):
     modern: BindingKeys = BindingKeys()
     inputs: dict[str, Schema] = {}
     assume: Texts = []
+    never: Never = []
     files: dict[InnerPath, File] = {}
     stubs: dict[str, Stub] = {}
     compare: Compare = Compare()
@@ -298,6 +301,7 @@ class RunKeys(StrictModel):
     timeout: Annotated[float, Field(gt=0, le=86400)] = 5
     memory: Size = 512 * 1024**2
     output: Annotated[Size, Field(le=512 * 1024**2)] = 4 * 1024**2
+    never: Never = []
 
 
 class Gate(StrictModel):

@@ -58,6 +58,7 @@ _MEANINGS = {
     "modern": "Keys for the modern side alone.",
     "inputs": "The operation's inputs, by name.",
     "assume": "Expressions that hold for all inputs that can occur.",
+    "never": "Unusual kinds of value that never occur, and are not tried.",
     "files": "Files, by the name that the legacy program opens.",
     "stubs": "Stand-ins for COBOL programs that are called and have no source here.",
     "replies": "An expression for what the stub answers.",

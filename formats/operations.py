@@ -74,6 +74,8 @@ class CheckedOperation:
         }
         """Legacy code that cannot run needs none."""
         self._refuse_unused_keys()
+        self.never = frozenset([*manifest.run.never, *self.keys.never])
+        """The unusual kinds of value that the manifest rules out."""
         self._names = [*self.keys.inputs, "previous"]
         self.assume = [
             Expression(text, place / "assume" / n, self.keys.inputs) for n, text in enumerate(self.keys.assume)

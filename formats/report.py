@@ -66,6 +66,8 @@ class ReplayedStep(ReportPart):
     inputs: dict[str, Any]
     absent: list[str] = []
     after_days: int = 0
+    conditions: dict[str, Any] = {}
+    """The other keys of a case that are set, such as its clock."""
     legacy: dict[str, Any]
     modern: dict[str, Any]
     """The two traces, by channel."""
@@ -100,6 +102,15 @@ class Crash(ReportPart):
     line: int | None = None
 
 
+class Need(ReportPart):
+    """An unusual kind of value without which a finding's case shows no difference."""
+
+    kind: str
+    words: str
+    line: str
+    """For the manifest's `[run]`. It keeps such values out."""
+
+
 class Finding(ReportPart):
     """One cause, with the smallest case that shows it."""
 
@@ -114,6 +125,7 @@ class Finding(ReportPart):
     """How many of the searched cases showed it."""
     strategy: str | None = None
     """The strategy that proposed the first of them, or `saved`, `corpus` or `shrinking`."""
+    needs: list[Need] = []
     notes: list[str] = []
     diagnosis: str | None = None
     suspects: list[Suspect] = []

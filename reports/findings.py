@@ -33,6 +33,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
         yield from input_lines("input:", case, is_brief=is_brief)
     yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
+    for need in finding.needs:
+        yield Text(f"  This needs {printable(need.words)}. To rule that out, put in [run]: {printable(need.line)}")
     if finding.diagnosis:
         yield Text(f"  {printable(finding.diagnosis)}")
     yield from broken_rule_lines(finding.rules, len(finding.other_rules))

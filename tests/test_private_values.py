@@ -123,13 +123,15 @@ def test_a_large_log_withholds_its_long_words_and_not_every_number(tmp_path):
 
 def test_a_later_step_takes_no_private_value_from_an_answer_or_a_row(tmp_path):
     inputs = Objects({"word": Strings(0, 20)})
-    domain = Arrays(Objects({"operation": Choice(("op",)), "inputs": inputs}), 1, 4)
+    domain = Objects({"steps": Arrays(Objects({"operation": Choice(("op",)), "inputs": inputs}), 1, 4)})
     sampler, private = Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()})
     corpus = Corpus(sampler.random)
-    sequences = Sequences(SearchContext(domain, sampler, corpus, Observer({}, []), 200, private=private))
+    sequences = Sequences(
+        SearchContext(domain, sampler, corpus, Observer({}, []), 200, is_workflow=True, private=private)
+    )
     words = ["Tr0ub-4dor", "ticket-42"]
     seen = StepObservation(1, True, words, [{"word": word} for word in words], False)
-    entry = corpus.add([{"operation": "op", "inputs": {"word": "a"}}], Observation(steps=[seen]))
+    entry = corpus.add({"steps": [{"operation": "op", "inputs": {"word": "a"}}]}, Observation(steps=[seen]))
     sequences.learn(entry)
     proposed = repr([list(sequences.propose()) for _ in range(200)])
     assert "ticket-42" in proposed

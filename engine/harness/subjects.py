@@ -2,11 +2,13 @@
 
 import contextlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 from modernize.engine.values.trees import Path
-from modernize.formats.cases import Case, WorkflowCase, recorded_value
+from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
+from modernize.formats.cases import Case, Conditions, StepConditions, WorkflowCase, recorded_value
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects, Scale
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.expressions import EvaluationError
@@ -18,6 +20,9 @@ from modernize.sandboxes.bindings.driver import Step
 
 SAVED, SHRINKING = "saved", "shrinking"
 """Stand in the place of a strategy for the cases that the search did not propose."""
+
+Varied = Mapping[str, Domain]
+"""The conditions that a search varies, by their keys in a case. Each is a `Seldom` whose usual value is null."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +68,18 @@ class Subject(ABC):
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         """Where in the value each step stands, and its operation. A workflow's setup is not among them."""
 
+    def unusual_in(self, trial: Trial) -> Kinds:
+        if trial.strategy == SAVED and not self.domain.holds(trial.value):
+            return ORDINARY
+        return unusual_in(self.domain, trial.value)
+
 
 class OperationSubject(Subject):
-    """Its values are {"inputs": ..., "absent": ...}, the second saying of each optional file whether it is missing."""
+    """Its values have `inputs`, `absent` (whether each optional file is missing), and a key for each condition."""
 
     domain: Objects
 
-    def __init__(self, operation: CheckedOperation, inputs: Objects) -> None:
+    def __init__(self, operation: CheckedOperation, inputs: Objects, varied: Varied | None = None) -> None:
         self.name = operation.name
         self.names = operation.names
         self.place = operation.place
@@ -79,7 +89,8 @@ class OperationSubject(Subject):
         # Most cases should get past the OPEN.
         sometimes = Choice([False] * 5 + [True])
         absent = {"absent": Objects(dict.fromkeys(self._optional, sometimes))} if self._optional else {}
-        self.domain = Objects({"inputs": inputs, **absent})
+        self.varied = varied or {}
+        self.domain = Objects({"inputs": inputs, **absent, **self.varied})
 
     def admits(self, value: Value) -> bool:
         try:
@@ -89,7 +100,7 @@ class OperationSubject(Subject):
 
     def step(self, value: Value) -> Step:
         absent = [name for name in self._optional if value["absent"][name]]
-        return Step(self.name, value["inputs"], absent, value.get("after_days", 0))
+        return Step(self.name, value["inputs"], absent, value.get("after_days", 0), _set_in(value, StepConditions))
 
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
         return Trial(value, [self.step(value)], strategy=strategy)
@@ -107,6 +118,7 @@ class OperationSubject(Subject):
         value = {"inputs": self.inputs.read(case.inputs, place / "inputs")}
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
+        value |= _read_conditions(case, self.varied, place)
         if not self.admits(value):
             raise (place / "inputs").error(f"these break the `assume` of {self.name}. Correct them, or loosen that.")
         return value
@@ -119,11 +131,21 @@ class OperationSubject(Subject):
 
 
 class WorkflowSubject(Subject):
-    """Its values are lists of steps or, if the order is fixed, objects of them. The setup is no part of a value."""
+    """Its values have `steps`, and a key for each condition of the whole case. The setup is no part of a value.
+
+    The steps are a list or, if the order is fixed, an object.
+    """
 
     is_workflow = True
 
-    def __init__(self, name: str, keys: Workflow, place: Place, members: dict[str, OperationSubject]) -> None:
+    def __init__(
+        self,
+        name: str,
+        keys: Workflow,
+        place: Place,
+        members: dict[str, OperationSubject],
+        varied: Varied | None = None,
+    ) -> None:
         self.name = name
         self.names = [name]
         self.place = place
@@ -137,34 +159,42 @@ class WorkflowSubject(Subject):
             self._setup.append(member.step(member.value_of(case, place / "setup" / number)))
         days = {"after_days": Scale("integer", 0, keys.days)} if keys.days else {}
         steps = [
-            Objects({"operation": Choice([each]), **days, **members[each].domain.fields}) for each in keys.operations
+            Objects({"operation": Choice([each]), **days, **_of_one_step(members[each].domain.fields)})
+            for each in keys.operations
         ]
         self.required_steps = len(keys.setup) + (len(steps) if keys.fixed else 1)
         self.optional_steps = 0 if keys.fixed else keys.max_steps - 1
+        sequence: Domain = Arrays(Either(steps), 1, keys.max_steps)
         if keys.fixed:
-            self.domain = Objects({str(number): step for number, step in enumerate(steps)})
-        else:
-            self.domain = Arrays(Either(steps), 1, keys.max_steps)
+            sequence = Objects({str(number): step for number, step in enumerate(steps)})
+        self.varied = varied or {}
+        self.domain = Objects({"steps": sequence, **self.varied})
 
-    @staticmethod
-    def _listed(value: Value) -> list[Value]:
-        return list(value.values()) if isinstance(value, dict) else list(value)
+    def _listed(self, value: Value) -> list[Value]:
+        return list(value["steps"].values() if self._keys.fixed else value["steps"])
 
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
-        steps = value.items() if isinstance(value, dict) else enumerate(value)
-        return [((key,), step["operation"]) for key, step in steps]
+        steps = value["steps"].items() if self._keys.fixed else enumerate(value["steps"])
+        return [(("steps", key), step["operation"]) for key, step in steps]
+
+    def _steps(self, value: Value) -> list[Step]:
+        """With the setup, and each under the conditions of the whole case."""
+        steps = [*self._setup, *(self._members[step["operation"]].step(step) for step in self._listed(value))]
+        if whole := _set_in(value, Conditions):
+            return [replace(step, conditions={**whole, **step.conditions}) for step in steps]
+        return steps
 
     def admits(self, value: Value) -> bool:
         return all(self._members[step["operation"]].admits(step) for step in self._listed(value))
 
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
-        steps = (self._members[step["operation"]].step(step) for step in self._listed(value))
-        return Trial(value, [*self._setup, *steps], strategy=strategy)
+        return Trial(value, self._steps(value), strategy=strategy)
 
     def stored(self, trial: Trial) -> dict[str, Value]:
         recorded: Sequence[Trace | None] = trial.recorded or [None] * len(trial.steps)
         steps = [_stored_step(step, trace) for step, trace in zip(trial.steps, recorded, strict=True)]
-        return {"workflow": self.name, "steps": steps[len(self._setup) :]}
+        whole = _set_in(steps[0], Conditions)
+        return {"workflow": self.name, **whole, "steps": [_of_one_step(step) for step in steps[len(self._setup) :]]}
 
     def read(self, case: Case | WorkflowCase, place: Place) -> Trial:
         assert isinstance(case, WorkflowCase)
@@ -177,18 +207,41 @@ class WorkflowSubject(Subject):
             if step.operation not in members:
                 mend = suggest(step.operation, self._members)
                 raise (at / "operation").error(f"`{step.operation}` is not a step of {self.name}. {mend}")
+            if misplaced := _set_in(step.conditions(), Conditions):
+                raise (at / min(misplaced)).error("this holds for the whole case. Put it beside `workflow`.")
             member = members[step.operation]
             days = {"after_days": step.after_days} if self._keys.days or step.after_days else {}
-            values.append({"operation": member.name, **days, **member.value_of(step, at)})
+            values.append({"operation": member.name, **days, **_of_one_step(member.value_of(step, at))})
             steps.append(member.step(values[-1]))
         recorded = _recorded(case.steps, places, steps, [self._members[step.operation].operations[0] for step in steps])
         unrecorded_setup = [Trace({}, is_recorded=True)] * len(self._setup)
-        value = {str(number): each for number, each in enumerate(values)} if self._keys.fixed else values
-        return Trial(value, [*self._setup, *steps], recorded and [*unrecorded_setup, *recorded])
+        sequence = {str(number): each for number, each in enumerate(values)} if self._keys.fixed else values
+        value = {"steps": sequence, **_read_conditions(case, self.varied, place)}
+        return Trial(value, self._steps(value), recorded and [*unrecorded_setup, *recorded])
+
+
+def _set_in(value: Mapping[str, Value], conditions: type[Conditions]) -> dict[str, Value]:
+    return {name: value[name] for name in _names_of(conditions) if value.get(name) is not None}
+
+
+@cache
+def _names_of(conditions: type[Conditions]) -> tuple[str, ...]:
+    return tuple(conditions.model_fields)
+
+
+def _of_one_step(keys: Mapping[str, Value]) -> dict[str, Value]:
+    """Less the conditions that hold for a whole case."""
+    return {name: each for name, each in keys.items() if name not in _names_of(Conditions)}
+
+
+def _read_conditions(case: Conditions, varied: Varied, place: Place) -> dict[str, Value]:
+    """One that the search does not vary still holds for this case."""
+    given = dict.fromkeys(varied) | case.conditions()
+    return {name: varied[name].convert(each, place / name) if name in varied else each for name, each in given.items()}
 
 
 def _stored_step(step: Step, recorded: Trace | None) -> dict[str, Value]:
-    extras = {"absent": list(step.absent), "after_days": step.after_days}
+    extras = {"absent": list(step.absent), "after_days": step.after_days, **to_stored(dict(step.conditions))}
     if recorded:
         extras["legacy"] = to_stored(recorded.channels)
     return {"operation": step.operation, "inputs": to_stored(step.inputs), **{k: v for k, v in extras.items() if v}}

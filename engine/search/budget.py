@@ -7,7 +7,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.values.edges import most_of
-from modernize.formats.domains import Arrays, Domain, Either, Objects
+from modernize.formats.domains import Arrays, Domain, Either, Objects, Seldom
 from modernize.formats.manifest import SIDES
 
 BUNDLE_EFFORT = 64_000
@@ -84,6 +84,8 @@ def _typical_fields(domain: Domain) -> float:
             return sum(map(_typical_fields, fields.values()))
         case Arrays(items, fewest):
             return (fewest + _TYPICAL_SHARE * (most_of(domain) - fewest)) * _typical_fields(items)
+        case Seldom():
+            return _typical_fields(domain.usual)
         case Either(options):
             return fmean(map(_typical_fields, options))
     return 1

@@ -93,6 +93,8 @@ class Corpus:
         self._features: list[Feature] = []
         self._positions: dict[Feature, int] = {}
         self._rare: set[Feature] = set()
+        self._unusual_only: set[Feature] = set()
+        """The features that no ordinary case has reached."""
         self._exemplars: list[dict[Feature, CorpusEntry]] = [{} for _ in range(_EXEMPLARS)]
         self._picks: Counter[Feature] = Counter()
         self._reached_with: dict[Feature, int] = {}
@@ -107,8 +109,12 @@ class Corpus:
         self.cases += 1
         if not self._positions.keys() >= features:
             self._add_features(entry)
+        if not observation.unusual:
+            self._unusual_only -= self._unusual_only & features
         self.hits.update(features)
         entry.reached = self._as_bits(features)
+        if observation.unusual and self.recent and features.isdisjoint(self._unusual_only):
+            return entry  # Its offspring would be unusual too, and in time crowd out the ordinary cases.
         self.recent.append(entry)
         if self._is_odd_pair(observation.paths):
             self._odd.append(entry)
@@ -152,6 +158,8 @@ class Corpus:
         entry.new_features = sorted(entry.observation.features - self._positions.keys(), key=repr)
         self.novel.append(entry)
         self._rare.update(entry.new_features)
+        if entry.observation.unusual:
+            self._unusual_only.update(entry.new_features)
         for feature in entry.new_features:
             self._positions[feature] = len(self._features)
             self._features.append(feature)

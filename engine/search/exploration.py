@@ -58,6 +58,7 @@ class Exploration:
         self.searched = 0
         """Each of these cases gets one state in the account."""
         self.stopped: StopReason | None = None
+        self.never = harness.bundle.manifest.run.never
         self._harness = harness
         self._listener = options.listener
         self._turns = chain(_TURNS, repeat(_TURNS[-1]))
@@ -133,11 +134,13 @@ class Exploration:
         return list(dict.fromkeys(f"{side} {each.file}:{each.line}" for side, each in found if each.kind == "test"))
 
     def observation_of(self, result: TrialResult) -> Observation:
-        if self._harness.reference_side == "legacy":
-            return self.triage.observer.read(result.traces)
-        # How a case ended, and what its steps changed, is then known only from the port.
-        stand_ins = [replace(trace, probes=b"") for trace in result.traces["modern"]]
-        return self.triage.observer.read({**result.traces, "legacy": stand_ins})
+        traces = result.traces
+        if self._harness.reference_side != "legacy":
+            # How a case ended, and what its steps changed, is then known only from the port.
+            traces = {**traces, "legacy": [replace(trace, probes=b"") for trace in traces["modern"]]}
+        observation = self.triage.observer.read(traces)
+        observation.unusual = self.subject.unusual_in(result.trial)
+        return observation
 
     def cause_of(self, result: TrialResult) -> Cause | None:
         """The known cause to which a case that differs is put down."""

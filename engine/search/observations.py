@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from operator import itemgetter
 
+from modernize.engine.values.unusual import ORDINARY, Kinds
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.probes import ComparisonKind, ProbeMap, Record, Seen
 from modernize.formats.trace import Outcome, Trace
@@ -90,6 +91,8 @@ class Observation:
     """A hash of the branches that each side took."""
     steps: list[StepObservation] = field(default_factory=list)
     """For a workflow alone."""
+    unusual: Kinds = ORDINARY
+    """The unusual kinds of value that the case holds."""
     is_regression: bool = False
     """The case differs in a way that it did not on the port of the baseline."""
 

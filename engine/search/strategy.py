@@ -15,6 +15,9 @@ from modernize.sandboxes.private_values import PrivateValues
 if TYPE_CHECKING:
     from modernize.engine.spec.monitor import Monitor
 
+_ORDINARY_SHARE, _MOST_ORDINARY_FIRST = 0.15, 300
+"""Of a search's cases, those that run before any unusual one. A plain fault is then found with a plain input."""
+
 FollowUp = Callable[[Observation], Iterable["Proposal"]]
 """Is shown what one proposed case reached, and gives the cases that follow from that."""
 
@@ -47,6 +50,11 @@ class SearchContext:
     """The cases of `--corpus`."""
     monitor: "Monitor | None" = None
     """Where the bundle has a graph."""
+
+    @property
+    def are_ordinary_cases_done(self) -> bool:
+        """Whether a strategy may propose unusual values yet."""
+        return self.corpus.cases > min(self.cases * _ORDINARY_SHARE, _MOST_ORDINARY_FIRST)
 
 
 class Strategy:

@@ -15,7 +15,7 @@ from modernize.engine.values.mutation import Mutator
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import OutsideDomainError, general, leaves_of, with_changes
-from modernize.formats.domains import Arrays, Domain, Either, Scale, value_at
+from modernize.formats.domains import Arrays, Domain, Either, Objects, Scale, value_at
 from modernize.formats.graph_checks import CheckedGraph, CheckedNode, Claim, ClaimCheck
 from modernize.formats.predicates import Predicate
 from modernize.formats.values import Value
@@ -176,12 +176,14 @@ class Aims:
         def draw(part: Domain) -> Value:
             return simplest(part) if is_plain else self._sampler.value(part)
 
-        if isinstance(domain, Arrays):
-            assert isinstance(domain.items, Either)
-            options = {simplest(option)["operation"]: option for option in domain.items.options}
-            value = [draw(options[name]) for name, _ in plan if name in options][-(domain.most or 0) :]
-            if not value:
+        assert isinstance(domain, Objects)
+        if isinstance(steps := domain.fields.get("steps"), Arrays):
+            assert isinstance(steps.items, Either)
+            options = {simplest(option)["operation"]: option for option in steps.items.options}
+            planned = [draw(options[name]) for name, _ in plan if name in options][-(steps.most or 0) :]
+            if not planned:
                 raise OutsideDomainError
+            value = {**simplest(domain), "steps": planned}
         else:
             value = draw(domain)
         # Steps that name the same customer or order are the ones that get anywhere.

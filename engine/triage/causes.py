@@ -42,7 +42,8 @@ class Cause:
 
     def could_explain(self, observation: Observation) -> bool:
         is_on_its_boundary = not self.boundaries or not self.boundaries.isdisjoint(observation.features)
-        return is_on_its_boundary and observation.is_regression == self.is_regression
+        has_what_it_needs = self.observation.unusual <= observation.unusual
+        return is_on_its_boundary and has_what_it_needs and observation.is_regression == self.is_regression
 
 
 class Causes:

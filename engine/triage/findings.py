@@ -14,8 +14,9 @@ from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
-from modernize.formats.report import Difference, Finding, ReplayedStep
+from modernize.formats.report import Difference, Finding, Need, ReplayedStep
 from modernize.formats.trace import CHANNELS, Outcome, Trace
+from modernize.formats.unusual import KINDS, ruling_out
 from modernize.formats.values import Html, Value, to_stored
 from modernize.oracles.diagnosis import diagnose
 from modernize.oracles.mismatch import Mismatch
@@ -44,6 +45,10 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
         crash=crash,
         cases=cause.cases,
         strategy=cause.strategy,
+        needs=[
+            Need(kind=kind, words=KINDS[kind].words, line=ruling_out(kind, exploration.never))
+            for kind in sorted(cause.observation.unusual)
+        ],
         notes=notes,
         diagnosis=None if crash else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),
         suspects=spectrum.suspects(cause.observation, cause.failing),
@@ -89,6 +94,7 @@ def _step(step: Step, legacy: Trace, modern: Trace) -> ReplayedStep:
         inputs=to_stored(step.inputs),
         absent=list(step.absent),
         after_days=step.after_days,
+        conditions=to_stored(dict(step.conditions)),
         legacy=to_stored(old),
         modern=to_stored(new),
         not_text=not_text_paths({"inputs": step.inputs, "legacy": old, "modern": new}),

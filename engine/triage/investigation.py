@@ -137,6 +137,7 @@ class Investigator:
             cause.observation = self._observer.read(smallest.traces)
         else:
             cause.observation = inquiry.observation
+        cause.observation.unusual = self._subject.unusual_in(cause.smallest.trial)
         cause.observation.is_regression = was_regression and self._is_regression(cause.smallest)
         cause.failing, cause.samples = inquiry.failing, inquiry.samples
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)

@@ -17,7 +17,7 @@ from random import Random
 from modernize.engine.values.edges import longest_of, most_of
 from modernize.engine.values.origins import clamped, origin
 from modernize.engine.values.patterns import PRINTABLE, alphabet_of
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 from modernize.sandboxes.cache import cache_root
 
@@ -54,6 +54,8 @@ def strategy_for(domain: Domain, depth: int = 0) -> st.SearchStrategy[Value]:
             return st.floats(low, high, allow_nan=False, allow_infinity=False).map(lambda number: number + 0.0)
         case Choice(values):
             return st.sampled_from(values)
+        case Seldom():
+            return strategy_for(domain.usual, depth)
         case Either(options):
             return st.one_of([strategy_for(option, depth) for option in options])
         case Objects(fields):

@@ -4,12 +4,12 @@ import math
 from itertools import product
 
 from modernize.engine.values.patterns import PRINTABLE, every_match
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
 
 def every_value(domain: Domain, most: int) -> list[Value] | None:
-    """None if there are more than `most`."""
+    """None if there are more than `most`. The unusual ones are left out."""
     found = _candidates(domain, most)
     if found is None or len(found) > most:
         return None
@@ -30,6 +30,8 @@ def _candidates(domain: Domain, most: int) -> list[Value] | None:
             return [""]
         case Strings(longest=1 | 2 as longest, is_field=True) if len(PRINTABLE) ** longest <= most:
             return ["".join(text).rstrip(" ") for text in product(PRINTABLE, repeat=longest)]
+        case Seldom():
+            return every_value(domain.usual, most)
         case Either(options):
             lists = [every_value(option, most) for option in options]
             return None if None in lists else [value for values in lists for value in values or ()]

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from modernize.engine.values.edges import MOST_ITEMS, edges_of, most_of
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import OutsideDomainError, tidied
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
 
 def edges_of_options(domain: Domain) -> list[Value]:
     """The edges of a field, and where it has options, the simplest value and the edges of each."""
+    if isinstance(domain, Seldom):
+        return edges_of_options(domain.usual)
     if not isinstance(domain, Either):
         return edges_of(domain)
     found = [edge for option in domain.options for edge in (simplest(option), *edges_of_options(option))]
@@ -38,6 +40,8 @@ def _extreme(domain: Domain, is_top: bool, inward: int, room: int) -> Value:
             return max(edges_of(domain), key=len)
         case Choice(values):
             return values[(-1 - inward if is_top else inward) % len(values)]
+        case Seldom():
+            return _extreme(domain.usual, is_top, inward, room)
         case Either(options):
             return _extreme(options[-1], is_top, inward, room)
         case Objects(fields):

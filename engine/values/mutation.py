@@ -20,7 +20,7 @@ from modernize.engine.values.trees import (
     tidied,
     with_changes,
 )
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Scale, Strings, exact_number
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Scale, Seldom, Strings, exact_number
 from modernize.formats.values import Value, plain_text
 
 _WEIGHTS = {"fields": 60, "array": 22, "part": 8, "twins": 5, "plainer": 5}
@@ -31,6 +31,8 @@ _FIELDS_AT_ONCE = (1, 1, 1, 2, 2, 3)
 
 def fitted(domain: Domain, value: Value) -> Value:
     """The value as another domain holds it, such as the number 7 for the text "007"."""
+    if isinstance(domain, Seldom):
+        return fitted(domain.usual, value)
     if domain.holds(value):
         return value
     if isinstance(domain, Either):

@@ -8,7 +8,7 @@ from modernize.engine.values.hints import Hints
 from modernize.engine.values.origins import origin, simplest_float, simplest_text
 from modernize.engine.values.patterns import BEYOND_ASCII, PRINTABLE, random_match
 from modernize.engine.values.trees import OutsideDomainError, tidied
-from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
 _UNBOUNDED = 10**18
@@ -44,6 +44,8 @@ class Sampler:
                 return self._text(domain)
             case Objects(fields):
                 return tidied(domain, {name: self.value(inner) for name, inner in fields.items()})
+            case Seldom():
+                return self.value(domain.usual)
             case Either(options):
                 option = random.choice(options)
                 return self.value(random.choice(options) if option is NULL else option)

@@ -44,6 +44,8 @@ class Step:
     inputs: dict[str, Value]
     absent: Collection[str] = ()
     after_days: int = 0
+    conditions: Mapping[str, Value] = field(default_factory=dict)
+    """Those of `formats.cases.StepConditions` that are set, the whole case's too."""
     spare_stdin: dict[str, bytes] = field(default_factory=dict, init=False, compare=False, repr=False)
     """By its template: the input that one side has filled in, until the other takes it."""
 

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 
 from modernize.engine.search.strategy import Strategy
 from modernize.engine.values.enumeration import every_value
+from modernize.engine.values.unusual import unusual_kinds
 from modernize.formats.values import Value
 
 _STRETCH = 1.5
 """The default budget is stretched so far, where that tries every value."""
+_SHARE_BESIDE_UNUSUAL = 0.8
+"""Of the budget, where the list leaves out unusual values. The search goes on with those."""
 _MOST_VALUES = 200_000
 """They are all held in memory."""
 
@@ -19,11 +22,14 @@ class Exhaustive(Strategy):
 
     def opening(self) -> Iterable[Value]:
         room = self.context.cases
-        if self.context.may_run_over:
+        has_unusual_values = bool(unusual_kinds(self.domain))
+        if has_unusual_values:
+            room = int(room * _SHARE_BESIDE_UNUSUAL)
+        elif self.context.may_run_over:
             room = int(room * _STRETCH)
         values = every_value(self.domain, min(room, _MOST_VALUES))
         if values is None:
             return ()
-        self.is_exhaustive = True
+        self.is_exhaustive = not has_unusual_values
         self.random.shuffle(values)
         return values

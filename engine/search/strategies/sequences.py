@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import StepObservation
@@ -11,7 +12,7 @@ from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.mutation import Mutator, fitted
 from modernize.engine.values.sampling import AWKWARD_TEXTS
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, general, leaves_of, with_changes
-from modernize.formats.domains import Arrays, Choice, Domain, Strings
+from modernize.formats.domains import Arrays, Choice, Domain, Objects, Strings
 from modernize.formats.values import Value
 
 Row = Mapping[str, Value]
@@ -43,6 +44,9 @@ class Sequences(Strategy):
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)
+        if context.is_workflow:
+            assert isinstance(context.domain, Objects)
+            self.domain = context.domain.fields["steps"]
         self._taken: Counter[int] = Counter()
         self._steps: dict[int, list[Value]] = {}
         """For each path that a step has taken, the latest steps that took it."""
@@ -59,12 +63,13 @@ class Sequences(Strategy):
 
     def propose(self) -> Iterator[Proposal]:
         if self.corpus.cases:
-            yield Proposal(self._continued(self.corpus.pick()))
+            parent = self.corpus.pick()
+            yield Proposal({**parent.value, "steps": self._continued(replace(parent, value=parent.value["steps"]))})
 
     def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
         if not isinstance(self.domain, Arrays):
             return ()
-        for step, seen in zip(reversed(entry.value), reversed(entry.observation.steps), strict=False):
+        for step, seen in zip(reversed(entry.value["steps"]), reversed(entry.observation.steps), strict=False):
             if seen.path in self._steps or len(self._steps) < _MOST_PATHS:
                 self._taken[seen.path] += 1
                 others = [each for each in self._steps.get(seen.path, ()) if each != step]
