@@ -245,12 +245,21 @@ class Accept(StrictModel):
     reason: str
 
 
+class ReferenceKeys(StrictModel):
+    """Fields that hold the key of a record in another input."""
+
+    from_: Annotated[Texts, Field(min_length=1)] = Field(alias="from")
+    to: Annotated[Texts, Field(min_length=1)]
+    always: bool = False
+
+
 class Operation(BindingKeys):
     """One thing that both sides can do, with its inputs."""
 
     legacy: BindingKeys = BindingKeys()
     modern: BindingKeys = BindingKeys()
     inputs: dict[str, Schema] = {}
+    references: list[ReferenceKeys] | None = None
     assume: Texts = []
     never: Never = []
     files: dict[InnerPath, File] = {}

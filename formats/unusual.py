@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 Avoidable: TypeAlias = Literal[
-    "line-breaks", "not-utf8", "long", "filler", "blank-numbers", "repeated-calls", "stored-data"
+    "line-breaks", "not-utf8", "long", "filler", "blank-numbers", "unmatched-keys", "repeated-calls", "stored-data"
 ]
 """What `never` may name."""
 
@@ -25,6 +25,7 @@ KINDS: dict[Unusual, UnusualKind] = {
     "long": UnusualKind("a long text or list, for which the manifest sets no maximum"),
     "filler": UnusualKind("data in FILLER"),
     "blank-numbers": UnusualKind("blanks in a numeric field"),
+    "unmatched-keys": UnusualKind("a key that matches no record"),
     "repeated-calls": UnusualKind("several calls in one process"),
     "stored-data": UnusualKind("the port to read what the legacy side stored"),
     "clock": UnusualKind("a particular date or time of day", "clock = 2024-02-29T13:14:15"),

@@ -11,9 +11,11 @@ from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.descriptions import Descriptions
+from modernize.formats.domains import Objects
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.references import references_of
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
 from modernize.languages.language import UNKNOWN
@@ -118,7 +120,7 @@ class Harness:
                 if side := self.running.get(name):
                     side.bind(operation, layouts)
                 if name == "legacy":
-                    self._operation_subjects[operation.name] = OperationSubject(
+                    self._operation_subjects[operation.name] = self._subject_for(
                         operation, operation.inputs(layouts.schema)
                     )
         for name, side in self.running.items():
@@ -130,6 +132,11 @@ class Harness:
         against: SideName = "modern" if "modern" in self.running else "legacy"
         for operation in self.selection.operations:
             self.judges[operation.name] = self.judge_for(operation, against)
+
+    def _subject_for(self, operation: CheckedOperation, inputs: Objects) -> OperationSubject:
+        legacy = self.running.get("legacy")
+        references = references_of(operation, inputs, legacy.runtime.references if legacy else None)
+        return OperationSubject(operation, inputs, references=references)
 
     def _share_files_in_workflows(self) -> None:
         for workflow in self.selection.workflows:

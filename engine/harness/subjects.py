@@ -2,18 +2,21 @@
 
 import contextlib
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from modernize.engine.values.lookups import unmatched_keys
 from modernize.engine.values.trees import Path
 from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
 from modernize.formats.cases import Case, Conditions, StepConditions, WorkflowCase, recorded_value
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects, Scale
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects, Scale, value_at
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import Workflow
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.references import Reference
 from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Value, to_stored
 from modernize.sandboxes.bindings.driver import Step
@@ -46,13 +49,15 @@ class Subject(ABC):
     place: Place
     domain: Domain
     operations: Sequence[CheckedOperation]
+    with_references: Mapping[str, "OperationSubject"]
+    """Those of its operations whose inputs refer to each other, by name."""
     is_workflow = False
     required_steps = 1
     optional_steps = 0
 
     @abstractmethod
     def admits(self, value: Value) -> bool:
-        """Whether the value meets `assume`."""
+        """Whether the value meets `assume`, and has a record for each key that must have one."""
 
     @abstractmethod
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial: ...
@@ -71,7 +76,17 @@ class Subject(ABC):
     def unusual_in(self, trial: Trial) -> Kinds:
         if trial.strategy == SAVED and not self.domain.holds(trial.value):
             return ORDINARY
-        return unusual_in(self.domain, trial.value)
+        kinds = unusual_in(self.domain, trial.value)
+        if self.with_references and self.unmatched_keys(trial.value):
+            return kinds | {"unmatched-keys"}
+        return kinds
+
+    def unmatched_keys(self, value: Value) -> Counter[Reference]:
+        counts: Counter[Reference] = Counter()
+        for path, operation in self.step_paths(value):
+            if member := self.with_references.get(operation):
+                counts += unmatched_keys(member.references, value_at(value, path)["inputs"])
+        return counts
 
 
 class OperationSubject(Subject):
@@ -79,12 +94,21 @@ class OperationSubject(Subject):
 
     domain: Objects
 
-    def __init__(self, operation: CheckedOperation, inputs: Objects, varied: Varied | None = None) -> None:
+    def __init__(
+        self,
+        operation: CheckedOperation,
+        inputs: Objects,
+        varied: Varied | None = None,
+        references: Sequence[Reference] = (),
+    ) -> None:
         self.name = operation.name
         self.names = operation.names
         self.place = operation.place
         self.operations = [operation]
         self.inputs = inputs
+        self.references = references
+        self.with_references = {self.name: self} if references else {}
+        self._always_met = [each for each in references if each.is_always_met]
         self._optional = [file.name for file in operation.files if file.keys.optional]
         # Most cases should get past the OPEN.
         sometimes = Choice([False] * 5 + [True])
@@ -93,6 +117,11 @@ class OperationSubject(Subject):
         self.domain = Objects({"inputs": inputs, **absent, **self.varied})
 
     def admits(self, value: Value) -> bool:
+        if self._always_met and unmatched_keys(self._always_met, value["inputs"]):
+            return False
+        return self._meets_assumptions(value)
+
+    def _meets_assumptions(self, value: Value) -> bool:
         try:
             return all(assumption(value["inputs"]) for assumption in self.operations[0].assume)
         except EvaluationError as problem:
@@ -119,7 +148,7 @@ class OperationSubject(Subject):
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
         value |= _read_conditions(case, self.varied, place)
-        if not self.admits(value):
+        if not self._meets_assumptions(value):
             raise (place / "inputs").error(f"these break the `assume` of {self.name}. Correct them, or loosen that.")
         return value
 
@@ -151,6 +180,7 @@ class WorkflowSubject(Subject):
         self.place = place
         self._members = members
         self._keys = keys
+        self.with_references = {name: member for name, member in members.items() if member.references}
         self.operations = [member.operations[0] for member in members.values()]
         self._setup = []
         for number, step in enumerate(keys.setup):

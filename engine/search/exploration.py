@@ -7,6 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from modernize.engine.events import Searching
+from modernize.engine.harness.case_keys import CaseKeys
 from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
 from modernize.engine.search.accounting import Account
@@ -67,9 +68,10 @@ class Exploration:
         budget = options.budget
         random = Random(f"{budget.seed} {subject.name}")
         self.corpus = Corpus(random, harness.private_values.numbers)
+        sampler = Sampler(random, triage.hints)
         context = SearchContext(
             subject.domain,
-            Sampler(random, triage.hints),
+            sampler,
             self.corpus,
             triage.observer,
             cases=budget.cases or self._stop_rule.default_cases,
@@ -78,6 +80,7 @@ class Exploration:
             private=harness.private_values,
             from_corpus=from_corpus,
             monitor=triage.monitor,
+            keys=CaseKeys(subject, sampler) if subject.with_references else None,
         )
         strategies = [each for each in STRATEGIES if each.name not in options.switched_off]
         lag = lag_of(harness, subject, budget)

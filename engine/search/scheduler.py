@@ -137,11 +137,16 @@ class Scheduler:
             if lane.queue:
                 idle_turns, lane.rest = 0, 1
                 lane.due += 1 / lane.share
-                yield lane, lane.queue.popleft()
+                yield lane, self._with_matching_keys(lane.queue.popleft(), lane.strategy)
             else:
                 idle_turns += 1
                 lane.due += lane.rest / lane.share
                 lane.rest = min(2 * lane.rest, _LONGEST_REST)
+
+    def _with_matching_keys(self, proposal: Proposal, strategy: Strategy) -> Proposal:
+        if not self._context.keys or strategy.may_unmatch_keys:
+            return proposal
+        return proposal._replace(value=self._context.keys.matched(proposal.value))
 
     def _learn_next(self) -> None:
         lane, proposal, observation = self._observed.popleft()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
+from modernize.engine.harness.case_keys import CaseKeys
 from modernize.engine.search.corpus import Corpus, CorpusEntry
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.values.sampling import Sampler
@@ -50,6 +51,11 @@ class SearchContext:
     """The cases of `--corpus`."""
     monitor: "Monitor | None" = None
     """Where the bundle has a graph."""
+    keys: CaseKeys | None = None
+    """Where inputs refer to each other."""
+
+    def with_matching_keys(self, value: Value) -> Value:
+        return self.keys.matched(value) if self.keys else value
 
     @property
     def are_ordinary_cases_done(self) -> bool:
@@ -68,6 +74,8 @@ class Strategy:
     """As reports show it."""
     weight: ClassVar[float] = 0
     """Its share of the turns while no strategy yields more than another, roughly in percent. With 0 it only opens."""
+    may_unmatch_keys: ClassVar[bool] = False
+    """Its proposals run as they are. Those of the others have their keys made to match, and no opening has."""
     is_exhaustive = False
     """Set by a strategy whose opening is every value of the domain. The search ends with that opening."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from modernize.engine.baselines.baseline import Baseline
+from modernize.engine.harness.case_keys import shrink_with_keys
 from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.accounting import State
@@ -16,7 +17,7 @@ from modernize.engine.triage.samples import Samples
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
-from modernize.engine.values.shrinking import OutOfTriesError, shrink
+from modernize.engine.values.shrinking import OutOfTriesError
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
@@ -222,5 +223,5 @@ class Investigator:
             inquiry.failing.add(self._observer.read(tried.traces))
             return True
 
-        shrink(subject.domain, result.trial.value, still_shows)
+        shrink_with_keys(subject, result.trial.value, still_shows)
         return smallest

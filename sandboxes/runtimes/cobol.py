@@ -11,6 +11,7 @@ from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.entries import CODE, LINK_MODE, Entries, Entry
 from modernize.formats.errors import BuildError
+from modernize.formats.manifest import ReferenceKeys
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
@@ -19,6 +20,7 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.generated import ABEND, abend_source, driver_program, stub_source, symbol_of
 from modernize.languages.cobol.indexed import transfer_program
 from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.cobol.references import inferred_references
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import SOURCE_FOLDER
 from modernize.languages.cobol.syntax.files import CobolFile
@@ -176,6 +178,9 @@ class CobolRuntime(DrivenRuntime):
 
     def descriptions(self) -> Descriptions:
         return descriptions_of(self.parsed)
+
+    def references(self, operation: CheckedOperation) -> list[ReferenceKeys]:
+        return inferred_references(self.parsed, operation)
 
     def literals(self, operation: CheckedOperation) -> list[Value]:
         return [literal for program in self.layouts(operation).programs for literal in program.literals]

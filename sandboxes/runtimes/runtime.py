@@ -15,7 +15,7 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.entries import CODE, Entries
 from modernize.formats.errors import BuildError, Place, last_lines, suggest
-from modernize.formats.manifest import SideName
+from modernize.formats.manifest import ReferenceKeys, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch, Comparison, Measured, ProbeMap
 from modernize.formats.trace import Failure
@@ -229,6 +229,10 @@ class Runtime(ABC):
 
     def layouts(self, operation: CheckedOperation) -> Layouts:
         return Layouts()
+
+    def references(self, operation: CheckedOperation) -> list[ReferenceKeys]:
+        """Those between the operation's inputs that the source shows."""
+        return []
 
     def literals(self, operation: CheckedOperation) -> list[Value]:
         """The constants in the source, as hints for the search."""

@@ -18,6 +18,7 @@ _LISTED = (
     "operand_swap:OperandSwap",
     "text_neighbours:TextNeighbours",
     "keyed_reads:KeyedReads",
+    "unmatched_keys:UnmatchedKeys",
     "unusual:UnusualValues",
     "sequences:Sequences",
 )

@@ -25,9 +25,10 @@ class Boundaries(Strategy):
     name = "boundaries"
 
     def opening(self) -> Iterator[Value]:
-        yield from extremes(self.domain)
+        yield from map(self.context.with_matching_keys, extremes(self.domain))
         share = _SHARE_IN_WORKFLOWS if self.context.is_workflow else _SHARE
-        yield from islice(self._single_edges(), min(_MOST, max(int(self.context.cases * share), _FEWEST)))
+        edges = map(self.context.with_matching_keys, self._single_edges())
+        yield from islice(edges, min(_MOST, max(int(self.context.cases * share), _FEWEST)))
 
     def _single_edges(self) -> Iterator[Value]:
         """Each is set in an ordinary case, since among zeros most edges have no effect."""

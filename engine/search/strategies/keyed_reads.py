@@ -25,6 +25,7 @@ class KeyedReads(Strategy):
 
     name = "keyed-reads"
     weight = 10
+    may_unmatch_keys = True
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)

@@ -7,7 +7,9 @@ from pathlib import PurePosixPath
 from modernize.languages.cobol.interfaces.dialogue import add_dialogue
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.lines import InputLines
+from modernize.languages.cobol.interfaces.origins import Given
 from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
+from modernize.languages.cobol.interfaces.references import accepted_inputs, references_among
 from modernize.languages.cobol.layouts import path_of
 from modernize.languages.cobol.members import members
 from modernize.languages.cobol.syntax.files import CobolFile
@@ -135,6 +137,27 @@ def _add_records(
         operation.guess(f"{reasons}.", "inputs", keys["input"])
     if len(file.records) > 1:
         operation.guess(f"{file.name} has several layouts, and only {layout.name} is made.", "files", name)
+
+
+def add_references(operation: DraftOperation, fields: Fields, files: dict[str, CobolFile]) -> None:
+    procedures, schemas = fields.facts.procedures, operation.table("inputs")
+    inputs = accepted_inputs(procedures, list(schemas))
+    for name, keys in operation.table("files").items():
+        if "input" in keys:
+            layouts = (each.program.records.get(keys.get("record", "")) for each in procedures)
+            layout = next(filter(None, layouts), _longest(files[name]))
+            inputs.append(Given(keys["input"], layout, files[name]))
+    arguments = zip(operation.table("legacy").get("args", ()), procedures[0].program.using, strict=False)
+    inputs += [Given(name, parameter.item) for name, parameter in arguments if name in schemas]
+    if references := references_among(procedures, inputs):
+        operation.keys["references"] = [
+            {"from": _one_or_all(each.from_), "to": _one_or_all(each.to)} for each in references
+        ]
+        operation.guess("Most cases have a record for each of these keys. Add `always = true` if all do.", "references")
+
+
+def _one_or_all(names: list[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else names
 
 
 def _plural(name: str) -> str:

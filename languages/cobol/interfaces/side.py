@@ -13,6 +13,7 @@ from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.programs import (
     add_files,
     add_program_inputs,
+    add_references,
     locate_files_of_port,
     takes_a_parm,
 )
@@ -139,6 +140,7 @@ class CobolSide:
                 is_python = bool(port and port.keys["runtime"].startswith("python"))
                 Subprogram(fields).describe(operation, partner, is_python=is_python)
             files = add_files(operation, fields)
+            add_references(operation, fields, files)
             is_foreign = port is not None and port.keys["runtime"] != "gnucobol"
             add_stubs(operation, fields, list(self._sources.by_name), port.functions if port and is_foreign else None)
         except (ParseError, LayoutError, RecursionError) as problem:
