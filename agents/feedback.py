@@ -15,6 +15,7 @@ from modernize.agents.session import AgentSession
 from modernize.engine.candidates.sightings import Exhibit
 from modernize.formats.agent_run import Round
 from modernize.formats.bundle import Bundle
+from modernize.formats.cases import conditions_in
 from modernize.formats.manifest import SideName
 from modernize.formats.report import Finding, ReplayedStep, Suspect, stored_text
 from modernize.formats.values import Value
@@ -142,12 +143,22 @@ def _suspects(finding: Finding, sources: Mapping[SideName, Texts], most: int) ->
         )
 
 
+def _conditions(finding: Finding) -> list[tuple[str, dict[str, Value]]]:
+    """Those of the whole case, and then those of each step."""
+    whole = conditions_in(finding.case or {})
+    found = [("The case", whole)]
+    for number, step in enumerate(finding.steps, 1):
+        found.append((f"Step {number}", {name: each for name, each in step.conditions.items() if name not in whole}))
+    return [(where, conditions) for where, conditions in found if conditions]
+
+
 def exhibit_text(exhibit: Exhibit, sources: Mapping[SideName, Texts], most: int = _LONGEST_VALUE) -> str:
     finding = exhibit.finding
     return render(
         "finding",
         finding=finding,
         most=most,
+        conditions=_conditions(finding),
         given={
             name: shown_value(text, most) if "\n" in text else f" {shortened(text, most)}"
             for name, text in exhibit.given.items()

@@ -27,7 +27,7 @@ from modernize.engine.search.corpus_folder import CorpusFolder
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.findings import finding_of, finding_of_failed_build
-from modernize.engine.triage.grouping import CauseProfile, crashes_first, grouped
+from modernize.engine.triage.grouping import CauseProfile, grouped, in_order
 from modernize.engine.triage.triage import Discovery, ExplorationOptions
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
@@ -277,7 +277,7 @@ class Run:
             unreached=list(coverage.unreached()),
             listings=coverage.listings(),
             progress=coverage.progress(),
-            findings=[*self._build_findings, *crashes_first([*grouped(profiles), *of_the_graph])],
+            findings=[*self._build_findings, *in_order([*grouped(profiles), *of_the_graph])],
             problems=conclusion.problems,
             warnings=[*warnings, *conclusion.warnings],
             recalled=harness.legacy_cache.recalled if harness.legacy_cache else 0,

@@ -1,6 +1,7 @@
 """A case as it is stored: under cases/, in a finding, or for `replay`."""
 
 import base64
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,11 @@ class WorkflowCase(Conditions):
     version: Version = 1
     workflow: str
     steps: list[Case]
+
+
+def conditions_in(stored: Mapping[str, Value]) -> dict[str, Value]:
+    """Those that are set in a stored case, or in one of its steps."""
+    return {name: stored[name] for name in StepConditions.model_fields if stored.get(name) is not None}
 
 
 def load_case(file: Path) -> Case | WorkflowCase:

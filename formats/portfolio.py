@@ -66,6 +66,8 @@ class FindingLine(ReportPart):
     summary: str
     subject: str | None = None
     is_known: bool = False
+    needs: list[str] = []
+    """The unusual kinds of value."""
 
 
 class BundleResult(ReportPart):

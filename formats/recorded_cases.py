@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from modernize.formats.cases import StepConditions
 from modernize.formats.cells import CellReader, CsvCell
 from modernize.formats.domains import NULL, Arrays, Domain, Objects
 from modernize.formats.errors import Place, suggest
@@ -15,7 +16,8 @@ from modernize.formats.values import Value
 _KEY = re.compile(r"""\[\s*(\d{1,6})\s*\]|\["([^"]*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
 _MOST_KEYS = 50
 """In a column's name, such as `lines[0].price`. Each is a level of the case, which is built by recursion."""
-_OWN_KEYS = ("version", "operation", "absent", "after_days")
+_CASE_KEYS = ("absent", "after_days", *StepConditions.model_fields)
+_OWN_KEYS = ("version", "operation", *_CASE_KEYS)
 _PREFIXES = {
     **dict.fromkeys(("inputs", "input"), "inputs"),
     **dict.fromkeys(("legacy", "trace", "outputs", "output"), "legacy"),
@@ -112,7 +114,7 @@ class RowReader:
             _insert(tree, self._path(name, operation, row), value, row.place / name)
         if "legacy" not in tree:
             raise row.place.error("this row has no outputs. Add a column such as `stdout`, `result` or `result.total`.")
-        case = {key: tree[key] for key in ("absent", "after_days") if tree.get(key) not in (None, "")}
+        case = {key: tree[key] for key in _CASE_KEYS if tree.get(key) not in (None, "")}
         if isinstance(case.get("absent"), CsvCell):
             case["absent"] = case["absent"].split()
         inputs = self._input(self.inputs[operation], tree.get("inputs", _Columns()), row.place)

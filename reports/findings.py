@@ -1,14 +1,15 @@
 """A finding in lines of text, for the terminal and for the formats that have no layout of their own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
+from modernize.formats.cases import conditions_in
 from modernize.formats.report import Crash, Difference, Finding, Suspect
 from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
-from modernize.reports.wording import counted, lines_span, subject_of
+from modernize.reports.wording import HOW_TO_RULE_OUT, counted, lines_span, needed, subject_of
 
 BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
 """Lines of a value, differences, and characters of an input. With more, one finding scrolls the last out of sight."""
@@ -27,6 +28,7 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     yield Text.assemble((printable(name), "bold red"), f" ({finding.category}) {printable(title)}")
     yield from crash_lines(finding.crash)
     if "steps" in case:
+        yield from _condition_lines(conditions_in(case), "  ")
         for step in case["steps"]:
             yield from input_lines(f"{step['operation']}:", step, is_brief=is_brief)
     elif case:
@@ -34,7 +36,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
     for need in finding.needs:
-        yield Text(f"  This needs {printable(need.words)}. To rule that out, put in [run]: {printable(need.line)}")
+        yield Text(f"  This needs {printable(need.words)}. {HOW_TO_RULE_OUT}")
+        yield Text(f"    {printable(need.line)}")
     if finding.diagnosis:
         yield Text(f"  {printable(finding.diagnosis)}")
     yield from broken_rule_lines(finding.rules, len(finding.other_rules))
@@ -57,7 +60,8 @@ def other_notes(notes: Sequence[str], crash: Crash | None) -> list[str]:
 def also_lines(finding: Finding, *, is_brief: bool) -> Iterator[Text]:
     shown = finding.also[: _BRIEF_DIFFERENCES if is_brief else None]
     for part in shown:
-        yield Text.assemble((f"  also, as {printable(part.id)}: ", "bold"), printable(part.summary))
+        summary = f"{part.summary} (needs {needed(part.needs)})" if part.needs else part.summary
+        yield Text.assemble((f"  also, as {printable(part.id)}: ", "bold"), printable(summary))
     if len(shown) < len(finding.also):
         yield Text(f"  ... and in {len(finding.also) - len(shown)} more ways, which the report lists", "dim")
 
@@ -80,6 +84,19 @@ def broken_rule_lines(rules: Sequence[BrokenRule], others: int = 0) -> Iterator[
 
 
 def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -> Iterator[Text]:
+    """`step` is as a case stores it."""
+    yield from _value_lines(title, step, is_brief=is_brief)
+    yield from _condition_lines(conditions_in(step), "    ")
+
+
+def _condition_lines(conditions: Mapping[str, Value], indent: str) -> Iterator[Text]:
+    """On a line of their own, since an input may have the name of one."""
+    if conditions:
+        said = ", ".join(f"{name} = {as_json(value)}" for name, value in conditions.items())
+        yield Text.assemble((f"{indent}with ", "bold"), said)
+
+
+def _value_lines(title: str, step: dict[str, Value], *, is_brief: bool) -> Iterator[Text]:
     fields = [f"{printable(name)} = {as_json(value)}" for name, value in step.get("inputs", {}).items()]
     fields += [f"{printable(name)} is absent" for name in step.get("absent", ())]
     if step.get("after_days"):

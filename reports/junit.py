@@ -9,7 +9,7 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_text
 from modernize.reports.rules import failed_contracts
-from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome, subject_of
+from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, needed, outcome, subject_of
 
 _OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _LONGEST_FINDING = 16 * 1024
@@ -77,11 +77,13 @@ def _mark(test: Element, tag: str, message: str, text: str = "") -> Element:
 
 
 def _with_findings(document: Document, test: Element, findings: Sequence[Finding]) -> Element:
-    new = [finding for finding in findings if not finding.is_known]
+    new = sorted((each for each in findings if not each.is_known), key=lambda each: bool(each.needs))
     texts = (finding_text(each, document.replay_command(each), is_brief=True) for each in new or findings)
     text = "\n\n".join(each[:_LONGEST_FINDING] for each in texts)
     if new:
         more = f" (and {counted(len(new) - 1, 'more finding')})" if len(new) > 1 else ""
+        if new[0].needs:
+            more = f" (needs {needed(new[0].needs)}){more}"
         _mark(test, "failure", new[0].summary + more, text).set("type", new[0].category)
         root = document.sources.roots.get("modern")
         if root and (places := document.sources.modern_lines(new[0])):

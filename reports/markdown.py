@@ -126,7 +126,7 @@ def _finding(document: Document, finding: Finding, *, is_open: bool) -> str:
     if finding.case:
         body.append(fenced(_replay_script(document, finding), "sh"))
     subject = f" in {code_span(name)}" if (name := subject_of(finding)) else ""
-    title = f"### Finding {code_span(finding.id)} ({finding.category}){subject}"
+    title = f"### Finding {code_span(finding.id)} ({finding.category}){subject}{_needs(finding)}"
     return "\n\n".join([title, *body] if is_open else [title, _folded("Input and differences", "\n\n".join(body))])
 
 
@@ -139,8 +139,12 @@ def _replay_script(document: Document, finding: Finding) -> str:
 
 
 def _listed(findings: Iterable[Finding]) -> str:
-    rows = [[code_span(each.id), each.category, code_span(each.summary)] for each in findings]
+    rows = [[code_span(each.id), each.category, code_span(each.summary) + _needs(each)] for each in findings]
     return table(["Finding", "Category", "Summary"], rows)
+
+
+def _needs(finding: Finding) -> str:
+    return "".join(f", needs {code_span(need.kind)}" for need in finding.needs)
 
 
 def _urgency(result: OperationResult) -> tuple[bool, bool]:

@@ -28,7 +28,7 @@ def replay_lines(replay: Replay, *, is_brief: bool) -> Iterator[Text]:
         title = f"step {number}, {step.operation}" if len(replay.steps) > 1 else step.operation
         if number in differing:
             title += " (differs)"
-        yield from input_lines(f"{title}:", dict(step))
+        yield from input_lines(f"{title}:", dict(step) | step.conditions)
         for side in SIDES:
             yield from _trace_lines(step, side, is_brief=is_brief)
     if replay.differences:

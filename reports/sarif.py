@@ -142,6 +142,7 @@ def _result(document: Document, places: _Places, finding: Finding) -> dict[str, 
         "level": "error",
         "message": message | {"markdown": _without_placeholders(fenced(text))},
         "locations": [first],
+        "properties": {"needs": [need.kind for need in finding.needs]},
         "relatedLocations": [{"id": number, **each} for number, each in enumerate(related, 1)],
         # Code scanning reads only the second. Left to fill it in, it would take two findings on one line for one.
         "partialFingerprints": {"modernizeFinding/v1": finding.id, "primaryLocationLineHash": f"{finding.id}:1"},

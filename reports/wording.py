@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Report
+from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Need, Report
 
 NO_LEGACY_CODE = "No legacy code ran."
+HOW_TO_RULE_OUT = "If that never occurs, put this in [run] of modernize.toml, which `modernize init` can write:"
 WHY_IT_STOPPED = {
     "exhausted": "no other input was left",
     "saturated": "nothing new was being reached",
@@ -94,6 +95,10 @@ def subject_of(finding: Finding) -> str | None:
     """Its operation or workflow. A side that does not build has neither."""
     case = finding.case or {}
     return case.get("workflow") or case.get("operation")
+
+
+def needed(needs: Iterable[Need]) -> str:
+    return ", and ".join(need.words for need in needs)
 
 
 def lines_span(first: int, last: int) -> str:

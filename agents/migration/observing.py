@@ -14,6 +14,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.options import RunOptions
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
+from modernize.formats.cases import conditions_in
 from modernize.formats.domains import Domain
 from modernize.formats.errors import BuildError
 from modernize.formats.graph import Graph
@@ -99,6 +100,13 @@ def _observed(name: str, inputs: dict[str, Domain], layouts: Layouts, examples: 
     )
 
 
+def _given(step: dict[str, Value], case: dict[str, Value]) -> str:
+    text = shortened(laid_out(step["inputs"]), _LONGEST_VALUE)
+    if conditions := conditions_in(case) | conditions_in(step):
+        text += f", with {shortened(laid_out(conditions), _LONGEST_VALUE)}"
+    return text
+
+
 def _example(operation: str, example: Example, left_out: set[str]) -> str | None:
     """The last step of the operation, after those that led to it."""
     steps: list[dict[str, Value]] = example.case.get("steps", [example.case])
@@ -110,8 +118,6 @@ def _example(operation: str, example: Example, left_out: set[str]) -> str | None
         channels.pop("args", None)
     return render(
         "migrate/trace",
-        steps=[
-            (step["operation"], shortened(laid_out(step["inputs"]), _LONGEST_VALUE)) for step in steps[: own[-1] + 1]
-        ],
+        steps=[(step["operation"], _given(step, example.case)) for step in steps[: own[-1] + 1]],
         channels={name: shown_value(value, _LONGEST_VALUE) for name, value in channels.items() if name not in left_out},
     ).strip()

@@ -12,7 +12,7 @@ from modernize.engine.events import Listener
 from modernize.engine.harness.selection import checked_case, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, WorkflowSubject
 from modernize.formats.bundle import Bundle
-from modernize.formats.cases import Case, parse_case
+from modernize.formats.cases import Case, conditions_in, parse_case
 from modernize.formats.cells import CellReader
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.operations import records_named_by
@@ -91,6 +91,8 @@ def _cases(
         try:
             name, case = _checked(bundle, members, reader.case(row), row.place)
             steps = [{key: step[key] for key in step if key != "legacy"} for step in case.get("steps", [case])]
+            if "steps" in case and (whole := conditions_in(case)):
+                steps.append(whole)
             key = digest(name, json.dumps(steps, sort_keys=True))[:12]
             path = folder / f"{re.sub(r'[^A-Za-z0-9_-]', '_', name):.80}-{key}.json"
             text = dump_json({"version": 1, **case}) + "\n"

@@ -118,7 +118,10 @@ def _shared_by(contrasts: Sequence[Contrast], change: Callable[[Value, Value], H
 
 
 def grouped(profiles: Sequence[CauseProfile]) -> list[Finding]:
-    """One finding for each fault. The part that was found first leads, since it has been announced with its id."""
+    """One finding for each fault. The part that was found first leads, since it has been announced with its id.
+
+    One that needs fewer unusual values goes before it even so.
+    """
     groups: list[list[CauseProfile]] = []
     for profile in profiles:
         group = next((each for each in groups if any(map(profile.has_same_fault_as, each))), None)
@@ -130,12 +133,15 @@ def grouped(profiles: Sequence[CauseProfile]) -> list[Finding]:
 
 
 def _joined(parts: list[Finding]) -> Finding:
-    first, *others = parts
+    first, *others = sorted(parts, key=lambda part: len(part.needs))
     if not others:
         return first
-    return first.model_copy(update={"also": others, "cases": sum(part.cases for part in parts)})
+    needs = [need for need in first.needs if all(need.kind in {each.kind for each in part.needs} for part in others)]
+    return first.model_copy(update={"also": others, "cases": sum(part.cases for part in parts), "needs": needs})
 
 
-def crashes_first(findings: Sequence[Finding]) -> list[Finding]:
-    """Otherwise they stay in the order in which they were found."""
-    return sorted(findings, key=lambda each: (each.category not in ("fatal", "runtime"), each.crash is None))
+def in_order(findings: Sequence[Finding]) -> list[Finding]:
+    """Those with ordinary values first, and among them the crashes. Otherwise they stay as they were found."""
+    return sorted(
+        findings, key=lambda each: (bool(each.needs), each.category not in ("fatal", "runtime"), each.crash is None)
+    )

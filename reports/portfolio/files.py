@@ -36,7 +36,7 @@ def _index_page(portfolio: Portfolio) -> str:
         "portfolio": portfolio,
         "tally": tally(portfolio),
         "page_of": lambda result: quote(str(reports_of(Path(), result.name) / "report.html")),
-        "crashes_first": lambda findings: sorted(findings, key=lambda finding: not is_crash(finding.category)),
+        "in_order": lambda findings: sorted(findings, key=lambda each: (bool(each.needs), not is_crash(each.category))),
         "tone_of": lambda outcome: "bad" if outcome in ("invalid", "fault") else tone(outcome),
     }
     return environment().get_template(INDEX_NAME).render(values)

@@ -43,6 +43,7 @@ def result_of(attempt: BundleAttempt) -> BundleResult:
                 summary=finding.summary[:_LONGEST_SUMMARY],
                 subject=subject_of(finding),
                 is_known=finding.is_known,
+                needs=[need.kind for need in finding.needs],
             )
             for finding in report.findings
         ],
