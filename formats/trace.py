@@ -1,6 +1,6 @@
 """What one side did on one step of a case."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
@@ -105,6 +105,10 @@ class Trace:
     """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""
     python2_str: Literal["text", "binary"] | None = None
     """For a call in Python 2: what a readable `str` may be, going by what the code does."""
+    given_files: Mapping[str, Value] | None = None
+    """In a sequence: the files that this step was the first to be given, as the channel `files` would have them."""
+    sessions: Sequence[bytes] = ()
+    """In a sequence: what the runtime keeps for the application after the step. It guides, and is never compared."""
 
     @property
     def is_complete(self) -> bool:

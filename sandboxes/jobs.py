@@ -38,6 +38,10 @@ class Flag(IntFlag):
     """The host's descendants outlive the job."""
     EVERY_FOLDER = 16
     """What the job leaves in /tmp and /dev/shm comes back too, by its absolute path."""
+    SESSIONS = 32
+    """So do the files in which a runtime keeps the application's sessions, apart from the others."""
+    RESTORED = 64
+    """The job's files are what earlier steps left, in this sandbox or in another."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,9 @@ class JobResult:
     reply: bytes = b""
     probes: bytes = b""
     files: dict[str, Entry] = field(default_factory=dict)
+    session_files: dict[str, Entry] = field(default_factory=dict)
+    is_restorable: bool = True
+    """The files are all that it left. They do not show shared memory, or that two names are one file."""
 
     @property
     def succeeded(self) -> bool:
@@ -111,6 +118,7 @@ def decode_results(message: bytes, jobs: Sequence[Job]) -> list[JobResult]:
     """The results of the first jobs. The runner cuts a batch short when it sees fit."""
     results: list[JobResult] = []
     result, name, mode = JobResult(), "", 0
+    files = result.files
     try:
         for tag, content in wire_fields(message):
             match tag:
@@ -128,15 +136,19 @@ def decode_results(message: bytes, jobs: Sequence[Job]) -> list[JobResult]:
                     results.append(result)
                     result = JobResult()
                 case b"N":
-                    name = content.decode(errors="surrogateescape")
+                    name, files = content.decode(errors="surrogateescape"), result.files
+                case b"H":
+                    name, files = content.decode(errors="surrogateescape"), result.session_files
+                case b"X":
+                    result.is_restorable = False
                 case b"M":
                     mode = int.from_bytes(content[:2], "little")
                 case b"D":
-                    result.files[name] = Entry(content, mode)
+                    files[name] = Entry(content, mode)
                 case b"L":
-                    result.files[name] = Entry(b"", FILE_MODE | LENT)
+                    files[name] = Entry(b"", FILE_MODE | LENT)
                 case b"U":
-                    result.files[name] = Entry(jobs[len(results)].files[name].content, mode)
+                    files[name] = Entry(jobs[len(results)].files[name].content, mode)
                 case _:
                     raise ProtocolError(f"unknown field {tag!r}")
     except (struct.error, LookupError) as problem:

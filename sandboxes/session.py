@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from modernize.formats.bundle import Bundle
+from modernize.formats.entries import Entries, Entry
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value, to_stored
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Step, Visit
 from modernize.sandboxes.cache import digest
+from modernize.sandboxes.checkpoints import Checkpoint, Resumed
 from modernize.sandboxes.databases.database import DatabaseEngine
-from modernize.sandboxes.jobs import Job, JobResult, Limits
+from modernize.sandboxes.jobs import LENT, Flag, Job, JobResult, Limits
 from modernize.sandboxes.sandbox import Sandbox, SandboxRestartedError
 from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
@@ -60,6 +62,8 @@ class _StepPlan(NamedTuple):
     jobs: list[Job]
     own: int
     """The position of the step's own job."""
+    given: Entries
+    """The files that no earlier step was given."""
 
 
 class _StepResults(NamedTuple):
@@ -68,6 +72,7 @@ class _StepResults(NamedTuple):
     plan: _StepPlan
     results: list[JobResult]
     tables: Value
+    is_recalled: bool = False
 
     @property
     def is_lasting(self) -> bool:
@@ -93,7 +98,7 @@ class Session:
         limits = self._side.bundle.manifest.run
         job = Job(["true"], Limits(limits.timeout, limits.output, limits.memory))
         before, after = database.around(job, self._clock, is_first=True, is_fresh=False)
-        plan = _StepPlan(Step("", {}), Visit(self._clock), [*before, job, *after], len(before))
+        plan = _StepPlan(Step("", {}), Visit(self._clock), [*before, job, *after], len(before), {})
         with contextlib.suppress(SandboxRestartedError):
             return self._send([plan], RunMode(FRESH))[0].tables
         return None
@@ -106,9 +111,55 @@ class Session:
         """A trace for each step of the first cases, and of at least one. What `cache` holds is not run again."""
         runs = self._run(cases, mode, cache)
         for steps, traces in zip(cases, runs, strict=False):
-            if any(trace.channels["files"] or "headers" in trace.channels for trace in traces):
-                self._tell_chance_apart(steps, traces, mode)
+            self._tell_chance_apart(steps, traces, mode)
         return runs
+
+    def resume(
+        self, cases: Sequence[Steps], starts: Sequence[Checkpoint | None], mode: RunMode, cache: TraceCache | None
+    ) -> list[Resumed]:
+        """Like `run`, but each case goes on from a checkpoint after its first steps, if it has one.
+
+        Each step is sent with all that the steps before it left, so one batch takes the next step of every case.
+        """
+        latest = [start or Checkpoint(self._first_visit(mode), {}) for start in starts]
+        runs = [Resumed([*start.traces], []) for start in latest]
+        known_steps = [len(run.traces) for run in runs]
+        unfinished, run_anew = list(range(len(cases))), set()
+        while unfinished:
+            plans = (self._plan_from(latest[n], cases[n][len(runs[n].traces)], mode) for n in unfinished)
+            done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
+            if len(done) < len(unfinished):
+                del runs[unfinished[len(done)] :]
+            for number, step in zip(unfinished, done, strict=False):
+                run, trace = runs[number], self._trace(step)
+                run.traces.append(trace)
+                if not step.is_recalled:
+                    run_anew.add(number)
+                if checkpoint := self._checkpoint(latest[number], step, trace):
+                    latest[number] = checkpoint
+                    run.checkpoints.append(checkpoint)
+                elif len(run.traces) < len(cases[number]):
+                    runs[number] = Resumed(self._run([cases[number]], mode, None)[0], [])
+                    known_steps[number] = 0
+            unfinished = [n for n in unfinished[: len(done)] if len(runs[n].traces) < len(cases[n])]
+        for number, run in enumerate(runs):
+            self._tell_chance_apart(cases[number], run.traces[known_steps[number] :], mode)
+            if cache and number not in run_anew:
+                cache.recalled += 1
+        return runs
+
+    def _first_visit(self, mode: RunMode) -> Visit:
+        return Visit(self._clock, is_sequence=True, seed=mode.seed)
+
+    def _plan_from(self, checkpoint: Checkpoint, step: Step, mode: RunMode) -> _StepPlan:
+        plan = self._plan(step, checkpoint.visit.fork(), mode)
+        checkpoint.restore_for(plan.jobs[plan.own])
+        return plan
+
+    def _checkpoint(self, before: Checkpoint, done: _StepResults, trace: Trace) -> Checkpoint | None:
+        plan, database = done.plan, self._side.database
+        unread = database.own_files if database else ()
+        return before.after(plan.visit, plan.jobs[plan.own].files, done.results[plan.own], trace, unread)
 
     def run_all(self, cases: Sequence[Steps], mode: RunMode) -> list[list[Trace]]:
         runs: list[list[Trace]] = []
@@ -117,7 +168,12 @@ class Session:
         return runs
 
     def _tell_chance_apart(self, steps: Steps, traces: list[Trace], mode: RunMode) -> None:
-        """Runs the case a second time if only that can show whether a file's name or a cookie is random."""
+        """Runs the case a second time if only that can show whether a file's name or a cookie is random.
+
+        `traces` are those of its last steps.
+        """
+        if not any(trace.channels["files"] or "headers" in trace.channels for trace in traces):
+            return
         files, cookies = self._side.temporary_files, self._side.steady_cookies
         again: list[Trace] = []
         if cookies.are_in_doubt(traces):
@@ -125,7 +181,7 @@ class Session:
         elif files.are_in_doubt(traces):
             [again] = self._run([steps], mode, None)
         files.take_out(traces, again)
-        cookies.mark(traces, again)
+        cookies.mark(traces, again[-len(traces) :])
 
     def _run(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         run = self._run_single_steps if len(cases[0]) == 1 else self._run_sequence
@@ -138,7 +194,9 @@ class Session:
         singles = itertools.takewhile(lambda steps: len(steps) == 1, cases)
         plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for (step,) in singles)
         done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
-        return [[self._trace(*each)] for each in done]
+        if cache:
+            cache.recalled += sum(each.is_recalled for each in done)
+        return [[self._trace(each)] for each in done]
 
     def _recall_or_send(self, plans: Iterable[_StepPlan], mode: RunMode, cache: TraceCache) -> list[_StepResults]:
         keyed = []
@@ -156,19 +214,18 @@ class Session:
         for key, plan in keyed:
             if not (done := self._with_tables(plan, unpack(known[key])) if key in known else next(waiting, None)):
                 break
-            cache.recalled += key in known
-            ordered.append(done)
+            ordered.append(done._replace(is_recalled=True) if key in known else done)
         return ordered
 
     def _run_sequence(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         if cache and (recalled := self._recall_sequence(cases[0], mode, cache)):
             return [recalled]
-        visit, traces = Visit(self._clock, is_sequence=True, seed=mode.seed), []
+        visit, traces = self._first_visit(mode), []
         history: bytes | None = _START_OF_A_SEQUENCE % mode.probed if cache else None
         entries = {}
         for step in cases[0]:
             [done] = self._send([self._plan(step, visit, mode)], mode)
-            traces.append(self._trace(*done))
+            traces.append(self._trace(done))
             if key := history and done.is_lasting and key_of_jobs(done.plan.jobs, history):
                 entries[key] = pack(done.results)
             history = key + entries[key] if key else None
@@ -178,13 +235,13 @@ class Session:
 
     def _recall_sequence(self, steps: Steps, mode: RunMode, cache: TraceCache) -> list[Trace] | None:
         """All of it or nothing, since a step can run only in what the steps before it left."""
-        visit, traces = Visit(self._clock, is_sequence=True, seed=mode.seed), []
+        visit, traces = self._first_visit(mode), []
         history = _START_OF_A_SEQUENCE % mode.probed
         for step in steps:
             plan = self._plan(step, visit, mode)
             if not (key := key_of_jobs(plan.jobs, history)) or not (packed := cache.get([key]).get(key)):
                 return None
-            traces.append(self._trace(*self._with_tables(plan, unpack(packed))))
+            traces.append(self._trace(self._with_tables(plan, unpack(packed))))
             history = key + packed
         cache.recalled += 1
         return traces
@@ -192,11 +249,14 @@ class Session:
     def _plan(self, step: Step, visit: Visit, mode: RunMode) -> _StepPlan:
         is_first = not visit.has_begun
         job = self._job(step, visit, mode)
+        given = job.files
+        if visit.is_sequence:
+            job.flags |= Flag.SESSIONS
         if not (database := self._side.database):
-            return _StepPlan(step, visit, [job], 0)
+            return _StepPlan(step, visit, [job], 0, given)
         job.environment = {**job.environment, "DATABASE_URL": database.url}
         before, after = database.around(job, visit.clock, is_first=is_first, is_fresh=mode.warmth == FRESH)
-        return _StepPlan(step, visit, [*before, job, *after], len(before))
+        return _StepPlan(step, visit, [*before, job, *after], len(before), given)
 
     def _send(self, plans: Iterable[_StepPlan], mode: RunMode) -> list[_StepResults]:
         """Runs the first steps, and at least one. One that a batch cuts in two is finished."""
@@ -228,8 +288,15 @@ class Session:
         database = self._side.database
         return _StepResults(plan, results, database.tables(results[: plan.own], results[-1]) if database else None)
 
-    def _trace(self, plan: _StepPlan, results: list[JobResult], tables: Value) -> Trace:
-        return self._side.drivers[plan.step.operation].trace(plan.step, plan.visit, results[plan.own], tables)
+    def _trace(self, done: _StepResults) -> Trace:
+        plan, result = done.plan, done.results[done.plan.own]
+        driver = self._side.drivers[plan.step.operation]
+        trace = driver.trace(plan.step, plan.visit, result, done.tables)
+        if plan.visit.is_sequence:
+            given = {path: Entry(entry.content, entry.mode & ~LENT) for path, entry in plan.given.items()}
+            trace.given_files = driver.files.contents(given, is_whole=False)
+            trace.sessions = [entry.content for path, entry in result.session_files.items() if "/sess_" in path]
+        return trace
 
     def _job(self, step: Step, visit: Visit, mode: RunMode) -> Job:
         driver = self._side.drivers[step.operation]

@@ -27,7 +27,7 @@ _START_OF_A_LIST = b"["
 _SETUP = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
-CREATE TABLE IF NOT EXISTS results_1 (key BLOB PRIMARY KEY, packed BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS results_2 (key BLOB PRIMARY KEY, packed BLOB NOT NULL);
 """
 
 
@@ -40,9 +40,14 @@ def key_of_jobs(jobs: Sequence[Job], before: bytes) -> bytes | None:
 
 def pack(results: Sequence[JobResult]) -> bytes:
     rows = [
-        (each.outcome.value, each.status, each.stdout, each.stderr, each.reply, each.probes, files)
+        (
+            each.outcome.value,
+            (each.status, each.stdout, each.stderr, each.reply, each.probes),
+            _as_tuples(each.files),
+            _as_tuples(each.session_files),
+            each.is_restorable,
+        )
         for each in results
-        for files in [{name: tuple(entry) for name, entry in each.files.items()}]
     ]
     # Later versions of the format write equal values in different ways, and these bytes become part of a key.
     packed = marshal.dumps(rows, 2)
@@ -53,9 +58,17 @@ def unpack(packed: bytes) -> list[JobResult]:
     if not packed.startswith(_START_OF_A_LIST):
         packed = zlib.decompress(packed)
     return [
-        JobResult(Outcome(outcome), status, stdout, stderr, reply, probes, {k: Entry(*v) for k, v in files.items()})
-        for outcome, status, stdout, stderr, reply, probes, files in marshal.loads(packed)
+        JobResult(Outcome(outcome), status, out, err, reply, probes, _as_entries(files), _as_entries(sessions), whole)
+        for outcome, (status, out, err, reply, probes), files, sessions, whole in marshal.loads(packed)
     ]
+
+
+def _as_tuples(files: Mapping[str, Entry]) -> dict[str, tuple[bytes, int]]:
+    return {name: (entry.content, entry.mode) for name, entry in files.items()}
+
+
+def _as_entries(files: Mapping[str, tuple[bytes, int]]) -> dict[str, Entry]:
+    return {name: Entry(*entry) for name, entry in files.items()}
 
 
 class TraceCache:
@@ -75,7 +88,7 @@ class TraceCache:
             self._connection = connection
 
     def get(self, keys: Sequence[bytes | None]) -> dict[bytes, bytes]:
-        query = f"SELECT key, packed FROM results_1 WHERE key IN ({','.join('?' * len(keys))})"
+        query = f"SELECT key, packed FROM results_2 WHERE key IN ({','.join('?' * len(keys))})"
         with self._lock, contextlib.suppress(sqlite3.Error):
             return dict(self._connection.execute(query, keys)) if self._connection else {}
         return {}
@@ -83,7 +96,7 @@ class TraceCache:
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         rows = [part for entry in entries.items() if len(entry[1]) <= _LARGEST_ENTRY for part in entry]
         # One statement, since each would give up the interpreter's lock and then wait for it.
-        statement = f"INSERT OR REPLACE INTO results_1 VALUES {','.join(['(?, ?)'] * (len(rows) // 2))}"
+        statement = f"INSERT OR REPLACE INTO results_2 VALUES {','.join(['(?, ?)'] * (len(rows) // 2))}"
         with self._lock, contextlib.suppress(OSError, sqlite3.Error):
             if rows and self._connection and self._file.stat().st_size < _LARGEST_FILE:
                 with self._connection:

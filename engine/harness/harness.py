@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, permutations, takewhile
 
+from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
 from modernize.formats.cases import Case, WorkflowCase
@@ -23,6 +24,7 @@ from modernize.oracles.differential import Judge
 from modernize.oracles.mismatch import Judgement, Mismatch
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import Driver
+from modernize.sandboxes.checkpoints import Resumed
 from modernize.sandboxes.private_values import PrivateValues
 from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.session_pool import SessionPool
@@ -58,6 +60,8 @@ class TrialResult:
     modes: RunModes
     traces: dict[SideName, Sequence[Trace]]
     judgement: Judgement
+    is_resumed: bool = False
+    """Each step started from a checkpoint, and not in the very folder that the step before it left."""
 
     def outcomes(self) -> set[Outcome]:
         return {trace.outcome for traces in self.traces.values() for trace in traces}
@@ -99,6 +103,7 @@ class Harness:
         """The side whose traces tell the search how a case ended: the legacy side, unless it does not run."""
         self.judges: dict[str, Judge] = {}
         self.legacy_cache: TraceCache | None = None
+        self._prefixes = Prefixes()
         self._jobs = jobs
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="modernize")
         self._pools: dict[tuple[SideName, bool], SessionPool] = {}
@@ -209,13 +214,20 @@ class Harness:
             return [*session.run_all([trial.steps for trial in trials], mode)]
 
     def stream(
-        self, trials: Iterable[Trial], modes: RunModes, *, ahead: int = 128, use_cache: bool = False
+        self,
+        trials: Iterable[Trial],
+        modes: RunModes,
+        *,
+        ahead: int = 128,
+        use_cache: bool = False,
+        resumes: bool = False,
     ) -> Iterator[TrialResult]:
         """Runs on all workers, and yields in the order given. `modes` may change on the way.
 
         At most `ahead` trials are taken whose results have not been yielded. With `use_cache`, a legacy trace may
-        come from the cache.
+        come from the cache. With `resumes`, a trial goes on from the first steps that an earlier one had too.
         """
+        run_batch = self._resume_batch if resumes else self._run_batch
         cache = self.legacy_cache if use_cache else None
         source = iter(trials)
         window = self._jobs + _SPARE_BATCHES
@@ -231,9 +243,7 @@ class Harness:
                             break
                         pending.append(_Batch(more))
                     batch = pending[position]
-                    batch.future = batch.future or self._threads.submit(
-                        self._run_batch, batch.trials, dict(modes), cache
-                    )
+                    batch.future = batch.future or self._threads.submit(run_batch, batch.trials, dict(modes), cache)
                 if not pending:
                     return
                 batch = pending.popleft()
@@ -271,12 +281,57 @@ class Harness:
             for trial, old, new in zip(trials, legacy, modern, strict=False)
         ]
 
-    def judge(self, trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace]) -> Judgement:
+    def can_resume(self, subject: Subject) -> bool:
+        """Whether checkpoints hold all that the steps of its cases share. A server's memory is in none."""
+        databases = [side.database for side in self.running.values() if side.database]
+        is_isolated = all(driver.is_isolated for side in self.running for driver in self.drivers(subject, side))
+        return subject.is_workflow and is_isolated and all(database.is_in_files for database in databases)
+
+    def resume(self, trial: Trial, modes: RunModes) -> TrialResult:
+        return self._resume_batch([trial], modes)[0]
+
+    def _resume_batch(
+        self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None
+    ) -> list[TrialResult]:
+        prefixes = [self._prefixes.longest(trial.steps, modes) for trial in trials]
+        runs: dict[SideName, list[Resumed]] = {}
+        for side in self.running:
+            steps, starts = [trial.steps for trial in trials], [each.checkpoints.get(side) for each in prefixes]
+            with self._pools[side, modes[side].probed].borrowed() as session:
+                runs[side] = session.resume(steps, starts, modes[side], cache if side == "legacy" else None)
+            trials, prefixes = trials[: len(runs[side])], prefixes[: len(runs[side])]
+        return [
+            self._judged_from(prefix, trial, modes, {side: each[number] for side, each in runs.items()})
+            for number, (prefix, trial) in enumerate(zip(prefixes, trials, strict=True))
+        ]
+
+    def _judged_from(self, prefix: Prefix, trial: Trial, modes: RunModes, runs: dict[SideName, Resumed]) -> TrialResult:
+        """Keeps each longer prefix on which the sides agree. A limit may be the machine's doing, so it ends them."""
+        legacy, modern = (runs[side].traces if side in runs else [NOT_RUN] * len(trial.steps) for side in SIDES)
+        longer = []
+        for checkpoints in zip(*(run.checkpoints for run in runs.values()), strict=False):
+            last = prefix.length
+            judgement = self.judge(trial, legacy[: last + 1], modern[: last + 1], prefix)
+            if judgement.mismatches or legacy[last].outcome.is_limit or modern[last].outcome.is_limit:
+                break
+            by_side = dict(zip(runs, checkpoints, strict=True))
+            prefix = Prefix(prefix.key_with(trial.steps[last]), last + 1, by_side, judgement.hidden)
+            longer.append(prefix)
+        self._prefixes.keep(longer)
+        judgement = self.judge(trial, legacy, modern, prefix)
+        return TrialResult(trial, modes, {"legacy": legacy, "modern": modern}, judgement, is_resumed=True)
+
+    def judge(
+        self, trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace], agreed: Prefix | None = None
+    ) -> Judgement:
         """Compares the sides step by step, up to the first that differs. Later ones would differ because of it."""
         whole = Judgement()
+        if agreed:
+            whole.hidden.update(agreed.hidden)
         if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
             return whole
-        for number, step in enumerate(trial.steps):
+        for number in range(agreed.length if agreed else 0, len(legacy)):
+            step = trial.steps[number]
             is_given_up = legacy[number].outcome.is_limit and modern[number].outcome.is_limit
             if is_given_up and legacy[number].outcome is not modern[number].outcome:
                 break  # Which limit an endless run passes first is no behaviour.

@@ -47,6 +47,11 @@ class CookieJar:
     def __init__(self) -> None:
         self._cookies: dict[tuple[str, str], Cookie] = {}
 
+    def copy(self) -> "CookieJar":
+        jar = CookieJar()
+        jar._cookies = dict(self._cookies)
+        return jar
+
     def store(self, header: str, request_path: str, now: int) -> None:
         cookie = parse_cookie(header, request_path, now)
         self._cookies[cookie.name, cookie.path] = cookie

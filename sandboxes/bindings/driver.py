@@ -3,7 +3,8 @@
 import signal
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from modernize.formats.entries import SUPPORT
@@ -66,6 +67,12 @@ class Visit:
     input_bytes: int = 0
     carried: dict[str, Value] = field(default_factory=dict)
     """For a driver's own use."""
+
+    def fork(self) -> "Visit":
+        """A copy that can go another way."""
+        return replace(
+            self, cookies=self.cookies.copy(), files_given={*self.files_given}, carried=deepcopy(self.carried)
+        )
 
     def scope(self, step: Step) -> dict[str, Value]:
         return {"previous": self.previous and self.previous.channels, **step.inputs}

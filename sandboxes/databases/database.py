@@ -16,6 +16,8 @@ class DatabaseEngine(ABC):
     url: str
     own_files: Collection[str] = ()
     """What it keeps in the working folder. These are not compared as files."""
+    is_in_files = False
+    """Its `own_files` are all of it, so that a checkpoint holds it."""
 
     def __init__(self, setup: DatabaseSetup) -> None:
         self.setup = setup

@@ -23,6 +23,7 @@ class Sqlite(DatabaseEngine):
 
     url = f"sqlite:///{WORK}/{_FILE}"
     own_files = tuple(_FILE + suffix for suffix in ("", "-wal", "-shm", "-journal"))
+    is_in_files = True
 
     def __init__(self, setup: DatabaseSetup) -> None:
         super().__init__(setup)

@@ -11,7 +11,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 64, COST_OF_AN_ENTRY = 256, FEW_INPUTS = 64 };
+enum { MAX_DEPTH = 64, COST_OF_AN_ENTRY = 256, FEW_INPUTS = 64, SESSION_BYTES = 4 << 20 };
 
 /* A lent file bears this time until it is written, even with the content that it had. */
 static const struct timespec LENT_AT = {1000000000, 1};
@@ -19,9 +19,12 @@ static Buffer lent_names;
 
 /* What the hosts and the runtimes keep in /tmp, which is also the home folder. */
 static const char *const OWN_PREFIXES[] = {
-    "/tmp/.modernize-", "/tmp/framework/", "/tmp/sess_", "/tmp/hsperfdata_", "/tmp/.java", "/tmp/.cache/",
-    "/tmp/.npm/", "/tmp/node-compile-cache/", "/tmp/v8-compile-cache", "/dev/shm/sem.", "/dev/shm/PostgreSQL.",
+    "/tmp/.modernize-", "/tmp/hsperfdata_", "/tmp/.java", "/tmp/.cache/", "/tmp/.npm/", "/tmp/node-compile-cache/",
+    "/tmp/v8-compile-cache", "/dev/shm/sem.", "/dev/shm/PostgreSQL.", NULL,
 };
+/* What they keep there for the application. It is no output, but a later step needs it. */
+static const char *const SESSION_PREFIXES[] = {"/tmp/framework/", "/tmp/sess_", NULL};
+static int64_t session_room;
 
 static DIR *open_folder(int parent, const char *name) {
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -131,14 +134,14 @@ void write_files(const Job *job) {
         if (S_ISLNK(file->mode)) {
             char target[PATH_MAX];
             snprintf(target, sizeof target, "%.*s", (int)file->content.size, file->content.data);
-            if (symlink(target, name)) die(name);
+            if (symlink(target, name) && !(job->settings.flags & RESTORED)) die(name);
             continue;
         }
         /* An earlier step may have left anything under this name. If it cannot be replaced, the step sees that. */
         unlink(name);
         int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode & 0777);
         bool written = fd >= 0 && write_all(fd, file->content.data, file->content.size);
-        if (!written && !(job->settings.flags & KEEP_FOLDER)) die(name);
+        if (!written && !(job->settings.flags & (KEEP_FOLDER | RESTORED))) die(name);
         if (written && file->mode & LENT) lend(fd, name);
         close(fd);
     }
@@ -165,11 +168,14 @@ static void read_entry(int folder, const char *name, const struct stat *status, 
     }
 }
 
-static bool is_the_sandbox_s_own(const char *path) {
-    for (size_t i = 0; i < sizeof OWN_PREFIXES / sizeof *OWN_PREFIXES; i++)
-        if (!strncmp(path, OWN_PREFIXES[i], strlen(OWN_PREFIXES[i]))) return true;
+static bool starts_with_any(const char *path, const char *const *prefixes) {
+    for (; *path == '/' && *prefixes; prefixes++)
+        if (!strncmp(path, *prefixes, strlen(*prefixes))) return true;
     return false;
 }
+
+/* Tells the engine that to write the files again would not bring back all that the job left. */
+static void put_unrestorable(Buffer *reply) { put_field(reply, 'X', NULL, 0); }
 
 static bool collect(const Job *job, DIR *folder, char *path, size_t length, int depth, int64_t *room, Buffer *reply) {
     static Buffer content;
@@ -181,19 +187,23 @@ static bool collect(const Job *job, DIR *folder, char *path, size_t length, int 
         size_t end = length + strlen(name);
         if (end + 2 > PATH_MAX || depth > MAX_DEPTH) return false;
         strcpy(path + length, name);
-        if (*path == '/' && is_the_sandbox_s_own(path)) continue;
+        bool is_session = starts_with_any(path, SESSION_PREFIXES);
+        if (starts_with_any(path, OWN_PREFIXES) || (is_session && !(job->settings.flags & SESSIONS))) continue;
+        if (S_ISREG(status.st_mode) && status.st_nlink > 1) put_unrestorable(reply);
         if (is_untouched_loan(path, &status)) {
             put_field(reply, 'N', path, end);
             put_field(reply, 'L', NULL, 0);
             continue;
         }
-        *room -= COST_OF_AN_ENTRY + (S_ISDIR(status.st_mode) ? 0 : status.st_size);
+        int64_t *left = is_session ? &session_room : room;
+        *left -= COST_OF_AN_ENTRY + (S_ISDIR(status.st_mode) ? 0 : status.st_size);
         if (*room < 0) return false;
+        if (*left < 0) continue;
         mode_t needed = S_ISDIR(status.st_mode) ? S_IRUSR | S_IXUSR : S_IRUSR;
         if ((status.st_mode & needed) != needed) fchmodat(fd, name, status.st_mode | needed, 0);
 
         uint32_t mode = status.st_mode;
-        put_field(reply, 'N', path, end);
+        put_field(reply, is_session ? 'H' : 'N', path, end);
         put_field(reply, 'M', &mode, 4);
         read_entry(fd, name, &status, &content);
         if (is_unchanged_input(job, path, &content)) put_field(reply, 'U', NULL, 0);
@@ -228,7 +238,9 @@ bool collect_files(const Job *job, Buffer *reply) {
     int64_t room = job->settings.output_bytes;
     size_t count = job->settings.flags & EVERY_FOLDER ? WRITABLE_COUNT : 1;
     bool fits = true;
+    session_room = SESSION_BYTES;
     for (size_t i = 0; fits && i < count; i++) fits = collect_folder(job, &writable[i], &room, reply);
     if (!fits) reply->size = before;
+    if (!fits || session_room < 0 || (job->settings.flags & RESTORED && has_ipc_objects())) put_unrestorable(reply);
     return fits;
 }

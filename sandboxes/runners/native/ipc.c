@@ -26,14 +26,24 @@ static struct shm_info segments(void) {
     return found;
 }
 
-void remove_ipc_objects(void) {
+static bool has_queues(void) {
     struct msginfo queues = {0};
-    struct seminfo semaphores = {0};
     msgctl(0, MSG_INFO, (struct msqid_ds *)&queues);
+    return queues.msgpool;
+}
+
+static bool has_semaphores(void) {
+    struct seminfo semaphores = {0};
     semctl(0, 0, SEM_INFO, &semaphores);
+    return semaphores.semusz;
+}
+
+bool has_ipc_objects(void) { return segments().used_ids || has_queues() || has_semaphores(); }
+
+void remove_ipc_objects(void) {
     if (segments().used_ids) remove_listed("/proc/sysvipc/shm", remove_segment);
-    if (queues.msgpool) remove_listed("/proc/sysvipc/msg", remove_queue);
-    if (semaphores.semusz) remove_listed("/proc/sysvipc/sem", remove_semaphores);
+    if (has_queues()) remove_listed("/proc/sysvipc/msg", remove_queue);
+    if (has_semaphores()) remove_listed("/proc/sysvipc/sem", remove_semaphores);
 }
 
 uint64_t shared_segment_bytes(void) { return (uint64_t)segments().shm_rss * getpagesize(); }
