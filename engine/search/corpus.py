@@ -246,7 +246,7 @@ class Corpus:
         rivals = random.choices(self._features, k=random.choice(_RIVALS_FOR_RARITY))
         feature = min(rivals, key=lambda each: hits[each] + picks.get(each, 0))
         picks[feature] += 1
-        return random.choice(list(self._entries_with(feature)))
+        return random.choice(list(self.entries_with(feature)))
 
     def pick_near_miss(self) -> Site:
         """One on which little has been spent. There must be one."""
@@ -259,8 +259,9 @@ class Corpus:
         if not sides:
             return None
         rarer = min(sides, key=self.hits.__getitem__)
-        entries = [each for each in self._entries_with(rarer) if site in each.observation.numbers]
+        entries = [each for each in self.entries_with(rarer) if site in each.observation.numbers]
         return self._random.choice(entries) if entries else None
 
-    def _entries_with(self, feature: Feature) -> Iterator[CorpusEntry]:
+    def entries_with(self, feature: Feature) -> Iterator[CorpusEntry]:
+        """The few that are kept for it."""
         return (exemplars[feature] for exemplars in self._exemplars if feature in exemplars)

@@ -80,6 +80,8 @@ class Exploration:
             private=harness.private_values,
             from_corpus=from_corpus,
             monitor=triage.monitor,
+            harness=harness,
+            subject=subject,
             keys=CaseKeys(subject, sampler) if subject.with_references else None,
         )
         strategies = [each for each in STRATEGIES if each.name not in options.switched_off]

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from modernize.engine.harness.case_keys import CaseKeys
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.corpus import Corpus, CorpusEntry
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.values.sampling import Sampler
@@ -51,6 +53,9 @@ class SearchContext:
     """The cases of `--corpus`."""
     monitor: "Monitor | None" = None
     """Where the bundle has a graph."""
+    harness: Harness | None = None
+    """For a strategy that reads the sides' source or their probes. It runs no case itself."""
+    subject: Subject | None = None
     keys: CaseKeys | None = None
     """Where inputs refer to each other."""
 

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from keyword import iskeyword
+from typing import NamedTuple
 
-from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 from modernize.languages.symbolic.operators import compare, equal
 from modernize.languages.symbolic.terms import (
@@ -34,6 +35,16 @@ _BEYOND_ASCII = re.compile(r"\[\^|\\[wWSDxuUN]")
 _CLASS_OR_ESCAPE = re.compile(r"\\.|\[(?:\\.|[^\]])*\]")
 _BOOLEANS = Choice([False, True])
 
+InputPath = tuple[str | int | Domain, ...]
+"""The way to a part of the inputs: keys, indexes and, where there are several options, the one that is meant."""
+
+
+class Fork(NamedTuple):
+    """The options between which a leaf chooses: one if it is true, and the other if it is false."""
+
+    first: Domain
+    other: Domain
+
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
@@ -46,6 +57,10 @@ class Leaf:
     domain: Domain
     exists: Term
     """What must hold for the expression to have a value."""
+    path: InputPath = ()
+    """Empty for a choice that a case makes beside its inputs."""
+    shape: Arrays | Fork | None = None
+    """Where it is not the value at that path, but the length of that array, or which option the value is of."""
 
 
 def path_to(owner: str, key: Value) -> str:
@@ -54,38 +69,45 @@ def path_to(owner: str, key: Value) -> str:
     )
 
 
-def _leaf(source: str, domain: Domain, kind: Kind, exists: Term, name: str = "") -> Term:
-    return Term("input", (), Leaf(source, name or source, domain, exists), kind)
+def _leaf(source: str, domain: Domain, kind: Kind, exists: Term, path: InputPath) -> Term:
+    return Term("input", (), Leaf(source, source, domain, exists, path), kind)
 
 
 def observed(test: str, name: str) -> Term:
     """A choice that a case makes beside its inputs, and that this test reads from the trace."""
-    return _leaf(test, Choice([True, False]), "bool", TRUE, name)
+    return Term("input", (), Leaf(test, name, Choice([True, False]), TRUE), "bool")
 
 
-def symbol(source: str, domain: Domain, exists: Term = TRUE) -> Term:
+def symbol(source: str, domain: Domain, exists: Term = TRUE, path: InputPath = ()) -> Term:
+    """An input, or with `path` a part of one. A `Seldom` stands for its usual values."""
+    path = path or (source,)
     match domain:
         case Objects(fields=fields):
-            return record_of({key: symbol(path_to(source, key), inner, exists) for key, inner in fields.items()})
+            return record_of(
+                {key: symbol(path_to(source, key), inner, exists, (*path, key)) for key, inner in fields.items()}
+            )
         case Arrays():
-            return _array(source, domain, exists)
+            return _array(source, domain, exists, path)
+        case Seldom(usual=usual):
+            return symbol(source, usual, exists, (*path, usual))
         case Either(options=options):
-            return _either(source, list(options), exists)
+            return _either(source, list(options), exists, path)
         case Choice():
-            return _choice(source, domain, exists)
+            return _choice(source, domain, exists, path)
         case Scale(kind="date"):
-            date = _leaf(source, domain, "text", exists).within(10, 10)
+            date = _leaf(source, domain, "text", exists, path).within(10, 10)
             date.is_ascii = True
             return date
         case Scale(low=least, high=most):
             low = -INFINITY if least is None else domain.value(least)
             high = INFINITY if most is None else domain.value(most)
             kind: Kind = "int" if domain.kind == "integer" else "decimal"
-            return _leaf(source, domain, kind, exists).within(low, high, max(0, domain.places))
+            return _leaf(source, domain, kind, exists, path).within(low, high, max(0, domain.places))
         case Floats():
-            return _leaf(source, domain, "float", exists)
+            return _leaf(source, domain, "float", exists, path)
         case Strings(shortest=shortest, longest=longest):
-            text = _leaf(source, domain, "text", exists).within(shortest, INFINITY if longest is None else longest)
+            text = _leaf(source, domain, "text", exists, path)
+            text.within(shortest, INFINITY if longest is None else longest)
             text.is_ascii = domain.is_field or bool(domain.pattern and _matches_only_ascii(domain.pattern.pattern))
             return text
     return unknown()
@@ -96,12 +118,13 @@ def _matches_only_ascii(pattern: str) -> bool:
     return pattern.isascii() and not has_wildcard and not _BEYOND_ASCII.search(pattern)
 
 
-def _array(source: str, domain: Arrays, exists: Term) -> Term:
+def _array(source: str, domain: Arrays, exists: Term, path: InputPath) -> Term:
     if domain.fewest == domain.most and domain.fewest <= MAX_ITEMS:
-        return list_of(symbol(f"{source}[{n}]", domain.items, exists) for n in range(domain.fewest))
-    count = _leaf(f"len({source})", Scale("integer", domain.fewest, domain.most), "int", exists, source)
+        return list_of(symbol(f"{source}[{n}]", domain.items, exists, (*path, n)) for n in range(domain.fewest))
+    lengths = Scale("integer", domain.fewest, domain.most)
+    count = Term("input", (), Leaf(f"len({source})", source, lengths, exists, path, domain), "int")
     count.within(domain.fewest, INFINITY if domain.most is None else domain.most)
-    array = Term("array", (), _Array(source, domain.items, exists, count, {}), "list")
+    array = Term("array", (), _Array(source, domain.items, exists, path, count, {}), "list")
     array.is_known = False
     return array
 
@@ -113,19 +136,23 @@ class _Array:
     source: str
     items: Domain
     exists: Term
+    path: InputPath
     count: Term
     made: dict[int, Term]
 
     def item(self, index: int) -> Term:
         if index not in self.made:
             exists = and_(self.exists, compare(">", self.count, const(index)))
-            self.made[index] = symbol(f"{self.source}[{index}]", self.items, exists) if index < MAX_ITEMS else unknown()
+            self.made[index] = unknown()
+            if index < MAX_ITEMS:
+                self.made[index] = symbol(f"{self.source}[{index}]", self.items, exists, (*self.path, index))
         return self.made[index]
 
 
-def _either(source: str, options: list[Domain], exists: Term) -> Term:
+def _either(source: str, options: list[Domain], exists: Term, path: InputPath) -> Term:
     if len(options) == 1:
-        return symbol(source, options[0], exists)
+        return symbol(source, options[0], exists, (*path, options[0]))
+    options = [option.usual if isinstance(option, Seldom) else option for option in options]
     texts = [option for option in options if isinstance(option, Strings)]
     if NULL in options:
         test, first = f"{source} is None", NULL
@@ -133,22 +160,25 @@ def _either(source: str, options: list[Domain], exists: Term) -> Term:
         test, first = f"{source} == str({source})", texts[0]  # type: ignore[assignment]
     else:
         return unknown()
-    is_first = _leaf(test, _BOOLEANS, "bool", exists, source)
-    rest = _either(source, [option for option in options if option is not first], and_(exists, not_(is_first)))
-    return ite(is_first, symbol(source, first, and_(exists, is_first)), rest)
+    others = [option for option in options if option is not first]
+    fork = Fork(first, Either(others) if others[1:] else others[0])
+    is_first = Term("input", (), Leaf(test, source, _BOOLEANS, exists, path, fork), "bool")
+    rest = symbol(source, fork.other, and_(exists, not_(is_first)), (*path, fork.other))
+    return ite(is_first, symbol(source, first, and_(exists, is_first), (*path, first)), rest)
 
 
-def _choice(source: str, domain: Choice, exists: Term) -> Term:
+def _choice(source: str, domain: Choice, exists: Term, path: InputPath) -> Term:
     if not all(value is None or type(value) in (str, int, bool, Decimal) for value in domain.values):
         return unknown()
     values = [const(value) for value in domain.values]
     if len(values) == 1:
         return values[0]
     if NONE in values:
-        return _either(source, [NULL, Choice([value for value in domain.values if value is not None])], exists)
+        others = Choice([value for value in domain.values if value is not None])
+        return _either(source, [NULL, others], exists, path)
     if len({value.kind for value in values}) > 1:
         return unknown()
-    term = _leaf(source, domain, values[0].kind, exists)
+    term = _leaf(source, domain, values[0].kind, exists, path)
     term.within(min(v.low for v in values), max(v.high for v in values), max(v.places or 0 for v in values))
     term.is_ascii = all(value.is_ascii for value in values)
     term.options = frozenset(domain.values) if len(values) <= MAX_OPTIONS else None
