@@ -24,7 +24,7 @@ _FLOAT_DIGITS = 16
 """Every decimal with fewer digits comes through a double unchanged."""
 _FLOAT_GAP = Decimal("1e-11")
 """Relative. Python 2 prints 12 digits of a float."""
-_FEWEST_SAMPLES = 3
+_FEWEST_DIVERGENCES = 3
 """Distinct pairs of values, for a guess that no probe backs."""
 _SHARE_IF_UNBACKED = 0.9
 """Of a cause's cases, that must fit a guess which no probe backs. Lower, and a coincidence is given as the cause."""
@@ -37,7 +37,7 @@ being rounded or dropped, a float that is off by a rounding error, a value that 
 any test in the source."""
 
 
-class Sample(NamedTuple):
+class Divergence(NamedTuple):
     """What one case gave at the place that differs: two values, or one line of each of two texts."""
 
     legacy: Value
@@ -92,25 +92,25 @@ def is_overflow(old: Decimal, new: Decimal) -> bool:
 
 
 def diagnose(
-    smallest: Sample, others: Sequence[Sample], clues: Collection[Clue], *, compares_loosely: bool
+    smallest: Divergence, others: Sequence[Divergence], clues: Collection[Clue], *, compares_loosely: bool
 ) -> str | None:
     """One sentence. `others` are the same place in more of the cause's cases."""
-    samples = [smallest, *others]
+    divergences = [smallest, *others]
     if guess := _guess(smallest, clues):
-        agreeing = [each for each in samples if _guess(each, clues) == guess]
+        agreeing = [each for each in divergences if _guess(each, clues) == guess]
         if guess.is_backed:
-            is_borne_out = len(agreeing) >= _SHARE_IF_BACKED * len(samples)
+            is_borne_out = len(agreeing) >= _SHARE_IF_BACKED * len(divergences)
         else:
-            is_borne_out = len(agreeing) >= _SHARE_IF_UNBACKED * len(samples) and _are_varied(agreeing)
+            is_borne_out = len(agreeing) >= _SHARE_IF_UNBACKED * len(divergences) and _are_varied(agreeing)
         if is_borne_out:
             return guess.sentence
-    if compares_loosely and len(samples) >= _FEWEST_SAMPLES and any(kind == "test" for kind, _ in clues):
+    if compares_loosely and len(divergences) >= _FEWEST_DIVERGENCES and any(kind == "test" for kind, _ in clues):
         return _loose_comparison(smallest, others)
     return None
 
 
-def _numbers_in(sample: Sample) -> tuple[Decimal, Decimal] | None:
-    old, new = sample.legacy, sample.modern
+def _numbers_in(divergence: Divergence) -> tuple[Decimal, Decimal] | None:
+    old, new = divergence.legacy, divergence.modern
     if isinstance(old, str) and isinstance(new, str):
         return differing_numbers(old, new)
     if is_number(old) or is_number(new):
@@ -120,20 +120,20 @@ def _numbers_in(sample: Sample) -> tuple[Decimal, Decimal] | None:
     return None
 
 
-def _are_varied(samples: Sequence[Sample]) -> bool:
+def _are_varied(divergences: Sequence[Divergence]) -> bool:
     """One gap throughout is a term that was added or left out, and one value throughout may be a constant."""
-    pairs = [numbers for numbers in map(_numbers_in, samples) if numbers]
+    pairs = [numbers for numbers in map(_numbers_in, divergences) if numbers]
     gaps = {EXACT.subtract(old, new) for old, new in pairs}
     smaller = {min(old.copy_abs(), new.copy_abs()) for old, new in pairs}
     # Halving leaves only the one fraction, which is no term of the sum. With no gap at all, nothing was lost.
-    return len(smaller) >= _FEWEST_SAMPLES and (len(gaps) > 1 or all(0 < abs(gap) < 1 for gap in gaps))
+    return len(smaller) >= _FEWEST_DIVERGENCES and (len(gaps) > 1 or all(0 < abs(gap) < 1 for gap in gaps))
 
 
-def _guess(sample: Sample, clues: Collection[Clue]) -> _Guess | None:
-    if numbers := _numbers_in(sample):
-        return _about_size(*numbers, clues) or _about_last_digits(*numbers, sample, clues)
-    if isinstance(sample.legacy, str) and isinstance(sample.modern, str):
-        return _about_escaping(sample.legacy, sample.modern)
+def _guess(divergence: Divergence, clues: Collection[Clue]) -> _Guess | None:
+    if numbers := _numbers_in(divergence):
+        return _about_size(*numbers, clues) or _about_last_digits(*numbers, divergence, clues)
+    if isinstance(divergence.legacy, str) and isinstance(divergence.modern, str):
+        return _about_escaping(divergence.legacy, divergence.modern)
     return None
 
 
@@ -166,7 +166,7 @@ def _about_size(old: Decimal, new: Decimal, clues: Collection[Clue]) -> _Guess |
     return None
 
 
-def _about_last_digits(old: Decimal, new: Decimal, sample: Sample, clues: Collection[Clue]) -> _Guess | None:
+def _about_last_digits(old: Decimal, new: Decimal, divergence: Divergence, clues: Collection[Clue]) -> _Guess | None:
     gap = EXACT.subtract(old, new).copy_abs()
     if (_is_a_long_float(old) or _is_a_long_float(new)) and 0 < gap < max(abs(old), Decimal(1)) * _FLOAT_GAP:
         return _Guess("This looks like binary floating point: the numbers differ only in a float's last digits.", True)
@@ -174,7 +174,7 @@ def _about_last_digits(old: Decimal, new: Decimal, sample: Sample, clues: Collec
     lower: SideName = "legacy" if old.copy_abs() < new.copy_abs() else "modern"
     # A field that is too short for an input also loses the last digits, and nothing was rounded there.
     was_rounded = ("fraction", lower) in clues or ("half", lower) in clues
-    if not was_rounded and _is_a_cut_input(min(abs(old), abs(new)), max(abs(old), abs(new)), sample):
+    if not was_rounded and _is_a_cut_input(min(abs(old), abs(new)), max(abs(old), abs(new)), divergence):
         kinds -= {"fraction"}
         if _last_place(old) != _last_place(new):
             return None
@@ -198,9 +198,9 @@ def _is_a_long_float(number: Decimal) -> bool:
     return is_long and number != number.to_integral_value() and Decimal(repr(float(number))) == number
 
 
-def _is_a_cut_input(lower: Decimal, higher: Decimal, sample: Sample) -> bool:
+def _is_a_cut_input(lower: Decimal, higher: Decimal, divergence: Divergence) -> bool:
     """Whether one side has only the first characters of an input, where the other has about all of it."""
-    for text in (*sample.supplied, *sample.numbers):
+    for text in (*divergence.supplied, *divergence.numbers):
         number = exact_number(text)
         if number is None or abs(number) == lower or abs(abs(number) - higher) > _last_place(higher):
             continue
@@ -210,7 +210,7 @@ def _is_a_cut_input(lower: Decimal, higher: Decimal, sample: Sample) -> bool:
     return False
 
 
-def _loose_comparison(smallest: Sample, others: Sequence[Sample]) -> str | None:
+def _loose_comparison(smallest: Divergence, others: Sequence[Divergence]) -> str | None:
     """Every failing case must hold such texts. The smallest often has a "0" only because that is simple."""
     for trait in (_equal_as_numbers, _hexadecimal, _zero):
         if (text := trait(smallest.supplied)) and all(trait(each.supplied) for each in others):

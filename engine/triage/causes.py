@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from modernize.engine.harness.harness import TrialResult
 from modernize.engine.search.observations import Feature, Observation
-from modernize.engine.triage.samples import Samples
+from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.spectrum import Tally
 from modernize.engine.triage.symptoms import Symptom
 from modernize.engine.values.simplest import simplest
@@ -29,7 +29,7 @@ class Cause:
     failing: Tally = field(default_factory=Tally)
     boundaries: set[Feature] = field(default_factory=set)
     """If it shows only on an exact boundary, a case that stands on none of these has another cause."""
-    samples: Samples = field(default_factory=Samples)
+    divergences: Divergences = field(default_factory=Divergences)
     """Some of its other cases, by which a diagnosis is checked."""
     is_repeat: bool = False
     """It shows the same fault as an earlier cause in another way, and is reported with that."""

@@ -8,8 +8,8 @@ from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.clipping import clipped_difference, clipped_step, enough_of
 from modernize.engine.triage.crashes import crash_in, crash_in_words
+from modernize.engine.triage.divergences import divergence_of
 from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
-from modernize.engine.triage.samples import sample_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
 from modernize.formats.not_text import not_text_paths
@@ -59,9 +59,9 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
 def _diagnosis(cause: Cause, spectrum: Spectrum, *, compares_loosely: bool) -> str | None:
     trial = cause.smallest.trial
     first = contrasts_of(trial, cause.smallest.judgement.mismatches)[0]
-    others = cause.samples.at(first.symptom.place)
+    others = cause.divergences.at(first.symptom.place)
     return diagnose(
-        sample_of(trial, first),
+        divergence_of(trial, first),
         others,
         spectrum.clues(cause.observation, cause.failing),
         compares_loosely=compares_loosely,

@@ -13,7 +13,7 @@ from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode
-from modernize.engine.triage.samples import Samples
+from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
@@ -52,8 +52,8 @@ class _Inquiry:
         self.deadline = deadline
         self.failing = Tally()
         self.failing.add(observation)
-        self.samples = Samples()
-        self.samples.add(first.trial, first.judgement.mismatches)
+        self.divergences = Divergences()
+        self.divergences.add(first.trial, first.judgement.mismatches)
 
 
 class Investigator:
@@ -106,7 +106,7 @@ class Investigator:
         if earlier:
             earlier.cases += 1
             earlier.failing.add(observation)
-            earlier.samples.add(result.trial, result.judgement.mismatches)
+            earlier.divergences.add(result.trial, result.judgement.mismatches)
             return Ruling(earlier)
         if self._has_found_enough(is_regression):
             self.passed_over += 1
@@ -140,7 +140,7 @@ class Investigator:
             cause.observation = inquiry.observation
         cause.observation.unusual = self._subject.unusual_in(cause.smallest.trial)
         cause.observation.is_regression = was_regression and self._is_regression(cause.smallest)
-        cause.failing, cause.samples = inquiry.failing, inquiry.samples
+        cause.failing, cause.divergences = inquiry.failing, inquiry.divergences
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)
         filed = self.causes.add(cause)
         return Ruling(filed, is_new=filed is cause)
@@ -219,7 +219,7 @@ class Investigator:
             if symptom not in symptoms:
                 return False
             smallest = tried
-            inquiry.samples.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
+            inquiry.divergences.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)
             inquiry.failing.add(self._observer.read(tried.traces))
             return True
 

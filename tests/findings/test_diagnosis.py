@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from support import manifest
 
-from modernize.oracles.diagnosis import Sample, diagnose
+from modernize.oracles.diagnosis import Divergence, diagnose
 
 FRACTION, LIMIT, TEST = ("fraction", "legacy"), ("limit", "legacy"), ("test", "legacy")
 
@@ -38,17 +38,22 @@ FRACTION, LIMIT, TEST = ("fraction", "legacy"), ("limit", "legacy"), ("test", "l
     ],
 )
 def test_a_guess_must_fit_the_other_cases_or_the_probes(pairs, clues, phrase):
-    smallest, *others = (Sample(*pair) for pair in pairs)
+    smallest, *others = (Divergence(*pair) for pair in pairs)
     sentence = diagnose(smallest, others, clues, compares_loosely=False)
     assert phrase in sentence if phrase else sentence is None
 
 
 def test_loose_comparison_needs_php_and_such_texts_in_every_case():
-    smallest, others = Sample(900, 1000, ["07", "7"]), [Sample(1, 8, ["1e1", "10"]), Sample(2, 9, ["x", "00", "0"])]
+    smallest, others = (
+        Divergence(900, 1000, ["07", "7"]),
+        [Divergence(1, 8, ["1e1", "10"]), Divergence(2, 9, ["x", "00", "0"])],
+    )
     assert '"07" and "7"' in diagnose(smallest, others, [TEST], compares_loosely=True)
     assert diagnose(smallest, others, [TEST], compares_loosely=False) is None
     assert (
-        diagnose(Sample(1, 8, ["0"]), [Sample(2, 9, ["0"]), Sample(3, 9, ["41"])], [TEST], compares_loosely=True)
+        diagnose(
+            Divergence(1, 8, ["0"]), [Divergence(2, 9, ["0"]), Divergence(3, 9, ["41"])], [TEST], compares_loosely=True
+        )
         is None
     )
 

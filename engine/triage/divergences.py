@@ -7,7 +7,7 @@ from decimal import Decimal
 from modernize.engine.harness.subjects import Trial
 from modernize.engine.triage.symptoms import Contrast, contrasts_of, texts_in
 from modernize.formats.values import Value, plain_text
-from modernize.oracles.diagnosis import Sample
+from modernize.oracles.diagnosis import Divergence
 from modernize.oracles.mismatch import Mismatch
 
 _MOST_CASES = 40
@@ -18,11 +18,11 @@ _MOST_INPUTS = 200
 """A diagnosis tries each against the outputs, and a file of records holds thousands."""
 
 
-class Samples:
-    """For each place, one sample of each of the first cases that differed there."""
+class Divergences:
+    """For each place, what each of the first cases that differed there gave."""
 
     def __init__(self) -> None:
-        self._samples: dict[tuple[str, ...], list[Sample]] = defaultdict(list)
+        self._divergences: dict[tuple[str, ...], list[Divergence]] = defaultdict(list)
         self._cases = {False: 0, True: 0}
 
     def add(self, trial: Trial, mismatches: Sequence[Mismatch], *, is_shrunk: bool = False) -> None:
@@ -30,17 +30,17 @@ class Samples:
             self._cases[is_shrunk] += 1
             firsts = {each.symptom.place: each for each in reversed(contrasts_of(trial, mismatches))}
             for place, contrast in firsts.items():
-                self._samples[place].append(sample_of(trial, contrast))
+                self._divergences[place].append(divergence_of(trial, contrast))
 
-    def at(self, place: tuple[str, ...]) -> list[Sample]:
-        return self._samples.get(place, [])
+    def at(self, place: tuple[str, ...]) -> list[Divergence]:
+        return self._divergences.get(place, [])
 
 
-def sample_of(trial: Trial, contrast: Contrast) -> Sample:
+def divergence_of(trial: Trial, contrast: Contrast) -> Divergence:
     inputs = [step.inputs for step in trial.steps]
     texts = [text for text in dict.fromkeys(texts_in(inputs)) if len(text) <= _LONGEST_TEXT]
     numbers = list(dict.fromkeys(_numbers_in(inputs)))
-    return Sample(_small(contrast.legacy), _small(contrast.modern), texts[:_MOST_INPUTS], numbers[:_MOST_INPUTS])
+    return Divergence(_small(contrast.legacy), _small(contrast.modern), texts[:_MOST_INPUTS], numbers[:_MOST_INPUTS])
 
 
 def _small(value: Value) -> Value:
