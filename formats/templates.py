@@ -13,6 +13,7 @@ from modernize.formats.errors import Place, suggest
 from modernize.formats.expression_functions import OPERATIONS, exact
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.pictures import PictureError, parse_picture
+from modernize.formats.template_filters import FILTERS
 from modernize.formats.values import EXACT, Value, plain_text
 
 MAX_FILLED = 32_000_000
@@ -46,7 +47,7 @@ def _environment(newline: Literal["\n", "\r\n"], printer: Callable[[Value], str]
         newline_sequence=newline,
         finalize=printer,
     )
-    environment.filters["pic"] = lambda value, picture: parse_picture(picture).store(value)
+    environment.filters.update(FILTERS)
     return environment
 
 
@@ -61,7 +62,7 @@ class Template:
         all_crlf = source.count("\r\n") == source.count("\n") > 0
         environment = _environment("\r\n" if all_crlf else "\n", printer)
         try:
-            tree = environment.parse(source)
+            self.tree = tree = environment.parse(source)
             self.names_read = meta.find_undeclared_variables(tree)
             self._template = environment.from_string(source)
         except TemplateSyntaxError as problem:

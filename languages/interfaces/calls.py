@@ -125,6 +125,9 @@ def _operation(
         if len(partner.result.fields) == 1 and not function.result.fields:
             operation.table("modern")["result"] = f"result[{next(iter(partner.result.fields))!r}]"
     inputs.update({name: schema_of(parameter) for name, parameter in named.items()})
+    for name, parameter in named.items():
+        if parameter.nullable and isinstance(partner, SideFunction | None) and as_passed(name, parameter) == name:
+            inputs[name]["nullable"] = True  # A list too, since no expression takes it apart.
     if (arguments := [as_passed(name, each) for name, each in named.items()]) != list(named):
         operation.table("legacy")["args"] = arguments
         if isinstance(partner, SideFunction):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, last_name
 from modernize.languages.interfaces.hints import hinted, limited
 from modernize.languages.interfaces.interfaces import Script, SideFunction, new_input
+from modernize.languages.interfaces.running_time import grows_with_numbers
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.usage import Usage
 
@@ -111,6 +112,17 @@ def run_file(file: str, code: Definitions, free_variables: Shape | None = None) 
 
 def script_of(file: str, usage: Usage, *, is_certain: bool) -> Script:
     around = usage.surroundings
+    files = {*usage.included, *(reference.partition(":")[0] for reference in usage.reached)}
     return Script(
-        file, around.options, around.operands, around.stdin, around.files, usage.reached, is_certain, around.settings
+        file,
+        around.options,
+        around.operands,
+        around.stdin,
+        around.files,
+        usage.reached,
+        is_certain,
+        around.settings,
+        around.written,
+        around.makes_folders,
+        grows_with_numbers(module for name, module in usage.code.modules.items() if name in files),
     )

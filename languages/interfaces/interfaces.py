@@ -72,6 +72,11 @@ class Script:
     """False for a file that merely has statements outside its functions."""
     settings: dict[str, Shape] = field(default_factory=dict)
     """The environment variables that it reads."""
+    written: list[Shape] = field(default_factory=list)
+    """The paths of the files that it writes."""
+    makes_folders: bool = False
+    grows_with_numbers: bool = True
+    """A large number may make it run for long."""
 
 
 @dataclass

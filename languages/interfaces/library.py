@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 
-from modernize.languages.interfaces.shapes import NUMBERS, Kind, Shape, kind_of
+from modernize.languages.interfaces.encoded_texts import HEXADECIMAL, OF_DECODERS, date_pattern
+from modernize.languages.interfaces.file_paths import concatenated, joined_path
+from modernize.languages.interfaces.shapes import CHECKED, MAY_BE_NULL, NUMBERS, Kind, Shape, kind_of
 
 
 @dataclass
@@ -32,12 +34,15 @@ def _table(*rows: tuple[str, str, str]) -> dict[str, tuple[list[str], str]]:
 _SIMPLE = _table(
     ("int long intval", "integer", "same"),
     ("float floatval", "float", "same"),
-    ("abs floor ceil is_numeric .quantize", "number", "same"),
+    ("abs floor ceil .quantize", "number", "same"),
+    ("is_numeric", CHECKED, "boolean"),
+    (".isdigit .isdecimal .isnumeric ctype_digit", f"text+in part+{CHECKED}", "boolean"),
     ("round number_format", "number,integer", "same"),
     ("range xrange divmod intdiv pow sqrt", "integer,integer,integer", "integers"),
     ("str unicode strval repr print echo concat h htmlspecialchars htmlentities", "shown,shown,shown,shown", "string"),
     ("bool boolval empty", "truth", "boolean"),
-    ("isset is_null", "tested", "boolean"),
+    ("isset is_null", f"tested+{MAY_BE_NULL}", "boolean"),
+    ("??", MAY_BE_NULL, "same"),
     (".strip .lstrip .rstrip .upper .lower .title .capitalize .casefold .encode .decode", "text", "same"),
     ("trim ltrim rtrim chop strtoupper strtolower ucfirst ucwords stripslashes mb_strtoupper", "text", "same"),
     ("mb_strtolower strip_tags addslashes nl2br urlencode rawurlencode utf8_encode utf8_decode", "text", "same"),
@@ -46,7 +51,7 @@ _SIMPLE = _table(
     ("substr mb_substr str_split .partition .rpartition", "text+in part,integer,integer", "string"),
     (".startswith .endswith .find .rfind strpos stripos strrpos strstr", "text+in part,text", "integer"),
     ("str_starts_with str_ends_with str_contains strcmp strcasecmp strncmp", "text+in part,text", "integer"),
-    (".isdigit .isalpha .isalnum .isupper .islower ctype_digit ctype_alpha ctype_alnum", "text+in part", "boolean"),
+    (".isalpha .isalnum .isupper .islower ctype_alpha ctype_alnum", "text+in part", "boolean"),
     ("str_replace preg_replace sub", "text,text,text+in part", "string"),
     ("preg_match preg_match_all preg_split ereg eregi match search findall fullmatch", "text,text+in part", ""),
     (".match .search .findall .fullmatch", ",text+in part", ""),
@@ -112,7 +117,7 @@ def joined(parts: Sequence[Shape]) -> Shape:
         is_fixed = isinstance(part.used_as("shown").constant, str)
         made.outline = (made.outline + (part.constant if is_fixed else part.outline or "?"))[:_LONGEST_OUTLINE]
         made.embedded = (made.embedded + ([] if is_fixed else part.embedded or [part]))[:_LONGEST_OUTLINE]
-    return made
+    return concatenated(made, list(parts))
 
 
 def _formatted(template: str, values: Sequence[Shape]) -> Shape:
@@ -121,7 +126,11 @@ def _formatted(template: str, values: Sequence[Shape]) -> Shape:
     ]
     for code, value in zip(codes, values, strict=False):
         value.used_as("number" if code in "diuxfFeEg" else "shown")
-    return Shape(declared="string", outline=template, embedded=list(values))
+    made, fixed = Shape(declared="string", outline=template, embedded=list(values)), template.split("%s")
+    if len(fixed) != len(values) + 1:
+        return made
+    parts = [part for value, text in zip(values, fixed[1:], strict=True) for part in (value, Shape.of(text))]
+    return concatenated(made, [Shape.of(fixed[0]), *parts])
 
 
 def operate(sign: ast.AST, left: Shape, right: Shape) -> Shape:
@@ -136,13 +145,15 @@ def operate(sign: ast.AST, left: Shape, right: Shape) -> Shape:
             left.used_as("below zero")
     elif isinstance(sign, ast.Mod) and isinstance(left.constant, str):
         return _formatted(left.constant, right.spread())
+    elif isinstance(sign, ast.Div) and "path" in left.uses:
+        return joined_path([left, right]).used_as("path")
     elif not (isinstance(sign, ast.Add | ast.Mult) and {left.kind, right.kind} & {"string", "array"}):
         return _arithmetic(left, right)
     elif isinstance(sign, ast.Add):
         kind = left if left.kind in ("string", "array") else right
         for each in (left, right):
             each.used_as("text" if kind.kind == "string" else "list")
-        return Shape(declared=kind.kind, items=left.items or right.items)
+        return concatenated(Shape(declared=kind.kind, items=left.items or right.items), [left, right])
     return Shape()
 
 
@@ -174,6 +185,8 @@ def _note_pattern(call: LibraryCall) -> None:
 def call_library(call: LibraryCall) -> Shape:
     first = call.argument(0)
     _note_pattern(call)
+    if decoded := _decoded(call):
+        return decoded
     if call.name in _SIMPLE:
         uses, result = _SIMPLE[call.name]
         for argument, use in zip(call.arguments, uses, strict=False):
@@ -194,7 +207,26 @@ def call_library(call: LibraryCall) -> Shape:
         return shape
     if call.name.startswith("."):
         first.used_as("opaque")
+    else:
+        first.used_as("passed on")
     return Shape()
+
+
+def _decoded(call: LibraryCall) -> Shape | None:
+    """For a function that takes a text in some encoding."""
+    text, setting = call.argument(0), call.argument(1).constant
+    if call.name in ("loads", "json_decode"):
+        return text.decoded()
+    if call.name in ("int", "long", "intval") and setting == 16:
+        pattern, made = HEXADECIMAL, Shape(declared="integer")
+    elif call.name == "strptime" and isinstance(setting, str) and setting != "%Y-%m-%d":
+        pattern, made = date_pattern(setting) or "", Shape()
+    elif call.name in OF_DECODERS:
+        pattern, made = OF_DECODERS[call.name], Shape()
+    else:
+        return None
+    text.used_as("text", "in part").patterns.append(pattern)
+    return made
 
 
 def _of_text(call: LibraryCall) -> Shape | None:
@@ -208,6 +240,10 @@ def _of_text(call: LibraryCall) -> Shape | None:
             return first.split(second.constant if len(call.arguments) > 1 else " ")
         case "explode" | "split" if isinstance(first.constant, str):
             return second.split(first.constant)
+        case "join" if isinstance(call.arguments[-1:] and call.arguments[-1].constant, str):
+            return joined_path(call.arguments)
+        case "path.join":
+            return joined_path(call.arguments)
         case ".join" | "implode" | "join":
             element_of(second).used_as("text" if call.name == ".join" else "shown")
             return Shape(declared="string")

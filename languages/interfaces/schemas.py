@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from modernize.languages.interfaces.draft import Table
+from modernize.languages.interfaces.encoded_texts import NUMBER_LIKE, OF_DECODERS, json_pattern, number_pattern
 from modernize.languages.interfaces.names import any_of, identifier, member_of, singular, words
-from modernize.languages.interfaces.shapes import DEEPEST, NUMBERS, Kind, Shape
+from modernize.languages.interfaces.shapes import CHECKED, DEEPEST, MAY_BE_NULL, NUMBERS, Kind, Shape
 
 MOST_ITEMS = 6
 """Enough for ties, order and a total, and few enough to keep each case quick."""
@@ -17,6 +18,7 @@ _LONGEST_TEXT = 20
 """For a text whose length the code never tests. Longer ones show little more, and take longer to shrink."""
 _MOST_CHOICES = 40
 """A longer `enum` is too much to read, and spreads the cases thin."""
+_WORD = "[A-Za-z0-9][A-Za-z0-9._]{0,11}"
 _DATES = {"minimum": "2020-01-01", "maximum": "2025-12-31"}
 
 
@@ -27,7 +29,7 @@ _COUNTS = any_of(
 )
 _SIGNED = any_of("balance delta difference adjustment temperature")
 _LABELS = any_of("name title label customer client user member author city country code key text word surname")
-_PASSIVE_USES = {"text", "shown", "truth", "tested", "ordered", "sent", "key", "looked for"}
+_PASSIVE_USES = {"text", "shown", "truth", "tested", "ordered", "sent", "key", "looked for", "passed on"}
 _FLAGS = any_of("is has can should use with allow enabled disabled active flag")
 _DAYS = any_of("date day due dob created modified birthday today")
 _RANGES = {
@@ -44,17 +46,19 @@ _RANGES = {
 
 def guessed_kind(shape: Shape) -> Kind:
     parts = words(shape.name) or [""]
-    uses = {use for use in shape.uses if not use.startswith("column ")}
+    uses = {use for use in shape.uses if not use.startswith("column ")} - {MAY_BE_NULL}
     if shape.kind == "string" and shape.is_read_as_a_date and not shape.limits:
         return "date"
     if kind := shape.kind:
         # A parameter of a request is text to the code, whatever it spells.
         is_only_passed_on = uses <= _PASSIVE_USES and not any(shape.values) and not shape.pieces and not shape.limits
-        if kind != "string" or not is_only_passed_on or shape.patterns:
+        if kind != "string" or not is_only_passed_on or shape.patterns or shape.document:
             return kind
         if parts[-1] in _DAYS:
             return "date"
         return "integer" if "sent" in uses and parts[-1] in _COUNTS else kind
+    if CHECKED in uses:
+        return "string"
     if uses - {"sent", "tested"} == {"truth"} or parts[0] in _FLAGS:
         return "boolean"
     if "sized" in shape.uses and singular(parts[-1]) != parts[-1]:
@@ -70,6 +74,10 @@ def schema_of(shape: Shape, *, is_text: bool = False, depth: int = DEEPEST) -> T
     kind = guessed_kind(shape) if depth else "string"
     if "enum" in shape.limits:
         schema = {"enum": shape.limits["enum"]}
+    elif shape.document:
+        schema = {"anyOf": [{"pattern": pattern_of(shape, depth)}, _free_text(shape)]}
+    elif CHECKED in shape.uses and shape.declared in ("", "string") and kind in ("string", *NUMBERS):
+        schema = _checked_number(shape, kind, is_text)
     elif kind == "object" or (kind == "array" and shape.positions):
         schema = {"type": "object", "properties": _properties(shape, is_text, depth - 1)}
     elif kind == "array":
@@ -133,7 +141,8 @@ def _numbers(values: Iterable[Any]) -> list[Decimal]:
 
 
 def _number(shape: Shape, kind: Kind, is_text: bool) -> Table:
-    numbers, last = _numbers(shape.values), (words(shape.name) or [""])[-1]
+    numbers = _numbers([*shape.values, *(peer.constant for peer in shape.peers)])
+    last = (words(shape.name) or [""])[-1]
     low, high = _RANGES.get(last, (0, 100_000 if last in _MONEY else 1000))
     while any(number >= high for number in numbers):
         high *= 10
@@ -148,39 +157,63 @@ def _number(shape: Shape, kind: Kind, is_text: bool) -> Table:
     return schema | {"minimum": low, "maximum": limits.get("maximum", high if high > low else low + high)}
 
 
+def _checked_number(shape: Shape, kind: Kind, is_text: bool) -> Table:
+    """Mostly a number, and otherwise what the code tests it for: nearly a number, or any text."""
+    number = _number(shape, kind, is_text)
+    if kind == "string" or is_text:
+        number = {"pattern": number_pattern(number)}
+    other = {"pattern": _WORD} if shape.uses & {"word", "column"} else _free_text(shape)
+    texts = [{"enum": _texts_of(shape)}] if _texts_of(shape) else []
+    return {"anyOf": [number, *texts, {"pattern": NUMBER_LIKE}, other]}
+
+
+def _texts_of(shape: Shape) -> list[str]:
+    return [value for value in shape.values if isinstance(value, str) and value.isprintable()][:_MOST_CHOICES]
+
+
 def _text(shape: Shape, is_text: bool) -> Table:
-    texts = [value for value in shape.values if isinstance(value, str) and value.isprintable()]
+    texts = _texts_of(shape)
     if shape.limits.keys() & {"pattern", "minLength"}:
         return {"type": "string", **shape.limits}
     if any(texts) and not shape.uses & {"in part", "integer", "float", "number"} and not shape.pieces:
         is_closed = "key" in shape.uses and "looked for" not in shape.uses
-        others = [] if is_closed or "other" in texts else ["other"]
-        return {"enum": [*texts[:_MOST_CHOICES], *others]}
-    if shape.pieces or shape.uses & {"integer", "float", "decimal", "number"} or (is_text and "column" in shape.uses):
+        choices = {"enum": texts if is_closed or "other" in texts else [*texts, "other"]}
+        # What is trimmed or folded before it is compared comes in other spellings too.
+        is_open = "text" in shape.uses and not is_closed and not is_text
+        return {"anyOf": [choices, _free_text(shape)]} if is_open else choices
+    if shape.pieces or shape.uses & {"integer", "float", "decimal", "number"}:
         return {"type": "string", "pattern": pattern_of(shape)}
-    if "word" in shape.uses:
-        return {"type": "string", "pattern": "[A-Za-z0-9][A-Za-z0-9._]{0,11}"}
+    patterns = [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)]
+    if is_text and "column" in shape.uses:
+        return {"type": "string", "pattern": pattern_of(shape)}
+    free = {"type": "string", "pattern": _WORD} if "word" in shape.uses else _free_text(shape)
+    return {"anyOf": [*patterns[:3], free]} if patterns else free
+
+
+def _free_text(shape: Shape) -> Table:
     lengths = _numbers(value for length in shape.lengths for value in length.values)
     longest = min(int(max([Decimal(_LONGEST_TEXT - 6), *lengths])) + 6, 200)
     fewest = {"minLength": 1} if "not empty" in shape.uses else {}
-    free = {"type": "string", **fewest, "maxLength": shape.limits.get("maxLength", longest)}
-    patterns = [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)]
-    return {"anyOf": [*patterns[:3], free]} if patterns else free
+    return {"type": "string", **fewest, "maxLength": shape.limits.get("maxLength", longest)}
 
 
 def _can_be_drawn(pattern: str) -> bool:
     """PHP's patterns are mostly Python's too. One that looks around or back is hard to make text for."""
+    if pattern in OF_DECODERS.values():
+        return True
     try:
         with warnings.catch_warnings(action="error"):
             re.compile(pattern)
     except (re.error, Warning, OverflowError, RecursionError):
         return False
-    return 0 < len(pattern) <= 100 and pattern.isprintable() and not re.search(r"\(\?[^:P]|\\[1-9bBx]|\[:", pattern)
+    return 0 < len(pattern) <= 200 and pattern.isprintable() and not re.search(r"\(\?[^:P]|\\[1-9bBx]|\[:", pattern)
 
 
 def pattern_of(shape: Shape, depth: int = DEEPEST) -> str:
     """Text that the code can take apart."""
     texts = [re.escape(value) for value in shape.values if isinstance(value, str) and value.isprintable() and value]
+    if shape.document and depth:
+        return json_pattern(schema_of(shape.document, depth=depth - 1))
     if shape.separator == ":" and {"time", "clock"} & set(words(shape.name)):
         is_short = shape.pieces and len(shape.pieces.positions) == 2
         return "([01][0-9]|2[0-3]):[0-5][0-9]" + ":[0-5][0-9]" * (not is_short)
@@ -191,11 +224,13 @@ def pattern_of(shape: Shape, depth: int = DEEPEST) -> str:
         piece = pattern_of(pieces.items or Shape(), depth - 1)
         return f"{piece}({separator}{piece}){{0,3}}"
     if shape.uses & {"float", "decimal"}:
-        free = r"[0-9]{1,3}(\.[0-9]{1,2})?"
+        free = number_pattern(_number(shape, "decimal", True))
     elif shape.uses & {"integer", "number"} or shape.kind in NUMBERS:
-        free = "(0|[1-9][0-9]{0,2})"
+        free = number_pattern(_number(shape, "integer", True))
     elif shape.kind == "date":
         free = "202[0-5]-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])"
     else:
         free = "[A-Za-z0-9]{1,8}"
+    if CHECKED in shape.uses:
+        texts.append("[A-Za-z0-9]{1,8}")
     return f"({'|'.join([*texts[:_MOST_CHOICES], free])})" if texts else free

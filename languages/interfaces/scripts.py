@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from modernize.languages.interfaces.draft import Draft, DraftOperation
+from modernize.languages.interfaces.file_paths import FilePaths
 from modernize.languages.interfaces.interfaces import Interfaces, Option, Script, Stream
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
 from modernize.languages.interfaces.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
@@ -43,17 +44,27 @@ def script_operation(script: Script, partner: Script | None) -> DraftOperation:
         operation.table("modern")["program"] = partner.file
         _learn_columns(script, partner)
     scope = TemplateScope(schemas=operation.table("inputs"))
-    paths: dict[Shape, str] = {}
+    paths = FilePaths()
     for stream in script.files:
-        if (path := _path_of(stream.path, paths, stream)) and path not in operation.table("files"):
+        path = paths.path_of(stream.path, stem="input", suffix="json" if stream.document else "txt")
+        if path and path not in operation.table("files"):
             _add_file(operation, path, stream, scope)
         elif not path and stream.is_read:
             operation.guess("It reads a file whose name could not be worked out. Declare it under `files`.")
+    for written in script.written:
+        path = paths.path_of(written, stem="output")
+        if path and "/" in path and not script.makes_folders:
+            operation.table("files", path)  # A file that is declared has its folder.
     argv = [word for option in [*script.options, *_operands(script)] for word in _words(option, scope, paths)]
     if argv:
         operation.keys["argv"] = argv
     if script.stdin.document:
-        operation.lacks("It reads JSON from standard input. Write a template for it.")
+        document = script.stdin.document.settle()
+        passed = as_passed(scope.add("document", schema_of(document)), document)
+        if " for " in passed:  # A template has no comprehensions.
+            operation.lacks("It reads JSON from standard input. Write a template for it.", "stdin")
+        else:
+            operation.keys["stdin"] = f"{{{{ {passed} | json }}}}\n"
     elif script.stdin.is_read:
         operation.keys["stdin"] = _content(script.stdin, "lines", scope)
     if scope.schemas:
@@ -100,23 +111,12 @@ def _operands(script: Script) -> list[Option]:
     return [Option("", operands.items.used_as("word"), is_list=True)] if operands.items else []
 
 
-def _path_of(shape: Shape, paths: dict[Shape, str], stream: Stream | None = None) -> str | None:
-    named = shape.constant if shape.is_constant else shape.default
-    if isinstance(named, str) and named != "-":
-        path = PurePosixPath(named)
-        return None if path.is_absolute() or ".." in path.parts or not path.name else paths.setdefault(shape, str(path))
-    if not shape.is_input:
-        return None
-    suffix = "json" if stream and stream.document else "txt"
-    return paths.setdefault(shape, f"{'input' if stream else 'output'}{len(paths) + 1 if paths else ''}.{suffix}")
-
-
-def _words(option: Option, scope: TemplateScope, paths: dict[Shape, str]) -> list[str]:
+def _words(option: Option, scope: TemplateScope, paths: FilePaths) -> list[str]:
     value, flag = option.value, literal_text(option.flag)
     if option.is_switch:
         return [f"{{% if {scope.add(value.name, {'type': 'boolean'})} %}}{flag}{{% endif %}}"]
-    if value.uses & {"read", "written"}:
-        words = [_path_of(value, paths) or "-"]
+    if value in paths.texts or value.uses & {"read", "written"}:
+        words = [literal_text(paths.texts.get(value, "-"))]
     else:
         schema = schema_of(value, is_text=True)
         if not flag.startswith("--") and schema.get("minimum", 0) < 0:

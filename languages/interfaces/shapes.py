@@ -14,6 +14,10 @@ NUMBERS: tuple[Kind, ...] = ("integer", "decimal", "number")
 NO_VALUE: Any = object()
 NARROWED = "narrowed for the port"
 """The use of a value that has a bound which only the port declares."""
+CHECKED = "checked for a number"
+"""The use of a value that the code does not trust to be a number, so that it may be any text."""
+MAY_BE_NULL = "may be null"
+"""The use of a value for which the code has a stand-in, as in `year or 0`."""
 DEEPEST = 8
 """How far the parts of a shape are followed. A shape may hold itself, and real inputs are far shallower."""
 _LAST_POSITION = 200
@@ -38,6 +42,8 @@ class Shape:
     pieces: "Shape | None" = None
     """What splitting the text at `separator` gives."""
     separator: str = ""
+    document: "Shape | None" = None
+    """What decoding the text as JSON gives."""
     constant: Any = NO_VALUE
     values: list[Any] = field(default_factory=list)
     """The constants that it is compared with."""
@@ -59,6 +65,8 @@ class Shape:
     outline: str = ""
     """Of a text that is put together: its fixed parts, with `?` for each value that is `embedded`."""
     embedded: "list[Shape]" = field(default_factory=list)
+    segments: "list[Shape]" = field(default_factory=list)
+    """Of a text that is put together: all its parts in order, in case it is a path."""
     patterns: list[str] = field(default_factory=list)
     """The regular expressions that it is tested with."""
     default: Any = None
@@ -108,6 +116,11 @@ class Shape:
             self.pieces, self.separator = self._part(self.name).used_as("list", "pieces"), separator
         return self.pieces if separator == self.separator else Shape()
 
+    def decoded(self) -> "Shape":
+        self.uses.add("text")
+        self.document = self.document or self._part("")
+        return self.document
+
     def compared_with(self, other: "Shape") -> None:
         if other.constant is None:
             self.nullable = True
@@ -122,7 +135,8 @@ class Shape:
         return list(self.positions.values()) if self.positions and not self.is_input else [self]
 
     def parts(self) -> "list[Shape]":
-        return [*self.fields.values(), *self.positions.values(), *filter(None, (self.items, self.pieces))]
+        others = filter(None, (self.items, self.pieces, self.document))
+        return [*self.fields.values(), *self.positions.values(), *others]
 
     def walk(self, depth: int = DEEPEST) -> "Iterator[Shape]":
         yield self
@@ -154,6 +168,8 @@ class Shape:
         if other.pieces and self.separator in ("", other.separator):
             self.pieces, self.separator = self.pieces or Shape(is_input=True), other.separator
             pairs.append((self.pieces, other.pieces))
+        if other.document:
+            pairs.append((self.decoded(), other.document))
         for mine, theirs in pairs:
             mine.absorb(theirs, with_values=with_values, depth=depth - 1)
 
@@ -169,6 +185,11 @@ class Shape:
                 self.uses.add("not empty")
             for each in positions.values():
                 self.item().absorb(each)
+        if MAY_BE_NULL in self.uses and self.kind not in ("array", "object"):
+            self.nullable = True
+        if self.document:
+            for part in self.document.walk():
+                part.uses.discard("instance")  # PHP decodes JSON into objects.
         if depth:
             for part in self.parts():
                 part.settle(depth - 1)

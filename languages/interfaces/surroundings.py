@@ -1,5 +1,6 @@
 """What code reads from outside: its command line, its standard input, files and a request."""
 
+from modernize.languages.interfaces.file_paths import joined_path
 from modernize.languages.interfaces.interfaces import Option, RequestInputs, Stream, new_input
 from modernize.languages.interfaces.library import LibraryCall
 from modernize.languages.interfaces.names import snake
@@ -19,6 +20,9 @@ class Surroundings:
         self.operands = new_input("arguments")
         self.stdin = Stream()
         self.files: list[Stream] = []
+        self.written: list[Shape] = []
+        """The paths of the files that are written."""
+        self.makes_folders = False
         self.request = RequestInputs()
         self.reads_a_request = False
         self.settings: dict[str, Shape] = {}
@@ -114,7 +118,7 @@ class Surroundings:
         if path.constant == "php://stdin":
             return self._standard_input
         if isinstance(mode.constant, str) and not mode.constant.startswith("r"):
-            path.used_as("written")
+            self.written.append(path.used_as("written"))
             return Shape()
         self.files.append(Stream(path.used_as("read")))
         self._streams[handle := Shape()] = self.files[-1]
@@ -148,12 +152,15 @@ class Surroundings:
             case "open" | "fopen" | "file" | "file_get_contents" | ".open" | ".read_text":
                 return self._open(first, call.argument(1, "mode") if call.name != ".read_text" else Shape())
             case "file_put_contents" | ".write_text":
-                first.used_as("written")
+                self.written.append(first.used_as("written"))
                 return Shape()
             case "FileType":
                 return Shape(class_name="FileType", positions={0: first})
-            case "Path":
-                return first
+            case "Path" | ".joinpath":
+                return (joined_path(call.arguments) if call.arguments[1:] else first).used_as("path")
+            case "mkdir" | "makedirs" | ".mkdir":
+                self.makes_folders = True
+                return Shape()
             case "array_merge" | "array_replace" | "array_merge_recursive":
                 return self.union_of(call.arguments)
             case "array_map" if call.arguments[1:]:
@@ -162,9 +169,9 @@ class Surroundings:
                 table = self.named(first.class_name.replace("INPUT", "$"))
                 return table and self.entry_of(table, call.argument(1))
             case "getenv":
-                return self.entry_of(self._environment, first)
+                return self._setting(first, call.argument(1))
             case ".get" if first is self._environment:
-                return self.entry_of(first, call.argument(1))
+                return self._setting(call.argument(1), call.argument(2))
             case "get_json":
                 return self._body()
             case "session_start":
@@ -180,6 +187,12 @@ class Surroundings:
             case "getopt" | "gnu_getopt":
                 return Shape(positions={0: Shape(), 1: self.operands})
         return None
+
+    def _setting(self, name: Shape, default: Shape) -> Shape | None:
+        found = self.entry_of(self._environment, name)
+        if found and isinstance(default.constant, str):
+            found.default = default.constant
+        return found
 
     def _read(self, call: LibraryCall, stream: Stream) -> Shape | None:
         handle = call.arguments[0]

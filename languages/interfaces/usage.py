@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode, dotted, last_name
 from modernize.languages.interfaces.library import LibraryCall, call_library, element_of, joined, operate, subscript
-from modernize.languages.interfaces.shapes import Shape
+from modernize.languages.interfaces.shapes import CHECKED, MAY_BE_NULL, Shape
 from modernize.languages.interfaces.surroundings import Surroundings
 
 _MOST_STEPS = 60_000
 """A call is followed anew each time, so the work can grow exponentially. Uses past this many go unseen."""
 _DEEPEST_CALL = 10
 """An input is seldom handed down further, and each level takes several of the interpreter's own frames."""
+_CONVERSIONS, _THEIR_ERRORS = {"int", "long", "float", "Decimal"}, {"ValueError", "InvalidOperation"}
 _NO_ARGUMENTS = ast.arguments([], [], None, [], [], None, [])
 
 
@@ -43,6 +44,7 @@ class Usage:
         self._callables: dict[Shape, tuple[ast.Lambda | Defined[FunctionNode], _Activation]] = {}
         self._active: list[ast.AST] = []
         self._steps = 0
+        self._expects_bad_numbers = False
         self._frame = _Activation("")
 
     def run_file(self, file: str) -> None:
@@ -101,6 +103,13 @@ class Usage:
             case ast.If(test=test, body=body, orelse=otherwise):
                 self._test(test)
                 self._block([*body, *otherwise])
+            case ast.Try(body=body, handlers=handlers, orelse=otherwise, finalbody=last):
+                caught = {last_name(part) for each in handlers if each.type for part in ast.walk(each.type)}
+                outer = self._expects_bad_numbers
+                self._expects_bad_numbers = outer or bool(caught & _THEIR_ERRORS)
+                self._block(body)
+                self._expects_bad_numbers = outer
+                self._block([*(statement for each in handlers for statement in each.body), *otherwise, *last])
             case ast.Return(value=ast.expr() as value):
                 self._frame.returned.append(self.value(value))
             case ast.withitem(context_expr=value, optional_vars=ast.expr() as target):
@@ -224,6 +233,8 @@ class Usage:
                 shapes = [*map(self._test, parts[:-1]), self.value(parts[-1])]
                 if isinstance(joiner, ast.Or) and shapes[-1].is_constant:
                     shapes[0].peers.append(shapes[-1])
+                    if not isinstance(shapes[-1].constant, bool):
+                        shapes[0].used_as(MAY_BE_NULL)
                 return _one_of(shapes if isinstance(joiner, ast.Or) else shapes[-1:])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 self._test(operand)
@@ -232,8 +243,10 @@ class Usage:
                 shape = self.value(operand).used_as("number")
                 return Shape.of(-shape.constant) if type(shape.constant) in (int, float) else shape
             case ast.IfExp(test=test, body=body, orelse=otherwise):
-                self._test(test)
-                return _one_of([self.value(body), self.value(otherwise)])
+                tested, arms = self._test(test), [self.value(body), self.value(otherwise)]
+                if any(tested is each for each in (arms[0], *arms[0].embedded)):
+                    tested.used_as(MAY_BE_NULL)
+                return _one_of(arms)
             case ast.Dict(keys=keys, values=values):
                 pairs = [(self.value(k), self.value(value)) for k, value in zip(keys, values, strict=True) if k]
                 fields = {key.constant: value for key, value in pairs if isinstance(key.constant, str)}
@@ -292,6 +305,8 @@ class Usage:
         callee, name = node.func, last_name(node.func)
         receiver = self.value(callee.value) if isinstance(callee, ast.Attribute) else None
         named = {keyword.arg: self.value(keyword.value) for keyword in node.keywords if keyword.arg}
+        if dotted(callee).endswith("path.join"):
+            name, receiver = "path.join", None
         call = LibraryCall(name, [self.value(each) for each in node.args], named, self._apply)
         self.surroundings.note_sql(call)
         if receiver is None:
@@ -324,6 +339,8 @@ class Usage:
         return made
 
     def _call_outside(self, call: LibraryCall) -> Shape:
+        if self._expects_bad_numbers and call.name in _CONVERSIONS:
+            call.argument(0).used_as(CHECKED)
         return self.surroundings.call(call) or call_library(call)
 
     def _include(self, ending: str) -> Shape:

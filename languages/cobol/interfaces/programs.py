@@ -17,6 +17,7 @@ from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import AcceptStatement, FileStatement
 from modernize.languages.interfaces.draft import DraftOperation, Table
+from modernize.languages.interfaces.file_paths import fixed_path
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
 from modernize.languages.interfaces.schemas import MOST_ITEMS
@@ -175,11 +176,17 @@ def _spells(source: str, path: str) -> bool:
     return has(path) or (has_name and all(map(has, whole.parent.parts)))
 
 
+def _paths_opened_by(script: Script) -> list[str]:
+    return list(filter(None, map(fixed_path, [*(stream.path for stream in script.files), *script.written])))
+
+
 def locate_files_of_port(
     operation: DraftOperation, files: dict[str, CobolFile], source: str, script: Script | None
 ) -> None:
     """Tells the port where each file is, or looks for the port's own name of it."""
-    mentioned = {name for name in files if _spells(source, name)}
+    opened = _paths_opened_by(script) if script else []
+    in_folders = {PurePosixPath(path).name: path for path in opened if "/" in path and path not in files}
+    mentioned = {name for name in files if _spells(source, name) and (name in opened or name not in in_folders)}
     for name in sorted(mentioned):
         if found := re.search(
             rf"""(?:environ(?:\.get)?|getenv|env)\s*[(\[]\s*["']((?:DD_)?{re.escape(name)})["']""", source
@@ -193,7 +200,8 @@ def locate_files_of_port(
 
     if script and missing and _hand_over(operation, missing, script, score):
         return
-    for name, path in best_pairs(missing, sorted(set(_FILE_NAME.findall(source)) - mentioned), score, 0.3):
+    spelled = {in_folders.get(path, path) for path in _FILE_NAME.findall(source)}
+    for name, path in best_pairs(missing, sorted(spelled - mentioned), score, 0.3):
         missing.remove(name)
         form = operation.table("files", name, "modern")
         form["path"] = path.removeprefix("./")

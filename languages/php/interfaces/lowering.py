@@ -171,7 +171,7 @@ def _binary(sign: str, left: ast.expr, right: ast.expr) -> ast.expr:
         case "&&" | "||" | "xor":
             return ast.UnaryOp(ast.Not(), ast.BoolOp(ast.And(), [left, right]))
         case "??":
-            return ast.IfExp(ast.Constant(True), left, right)
+            return ast.IfExp(ast.Constant(True), _call("??", left), right)
         case "?":
             return ast.BoolOp(ast.Or(), [left, right])
         case "instanceof":

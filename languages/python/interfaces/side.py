@@ -50,6 +50,7 @@ def python_interfaces(root: Root) -> Interfaces:
         is_script = has_guard or PurePosixPath(file).stem == "__main__" or any(map(_does_something, module.body))
         if is_script and file not in (application[0] for application in applications):
             found.scripts.append(script_of(file, run_file(file, code), is_certain=has_guard))
+    _set_unloadable_functions_aside(found)
     for file, name, framework in applications[:1]:
         server = {"app": f"{file.removesuffix('.py').replace('/', '.')}:{name}"}
         found.routes = [route for function in code.functions for route in _routes(function, code, server)]
@@ -66,10 +67,17 @@ def python_interfaces(root: Root) -> Interfaces:
     return found
 
 
+def _set_unloadable_functions_aside(found: Interfaces) -> None:
+    reading = {script.file for script in found.scripts if script.stdin.is_read and not script.is_certain}
+    for function in found.functions:
+        if function.file in reading:
+            function.obstacle = "loading its file reads standard input"
+
+
 def _does_something(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         return not _SETTING_UP.match(dotted(statement.value.func))
-    is_compound = isinstance(statement, ast.While | ast.For | ast.With | ast.If)
+    is_compound = isinstance(statement, ast.While | ast.For | ast.With | ast.If | ast.Try)
     return is_compound and bool(_WRITES.search(ast.dump(statement)))
 
 

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import shlex
+from collections import Counter
 from contextlib import suppress
 from typing import Any, get_args
 
@@ -61,7 +62,8 @@ class PythonSource:
             return True
         if any(isinstance(node, _ONLY_IN_3) for module in self.modules.values() for node in ast.walk(module)):
             return True
-        return bool(_SAYS_PYTHON_3.search(self._root.source)) and not _SAYS_PYTHON_2.search(self._root.source)
+        says_3 = _SAYS_PYTHON_3.search(self._root.source) or any(map(_takes_input_for_text, self.modules.values()))
+        return bool(says_3) and not _SAYS_PYTHON_2.search(self._root.source)
 
     def _python_3(self) -> str:
         return _runtime_for(max(_least_version(self._root), _DEFAULT_VERSION))
@@ -78,6 +80,34 @@ class PythonSource:
             return json.loads(made["described.json"].content)
         except (KeyError, ValueError, RecursionError):
             raise BuildError(f"{task} gave nothing that can be read.") from None
+
+
+def _is_input(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == "input"
+
+
+def _takes_input_for_text(module: ast.Module) -> bool:
+    """Python 2's `input` evaluates the line, so code for it computes with the result as it comes."""
+    nodes = list(ast.walk(module))
+    stored = Counter(each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
+    reads = (each for each in nodes if isinstance(each, ast.Assign) and _is_input(each.value))
+    lines = {name.id for each in reads for name in each.targets if isinstance(name, ast.Name) and stored[name.id] == 1}
+    numbers = (operand for node in nodes for operand in _taken_for_numbers(node))
+    is_evaluated = any(_is_input(each) or (isinstance(each, ast.Name) and each.id in lines) for each in numbers)
+    return any(map(_is_input, nodes)) and not is_evaluated
+
+
+def _taken_for_numbers(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.BinOp(op=ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Pow()):
+            return [node.left, node.right]
+        case ast.BinOp(op=ast.Add() | ast.Mod(), right=ast.Constant(value=int() | float())):
+            return [node.left]
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], comparators=[ast.Constant(value=int())]):
+            return [node.left]
+        case ast.Call(func=ast.Name(id="range")):
+            return node.args
+    return []
 
 
 def _named_version(root: Root) -> tuple[int, int] | None:
