@@ -71,19 +71,30 @@ class KeyMatcher:
         changes: dict[Path, Value] = {}
         added: list[Key] = []
         for key in wanted:
-            can_be_given = _hold(reference.targets, key) and bool(unused or len(added) < room)
-            if can_be_given and (not records or self._should_keep_its_key(reference)):
-                if unused:
-                    old, place = unused.popitem()
-                    del records[old]
-                    changes |= _with_key(reference, key, place)
-                else:
-                    added.append(key)
-                records[key] = ()
-            elif other := self._other_key(reference, records, unused):
-                unused.pop(other, None)
+            has_room = bool(unused or len(added) < room)
+            can_be_given = has_room and _hold(reference.targets, key)
+            others = self._other_keys(reference, records, unused)
+            nearby = [each for each in others if _share_joined_parts(reference, each, key)]
+            if nearby and not (can_be_given and self._should_keep_its_key(reference)):
+                new = nearby[0]
+            elif can_be_given:
+                new = key
+            elif others:
+                new = others[0]
+            else:
+                new = tuple(self._sampler.value(target.domain) for target in reference.targets)
+            if new in records:
+                unused.pop(new, None)
+            elif unused:
+                old, place = unused.popitem()
+                records[new] = records.pop(old)
+                changes |= _with_key(reference, new, place)
+            elif has_room:
+                records[new] = ()
+                added.append(new)
+            if new != key and _hold(reference.sources, parts := _as_sources(reference, new)):
                 for lookup in unmatched[key]:
-                    changes |= zip(lookup.places, _as_sources(reference, other), strict=True)
+                    changes |= zip(lookup.places, parts, strict=True)
         if changes:
             inputs = with_changes(self._domain, inputs, changes)
         return self._with_records(reference, inputs, added)
@@ -98,12 +109,12 @@ class KeyMatcher:
             return False  # A new record would bring one more unmatched key.
         return self._random.random() < _SHARE_OF_NEW_KEYS
 
-    def _other_key(self, reference: Reference, records: Mapping[Key, Path], unused: Mapping[Key, Path]) -> Key | None:
+    def _other_keys(self, reference: Reference, records: Mapping[Key, Path], unused: Mapping[Key, Path]) -> list[Key]:
         keys = list(records)
         self._random.shuffle(keys)
         if self._random.random() < _SHARE_OF_UNUSED_RECORDS:
             keys = [*unused, *keys]
-        return next((key for key in keys if _hold(reference.sources, _as_sources(reference, key))), None)
+        return [key for key in keys if _hold(reference.sources, _as_sources(reference, key))]
 
     def _unused_records(self, reference: Reference, inputs: Value) -> dict[Key, Path]:
         """Those that no look-up finds, by this reference or by another."""
@@ -166,6 +177,12 @@ def _marks(reference: Reference, records: Mapping[Key, Path], keys: Sequence[Key
     """A key such as 0 is in many cases, so it is known together with the keys that it fails to match."""
     others = hash(frozenset(map(repr, records))) if keys else 0
     return [hash((reference, repr(key), others)) for key in keys]
+
+
+def _share_joined_parts(reference: Reference, one: Key, other: Key) -> bool:
+    """A part that comes from another record is in the keys of other look-ups too, and is best left as it is."""
+    parts = zip(reference.sources, one, other, strict=True)
+    return all(mine == theirs for source, mine, theirs in parts if source.table != reference.start)
 
 
 def _hold(columns: Sequence[Column], key: Key) -> bool:

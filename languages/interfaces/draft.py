@@ -19,6 +19,7 @@ _WIDTH = 116
 """A line of the manifest then fits an editor of 120 columns."""
 _TABLES_OF_TABLES = ("operations", "workflows")
 _SECTIONS_OF_AN_OPERATION = ("inputs", "files", "stubs")
+_AFTER_THE_KEYS = (*_SECTIONS_OF_AN_OPERATION, "references")
 
 
 @dataclass(frozen=True)
@@ -203,7 +204,7 @@ class _TomlWriter:
         yield from self._comments((), also_below=True)
 
     def _operation(self, keys: Keys, table: Table) -> Iterator[str]:
-        yield from self._section(keys, {k: value for k, value in table.items() if k not in _SECTIONS_OF_AN_OPERATION})
+        yield from self._section(keys, {k: value for k, value in table.items() if k not in _AFTER_THE_KEYS})
         inputs = list(table.get("inputs", {}).items())
         # Their order is that of the arguments, so after one input with a section of its own, all have one.
         short = next((n for n, (name, each) in enumerate(inputs) if not _fits(name, each)), len(inputs))
@@ -213,13 +214,16 @@ class _TomlWriter:
         for section in _SECTIONS_OF_AN_OPERATION:
             for name, inner in sections.get(section, {}).items():
                 yield from self._section((*keys, section, name), inner)
+        for reference in table.get("references", ()):
+            yield from self._section((*keys, "references"), reference, is_repeated=True)
         yield from self._comments(keys, also_below=True)
 
-    def _section(self, keys: Keys, table: Table) -> Iterator[str]:
+    def _section(self, keys: Keys, table: Table, *, is_repeated: bool = False) -> Iterator[str]:
         yield ""
         yield from self._comments(keys[:3])
         yield from self._comments(keys)
-        yield f"[{'.'.join(map(_key, keys))}]"
+        header = f"[{'.'.join(map(_key, keys))}]"
+        yield f"[{header}]" if is_repeated else header
         yield from self._entries(keys, (), table)
 
     def _entries(self, section: Keys, prefix: Keys, table: Table) -> Iterator[str]:
