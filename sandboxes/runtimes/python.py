@@ -186,9 +186,8 @@ class PythonRuntime(DrivenRuntime):
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         binding = operation.bindings[self.side]
         setup = json.dumps(self._setup(operation))
-        days_pass = any(workflow.days for workflow in self.bundle.manifest.workflows.values())
         # A module may read these as it is imported. The host itself watches for the rest.
-        reads_on_import = binding.env or days_pass or self.bundle.manifest.database
+        reads_on_import = binding.env or self.bundle.manifest.database
         drivers: dict[str, type[HostedDriver]] = {"program": _Program, "call": HostedCall, "http": HostedHttp}
         driver = drivers[binding.kind](
             self,

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from modernize_loading import BUILTINS
+from modernize_loading import BUILTINS, is_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,9 @@ LONGEST_SECONDS = 20
 TAKE_PATHS = [(BUILTINS, "open"), (io, "open")] + [
     (os, name) for name in ("open", "stat", "lstat", "access", "listdir", "scandir", "chdir") if hasattr(os, name)
 ]
+READ_THE_CLOCK = {"now", "today", "utcnow", "time", "time_ns", "clock_gettime", "clock_gettime_ns"}
+READ_THE_CLOCK |= {"localtime", "gmtime", "strftime", "ctime", "asctime"}
+"""The names of functions written in C, which cannot all be wrapped. Those of `time` read it when given no moment."""
 
 effects = []  # type: list[object]
 
@@ -47,6 +50,16 @@ def _belongs_to_a_case(path="."):
     return not isinstance(path, int) and (not text.startswith("/") or text.startswith(("/work", "/tmp", "/dev/std")))
 
 
+def _note_reading_of_the_clock(frame, event, function):
+    # type: (Any, str, Any) -> None
+    """What a library reads as it is itself imported does not count, since libraries are loaded ahead in any case."""
+    if event == "c_call" and function.__name__ in READ_THE_CLOCK:
+        while frame and frame.f_code.co_name != "<module>":
+            frame = frame.f_back
+        if frame and is_own(frame.f_code.co_filename):
+            effects.append(function)
+
+
 def _state():
     # type: () -> list[object]
     folders = ["/proc/self/fd", "/proc/self/task", ".", "/tmp"]
@@ -64,7 +77,10 @@ def _give_up(*_):
 
 def loads_without_effect(load):
     # type: (Callable[[], None]) -> bool
-    """False if loading read a case's input, printed, left a file or a thread, or failed. The process is then spoilt."""
+    """False if loading read a case's input or clock, printed, left a file or a thread, or failed.
+
+    The process is then spoilt.
+    """
     os.write(0, b"\n")
     os.lseek(0, 0, os.SEEK_SET)
     stdout, (printed, trap) = os.dup(1), os.pipe()
@@ -76,11 +92,13 @@ def loads_without_effect(load):
     sys.argv = WatchedArguments(sys.argv)
     signal.signal(signal.SIGALRM, _give_up)
     signal.alarm(LONGEST_SECONDS)
+    sys.setprofile(_note_reading_of_the_clock)
     try:
         load()
         sys.stdout.flush()
     except BaseException as problem:
         effects.append(problem)
+    sys.setprofile(None)
     signal.alarm(0)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     for (module, name), original in zip(TAKE_PATHS, originals):
