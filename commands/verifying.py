@@ -41,6 +41,9 @@ def verify(
     modern: ModernOption = None,
     out: OutOption = None,
     fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first finding, once shrunk.")] = False,
+    io_errors: Annotated[
+        bool, typer.Option("--io-errors", help="Also fail operations on files, and compare how that is handled.")
+    ] = False,
     corpus: Annotated[
         Path | None, typer.Option(help="Keep the cases that reach something here, and start from them.", metavar="DIR")
     ] = None,
@@ -67,7 +70,9 @@ def verify(
             for option, is_given in (("--modern", modern), ("--operation", search.operation)):
                 if is_given:
                     raise BundleError(f"{option} is for one bundle, with no --shard or --cluster. Leave it out.")
-            for_each = PortfolioOptions(**BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache)
+            for_each = PortfolioOptions(
+                **BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache, io_errors=io_errors
+            )
             code = verify_portfolio(
                 bundles, for_each, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
             )
@@ -90,6 +95,7 @@ def verify(
                 modern=modern,
                 **search.keywords(),
                 fail_fast=fail_fast,
+                io_errors=io_errors,
                 corpus=corpus,
                 baseline=baseline,
                 cache=not no_cache,

@@ -36,6 +36,7 @@ class VerifyKeywords(SearchKeywords, total=False):
     """What `verify` takes besides."""
 
     fail_fast: bool
+    io_errors: bool
     corpus: PathName | None
     baseline: PathName | None
     cache: bool
@@ -77,6 +78,7 @@ class RunOptions(SearchOptions):
     """All that shapes one run. The last three are for the engine's own callers."""
 
     fail_fast: bool = False
+    io_errors: bool = False
     corpus: PathName | None = None
     baseline: PathName | None = None
     cache: bool = True

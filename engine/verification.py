@@ -15,4 +15,7 @@ def verify(bundle: PathName, *, modern: PathName | None = None, **keywords: Unpa
     """
     options = RunOptions(**keywords)
     opened = open_bundle(bundle, modern, options.sandbox, options.listener)
+    for operation in opened.operations.values():
+        if options.io_errors and operation.keys.io_errors is None:
+            operation.has_io_errors = True
     return Run(opened, opened.graph(), options).execute()

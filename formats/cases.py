@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from modernize.formats.errors import Place, explain
+from modernize.formats.io_errors import InjectedError
 from modernize.formats.manifest import Count, StrictModel, Version
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
@@ -23,8 +24,10 @@ class Conditions(StrictModel):
 class StepConditions(Conditions):
     """Adds those that hold for one step."""
 
+    io_error: InjectedError | None = None
+
     def conditions(self) -> dict[str, Value]:
-        return {name: value for name in StepConditions.model_fields if (value := getattr(self, name)) is not None}
+        return self.model_dump(include=set(StepConditions.model_fields), exclude_none=True)
 
 
 class Case(StepConditions):

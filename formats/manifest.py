@@ -262,6 +262,7 @@ class Operation(BindingKeys):
     references: list[ReferenceKeys] | None = None
     assume: Texts = []
     never: Never = []
+    io_errors: bool | None = None
     files: dict[InnerPath, File] = {}
     stubs: dict[str, Stub] = {}
     compare: Compare = Compare()
@@ -311,6 +312,7 @@ class RunKeys(StrictModel):
     memory: Size = 512 * 1024**2
     output: Annotated[Size, Field(le=512 * 1024**2)] = 4 * 1024**2
     never: Never = []
+    io_errors: bool = False
 
 
 class Gate(StrictModel):

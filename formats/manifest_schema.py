@@ -63,6 +63,7 @@ _MEANINGS = {
     "always": "No key is ever unmatched.",
     "assume": "Expressions that hold for all inputs that can occur.",
     "never": "Unusual kinds of value that never occur, and are not tried.",
+    "io_errors": "Also fail operations on files, and compare how the sides handle that.",
     "files": "Files, by the name that the legacy program opens.",
     "stubs": "Stand-ins for COBOL programs that are called and have no source here.",
     "replies": "An expression for what the stub answers.",

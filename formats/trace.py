@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
 
+from modernize.formats.io_errors import MetError
 from modernize.formats.values import Value
 
 CHANNELS = (
@@ -109,6 +110,7 @@ class Trace:
     """In a sequence: the files that this step was the first to be given, as the channel `files` would have them."""
     sessions: Sequence[bytes] = ()
     """In a sequence: what the runtime keeps for the application after the step. It guides, and is never compared."""
+    io_error: MetError | None = None
 
     @property
     def is_complete(self) -> bool:

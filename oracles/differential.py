@@ -9,7 +9,7 @@ from types import NoneType
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError
-from modernize.formats.manifest import Accept, SideName
+from modernize.formats.manifest import SIDES, Accept, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import PathPattern
 from modernize.formats.report import Category
@@ -19,6 +19,7 @@ from modernize.oracles import endings
 from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
 from modernize.oracles.documents import document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
+from modernize.oracles.io_errors import comparable_after_an_io_error
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.objects import with_private_marks
@@ -60,6 +61,7 @@ class Judge:
         self._frameworks = bundle.sides["legacy"].framework, bundle.sides[against].framework
         modern = operation.bindings[against]
         legacy = operation.bindings.get("legacy", modern)
+        self.have_met_io_errors: set[SideName] = set()
         self._is_unbound = "legacy" not in operation.bindings
         self._pairing = pairing = Pairing(legacy, modern, same_language)
         self._is_alike = pairing.is_alike
@@ -138,6 +140,11 @@ class Judge:
         self, inputs: dict[str, Value], legacy: Trace, modern: Trace, *, is_one_side: bool = False
     ) -> Judgement:
         judgement = Judgement()
+        if (legacy.io_error or modern.io_error) and not is_one_side and not self._pairing.same_language:
+            self.have_met_io_errors.update(
+                side for side, each in zip(SIDES, (legacy, modern), strict=True) if each.io_error
+            )
+            modern = comparable_after_an_io_error(legacy, modern, judgement.hidden)
         pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
         if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
             judgement.hidden[NOTHING_LEFT] = 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
-from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings
+from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings, unmet_io_errors
 from modernize.engine.conclusion.notices import problems_of, sameness_of, uncompared_cases, warnings_of
 from modernize.engine.conclusion.standings import OperationStanding, Standings, verdict_of
 from modernize.engine.harness.harness import Harness
@@ -62,6 +62,7 @@ class Concluder:
         """`problems` are those from outside the searches."""
         new = [finding for finding in findings if not finding.is_known]
         problems = [*problems, *self._problems, *self._uncompared, *hiding_problems(self._explorations)]
+        problems += unmet_io_errors(self._harness)
         counts = sum(map(self._standings.counts_of, self._explorations), CaseCounts())
         is_cut_short = any(each.stopped in (None, *CUT_SHORT) for each in self._explorations)
         if not is_cut_short:

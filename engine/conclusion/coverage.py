@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from modernize.engine.harness.harness import Harness
@@ -51,12 +51,24 @@ class _BranchSet:
         )
 
 
+def _counted_branches(harness: Harness, side: SideName) -> list[Branch]:
+    """Where I/O errors are injected, a device branch is a branch like any other."""
+    probes = harness.sides[side].probes
+    branches = list(probes.branches)
+    for name, identities in probes.reachable.items():
+        if harness.injects_io_errors(name):
+            for identity in (each for each in identities if branches[each].kind == "device"):
+                branches[identity] = replace(branches[identity], kind="branch")
+    return branches
+
+
 class RunCoverage:
     """The branch coverage of a run: in all, by operation, by line and over time."""
 
     def __init__(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         self._harness = harness
         self._explorations = [each for each in explorations if each.searched]
+        self._branches = {side: _counted_branches(harness, side) for side in SIDES}
         self._reach = {(side, each): self._from_probes(side, each) for side in SIDES for each in self._explorations}
         self._of_steps: dict[tuple[SideName, str], Collection[object]] = {
             (side, name): keys for side in SIDES for name, keys in harness.sides[side].probes.reachable.items()
@@ -83,7 +95,7 @@ class RunCoverage:
         identities = sorted({identity for each in listed for identity in each})
         reached = exploration.spectrum.first
         covered = {n for n in identities if feature_of(site_of(side, n), TAKEN) in reached}
-        return _BranchSet({n: probes.branches[n] for n in identities}, set(covered))
+        return _BranchSet({n: self._branches[side][n] for n in identities}, set(covered))
 
     def taken(self) -> list[Branch]:
         """The legacy side's branches that any case took, by its probes."""
@@ -219,7 +231,7 @@ class RunCoverage:
     def progress(self) -> list[Progress]:
         """By the probes' count, as if the operations had taken turns case by case."""
         earliest: dict[int, int] = {}
-        branches = self._harness.sides["legacy"].probes.branches
+        branches = self._branches["legacy"]
         for exploration in self._explorations:
             for identity in (n for n, branch in enumerate(branches) if branch.kind == "branch"):
                 if turn := exploration.spectrum.first_numbers.get(feature_of(site_of("legacy", identity), TAKEN)):

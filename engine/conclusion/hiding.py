@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from modernize.engine.harness.harness import Harness
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.clipping import clipped_difference
 from modernize.engine.triage.findings import difference_of
@@ -62,6 +63,16 @@ def hiding_warnings(operations: Sequence[OperationResult]) -> Iterator[Notice]:
             elif use.rule in _WATCHED and not use.cases and operation.stopped not in CUT_SHORT:
                 message = f"The {rule} hid nothing in any case. Correct it, or remove it."
                 yield Notice(name="idle-rule", operation=operation.name, message=message)
+
+
+def unmet_io_errors(harness: Harness) -> Iterator[Notice]:
+    for name, judge in harness.judges.items():
+        if judge.have_met_io_errors == {"legacy"} and harness.injects_io_errors(name):
+            message = (
+                "The port met none of the I/O errors, so no error path was compared. They reach only files that it "
+                "opens with Python's `open` or `os.open`. Put `io_errors = false` on this operation."
+            )
+            yield Notice(name="io-errors-not-met", operation=name, message=message)
 
 
 def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, permutations, takewhile
 
+from modernize.engine.harness.io_errors import varied_io_errors
 from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
@@ -21,6 +22,7 @@ from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
 from modernize.languages.language import UNKNOWN
 from modernize.oracles.differential import Judge
+from modernize.oracles.io_errors import have_parted
 from modernize.oracles.mismatch import Judgement, Mismatch
 from modernize.sandboxes.backend import Backend
 from modernize.sandboxes.bindings.driver import Driver
@@ -141,7 +143,7 @@ class Harness:
     def _subject_for(self, operation: CheckedOperation, inputs: Objects) -> OperationSubject:
         legacy = self.running.get("legacy")
         references = references_of(operation, inputs, legacy.runtime.references if legacy else None)
-        return OperationSubject(operation, inputs, references=references)
+        return OperationSubject(operation, inputs, varied_io_errors(operation, self.running), references)
 
     def _share_files_in_workflows(self) -> None:
         for workflow in self.selection.workflows:
@@ -167,6 +169,10 @@ class Harness:
 
     def operation_subject(self, name: str) -> OperationSubject:
         return self._operation_subjects[name]
+
+    def injects_io_errors(self, operation: str) -> bool:
+        subject = self._operation_subjects.get(operation)
+        return subject is not None and "io_error" in subject.varied
 
     def workflow_subject(self, name: str) -> Subject:
         members = {member: self._operation_subjects[member] for member in members_of(self.bundle, name)}
@@ -312,7 +318,12 @@ class Harness:
         for checkpoints in zip(*(run.checkpoints for run in runs.values()), strict=False):
             last = prefix.length
             judgement = self.judge(trial, legacy[: last + 1], modern[: last + 1], prefix)
-            if judgement.mismatches or legacy[last].outcome.is_limit or modern[last].outcome.is_limit:
+            if (
+                judgement.mismatches
+                or have_parted(judgement.hidden)
+                or legacy[last].outcome.is_limit
+                or modern[last].outcome.is_limit
+            ):
                 break
             by_side = dict(zip(runs, checkpoints, strict=True))
             prefix = Prefix(prefix.key_with(trial.steps[last]), last + 1, by_side, judgement.hidden)
@@ -342,7 +353,7 @@ class Harness:
                 for mismatch in judgement.mismatches:
                     mismatch.step = number
                 return Judgement(judgement.mismatches, judgement.category, whole.hidden)
-            if is_given_up:
+            if is_given_up or have_parted(whole.hidden):
                 break
         return whole
 

@@ -24,6 +24,7 @@ class PortfolioOptions(ReportPart):
     jobs: int | None
     fail_fast: bool
     cache: bool
+    io_errors: bool = False
 
 
 class Mishap(ReportPart):

@@ -93,6 +93,7 @@ class Observation:
     """For a workflow alone."""
     unusual: Kinds = ORDINARY
     """The unusual kinds of value that the case holds."""
+    has_met_an_io_error: bool = False
     is_regression: bool = False
     """The case differs in a way that it did not on the port of the baseline."""
 
@@ -121,6 +122,7 @@ class Observer:
         paths = [
             self._read_side(observation, offset, traces[side], self._probes[side]) for offset, side in enumerate(SIDES)
         ]
+        observation.has_met_an_io_error = any(trace.io_error for trace in traces["legacy"])
         observation.paths = paths[0], paths[1]
         observation.features.update(("ending", ending) for trace in traces["legacy"] if (ending := rejection_of(trace)))
         if self._is_workflow:

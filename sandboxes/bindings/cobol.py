@@ -112,6 +112,8 @@ class _CobolDriver(Driver):
             host.append("--reuse")
         in_host(job, host, warmth)
         settings = {"MODERNIZE_CLOCK": str(visit.clock), **self.env(scope)}
+        if visit.io_error:
+            settings["MODERNIZE_IO_ERROR"] = self.files.errors.for_cobol(visit.io_error, self._linkage.layouts)
         fields += [_word(b"E", f"{name}={value}") for name, value in settings.items()]
         job.request = b"".join([self._standing_fields, *fields, *self._stubs.replies(scope)])
 

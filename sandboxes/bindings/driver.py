@@ -9,12 +9,14 @@ from functools import lru_cache
 
 from modernize.formats.entries import SUPPORT
 from modernize.formats.expressions import EvaluationError
+from modernize.formats.io_errors import InjectedError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.templates import Template
 from modernize.formats.trace import Failure, Outcome, Trace, Unshaped
 from modernize.formats.values import Value, encoded
 from modernize.sandboxes.bindings.cookies import CookieJar
 from modernize.sandboxes.bindings.files import FilePlan
+from modernize.sandboxes.bindings.io_errors import without_marks
 from modernize.sandboxes.jobs import Flag, Job, JobResult, Limits
 from modernize.sandboxes.runtimes.runtime import Runtime
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
@@ -65,6 +67,8 @@ class Visit:
     cookies: CookieJar = field(default_factory=CookieJar)
     files_given: set[str] = field(default_factory=set)
     input_bytes: int = 0
+    io_error: InjectedError | None = None
+    """That of the step at hand."""
     carried: dict[str, Value] = field(default_factory=dict)
     """For a driver's own use."""
 
@@ -108,6 +112,7 @@ class Driver(ABC):
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         scope = visit.scope(step)
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
+        visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)
         stdin = self._stdin(step, scope)
         visit.input_bytes += len(stdin) + sum(len(entry.content) for entry in files.values())
@@ -124,6 +129,12 @@ class Driver(ABC):
         self.fill(job, scope, visit, warmth)
         return job
 
+    def _io_error(self, step: Step) -> InjectedError:
+        if not self.runtime.takes_io_errors(self.operation):
+            problem = f"the {self.runtime.side} side cannot be given an I/O error. Remove `io_error` from the case."
+            raise EvaluationError(self.operation.place, problem)
+        return InjectedError(**step.conditions["io_error"])
+
     def _stdin(self, step: Step, scope: Scope) -> bytes:
         """Filling the template is half the work of making a job, and both sides mostly have the same."""
         if not (template := self.binding.stdin):
@@ -137,7 +148,11 @@ class Driver(ABC):
 
     def trace(self, step: Step, visit: Visit, result: JobResult, tables: Value = None) -> Trace:
         scope = visit.scope(step)
+        met = None
+        if visit.io_error:
+            result, met = without_marks(result, visit.io_error)
         trace = self.read(result, scope, visit)
+        trace.io_error = met
         trace.channels["files"] = self.files.contents(result.files, is_whole=not result.outcome.is_limit)
         if tables is not None:
             trace.channels["db"] = tables

@@ -15,6 +15,7 @@ from modernize.formats.values import Deferred, Spelled, Value
 from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax import files as cobol
 from modernize.sandboxes.bindings.file_forms import StoredForm, TextForm, form_of
+from modernize.sandboxes.bindings.io_errors import ErrorPlan
 from modernize.sandboxes.bindings.root_files import RootFile
 from modernize.sandboxes.jobs import LENT
 
@@ -85,6 +86,7 @@ class FilePlan:
         }
         self._undeclared = {is_json: TextForm("utf-8", is_json=is_json) for is_json in (False, True)}
         self._names = {planned.declared.name for planned in self._planned.values()}
+        self.errors = ErrorPlan(operation, side, layouts)
         self.left_out: Collection[str] = ()
         """Paths that are not compared as files."""
 

@@ -56,6 +56,8 @@ class HostedDriver(Driver):
         request = {**self.target, "clock": visit.clock, "env": self.env(scope), **self.request(scope, visit)}
         if self._stubs:
             request["replies"] = {stub.program: stub_replies(stub, scope) for stub in self._stubs}
+        if visit.io_error:
+            request["io_error"] = self.files.errors.for_python(visit.io_error)
         job.request = dump_request(request)
 
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:

@@ -47,6 +47,7 @@ class CobolRuntime(DrivenRuntime):
     """Compiles each program to a module, which a host written in C loads and runs."""
 
     parsed: ParsedCobol
+    injects_io_errors = True
     kinds = {"program", "call"}
     error_line = re.compile(r"^libcob: (?:.*?: )?error: (.*)", re.MULTILINE)
     fatal_error = re.compile(r"(module|entry point|function) '.*' not found")
@@ -70,10 +71,10 @@ class CobolRuntime(DrivenRuntime):
     def build(self, workshop: Workshop) -> None:
         super().build(workshop)
         self._units = self.parsed.units
-        names = ("host.c", "reuse.c", "reuse.h", "random.c", "random.h")
+        names = ("host.c", "reuse.c", "reuse.h", "random.c", "random.h", "io_errors.c", "io_errors.h")
         host = {name: Entry((RUNNERS / "cobol" / name).read_bytes()) for name in names}
         # Restoring its memory would undo each lazy binding, and do so while the C library is half restored.
-        command = "cobc -x -Q -Wl,-z,now host.c reuse.c -ldl"
+        command = "cobc -x -Q -Wl,-z,now host.c reuse.c io_errors.c -ldl"
         # libcob must come after this library even in a command that loads it late, or for itself alone.
         command += " && cobc -m -Q -Wl,--no-as-needed -o random.so random.c -ldl"
         task = "Compiling the COBOL host"

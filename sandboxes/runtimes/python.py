@@ -63,7 +63,7 @@ class _Program(HostedProgram):
     """When fresh, the interpreter is started on the script itself, with no host in between."""
 
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
-        if warmth > FRESH or self.operation.stubs:
+        if warmth > FRESH or self.operation.stubs or visit.io_error:
             return super().fill(job, scope, visit, warmth)
         job.command = [self.host(warmth)[0], f"{CODE}/{self.binding.keys.program}", *self.argv(scope)]
         job.environment = {**job.environment, **self.env(scope)}
@@ -75,6 +75,7 @@ class PythonRuntime(DrivenRuntime):
 
     parsed: ParsedPython
     replies_in_one_line = True
+    injects_io_errors = True
     kinds = {"program", "call", "http"}
     error_line = re.compile(r'^  File ".*\n(?:[ \t].*\n)*([A-Za-z_][\w.]*(?:: .*)?)$', re.MULTILINE)
     # An error that was caught and printed has a traceback that starts where it was caught.
@@ -168,6 +169,7 @@ class PythonRuntime(DrivenRuntime):
             "kind": binding.kind,
             "path": self._target(binding)["path"],
             "stubs": self._stubs(operation),
+            "io_errors": operation.has_io_errors,
             "strings": self.keys.strings,
         }
 

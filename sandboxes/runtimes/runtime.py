@@ -89,6 +89,8 @@ class Runtime(ABC):
     """Its random numbers are the same in every run, unless the run is given another seed."""
     nests_form_names: ClassVar[bool] = False
     """It reads a form's `a[b]` as a field of `a`."""
+    injects_io_errors: ClassVar[bool] = False
+    """Its host can make an operation on a file fail."""
     replies_in_one_line: ClassVar[bool] = False
     """Its host's reply to a case is a single line."""
 
@@ -122,6 +124,11 @@ class Runtime(ABC):
             raise binding.place_of(binding.kind).error(f"{self.keys.runtime} has no such binding of its own. {mend}")
         if binding.keys.program and not self.keys.build:
             self.require_file(binding.keys.program, binding.place_of("program"))
+
+    def takes_io_errors(self, operation: CheckedOperation) -> bool:
+        """A process that the manifest starts runs in no host."""
+        binding = operation.bindings[self.side]
+        return self.injects_io_errors and binding.kind != "command" and not binding.keys.serve
 
     def require_file(self, path: str, place: Place) -> None:
         if path not in self.source:

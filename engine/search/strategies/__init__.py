@@ -19,6 +19,7 @@ _LISTED = (
     "text_neighbours:TextNeighbours",
     "keyed_reads:KeyedReads",
     "unmatched_keys:UnmatchedKeys",
+    "io_errors:IoErrors",
     "unusual:UnusualValues",
     "sequences:Sequences",
 )

@@ -17,6 +17,7 @@
 
 #include <libcob.h>
 
+#include "io_errors.h"
 #include "random.h"
 #include "reuse.h"
 
@@ -97,6 +98,7 @@ static cob_field *redirected(cob_field *assign, cob_field *other) {
 
 /* The modules find these two in place of libcob's. */
 void cob_open(cob_file *file, const int mode, const int sharing, cob_field *status) {
+    if (open_fails(file, status, __builtin_return_address(0))) return;
     cob_field other, *assign = file->assign;
     file->assign = redirected(assign, &other);
     char *programs_state = use_spare_random_state();
@@ -132,6 +134,7 @@ static _Noreturn void run_program(void) {
     argv[argc++] = words[1];
     EACH(field, 'A') argv[argc++] = field->data;
     EACH(field, 'E') putenv(field->data);
+    expect_io_error();
     EACH(field, 'U') using[count++] = memcpy(calloc(field->size + 1, 1), field->data, field->size);
     cob_init(argc, argv);
     atexit(reply_with_using); /* So that they are also seen after a STOP RUN. */

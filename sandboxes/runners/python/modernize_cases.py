@@ -40,6 +40,7 @@ class Cases(object):
         self._decoder = values.decoder(text_as_bytes=loading.PYTHON_2 and setup["strings"] == "str")
         self._stubs = importlib.import_module("modernize_stubs").Stubs(setup["stubs"]) if setup["stubs"] else None
         self._web = importlib.import_module("modernize_web") if self.kind == "http" else None
+        self._io_errors = _load_io_errors() if setup["io_errors"] else None
         self._host_module = sys.modules["__main__"]
         self._module = None  # type: object
         self._is_answering = mmap.mmap(-1, 1)
@@ -88,6 +89,9 @@ class Cases(object):
         sys.argv[:] = [self.entry.path] + [_as_str(word) for word in request.get("argv", [])]
         if hasattr(sys.modules.get("random"), "SystemRandom"):
             sys.modules["random"].seed(hash(os.urandom(8)))  # As a new process would have it.
+        if self._io_errors or "io_error" in request:
+            self._io_errors = self._io_errors or _load_io_errors()
+            self._io_errors.expect(request.get("io_error"))
         if self._stubs:
             self._stubs.begin_case(request["replies"])
         return self._run_script() if self.kind == "program" else self._answer(request)
@@ -143,6 +147,16 @@ class Cases(object):
         if self._is_answering[:1] == b"y":
             self._is_answering[:1] = b"n"
             values.send({})
+
+
+def _load_io_errors():
+    # type: () -> Any
+    """A saved case may be the first to need it, and the host's own folder has left the path by then."""
+    sys.path.append(os.path.dirname(__file__))
+    try:
+        return importlib.import_module("modernize_io_errors")
+    finally:
+        sys.path.pop()
 
 
 def _exit_code(leaving):

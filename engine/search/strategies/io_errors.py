@@ -1,0 +1,67 @@
+"""Fails each operation on each file, so that the error paths are compared."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from modernize.engine.search.observations import Observation
+from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
+from modernize.engine.values.trees import Path, parts_of
+from modernize.engine.values.unusual import unusual_kinds
+from modernize.formats.domains import Choice, Domain, Either, Objects, Seldom
+from modernize.formats.values import Value
+
+_MOST_IN_A_ROW = 16
+"""Operations of one kind that are failed in one case, one after another. Later ones mostly repeat earlier ones."""
+_ONCE_A_FILE = ("open", "close")
+"""A case mostly has one of each for a file, so there is little to gain from other cases, or from a later one."""
+_COST_OF_A_RETRY = 4
+"""For those: an attempt counts as so many, which leaves most cases to the reads and the writes."""
+
+
+class IoErrors(Strategy):
+    """Proposes a case of the corpus in which a file's first operation of a kind fails, then its second, and so on."""
+
+    name = "io-errors"
+    weight = 30
+    may_unmatch_keys = True
+
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
+        self._effort: Counter[Domain] = Counter()
+        self._turns: Counter[Domain] = Counter()
+
+    def applies(self) -> bool:
+        return "io-errors" in unusual_kinds(self.domain)
+
+    def propose(self) -> Iterator[Proposal]:
+        if not self.context.are_ordinary_cases_done:
+            return
+        value = self.corpus.pick().value
+        places = [
+            (part.path, option)
+            for part in parts_of(self.domain, value)
+            if isinstance(part.declared, Seldom) and isinstance(others := part.declared.others, Either)
+            if part.declared.kind == "io-errors"
+            for option in others.options
+        ]
+        if not places:
+            return
+        self.random.shuffle(places)
+        path, option = min(places, key=lambda place: self._effort[place[1]])
+        assert isinstance(option, Objects)
+        statuses = option.fields["status"]
+        assert isinstance(statuses, Choice)
+        status = statuses.values[self._turns[option] % len(statuses.values)]
+        error = {**self.context.sampler.value(option), "nth": 1, "status": status}
+        self._turns[option] += 1
+        self._effort[option] += _COST_OF_A_RETRY if error["on"] in _ONCE_A_FILE else 1
+        yield from self._failing(value, path, error)
+
+    def _failing(self, value: Value, path: Path, error: dict[str, Value]) -> list[Proposal]:
+        return self.changed(value, {path: error}, partial(self._next, value, path, error))
+
+    def _next(self, value: Value, path: Path, error: dict[str, Value], seen: Observation) -> list[Proposal]:
+        if not seen.has_met_an_io_error or error["nth"] >= _MOST_IN_A_ROW:
+            return []
+        return self._failing(value, path, {**error, "nth": error["nth"] + 1})
