@@ -104,6 +104,10 @@ class Trace:
     asked: RequestContext = field(default_factory=RequestContext)
     changed_args: Sequence[int] = ()
     """The positions of the arguments that a call changed. Known only where the two sides' bindings are unlike."""
+    ends_shared_process: bool = False
+    """The step ended the process in which a later step was to run."""
+    cannot_share_process: bool = False
+    """It failed because its code cannot be loaded beside that of an earlier step."""
     python2_str: Literal["text", "binary"] | None = None
     """For a call in Python 2: what a readable `str` may be, going by what the code does."""
     given_files: Mapping[str, Value] | None = None

@@ -42,6 +42,8 @@ class Flag(IntFlag):
     """So do the files in which a runtime keeps the application's sessions, apart from the others."""
     RESTORED = 64
     """The job's files are what earlier steps left, in this sandbox or in another."""
+    KEEP_PROCESS = 128
+    """The host's descendants outlive the job, for the next job of its case."""
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,10 @@ class _CobolDriver(Driver):
         if self.binding.kind == "command":
             self.warmest = _FORKED
         self.cost += _COST_OF_A_KEYED_FILE * len(linkage.keyed_files)
-        self._standing_fields = b"".join([*self._transfers(), *self._renamings(), *self._redirections()])
+        self._transfer_fields = self._transfers()
+        self._standing_fields = b"".join([*self._renamings(), *self._redirections()])
 
-    def _transfers(self) -> list[bytes]:
+    def _transfers(self) -> dict[str, bytes]:
         """Indexed files are flat between cases, and in libcob's own format while the program runs."""
         fields = {}
         for program, file in sorted(self._linkage.keyed_files.items(), key=lambda pair: len(pair[1].alternate_keys)):
@@ -87,7 +88,7 @@ class _CobolDriver(Driver):
                     wire_field(tag, program.encode() + b"\0" + transfer_argument(direction, keyed, flat) + tail)
                     for tag, direction in _DIRECTIONS
                 )
-        return list(fields.values())
+        return fields
 
     def _renamings(self) -> list[bytes]:
         """libcob takes a DD name for an environment variable if there is one, such as HOME or PATH."""
@@ -115,7 +116,14 @@ class _CobolDriver(Driver):
         if visit.io_error:
             settings["MODERNIZE_IO_ERROR"] = self.files.errors.for_cobol(visit.io_error, self._linkage.layouts)
         fields += [_word(b"E", f"{name}={value}") for name, value in settings.items()]
-        job.request = b"".join([self._standing_fields, *fields, *self._stubs.replies(scope)])
+        transfers = self._transfer_fields
+        if visit.process:
+            # The files of earlier calls may still be open, and are unloaded when the process ends.
+            transfers = visit.carried["transfers"] = visit.carried.get("transfers", {}) | transfers
+            fields.append(_word(b"P", self._linkage.host[2]))
+        if visit.keeps_process:
+            fields.append(wire_field(b"G", b""))
+        job.request = b"".join([*transfers.values(), self._standing_fields, *fields, *self._stubs.replies(scope)])
 
     def _receive(self, result: JobResult) -> _HostReply:
         reply = _HostReply([], [])
@@ -214,7 +222,9 @@ class CobolCall(_CobolDriver):
         ]
         if len(self._items) == self._given:
             changed = []  # They are the result, and are compared as that.
-        return self._completed(Trace(channels, failure=failure, changed_args=changed), reply)
+        trace = Trace(channels, failure=failure, changed_args=changed)
+        trace.ends_shared_process = visit.keeps_process and not has_returned
+        return self._completed(trace, reply)
 
 
 def one_or_by_name(values: Sequence[tuple[Item, Value]]) -> Value:

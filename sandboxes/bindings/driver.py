@@ -2,12 +2,13 @@
 
 import signal
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import NamedTuple
 
-from modernize.formats.entries import SUPPORT
+from modernize.formats.entries import SUPPORT, Entries
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.io_errors import InjectedError
 from modernize.formats.operations import CheckedOperation
@@ -37,6 +38,17 @@ _joined = lru_cache(Flag.__or__)
 _limits = lru_cache(Limits)
 
 Scope = Mapping[str, Value]
+SharedHost = Callable[[Sequence[str], int], list[str]]
+"""Gives the command of a host that runs all those operations in one process, for a warmth."""
+
+
+class SharedProcess(NamedTuple):
+    """The one process in which several steps of a case run."""
+
+    operations: tuple[str, ...]
+    """Those whose steps run in it, on a side whose binding allows that."""
+    goes_on: bool
+    """A later step runs in it. Otherwise it ends with this one."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,9 @@ class Step:
     after_days: int = 0
     conditions: Mapping[str, Value] = field(default_factory=dict)
     """Those of `formats.cases.StepConditions` that are set, the whole case's too."""
+    process: SharedProcess | None = None
+    handed_over: Entries | None = None
+    """Files that the legacy side had stored by this step. The port finds them in place of its own."""
     spare_stdin: dict[str, bytes] = field(default_factory=dict, init=False, compare=False, repr=False)
     """By its template: the input that one side has filled in, until the other takes it."""
 
@@ -69,6 +84,9 @@ class Visit:
     input_bytes: int = 0
     io_error: InjectedError | None = None
     """That of the step at hand."""
+    process: SharedProcess | None = None
+    """That of the step at hand, if this side runs the step in it."""
+    has_shared_host: bool = False
     carried: dict[str, Value] = field(default_factory=dict)
     """For a driver's own use."""
 
@@ -77,6 +95,10 @@ class Visit:
         return replace(
             self, cookies=self.cookies.copy(), files_given={*self.files_given}, carried=deepcopy(self.carried)
         )
+
+    @property
+    def keeps_process(self) -> bool:
+        return self.process is not None and self.process.goes_on
 
     def scope(self, step: Step) -> dict[str, Value]:
         return {"previous": self.previous and self.previous.channels, **step.inputs}
@@ -90,6 +112,8 @@ class Driver(ABC):
     """Even when warm, no case can leave anything for the next."""
     may_leak_from: int | None = None
     """The warmth from which the host itself watches for what a case leaves, and could miss something."""
+    shared_host: SharedHost | None = None
+    """None where each step has to start a process, or a server answers."""
     cost = 1.0
     """Nominal milliseconds for one warm step. The default budget is worked out from these, and never from a clock."""
 
@@ -114,6 +138,8 @@ class Driver(ABC):
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)
+        if step.handed_over and self.runtime.side == "modern":
+            files |= step.handed_over
         stdin = self._stdin(step, scope)
         visit.input_bytes += len(stdin) + sum(len(entry.content) for entry in files.values())
         output = min(self._run.output + _OUTPUT_FOR_EACH_INPUT_BYTE * visit.input_bytes, _LARGEST_OUTPUT)
@@ -126,7 +152,11 @@ class Driver(ABC):
             flags=_joined(Flag.EVERY_FOLDER, Flag.KEEP_FOLDER) if visit.has_begun else Flag.EVERY_FOLDER,
         )
         visit.has_begun = True
+        is_shared = step.process and self.shared_host and step.operation in step.process.operations
+        visit.process = step.process if is_shared else None
         self.fill(job, scope, visit, warmth)
+        if is_shared:
+            self._move_to_shared_host(job, visit, warmth)
         return job
 
     def _io_error(self, step: Step) -> InjectedError:
@@ -134,6 +164,15 @@ class Driver(ABC):
             problem = f"the {self.runtime.side} side cannot be given an I/O error. Remove `io_error` from the case."
             raise EvaluationError(self.operation.place, problem)
         return InjectedError(**step.conditions["io_error"])
+
+    def _move_to_shared_host(self, job: Job, visit: Visit, warmth: int) -> None:
+        assert self.shared_host and visit.process
+        job.command = self.shared_host(visit.process.operations, warmth)
+        if visit.has_shared_host:
+            job.flags &= ~Flag.NEW_HOST
+        if visit.keeps_process:
+            job.flags |= Flag.KEEP_PROCESS
+        visit.has_shared_host = True
 
     def _stdin(self, step: Step, scope: Scope) -> bytes:
         """Filling the template is half the work of making a job, and both sides mostly have the same."""
@@ -167,6 +206,9 @@ class Driver(ABC):
             except EvaluationError as problem:
                 trace.channels["result"] = Unshaped(str(problem))
         visit.previous = trace
+        if step.process and step.process.goes_on:
+            # A process that lives on may hold files open, and when it writes its buffers is no behaviour.
+            return replace(trace, channels={**trace.channels, "files": {}})
         return trace
 
     def argv(self, scope: Scope) -> list[str]:

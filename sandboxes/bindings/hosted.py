@@ -58,11 +58,14 @@ class HostedDriver(Driver):
             request["replies"] = {stub.program: stub_replies(stub, scope) for stub in self._stubs}
         if visit.io_error:
             request["io_error"] = self.files.errors.for_python(visit.io_error)
+        if visit.keeps_process:
+            request["goes_on"] = True
         job.request = dump_request(request)
 
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
         reply = load_reply(result.reply, is_one_line=self.runtime.replies_in_one_line)
         trace = self.read_reply(reply, result, scope, visit)
+        trace.ends_shared_process = visit.keeps_process and not reply.get("goes_on")
         if self._stubs:
             trace.channels["calls"] = Records(reply["calls"])
         return trace

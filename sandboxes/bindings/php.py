@@ -24,6 +24,7 @@ COMPILING_SECONDS = 8
 """On top of the time limit. WebAssembly is compiled as it first runs, which is slow on a busy machine."""
 
 _NO_SUCH_METHOD = re.compile(r"Method \S+ does not exist")
+_DECLARED_TWICE = re.compile(r"Cannot redeclare |because the name is already in use")
 _DEFAULT_HEADER = re.compile(r"x-powered-by:|content-type: *text/html", re.IGNORECASE)
 _WARNING = re.compile(r"(?:PHP |\d )((?:Warning|Notice|Deprecated|Strict Standards): .*)")
 
@@ -113,6 +114,7 @@ class PhpCall(PhpHosted, HostedCall):
         own = (line.partition(":") for line in lines if not _DEFAULT_HEADER.match(line))
         trace.channels["headers"] = named_headers([(name, value.strip()) for name, _, value in own])
         trace.asked = RequestContext(visit.clock)
+        trace.cannot_share_process = bool(visit.process and _DECLARED_TWICE.search(str(trace.failure)))
         return trace
 
 

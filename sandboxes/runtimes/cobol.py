@@ -3,9 +3,9 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.descriptions import Descriptions
@@ -71,10 +71,20 @@ class CobolRuntime(DrivenRuntime):
     def build(self, workshop: Workshop) -> None:
         super().build(workshop)
         self._units = self.parsed.units
-        names = ("host.c", "reuse.c", "reuse.h", "random.c", "random.h", "io_errors.c", "io_errors.h")
+        names = (
+            "host.c",
+            "reuse.c",
+            "reuse.h",
+            "random.c",
+            "random.h",
+            "io_errors.c",
+            "io_errors.h",
+            "pause.c",
+            "pause.h",
+        )
         host = {name: Entry((RUNNERS / "cobol" / name).read_bytes()) for name in names}
         # Restoring its memory would undo each lazy binding, and do so while the C library is half restored.
-        command = "cobc -x -Q -Wl,-z,now host.c reuse.c io_errors.c -ldl"
+        command = "cobc -x -Q -Wl,-z,now host.c reuse.c io_errors.c pause.c -ldl"
         # libcob must come after this library even in a command that loads it late, or for itself alone.
         command += " && cobc -m -Q -Wl,--no-as-needed -o random.so random.c -ldl"
         task = "Compiling the COBOL host"
@@ -186,16 +196,37 @@ class CobolRuntime(DrivenRuntime):
     def literals(self, operation: CheckedOperation) -> list[Value]:
         return [literal for program in self.layouts(operation).programs for literal in program.literals]
 
-    def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
+    def _host(self, operation: CheckedOperation) -> list[str]:
+        """The host's command: the module and the symbol that it calls, and then all that it loads."""
         unit, number = self._units[operation.name], list(self._units).index(operation.name)
-        is_call = operation.bindings[self.side].kind == "call"
         modules = [f"{MODULES}/stubs/{number}/{symbol_of(stub.program)}.so" for stub in operation.stubs]
         modules += [f"{MODULES}/{source.number}.so" for source in unit.sources]
         entry = [modules[len(operation.stubs)], symbol_of(unit.name)]
-        if is_call:
+        if operation.bindings[self.side].kind == "call":
             entry = [f"{MODULES}/names/MZ-DRIVER-{number}.so", symbol_of(f"MZ-DRIVER-{number}")]
-        linkage = Linkage([_HOST, *entry, *modules], unit.using, self.layouts(operation), self._keyed_files(operation))
-        return (CobolCall if is_call else CobolProgram)(self, operation, files, linkage)
+        return [_HOST, *entry, *modules]
+
+    def _shared_host(self, names: Sequence[str], warmth: int) -> list[str]:
+        calls = [each for each in self.operations if each.name in names and each.bindings[self.side].kind == "call"]
+        hosts = [self._host(each) for each in calls]
+        modules = dict.fromkeys(module for _, driver, _, *others in hosts for module in (driver, *others))
+        # A stub stands in for a program only if it is loaded first.
+        return [*hosts[0][:3], *sorted(modules, key=lambda module: not module.startswith(f"{MODULES}/stubs/"))]
+
+    def reason_not_to_share(self, operations: Sequence[CheckedOperation]) -> str | None:
+        stubs = [set(each.keys.stubs) for each in operations]
+        if both := self.parsed.sources.by_name.keys() & (set.union(*stubs) - set.intersection(*stubs)):
+            return f"{min(both)} has source here, and is a stub in only some of the operations"
+        return None
+
+    def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
+        using = self._units[operation.name].using
+        linkage = Linkage(self._host(operation), using, self.layouts(operation), self._keyed_files(operation))
+        if operation.bindings[self.side].kind != "call":
+            return CobolProgram(self, operation, files, linkage)
+        driver = CobolCall(self, operation, files, linkage)
+        driver.shared_host = cache(self._shared_host)
+        return driver
 
     def command_driver(self, operation: CheckedOperation, files: FilePlan, command: list[str]) -> Driver | None:
         keyed_files = self._keyed_files(operation)

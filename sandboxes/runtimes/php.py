@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 from modernize.formats.bindings import Binding
@@ -155,6 +156,12 @@ class PhpRuntime(DrivenRuntime):
         options = [f"-d{setting}" for setting in settings(self.keys, "program", is_wasm=self.is_wasm)]
         return [LoadCheck([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
 
+    def reason_not_to_share(self, operations: Sequence[CheckedOperation]) -> str | None:
+        bindings = (each.bindings[self.side] for each in operations)
+        if self.is_wasm and any(each.kind == "call" and each.stdin for each in bindings):
+            return "PHP 5.2 cannot give each call a `stdin` of its own"
+        return None
+
     def probed(self) -> Probed:
         root, probes = self.instrumented(CODE, self.code.key)
         return Probed([root if tree is self.code else tree for tree in self.trees], probes)
@@ -192,7 +199,10 @@ class PhpRuntime(DrivenRuntime):
             case "program":
                 return WasmProgram(self, operation, files, host, {"path": script})
             case "call":
-                return PhpCall(self, operation, files, host, self._function(binding))
+                call = PhpCall(self, operation, files, host, self._function(binding))
+                # A request that waits for its next call takes up a whole host, so it gets one of its own.
+                call.shared_host = lambda _, warmth: [*host(warmth), "modernize.shared=1"]
+                return call
             case "view":
                 return PhpView(self, operation, files, host, {})
             case _:

@@ -3,6 +3,8 @@
 import json
 import re
 import sys
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from modernize.formats.bindings import Binding
@@ -200,4 +202,14 @@ class PythonRuntime(DrivenRuntime):
             warmest=LIBRARIES_LOADED if reads_on_import else PROCESS_REUSED,
         )
         driver.may_leak_from = PROCESS_REUSED
+        if binding.kind != "program":
+            driver.shared_host = cache(self._shared_host)
         return driver
+
+    def _shared_host(self, names: Sequence[str], warmth: int) -> list[str]:
+        """Each of the side's modules is imported when a step first needs it, as in a process of its own."""
+        hosted = (each for each in self.operations if each.name in names and is_hosted(each.bindings[self.side]))
+        first, *others = (setup for setup in map(self._setup, hosted) if setup["kind"] != "program")
+        stubs = {json.dumps(stub): stub for setup in (first, *others) for stub in setup["stubs"]}
+        setup = json.dumps({**first, "stubs": list(stubs.values()), "others": others})
+        return [self._python, _HOST, str(min(warmth, LIBRARIES_LOADED)), setup]

@@ -200,6 +200,10 @@ class Runtime(ABC):
         """What to ask in a sandbox before the run, to learn whether the operations' code can be loaded."""
         return []
 
+    def reason_not_to_share(self, operations: Sequence[CheckedOperation]) -> str | None:
+        """Why their steps cannot run in one process, if they cannot."""
+        return None
+
     def probed(self) -> Probed:
         """Called after `build`. Raises BuildError if the side cannot take probes, and the run goes on without."""
         raise BuildError(f"there are no probes for {self.keys.runtime}")

@@ -2,6 +2,7 @@
  *    or: host --command WORD..., which only loads and unloads indexed files around a process of its own.
  * Loads libcob and the modules once. Each case starts from that state: in a fork or, with --reuse, in one process that
  * is restored after each. --start-libcob is for cases that give libcob nothing to read as it starts.
+ * A call may ask its fork to stay for the next job, which is then another call in the same memory.
  * Requests and replies are fields of one tag byte, a 32-bit size and the content; docs/architecture.md lists them. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -18,6 +19,7 @@
 #include <libcob.h>
 
 #include "io_errors.h"
+#include "pause.h"
 #include "random.h"
 #include "reuse.h"
 
@@ -44,6 +46,11 @@ static void read_request(void) {
 }
 
 #define EACH(field, wanted) for (Field *field = fields; field < fields_end; field++) if (field->tag == (wanted))
+
+static bool has_field(char tag) {
+    EACH(field, tag) return true;
+    return false;
+}
 
 static void reply(char tag, const void *data, uint32_t size) {
     struct iovec parts[] = {{&tag, 1}, {&size, 4}, {(void *)data, size}};
@@ -115,11 +122,11 @@ void cob_delete_file(cob_file *file, cob_field *status) {
 }
 
 static void *using[MAX_USING];
+static int next_using;
 
 /* The generated driver asks for the storage of each USING item in turn. */
 int modernize_using(void **address) {
-    static int next;
-    *address = using[next++];
+    *address = using[next_using++];
     return 0;
 }
 
@@ -128,19 +135,41 @@ static void reply_with_using(void) {
     EACH(field, 'U') reply('U', using[n++], field->size);
 }
 
+/* The probes put their function here. */
+void (*modernize_end_record)(void);
+
+/* A 'P' field is the symbol to call, where the host serves several. */
+static void take_arguments(void) {
+    int count = next_using = 0;
+    EACH(field, 'E') putenv(strdup(field->data));
+    EACH(field, 'U') using[count++] = memcpy(calloc(field->size + 1, 1), field->data, field->size);
+    EACH(field, 'P') entry = (int (*)(void *))dlsym(RTLD_DEFAULT, field->data);
+}
+
+static void go_on_to_the_next_call(void) {
+    reply_with_using();
+    if (modernize_end_record) modernize_end_record();
+    fflush(NULL), fflush(stdin);
+    wait_for_the_next_call();
+    clearerr(stdin);
+    read_request();
+    take_arguments();
+}
+
 static _Noreturn void run_program(void) {
     char **argv = calloc(fields_end - fields + 2, sizeof *argv);
-    int argc = 0, count = 0;
+    int argc = 0;
     argv[argc++] = words[1];
     EACH(field, 'A') argv[argc++] = field->data;
-    EACH(field, 'E') putenv(field->data);
+    take_arguments();
     expect_io_error();
-    EACH(field, 'U') using[count++] = memcpy(calloc(field->size + 1, 1), field->data, field->size);
     cob_init(argc, argv);
     atexit(reply_with_using); /* So that they are also seen after a STOP RUN. */
-    int32_t code = entry(using[0]);
-    reply('C', &code, 4);
-    cob_stop_run(code);
+    for (;; go_on_to_the_next_call()) {
+        int32_t code = entry(using[0]);
+        reply('C', &code, 4);
+        if (!has_field('G')) cob_stop_run(code);
+    }
 }
 
 static _Noreturn void run_command(void) {
@@ -157,13 +186,22 @@ static _Noreturn void run_command(void) {
     _exit(127);
 }
 
-/* An 'L' or a 'D' field is a transfer program's name, a NUL, its argument, then the flat and the keyed path. */
+/* An 'L' or a 'D' field is a transfer program's name, a NUL, its argument, then the flat and the keyed path.
+ * The files of a process that goes on stay keyed, since it may hold them open. An empty flat file marks each. */
 static _Noreturn void transfer_keyed_files(char tag) {
     cob_init(0, NULL);
     EACH(field, tag) {
         char *argument = field->data + strlen(field->data) + 1;
         char *flat = argument + strlen(argument) + 1, *path = flat + strlen(flat) + 1;
-        if (access(path, F_OK) || (tag == 'L' && rename(path, flat))) continue;
+        if (access(path, F_OK)) {
+            unlink(flat);
+            continue;
+        }
+        if (tag == 'D' && has_paused_process()) {
+            close(creat(flat, 0644));
+            continue;
+        }
+        if (tag == 'L' && (!access(flat, F_OK) || rename(path, flat))) continue;
         int32_t status = cob_call(field->data, 1, (void *[]){argument});
         if (tag == 'L' || status) {
             unlink(flat);
@@ -179,11 +217,6 @@ static _Noreturn void transfer_keyed_files(char tag) {
 
 static void load_keyed_files(void) { transfer_keyed_files('L'); }
 static void unload_keyed_files(void) { transfer_keyed_files('D'); }
-
-static bool has_keyed_files(void) {
-    EACH(field, 'L') return true;
-    return false;
-}
 
 enum { IDLE, LOADING, RUNNING, UNLOADING, ENDING };
 enum { NO_STATUS = -1 };
@@ -205,10 +238,10 @@ static void say(const char *format, int number) {
 }
 
 static void run_in_fork(Task *task, int *status) {
-    pid_t child = fork();
-    if (child < 0) exit(70);
+    pid_t child = task == run_program ? resume() : 0;
+    if (!child && (child = fork()) < 0) exit(70);
     if (!child) close(FD_ORDERS), close(FD_STATUS), task();
-    waitpid(child, status, 0);
+    *status = status_of(child);
 }
 
 static void run_in_worker(Task *task, int *status) {
@@ -228,7 +261,7 @@ static bool take_order(void) {
 static void run_stages(void (*run)(Task *, int *)) {
     int unused;
     read_request();
-    bool transfers = has_keyed_files();
+    bool transfers = has_field('L');
     while (progress->next_stage != ENDING) {
         int stage = progress->next_stage++;
         if (stage != RUNNING && !transfers) continue;
@@ -262,6 +295,7 @@ static void finish_in_forks(int forks_left) {
 
 static void serve(bool reuses) {
     progress = shared_memory(sizeof *progress);
+    prepare_to_pause();
     fcntl(FD_ORDERS, F_SETFD, FD_CLOEXEC), fcntl(FD_STATUS, F_SETFD, FD_CLOEXEC);
     int worker_status = reuses ? run_worker(serve_in_worker) : 0;
     if (!progress->is_ready) say("ready\n", 0);

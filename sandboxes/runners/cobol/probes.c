@@ -118,6 +118,22 @@ static void write_record(void) {
         from += written;
 }
 
+/* After a call, in a process that goes on to another. */
+static void end_record(void) {
+    uint32_t counted = the.counted;
+    write_record();
+    for (Count *each = the.counts; each < the.counts + counted; each++) the.count_of[each->id] = 0;
+    for (Numbers *each = the.numbers; each < the.numbers + the.compared; each++) the.comparisons[each->id].numbers = 0;
+    for (Text *each = the.texts; each < the.texts + the.texts_used; each++) the.comparisons[each->id].texts = NULL;
+    memset(the.counts, 0, counted * sizeof(Count));
+    memset(the.numbers, 0, the.compared * sizeof(Numbers));
+    memset(the.texts, 0, the.texts_used * sizeof(Text));
+    the.compared = the.texts_used = 0;
+}
+
+/* The host has it. A `command` runs without. */
+extern void (*modernize_end_record)(void) __attribute__((weak));
+
 static void write_record_on_signal(int signal) {
     (void)signal;
     write_record();
@@ -394,6 +410,7 @@ void modernize_probe(int number) {
     if (!the.global) {
         the.global = cob_get_global_ptr();
         atexit(write_record);
+        if (&modernize_end_record) modernize_end_record = end_record;
         cob_reg_sighnd(write_record_on_signal);
     }
     const unsigned char *code = the.code + the.starts[number];

@@ -23,6 +23,7 @@ typedef struct {
     pid_t pid, helpers[MAX_HELPERS]; /* Helpers are the processes that it had started by the time it was ready. */
     size_t helper_count;
     bool is_service; /* All of a service's descendants outlive a job, such as a server's workers. */
+    bool keeps_process; /* So do those of a host whose case goes on in the same process, until that case is over. */
     /* One that runs cases in its own process repeats a word from each order, which a case cannot guess. */
     bool signs;
     uint64_t word;
@@ -148,7 +149,7 @@ static bool owns(const Host *host, pid_t pid) {
         if (pid == host->pid) return true;
         for (size_t i = 0; i < host->helper_count; i++)
             if (host->helpers[i] == pid) return true;
-        if (!host->is_service || pid <= 1) return false;
+        if (!(host->is_service || host->keeps_process) || pid <= 1) return false;
     }
 }
 
@@ -165,6 +166,7 @@ static void forget(Host *host) {
     close(host->status);
     host->pid = 0;
     host->helper_count = 0;
+    host->keeps_process = false;
     host->last_used = 0;
 }
 
@@ -353,6 +355,8 @@ static Result run_in_host(const Job *job) {
         prlimit(host->pid, RLIMIT_FSIZE, &largest, NULL);
         for (size_t i = 0; i < host->helper_count; i++) prlimit(host->helpers[i], RLIMIT_FSIZE, &largest, NULL);
     }
+    if (host->keeps_process) swept.latest_pid = 0; /* What it kept may become a stray, with no new id. */
+    host->keeps_process = job->settings.flags & KEEP_PROCESS;
     reset_channels(job->input, job->request);
     give_order(host);
     result = watch(job, host->pid, host, 0);
@@ -366,7 +370,14 @@ static Result run_alone(const Job *job) {
     return watch(job, spawn(job, -1, -1), NULL, 0);
 }
 
+/* The last step of a case ends its process, unless that step went to another host or was never sent. */
+static void end_kept_processes(void) {
+    for (Host *host = hosts; host < hosts + MAX_HOSTS; host++)
+        if (host->keeps_process) forget(host), end_strays();
+}
+
 Result run_job(const Job *job, Buffer *reply) {
+    if (!(job->settings.flags & KEEP_FOLDER)) end_kept_processes();
     Result result = job->settings.flags & HOSTED ? run_in_host(job) : run_alone(job);
     end_strays();
     size_t limit = job->settings.stream_bytes;

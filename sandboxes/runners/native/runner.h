@@ -11,7 +11,10 @@ enum { FD_STDIN, FD_STDOUT, FD_STDERR, FD_REQUEST, FD_REPLY, FD_ORDERS, FD_STATU
 typedef struct { char *data; size_t size; } Bytes;
 typedef struct { char *data; size_t size, capacity; } Buffer;
 
-enum { KEEP_FOLDER = 1, HOSTED = 2, NEW_HOST = 4, SERVICE = 8, EVERY_FOLDER = 16, SESSIONS = 32, RESTORED = 64 };
+enum {
+    KEEP_FOLDER = 1, HOSTED = 2, NEW_HOST = 4, SERVICE = 8, EVERY_FOLDER = 16, SESSIONS = 32, RESTORED = 64,
+    KEEP_PROCESS = 128,
+};
 enum { LENT = 1 << 16 }; /* In a file's mode: it is sent back only if the job touches it. */
 typedef struct { uint64_t flags, milliseconds, output_bytes, stream_bytes, memory_bytes; } Settings;
 typedef struct { Bytes name, content; uint32_t mode; } File;

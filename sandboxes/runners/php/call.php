@@ -54,17 +54,19 @@ if (!defined('STDIN')) {
     define('STDOUT', fopen('php://output', 'w'));
     define('STDERR', fopen('php://stderr', 'w'));
 }
-try {
-    // The file is loaded here so that its variables are global. What it prints while loading is not the call's.
-    ob_start();
-    if (version_compare(PHP_VERSION, '5.3', '>=') && is_file('/app/vendor/autoload.php')) {
-        require_once '/app/vendor/autoload.php';
+do {
+    try {
+        // The file is loaded here so that its variables are global. What it prints while loading is not the call's.
+        ob_start();
+        if (version_compare(PHP_VERSION, '5.3', '>=') && is_file('/app/vendor/autoload.php')) {
+            require_once '/app/vendor/autoload.php';
+        }
+        require_once ModernizeJob::$request['path'];
+        ob_end_clean();
+        ModernizeCall::run(ModernizeJob::$request['name'], ModernizeValues::decode(ModernizeJob::$request['args']));
+    } catch (Exception $thrown) {
+        ModernizeJob::failWith($thrown);
+    } catch (Throwable $thrown) {
+        ModernizeJob::failWith($thrown);
     }
-    require_once ModernizeJob::$request['path'];
-    ob_end_clean();
-    ModernizeCall::run(ModernizeJob::$request['name'], ModernizeValues::decode(ModernizeJob::$request['args']));
-} catch (Exception $thrown) {
-    ModernizeJob::failWith($thrown);
-} catch (Throwable $thrown) {
-    ModernizeJob::failWith($thrown);
-}
+} while (ModernizeJob::takeNextCall());

@@ -1,7 +1,7 @@
 <?php
 // The host for a native PHP, 5.3 to 8: `php fastcgi_host.php NAME=VALUE...`, with the settings for the code.
 // Each job is one request to a php-cgi that stays up. PHP itself clears all state between requests, and
-// keeps the compiled code.
+// keeps the compiled code. Calls that share a process are one request, which pauses after each job but the last.
 
 final class FastCgiServer
 {
@@ -13,6 +13,8 @@ final class FastCgiServer
     private $pid;
     private $connection;
     private $descriptors;
+    /** The connection on which a request waits for its next call. */
+    private $pause;
 
     public function __construct(array $settings)
     {
@@ -41,7 +43,7 @@ final class FastCgiServer
     }
 
     /** Gives the CGI response to $take piece by piece. Returns whether the server lived to finish it. */
-    public function request(array $variables, $body, $take)
+    public function request(array $variables, $body, $take, $pauses = null)
     {
         $params = '';
         foreach ($variables as $name => $value) {
@@ -49,7 +51,40 @@ final class FastCgiServer
         }
         $begin = self::record(self::BEGIN, pack('nCx5', self::RESPONDER, self::KEEP_CONNECTION));
         fwrite($this->connection, $begin . self::stream(self::PARAMS, $params) . self::stream(self::STDIN, $body));
-        while (strlen($head = stream_get_contents($this->connection, 8)) === 8) {
+        return $this->receive($take, $pauses);
+    }
+
+    public function isPaused()
+    {
+        return (bool) $this->pause;
+    }
+
+    /** Like `request`, for the rest of one that has paused. */
+    public function resume($take, $pauses)
+    {
+        fclose($this->pause);
+        $this->pause = null;
+        return $this->receive($take, $pauses);
+    }
+
+    /** `$pauses` is the socket to which the script connects if it is to pause. All that it has printed comes first. */
+    private function pausesNext($pauses)
+    {
+        $ready = array($this->connection, $pauses);
+        $none = null;
+        stream_select($ready, $none, $none, null);
+        if (!in_array($this->connection, $ready, true)) {
+            $this->pause = stream_socket_accept($pauses);
+        }
+        return $this->isPaused();
+    }
+
+    private function receive($take, $pauses)
+    {
+        while (!($pauses && $this->pausesNext($pauses))) {
+            if (strlen($head = stream_get_contents($this->connection, 8)) !== 8) {
+                return false;
+            }
             $record = unpack('x/Ctype/x2/nlength/Cpadding', $head);
             $size = $record['length'] + $record['padding'];
             $content = $size ? (string) substr(stream_get_contents($this->connection, $size), 0, $record['length']) : '';
@@ -58,13 +93,13 @@ final class FastCgiServer
             }
             $record['type'] === self::STDERR ? fwrite(STDERR, $content) : $take($content);
         }
-        return false;
+        return true;
     }
 
     /** A persistent database connection is the one state that outlives a request. */
     public function holdsConnections()
     {
-        return $this->countDescriptors() > $this->descriptors;
+        return !$this->isPaused() && $this->countDescriptors() > $this->descriptors;
     }
 
     private function countDescriptors()
@@ -100,6 +135,7 @@ final class FastCgiHost
     const REQUEST_FILE = '/tmp/.modernize-request';
     const REPLY_FILE = '/tmp/.modernize-reply';
     const RECORD_FILE = '/tmp/.modernize-probes';
+    const PAUSE_SOCKET = '/tmp/.modernize-pause';
 
     public static function serve(FastCgiServer $server)
     {
@@ -150,14 +186,22 @@ final class FastCgiHost
     {
         file_put_contents(self::REQUEST_FILE, $text);
         file_put_contents(self::REPLY_FILE, '');
-        $head = '';
-        $lived = $server->request($request['server'], '', function ($piece) use (&$head) {
+        static $head;
+        $head = $server->isPaused() ? $head : '';
+        $take = function ($piece) use (&$head) {
             if ($head !== null) {
                 $parts = explode("\r\n\r\n", $head . $piece, 2);
                 list($head, $piece) = isset($parts[1]) ? array(null, $parts[1]) : array($parts[0], '');
             }
             fwrite(STDOUT, $piece);
-        });
+        };
+        $pauses = isset($request['goes_on']) ? stream_socket_server('unix://' . self::PAUSE_SOCKET) : null;
+        $lived = $server->isPaused()
+            ? $server->resume($take, $pauses)
+            : $server->request($request['server'], '', $take, $pauses);
+        if ($pauses) {
+            @unlink(self::PAUSE_SOCKET);
+        }
         fwrite($replies, (string) @file_get_contents(self::REPLY_FILE));
         return $lived;
     }

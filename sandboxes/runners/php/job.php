@@ -8,6 +8,7 @@ final class ModernizeJob
     // Only the command-line interpreter can reach the runner's descriptors, so the host passes these files on.
     const REQUEST_FILE = '/tmp/.modernize-request';
     const REPLY_FILE = '/tmp/.modernize-reply';
+    const PAUSE_SOCKET = 'unix:///tmp/.modernize-pause';
 
     public static $request;
     /** What a call may change, `args` and `self`. It is sent however the call ends. */
@@ -31,6 +32,47 @@ final class ModernizeJob
         call_user_func($rest);
     }
 
+    /** False if the request is to end. Otherwise it waits for the next job, which is another call in it. */
+    public static function takeNextCall()
+    {
+        if (empty(self::$request['goes_on'])) {
+            return false;
+        }
+        if (class_exists('ModernizeProbes', false)) {
+            ModernizeProbes::write();
+        }
+        if (headers_sent()) { // Otherwise nothing was printed, and this would send them.
+            flush();
+        }
+        self::pause();
+        self::$state = array();
+        self::$hasReplied = false;
+        self::readRequest();
+        putenv('MODERNIZE_CLOCK=' . self::$request['clock']);
+        foreach (self::$request['env'] as $name => $value) {
+            putenv("$name=$value");
+            $_SERVER[$name] = $_ENV[$name] = $value;
+        }
+        $input = is_resource(STDIN) ? stream_get_meta_data(STDIN) : array();
+        if (!empty($input['seekable'])) { // Only the first of these drops what was read ahead.
+            fseek(STDIN, 0, SEEK_END);
+            rewind(STDIN);
+        }
+        return true;
+    }
+
+    private static function pause()
+    {
+        if (isset($_SERVER['MODERNIZE_PAUSE'])) {
+            usleep((int) $_SERVER['MODERNIZE_PAUSE']);
+            return;
+        }
+        $host = stream_socket_client(self::PAUSE_SOCKET);
+        stream_set_timeout($host, 86400);
+        fread($host, 1);
+        fclose($host);
+    }
+
     public static function atShutdown()
     {
         if (self::$rest) {
@@ -39,6 +81,7 @@ final class ModernizeJob
             self::readRequest();
             call_user_func(self::$rest);
         } elseif (!self::$hasReplied) {
+            self::$request['goes_on'] = false;
             self::replyCutShort();
         }
     }
@@ -52,6 +95,7 @@ final class ModernizeJob
     {
         $members = array();
         $fields['headers'] = headers_list();
+        $fields['goes_on'] = !empty(self::$request['goes_on']);
         foreach ($fields + self::$state as $name => $value) {
             $isState = isset(self::$state['self']) && $value === self::$state['self'];
             $members[] = "\"$name\":" . ModernizeValues::encode($value, $isState);

@@ -39,14 +39,33 @@ function page(php, request) {
   return 0;
 }
 
-function script(php, request, text) {
+function passRequest(text) {
   fs.writeFileSync(REQUEST_FILE, text);
   fs.writeFileSync(REPLY_FILE, '');
+}
+
+function passReply() {
+  if (fs.existsSync(REPLY_FILE)) writeTo(REPLY)(fs.readFileSync(REPLY_FILE));
+}
+
+/** Ends the job and takes the next, while the script waits in the middle of its request. Gives that job's clock. */
+function takeNextCall() {
+  passReply();
+  fs.writeSync(STATUS, 'exit 0\n');
+  if (!fs.readSync(ORDERS, Buffer.alloc(64))) process.exit(0);
+  const text = readRequest();
+  passRequest(text);
+  return JSON.parse(text).clock;
+}
+
+function script(php, request, text) {
+  passRequest(text);
   const key = request.kind === 'view' ? JSON.stringify({ ...request, variables: null }) : null;
-  php.request(request.server, NOTHING, streams, key);
+  if (request.goes_on) php.requestOfCalls(request.server, streams, takeNextCall);
+  else php.request(request.server, NOTHING, streams, key);
   // After a checkpoint, a fatal error or an exit leaves no PHP code to reply. A whole run then says which it was.
   if (key && fs.statSync(REPLY_FILE, { throwIfNoEntry: false })?.size === 0) php.request(request.server, NOTHING, streams);
-  if (fs.existsSync(REPLY_FILE)) writeTo(REPLY)(fs.readFileSync(REPLY_FILE));
+  passReply();
   return 0;
 }
 

@@ -14,6 +14,7 @@ const REALTIME_CLOCK = 0;
 const NOT_A_LINK = 28;
 const NO_SUCH_FILE = 44;
 const CHECKPOINT_PAUSE_MS = 1999;
+const PAUSE_BETWEEN_CALLS_MS = 1997;
 const MAX_CHECKPOINTS = 8;
 const encoder = new TextEncoder();
 
@@ -49,6 +50,7 @@ export class WasmPhp {
   #clock = 0;
   #ticks = 0;
   #hasPaused = false;
+  #takeNextCall = null;
 
   /** `sapi` is the name that PHP gives for its server, or null to leave the start to the command-line interpreter. */
   static async load(settings, sapi) {
@@ -105,6 +107,19 @@ export class WasmPhp {
         throw thrown;
       }
     });
+  }
+
+  /**
+   * A request that makes several calls. After each but the last, the script pauses for $_SERVER['MODERNIZE_PAUSE']
+   * microseconds. In place of that `takeNextCall` is called, and gives the clock of the next.
+   */
+  requestOfCalls(variables, output, takeNextCall) {
+    this.#takeNextCall = takeNextCall;
+    try {
+      return this.request({ ...variables, MODERNIZE_PAUSE: String(PAUSE_BETWEEN_CALLS_MS * 1000) }, [], output);
+    } finally {
+      this.#takeNextCall = null;
+    }
   }
 
   command(words, variables, output) {
@@ -186,6 +201,12 @@ export class WasmPhp {
     wasi.fd_sync = () => 0;
     env.emscripten_sleep = (milliseconds) => {
       if (this.#awaitsCheckpoint && milliseconds === CHECKPOINT_PAUSE_MS) throw new Checkpoint(this.#snapshot());
+      if (this.#takeNextCall && milliseconds === PAUSE_BETWEEN_CALLS_MS) {
+        forwardProbeRecord();
+        this.#clock = this.#takeNextCall();
+        this.#forgetWrittenFiles();
+        return;
+      }
       this.#hasPaused = milliseconds === 0;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
     };

@@ -53,9 +53,9 @@ def serve(setup, warmth):
         import modernize_state
     cases = modernize_cases.Cases(setup)
     watcher = mounted_watcher()
-    cases.displaced = make_way_for_the_side(cases.entry.folders)
+    cases.displaced = make_way_for_the_side(cases.folders())
     if warmth:
-        modernize_loading.import_libraries(cases.entry.libraries())
+        modernize_loading.import_libraries(cases.libraries())
         cases.compile_ahead()
     if watcher:
         watcher.before_preloading()
@@ -79,12 +79,12 @@ def serve(setup, warmth):
     else:
         os.write(STATUS, b"ready\n")
     for order in iter(lambda: os.read(ORDERS, ORDER_BYTES), b""):
-        child = os.fork()
+        child = cases.pause.resume() or os.fork()
         if not child:
             os.close(ORDERS)
             os.close(STATUS)
-            cases.run_and_exit(late_imports)
-        status = os.waitpid(child, 0)[1]
+            cases.run_and_exit(late_imports, watcher)
+        status = cases.pause.status_of(child)
         cases.disown_a_false_reply()
         if late_imports:
             late_imports.catch_up()

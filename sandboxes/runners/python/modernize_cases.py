@@ -9,6 +9,7 @@ import sys
 
 import modernize_loading as loading
 import modernize_values as values
+from modernize_pausing import Pause
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,27 +30,51 @@ leave_at_once = os._exit
 
 
 class Cases(object):
-    """Loads one entry file of the side, and runs the case that the request describes."""
+    """Loads one entry file of the side, and runs the case that the request describes.
+
+    With `others` in its setup it serves those entry files too, for steps that share a process.
+    """
 
     def __init__(self, setup):
         # type: (Fields) -> None
         self.kind = setup["kind"]
         self.entry = loading.Entry(setup["path"], is_script=self.kind == "program")
+        others = setup.get("others", [])
+        self._entries = {_as_str(each["path"]): loading.Entry(each["path"], is_script=False) for each in others}
+        self._entries[_as_str(setup["path"])] = self.entry
+        self.pause = Pause()
+        self._goes_on = False
+        """The next job is another step in this process."""
         self.displaced = []  # type: list[object]
         """Modules that gave way to the side's own. Python 2 empties a module that nothing refers to."""
         self._decoder = values.decoder(text_as_bytes=loading.PYTHON_2 and setup["strings"] == "str")
         self._stubs = importlib.import_module("modernize_stubs").Stubs(setup["stubs"]) if setup["stubs"] else None
-        self._web = importlib.import_module("modernize_web") if self.kind == "http" else None
+        is_web = any(each["kind"] == "http" for each in [setup] + others)
+        self._web = importlib.import_module("modernize_web") if is_web else None  # type: Any
         self._io_errors = _load_io_errors() if setup["io_errors"] else None
         self._host_module = sys.modules["__main__"]
-        self._module = None  # type: object
+        self._modules = {}  # type: dict[loading.Entry, object]
         self._is_answering = mmap.mmap(-1, 1)
         """Shared with the processes that run the cases."""
         loading.import_from_memory()
 
+    def folders(self):
+        # type: () -> list[str]
+        return sorted({folder for entry in self._entries.values() for folder in entry.folders})
+
+    def libraries(self):
+        # type: () -> list[str]
+        return [name for entry in self._entries.values() for name in entry.libraries()]
+
+    def _module(self):
+        # type: () -> object
+        if self.entry not in self._modules:
+            self._modules[self.entry] = self.entry.module()
+        return self._modules[self.entry]
+
     def compile_ahead(self):
         # type: () -> None
-        for kind, path in self.entry.walk(only_certain=False):
+        for kind, path in itertools.chain(*(entry.walk(only_certain=False) for entry in self._entries.values())):
             try:
                 if kind == "own":
                     loading.compiled(path)
@@ -59,7 +84,7 @@ class Cases(object):
     def preload(self):
         # type: () -> None
         if self.kind != "program":
-            self._module = self.entry.module()
+            self._module()
             return
         # Only the imports that open the script: what stands in front of later ones may matter to them.
         tree = loading.parse(self.entry.path)
@@ -67,11 +92,17 @@ class Cases(object):
         tree.body = list(opening)
         exec(compile(tree, self.entry.path, "exec", 0, True), {"__name__": "__main__"})
 
-    def run_and_exit(self, late_imports):
-        # type: (loading.LateImports | None) -> None
+    def run_and_exit(self, late_imports, watcher):
+        # type: (loading.LateImports | None, Any) -> None
         """Ends as the interpreter does, short of freeing each object, which would take most of the time."""
         descriptors = loading.open_descriptors()
         status = self.run()
+        while self._goes_on:
+            come_to_rest()
+            if watcher:
+                watcher.after_case()
+            self._wait_for_the_next_step()
+            status = self.run()
         if late_imports:
             late_imports.report()
         if not come_to_rest() or loading.open_descriptors() != descriptors:
@@ -80,20 +111,32 @@ class Cases(object):
         come_to_rest()
         os._exit(status)
 
+    def _wait_for_the_next_step(self):
+        # type: () -> None
+        """Each step has a standard input of its own, so what this one has read ahead is dropped."""
+        stdin = sys.__stdin__  # type: Any
+        if loading.PYTHON_2 and not stdin.closed:
+            stdin.flush()
+        self.pause.wait_for_the_next_step()
+        if not stdin.closed:
+            stdin.seek(0, os.SEEK_END)
+            stdin.seek(0)
+
     def run(self):
         # type: () -> int
         request = self._decoder.decode(_read_request().decode("ascii"))
         os.environ["MODERNIZE_CLOCK"] = str(request["clock"])
         for name, text in request["env"].items():
             os.environ[_as_str(name)] = _as_str(text)
+        self.entry = self._entries[_as_str(request["path"])]
         sys.argv[:] = [self.entry.path] + [_as_str(word) for word in request.get("argv", [])]
-        if hasattr(sys.modules.get("random"), "SystemRandom"):
+        if not self._goes_on and hasattr(sys.modules.get("random"), "SystemRandom"):
             sys.modules["random"].seed(hash(os.urandom(8)))  # As a new process would have it.
         if self._io_errors or "io_error" in request:
             self._io_errors = self._io_errors or _load_io_errors()
             self._io_errors.expect(request.get("io_error"))
         if self._stubs:
-            self._stubs.begin_case(request["replies"])
+            self._stubs.begin_case(request.get("replies", {}))
         return self._run_script() if self.kind == "program" else self._answer(request)
 
     def _run_script(self):
@@ -120,11 +163,11 @@ class Cases(object):
         self._is_answering[:1] = b"y"
         owner = None  # type: Any
         try:
-            target = self._module or self.entry.module()  # type: Any
+            target = self._module()  # type: Any
             for name in request["name"].split("."):
                 owner = target
                 target = getattr(target, name[:-2])() if name.endswith("()") else getattr(target, name)
-            if self._web:
+            if request["kind"] == "http":
                 self._web.respond(target, request, reply)
             else:
                 result = _awaited(target(*request["args"]))
@@ -137,6 +180,9 @@ class Cases(object):
             reply["args"] = values.tagged(request["args"])
             if owner is not None and not hasattr(owner, "__bases__") and not isinstance(owner, type(sys)):
                 reply["self"] = _state_of(owner)
+        self._goes_on = "goes_on" in request and "exit" not in reply
+        if self._goes_on:
+            reply["goes_on"] = True
         values.send(reply)
         self._is_answering[:1] = b"n"
         return 0

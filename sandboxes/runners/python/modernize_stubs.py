@@ -22,7 +22,7 @@ class Stubs:
     """A function is decorated where it is defined, so that every name for it leads to the stub."""
 
     def __init__(self, stubs: list[dict[str, str]]) -> None:
-        self._replies: dict[str, list[Any]] = {}
+        self._replies: dict[str, list[Any]] = {stub["program"]: [] for stub in stubs}
         self._stubs = stubs
         self._calls: Counter[str] = Counter()
         setattr(builtins, DECORATOR, lambda program: functools.partial(self._stand_in, program))
@@ -48,6 +48,8 @@ class Stubs:
         signature = inspect.signature(function)
 
         def answer(*arguments: Any, **options: Any) -> Any:
+            if program not in self._replies:  # The stub is that of another operation in this process.
+                return function(*arguments, **options)
             bound = signature.bind(*arguments, **options)
             bound.apply_defaults()
             sent = []
@@ -57,11 +59,12 @@ class Stubs:
                 elif name not in ("self", "cls"):
                     sent.append(value)
             values.send({"call": {"program": program, "args": values.tagged(sent)}})
-            replies = self._replies.get(program) or [None]
+            replies = self._replies[program] or [None]
             self._calls[program] += 1
             return copy.deepcopy(replies[min(self._calls[program], len(replies)) - 1])
 
         async def answer_later(*arguments: Any, **options: Any) -> Any:
-            return answer(*arguments, **options)
+            result = answer(*arguments, **options)
+            return result if program in self._replies else await result
 
         return functools.wraps(function)(answer_later if inspect.iscoroutinefunction(function) else answer)
