@@ -130,7 +130,10 @@ def interface_of(bundle: Bundle, names: Collection[str]) -> str:
             lines += [f"  - {remark}" for remark in _remarks(bundle, operation)]
     if bundle.manifest.database:
         lines.append("- Each side has its own database, named by `DATABASE_URL`. Its tables are compared.")
-    lines.append(f"- The clock stands at {bundle.manifest.run.clock:%Y-%m-%d %H:%M:%S} UTC. There is no network.")
+    lines.append(
+        f"- The clock stands at {bundle.manifest.run.clock:%Y-%m-%d %H:%M:%S} UTC, and the time zone is "
+        f"{bundle.manifest.run.timezone or 'UTC'}, unless a case has others. There is no network."
+    )
     return "\n".join(lines)
 
 

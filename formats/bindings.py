@@ -12,6 +12,7 @@ from modernize.formats.manifest import BindingKeys, Operation, Server, SideKeys,
 from modernize.formats.templates import Template
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
+from modernize.formats.zones import check_tz_variable
 
 BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view"]
 
@@ -119,6 +120,11 @@ class Binding:
     def _setting(self, name: str, text: str) -> Template:
         if not name or re.search("[=\0]", name):
             raise (self.place_of("env") / name).error("this is not a variable's name. Leave out the `=`.")
+        if name == "TZ" and "{" not in text:
+            try:
+                check_tz_variable(text)
+            except ValueError as problem:
+                raise (self.place_of("env") / name).error(str(problem)) from None
         return Template(text, self.place_of("env") / name, self._names)
 
     def _request_line(self) -> tuple[str, Template]:

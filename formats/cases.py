@@ -3,19 +3,23 @@
 import base64
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import AfterValidator, Field, ValidationError
 
 from modernize.formats.errors import Place, explain
 from modernize.formats.io_errors import InjectedError
-from modernize.formats.manifest import Count, StrictModel, Version
+from modernize.formats.manifest import Count, StrictModel, Version, ZoneName
+from modernize.formats.moments import parse_clock
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
 
 
 class Conditions(StrictModel):
     """What holds for a whole case besides its inputs. Each key is null where all is as usual."""
+
+    clock: Annotated[str, AfterValidator(lambda text: parse_clock(text).isoformat())] | None = None
+    timezone: ZoneName | None = None
 
     def conditions(self) -> dict[str, Value]:
         return {name: value for name in Conditions.model_fields if (value := getattr(self, name)) is not None}

@@ -8,6 +8,7 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import DatabaseKeys, Engine, SideName
 from modernize.formats.user_files import inside, read_text
+from modernize.formats.zones import UTC_NAME
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class DatabaseSetup:
     scripts: list[SetupScript]
     """In the order in which they are loaded."""
     clock: datetime
+    timezone: str
     across_engines: bool
     """The other side has another engine."""
 
@@ -50,4 +52,5 @@ class DatabaseSetup:
                     raise at.error(f"{file} is not SQL text. Give a dump of the database, saved as UTF-8.")
                 scripts.append(SetupScript(file, text, at))
         engines = {keys.engine or shared.engine for keys in (shared.legacy, shared.modern)}
-        return cls(engine, scripts, bundle.manifest.run.clock, across_engines=len(engines) > 1)
+        run = bundle.manifest.run
+        return cls(engine, scripts, run.clock, run.timezone or UTC_NAME, across_engines=len(engines) > 1)

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from modernize.formats.errors import BundleError, Place, explain
 from modernize.formats.unusual import Avoidable
 from modernize.formats.user_files import read_text, without_links_out
+from modernize.formats.zones import known_zone
 
 MANIFEST_NAME = "modernize.toml"
 MANIFEST_VERSION = 1
@@ -302,12 +303,16 @@ class Database(DatabaseKeys):
     modern: DatabaseKeys = DatabaseKeys()
 
 
+ZoneName = Annotated[str, AfterValidator(known_zone)]
+
+
 class RunKeys(StrictModel):
     """The clock and the limits under which each step runs."""
 
     clock: Annotated[datetime, BeforeValidator(_moment), AfterValidator(_in_utc)] = datetime(
         2024, 2, 29, 13, 14, 15, tzinfo=UTC
     )
+    timezone: ZoneName | None = None
     timeout: Annotated[float, Field(gt=0, le=86400)] = 5
     memory: Size = 512 * 1024**2
     output: Annotated[Size, Field(le=512 * 1024**2)] = 4 * 1024**2

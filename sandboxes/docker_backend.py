@@ -30,7 +30,7 @@ from modernize.sandboxes.debian_packages import SUITE, architecture_of
 from modernize.sandboxes.docker_engine import ENGINE_ERRORS, Engine
 from modernize.sandboxes.docker_images import LABEL, RUN_LABEL, Images
 from modernize.sandboxes.errors import SandboxError, is_disk_full
-from modernize.sandboxes.support import support_tree
+from modernize.sandboxes.support import support_tree, zones_in_their_usual_place
 from modernize.sandboxes.trees import Tree
 
 _SPARE_MEMORY = 1024**3
@@ -111,7 +111,10 @@ class DockerBackend(Backend):
 
     def _connect(self, layout: SandboxLayout) -> Connection:
         with _engine_errors():
-            image, trees = layout.installed.identity, [self.support, *layout.trees]
+            image, trees = (
+                layout.installed.identity,
+                [self.support, zones_in_their_usual_place(self.support), *layout.trees],
+            )
             if self._can_mount:
                 try:
                     return self._start(layout, image, trees)

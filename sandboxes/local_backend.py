@@ -33,7 +33,7 @@ from modernize.sandboxes.claims import scratch_folder
 from modernize.sandboxes.debian_packages import architecture_of
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import ask, from_conda_forge, from_debian, locate
-from modernize.sandboxes.support import support_tree
+from modernize.sandboxes.support import support_tree, zones_in_their_usual_place
 from modernize.sandboxes.trees import Tree, write_entries
 from modernize.sandboxes.user_namespaces import obstacle_to_user_namespaces
 
@@ -141,7 +141,12 @@ class LocalBackend(Backend):
         options += [word for folder in holders for word in ("--tmpfs", folder)]
         options += _runtime_mounts(install, [*private, *(() if layout.needs_pip else install.hidden)])
         options += [word for folder in holders for word in ("--remount-ro", folder)]
-        for tree in (self.support, *layout.trees):
+        trees = [self.support, *layout.trees]
+        zones = zones_in_their_usual_place(self.support)
+        # /usr is read-only here, so no place to mount them can be made.
+        if (place := (install.system or Path("/")) / zones.mount.lstrip("/")).is_dir() and not place.is_symlink():
+            trees.append(zones)
+        for tree in trees:
             options += ["--ro-bind", str(tree.folder), tree.mount]
         files = {"/etc/passwd": f"nobody:x:{user}:{user}::/tmp:/bin/sh\n", "/etc/group": f"nogroup:x:{user}:\n"}
         if layout.has_network:

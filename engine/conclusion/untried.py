@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from modernize.engine.conclusion.narrowing import narrowed_inputs
+from modernize.engine.conclusion.untried_times import times_left_out
 from modernize.engine.harness.subjects import WorkflowSubject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.values.edges import longest_of, most_of
@@ -49,4 +50,4 @@ def untried(bundle: Bundle, inputs: dict[str, Objects], explorations: Sequence[E
             reason = f"more than {subject.optional_steps + 1} in a row"
             yield LeftOut(kind="inputs", name="steps", reason=reason, operation=subject.name)
     if inputs:
-        yield LeftOut(kind="inputs", name="clock", reason=f"any start but {bundle.manifest.run.clock:%Y-%m-%d %X} UTC")
+        yield from times_left_out(bundle, [each.subject for each in explorations])

@@ -11,6 +11,7 @@ from modernize.engine.harness.io_errors import varied_io_errors
 from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
+from modernize.engine.harness.timing import Timings, zones_set
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.descriptions import Descriptions
 from modernize.formats.domains import Objects
@@ -106,6 +107,7 @@ class Harness:
         self.judges: dict[str, Judge] = {}
         self.legacy_cache: TraceCache | None = None
         self._prefixes = Prefixes()
+        self._timings = Timings(bundle, self.running.values())
         self._jobs = jobs
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="modernize")
         self._pools: dict[tuple[SideName, bool], SessionPool] = {}
@@ -126,10 +128,9 @@ class Harness:
                 layouts = self.sides["legacy"].layouts(operation)
                 if side := self.running.get(name):
                     side.bind(operation, layouts)
-                if name == "legacy":
-                    self._operation_subjects[operation.name] = self._subject_for(
-                        operation, operation.inputs(layouts.schema)
-                    )
+        for operation in self.selection.operations:
+            inputs = operation.inputs(self.sides["legacy"].layouts(operation).schema)
+            self._operation_subjects[operation.name] = self._subject_for(operation, inputs)
         for name, side in self.running.items():
             sessions = [Session(side) for _ in range(self._jobs)]
             self._pools |= {(name, each): SessionPool(sessions, probed=each) for each in (False, True)}
@@ -143,7 +144,8 @@ class Harness:
     def _subject_for(self, operation: CheckedOperation, inputs: Objects) -> OperationSubject:
         legacy = self.running.get("legacy")
         references = references_of(operation, inputs, legacy.runtime.references if legacy else None)
-        return OperationSubject(operation, inputs, varied_io_errors(operation, self.running), references)
+        varied = {**self._timings.varied([operation]), **varied_io_errors(operation, self.running)}
+        return OperationSubject(operation, inputs, varied, references)
 
     def _share_files_in_workflows(self) -> None:
         for workflow in self.selection.workflows:
@@ -176,8 +178,9 @@ class Harness:
 
     def workflow_subject(self, name: str) -> Subject:
         members = {member: self._operation_subjects[member] for member in members_of(self.bundle, name)}
+        varied = self._timings.varied([member.operations[0] for member in members.values()])
         return WorkflowSubject(
-            name, self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name, members
+            name, self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name, members, varied
         )
 
     def subject_of(self, case: Case | WorkflowCase) -> Subject:
@@ -195,7 +198,9 @@ class Harness:
         literals = (literal for side, operation in pairs for literal in side.runtime.literals(operation))
         # A program's literals include those of its copybooks, which may be private.
         has_copybooks = any(side.language.has_copybooks for side in self.running.values())
-        return [each for each in literals if not (has_copybooks and each in self.private_values)]
+        public = [each for each in literals if not (has_copybooks and each in self.private_values)]
+        zones = [self.bundle.manifest.run.timezone, *zones_set(self.bundle, subject.operations)]
+        return [*filter(None, zones), *public]
 
     @cached_property
     def private_values(self) -> PrivateValues:

@@ -15,6 +15,7 @@ from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects, S
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import Workflow
+from modernize.formats.moments import timing_in
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.references import Reference
 from modernize.formats.trace import CHANNELS, Trace
@@ -51,6 +52,7 @@ class Subject(ABC):
     operations: Sequence[CheckedOperation]
     with_references: Mapping[str, "OperationSubject"]
     """Those of its operations whose inputs refer to each other, by name."""
+    varied: Varied
     is_workflow = False
     required_steps = 1
     optional_steps = 0
@@ -129,7 +131,8 @@ class OperationSubject(Subject):
 
     def step(self, value: Value) -> Step:
         absent = [name for name in self._optional if value["absent"][name]]
-        return Step(self.name, value["inputs"], absent, value.get("after_days", 0), _set_in(value, StepConditions))
+        conditions = _as_stored(_set_in(value, StepConditions), self.varied)
+        return Step(self.name, value["inputs"], absent, value.get("after_days", 0), conditions)
 
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
         return Trial(value, [self.step(value)], strategy=strategy)
@@ -210,7 +213,7 @@ class WorkflowSubject(Subject):
     def _steps(self, value: Value) -> list[Step]:
         """With the setup, and each under the conditions of the whole case."""
         steps = [*self._setup, *(self._members[step["operation"]].step(step) for step in self._listed(value))]
-        if whole := _set_in(value, Conditions):
+        if whole := _as_stored(_set_in(value, Conditions), self.varied):
             return [replace(step, conditions={**whole, **step.conditions}) for step in steps]
         return steps
 
@@ -264,9 +267,18 @@ def _of_one_step(keys: Mapping[str, Value]) -> dict[str, Value]:
     return {name: each for name, each in keys.items() if name not in _names_of(Conditions)}
 
 
+def _as_stored(conditions: dict[str, Value], varied: Varied) -> dict[str, Value]:
+    if conditions and (timing := timing_in(varied)):
+        return timing.stored(conditions)
+    return conditions
+
+
 def _read_conditions(case: Conditions, varied: Varied, place: Place) -> dict[str, Value]:
     """One that the search does not vary still holds for this case."""
-    given = dict.fromkeys(varied) | case.conditions()
+    given = case.conditions()
+    if timing := timing_in(varied):
+        given = timing.held(given)
+    given = dict.fromkeys(varied) | given
     return {name: varied[name].convert(each, place / name) if name in varied else each for name, each in given.items()}
 
 

@@ -11,6 +11,7 @@ from modernize.formats.errors import BundleError
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.graph_checks import CHANGED, CheckedGraph, Claim, ClaimCheck
 from modernize.formats.manifest import SideName
+from modernize.formats.moments import has_own_time
 from modernize.formats.paths import PathPattern
 from modernize.formats.predicates import FieldPath
 from modernize.formats.trace import CHANNELS
@@ -87,6 +88,11 @@ def reads_what_is_ignored(check: ClaimCheck, ignored: Sequence[PathPattern]) -> 
     return any(pattern.covers(path) for path in _outputs_read(check) for pattern in ignored)
 
 
+def _speaks_of(result: TrialResult) -> bool:
+    """A claim cannot name the clock or the zone, so it is about the manifest's."""
+    return not has_own_time(result.trial.steps[0].conditions)
+
+
 def ends_the_step(mismatch: Mismatch) -> bool:
     return mismatch.path[0] in _END_A_STEP
 
@@ -107,7 +113,7 @@ class Assessor:
         side: SideName = "modern" if result.traces["legacy"][-1] is NOT_RUN else "legacy"
         assessment = CaseAssessment(side)
         for number, (step, trace) in enumerate(zip(result.trial.steps, result.traces[side], strict=True)):
-            if side == "legacy" and not (trace.is_complete and trace.channels):
+            if not _speaks_of(result) or (side == "legacy" and not (trace.is_complete and trace.channels)):
                 assessment.steps.append(CheckResults())
                 continue
             reading = self._reading(result, side, number, compared)
@@ -127,6 +133,8 @@ class Assessor:
         """The claims that do not apply to the last step, and would be false if they did."""
         results, number = assessment.steps[-1], len(result.trial.steps) - 1
         if len(assessment.steps) <= number or not result.traces[assessment.side][number].is_complete:
+            return []
+        if not _speaks_of(result):
             return []
         reading, applied = self._reading(result, assessment.side, number), {*results.held, *results.failed}
         nodes = self._contracts[result.trial.steps[number].operation].nodes
@@ -187,7 +195,7 @@ class Assessor:
         subject, trial = self._subject, result.trial
         paths = subject.step_paths(trial.value)
         owning = [n for n, (_, name) in enumerate(paths) if check in self._contracts[name].relations]
-        if not owning or trial.recorded or not subject.domain.holds(trial.value):
+        if not owning or trial.recorded or not _speaks_of(result) or not subject.domain.holds(trial.value):
             return None
         (path, operation), number = paths[owning[-1]], len(trial.steps) - len(paths) + owning[-1]
         if not self._reading(result, self._harness.reference_side, number).truth(check.when):

@@ -11,10 +11,13 @@ from typing import NamedTuple
 from modernize.formats.entries import SUPPORT, Entries
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.io_errors import InjectedError
+from modernize.formats.moments import has_own_time, parse_clock
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.templates import Template
 from modernize.formats.trace import Failure, Outcome, Trace, Unshaped
 from modernize.formats.values import Value, encoded
+from modernize.formats.zones import UTC_NAME
+from modernize.sandboxes import zone_data
 from modernize.sandboxes.bindings.cookies import CookieJar
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.io_errors import without_marks
@@ -32,6 +35,10 @@ _LARGEST_OUTPUT = 768 * 1024**2
 _LARGEST_SPARE_STDIN = 4096
 """Where no second side takes it, it stays in memory for as long as its case does."""
 _SECONDS_IN_A_DAY = 86400
+_WARMEST_AT_ANOTHER_TIME = 1
+"""A warmer host may have run the side's code, which can read the time as it loads."""
+_OTHER_ZONE = "time zone"
+"""Its key in a step's scope. No input has such a name."""
 
 # Joining flags and making limits would take a fifth of the time in which a job is put together.
 _joined = lru_cache(Flag.__or__)
@@ -123,7 +130,14 @@ class Driver(ABC):
         self.binding = operation.bindings[runtime.side]
         self.files = files
         self._run = runtime.bundle.manifest.run
-        self._environment = {**BASE_ENVIRONMENT, "LD_PRELOAD": f"{SUPPORT}/clock.so", **runtime.environment()}
+        self.timezone = self._run.timezone or UTC_NAME
+        self._environment = {
+            **BASE_ENVIRONMENT,
+            **zone_data.ENVIRONMENT,
+            "TZ": self.timezone,
+            "LD_PRELOAD": f"{SUPPORT}/clock.so",
+            **runtime.environment(),
+        }
 
     @abstractmethod
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
@@ -135,6 +149,9 @@ class Driver(ABC):
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         scope = visit.scope(step)
+        if has_own_time(step.conditions):
+            self._set_time(step, scope, visit)
+            warmth = min(warmth, _WARMEST_AT_ANOTHER_TIME)
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)
@@ -173,6 +190,12 @@ class Driver(ABC):
         if visit.keeps_process:
             job.flags |= Flag.KEEP_PROCESS
         visit.has_shared_host = True
+
+    def _set_time(self, step: Step, scope: dict[str, Value], visit: Visit) -> None:
+        if "clock" in step.conditions and not visit.has_begun:
+            visit.clock = int(parse_clock(step.conditions["clock"]).timestamp())
+        if (zone := step.conditions.get("timezone", self.timezone)) != self.timezone:
+            scope[_OTHER_ZONE] = zone
 
     def _stdin(self, step: Step, scope: Scope) -> bytes:
         """Filling the template is half the work of making a job, and both sides mostly have the same."""
@@ -216,7 +239,11 @@ class Driver(ABC):
         return [word for word in words if word]
 
     def env(self, scope: Scope) -> dict[str, str]:
-        return {name: self._without_nul(template, scope) for name, template in self.binding.env.items()}
+        """What a step has on top of its host's environment. The binding's own TZ goes before the case's zone."""
+        settings = {name: self._without_nul(template, scope) for name, template in self.binding.env.items()}
+        if _OTHER_ZONE in scope:
+            settings.setdefault("TZ", scope[_OTHER_ZONE])
+        return settings
 
     @staticmethod
     def _without_nul(template: Template, scope: Scope) -> str:

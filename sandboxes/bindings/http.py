@@ -14,6 +14,7 @@ from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, RequestContext, Trace
 from modernize.formats.values import Html, Value, dump_json, encoded, parse_json, plain_text, text_or_bytes
+from modernize.formats.zones import zone_names
 from modernize.sandboxes.backend import RUNNER
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
@@ -25,6 +26,8 @@ from modernize.sandboxes.runtimes.runtime import Runtime
 HOST_NAME = "localhost"
 _FIRST_PORT = 8080
 """Each further server of a side gets the next, since they share a sandbox."""
+_PORTS_OF_A_ZONE = 32
+"""With this many for each zone that there is, all stay below those that the kernel hands out."""
 _CLOCK_BYTES = 20
 """As in the runner's serve.c."""
 _WITHOUT_A_BODY = (None, 204, 304)
@@ -200,11 +203,15 @@ class ServedHttp(Driver):
         if visit.is_sequence or self.runtime.bundle.manifest.database:
             # State is the point here, and an old server would hold the last case's memory and connections.
             warmth = FRESH
+        script, port, settings = self._script, self._port, self.env(scope)
+        # A server reads its zone once, so each zone has a server of its own.
+        if "TZ" not in self.binding.env and (zone := settings.get("TZ")):
+            script, port = f"{script}\n# {zone}", port + _PORTS_OF_A_ZONE * (zone_names()[zone] + 1)
         # One server answers all the steps of a case.
-        in_host(job, [RUNNER, "serve", self._script], self.warmest if self._script in visit.carried else warmth)
+        in_host(job, [RUNNER, "serve", script], self.warmest if self._script in visit.carried else warmth)
         visit.carried[self._script] = True
         job.flags |= Flag.SERVICE
-        job.environment = {**job.environment, **self.env(scope), "PORT": str(self._port)}
+        job.environment = {**job.environment, **settings, "PORT": str(port)}
         request = build_request(self, scope, visit)
         lines = [f"{request.method} {request.target} HTTP/1.1"]
         lines += [f"{name}: {value}" for name, value in {**request.headers, "connection": "close"}.items()]

@@ -9,6 +9,7 @@ from modernize.formats.entries import SUPPORT, Entry
 from modernize.formats.errors import last_lines
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
+from modernize.sandboxes import zone_data
 from modernize.sandboxes.backend import Backend, SandboxLayout
 from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.databases.dumps import read_dump
@@ -55,7 +56,12 @@ class ServerDatabase(DatabaseEngine):
         super().__init__(setup)
         self.url = kind.url
         self._kind = kind
-        self._environment = {**BASE_ENVIRONMENT, "FIRST_CLOCK": str(int(setup.clock.timestamp()))}
+        self._environment = {
+            **BASE_ENVIRONMENT,
+            **zone_data.ENVIRONMENT,
+            "TZ": setup.timezone,
+            "FIRST_CLOCK": str(int(setup.clock.timestamp())),
+        }
         # Most steps leave the tables as they were.
         self._read = functools.lru_cache(maxsize=8)(functools.partial(read_dump, across_engines=setup.across_engines))
 

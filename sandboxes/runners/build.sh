@@ -7,5 +7,5 @@ shift
 "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -o "$out/runner" "$here"/native/*.c
 for library in clock fence; do
     "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s -shared -fPIC -nostdlib -fno-stack-protector -U_FORTIFY_SOURCE \
-        -Wl,--hash-style=both -o "$out/$library.so" "$here/$library/$library.c"
+        -Wl,--hash-style=both -o "$out/$library.so" "$here/$library"/*.c
 done

@@ -21,7 +21,7 @@ from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
-from modernize.sandboxes.runtimes.php_settings import SCRIPTS, settings
+from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
@@ -70,6 +70,7 @@ class PhpRuntime(DrivenRuntime):
     def check_binding(self, binding: Binding) -> None:
         super().check_binding(binding)
         check_framework(self)
+        check_zone(self.keys, self.place)
         if binding.kind == "call":
             self._function(binding)
         elif binding.kind == "view":
@@ -126,6 +127,10 @@ class PhpRuntime(DrivenRuntime):
 
     def environment(self) -> dict[str, str]:
         environment = {"MODERNIZE_FRAMEWORK": str(self.keys.framework)} if self.keys.framework else {}
+        if "date.timezone" in self.keys.ini:
+            environment["MODERNIZE_OWN_DATE_TIMEZONE"] = "1"
+        if any("TZ" in binding.env for binding in self.bindings()):
+            environment["MODERNIZE_OWN_TZ"] = "1"
         if self._uses_sqlite2:
             environment["MODERNIZE_SQLITE2"] = "1"
         if any(binding.kind == "command" or binding.keys.serve for binding in self.bindings()):

@@ -1,7 +1,9 @@
 """The php.ini settings that a side's code runs with."""
 
 from modernize.formats.entries import SUPPORT
+from modernize.formats.errors import Place
 from modernize.formats.manifest import SideKeys
+from modernize.formats.zones import not_a_zone, zone_names
 
 SCRIPTS = f"{SUPPORT}/php"
 
@@ -38,6 +40,13 @@ _FASTCGI = {
     "opcache.validate_timestamps": "0",
 }
 _PRODUCTION_BUFFER = "4096"
+
+
+def check_zone(side: SideKeys, place: Place) -> None:
+    """PHP would only warn, and go on in UTC."""
+    zone = side.ini.get("date.timezone", "").strip("'\"")
+    if zone and zone.lower() not in map(str.lower, zone_names()):
+        raise (place / "ini" / "date.timezone").error(not_a_zone(zone))
 
 
 def settings(side: SideKeys, kind: str, *, is_wasm: bool) -> list[str]:

@@ -20,6 +20,8 @@ _LISTED = (
     "keyed_reads:KeyedReads",
     "unmatched_keys:UnmatchedKeys",
     "io_errors:IoErrors",
+    "calendar_days:CalendarDays",
+    "clock:Clock",
     "unusual:UnusualValues",
     "sequences:Sequences",
 )

@@ -1,4 +1,4 @@
-"""Tries what production has only now and then, such as the last day of a year or blanks in a number."""
+"""Tries what production has only now and then, such as a line break in a text or blanks in a number."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +11,8 @@ from modernize.formats.domains import Domain, Seldom
 from modernize.formats.values import Value
 
 _SHARE_OF_PAIRS = 0.3
-"""Of the cases, those in which a second part is unusual too, as a zone is needed to see a change of clocks."""
+"""Of the cases, those in which a second part is unusual too, since some faults need both."""
+_LEFT_TO_THE_CLOCK = {"clock", "timezone"}
 
 
 class UnusualValues(Strategy):
@@ -25,13 +26,13 @@ class UnusualValues(Strategy):
         self._tried: Counter[Domain] = Counter()
 
     def applies(self) -> bool:
-        return bool(unusual_kinds(self.domain))
+        return bool(unusual_kinds(self.domain) - _LEFT_TO_THE_CLOCK)
 
     def propose(self) -> Iterator[Proposal]:
         if not self.context.are_ordinary_cases_done:
             return
         value = self.corpus.pick().value
-        parts = [part for part in parts_of(self.domain, value) if isinstance(part.declared, Seldom)]
+        parts = [part for part in parts_of(self.domain, value) if _is_its_own(part.declared)]
         if not parts:
             return
         self.random.shuffle(parts)
@@ -47,6 +48,10 @@ class UnusualValues(Strategy):
         self._tried[part.declared] += 1
         edges = edges_of_options(others)
         return edges[turn] if turn < len(edges) else self.context.sampler.value(others)
+
+
+def _is_its_own(domain: Domain) -> bool:
+    return isinstance(domain, Seldom) and domain.kind not in _LEFT_TO_THE_CLOCK
 
 
 def _are_apart(one: Part, other: Part) -> bool:

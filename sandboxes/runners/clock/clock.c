@@ -12,6 +12,7 @@
 
 #define NEXT_LIBRARY ((void *)-1L)
 extern char **environ;
+void give_php_zones(const char *path) __attribute__((visibility("hidden")));
 extern void *dlsym(void *, const char *) __attribute__((weak));
 extern void *dlvsym(void *, const char *, const char *) __attribute__((weak));
 
@@ -53,13 +54,15 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 }
 
 /* PHP's uniqid() spins until the time changes. Whoever calls while $MODERNIZE_CLOCK_MARK is set is remembered,
- * and from then on that caller alone sees one more microsecond on each call. */
+ * and from then on that caller alone sees one more microsecond on each call. It is also the prelude's one way into
+ * this library, so PHP gets its zone data then. */
 static void tick_for_marked(void *caller, struct timespec *now) {
     static void *marked;
     static long ticks;
     if (setting("MODERNIZE_CLOCK_MARK=")) {
         marked = caller;
         ticks = 0;
+        if (setting("MODERNIZE_PHP_ZONES=")) give_php_zones(setting("MODERNIZE_PHP_ZONES="));
         syscall(SYS_clock_gettime, CLOCK_REALTIME, now);
     } else if (caller == marked) {
         now->tv_nsec = ++ticks % 1000000 * 1000;

@@ -18,7 +18,7 @@ as_root() {
 }
 
 client() {
-    as_root --raw --skip-column-names --unbuffered --force --skip-reconnect
+    as_root --init-command="SET time_zone = '+00:00'" --raw --skip-column-names --unbuffered --force --skip-reconnect
 }
 
 load() {

@@ -8,7 +8,7 @@ start_server() {
         --wal-segsize=1 >log 2>&1 || give_up
     cat "$here/postgresql.conf" >>data/postgresql.conf
     printf '%s\n' 'local all all trust' 'host app app 127.0.0.1/32 trust' >data/pg_hba.conf
-    on_the_fixed_clock postgres -D data >log 2>&1 &
+    on_the_fixed_clock postgres -D data -c timezone="$TZ" >log 2>&1 &
     server=$!
     await_server pg_isready
 }

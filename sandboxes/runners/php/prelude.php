@@ -12,6 +12,7 @@ final class ModernizePrelude
         chdir('/work');
         self::fixClock();
         self::takeSettings();
+        self::setZone();
         $seed = self::SEED + (isset($_SERVER['MODERNIZE_SEED']) ? (int) $_SERVER['MODERNIZE_SEED'] : 0);
         mt_srand($seed);
         srand($seed);
@@ -39,7 +40,12 @@ final class ModernizePrelude
         // uniqid() waits for the clock to move, so it is shown to the fixed clock as the one caller for which it does.
         if (version_compare(PHP_VERSION, '5.3', '>=')) {
             putenv('MODERNIZE_CLOCK_MARK=1');
+            // Before 7.2, PHP reads another form of zone data.
+            if (version_compare(PHP_VERSION, '7.2', '>=')) {
+                putenv('MODERNIZE_PHP_ZONES=' . dirname(__FILE__) . '/zones');
+            }
             uniqid();
+            putenv('MODERNIZE_PHP_ZONES');
             putenv('MODERNIZE_CLOCK_MARK');
         }
         $now = $_SERVER['MODERNIZE_CLOCK'];
@@ -47,6 +53,20 @@ final class ModernizePrelude
         $_SERVER['REQUEST_TIME'] = (int) $now;
         if (isset($_SERVER['REQUEST_TIME_FLOAT'])) {
             $_SERVER['REQUEST_TIME_FLOAT'] = (float) $now;
+        }
+    }
+
+    /** A server in a zone has that as its date.timezone, since from 5.4 on PHP heeds neither TZ nor the system. */
+    private static function setZone()
+    {
+        $zone = ltrim((string) (isset($_SERVER['TZ']) ? $_SERVER['TZ'] : getenv('TZ')), ':');
+        $isNamed = $zone !== '' && is_file(dirname(__FILE__) . "/../zoneinfo/$zone");
+        if ($zone !== ini_get('date.timezone') && $isNamed && !getenv('MODERNIZE_OWN_DATE_TIMEZONE')) {
+            ini_set('date.timezone', $zone);
+        }
+        // An older PHP puts TZ before that setting, even if the code sets it. Servers do not have the variable.
+        if (version_compare(PHP_VERSION, '5.4', '<') && !getenv('MODERNIZE_OWN_TZ')) {
+            putenv('TZ=');
         }
     }
 

@@ -2,6 +2,7 @@
 import { webcrypto } from 'node:crypto';
 import fs from 'node:fs';
 import v8 from 'node:v8';
+import { replaceZones } from './wasm_zones.mjs';
 
 const LOADER = '/php52/php_5_2.mjs';
 const SQLITE2_FUNCTIONS = '/modernize/php/sqlite2.php';
@@ -57,6 +58,7 @@ export class WasmPhp {
     const php = new WasmPhp();
     await php.#instantiate(await import(LOADER));
     php.#mount(settings);
+    replaceZones(php.#exports);
     if (process.env.MODERNIZE_SQLITE2) php.#freeNames(fs.readFileSync(SQLITE2_FUNCTIONS, 'utf8'));
     if (sapi !== null) {
       php.#askOnceAboutCode();

@@ -129,6 +129,8 @@ class Cases(object):
         for name, text in request["env"].items():
             os.environ[_as_str(name)] = _as_str(text)
         self.entry = self._entries[_as_str(request["path"])]
+        if "TZ" in request["env"]:
+            importlib.import_module("time").tzset()
         sys.argv[:] = [self.entry.path] + [_as_str(word) for word in request.get("argv", [])]
         if not self._goes_on and hasattr(sys.modules.get("random"), "SystemRandom"):
             sys.modules["random"].seed(hash(os.urandom(8)))  # As a new process would have it.
