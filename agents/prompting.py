@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from modernize.formats.values import Value, dump_json, encoded
+from modernize.formats.values import Value, dump_json, to_stored
 
 _WIDEST_JSON = 110
 """A value up to this wide stays on one line, which takes fewer tokens."""
@@ -53,4 +53,4 @@ def _environment() -> jinja2.Environment:
 
 def render(name: str, /, **values: Value) -> str:
     text = _environment().get_template(f"{name}.jinja").render(values)
-    return encoded(text).decode()
+    return str(to_stored(text))

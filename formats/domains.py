@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.patterns import matcher
+from modernize.formats.raw_bytes import RAW_BYTE, stored_bytes, with_raw_bytes
 from modernize.formats.unusual import Unusual
-from modernize.formats.values import EXACT, Spelled, Value, to_stored
+from modernize.formats.values import EXACT, Spelled, Value, encoded, to_stored
 
 _CONTROL_OR_SURROGATE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_SENDABLE = re.compile("[\ud800-\udfff]")
@@ -21,6 +22,14 @@ _PRINTABLE_ASCII = re.compile(r"(?:[ -~]*[!-~])?")
 _MOST_DIGITS = 1000
 """Text such as `1e999999999` counts as no number, since making an integer of it would take all memory."""
 _TYPE_OF = {"integer": int, "decimal": Decimal, "date": Spelled}
+
+Extra: TypeAlias = Literal["tabs", "line-breaks", "not-utf8"]
+"""What a text holds only where its bindings can carry it."""
+EXTRAS: dict[Extra, re.Pattern[str]] = {
+    "tabs": re.compile("\t"),
+    "line-breaks": re.compile("[\r\n]"),
+    "not-utf8": RAW_BYTE,
+}
 
 
 class Domain:
@@ -132,6 +141,9 @@ class Strings(Domain):
     pattern: re.Pattern[str] | None = None
     is_field: bool = False
     """A COBOL text field: printable ASCII without trailing spaces."""
+    extras: frozenset[Extra] = frozenset()
+    room: int | None = None
+    """The length past which its bindings cannot be relied on to carry it. The search makes none longer on purpose."""
 
     def holds(self, value: Value) -> bool:
         if type(value) is not str or len(value) < self.shortest:
@@ -141,17 +153,37 @@ class Strings(Domain):
         if self.pattern:
             padded = self.is_field and value.endswith(" ")
             return not padded and not _NOT_SENDABLE.search(value) and bool(matcher(self.pattern)(value))
-        return bool(_PRINTABLE_ASCII.fullmatch(value)) if self.is_field else not _CONTROL_OR_SURROGATE.search(value)
+        return self._is_plain(value) or (bool(self.extras) and self._is_plain_but_for_extras(value))
+
+    def _is_plain(self, text: str) -> bool:
+        return bool(_PRINTABLE_ASCII.fullmatch(text)) if self.is_field else not _CONTROL_OR_SURROGATE.search(text)
+
+    def _is_plain_but_for_extras(self, text: str) -> bool:
+        if "not-utf8" in self.extras and RAW_BYTE.search(text):
+            data = encoded(text)
+            if with_raw_bytes(data) != text:
+                return False  # Some of its bytes together are a character, and a stored case would give that back.
+            if self.is_field:
+                # A field holds bytes, whatever characters some of them spell.
+                text = with_raw_bytes(re.sub(rb"[\x80-\xff]", b"a", data))
+                if self.longest is not None and len(text) > self.longest:
+                    return False
+        for extra in self.extras:
+            text = EXTRAS[extra].sub("a", text)
+        return self._is_plain(text)
 
     def convert(self, stored: Value, place: Place) -> Value:
+        if not isinstance(stored, str) and (data := stored_bytes(stored)) is not None:
+            stored = with_raw_bytes(data)
         return stored.rstrip(" ") if self.is_field and isinstance(stored, str) else stored
 
     def describe(self) -> str:
         kind = "printable ASCII text" if self.is_field else "text without control characters"
         if self.pattern:
             kind = f"text that matches {self.pattern.pattern}"
-        length = _between(self.shortest or None, self.longest)
-        return f"{kind}, with a length{length}" if length else kind
+        elif allowed := [extra.replace("-", " ") for extra in ("tabs", "line-breaks") if extra in self.extras]:
+            kind += f" other than {' and '.join(allowed)}"
+        return with_length(kind, self.shortest, self.longest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +223,8 @@ class Either(Domain):
     options: Sequence[Domain]
 
     def option_of(self, value: Value) -> Domain:
-        return next(option for option in self.options if option.holds(value))
+        """The last if none holds the value, as in a saved case that has what `never` rules out."""
+        return next((option for option in self.options if option.holds(value)), self.options[-1])
 
     def holds(self, value: Value) -> bool:
         return any(option.holds(value) for option in self.options)
@@ -241,7 +274,9 @@ def _order(value: Value) -> Value:
         return 3, tuple(map(_order, value.values() if isinstance(value, dict) else value))
     if value is None:
         return 0, 0
-    return (2, value) if isinstance(value, str) else (1, value)
+    if isinstance(value, str | bytes):
+        return 2, encoded(value)  # The order of characters, in which a raw byte also has its place.
+    return 1, value
 
 
 def value_at(value: Value, path: Sequence[str | int]) -> Value:
@@ -263,6 +298,8 @@ class Arrays(Domain):
     most: int | None
     unique_by: Sequence[FieldPath] = ()
     sort_by: Sequence[FieldPath] = ()
+    room: int | None = field(default=None, kw_only=True)
+    """As for `Strings`."""
 
     def tidy(self, items: list[Value]) -> list[Value]:
         """The items without repeated keys, in their order. Too few may be left."""
@@ -331,6 +368,11 @@ class Objects(Domain):
 
 def _with(value: dict[str, Value], path: FieldPath, leaf: Value) -> dict[str, Value]:
     return {**value, path[0]: _with(value[path[0]], path[1:], leaf) if path[1:] else leaf}
+
+
+def with_length(kind: str, shortest: int, longest: int | None) -> str:
+    length = _between(shortest or None, longest)
+    return f"{kind}, with a length{length}" if length else kind
 
 
 def _between(low: object, high: object) -> str:

@@ -127,7 +127,9 @@ class Schema(StrictModel):
     """The values of one input."""
 
     type: Annotated[
-        Literal["integer", "number", "decimal", "date", "string", "boolean", "null", "array", "object"] | None, AnyCase
+        Literal["integer", "number", "decimal", "date", "string", "bytes", "file", "boolean", "null", "array", "object"]
+        | None,
+        AnyCase,
     ] = None
     description: str | None = None
     enum: Annotated[list[Any], Field(min_length=1)] | None = None

@@ -73,6 +73,9 @@ class CheckedOperation:
             if (table := getattr(manifest, side)) and (table.runtime != "none" or self._is_bound(side))
         }
         """Legacy code that cannot run needs none."""
+        self.runtimes: dict[SideName, str] = {
+            side: table.runtime for side in SIDES if (table := getattr(manifest, side))
+        }
         self._refuse_unused_keys()
         self.never = frozenset([*manifest.run.never, *self.keys.never])
         """The unusual kinds of value that the manifest rules out."""

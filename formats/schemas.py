@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
+from modernize.formats.binary import Bytes, uploads
 from modernize.formats.domains import (
     NULL,
     Arrays,
@@ -42,6 +43,8 @@ _KEYS_OF_TYPE = {
     "decimal": _BOUNDS | {"pic", "places"},
     "date": _BOUNDS | {"pic"},
     "string": {"pic", "pattern", "min_length", "max_length"},
+    "bytes": {"min_length", "max_length"},
+    "file": {"min_length", "max_length", "properties"},
     "array": {"items", "min_items", "max_items", "unique_by", "sort_by", "counted_by"},
     "object": {"properties"},
     "boolean": set(),
@@ -148,6 +151,10 @@ def _typed(kind: str, schema: Schema, picture: Picture | None, place: Place, rec
             return Scale("date", *_ordered(low or date.min.toordinal(), high or date.max.toordinal(), place))
         case "string":
             return _strings(schema, picture, place)
+        case "bytes":
+            return Bytes(*_lengths(schema.min_length, schema.max_length, place))
+        case "file":
+            return _uploads(schema, place, records)
         case "array":
             return _arrays(schema, place, records)
         case "object":
@@ -215,7 +222,7 @@ def _least_size(domain: Domain) -> int:
             return sum(map(_least_size, fields.values())) or 1
         case Either(options):
             return max(map(_least_size, options))
-        case Strings(shortest):
+        case Strings(shortest) | Bytes(shortest):
             return shortest or 1
     return 1
 
@@ -233,6 +240,16 @@ def _strings(schema: Schema, picture: Picture | None, place: Place) -> Strings:
         except PatternLimitError as problem:
             raise (place / "pattern").error(str(problem)) from None
     return Strings(*_lengths(schema.min_length, longest, place), pattern, is_field=picture is not None)
+
+
+def _uploads(schema: Schema, place: Place, records: RecordSchemas) -> Objects:
+    """The lengths are those of the content. `properties` replaces any of the three parts."""
+    domain = uploads(Bytes(*_lengths(schema.min_length, schema.max_length, place)))
+    for name, inner in (schema.properties or {}).items():
+        if name not in domain.fields:
+            raise (place / "properties" / name).error(f"a file has no such part. {suggest(name, domain.fields)}")
+        domain.fields[name] = domain_of(inner, place / "properties" / name, records)
+    return domain
 
 
 def _field_path(name: str, items: Domain, place: Place) -> FieldPath:

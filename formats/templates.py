@@ -57,6 +57,7 @@ class Template:
     def __init__(
         self, source: str, place: Place, names: Collection[str], printer: Callable[[Value], str] = plain_text
     ) -> None:
+        self.source = source
         self.place = place
         # Jinja gives all line ends one form, so a template written with "\r\n" throughout asks for that form.
         all_crlf = source.count("\r\n") == source.count("\n") > 0

@@ -6,6 +6,7 @@ from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
 
 from modernize.formats.io_errors import MetError
+from modernize.formats.raw_bytes import with_raw_bytes
 from modernize.formats.values import Value
 
 CHANNELS = (
@@ -136,4 +137,8 @@ class Trace:
 
     def scope(self, inputs: dict[str, Value]) -> dict[str, Value]:
         """What an expression over the inputs and this trace reads."""
-        return {**dict.fromkeys(CHANNELS), **self.channels, "trace": self.channels, **inputs}
+        channels = self.channels
+        for name in ("stdout", "body"):
+            if isinstance(data := channels.get(name), bytes):
+                channels = {**channels, name: with_raw_bytes(data)}  # A stray byte leaves the rest of it text.
+        return {**dict.fromkeys(CHANNELS), **channels, "trace": channels, **inputs}

@@ -211,7 +211,13 @@ def text_or_bytes(data: bytes, encoding: str = "utf-8") -> str | bytes:
 
 
 def encoded(text: str | bytes) -> bytes:
-    return text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
+    """In UTF-8, with the raw bytes that an input's text may hold. Any other half of a character is spelled out."""
+    if isinstance(text, bytes):
+        return text
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text.encode("utf-8", "backslashreplace")
 
 
 def to_stored(value: Value) -> Value:
@@ -219,7 +225,7 @@ def to_stored(value: Value) -> Value:
     if isinstance(value, Deferred):
         return to_stored(value.value)
     if isinstance(value, str):
-        return encoded(value).decode()
+        return value.encode("utf-8", "backslashreplace").decode()
     if isinstance(value, Decimal):
         return format(value, "f") if abs(value.adjusted()) < EXACT.prec else str(value)
     if isinstance(value, bytes):
@@ -264,17 +270,22 @@ def check_depth(value: Value) -> None:
     raise ValueError(f"it is nested more than {MAX_DEPTH} deep")
 
 
-def dump_json(value: Value) -> str:
-    """JSON in which a decimal is a number with its exact digits."""
+def dump_json(value: Value, *, is_sent: bool = False) -> str:
+    """JSON in which a decimal is a number with its exact digits. If it `is_sent` to a side, bytes are Base64 text."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(str(key))}: {dump_json(item)}" for key, item in value.items()) + "}"
+        members = (f"{json.dumps(str(key))}: {dump_json(item, is_sent=is_sent)}" for key, item in value.items())
+        return "{" + ", ".join(members) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(dump_json, value)) + "]"
+        return "[" + ", ".join([dump_json(item, is_sent=is_sent) for item in value]) + "]"
     if isinstance(value, Decimal):
         return str(to_stored(value))
+    if is_sent and isinstance(value, bytes):
+        value = base64.b64encode(value).decode()
     return json.dumps(to_stored(value), ensure_ascii=False)
 
 
 def plain_text(value: Value) -> str:
     """A value as a template or a form prints it."""
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
     return "" if value is None else str(to_stored(value) if isinstance(value, Decimal) else value)

@@ -6,25 +6,50 @@ from modernize.engine.conclusion.narrowing import narrowed_inputs
 from modernize.engine.conclusion.untried_times import times_left_out
 from modernize.engine.harness.subjects import WorkflowSubject
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.values.edges import longest_of, most_of
+from modernize.engine.values.stretching import greatest_length, ordinary_length
+from modernize.formats.binary import Bytes
 from modernize.formats.bundle import Bundle
-from modernize.formats.domains import Arrays, Domain, Either, Objects, Strings
+from modernize.formats.domains import Arrays, Domain, Either, Extra, Objects, Strings
+from modernize.formats.lengths import Sized, declared_lengths
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut
+from modernize.formats.unusual import KINDS
+
+_EXTRAS: dict[Extra, str] = {"line-breaks": "line breaks", "tabs": "tabs", "not-utf8": "bytes that are not UTF-8"}
+
+
+def _characters(domain: Strings) -> str:
+    if domain.is_field:
+        if domain.extras:
+            return "control characters, and characters of UTF-8 beyond ASCII"
+        return "characters outside printable ASCII"
+    lacking = [words for extra, words in _EXTRAS.items() if extra not in domain.extras]
+    if "tabs" in domain.extras:
+        return ", ".join([*lacking, "control characters other than white space"])
+    return ", ".join([*(words for words in lacking if words != "tabs"), "tabs and other control characters"])
+
+
+def _lengths(domain: Sized) -> Iterator[str]:
+    unit = "items" if isinstance(domain, Arrays) else "characters"
+    if isinstance(domain, Bytes):
+        unit = "bytes"
+    ordinary, greatest, most = ordinary_length(domain), greatest_length(domain), declared_lengths(domain)[1]
+    if most is None and ordinary < greatest:
+        yield f"more than {ordinary:,} {unit}, but for some lengths of up to {greatest:,} that the code asks for"
+        return
+    if ordinary < greatest:
+        yield f"most lengths between {ordinary:,} and {greatest:,} {unit}"
+    if most is None or most > greatest:
+        yield f"more than {greatest:,} {unit}"
 
 
 def _of_domain(name: str, domain: Domain) -> Iterator[tuple[str, str]]:
+    if isinstance(domain, Strings) and not domain.pattern:
+        yield name, _characters(domain)
+    if isinstance(domain, Sized):
+        yield from ((name, reason) for reason in _lengths(domain))
     match domain:
-        case Strings(longest=longest, pattern=None):
-            if domain.is_field:
-                yield name, "characters outside printable ASCII"
-            else:
-                yield name, "line breaks, control characters and bytes that are not UTF-8"
-            if longest is None or longest > longest_of(domain):
-                yield name, f"texts of more than {longest_of(domain):,} characters, but for those in the source"
-        case Arrays(items, _, most):
-            if most is None or most > most_of(domain):
-                yield name, f"more than {most_of(domain):,} items"
+        case Arrays(items):
             yield from _of_domain(f"{name}[]", items)
         case Objects(fields):
             for key, inner in fields.items():
@@ -36,6 +61,7 @@ def _of_domain(name: str, domain: Domain) -> Iterator[tuple[str, str]]:
 
 def _of_operation(operation: CheckedOperation, inputs: Objects, *, is_guessed: bool) -> Iterator[LeftOut]:
     assumed = [("inputs", f"whatever breaks the assumption {text}") for text in operation.keys.assume]
+    assumed += [("never", f"whatever needs {KINDS[kind].words}") for kind in sorted(operation.never)]
     narrowed = narrowed_inputs(operation, inputs) if is_guessed else ()
     for name, reason in dict.fromkeys([*assumed, *narrowed, *_of_domain("", inputs)]):
         yield LeftOut(kind="inputs", name=name, reason=reason, operation=operation.name)

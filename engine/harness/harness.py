@@ -22,6 +22,7 @@ from modernize.formats.references import references_of
 from modernize.formats.trace import Outcome, Trace
 from modernize.formats.values import Value
 from modernize.languages.language import UNKNOWN
+from modernize.languages.sizes import Size
 from modernize.oracles.differential import Judge
 from modernize.oracles.io_errors import have_parted
 from modernize.oracles.mismatch import Judgement, Mismatch
@@ -201,6 +202,10 @@ class Harness:
         public = [each for each in literals if not (has_copybooks and each in self.private_values)]
         zones = [self.bundle.manifest.run.timezone, *zones_set(self.bundle, subject.operations)]
         return [*filter(None, zones), *public]
+
+    def sizes(self, subject: Subject) -> list[Size]:
+        pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
+        return [size for side, operation in pairs for size in side.runtime.sizes(operation)]
 
     @cached_property
     def private_values(self) -> PrivateValues:

@@ -17,9 +17,11 @@ from modernize.formats.expressions import EvaluationError
 from modernize.formats.manifest import Workflow
 from modernize.formats.moments import timing_in
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.references import Reference
 from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Value, to_stored
+from modernize.formats.widening import widened
 from modernize.sandboxes.bindings.driver import Step
 
 SAVED, SHRINKING = "saved", "shrinking"
@@ -107,7 +109,9 @@ class OperationSubject(Subject):
         self.names = operation.names
         self.place = operation.place
         self.operations = [operation]
-        self.inputs = inputs
+        self.inputs = widened(inputs, operation, operation.never)
+        self._readable = widened(inputs, operation, never=()) if operation.never else self.inputs
+        """A saved case runs even if it holds what `never` keeps out of the search."""
         self.references = references
         self.with_references = {self.name: self} if references else {}
         self._always_met = [each for each in references if each.is_always_met]
@@ -116,7 +120,7 @@ class OperationSubject(Subject):
         sometimes = Choice([False] * 5 + [True])
         absent = {"absent": Objects(dict.fromkeys(self._optional, sometimes))} if self._optional else {}
         self.varied = varied or {}
-        self.domain = Objects({"inputs": inputs, **absent, **self.varied})
+        self.domain = Objects({"inputs": self.inputs, **absent, **self.varied})
 
     def admits(self, value: Value) -> bool:
         if self._always_met and unmatched_keys(self._always_met, value["inputs"]):
@@ -147,7 +151,7 @@ class OperationSubject(Subject):
         for name in case.absent:
             if name not in self._optional:
                 raise (place / "absent").error(f"`{name}` is not an optional file. {suggest(name, self._optional)}")
-        value = {"inputs": self.inputs.read(case.inputs, place / "inputs")}
+        value = {"inputs": self._readable.read(case.inputs, place / "inputs")}
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
         value |= _read_conditions(case, self.varied, place)
@@ -286,7 +290,7 @@ def _stored_step(step: Step, recorded: Trace | None) -> dict[str, Value]:
     extras = {"absent": list(step.absent), "after_days": step.after_days, **to_stored(dict(step.conditions))}
     if recorded:
         extras["legacy"] = to_stored(recorded.channels)
-    return {"operation": step.operation, "inputs": to_stored(step.inputs), **{k: v for k, v in extras.items() if v}}
+    return {"operation": step.operation, "inputs": stored_inputs(step.inputs), **{k: v for k, v in extras.items() if v}}
 
 
 def _recorded(

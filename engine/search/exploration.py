@@ -23,6 +23,7 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.triage import Discovery, ExplorationOptions, Triage
 from modernize.engine.values.sampling import Sampler
+from modernize.engine.values.stretching import is_bulky
 from modernize.engine.values.trees import OutsideDomainError
 from modernize.formats.report import StopReason, StrategyCounts
 from modernize.formats.values import Value
@@ -145,6 +146,7 @@ class Exploration:
             traces = {**traces, "legacy": [replace(trace, probes=b"") for trace in traces["modern"]]}
         observation = self.triage.observer.read(traces)
         observation.unusual = self.subject.unusual_in(result.trial)
+        observation.is_bulky = is_bulky(self.subject.domain, result.trial.value)
         return observation
 
     def cause_of(self, result: TrialResult) -> Cause | None:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter, mul
 
 from modernize.engine.search.observations import Observation
@@ -160,6 +160,10 @@ class Scheduler:
     ) -> bool:
         """Whether the case reached a new feature."""
         corpus = self._context.corpus
+        if observation.is_bulky and corpus.cases:
+            if lane and follow_up:
+                lane.take(follow_up, replace(observation, numbers={}, texts=[]))
+            return False
         entry = corpus.add(value, observation)
         for learner in self._learners:
             learner.take(learner.strategy.learn, entry)

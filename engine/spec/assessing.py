@@ -112,8 +112,11 @@ class Assessor:
         """Of the one side that is always evaluated."""
         side: SideName = "modern" if result.traces["legacy"][-1] is NOT_RUN else "legacy"
         assessment = CaseAssessment(side)
+        # A claim speaks of texts, and a field or a file that holds such bytes is read as binary.
+        has_bytes_in_text = "not-utf8" in self._subject.unusual_in(result.trial)
         for number, (step, trace) in enumerate(zip(result.trial.steps, result.traces[side], strict=True)):
-            if not _speaks_of(result) or (side == "legacy" and not (trace.is_complete and trace.channels)):
+            is_unreadable = has_bytes_in_text or not (trace.is_complete and trace.channels)
+            if not _speaks_of(result) or (side == "legacy" and is_unreadable):
                 assessment.steps.append(CheckResults())
                 continue
             reading = self._reading(result, side, number, compared)

@@ -14,6 +14,7 @@ from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
+from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.report import Difference, Finding, Need, ReplayedStep
 from modernize.formats.trace import CHANNELS, Outcome, Trace
 from modernize.formats.unusual import KINDS, ruling_out
@@ -91,7 +92,7 @@ def _step(step: Step, legacy: Trace, modern: Trace) -> ReplayedStep:
     old, new = _channels(legacy), _channels(modern)
     return ReplayedStep(
         operation=step.operation,
-        inputs=to_stored(step.inputs),
+        inputs=stored_inputs(step.inputs),
         absent=list(step.absent),
         after_days=step.after_days,
         conditions=to_stored(dict(step.conditions)),

@@ -67,7 +67,7 @@ class Triage:
             deadline = options.budget.shrinking_deadline
             self.monitor = monitor.Monitor(harness, subject, options.ledger, self.confirmer, deadline, on_activity)
             literals = [*self.monitor.literals, *literals]
-        self.hints = Hints(literals)
+        self.hints = Hints(literals, harness.sizes(subject))
         probes = {name: side.probes for name, side in harness.sides.items()}
         self.observer = Observer(probes, self.hints.texts, is_workflow=subject.is_workflow)
         self.spectrum = Spectrum(probes)

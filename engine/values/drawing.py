@@ -17,6 +17,7 @@ from random import Random
 from modernize.engine.values.edges import longest_of, most_of
 from modernize.engine.values.origins import clamped, origin
 from modernize.engine.values.patterns import PRINTABLE, alphabet_of
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 from modernize.sandboxes.cache import cache_root
@@ -66,6 +67,8 @@ def strategy_for(domain: Domain, depth: int = 0) -> st.SearchStrategy[Value]:
             return st.lists(strategy_for(items, depth + 1), min_size=fewest, max_size=longest).map(domain.tidy)
         case Strings(pattern=re.Pattern() as pattern):
             return st.from_regex(pattern, fullmatch=True, alphabet=alphabet_of(pattern) or "a")
+        case Bytes(shortest):
+            return st.binary(min_size=shortest, max_size=longest_of(domain))
     assert isinstance(domain, Strings)
     shortest, longest = domain.shortest, longest_of(domain)
     plain = st.text(PRINTABLE, min_size=shortest, max_size=longest)

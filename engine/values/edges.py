@@ -6,14 +6,17 @@ from datetime import date
 from functools import lru_cache
 from random import Random
 
+from modernize.engine.values.binary import NOTABLE_BYTES
 from modernize.engine.values.origins import origin, simplest_text
 from modernize.engine.values.patterns import random_match
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Floats, Scale, Strings
+from modernize.formats.lengths import USUAL_CHARACTERS, USUAL_ITEMS
 from modernize.formats.values import Value
 
 LONGEST_TEXT = 1000
 MOST_ITEMS = 200
-"""The search makes nothing larger than these, unless a `minLength` or a `minItems` asks for it."""
+"""No ordinary case has anything larger, unless a `minLength` or a `minItems` asks for it. See stretching.py."""
 
 _MACHINE_LIMITS = [sign * 2**bits + step for bits in (31, 32, 53, 63) for sign in (1, -1) for step in (-1, 0)]
 _DAYS = [
@@ -36,12 +39,16 @@ _FLOATS = (
 _TEXTS = ("", "a", " ", "0", "A", " a", "a ", "é", "-1", "'", '"', ",", "<b>&", "\\", "%", "😀", "0x1", "1e1", "00")
 
 
-def longest_of(domain: Strings) -> int:
-    return max(domain.shortest, min(LONGEST_TEXT, domain.shortest + 40 if domain.longest is None else domain.longest))
+def longest_of(domain: Strings | Bytes) -> int:
+    if domain.longest is None:
+        return domain.shortest + USUAL_CHARACTERS
+    return max(domain.shortest, min(LONGEST_TEXT, domain.longest))
 
 
 def most_of(domain: Arrays) -> int:
-    return max(domain.fewest, min(MOST_ITEMS, domain.fewest + 12 if domain.most is None else domain.most))
+    if domain.most is None:
+        return domain.fewest + USUAL_ITEMS
+    return max(domain.fewest, min(MOST_ITEMS, domain.most))
 
 
 @lru_cache(maxsize=65536)
@@ -69,6 +76,10 @@ def edges_of(domain: Domain) -> list[Value]:
             ]
             if pattern:
                 found += [random_match(pattern, Random(seed), stretch) for seed in range(3) for stretch in (0, 1.001)]
+        case Bytes(shortest):
+            longest = longest_of(domain)
+            found = [b"a" * shortest, *(each * longest for each in (b"a", b"\0", b"\xff"))]
+            found += [each.ljust(shortest, b"a") for each in NOTABLE_BYTES]
         case Choice(values):
             found = list(values)
     return list({repr(value): value for value in found if domain.holds(value)}.values())

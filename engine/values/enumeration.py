@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 from modernize.engine.values.patterns import PRINTABLE, every_match
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
@@ -30,6 +31,8 @@ def _candidates(domain: Domain, most: int) -> list[Value] | None:
             return [""]
         case Strings(longest=1 | 2 as longest, is_field=True) if len(PRINTABLE) ** longest <= most:
             return ["".join(text).rstrip(" ") for text in product(PRINTABLE, repeat=longest)]
+        case Bytes(shortest, 0 | 1 | 2 as longest) if 256**longest <= most:
+            return [bytes(each) for count in range(shortest, longest + 1) for each in product(range(256), repeat=count)]
         case Seldom():
             return every_value(domain.usual, most)
         case Either(options):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from modernize.engine.values.edges import MOST_ITEMS, edges_of, most_of
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import OutsideDomainError, tidied
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
@@ -36,7 +37,7 @@ def _extreme(domain: Domain, is_top: bool, inward: int, room: int) -> Value:
             return domain.value(units if domain.spans(units) else end)
         case Floats(low, high) if (limit := high if is_top else low) is not None:
             return limit
-        case Strings() if is_top:
+        case Strings() | Bytes() if is_top:
             return max(edges_of(domain), key=len)
         case Choice(values):
             return values[(-1 - inward if is_top else inward) % len(values)]

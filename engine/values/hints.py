@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from modernize.formats.domains import Scale, Strings, exact_number
 from modernize.formats.values import Value
+from modernize.languages.sizes import Size
 
 _MOST = 2000
 """Of each kind. Each is tried on every field, and among more the one that matters would seldom be drawn."""
@@ -34,7 +35,8 @@ _ALMOST_NUMBERS = (
 class Hints:
     """The numbers and texts in the source, which inputs are likely to be compared with."""
 
-    def __init__(self, literals: Iterable[Value] = ()) -> None:
+    def __init__(self, literals: Iterable[Value] = (), sizes: Iterable[Size] = ()) -> None:
+        self.sizes = sorted(set(sizes))[:_MOST]
         unique = list(dict.fromkeys(literals))
         numbers = (exact_number(literal) for literal in unique)
         self._numbers = [number for number in numbers if number is not None][:_MOST]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from modernize.engine.values.binary import edited_bytes
 from modernize.engine.values.edges import most_of
 from modernize.engine.values.origins import clamped
 from modernize.engine.values.patterns import PRINTABLE
@@ -20,6 +21,7 @@ from modernize.engine.values.trees import (
     tidied,
     with_changes,
 )
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Scale, Seldom, Strings, exact_number
 from modernize.formats.values import Value, plain_text
 
@@ -178,10 +180,11 @@ class Mutator:
             return fitted(
                 domain, random.choice((value + 1, value - 1, -value, value * 2, value / 2, round(value, 1))) + 0.0
             )
-        assert isinstance(domain, Strings)
         for _ in range(6):
-            if domain.holds(text := self._edited(value, self._sampler.value(domain))):
-                return text
+            other = self._sampler.value(domain)
+            new = edited_bytes(value, other, random) if isinstance(domain, Bytes) else self._edited(value, other)
+            if domain.holds(new):
+                return new
         return self._sampler.value(domain)
 
     def _edited(self, text: str, other: str) -> str:

@@ -17,6 +17,8 @@ from modernize.formats.patterns import REPEATS, parsed, parser
 
 PRINTABLE = string.ascii_lowercase + string.digits + string.ascii_uppercase + " " + string.punctuation
 BEYOND_ASCII = "éßñÉüøıİſΩж中ﬁ€\u00a0\u0301\u2028\u3000٣²😀"
+LATIN_1_E = "\udce9"
+"""The simplest of the bytes that are not UTF-8, since it is the one that people meet: é in Latin-1."""
 _CATEGORIES = {"DIGIT": string.digits, "WORD": string.ascii_letters + string.digits + "_", "SPACE": " \t"}
 _WIDEST_RANGE = 256
 """A wider range of characters is sampled at even steps."""
@@ -69,7 +71,9 @@ _Node = _Characters | _Run | _Branches | _Repeat | _Again
 
 
 def character_rank(character: str) -> int:
-    return rank if (rank := PRINTABLE.find(character)) >= 0 else len(PRINTABLE) + ord(character)
+    if (rank := PRINTABLE.find(character)) >= 0:
+        return rank
+    return len(PRINTABLE) + (0xDC00 if character == LATIN_1_E else ord(character))
 
 
 def _class(members: Sequence[tuple[Any, Any]]) -> _Characters:

@@ -9,12 +9,15 @@ from itertools import islice
 from modernize.engine.values.edges import longest_of, most_of
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, general, parts_of, tidied, with_changes
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Domain, Floats, Scale, Strings
 from modernize.formats.values import Value
 
 _DIGITS = re.compile(r"[0-9]{1,12}")
 _FLOAT_UNITS = 1000
 """A float moves in thousandths, which is as fine as the thresholds of business code get."""
+_FIRST_BYTES = 12
+"""Of binary data, those that count as numbers. A header, with its types and sizes, comes first."""
 _FAR = 10**30
 """Stands for the end of a range that has none."""
 
@@ -72,14 +75,25 @@ def _quantities(whole: Domain, case: Value, part: Part, sampler: Sampler) -> Ite
             )
         if not domain.pattern:
             lengthened = setting(lambda length: (value + "a" * length)[:length])
-            yield Quantity((*name, "length"), len(value), domain.shortest, longest_of(domain), lengthened)
+            yield Quantity(
+                (*name, "length"), len(value), domain.shortest, max(longest_of(domain), len(value)), lengthened
+            )
+    elif isinstance(domain, Bytes):
+        lengthened = setting(lambda length: value.ljust(length, b"a")[:length])
+        yield Quantity((*name, "length"), len(value), domain.shortest, max(longest_of(domain), len(value)), lengthened)
+        for index, byte in enumerate(value[:_FIRST_BYTES]):
+            yield Quantity((*name, f"byte {index}"), byte, 0, 255, setting(partial(_with_byte, value, index)))
     elif isinstance(domain, Arrays):
         resized = setting(lambda length: tidied(domain, _resized(domain, value, length, sampler)))
-        yield Quantity((*name, "length"), len(value), domain.fewest, most_of(domain), resized)
+        yield Quantity((*name, "length"), len(value), domain.fewest, max(most_of(domain), len(value)), resized)
 
 
 def _change_of(path: Path, scale: Scale, units: int) -> dict[Path, Value]:
     return {path: scale.value(units)}
+
+
+def _with_byte(data: bytes, index: int, byte: int) -> bytes:
+    return data[:index] + bytes([byte]) + data[index + 1 :]
 
 
 def _with_digits(domain: Strings, digits: re.Match[str], number: int) -> str:

@@ -3,13 +3,15 @@
 import string
 from random import Random
 
-from modernize.engine.values.edges import edges_of, longest_of, most_of
+from modernize.engine.values.binary import random_bytes
+from modernize.engine.values.edges import LONGEST_TEXT, edges_of, longest_of, most_of
 from modernize.engine.values.hints import Hints
 from modernize.engine.values.origins import origin, simplest_float, simplest_text
 from modernize.engine.values.patterns import BEYOND_ASCII, PRINTABLE, random_match
 from modernize.engine.values.trees import OutsideDomainError, tidied
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
-from modernize.formats.values import Value
+from modernize.formats.values import Value, encoded
 
 _UNBOUNDED = 10**18
 _ASCII_ALPHABETS = (string.ascii_uppercase, string.digits, string.ascii_letters + " ", PRINTABLE, PRINTABLE, "aA0 .-")
@@ -55,6 +57,8 @@ class Sampler:
                     (most, random.randint(fewest, most), *[random.randint(fewest, min(most, fewest + 4))] * 2)
                 )
                 return self.array(domain, length)
+            case Bytes():
+                return self._bytes(domain)
         assert isinstance(domain, Floats)
         return self._float(domain)
 
@@ -110,6 +114,19 @@ class Sampler:
             share = random.random()
             number = round(low * (1 - share) + high * share, random.choice((1, 2, 3, 17)))
         return number + 0.0 if domain.holds(number) else float(simplest_float(domain))
+
+    def _bytes(self, domain: Bytes) -> bytes:
+        random = self.random
+        roll = random.random()
+        if roll < 0.15:
+            return bytes(random.choice(edges_of(domain)))
+        longest = min(longest_of(domain), domain.shortest + random.choice((4, 16, LONGEST_TEXT)))
+        data = random_bytes(domain, random.randint(domain.shortest, longest), random)
+        if roll < 0.3 and self.hints.texts:
+            start = encoded(random.choice(self.hints.texts))
+            if domain.holds(named := start + data[len(start) :]):
+                return named
+        return data
 
     def _text(self, domain: Strings) -> str:
         random = self.random

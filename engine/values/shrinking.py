@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice
 
+from modernize.engine.values.edges import MOST_ITEMS
 from modernize.engine.values.origins import origin
-from modernize.engine.values.patterns import character_rank
+from modernize.engine.values.patterns import LATIN_1_E, character_rank
+from modernize.engine.values.shortening import LONG, bisect, make_alike, shortened
 from modernize.engine.values.simplest import complexity, simplest
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, leaves_of, parts_of, tidied, with_changes
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings, value_at
 from modernize.formats.values import Value
 
@@ -16,6 +19,14 @@ _MOST_PAIRS = 60
 """Of numbers that are traded against each other. Each pair costs four runs or more."""
 _MANY_FIELDS, _FEWEST_AT_ONCE = 32, 4
 """Past so many fields, they are reset in groups. With fewer, one by one takes hardly more runs."""
+_MANY_ITEMS = 64
+"""A list or a text that is still longer after bisection is not gone through item by item."""
+_CUTS_OF_A_LONG_ONE = 14
+"""Its halves, quarters and eighths."""
+_ENDS = 2
+"""Of a list or a text that has to stay long, so many items at each end are simplified one by one."""
+_MOST_FIELDS_IN_VAIN = 200
+"""With more, groups are not made smaller once none of a size could be reset."""
 _FEW_UNITS = 12
 """Rounding faults are not monotonic, so the smallest values are tried one by one."""
 
@@ -33,10 +44,13 @@ def shrink(domain: Domain, value: Value, test: Callable[[Value], bool]) -> Value
 
 def _spans(length: int) -> Iterator[tuple[int, int]]:
     """Stretches to cut out: halves, then quarters, down to single items, each from the end."""
-    size = max(length // 2, 1)
-    while size:
-        yield from ((start, start + size) for start in range(length - size, -1, -size))
-        size //= 2
+    sizes = (max(length // 2, 1) >> level for level in range(max(length // 2, 1).bit_length()))
+    spans = ((start, start + size) for size in sizes for start in range(length - size, -1, -size))
+    return islice(spans, _CUTS_OF_A_LONG_ONE if length > _MANY_ITEMS else None)
+
+
+def _is_deep_inside(index: int, length: int) -> bool:
+    return length > _MANY_ITEMS and _ENDS <= index < length - _ENDS
 
 
 def _is_simplest(domain: Domain, value: Value) -> bool:
@@ -57,6 +71,7 @@ class _Shrinker:
         before = None
         while before != self._complexity:
             before = self._complexity
+            self._each_part(self._shorten)
             self._each_part(self._cut)
             self._reset_together()
             self._each_part(self._reset)
@@ -85,11 +100,39 @@ class _Shrinker:
         parts: list[Part] = []
         while True:
             if measured != self._complexity:
-                parts, measured = parts_of(self._domain, self.best), self._complexity
+                parts, measured = self._parts_to_simplify(), self._complexity
             if index >= len(parts):
                 return
             simplify(parts[index])
             index += 1
+
+    def _parts_to_simplify(self) -> list[Part]:
+        parts = parts_of(self._domain, self.best)
+        lengths = {part.path: len(part.value) for part in parts if isinstance(part.domain, Arrays)}
+        if max(lengths.values(), default=0) <= _MANY_ITEMS:
+            return parts
+        return [
+            part
+            for part in parts
+            if not any(
+                isinstance(key, int) and _is_deep_inside(key, lengths[part.path[:depth]])
+                for depth, key in enumerate(part.path)
+            )
+        ]
+
+    def _shorten(self, part: Part) -> None:
+        domain, start = part.domain, self.best
+        if not isinstance(domain, Arrays) or len(part.value) <= LONG:
+            return
+
+        def attempt(items: list[Value]) -> bool:
+            try:
+                return self._try({(): with_changes(self._domain, start, {part.path: tidied(domain, items)})})
+            except OutsideDomainError:
+                return False
+
+        if len(items := shortened(part.value, domain.fewest, attempt)) > LONG:
+            make_alike(domain, items, attempt)
 
     def _cut(self, part: Part) -> None:
         domain, items = part.domain, part.value
@@ -103,7 +146,7 @@ class _Shrinker:
         # In a table of fixed size, the entry that matters can at least come first.
         if domain.fewest <= 1:
             return
-        for index in range(1, len(items)):
+        for index in range(1, min(len(items), MOST_ITEMS)):
             if self._try({part.path: tidied(domain, [items[index], *items[1:index], items[0], *items[index + 1 :]])}):
                 return
 
@@ -114,7 +157,9 @@ class _Shrinker:
         while size >= _FEWEST_AT_ONCE:
             for start in range(0, len(leaves), size):
                 self._try({leaf.path: simplest(leaf.declared) for leaf in leaves[start : start + size]})
-            leaves = self._unusual_leaves()
+            before, leaves = len(leaves), self._unusual_leaves()
+            if len(leaves) == before > _MOST_FIELDS_IN_VAIN and size <= before // 8:
+                return
             size = min(size, len(leaves)) // 2
 
     def _unusual_leaves(self) -> list[Part]:
@@ -162,11 +207,19 @@ class _Shrinker:
         elif isinstance(domain, Floats):
             _shrink_float(value, attempt)
         elif isinstance(domain, Strings):
-            _shrink_text(domain, value, attempt)
+            _shrink_text(value, domain.shortest, simplest(domain), attempt)
+        elif isinstance(domain, Bytes):
+            as_text = value.decode("latin-1")
+            _shrink_text(
+                as_text,
+                domain.shortest,
+                "\0",
+                lambda text: max(text, default="") <= "\xff" and attempt(text.encode("latin-1")),
+            )
 
     def _trade(self) -> None:
         """Where a sum or a difference matters, neither of two numbers can shrink alone."""
-        numbers = [leaf for leaf in leaves_of(self._domain, self.best) if isinstance(leaf.domain, Scale)]
+        numbers = [part for part in self._parts_to_simplify() if isinstance(part.domain, Scale)]
         movable = [leaf for leaf in numbers if leaf.value != simplest(leaf.domain)]
         for first, second in islice(combinations(movable, 2), _MOST_PAIRS):
             if self._trade_pair(first, second):
@@ -189,17 +242,10 @@ class _Shrinker:
                 return spanned and self._try({first.path: one.value(new[0]), second.path: other.value(new[1])})
 
             if not attempt(0) and distance > 1 and attempt(distance - 1):
-                _bisect(0, distance - 1, attempt)
+                bisect(0, distance - 1, attempt)
             if before != self._complexity:
                 return True
         return False
-
-
-def _bisect(rejected: int, accepted: int, attempt: Callable[[int], bool]) -> int:
-    while accepted - rejected > 1:
-        middle = (rejected + accepted) // 2
-        rejected, accepted = (rejected, middle) if attempt(middle) else (middle, accepted)
-    return accepted
 
 
 def _least(distance: int, attempt: Callable[[int], bool], offset: int) -> None:
@@ -218,12 +264,12 @@ def _least(distance: int, attempt: Callable[[int], bool], offset: int) -> None:
             distance, rest = kept * power, 0
         # A value that does not survive a step down at this digit is taken to sit on a threshold.
         if kept > 1 and attempt((kept - 1) * power + rest):
-            distance = _bisect(0, kept - 1, partial(_with_rest, attempt, power, rest)) * power + rest
+            distance = bisect(0, kept - 1, partial(_with_rest, attempt, power, rest)) * power + rest
     # What rounding does repeats with some period. Once that is found, the value goes down by whole periods.
     periods = (count * power for power in (1, 10, 100) for count in (2, 4, 5, 6, 8))
     if period := next((each for each in periods if each < distance and attempt(distance - each)), None):
         count, rest = divmod(distance, period)
-        _bisect(-1, count - 1, partial(_with_rest, attempt, period, rest))
+        bisect(-1, count - 1, partial(_with_rest, attempt, period, rest))
 
 
 def _with_rest(attempt: Callable[[int], bool], step: int, rest: int, count: int) -> bool:
@@ -237,19 +283,25 @@ def _shrink_float(value: float, attempt: Callable[[Value], bool]) -> None:
             break
     sign, fraction = (-1 if value < 0 else 1), round(abs(value) % 1, 12)
     if 1 <= abs(value) < 2**53:
-        _bisect(-1, int(abs(value)), lambda whole: attempt(sign * (whole + fraction) + 0.0))
+        bisect(-1, int(abs(value)), lambda whole: attempt(sign * (whole + fraction) + 0.0))
     elif abs(value) >= 1:
-        _bisect(-1, len(str(int(abs(value)))), lambda digits: attempt(float(f"{sign}e{digits}")))
+        bisect(-1, len(str(int(abs(value)))), lambda digits: attempt(float(f"{sign}e{digits}")))
 
 
-def _shrink_text(domain: Strings, text: str, attempt: Callable[[Value], bool]) -> None:
+def _shrink_text(text: str, shortest: int, own: str, attempt: Callable[[Value], bool]) -> None:
+    """`own` are the characters of the simplest text, which a pattern may insist on."""
+    if len(text := shortened(text, shortest, attempt)) > LONG:
+        alike = ("a" * len(text), "a" * (len(text) - 1) + text[-1], text[-1] * len(text))
+        text = next(filter(attempt, alike), text)
     for start, end in _spans(len(text)):
         if end <= len(text) and attempt(shorter := text[:start] + text[end:]):
             text = shorter
-    plain = "a0A1" + simplest(domain)
+    plain = "a0A1" + own
     for character in dict.fromkeys(text):
-        simpler = [each for each in dict.fromkeys(plain + "é") if character_rank(each) < character_rank(character)]
+        # An ordinary space may do for a tab or a line break, and an ordinary letter for a byte that is not UTF-8.
+        others = "é" if character.isprintable() else f" é{LATIN_1_E}"
+        simpler = [each for each in dict.fromkeys(plain + others) if character_rank(each) < character_rank(character)]
         text = next((new for each in simpler if attempt(new := text.replace(character, each))), text)
-    for index in range(len(text)):
+    for index in (each for each in range(len(text)) if not _is_deep_inside(each, len(text))):
         simpler = [each for each in dict.fromkeys(plain) if character_rank(each) < character_rank(text[index])]
         text = next((new for each in simpler if attempt(new := text[:index] + each + text[index + 1 :])), text)

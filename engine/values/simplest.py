@@ -8,6 +8,7 @@ from modernize.engine.values.origins import origin, simplest_float, simplest_tex
 from modernize.engine.values.patterns import character_rank
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import leaves_of, tidied
+from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
 from modernize.formats.values import Value
 
@@ -22,6 +23,8 @@ def simplest(domain: Domain) -> Value:
             return simplest_float(domain)
         case Strings():
             return simplest_text(domain)
+        case Bytes(shortest):
+            return b"a" * shortest
         case Choice(values):
             return values[0]
         case Either(options):
@@ -50,6 +53,9 @@ def complexity(domain: Domain, value: Value) -> tuple[int, int, int, list[float]
                 ranks += [places, abs(leaf), leaf < 0]
             case Choice():
                 ranks.append(leaf_domain.position(leaf))
+            case Bytes():
+                characters += len(leaf)
+                ranks += map(character_rank, leaf.decode("latin-1"))
             case _:
                 characters += len(leaf)
                 ranks += map(character_rank, leaf)

@@ -68,7 +68,7 @@ class TextField(Field):
         self._pad = bytes.rjust if justified else bytes.ljust
 
     def encode(self, value: Value) -> bytes:
-        data = _as_text(value).encode(self._encoding)
+        data = _as_text(value).encode(self._encoding, "surrogateescape")
         if len(data.rstrip(self._space)) > self.size:
             raise ValueError(f"it takes {len(data)} bytes, and the field has {self.size}")
         return self._pad(data[: self.size], self.size, self._space)

@@ -11,11 +11,7 @@ from modernize.languages.interfaces.encoded_texts import NUMBER_LIKE, OF_DECODER
 from modernize.languages.interfaces.names import any_of, identifier, member_of, singular, words
 from modernize.languages.interfaces.shapes import CHECKED, DEEPEST, MAY_BE_NULL, NUMBERS, Kind, Shape
 
-MOST_ITEMS = 6
-"""Enough for ties, order and a total, and few enough to keep each case quick."""
 MAP_KEYS = ("a", "b", "c")
-_LONGEST_TEXT = 20
-"""For a text whose length the code never tests. Longer ones show little more, and take longer to shrink."""
 _MOST_CHOICES = 40
 """A longer `enum` is too much to read, and spreads the cases thin."""
 _WORD = "[A-Za-z0-9][A-Za-z0-9._]{0,11}"
@@ -84,8 +80,7 @@ def schema_of(shape: Shape, *, is_text: bool = False, depth: int = DEEPEST) -> T
         item = shape.items or Shape()
         item.name = item.name or singular(shape.name)
         fewest = {"minItems": 1} if "not empty" in shape.uses else {}
-        schema = {"type": "array", **fewest, "maxItems": MOST_ITEMS, **shape.limits}
-        schema["maxItems"] = max(min(schema["maxItems"], 4 * MOST_ITEMS), schema.get("minItems", 0))
+        schema = {"type": "array", **fewest, **shape.limits}
         schema["items"] = schema_of(item, is_text=is_text, depth=depth - 1)
     elif kind in NUMBERS or (kind == "string" and is_text and _spells_a_number(shape)):
         schema = _number(shape, kind, is_text)
@@ -191,10 +186,9 @@ def _text(shape: Shape, is_text: bool) -> Table:
 
 
 def _free_text(shape: Shape) -> Table:
-    lengths = _numbers(value for length in shape.lengths for value in length.values)
-    longest = min(int(max([Decimal(_LONGEST_TEXT - 6), *lengths])) + 6, 200)
     fewest = {"minLength": 1} if "not empty" in shape.uses else {}
-    return {"type": "string", **fewest, "maxLength": shape.limits.get("maxLength", longest)}
+    longest = {key: limit for key, limit in shape.limits.items() if key == "maxLength"}
+    return {"type": "string", **fewest, **longest}
 
 
 def _can_be_drawn(pattern: str) -> bool:

@@ -6,7 +6,7 @@ from modernize.languages.interfaces.draft import Draft, DraftOperation
 from modernize.languages.interfaces.file_paths import FilePaths
 from modernize.languages.interfaces.interfaces import Interfaces, Option, Script, Stream
 from modernize.languages.interfaces.names import best_pairs, dotted_paths, likeness, snake
-from modernize.languages.interfaces.schemas import MOST_ITEMS, as_passed, named_positions, schema_of
+from modernize.languages.interfaces.schemas import as_passed, named_positions, schema_of
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.templates import TemplateScope, literal_text
 
@@ -147,7 +147,7 @@ def _content(stream: Stream, name: str, scope: TemplateScope) -> str:
         text += literal_text(first.separator.join(first.pieces.fields or inner.schemas)) + "\n"
     elif stream.has_header:
         text += "header\n"
-    loop = scope.loop(name, inner, body, maxItems=MOST_ITEMS)
+    loop = scope.loop(name, inner, body)
     return text.replace(_COUNT, f"{{{{ {list(scope.schemas)[-1]} | length }}}}") + loop
 
 

@@ -6,6 +6,7 @@ The value alone cannot tell, since packed bytes are readable now and then. So th
 import re
 from collections import defaultdict
 
+from modernize.formats.values import Value, encoded
 from modernize.sandboxes.trees import Tree
 
 _MAKES_BINARY = re.compile(
@@ -23,8 +24,8 @@ _COMMENT = re.compile(r"^\s*#.*|\s# .*|^\s*\"\"\"[\s\S]*?\"\"\"", re.MULTILINE)
 _NAME = re.compile(r"\w+")
 
 
-def makes_binary(code: Tree, call: str) -> bool:
-    """Whether the target, or what it uses, makes binary data and does not go on to spell it in hex or Base64."""
+def makes_binary(code: Tree, call: str, *, is_given_binary: bool = False) -> bool:
+    """Whether the target, or what it uses, has binary data and does not go on to spell it in hex or Base64."""
     definitions = _definitions(code)
     names = _NAME.findall(call.rpartition(":")[2])
     known, used = set(names), []
@@ -35,7 +36,18 @@ def makes_binary(code: Tree, call: str) -> bool:
             known |= fresh
             names += fresh
     source = "\n".join(used)
-    return bool(_MAKES_BINARY.search(source)) and not _SPELLS_IT_AS_TEXT.search(source)
+    return (is_given_binary or bool(_MAKES_BINARY.search(source))) and not _SPELLS_IT_AS_TEXT.search(source)
+
+
+def with_bytes_as_given(after: Value, given: Value) -> Value:
+    """An argument after a call. Where it was given as bytes it still is, however readable they are."""
+    if isinstance(given, bytes) and type(after) is str:
+        return encoded(after)
+    if type(after) is list and isinstance(given, list) and len(after) == len(given):
+        return list(map(with_bytes_as_given, after, given))
+    if type(after) is dict and isinstance(given, dict):
+        return {key: with_bytes_as_given(item, given.get(key)) for key, item in after.items()}
+    return after
 
 
 def _definitions(code: Tree) -> dict[str, list[str]]:

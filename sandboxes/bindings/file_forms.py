@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from modernize.formats.manifest import FileForm
 from modernize.formats.operations import DeclaredFile
+from modernize.formats.raw_bytes import with_raw_bytes
 from modernize.formats.values import (
     FieldNumber,
     RawRecords,
@@ -45,6 +46,10 @@ class StoredForm(ABC):
     @abstractmethod
     def write(self, records: Value) -> bytes: ...
 
+    def encoded(self, text: str) -> bytes:
+        """With any raw bytes that an input's text holds."""
+        return text.encode(self.encoding, "surrogateescape")
+
     def split(self, data: bytes) -> RawRecords | None:
         """The records that `read` would give, if each can be decoded alone."""
         return None
@@ -54,7 +59,7 @@ class StoredForm(ABC):
         return data if given.identity == self.identity else self.write(given.records_of(data))
 
     def adopt_text(self, text: str, given: "StoredForm") -> bytes:
-        return self.adopt(text.encode(given.encoding), given)
+        return self.adopt(given.encoded(text), given)
 
     def records_of(self, data: bytes) -> Value:
         """What a user's file holds, fit to be written in another form."""
@@ -86,12 +91,12 @@ class TextForm(StoredForm):
 
     def write(self, records: Value) -> bytes:
         if self._is_json:
-            return dump_json(records).encode(self.encoding)
+            return self.encoded(dump_json(records, is_sent=True))
         if isinstance(records, str | bytes):
-            return records.encode(self.encoding) if isinstance(records, str) else records
+            return self.encoded(records) if isinstance(records, str) else records
         lines = _listed(records)
         if not any(isinstance(line, dict | list) for line in lines):
-            return "".join(plain_text(line) + "\n" for line in lines).encode(self.encoding)
+            return self.encoded("".join(plain_text(line) + "\n" for line in lines))
         if not self._rows:
             raise ValueError('its records have no layout. Add `record`, or `organization = "csv"` or "jsonl".')
         return self._rows.write(lines)
@@ -131,7 +136,7 @@ class RecordForm(StoredForm):
 
     def adopt_text(self, text: str, given: StoredForm) -> bytes:
         is_as_written = self._organization == "line" and self.identity == given.identity
-        return text.encode(self.encoding) if is_as_written else super().adopt_text(text, given)
+        return self.encoded(text) if is_as_written else super().adopt_text(text, given)
 
     def records_of(self, data: bytes) -> Value:
         records = self._layout.split_as_kept(data, self._organization, self._dialect)
@@ -178,7 +183,9 @@ class TableForm(StoredForm):
     def read(self, data: bytes) -> Value:
         text = text_or_bytes(data, self.encoding)
         if isinstance(text, bytes):
-            return text
+            if not self._is_csv or self.encoding != "utf-8":
+                return text
+            text = with_raw_bytes(text)  # A stray byte in one cell leaves the rest a table.
         text = text.removeprefix("\ufeff")
         try:
             records = (
@@ -217,14 +224,20 @@ class TableForm(StoredForm):
     def write(self, records: Value) -> bytes:
         rows = self._layout.as_held(_listed(records)) if self._layout else _listed(records)
         if not self._is_csv:
-            return "".join(dump_json(row) + "\n" for row in rows).encode(self.encoding)
+            return self.encoded("".join(dump_json(row, is_sent=True) + "\n" for row in rows))
         flat = [dict(_columns(row)) for row in rows]
         paths = list(dict.fromkeys([*self._names, *(path for row in flat for path in row)]))
-        text = io.StringIO()
-        if rows:
-            table = [_column_names(paths), *([plain_text(row.get(path)) for path in paths] for row in flat)]
-            csv.writer(text, lineterminator="\n").writerows(table)
-        return text.getvalue().encode(self.encoding)
+        if not rows:
+            return b""
+        table = [_column_names(paths), *([plain_text(row.get(path)) for path in paths] for row in flat)]
+        return self.encoded("".join(map(_csv_line, table)))
+
+
+def _csv_line(cells: list[str]) -> str:
+    # Before Python 3.13, a cell with a CR is quoted only if the line's own end has one.
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\r\n").writerow(cells)
+    return line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _as_cells(record: Value) -> dict[str, Value]:

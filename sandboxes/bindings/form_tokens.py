@@ -1,10 +1,11 @@
 """Carries CakePHP's CSRF and form tokens from the pages that a side has served to its next request."""
 
 import re
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from modernize.formats.values import encoded
 from modernize.sandboxes.bindings.http import HttpRequest
 
 _CSRF = "_csrfToken"
@@ -36,14 +37,13 @@ class FormTokens:
         tokens = self._by_action.get(_place(request.path), self._latest)
         if request.method in _SAFE_METHODS or not tokens:
             return
-        if request.headers.get("content-type") == "application/json":
+        if request.body and not request.form:
             if _CSRF in tokens:
                 request.headers.setdefault("x-csrf-token", tokens[_CSRF])
             return
-        given = {name for name, _ in parse_qsl(request.body.decode(), keep_blank_values=True)}
-        added = urlencode({name: value for name, value in tokens.items() if name not in given}).encode()
-        request.body = b"&".join(filter(None, (request.body, added)))
-        request.headers.setdefault("content-type", "application/x-www-form-urlencoded")
+        given = {name for name, _ in request.form}
+        added = [(encoded(name), encoded(value)) for name, value in tokens.items() if encoded(name) not in given]
+        request.set_form([*request.form, *added])
         request.headers["content-length"] = str(len(request.body))
 
 

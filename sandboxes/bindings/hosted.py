@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
+from modernize.formats.binary import has_bytes
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, Intent, Outcome, Trace
 from modernize.formats.values import ErrorName, Records, Value, text_or_bytes, to_stored
 from modernize.languages.registry import language_of
-from modernize.sandboxes.bindings.binary_strings import makes_binary
+from modernize.sandboxes.bindings.binary_strings import makes_binary, with_bytes_as_given
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.programs import read_process
@@ -113,7 +114,12 @@ class HostedCall(HostedDriver):
     def _python2_str(self) -> Literal["text", "binary"] | None:
         if self.runtime.keys.runtime != "python2.7":
             return None
-        return "binary" if makes_binary(self.runtime.code, str(self.binding.keys.call)) else "text"
+        is_binary = makes_binary(self.runtime.code, str(self.binding.keys.call), is_given_binary=self._takes_bytes)
+        return "binary" if is_binary else "text"
+
+    @cached_property
+    def _takes_bytes(self) -> bool:
+        return has_bytes(self.operation.plain_inputs)
 
     @cached_property
     def _has_unlike_partner(self) -> bool:
@@ -126,6 +132,8 @@ class HostedCall(HostedDriver):
     def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:
         channels = {"result": reply.get("result"), "args": reply.get("args"), "error": None}
         channels |= {name: reply[name] for name in ("self", "exit") if name in reply}
+        if self._python2_str and self._takes_bytes:
+            channels["args"] = with_bytes_as_given(channels["args"], self.binding.arguments(scope))
         trace = Trace({**channels, "stdout": text_or_bytes(result.stdout)}, python2_str=self._python2_str)
         if failure := self.failure(reply):
             trace.channels["error"], trace.failure = failure

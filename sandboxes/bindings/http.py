@@ -5,11 +5,12 @@ import http.client
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any, cast
 from urllib.parse import quote, urlencode
 
+from modernize.formats.binary import is_upload
 from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, RequestContext, Trace
@@ -19,6 +20,7 @@ from modernize.sandboxes.backend import RUNNER
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.hosted import HostedDriver
+from modernize.sandboxes.bindings.multipart import multipart
 from modernize.sandboxes.bindings.programs import anchored_script
 from modernize.sandboxes.jobs import Flag, Job, JobResult
 from modernize.sandboxes.runtimes.runtime import Runtime
@@ -47,24 +49,35 @@ class HttpRequest:
     headers: dict[str, str]
     """With lower-case names, and values as Latin-1 text of their bytes."""
     body: bytes
+    form: list[tuple[bytes, Value]] = field(default_factory=list)
+    """What the body was made of. Each value is bytes or an upload."""
+
+    def set_form(self, fields: list[tuple[bytes, Value]]) -> None:
+        self.form = fields
+        if any(is_upload(value) for _, value in fields):
+            self.headers["content-type"], self.body = multipart(fields)
+        else:
+            self.headers.setdefault("content-type", "application/x-www-form-urlencoded")
+            self.body = urlencode(fields).encode()
 
     @property
     def path(self) -> str:
         return self.target.partition("?")[0]
 
 
-def _fields(value: Value, name: str | None, brackets: bool) -> Iterator[tuple[bytes, bytes]]:
-    if isinstance(value, dict):
+def _fields(value: Value, name: str | None, brackets: bool) -> Iterator[tuple[bytes, Value]]:
+    if name is not None and is_upload(value):
+        yield encoded(name), value
+    elif isinstance(value, dict):
         for key, item in value.items():
             yield from _fields(item, str(key) if name is None else f"{name}[{key}]", brackets)
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            is_nested = isinstance(item, dict | list)
+            is_nested = isinstance(item, dict | list) and not is_upload(item)
             suffix = f"[{index}]" if is_nested else "[]" if brackets and not str(name).endswith("[]") else ""
             yield from _fields(item, f"{name}{suffix}", brackets)
     elif value is not None:
-        text = value if isinstance(value, bytes) else plain_text(int(value) if isinstance(value, bool) else value)
-        yield encoded(str(name)), encoded(text)
+        yield encoded(str(name)), encoded(plain_text(int(value) if isinstance(value, bool) else value))
 
 
 def _table(expression: Expression | None, scope: Scope) -> dict[Value, Value]:
@@ -81,15 +94,16 @@ def build_request(driver: Driver, scope: Scope, visit: Visit) -> HttpRequest:
     brackets = driver.runtime.nests_form_names
     target = quote(encoded(_OWN_ORIGIN.sub("", binding.target(scope))), safe=_UNRESERVED_IN_TARGET)
     target = target if target.startswith("/") else f"/{target}"
-    if query := urlencode(list(_fields(_table(binding.query, scope), None, brackets))):
-        target += ("&" if "?" in target else "?") + query
+    if query := list(_fields(_table(binding.query, scope), None, brackets)):
+        if any(is_upload(value) for _, value in query):
+            raise EvaluationError(binding.place_of("query"), "a query cannot hold a file. Send it in `form`.")
+        target += ("&" if "?" in target else "?") + urlencode(query)
     request = HttpRequest(binding.method, target, {"host": HOST_NAME}, b"")
     if binding.json:
-        request.body = encoded(dump_json(binding.json(scope)))
+        request.body = encoded(dump_json(binding.json(scope), is_sent=True))
         request.headers["content-type"] = "application/json"
     elif binding.form:
-        request.body = urlencode(list(_fields(_table(binding.form, scope), None, brackets))).encode()
-        request.headers["content-type"] = "application/x-www-form-urlencoded"
+        request.set_form(list(_fields(_table(binding.form, scope), None, brackets)))
     if cookies := visit.cookies.header(request.path, visit.clock):
         request.headers["cookie"] = cookies
     for name, value in _table(binding.headers, scope).items():

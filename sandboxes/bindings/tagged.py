@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable
 from decimal import Decimal
 
+from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.values import (
     Closure,
     Cut,
@@ -95,7 +96,7 @@ def _tag(value: Value) -> Value:
         return {"$map": [[_tag(key), _tag(item)] for key, item in value.items()]}
     if isinstance(value, list | tuple):
         return [_tag(item) for item in value]
-    return _tag(value.value) if isinstance(value, Deferred) else to_stored(value)
+    return _tag(value.value) if isinstance(value, Deferred) else stored_inputs(value)
 
 
 def dump_request(request: dict[str, Value]) -> bytes:

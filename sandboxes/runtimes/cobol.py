@@ -26,6 +26,7 @@ from modernize.languages.cobol.sources import SOURCE_FOLDER
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.code import SideCode
+from modernize.languages.sizes import Size
 from modernize.sandboxes.backend import RUNNERS, Toolchain
 from modernize.sandboxes.bindings.cobol import CobolCall, CobolProgram, Linkage
 from modernize.sandboxes.bindings.driver import Driver
@@ -195,6 +196,12 @@ class CobolRuntime(DrivenRuntime):
 
     def literals(self, operation: CheckedOperation) -> list[Value]:
         return [literal for program in self.layouts(operation).programs for literal in program.literals]
+
+    def sizes(self, operation: CheckedOperation) -> list[Size]:
+        records = [record for program in self.layouts(operation).programs for record in program.records.values()]
+        items = [item for record in records for item in record.walk()]
+        tables = [Size(item.occurs.maximum) for item in items if item.occurs]
+        return [*tables, *(Size(item.size, counts_items=False) for item in items if item.picture)]
 
     def _host(self, operation: CheckedOperation) -> list[str]:
         """The host's command: the module and the symbol that it calls, and then all that it loads."""

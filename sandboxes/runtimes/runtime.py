@@ -25,10 +25,12 @@ from modernize.languages.code import SideCode
 from modernize.languages.literals import literals_in
 from modernize.languages.own_code import NOT_FOR_HINTS
 from modernize.languages.registry import language_of
+from modernize.languages.sizes import Size, sizes_in
 from modernize.sandboxes.backend import Toolchain
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.private_files import PrivateFiles
+from modernize.sandboxes.runtimes.length_limits import length_limits, recursion_limits
 from modernize.sandboxes.trees import Tree, store, write_entries
 from modernize.sandboxes.workshop import Workshop
 
@@ -251,11 +253,23 @@ class Runtime(ABC):
 
     @cached_property
     def _literals(self) -> list[Value]:
+        return literals_in(self._own_texts())
+
+    def sizes(self, operation: CheckedOperation) -> list[Size]:
+        """The lengths at which the code, or this runtime, may treat a list or a text differently."""
+        return [*self._sizes, *length_limits(self.keys, operation.bindings[self.side])]
+
+    @cached_property
+    def _sizes(self) -> list[Size]:
+        texts = self._own_texts()
+        return [*sizes_in(texts), *recursion_limits(self.keys, texts)]
+
+    def _own_texts(self) -> list[str]:
         suffixes = self.language.suffixes
         own = (name for name in self.source if name.endswith(suffixes) and not NOT_FOR_HINTS.search(name))
         # A hint ends up in cases, and cases in reports, so none is taken from where passwords are kept.
         private = PrivateFiles(self.bundle.roots[self.side])
-        return literals_in(self.source[name].content.decode(errors="replace") for name in own if name not in private)
+        return [self.source[name].content.decode(errors="replace") for name in own if name not in private]
 
     def flags(self) -> list[str]:
         return []

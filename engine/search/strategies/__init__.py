@@ -23,6 +23,8 @@ _LISTED = (
     "calendar_days:CalendarDays",
     "clock:Clock",
     "unusual:UnusualValues",
+    "unusual_texts:UnusualTexts",
+    "lengths:Lengths",
     "sequences:Sequences",
 )
 

@@ -13,6 +13,7 @@ from random import Random
 from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import EQUAL, PATTERN, Feature, Site, TextOperands, feature_of
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
+from modernize.engine.values.binary import swapped_bytes
 from modernize.engine.values.mutation import fitted
 from modernize.engine.values.patterns import random_match
 from modernize.engine.values.trees import OutsideDomainError, Part, leaves_of
@@ -98,6 +99,8 @@ class OperandSwap(Strategy):
         is_left_private = left in private
         if is_left_private and goal == feature_of(site, EQUAL):  # Against a constant, no input is involved.
             self.corpus.withheld.add(site)
+        if not flags & PATTERN:
+            yield from swapped_bytes(leaves, left, right)
         yield from _changes(leaves, old, new, is_one_way=bool(flags & PATTERN) or is_left_private)
 
     def _with_markup(self, base: CorpusEntry, site: Site, subject: bytes, pattern: bytes) -> Iterator[Proposal]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.extremes import edges_of_options
 from modernize.engine.values.trees import Part, parts_of
-from modernize.engine.values.unusual import unusual_kinds
+from modernize.engine.values.unusual import OF_TEXTS_AND_LISTS, unusual_kinds
 from modernize.formats.domains import Domain, Seldom
 from modernize.formats.values import Value
 
@@ -26,7 +26,7 @@ class UnusualValues(Strategy):
         self._tried: Counter[Domain] = Counter()
 
     def applies(self) -> bool:
-        return bool(unusual_kinds(self.domain) - _LEFT_TO_THE_CLOCK)
+        return bool(unusual_kinds(self.domain) - _LEFT_TO_THE_CLOCK - OF_TEXTS_AND_LISTS)
 
     def propose(self) -> Iterator[Proposal]:
         if not self.context.are_ordinary_cases_done:

@@ -20,7 +20,6 @@ from modernize.languages.interfaces.draft import DraftOperation, Table
 from modernize.languages.interfaces.file_paths import fixed_path
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
-from modernize.languages.interfaces.schemas import MOST_ITEMS
 from modernize.languages.interfaces.templates import TemplateScope
 
 _FILE_NAME = re.compile(
@@ -70,7 +69,7 @@ def _a_word(item: Item, lines: InputLines) -> Table:
 
 def _each_line(file: CobolFile, lines: InputLines, scope: TemplateScope) -> str:
     inner = scope.inner("line")
-    return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n", maxItems=MOST_ITEMS)
+    return scope.loop(file.name, inner, lines.text(file.records[0], inner)[0] + "\n")
 
 
 def _is_given(file: CobolFile, fields: Fields) -> bool:
@@ -105,7 +104,7 @@ def add_files(operation: DraftOperation, fields: Fields) -> dict[str, CobolFile]
         elif (layout := layout_written(_longest(file), fields.facts)) is not _longest(file) and path_of(file):
             operation.table("files", name)["record"] = layout.name
     if any("input" in keys for keys in operation.table("files").values()):
-        operation.guess(f"A file has up to {MOST_ITEMS} records, with any values that their pictures hold.", "inputs")
+        operation.guess("A file has any number of records, with any values that their pictures hold.", "inputs")
     return named
 
 
@@ -122,7 +121,7 @@ def _add_records(
     if file.organization == "line" and (is_unstrung or (layout is record and lines.layout_of(record) is not record)):
         keys["template"] = _each_line(file, lines, scope)
         return
-    array: Table = {"type": "array", "maxItems": MOST_ITEMS}
+    array: Table = {"type": "array"}
     others = [each for each in layouts.values() if each is not layout]
     if unique := key_fields(file, layout):
         array["uniqueBy"] = unique

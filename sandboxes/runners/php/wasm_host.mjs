@@ -70,7 +70,9 @@ function script(php, request, text) {
 }
 
 function program(php, request) {
-  return php.command([request.path, ...request.argv], { ...request.env, MODERNIZE_CLOCK: String(request.clock) }, streams);
+  const asGiven = (word) => (typeof word === 'string' ? word : Buffer.from(word.$bytes, 'base64'));
+  const env = Object.fromEntries(Object.entries(request.env).map(([name, value]) => [name, asGiven(value)]));
+  return php.command([request.path, ...request.argv.map(asGiven)], { ...env, MODERNIZE_CLOCK: String(request.clock) }, streams);
 }
 
 const [sapi, ...settings] = process.argv.slice(2);

@@ -231,7 +231,9 @@ def _is_import_or_text(node):
 
 def _as_str(text):
     # type: (Any) -> Any
-    return text if isinstance(text, str) else text.encode("utf-8")
+    if isinstance(text, str):
+        return text
+    return text.decode("utf-8", "surrogateescape") if isinstance(text, bytes) else text.encode("utf-8")
 
 
 def _read_request():
