@@ -16,8 +16,8 @@ from modernize.languages.interfaces.draft import DraftOperation, Table
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.templates import TemplateScope, literal_text
 
-MOST_TURNS = 6
-"""Of one loop. More would reach states that take many turns, and make every case longer."""
+_UNKNOWN_TURNS = 6
+"""For a loop whose count could not be worked out, so that more answers may well go unread."""
 _MOST_CHOICES = 12
 """Numbers that are listed one by one. A range reads better for more."""
 _LONGEST_TEMPLATE = 20_000
@@ -137,20 +137,18 @@ class _TemplateWriter:
         if not point.is_count:
             assert point.item
             self._notes.append(
-                f"The loop at ACCEPT {point.item.name} gets up to {MOST_TURNS} turns, then an answer that ends it."
+                f"The loop at ACCEPT {point.item.name} gets any number of turns, then an answer that ends it."
             )
-            return scope.loop("turns", inner, body, maxItems=MOST_TURNS)
+            return scope.loop("turns", inner, body)
         times = point.times or (int(point.item.value) if point.item and isinstance(point.item.value, Decimal) else 0)
         name = self._said.get((id(scope), point.item)) if point.item else None
         if not name:
             self._gaps += ["A loop with questions has a count that could not be worked out."] * (not times)
-            return scope.loop("turns", inner, body, minItems=times, maxItems=times or MOST_TURNS)
+            return scope.loop("turns", inner, body, minItems=times, maxItems=times or _UNKNOWN_TURNS)
         schema = scope.schemas.pop(name.removeprefix(scope.prefix))
-        allowed = schema.get("enum") or [schema.get("minimum", 0), schema.get("maximum", MOST_TURNS)]
+        allowed = schema.get("enum") or [schema.get("minimum", 0), schema.get("maximum", _UNKNOWN_TURNS)]
         fewest = max(int(min(allowed)), 0)
-        text = scope.loop(
-            "turns", inner, body, minItems=fewest, maxItems=max(fewest, min(int(max(allowed)), MOST_TURNS))
-        )
+        text = scope.loop("turns", inner, body, minItems=fewest, maxItems=max(fewest, int(max(allowed))))
         self._counts[name] = scope.prefix + list(scope.schemas)[-1]
         return text
 
