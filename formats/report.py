@@ -1,11 +1,10 @@
 """report.json. docs/reports.md says what each field means."""
 
-import base64
-import contextlib
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from modernize.formats.manifest import SideName, Version
+from modernize.formats.raw_bytes import stored_bytes
 from modernize.formats.rule_results import BrokenRule, GraphResult, ReportPart, RuleResult, Status
 from modernize.formats.user_files import load_model
 
@@ -393,10 +392,7 @@ class Replay(ReportPart):
 
 def stored_text(stored: Any) -> str | bytes | None:
     """The text or the bytes that a stored value stands for, if it stands for either."""
-    if isinstance(stored, dict) and stored.keys() == {"$bytes"} and isinstance(stored["$bytes"], str):
-        with contextlib.suppress(ValueError):
-            return base64.b64decode(stored["$bytes"])
-    return stored if isinstance(stored, str) else None
+    return stored if isinstance(stored, str) else stored_bytes(stored)
 
 
 def load_report(file: Path) -> Report:

@@ -9,6 +9,7 @@ from modernize.formats.report import Crash, Difference, Finding, Suspect
 from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
+from modernize.reports.inputs import spelled_input
 from modernize.reports.wording import HOW_TO_RULE_OUT, counted, lines_span, needed, subject_of
 
 BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
@@ -97,7 +98,7 @@ def _condition_lines(conditions: Mapping[str, Value], indent: str) -> Iterator[T
 
 
 def _value_lines(title: str, step: dict[str, Value], *, is_brief: bool) -> Iterator[Text]:
-    fields = [f"{printable(name)} = {as_json(value)}" for name, value in step.get("inputs", {}).items()]
+    fields = [f"{printable(name)} = {spelled_input(value)}" for name, value in step.get("inputs", {}).items()]
     fields += [f"{printable(name)} is absent" for name in step.get("absent", ())]
     if step.get("after_days"):
         fields.append(f"{step['after_days']} days later")
