@@ -41,7 +41,8 @@ def comparable_after_an_io_error(legacy: Trace, modern: Trace, hidden: Counter[C
         hidden[built_in(_OF_A_WHOLE_FILE, example)] = 1
         return legacy
     left_out = set(SHARED_CHANNELS)
-    if _reports_it_too(legacy, modern, old, is_exact=is_exact):
+    # Where the ending differs, that is the finding. To add the output in some cases would make two of it.
+    if _ends_otherwise(legacy, modern) or _reports_it_too(legacy, modern, old, is_exact=is_exact):
         left_out.add("stdout")
     return _without(left_out, legacy, modern, hidden)
 
@@ -57,6 +58,11 @@ def _in_words(met: MetError | None) -> str:
 
 def _has_completed(trace: Trace) -> bool:
     return not trace.failed and trace.channels.get("exit") in _COMPLETED
+
+
+def _ends_otherwise(legacy: Trace, modern: Trace) -> bool:
+    codes = {trace.channels.get("exit") or 0 for trace in (legacy, modern)}
+    return len(codes) > 1 and not (legacy.failed and modern.failed)
 
 
 def _without(names: set[str], legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule]) -> Trace:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from modernize.engine.values.edges import most_of
 from modernize.engine.values.lookups import Key, Lookup, as_held_by, key_at, lookups_of, records_by_key
@@ -20,6 +21,8 @@ _SHARE_OF_UNUSED_RECORDS = 0.6
 """Of those others. After a change to one key, the record that nothing refers to is the one that it had matched."""
 _SHARE_OF_REMOVALS = 0.5
 """A key is made to match nothing by taking its record away, or else by changing one part of it."""
+_MOST_CANDIDATES = 12
+"""Keys that are looked at in the place of one. To go through all would be quadratic in a long file."""
 _ATTEMPTS = 8
 """At drawing a record with the key's fields, which one of another layout lacks."""
 
@@ -110,10 +113,9 @@ class KeyMatcher:
         return self._random.random() < _SHARE_OF_NEW_KEYS
 
     def _other_keys(self, reference: Reference, records: Mapping[Key, Path], unused: Mapping[Key, Path]) -> list[Key]:
-        keys = list(records)
-        self._random.shuffle(keys)
+        keys = self._random.sample(list(records), min(len(records), _MOST_CANDIDATES))
         if self._random.random() < _SHARE_OF_UNUSED_RECORDS:
-            keys = [*unused, *keys]
+            keys = [*islice(unused, _MOST_CANDIDATES), *keys]
         return [key for key in keys if _hold(reference.sources, _as_sources(reference, key))]
 
     def _unused_records(self, reference: Reference, inputs: Value) -> dict[Key, Path]:

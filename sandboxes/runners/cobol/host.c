@@ -142,6 +142,7 @@ void (*modernize_end_record)(void);
 static void take_arguments(void) {
     int count = next_using = 0;
     EACH(field, 'E') putenv(strdup(field->data));
+    expect_io_error();
     EACH(field, 'U') using[count++] = memcpy(calloc(field->size + 1, 1), field->data, field->size);
     EACH(field, 'P') entry = (int (*)(void *))dlsym(RTLD_DEFAULT, field->data);
 }
@@ -162,7 +163,6 @@ static _Noreturn void run_program(void) {
     argv[argc++] = words[1];
     EACH(field, 'A') argv[argc++] = field->data;
     take_arguments();
-    expect_io_error();
     cob_init(argc, argv);
     atexit(reply_with_using); /* So that they are also seen after a STOP RUN. */
     for (;; go_on_to_the_next_call()) {

@@ -36,7 +36,7 @@ class ExpectedError(object):
         self._record_size = order.get("record_size")
         self._done = 0
         """Opens, closes, lines or characters."""
-        self._is_over = False
+        self.is_over = False
 
     def is_for(self, file):
         # type: (Any) -> bool
@@ -50,9 +50,9 @@ class ExpectedError(object):
 
     def fail(self, is_exact):
         # type: (bool) -> None
-        if self._is_over:
+        if self.is_over:
             return
-        self._is_over = True
+        self.is_over = True
         _write(STDOUT, b"\0modernize: I/O error exact\0" if is_exact else b"\0modernize: I/O error rough\0")
         raise IOError(self._errno, os.strerror(self._errno), self._name)
 
@@ -263,6 +263,8 @@ def _rename(real, src, dst, **options):
 def expect(order):
     # type: (dict[str, Any] | None) -> None
     """To be called before each step."""
+    for error in _expected:
+        error.is_over = True  # A file may stay open for the next call.
     _expected[:] = [ExpectedError(order)] if order else []
 
 
