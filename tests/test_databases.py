@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -147,6 +148,19 @@ def test_steps_share_the_database_and_move_its_clock(notes):
     assert [trace.failed for trace in traces] == [False, True, False]
     assert [row["at"] for row in traces[2].channels["db"]["notes"]] == [NOW, NOW, "2024-03-02 13:14:15"]
     assert tables_after(notes, ADD) == [ADDED]
+
+
+def test_a_case_sets_the_databases_clock(notes):
+    for clock in ("2020-12-31 23:59:59", "2027-01-01 00:00:00"):
+        ((trace,),) = notes.run([[replace(sql(ADD), conditions={"clock": clock})]], WARM)
+        assert [row["at"] for row in trace.channels["db"]["notes"]] == [NOW, clock]
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mysql"])
+def test_a_server_is_in_the_manifests_zone(bundle, engine):
+    database = f'engine = "{engine}"\nschema = "schema.sql"\n[run]\ntimezone = "Asia/Kolkata"'
+    with legacy_session(running_sql(bundle, database, {"schema.sql": "CREATE TABLE t (at TIME)"})) as session:
+        assert tables_after(session, "INSERT INTO t VALUES (LOCALTIME)") == [{"t": [{"at": "18:44:15"}]}]
 
 
 def test_single_steps_go_in_one_batch(notes):

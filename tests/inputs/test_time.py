@@ -2,6 +2,7 @@
 
 import io
 import json
+import runpy
 from datetime import UTC, datetime
 from random import Random
 from zoneinfo import ZoneInfo
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from support import manifest, modernize
 
+from modernize.engine import Port
 from modernize.engine.values.sampling import Sampler
 from modernize.formats.entries import Entry
 from modernize.formats.moments import Timing, parse_clock
@@ -170,3 +172,30 @@ def test_a_recorded_row_runs_at_its_own_time(bundle, tmp_path):
     assert modernize("record", bundle.folder, rows, "--text", "result")[0] == 0
     [file] = (bundle.folder / "cases").iterdir()
     assert bundle.replay(json.loads(file.read_text())).code == 0
+
+
+def test_a_file_bears_the_clock_of_the_step_that_wrote_it(bundle):
+    top = "import os\ndef age():\n    open('log', 'a').close()\n    return round(time.time() - os.path.getmtime('log'))"
+    more = '[workflows.w]\noperations = ["op"]\ndays = 5'
+    bundle.write(python_sides("n and age() or bool(age()) and 0", "n * 86400", top=top, more=more))
+    steps = [{"operation": "op", "inputs": {"n": days}, "after_days": days} for days in (0, 2)]
+    run = bundle.replay({"workflow": "w", **SECOND_PASS, "steps": steps})
+    assert run.replay["steps"][1]["legacy"]["result"] == 2 * 86400
+
+
+def test_an_exported_test_runs_at_the_time_at_which_it_was_made(bundle):
+    code = "'closing' if date.today().month == 12 else 'open'"
+    bundle.write(python_sides(code, code))
+    assert modernize("export", bundle.folder, "--cases", 100, "--sandbox", bundle.sandbox)[0] == 0
+    suite = bundle.folder / "exported_tests"
+    tests = runpy.run_path(str(suite / "test_op.py"))
+    bundle.edit("modern/job.py", "closing", "shut")
+    failures = []
+    with Port(suite, bundle.folder / "modern", sandbox=bundle.sandbox) as port:
+        for test in (each for name, each in tests.items() if name.startswith("test_")):
+            try:
+                test(port)
+            except AssertionError as problem:
+                failures.append(str(problem))
+    assert failures
+    assert all("closing" in each and "shut" in each for each in failures)

@@ -6,9 +6,11 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_DEPTH = 64, COST_OF_AN_ENTRY = 256, FEW_INPUTS = 64, SESSION_BYTES = 4 << 20 };
@@ -101,7 +103,27 @@ static void empty_folder(const char *path) {
     closedir(folder);
 }
 
+/* The job's fixed clock, which its files bear. Each step is a microsecond later, for code that watches for a change. */
+static struct timespec stamps[2];
+static bool has_clock;
+static long steps_taken;
+static time_t started_at;
+
+static void read_clock(const Job *job) {
+    static const char NAME[] = "\0MODERNIZE_CLOCK=";
+    const char *setting = memmem(job->environment.data, job->environment.size, NAME, sizeof NAME - 1);
+    if (!(has_clock = setting)) return;
+    stamps[0] = stamps[1] = (struct timespec){atoll(setting + sizeof NAME - 1), steps_taken++ % 1000000 * 1000};
+    started_at = time(NULL);
+}
+
+/* A time that the code has set itself stays. */
+static bool bears_real_time(const struct stat *status) {
+    return status->st_mtim.tv_sec >= started_at - 1 && status->st_mtim.tv_sec <= time(NULL) + 1;
+}
+
 void empty_folders(void) {
+    steps_taken = 0;
     lent_names.size = 0;
     for (Writable *each = writable; each < writable + WRITABLE_COUNT; each++)
         if (!is_empty_and_open(each)) empty_folder(each->path);
@@ -121,6 +143,7 @@ static bool is_untouched_loan(const char *path, const struct stat *status) {
 }
 
 void write_files(const Job *job) {
+    read_clock(job);
     for (const File *file = job->files; file < job->files + job->file_count; file++) {
         char *name = file->name.data;
         for (char *slash = name; (slash = strchr(slash, '/')); *slash++ = '/') {
@@ -143,6 +166,7 @@ void write_files(const Job *job) {
         bool written = fd >= 0 && write_all(fd, file->content.data, file->content.size);
         if (!written && !(job->settings.flags & (KEEP_FOLDER | RESTORED))) die(name);
         if (written && file->mode & LENT) lend(fd, name);
+        else if (written && has_clock) futimens(fd, stamps);
         close(fd);
     }
 }
@@ -201,6 +225,8 @@ static bool collect(const Job *job, DIR *folder, char *path, size_t length, int 
         if (*left < 0) continue;
         mode_t needed = S_ISDIR(status.st_mode) ? S_IRUSR | S_IXUSR : S_IRUSR;
         if ((status.st_mode & needed) != needed) fchmodat(fd, name, status.st_mode | needed, 0);
+
+        if (has_clock && bears_real_time(&status)) utimensat(fd, name, stamps, AT_SYMLINK_NOFOLLOW);
 
         uint32_t mode = status.st_mode;
         put_field(reply, is_session ? 'H' : 'N', path, end);
