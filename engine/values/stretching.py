@@ -9,7 +9,7 @@ from modernize.engine.values.binary import random_bytes
 from modernize.engine.values.edges import LONGEST_TEXT, longest_of, most_of
 from modernize.engine.values.origins import origin
 from modernize.engine.values.sampling import Sampler
-from modernize.engine.values.trees import OutsideDomainError, Part, leaves_of, tidied, with_changes
+from modernize.engine.values.trees import OutsideDomainError, Part, Path, leaves_of, tidied, with_changes
 from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Domain, Either, Objects, Scale, Strings
 from modernize.formats.lengths import Sized, declared_lengths
@@ -160,9 +160,7 @@ def _with_copies(domain: Arrays, items: list[Value], at: int, copies: list[Value
     """They follow their model, so that a header stays first and a trailer last."""
     if len(items) >= length:
         return tidied(domain, [items[at], *items[:at], *items[at + 1 :]][:length])
-    merged = [*items[: at + 1], *copies, *items[at + 1 :]]
-    surplus = max(len(domain.tidy(merged)) - length, 0)
-    return tidied(domain, [*items[: at + 1], *copies[: len(copies) - surplus], *items[at + 1 :]])
+    return tidied(domain, [*items[: at + 1], *copies, *items[at + 1 :]])
 
 
 def _repeated(domain: Arrays, items: list[Value], at: int, sampler: Sampler, length: int) -> Value:
@@ -176,19 +174,19 @@ def _numbered(domain: Arrays, items: list[Value], at: int, sampler: Sampler, len
     leaves = leaves_of(domain.items, items[at])
     if domain.unique_by:
         leaves = [leaf for leaf in leaves if any(leaf.path[: len(key)] == key for key in domain.unique_by)]
-    # Some of the numbers may be among the keys that are there.
-    wanted = length if domain.unique_by else length - len(items)
-    columns = ((leaf, _counting(leaf.domain, wanted, sampler)) for leaf in leaves)
-    best: tuple[Part, list[Value]] | None = None
-    for leaf, column in columns:
-        if best is None or len(column) > len(best[1]):
-            best = leaf, column
-        if len(column) >= wanted:
+    wanted = max(length - len(items), 0)
+    path: Path = ()
+    column: list[Value] = []
+    for leaf in leaves:
+        taken = {repr(each.value) for item in items for each in leaves_of(domain.items, item) if each.path == leaf.path}
+        free = [each for each in _counting(leaf.domain, wanted + len(taken), sampler) if repr(each) not in taken]
+        if len(free) > len(column):
+            path, column = leaf.path, free[:wanted]
+        if len(column) == wanted:
             break
-    if best is None or not best[1]:
+    if wanted and not column:
         raise OutsideDomainError
-    path, column = best[0].path, best[1]
-    numbers = column if domain.unique_by else islice(cycle(column), max(wanted, 0))
+    numbers = column if domain.unique_by else islice(cycle(column), wanted)
     copies = [with_changes(domain.items, items[at], {path: number}) for number in numbers]
     return _with_copies(domain, items, at, copies, length)
 
