@@ -30,3 +30,5 @@ class MetError:
     """Its standard output until then. Only COBOL is sure to have flushed all of that."""
     went_on: bool
     """The COBOL program used the file again, other than to close it."""
+    is_endless: bool
+    """It went on reading a file that had not opened, until the host stopped it."""

@@ -25,6 +25,7 @@ REASONS = {
         "unrecorded-file": "The recorded case holds no file from outside the working folder",
         "io-error-not-met": "Only one side made the operation on a file that was to fail",
         "io-error-in-a-whole-file": "The port lost a whole file to an error by which the legacy side lost one record",
+        "io-error-never-ends": "The legacy side does not notice the I/O error, and would never end",
         "io-error-progress": "How much is done before an I/O error depends on how each side buffers its files",
         "html-spelling": "The two pages are the same document, written in different ways",
         "automatic-header": "A server or a framework adds this header or cookie by itself",

@@ -140,11 +140,13 @@ class Judge:
         self, inputs: dict[str, Value], legacy: Trace, modern: Trace, *, is_one_side: bool = False
     ) -> Judgement:
         judgement = Judgement()
-        if (legacy.io_error or modern.io_error) and not is_one_side and not self._pairing.same_language:
+        if (legacy.io_error or modern.io_error) and not is_one_side:
             self.have_met_io_errors.update(
                 side for side, each in zip(SIDES, (legacy, modern), strict=True) if each.io_error
             )
-            modern = comparable_after_an_io_error(legacy, modern, judgement.hidden)
+            modern = comparable_after_an_io_error(
+                legacy, modern, judgement.hidden, same_language=self._pairing.same_language
+            )
         pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
         if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
             judgement.hidden[NOTHING_LEFT] = 1

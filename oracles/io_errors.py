@@ -1,6 +1,6 @@
-"""What can be compared after an injected I/O error, where the port is not COBOL.
+"""What can be compared after an injected I/O error.
 
-Such a port may read a file whole, or keep its output until the end. It then meets the error sooner or later than the
+A port that is not COBOL may read a file whole, or keep its output until the end. It then meets the error sooner or later than the
 legacy side, and has done less or more by then. That is no difference. How it ends and what it says are.
 """
 
@@ -15,7 +15,9 @@ from modernize.oracles.built_in import BUILT_IN
 from modernize.oracles.channels import SHARED_CHANNELS
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 
-_NOT_MET, _OF_A_WHOLE_FILE, _PROGRESS = _RULES = "io-error-not-met", "io-error-in-a-whole-file", "io-error-progress"
+_NOT_MET, _NEVER_ENDS = "io-error-not-met", "io-error-never-ends"
+_OF_A_WHOLE_FILE, _PROGRESS = "io-error-in-a-whole-file", "io-error-progress"
+_RULES = (_NOT_MET, _NEVER_ENDS, _OF_A_WHOLE_FILE, _PROGRESS)
 
 _COMPLETED = (None, 0, 4)
 """The codes of a job that has done its work, perhaps with warnings."""
@@ -24,9 +26,16 @@ _LEADING_WORDS = 2
 """Of a message. Later ones may be a key, or a verb, that a port which failed on the whole file cannot know."""
 
 
-def comparable_after_an_io_error(legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule]) -> Trace:
+def comparable_after_an_io_error(
+    legacy: Trace, modern: Trace, hidden: Counter[ComparisonRule], *, same_language: bool
+) -> Trace:
     """The port's trace, with the legacy side's channels in the place of those that are not to be compared."""
     old, new = legacy.io_error, modern.io_error
+    if old and old.is_endless:
+        hidden[built_in(_NEVER_ENDS, Mismatch(("outcome",), "does not end", str(modern.outcome)))] = 1
+        return legacy
+    if same_language:
+        return modern
     if legacy.is_recorded:
         # A record does not say how far the legacy side had come.
         return _without({"stdout", *SHARED_CHANNELS}, legacy, modern, hidden)

@@ -160,7 +160,8 @@ class Scheduler:
     ) -> bool:
         """Whether the case reached a new feature."""
         corpus = self._context.corpus
-        if observation.is_bulky and corpus.cases:
+        # Each error path is rare, so cases that an I/O error cut short would be most of the parents.
+        if (observation.is_bulky or observation.has_met_an_io_error) and corpus.cases:
             if lane and follow_up:
                 lane.take(follow_up, replace(observation, numbers={}, texts=[]))
             return False

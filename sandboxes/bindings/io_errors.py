@@ -15,7 +15,7 @@ from modernize.languages.cobol.layouts import Layouts, path_of
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.sandboxes.jobs import JobResult
 
-_MARK = re.compile(rb"\0modernize: I/O error (exact|rough|passed)\0")
+_MARK = re.compile(rb"\0modernize: I/O error (exact|rough|passed|endless)\0")
 """The hosts put it in standard output, since only there does it show what was printed because of the error."""
 
 _STATUSES: dict[FileOperation, list[str]] = {"open": ["30", "37"], "write": ["30", "34"]}
@@ -118,5 +118,11 @@ def without_marks(result: JobResult, error: InjectedError) -> tuple[JobResult, M
     if not (first := _MARK.search(result.stdout)):
         return result, None
     marks = _MARK.findall(result.stdout)
-    met = MetError(error.status, first[1] == b"exact", result.stdout[: first.start()], went_on=b"passed" in marks)
+    met = MetError(
+        error.status,
+        first[1] == b"exact",
+        result.stdout[: first.start()],
+        went_on=b"passed" in marks,
+        is_endless=b"endless" in marks,
+    )
     return replace(result, stdout=_MARK.sub(b"", result.stdout)), met

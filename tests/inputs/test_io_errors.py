@@ -130,6 +130,12 @@ def test_a_message_is_needed_where_the_exit_code_tells_nothing(bundle):
     assert bundle.replay(case).code == 1
 
 
+def test_a_legacy_side_that_would_never_end_is_no_fault_of_the_port(bundle):
+    legacy = "\n".join(line for line in LEGACY.split("\n") if "CANNOT OPEN" not in line and "CANNOT READ" not in line)
+    run = written(bundle, STREAMING, legacy=legacy).replay(failing(file="in.dat", on="open"))
+    assert (run.code, "Hidden by built-in: io-error-never-ends" in run.replay["notes"]) == (0, True)
+
+
 def test_a_port_that_no_error_reaches_does_not_pass(bundle):
     port = STREAMING.replace("open,", "_io.open,").replace("import errno", "import _io, errno")
     written(bundle, port).verify(*SEARCH).refuses("met none of the I/O errors", code=3)

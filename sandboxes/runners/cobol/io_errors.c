@@ -10,9 +10,13 @@
 
 #include "io_errors.h"
 
+/* A program that tests only for the end of a file never gets there once the OPEN has failed. It is stopped after so many
+ * READs, and not at the time limit. */
+enum { MOST_REFUSED_READS = 1000 };
+
 static struct {
     char operation[8], status[3], *names;
-    long left;
+    long left, refused_reads;
     bool has_passed;
     bool has_spacing; /* A WRITE made more or less than one line, so the nth of them is not the nth line. */
 } expected;
@@ -59,6 +63,10 @@ static void mark(const char *word) {
 static bool is_due(const char *operation, cob_file *file, void *caller) {
     if (!expected.names || !is_the_file(file) || is_in_libcob(caller)) return false;
     bool is_open = file->open_mode != COB_OPEN_CLOSED && file->open_mode != COB_OPEN_LOCKED;
+    if (!is_open && !expected.left && !strcmp(operation, "read") && ++expected.refused_reads > MOST_REFUSED_READS) {
+        mark("endless");
+        cob_stop_run(EXIT_FAILURE);
+    }
     if (is_open == !strcmp(operation, "open")) return false;
     if (expected.left) return !strcmp(operation, expected.operation) && !--expected.left;
     if (!expected.has_passed && strcmp(operation, "close")) expected.has_passed = true, mark("passed");
