@@ -1,7 +1,7 @@
 """What can be compared after an injected I/O error.
 
-A port that is not COBOL may read a file whole, or keep its output until the end. It then meets the error sooner or later than the
-legacy side, and has done less or more by then. That is no difference. How it ends and what it says are.
+A port that is not COBOL may read a file whole, or keep its output until the end. It then meets the error sooner or
+later than the legacy side, and has done less or more by then. That is no difference. How it ends and what it says are.
 """
 
 import re

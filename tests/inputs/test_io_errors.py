@@ -131,7 +131,7 @@ def test_a_message_is_needed_where_the_exit_code_tells_nothing(bundle):
 
 
 def test_a_legacy_side_that_would_never_end_is_no_fault_of_the_port(bundle):
-    legacy = "\n".join(line for line in LEGACY.split("\n") if "CANNOT OPEN" not in line and "CANNOT READ" not in line)
+    legacy = LEGACY.replace("FS PERFORM GIVE-UP", "FS")
     run = written(bundle, STREAMING, legacy=legacy).replay(failing(file="in.dat", on="open"))
     assert (run.code, "Hidden by built-in: io-error-never-ends" in run.replay["notes"]) == (0, True)
 
