@@ -136,7 +136,7 @@ def _copies_in(statement: Statement) -> Iterator[tuple[Item, Item]]:
 
 def _shared_areas(procedures: Sequence[Procedure]) -> Mapping[Item, Item]:
     """For each record under an FD or with a REDEFINES, the first one in the same storage."""
-    areas = {}
+    areas: dict[Item, Item] = {}
     for program in (each.program for each in procedures):
         areas |= {record: file.records[0] for file in program.files for record in file.records}
         for record in program.records.values():
