@@ -3,12 +3,12 @@
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
 from modernize.formats.bindings import Binding
 from modernize.formats.entries import CODE
-from modernize.languages.symbolic.analysis import Analysis, Given
+from modernize.languages.symbolic.analysis import Analysis, Given, Lines, SymbolicRun
 
 Result = TypeVar("Result")
 
@@ -27,6 +27,16 @@ class RuleReader(ABC):
     @abstractmethod
     def analyze(self, given: Given) -> Analysis:
         """Raises NoEntry."""
+
+    def execute(self, given: Given) -> tuple[SymbolicRun, dict[Hashable, Lines]]:
+        """The symbolic run alone, and where each guard that it may have visited stands. Raises NoEntry."""
+        analysis = self.analyze(given)
+        routines = [analysis.entry]
+        seen = set(routines)
+        for routine in routines:
+            routines += (callee for callee, _ in routine.calls if callee not in seen)
+            seen.update(callee for callee, _ in routine.calls)
+        return analysis.run, {guard.key: guard.lines for routine in routines for guard in routine.guards}
 
 
 def traced(action: Callable[[], Result], otherwise: Result, notes: list[str]) -> Result:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BuildError, last_lines
@@ -32,6 +33,9 @@ from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
 from modernize.sandboxes.trees import key_of, read_root
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT, Workshop
+
+if TYPE_CHECKING:
+    from modernize.languages.rules import RuleReader
 
 DISK_BYTES = 1024**3
 """For each writable folder. It lies in memory, and has to hold the largest data file a few times over."""
@@ -142,6 +146,11 @@ class Side:
         found = self.language.faults(self.runtime.parsed)
         private = PrivateFiles(self.bundle.roots[self.name])
         return [each for each in found if source.get(each.file) == built[each.file] and each.file not in private]
+
+    @cached_property
+    def rule_reader(self) -> "RuleReader":
+        """Raises BuildError."""
+        return self.language.rules(self.runtime.parsed)
 
     def layouts(self, operation: CheckedOperation) -> Layouts:
         return self.runtime.layouts(operation)

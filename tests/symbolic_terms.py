@@ -1,6 +1,6 @@
 """What the tests of the symbolic executors share."""
 
-from modernize.engine.extraction.witnesses import UNKNOWN
+from modernize.engine.solver.witnesses import UNKNOWN
 
 
 def alternative_taken(witness, term):

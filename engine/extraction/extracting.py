@@ -1,21 +1,19 @@
 """`spec extract`: reads a graph out of the legacy source, with no model and without running that source."""
 
 import copy
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from decimal import localcontext
 from functools import partial
 
 from modernize.engine.events import Preparing, progress_to
 from modernize.engine.extraction.assembly import Analyzed, Assembly, reached
 from modernize.engine.extraction.outputs import channel_source, outputs_of, shared_channels
 from modernize.engine.extraction.predicates import Prover, Survival
+from modernize.engine.solver.witnesses import room_for_terms
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import MOST_ITEMS, Graph
 from modernize.formats.operations import CheckedOperation
-from modernize.formats.values import EXACT
 from modernize.languages.registry import all_languages, in_words, language_of
 from modernize.languages.rules import NoEntry, RuleReader, traced
 from modernize.languages.symbolic.analysis import Analysis, Given
@@ -23,9 +21,6 @@ from modernize.languages.symbolic.inputs import symbol
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.side import Side
 from modernize.sandboxes.workshop import Workshop
-
-_DEEPEST_RECURSION = 12_000
-"""A long chain of `elif` or `+` is a deep term. More would risk the interpreter's own stack."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ def extract_graph(
             backend = open_backend(sandbox, progress_to(listener))
             sandboxes.callback(backend.close)
             runtime.build(Workshop(backend, backend.install(replace(runtime.toolchain(), image=runtime.keys.image))))
-        reader = side.language.rules(runtime.parsed)
+        reader = side.rule_reader
     return _extract_with(side, reader)
 
 
@@ -76,17 +71,6 @@ def _extract_with(side: Side, reader: RuleReader) -> Extraction:
             f"A graph holds {MOST_ITEMS:,} of each kind of thing, and the rest was left out. Split the bundle."
         )
     return Extraction(assembly.graph(), notes)
-
-
-@contextmanager
-def room_for_terms() -> Iterator[None]:
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _DEEPEST_RECURSION))
-    try:
-        with localcontext(EXACT):
-            yield
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 def _analyze(side: Side, operation: CheckedOperation, reader: RuleReader) -> Analyzed:

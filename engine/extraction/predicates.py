@@ -8,7 +8,8 @@ from random import Random
 from modernize.engine.extraction.outputs import Output, words_of_html
 from modernize.engine.extraction.proofs import NoProof, Proof, ways_to_outputs
 from modernize.engine.extraction.rendering import render_all, render_equality, render_operand
-from modernize.engine.extraction.witnesses import UNKNOWN, Solver, Witness, WorkCounter
+from modernize.engine.solver.solver import Solver
+from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.languages.symbolic.analysis import Guard, SymbolicRun, unique
 from modernize.languages.symbolic.machine import Traversal
 from modernize.languages.symbolic.operators import equal, rebuilt
@@ -19,6 +20,8 @@ BASE_WORK, WORK_FOR_A_GUARD, MOST_WORK_FOR_A_GUARD = 1_500_000, 1_200, 100_000
 LONGEST = 900
 """Characters in `when` and `then` together. A longer rule would be true and unreadable, so it stays in words."""
 
+_LEAST_WORK_FOR_A_WITNESS = 15_000
+"""Even where a guard's share is less, since a query that is cut short is all wasted."""
 _SIZES_KEPT = (24, 7)
 """The largest term that a proof keeps whole, in turn. The first gives a more general rule, the second a shorter one."""
 _OUTPUTS_TRIED = 5
@@ -76,9 +79,11 @@ class Prover:
                 if not part.is_constant:
                     self._users[part].append(term)
         self._found = [Witness(self._meter, {})]
+        self._random = Random(0)
+        self._solver = Solver(self._meter, self._random)
 
     def predicate(self, guard: Guard) -> GuardPredicate | None:
-        self._random = Random(guard.condition)
+        self._random.seed(guard.condition)
         # Most guards need little, so each may take up to twice an even share of what is left.
         even = (self._allowed - self._meter.spent) // max(self._waiting, 1)
         self._share = min(MOST_WORK_FOR_A_GUARD, max(WORK_FOR_A_GUARD, 2 * even))
@@ -101,7 +106,6 @@ class Prover:
         return best
 
     def _witnesses(self, visits: list[Traversal]) -> Iterator[tuple[Traversal, Witness, Dependents, list[Output]]]:
-        solver = Solver(self._meter, self._random)
         routes: dict[Term, Dependents] = {}
         for attempt in range(40 if visits else 0):
             if self._meter.spent > self._until:
@@ -115,13 +119,16 @@ class Prover:
             goals = [*(path.args if path.op == "and" else [path]), not_(self._run.lost)]
             if not outputs or any(goal.op == "unknown" or goal is FALSE for goal in goals):
                 continue
+            wishes = []
             if attempt:
                 aimed = outputs[0] if attempt % 2 else self._random.choice(outputs)
-                goals += self._way_down(aimed.term, route, visit.mark, visit.path.test is not not_(visit.mark))
+                wishes = self._way_down(aimed.term, route, visit.mark, visit.path.test is not not_(visit.mark))
             starts = self._found[:1] if attempt % 3 == 0 else [self._found[0], *self._found[1:][-6:]]
             if attempt % 3 == 2:
                 starts = [self._random.choice(self._found)]
-            if witness := solver.solve(goals, starts, 12 + 2 * attempt, self._until):
+            start = min(starts, key=lambda each: sum(each(goal) is not True for goal in goals))
+            work = max(self._share // 3, _LEAST_WORK_FOR_A_WITNESS)
+            if witness := self._solver.solve(goals, start, work, wishes):
                 self._found = [self._found[0], *self._found[1:][-20:], witness]
                 yield visit, witness, route, outputs
 

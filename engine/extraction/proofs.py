@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from modernize.engine.extraction.facts import Assumptions
 from modernize.engine.extraction.outputs import Output
-from modernize.engine.extraction.witnesses import UNKNOWN, Witness
+from modernize.engine.solver.witnesses import UNKNOWN, Witness
 from modernize.languages.symbolic import operators as ops
 from modernize.languages.symbolic.terms import TRUE, ZERO, Term, const, not_, walk
 

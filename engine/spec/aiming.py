@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.spec.paths import NodePath
-from modernize.engine.spec.steering import Bound, Steering, Wish, bounds_in, conjuncts
+from modernize.engine.spec.wishes import Bound, Wish, WishSolver, bounds_in, conjuncts
 from modernize.engine.values.mutation import Mutator
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.simplest import simplest
@@ -21,7 +21,7 @@ from modernize.formats.predicates import Predicate
 from modernize.formats.values import Value
 
 _ATTEMPTS = 4
-"""Cases that are steered towards one aim. One that four do not meet is left to the guided search."""
+"""Cases that are solved from for one aim. One that four do not meet is left to the guided search."""
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 Plan = list[tuple[str, list[Wish]]]
@@ -44,8 +44,8 @@ class Aims:
         self._subject = subject
         self._graph = graph
         self._sampler = sampler
-        self._steering = {
-            each.name: Steering(harness.operation_subject(each.name).inputs, sampler) for each in subject.operations
+        self._solvers = {
+            each.name: WishSolver(harness.operation_subject(each.name).inputs, sampler) for each in subject.operations
         }
         self._errors = {(edge.source, edge.target) for edge in graph.keys.edges if edge.label == "error"}
 
@@ -67,7 +67,7 @@ class Aims:
     @cached_property
     def _homes(self) -> dict[Claim, tuple[str, list[Predicate], ClaimCheck]]:
         """For each claim, an operation and what must hold there for the claim to apply."""
-        nodes = ((name, node) for name in self._steering for node in self._graph.contracts[name].nodes)
+        nodes = ((name, node) for name in self._solvers for node in self._graph.contracts[name].nodes)
         return {
             check.claim: (name, [*node.pre, *filter(None, [check.when])], check)
             for name, node in nodes
@@ -103,12 +103,12 @@ class Aims:
         steps = [path for path, name in self._subject.step_paths(value) if name == operation]
         inputs = value_at(value, steps[-1])["inputs"] if steps else {}
         terms = (Wish(term) for wish in wishes for term in conjuncts(wish.condition))
-        return sum(not self._steering[operation].are_met([term], inputs) for term in terms)
+        return sum(not self._solvers[operation].are_met([term], inputs) for term in terms)
 
     def into(self, claim: Claim, value: Value) -> Iterator[Value]:
         """The value, changed only as far as the claim needs to apply."""
         with contextlib.suppress(OutsideDomainError):
-            yield self._steered(value, [self._conditions(claim)], None)
+            yield self._solved(value, [self._conditions(claim)], None)
 
     def onto_bounds(self, claim: Claim, value: Value) -> Iterator[Value]:
         """For a value to which the claim applies: others at the edges of where it does."""
@@ -117,14 +117,14 @@ class Aims:
         for bound in (each for each in bounds if _is_about_a_quantity(each.comparison)):
             for offset in (0, 1, -1):
                 with contextlib.suppress(OutsideDomainError):
-                    moved = self._steered(value, [(operation, [])], (bound, offset))
+                    moved = self._solved(value, [(operation, [])], (bound, offset))
                     if not self.distance(claim, moved):
                         yield moved
                         break
 
     def _places(self) -> Iterator[tuple[Plan, ClaimCheck]]:
         """Each check, with the way to where it applies."""
-        for name in self._steering:
+        for name in self._solvers:
             contract = self._graph.contracts[name]
             for node in contract.nodes:
                 plan = self._way_to(node, name) if node.checks else []
@@ -134,7 +134,7 @@ class Aims:
 
     def _predicates(self, places: list[tuple[Plan, ClaimCheck]]) -> Iterator[tuple[Plan, Predicate]]:
         yield from ((plan, check.when) for plan, check in places if check.when)
-        for name in self._steering:
+        for name in self._solvers:
             for node in self._graph.contracts[name].nodes:
                 for predicate in node.pre:
                     others = _wishes(each for each in node.pre if each is not predicate)
@@ -153,7 +153,7 @@ class Aims:
     def _way_to(self, node: CheckedNode, operation: str) -> Plan:
         """The steps that the edges put before a node's own, and that step with nothing asked of it yet."""
         path = [node.keys.id]
-        while len(self._steering) > 1 and self._before[path[-1]]:
+        while len(self._solvers) > 1 and self._before[path[-1]]:
             path.append(self._sampler.random.choice(self._before[path[-1]]))
         plan = self._plan(tuple(reversed(path)))
         return [*(plan[:-1] if plan and plan[-1][0] == operation else plan), (operation, [])]
@@ -165,7 +165,7 @@ class Aims:
             errors = [
                 each.when for each in node.checks if each.claim.kind == "error" and (name, following) in self._errors
             ]
-            if node.operation in self._steering:
+            if node.operation in self._solvers:
                 asked.append((str(node.operation), _wishes([*node.pre, *errors[:1]])))
         steps = groupby(asked, key=lambda pair: pair[0])
         return [(operation, [wish for _, wishes in own for wish in wishes]) for operation, own in steps]
@@ -193,27 +193,19 @@ class Aims:
         """One value, if one is found."""
         for attempt in range(_ATTEMPTS if plan else 0):
             with contextlib.suppress(OutsideDomainError):
-                value = self._steered(self._base(plan, is_plain and not attempt), plan, pin)
+                value = self._solved(self._base(plan, is_plain and not attempt), plan, pin)
                 if self._subject.admits(value):
                     yield value
                     return
 
-    def _steered(self, value: Value, plan: Plan, pin: tuple[Bound, int] | None) -> Value:
+    def _solved(self, value: Value, plan: Plan, pin: tuple[Bound, int] | None) -> Value:
         steps = self._subject.step_paths(value)
         for number, (operation, wishes) in reversed(list(enumerate(plan))):
             if not (own := [n for n, (_, name) in enumerate(steps) if name == operation]):
                 continue  # It is a step of the setup.
             path, steps = steps[own[-1]][0], steps[: own[-1]]
-            steering = self._steering[operation]
-            inputs = steering.steered(wishes, value_at(value, path)["inputs"])
-            if not steering.are_met(wishes, inputs):
-                raise OutsideDomainError
-            if (
-                pin
-                and number == len(plan) - 1
-                and not (inputs := next(steering.at_bound(pin[0].comparison, pin[1], inputs), None))
-            ):
-                raise OutsideDomainError
+            own_pin = pin if number == len(plan) - 1 else None
+            inputs = self._solvers[operation].meeting(wishes, value_at(value, path)["inputs"], own_pin)
             value = with_changes(self._subject.domain, value, {(*path, "inputs"): inputs})
         return value
 

@@ -77,6 +77,13 @@ class Given:
     inputs: dict[str, Term]
     shares_state: bool
     """It is a step of a workflow, so earlier steps may have left files and cookies."""
+    most_fuel: int | None = None
+    """A bound on the statements that are run, for a caller that cannot wait for all of a large program."""
+
+    def fuel_for(self, statements: int) -> int:
+        """Enough for loops and repeated calls in a small program, and in proportion to a large one."""
+        fuel = 40_000 + 6 * statements
+        return min(fuel, self.most_fuel or fuel)
 
     @property
     def binding(self) -> Binding:
@@ -120,11 +127,6 @@ def excerpt(text: str) -> str:
 
 def unique(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
-
-
-def fuel_for(statements: int) -> int:
-    """Enough for loops and repeated calls in a small program, and in proportion to a large one."""
-    return 40_000 + 6 * statements
 
 
 def tables_in(sql: str) -> list[tuple[Literal["table"], str, str]]:

@@ -51,14 +51,14 @@ def truth(value: Term) -> Term:
     return by_kind(test, value)
 
 
-def expression_term(source: str, scope: Scope) -> Term:
-    """`source` is from a manifest, which has been checked."""
-    expression = Expression(source, Place("the manifest"), None, _OnTerms())
+def expression_term(source: str, scope: Scope, semantics: Semantics | None = None) -> Term:
+    """`source` is from a manifest or a graph, which has been checked."""
+    expression = Expression(source, Place("the manifest"), None, semantics or OnTerms())
     term: Term = expression({name: scope.get(name) or unknown() for name in expression.names_read})
     return term
 
 
-class _OnTerms(Semantics):
+class OnTerms(Semantics):
     """Evaluates an expression on terms. What it cannot follow is an unknown."""
 
     def constant(self, value: Value) -> Term:

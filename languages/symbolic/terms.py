@@ -145,6 +145,16 @@ def or_(*tests: Term) -> Term:
     return _joined("or", tests, FALSE, TRUE)
 
 
+def conjuncts(test: Term) -> list[Term]:
+    """Tests that all hold exactly where it does, taken apart as far as they can be."""
+    is_negated = test.op == "not"
+    inner = test.args[0] if is_negated else test
+    if inner.op not in ("mark", "or" if is_negated else "and"):
+        return [test]
+    parts = (each for part in inner.args for each in conjuncts(not_(part) if is_negated else part))
+    return list(dict.fromkeys(parts))
+
+
 def ite(test: Term, then: Term, otherwise: Term) -> Term:
     if test.is_constant:
         return then if test.detail else otherwise

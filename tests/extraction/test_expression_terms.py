@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modernize.engine.extraction.rendering import render
-from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
+from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.domains import Scale
 from modernize.formats.errors import Place
 from modernize.formats.expressions import EvaluationError, Expression

@@ -12,7 +12,7 @@ from support import manifest
 from symbolic_terms import alternative_taken
 
 from modernize.engine.extraction.extracting import room_for_terms
-from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
+from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle
 from modernize.formats.entries import Entry
 from modernize.languages.python.parsing import interpreter_of

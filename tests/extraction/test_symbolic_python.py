@@ -9,7 +9,7 @@ import pytest
 from support import Bundle, manifest
 
 from modernize.engine.extraction.extracting import room_for_terms
-from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
+from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.python.rules.execution import PythonExecutor
 from modernize.languages.python.rules.lowering import PythonLowering

@@ -9,7 +9,7 @@ from support import Bundle, manifest
 from symbolic_terms import alternative_taken
 
 from modernize.engine.extraction.extracting import room_for_terms
-from modernize.engine.extraction.witnesses import UNKNOWN, Witness, WorkCounter
+from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.languages.php.rules.execution import Execution
 from modernize.languages.php.rules.lowering import Lowering

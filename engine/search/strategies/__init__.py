@@ -18,6 +18,7 @@ _LISTED = (
     "operand_swap:OperandSwap",
     "text_neighbours:TextNeighbours",
     "keyed_reads:KeyedReads",
+    "smt:Smt",
     "unmatched_keys:UnmatchedKeys",
     "io_errors:IoErrors",
     "calendar_days:CalendarDays",

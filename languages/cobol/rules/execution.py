@@ -21,7 +21,7 @@ from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.cobol.syntax.statements import Statement
 from modernize.languages.cobol.syntax.uses import ARITHMETIC
 from modernize.languages.symbolic import operators as ops
-from modernize.languages.symbolic.analysis import Given, SymbolicRun, fuel_for
+from modernize.languages.symbolic.analysis import Given, SymbolicRun
 from modernize.languages.symbolic.machine import END
 from modernize.languages.symbolic.manifest_terms import argument_terms
 from modernize.languages.symbolic.terms import FALSE, ONE, TRUE, ZERO, Term, and_, const, ite, record_of, unknown
@@ -155,7 +155,7 @@ class CobolExecution:
     def __init__(self, given: Given, build: BuildSettings, procedures: Mapping[str, Procedure], entry: str) -> None:
         size = sum(1 for each in procedures.values() for _ in each.statements())
         self.given = given
-        self.memory = Memory(build.dialect, fuel_for(size), self._initial)
+        self.memory = Memory(build.dialect, given.fuel_for(size), self._initial)
         self.console = Console(given)
         self.filing = SymbolicFiles(self.memory, given, build.files)
         self.programs = {name: _SymbolicProgram(self, each) for name, each in procedures.items()}

@@ -24,7 +24,7 @@ from modernize.languages.cobol.syntax.statements import (
     StringStatement,
 )
 from modernize.languages.symbolic import operators as ops
-from modernize.languages.symbolic.terms import FALSE, TRUE, ZERO, Term, and_, ite, not_, or_, unknown
+from modernize.languages.symbolic.terms import FALSE, TRUE, ZERO, Term, and_, ite, marked, not_, or_, unknown
 
 
 def calculate(operands: Operands, statement: ArithmeticStatement, *, is_exact: bool) -> Term:
@@ -78,6 +78,11 @@ def move(operands: Operands, statement: MoveStatement) -> None:
                 operands.move(*pair)
         else:
             operands.move(statement.source, target)
+            if (form := operands.form_of(target)) and operands.form_of(statement.source):
+                # What a narrower field loses is a target for the solver.
+                value = operands.number(statement.source)
+                if (held := form.holding(value)) is not value:
+                    operands.machine.visit(statement, marked(held))
 
 
 def _corresponding(source: Expression, target: Expression) -> Iterator[tuple[Expression, Expression]]:

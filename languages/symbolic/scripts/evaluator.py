@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from modernize.languages.symbolic.analysis import Given, fuel_for
+from modernize.languages.symbolic.analysis import Given
 from modernize.languages.symbolic.machine import END, RISK, Held, Machine, Owner
 from modernize.languages.symbolic.scripts import tree
 from modernize.languages.symbolic.scripts.heap import ABSENT, Heap, Object, things_in
@@ -65,7 +65,7 @@ class Evaluator(ABC):
     def __init__(self, given: Given, files: Mapping[str, tree.ScriptFunction]) -> None:
         self.given = given
         self.files = files
-        self.machine = Machine(self.initial, _FUEL_FOR_A_NODE * fuel_for(0))
+        self.machine = Machine(self.initial, _FUEL_FOR_A_NODE * given.fuel_for(0))
         self.heap = Heap(self.machine, self.converted)
         self.parents: dict[str, list[str]] = {}
         """Of the classes that can be raised."""
