@@ -4,8 +4,6 @@ import re
 import struct
 from pathlib import Path
 
-import tzdata
-
 from modernize.formats import zones
 from modernize.formats.entries import SUPPORT, Entries, Entry
 from modernize.formats.zones import HEADER, UTC_NAME, History, history_of, zone_file, zone_names
@@ -24,7 +22,13 @@ _PHP_NAME_BYTES = 44
 
 
 def key_of_zone_data() -> str:
-    return digest(tzdata.__version__, *(Path(file).read_bytes() for file in (__file__, zones.__file__)))
+    return digest(_version(), *(Path(file).read_bytes() for file in (__file__, zones.__file__)))
+
+
+def _version() -> str:
+    """As PHP writes it: the release 2025b is 2025.2."""
+    release = zone_file("tzdata.zi").split(maxsplit=3)[2]
+    return f"{release[:4].decode()}.{release[4] - ord('a') + 1}"
 
 
 def zone_data() -> Entries:
@@ -70,7 +74,7 @@ def _php_database(contents: dict[str, bytes]) -> bytes:
         opening = struct.pack("4s?2s13x", b"PHP2", name in places or name == UTC_NAME, country.encode())
         place = struct.pack(">3I", _angle(latitude, 2, 90), _angle(longitude, 3, 180), len(comment.encode()))
         data += opening + content[len(opening) :] + place + comment.encode()
-    return struct.pack(f"<{_PHP_NAME_BYTES}sI", tzdata.__version__.encode(), len(contents)) + index + data
+    return struct.pack(f"<{_PHP_NAME_BYTES}sI", _version().encode(), len(contents)) + index + data
 
 
 def _angle(text: str, degree_digits: int, largest: int) -> int:

@@ -199,3 +199,17 @@ def test_an_exported_test_runs_at_the_time_at_which_it_was_made(bundle):
                 failures.append(str(problem))
     assert failures
     assert all("closing" in each and "shut" in each for each in failures)
+
+
+def test_a_claim_is_not_refuted_by_another_clock(bundle):
+    rule = {"id": "YEAR", "category": "implicit", "text": "It gives the year.", "then": "result == 2024"}
+    graph = {
+        "version": 1,
+        "rules": [rule],
+        "nodes": [{"id": "year", "outputs": ["result"], "rules": ["YEAR"]}],
+        "edges": [],
+    }
+    bundle.write(python_sides("date.today().year", "date.today().year") | {"bsg.json": json.dumps(graph)})
+    report = search(bundle, 60).passes()
+    assert report["operations"][0]["strategies"]["clock"]["cases"]
+    assert [each["status"] for each in report["rules"]] == ["preserved"]
