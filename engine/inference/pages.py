@@ -62,6 +62,18 @@ def _with_cookies(operation: DraftOperation, cookies: list[str]) -> DraftOperati
     return operation
 
 
+def _add_uploads(operation: DraftOperation, fields: list[str]) -> None:
+    inputs, pairs = operation.table("inputs"), []
+    for field in fields:
+        name = identifier(field, inputs)
+        inputs[name] = {"type": "file", "nullable": True}
+        pairs.append(f"{field!r}: {name}")
+    for keys in (operation.table("legacy"), operation.table("modern")):
+        if "http" in keys and "json" not in keys:
+            others = [f"**{keys['form']}"] if "form" in keys else []
+            keys["form"] = "{" + ", ".join([*others, *pairs]) + "}"
+
+
 def _takes_the_same_request(route: SideRoute, partner: SideRoute) -> bool:
     """A PHP page answers any method, and may read a field in ways that cannot be followed."""
     if partner.server.keys() - {"docroot"}:
@@ -97,6 +109,8 @@ def _operation(route: SideRoute, partner: SideRoute | None) -> DraftOperation:
         if shape in route.parameters.values():
             shape.used_as("word")
         operation.table("inputs")[name] = schema_of(shape, is_text=shape in printed)
+    if route.request.uploads and route.method != "GET" and not route.request.json:
+        _add_uploads(operation, sorted(route.request.uploads))
     doubt_narrowed(operation, named.values())
     if named:
         operation.guess(INPUTS_ARE_GUESSED, "inputs")

@@ -84,7 +84,7 @@ def has_dates(domain: Domain, name: str = "") -> bool:
 
 
 def dates_in(domain: Domain, value: Value) -> list[tuple[Part, DateForm]]:
-    forms = ((leaf, form_of(leaf.domain, general(leaf.path)[-1])) for leaf in leaves_of(domain, value))
+    forms = ((leaf, form_of(leaf.domain, ("", *general(leaf.path))[-1])) for leaf in leaves_of(domain, value))
     return [(leaf, form) for leaf, form in forms if form]
 
 

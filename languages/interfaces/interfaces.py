@@ -56,6 +56,8 @@ class RequestInputs:
     has_session: bool = False
     cookies: set[str] = field(default_factory=set)
     """The names of those that it reads."""
+    uploads: set[str] = field(default_factory=set)
+    """The names of the form's fields that it reads as files."""
 
 
 @dataclass

@@ -29,6 +29,7 @@ class Surroundings:
         """The environment variables that are read."""
         self._environment = Shape(declared="object")
         self._cookies = Shape()
+        self._uploads = Shape()
         self.loops = 0
         """How many are open around the code in hand."""
         self.count: Shape | None = None
@@ -54,6 +55,9 @@ class Surroundings:
             case "$_POST" | "request.form" | "request.forms" | "request.POST":
                 self.reads_a_request = True
                 return self.request.form
+            case "$_FILES" | "request.files" | "request.FILES":
+                self.reads_a_request = True
+                return self._uploads
             case "os.environ" | "environ" | "$_ENV":
                 return self._environment
             case "request.json":
@@ -73,6 +77,9 @@ class Surroundings:
     def entry_of(self, whole: Shape, index: Shape) -> Shape | None:
         if whole is self._cookies and isinstance(index.constant, str):
             self.request.cookies.add(index.constant)
+            return Shape()
+        if whole is self._uploads and isinstance(index.constant, str):
+            self.request.uploads.add(index.constant)
             return Shape()
         if whole is self._environment and isinstance(index.constant, str):
             return self.settings.setdefault(index.constant, Shape(index.constant.lower()))

@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+import textwrap
 from email.parser import BytesParser
 from random import Random
 
@@ -225,8 +226,51 @@ def test_an_upload_arrives_with_its_name_media_type_and_content(bundle, legacy, 
     assert [trace["body"] for trace in bundle.traces("op", note="x", photo=photo)] == ["x a b.png image/png 8900ff"] * 2
 
 
-def test_the_search_varies_an_upload(bundle):
+def test_a_guess_sends_an_upload_and_the_search_varies_it(bundle):
     port = PHP_UPLOAD.replace("bin2hex($content)", "bin2hex(rtrim($content, chr(0)))")
-    bundle.write({"modernize.toml": manifest(UPLOAD, legacy="php7.4", modern="php7.4"), "modern/a.php": port})
+    bundle.write({"modern/a.php": port})
     finding = bundle.write({"legacy/a.php": PHP_UPLOAD}).verify("--fail-fast").finding
-    assert finding["case"]["inputs"]["photo"] == {"name": "a", "media_type": "text/plain", "content": stored(b"a\0")}
+    photo = finding["case"]["inputs"]["photo"]
+    assert (photo["name"], photo["media_type"]) == ("a", "text/plain")
+    assert photo["content"] in (stored(b"\0"), stored(b"a\0"))
+
+
+COPIER = """
+    IDENTIFICATION DIVISION.
+    PROGRAM-ID. COPIER.
+    ENVIRONMENT DIVISION.
+    INPUT-OUTPUT SECTION.
+    FILE-CONTROL.
+        SELECT OLD-FILE ASSIGN TO "OLD".
+        SELECT NEW-FILE ASSIGN TO "NEW".
+    DATA DIVISION.
+    FILE SECTION.
+    FD OLD-FILE.
+    01 OLD-REC.
+       05 OLD-NAME PIC X(6).
+    FD NEW-FILE.
+    01 NEW-REC.
+       05 NEW-NAME PIC X(6).
+    PROCEDURE DIVISION.
+        OPEN INPUT OLD-FILE OUTPUT NEW-FILE
+        READ OLD-FILE
+        WRITE NEW-REC FROM FUNCTION UPPER-CASE(OLD-REC)
+        CLOSE OLD-FILE NEW-FILE
+        STOP RUN.
+"""
+
+
+def test_a_cobol_record_holds_bytes_that_are_not_utf8(bundle):
+    operation = """
+        legacy.program = "COPIER.cbl"
+        modern.program = "a.py"
+        inputs.old = { record = "OLD-REC" }
+        files.OLD.input = "[old]"
+    """
+    port = 'open("NEW", "w", encoding="latin-1").write(open("OLD", encoding="latin-1").read().upper())'
+    source = textwrap.indent(textwrap.dedent(COPIER), " " * 7).encode()
+    bundle.write({"modernize.toml": manifest(operation, legacy="gnucobol"), "legacy/COPIER.cbl": source})
+    finding = bundle.write({"modern/a.py": port}).verify("--fail-fast").finding
+    assert finding["case"]["inputs"] == {"old": {"old_name": stored(b"\xe9")}}
+    bundle.write({"modern/a.py": 'open("NEW", "wb").write(open("OLD", "rb").read().upper())'})
+    bundle.verify("--cases", "150", "--jobs", "1").passes()

@@ -35,6 +35,8 @@ SCHEMAS = [
     '{ pic = "S9(5)V99" }',
     '{ pic = "X(5)" }',
     '{ type = "string", minLength = 2 }',
+    '{ type = "bytes", minLength = 1, maxLength = 30 }',
+    '{ type = "file", maxLength = 8 }',
     r"{ pattern = '(?i)[a-c]{2}-\d+(x|yz)?[^/]', maxLength = 9 }",
     r"{ pattern = '(\w)\1(?!0)\d\d' }",
     '{ anyOf = [{ enum = [1, 1.5, "1", true] }, { type = "decimal", places = 1, minimum = 5 }] }',

@@ -49,6 +49,20 @@ class _Goal:
     """Which of its stretches."""
 
 
+@dataclass(frozen=True)
+class _DrawnOut:
+    """One part of one case, and the way in which it is made longer."""
+
+    base: Value
+    path: Path
+    domain: Sized
+    stretch: Stretch
+
+    @property
+    def own_value(self) -> Value:
+        return value_at(self.base, self.path)
+
+
 class Lengths(Strategy):
     """Proposes a case of the corpus with one list or text drawn out.
 
@@ -67,16 +81,17 @@ class Lengths(Strategy):
         self._last_spare = self._last_measurement = 0
         self._followed: Counter[tuple[Domain, Site]] = Counter()
         self._greatest = {domain: greatest_length(domain) for domain in _stretchable(self.domain, is_input=False)}
+        small = (each for each in context.sampler.hints.numbers if 0 < each <= _LARGEST_PLAIN_CONSTANT)
+        constants = [int(each) for each in small if each == int(each)]
         for domain in self._greatest:
-            self._plan(domain)
+            self._plan(domain, constants)
 
     def applies(self) -> bool:
         return bool(self._greatest)
 
-    def _plan(self, domain: Sized) -> None:
+    def _plan(self, domain: Sized, constants: list[int]) -> None:
         hints, ordinary, greatest = self.context.sampler.hints, ordinary_length(domain), self._greatest[domain]
         sizes = [size.length for size in hints.sizes if size.counts_items or not isinstance(domain, Arrays)]
-        constants = [int(each) for each in hints.numbers if each == each // 1 and each <= _LARGEST_PLAIN_CONSTANT]
         if has_maximum(domain):
             sizes += [greatest - 1]
 
@@ -144,7 +159,7 @@ class Lengths(Strategy):
                     return value, self.random.choice([part for part in parts if part.value] or parts)
         raise OutsideDomainError
 
-    def _case(self, drawn: "_DrawnOut", length: int, follow_up: FollowUp | None = None) -> list[Proposal]:
+    def _case(self, drawn: _DrawnOut, length: int, follow_up: FollowUp | None = None) -> list[Proposal]:
         if length > self._greatest[drawn.domain]:
             return []
         try:
@@ -161,7 +176,7 @@ class Lengths(Strategy):
             self._greatest[domain] = min(self._greatest[domain], length // 2)
         return iter(())
 
-    def _measure(self, drawn: "_DrawnOut") -> list[Proposal]:
+    def _measure(self, drawn: _DrawnOut) -> list[Proposal]:
         """Two short cases show which comparisons move with the length, and how fast."""
         longer = min(ordinary_length(drawn.domain), max(len(drawn.own_value), 6) + 6)
         shorter = longer - self.random.choice((3, 4))
@@ -172,7 +187,7 @@ class Lengths(Strategy):
         return self._case(drawn, shorter, after_shorter) if shorter > 0 else []
 
     def _follow(
-        self, drawn: "_DrawnOut", shorter: int, longer: int, first: Observation, second: Observation
+        self, drawn: _DrawnOut, shorter: int, longer: int, first: Observation, second: Observation
     ) -> Iterator[Proposal]:
         observer, lengths = self.context.observer, set()
         for site in sorted(first.numbers.keys() & second.numbers.keys()):
@@ -195,20 +210,6 @@ class Lengths(Strategy):
         if self._followed[domain, site] >= _TRIES_FOR_A_SITE:
             return False
         return not all(self.corpus.has_seen(site, outcome) for outcome in (BELOW, EQUAL, ABOVE))
-
-
-@dataclass(frozen=True)
-class _DrawnOut:
-    """One part of one case, and the way in which it is made longer."""
-
-    base: Value
-    path: Path
-    domain: Sized
-    stretch: Stretch
-
-    @property
-    def own_value(self) -> Value:
-        return value_at(self.base, self.path)
 
 
 def _was_turned_down(entry: CorpusEntry) -> bool:

@@ -118,7 +118,7 @@ def _add_pages_and_scripts(found: Interfaces, root: Root, code: Definitions) -> 
             request = around.request
             changes = re.search(r"\b(INSERT|UPDATE|DELETE)\s", root.text(file))
             only_posted = request.form.fields.keys() - request.query.fields.keys()
-            method = "POST" if request.form.fields and (only_posted or changes) else "GET"
+            method = "POST" if request.uploads or (request.form.fields and (only_posted or changes)) else "GET"
             # What is read from either table is sent once.
             sent, other = (request.form, request.query) if method == "POST" else (request.query, request.form)
             other.fields = {key: shape for key, shape in other.fields.items() if key not in sent.fields}

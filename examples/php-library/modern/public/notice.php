@@ -11,7 +11,7 @@ if ($loan['days_late'] === 0) {
 }
 $pence = Library\Fines::charge($loan, 30);
 ?>
-<h1>Dear <?= htmlspecialchars($_GET['name'], ENT_QUOTES) ?></h1>
+<h1>Dear <?= htmlspecialchars($_GET['name'], ENT_QUOTES, 'ISO-8859-1') ?></h1>
 <p class="fine">
     You owe £<?= number_format($pence / 100, 2) ?>.
 </p>
