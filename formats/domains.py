@@ -339,10 +339,12 @@ class Objects(Domain):
     fields: dict[str, Domain]
     counters: dict[FieldPath, FieldPath] = field(default_factory=dict)
     """For OCCURS DEPENDING ON: the path of each counter, and of the array whose length it holds."""
+    implied: dict[str, Value] = field(default_factory=dict)
+    """The fields that a stored case may leave out, each with the value that it then has."""
 
     def tidy(self, value: dict[str, Value]) -> dict[str, Value]:
         for counter, array in self.counters.items():
-            value = _with(value, counter, len(value_at(value, array)))
+            value = with_leaf(value, counter, len(value_at(value, array)))
         return value
 
     def holds(self, value: Value) -> bool:
@@ -353,6 +355,7 @@ class Objects(Domain):
     def convert(self, stored: Value, place: Place) -> Value:
         if not isinstance(stored, dict):
             return stored
+        stored = self.implied | stored
         for name in stored:
             if name not in self.fields:
                 raise (place / name).error(f"the manifest has no such input. {suggest(name, self.fields)}")
@@ -363,11 +366,12 @@ class Objects(Domain):
 
     def describe(self) -> str:
         counts = "".join(f", where {c[-1]} is the length of {a[-1]}" for c, a in self.counters.items())
-        return f"an object of {', '.join(self.fields) or 'no fields'}{counts}"
+        names = [name for name in self.fields if name not in self.implied]
+        return f"an object of {', '.join(names) or 'no fields'}{counts}"
 
 
-def _with(value: dict[str, Value], path: FieldPath, leaf: Value) -> dict[str, Value]:
-    return {**value, path[0]: _with(value[path[0]], path[1:], leaf) if path[1:] else leaf}
+def with_leaf(value: dict[str, Value], path: FieldPath, leaf: Value) -> dict[str, Value]:
+    return {**value, path[0]: with_leaf(value[path[0]], path[1:], leaf) if path[1:] else leaf}
 
 
 def with_length(kind: str, shortest: int, longest: int | None) -> str:

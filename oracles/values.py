@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
+from modernize.formats.overlays import Overlaid, described_alike
 from modernize.formats.paths import Path
 from modernize.formats.report import TextRules
 from modernize.formats.values import (
@@ -41,7 +42,7 @@ _MOST_PAIRS_TRIED = 40_000
 """Leftovers of two unordered lists are tried each against each up to this. Above it, near items may be missed."""
 _RECENT_RECORDS = 1024
 """Fingerprints that are kept while a large file is aligned, which asks for each several times in a row."""
-_SPECIAL = (Classed, Closure, Cut, Opaque, Pieces)
+_SPECIAL = (Classed, Closure, Cut, Opaque, Overlaid, Pieces)
 _RECORDED_CUTS = ("...", "*NESTED TOO DEEPLY*")
 _DEPTH_OF_RECORDED_CUTS = 40
 """Stored cases may have one of those texts in place of what lay this deep."""
@@ -110,10 +111,12 @@ class ValueComparison(ScalarComparison):
         )
 
     def _special(self, path: Path, legacy: Value, modern: Value) -> Iterator[Mismatch]:
-        """Where either side has a class of its own, or was not read whole."""
+        """Where either side has a class of its own or several descriptions, or was not read whole."""
         pair = legacy, modern
         is_recorded = self.types is Types.RECORDED
-        if cut := next((each for each in pair if isinstance(each, Cut)), None):
+        if isinstance(legacy, Overlaid) or isinstance(modern, Overlaid):
+            yield from self.mismatches(path, *described_alike(legacy, modern))
+        elif cut := next((each for each in pair if isinstance(each, Cut)), None):
             self._hide(CUT, "endless-value", path, cut, cut)
         elif isinstance(legacy, Opaque) or isinstance(modern, Opaque):
             # One version of a library may spell an object that another does not.

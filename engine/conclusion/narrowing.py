@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.batches import OneLayout
+from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut
 
@@ -34,9 +35,14 @@ def _of_domain(name: str, domain: Domain) -> Iterator[tuple[str, str]]:
             if most is not None:
                 yield name, f"more than {most:,} items"
             yield from _of_domain(f"{name}[]", items)
+        case OneLayout():
+            yield from _of_domain(name, domain.plain)
         case Objects(fields):
             for key, inner in fields.items():
-                yield from _of_domain(f"{name}.{key}" if name else key, inner)
+                if key not in domain.implied:
+                    yield from _of_domain(f"{name}.{key}" if name else key, inner)
+        case Seldom():
+            yield from _of_domain(name, domain.usual)
         case Either(options) if not any(isinstance(each, Strings) and not each.pattern for each in options):
             for option in options:
                 yield from _of_domain(name, option)

@@ -130,7 +130,7 @@ class Harness:
                 if side := self.running.get(name):
                     side.bind(operation, layouts)
         for operation in self.selection.operations:
-            inputs = operation.inputs(self.sides["legacy"].layouts(operation).schema)
+            inputs = self.sides["legacy"].layouts(operation).inputs_of(operation)
             self._operation_subjects[operation.name] = self._subject_for(operation, inputs)
         for name, side in self.running.items():
             sessions = [Session(side) for _ in range(self._jobs)]

@@ -18,6 +18,7 @@ from modernize.formats.manifest import Workflow
 from modernize.formats.moments import timing_in
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.raw_bytes import stored_inputs
+from modernize.formats.record_inputs import RecordInputs
 from modernize.formats.references import Reference
 from modernize.formats.trace import CHANNELS, Trace
 from modernize.formats.values import Value, to_stored
@@ -97,6 +98,8 @@ class OperationSubject(Subject):
     """Its values have `inputs`, `absent` (whether each optional file is missing), and a key for each condition."""
 
     domain: Objects
+    readable: Objects
+    """The inputs that a saved case may have. It runs even if it holds what is kept out of the search."""
 
     def __init__(
         self,
@@ -110,8 +113,10 @@ class OperationSubject(Subject):
         self.place = operation.place
         self.operations = [operation]
         self.inputs = widened(inputs, operation, operation.never)
-        self._readable = widened(inputs, operation, never=()) if operation.never else self.inputs
-        """A saved case runs even if it holds what `never` keeps out of the search."""
+        self._records = inputs if isinstance(inputs, RecordInputs) else None
+        self.readable = self.inputs
+        if operation.never or self._records:
+            self.readable = widened(self._records.readable if self._records else inputs, operation, never=())
         self.references = references
         self.with_references = {self.name: self} if references else {}
         self._always_met = [each for each in references if each.is_always_met]
@@ -128,15 +133,29 @@ class OperationSubject(Subject):
         return self._meets_assumptions(value)
 
     def _meets_assumptions(self, value: Value) -> bool:
+        if not (assumptions := self.operations[0].assume):
+            return True
+        inputs = self.given(value["inputs"])
         try:
-            return all(assumption(value["inputs"]) for assumption in self.operations[0].assume)
+            return all(assumption(inputs) for assumption in assumptions)
         except EvaluationError as problem:
-            raise BundleError(f"{problem}\nThe inputs were {to_stored(value['inputs'])!r:.400}") from None
+            raise BundleError(f"{problem}\nThe inputs were {to_stored(inputs)!r:.400}") from None
+
+    def given(self, inputs: Value) -> dict[str, Value]:
+        """The inputs of a value, as a step has them."""
+        return self._records.given(inputs) if self._records else dict(inputs)
+
+    def read_inputs(self, stored: Value, place: Place) -> Value:
+        """As a value of the search if they can be one."""
+        if self._records:
+            with contextlib.suppress(BundleError):
+                return self.inputs.read(stored, place)
+        return self.readable.read(stored, place)
 
     def step(self, value: Value) -> Step:
         absent = [name for name in self._optional if value["absent"][name]]
         conditions = _as_stored(_set_in(value, StepConditions), self.varied)
-        return Step(self.name, value["inputs"], absent, value.get("after_days", 0), conditions)
+        return Step(self.name, self.given(value["inputs"]), absent, value.get("after_days", 0), conditions)
 
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
         return Trial(value, [self.step(value)], strategy=strategy)
@@ -151,7 +170,7 @@ class OperationSubject(Subject):
         for name in case.absent:
             if name not in self._optional:
                 raise (place / "absent").error(f"`{name}` is not an optional file. {suggest(name, self._optional)}")
-        value = {"inputs": self._readable.read(case.inputs, place / "inputs")}
+        value = {"inputs": self.read_inputs(case.inputs, place / "inputs")}
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
         value |= _read_conditions(case, self.varied, place)

@@ -112,10 +112,12 @@ class Assessor:
         """Of the one side that is always evaluated."""
         side: SideName = "modern" if result.traces["legacy"][-1] is NOT_RUN else "legacy"
         assessment = CaseAssessment(side)
-        # A claim speaks of texts, and a field or a file that holds such bytes is read as binary.
-        has_bytes_in_text = "not-utf8" in self._subject.unusual_in(result.trial)
+        # A claim speaks of texts and numbers in named fields. Raw bytes are no text, and blanks no number.
+        is_beyond_claims = not self._subject.unusual_in(result.trial).isdisjoint(
+            ("not-utf8", "blank-numbers", "filler")
+        )
         for number, (step, trace) in enumerate(zip(result.trial.steps, result.traces[side], strict=True)):
-            is_unreadable = has_bytes_in_text or not (trace.is_complete and trace.channels)
+            is_unreadable = is_beyond_claims or not (trace.is_complete and trace.channels)
             if not _speaks_of(result) or (side == "legacy" and is_unreadable):
                 assessment.steps.append(CheckResults())
                 continue
@@ -204,11 +206,13 @@ class Assessor:
         if not self._reading(result, self._harness.reference_side, number).truth(check.when):
             return None
         inputs = value_at(trial.value, path)["inputs"]
-        stored = to_stored(inputs)
+        member = self._harness.operation_subject(operation)
+        given = member.given(inputs)
+        stored = to_stored(given)
         try:
             for target, expression in check.change.items():
-                _put(stored, target, to_stored(expression(inputs)))
-            changed = self._harness.operation_subject(operation).inputs.read(stored, subject.place)
+                _put(stored, target, to_stored(expression(given)))
+            changed = member.read_inputs(stored, subject.place)
             value = with_changes(subject.domain, trial.value, {(*path, "inputs"): changed})
         except (EvaluationError, BundleError, OutsideDomainError, LookupError, TypeError):
             return None

@@ -80,7 +80,7 @@ class Ledger:
         """Once the sides are built."""
         harness, graph = self._harness, self.graph
         graph.check_inputs(
-            {each.name: harness.operation_subject(each.name).inputs for each in harness.selection.operations}
+            {each.name: harness.operation_subject(each.name).readable for each in harness.selection.operations}
         )
         lines = BranchIndex(harness.sides["legacy"].probes)
         for claim in graph.claims:

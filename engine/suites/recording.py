@@ -58,7 +58,7 @@ def record(
     cells = CellReader(decimal_mark, date_format)
     members = _operations(opened, sandbox, listener)
     only = next(iter(members)) if len(members) == 1 else None
-    inputs = {name: member.inputs for name, member in members.items()}
+    inputs = {name: member.readable for name, member in members.items()}
     reader = RowReader(inputs, cells, operation=operation or only, renamed=columns or {}, skipped=skip, texts=text)
     rows = list(reader.typed(read_rows(Path(file), reader.is_known)))
     folder = opened.folder / "cases"
@@ -78,7 +78,7 @@ def _operations(bundle: Bundle, sandbox: SandboxChoice, listener: Listener | Non
     operations = list(bundle.operations.values())
     needs_layouts = records_named_by(operations)
     legacy = read_legacy(bundle, sandbox, listener) if needs_layouts else UnrunSide(bundle, "legacy", operations)
-    return {each.name: OperationSubject(each, each.inputs(legacy.layouts(each).schema)) for each in operations}
+    return {each.name: OperationSubject(each, legacy.layouts(each).inputs_of(each)) for each in operations}
 
 
 def _cases(

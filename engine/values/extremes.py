@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from modernize.engine.values.edges import MOST_ITEMS, edges_of, most_of
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import OutsideDomainError, tidied
+from modernize.formats.batches import OneLayout
 from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
@@ -43,6 +44,8 @@ def _extreme(domain: Domain, is_top: bool, inward: int, room: int) -> Value:
             return values[(-1 - inward if is_top else inward) % len(values)]
         case Seldom():
             return _extreme(domain.usual, is_top, inward, room)
+        case OneLayout(options):
+            return _extreme(options[0], is_top, inward, room)
         case Either(options):
             return _extreme(options[-1], is_top, inward, room)
         case Objects(fields):

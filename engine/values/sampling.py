@@ -9,6 +9,7 @@ from modernize.engine.values.hints import Hints
 from modernize.engine.values.origins import origin, simplest_float, simplest_text
 from modernize.engine.values.patterns import BEYOND_ASCII, PRINTABLE, random_match
 from modernize.engine.values.trees import OutsideDomainError, tidied
+from modernize.formats.batches import Batch, OneLayout, Role
 from modernize.formats.binary import Bytes
 from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value, encoded
@@ -20,6 +21,8 @@ AWKWARD_TEXTS = ("<b>&\"'</b>", "<i>a&amp;b", 'O\'Neil \\ "é"', " a  b ", "%s;1
 """What escaping, quoting and trimming get wrong."""
 _ATTEMPTS = 20
 """At a text that its domain holds. A pattern with look-arounds needs several."""
+_SHARE_OF_FRAMED = 0.93
+"""Of the files that can have a header or a trailer, those that have it. Most programs refuse the others at once."""
 _NESTED_ROOM = 400
 """Items in all the arrays of one value, beyond those that are required."""
 
@@ -48,6 +51,8 @@ class Sampler:
                 return tidied(domain, {name: self.value(inner) for name, inner in fields.items()})
             case Seldom():
                 return self.value(domain.usual)
+            case OneLayout(options, kinds):
+                return self.value(random.choices(options, [kind.weight for kind in kinds])[0])
             case Either(options):
                 option = random.choice(options)
                 return self.value(random.choice(options) if option is NULL else option)
@@ -56,6 +61,8 @@ class Sampler:
                 length = random.choice(
                     (most, random.randint(fewest, most), *[random.randint(fewest, min(most, fewest + 4))] * 2)
                 )
+                if isinstance(domain, Batch) and length:
+                    length = min(length + len({kind.role for kind in domain.layouts.kinds} - {None}), most)
                 return self.array(domain, length)
             case Bytes():
                 return self._bytes(domain)
@@ -65,7 +72,8 @@ class Sampler:
     def array(self, domain: Arrays, length: int) -> list[Value]:
         room, self._room = self._room, self._room // max(length, 1)
         try:
-            items = domain.tidy([self.value(domain.items) for _ in range(length)])
+            items = self._header_and_trailer(domain, length) if isinstance(domain, Batch) else []
+            items = domain.tidy([*items, *(self.value(domain.items) for _ in range(length - len(items)))])
             for _ in range(_ATTEMPTS * 5):
                 if len(items) >= domain.fewest:
                     return items
@@ -73,6 +81,14 @@ class Sampler:
         finally:
             self._room = room
         raise OutsideDomainError(f"no value was found that is {domain.describe()}")
+
+    def _header_and_trailer(self, domain: Batch, length: int) -> list[Value]:
+        by_role: dict[Role, list[Domain]] = {}
+        for option, kind in zip(domain.layouts.options, domain.layouts.kinds, strict=True):
+            if kind.role:
+                by_role.setdefault(kind.role, []).append(option)
+        chosen = [self.random.choice(own) for own in by_role.values() if self.random.random() < _SHARE_OF_FRAMED]
+        return [self.value(option) for option in chosen[:length]]
 
     def units(self, scale: Scale) -> int:
         random = self.random

@@ -2,17 +2,25 @@
 
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from difflib import get_close_matches
-from functools import lru_cache
-from itertools import count
+from functools import lru_cache, partial
+from typing import NamedTuple
 
+from modernize.formats.overlays import BLANK, Overlaid
 from modernize.formats.values import Value
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.fields import Field, TextField, field_of
-from modernize.languages.cobol.members import field_name, members
+from modernize.languages.cobol.members import (
+    described_members,
+    field_name,
+    fillers_between,
+    members_under,
+    redefinitions,
+)
+from modernize.languages.cobol.overlaid import Decoded, OtherRecord
 from modernize.languages.cobol.syntax.items import Item, LayoutError, Occurs
 
 SURPLUS = "$surplus"
@@ -38,6 +46,9 @@ def encode(item: Item, value: Value, dialect: Dialect, *, trim: bool = False) ->
 
     `trim` drops the unused end of an OCCURS DEPENDING ON, as a WRITE to a file of variable records does.
     """
+    if isinstance(value, Overlaid) and isinstance(other := value.to_store(), OtherRecord):
+        data = encode(other.record, other.fields, dialect, trim=trim)
+        return data if trim else data.ljust(item.extent, dialect.space)
     try:
         return _compile(item, dialect).encode(value, trim)
     except FieldError as error:
@@ -49,13 +60,21 @@ def initial(item: Item, dialect: Dialect) -> bytes:
     return _compile(item, dialect).initial
 
 
-def decode(item: Item, data: bytes, dialect: Dialect, *, fillers: bool = False) -> Value:
+def decode(item: Item, data: bytes, dialect: Dialect, *, fillers: bool = False, chosen: Collection[Item] = ()) -> Value:
     """The value in the data. A field that is not valid, or that the data ends in front of or inside, stays bytes.
 
     With `fillers`, no byte is passed over: each run of bytes between the fields gets a key such as `filler_1`, the
-    unused entries of a table `NAME$unused`, and what follows the record `$surplus`.
+    unused entries of a table `NAME$unused`, and what follows the record `$surplus`. The `chosen` redefinitions are read
+    in the place of what they redefine.
     """
-    return _compile(item, dialect).decode(bytes(data), fillers)
+    return _compile(item, dialect).decode(bytes(data), _Reading(fillers, chosen))
+
+
+class _Reading(NamedTuple):
+    """How a record is decoded."""
+
+    fillers: bool = False
+    chosen: Collection[Item] = ()
 
 
 @dataclass
@@ -79,7 +98,7 @@ class _CodecNode(ABC):
     def write(self, value: Value, start: int, writing: _Writing) -> None: ...
 
     @abstractmethod
-    def read(self, data: bytes, start: int, fillers: bool) -> Value: ...
+    def read(self, data: bytes, start: int, reading: _Reading) -> Value: ...
 
 
 class _Leaf(_CodecNode):
@@ -88,10 +107,13 @@ class _Leaf(_CodecNode):
     def __init__(self, field: Field, space: bytes) -> None:
         self.field, self.size, self.initial = field, field.size, field.initial()
         self._space = space
+        self._is_number = not isinstance(field, TextField)
 
     def write(self, value: Value, start: int, writing: _Writing) -> None:
         try:
-            if not isinstance(value, bytes):
+            if self._is_number and (value is None or value is BLANK or (type(value) is str and not value)):
+                data = self._space * self.size
+            elif not isinstance(value, bytes):
                 data = self.field.encode(value)
             elif len(value) <= self.size:
                 data = value.ljust(self.size, self._space)
@@ -103,7 +125,7 @@ class _Leaf(_CodecNode):
         writing.buffer[start : start + self.size] = data
         writing.written.add(start)
 
-    def read(self, data: bytes, start: int, fillers: bool) -> Value:
+    def read(self, data: bytes, start: int, reading: _Reading) -> Value:
         part = data[start : start + self.size]
         return self.field.decode(part) if len(part) == self.size else part
 
@@ -126,42 +148,57 @@ class _Table(_CodecNode):
         if self.occurs.depending_on:
             writing.lengths[self] = max(len(value), writing.lengths.get(self, 0))
 
-    def read(self, data: bytes, start: int, fillers: bool) -> Value:
+    def read(self, data: bytes, start: int, reading: _Reading) -> Value:
         used = self.used(data)
         end = start + self.entry.size * (self.occurs.maximum if used is None else used)
         if used is None and self.occurs.depending_on:
             end = min(end, len(data))
-        return [self.entry.read(data, offset, fillers) for offset in range(start, end, self.entry.size)]
+        return [self.entry.read(data, offset, reading) for offset in range(start, end, self.entry.size)]
 
     def used(self, data: bytes) -> int | None:
         """What the counter says, if it is in the record and makes sense."""
         if self.counter is None:
             return None
         offset, leaf = self.counter
-        number = leaf.read(data, offset, False)
+        number = leaf.read(data, offset, _Reading())
         return int(number) if isinstance(number, Decimal) and 0 <= number <= self.occurs.maximum else None
+
+
+class _Arrangement(NamedTuple):
+    """A group under some of its descriptions. Each part has its offset in the group."""
+
+    parts: Mapping[str, tuple[int, _CodecNode]]
+    with_fillers: Mapping[str, tuple[int, _CodecNode]]
+    initial: bytes
 
 
 class _Group(_CodecNode):
     """An item with other items in it."""
 
-    def __init__(self, size: int, parts: dict[str, tuple[int, _CodecNode]], dialect: Dialect) -> None:
-        self.size = size
-        self._parts = parts
-        self._as_text = _text(size, dialect)
-        self._with_fillers: list[tuple[str, int, _CodecNode]] = []
-        names = (name for number in count(1) if (name := f"filler_{number}") not in parts)
-        blank = bytearray(dialect.space * size)
-        end = 0
-        for key, (offset, node) in parts.items():
-            if offset > end:
-                self._with_fillers.append((next(names), end, _text(offset - end, dialect)))
-            self._with_fillers.append((key, offset, node))
-            end = offset + node.size
-            blank[offset:end] = node.initial
-        if end < size:
-            self._with_fillers.append((next(names), end, _text(size - end, dialect)))
-        self.initial = bytes(blank)
+    def __init__(self, item: Item, nodes: Mapping[Item, _CodecNode], dialect: Dialect) -> None:
+        """`nodes` has its members and their redefinitions."""
+        self.size = item.size
+        self._item, self._nodes, self._dialect = item, nodes, dialect
+        self._redefinitions = redefinitions(item)
+        self._arrangements: dict[tuple[Item, ...], _Arrangement] = {}
+        self._first = self._arrangement(())
+        self._as_text = _text(self.size, dialect)
+        self.initial = self._first.initial
+
+    def _arrangement(self, chosen: tuple[Item, ...]) -> _Arrangement:
+        if chosen not in self._arrangements:
+            group, named = self._item, members_under(self._item, chosen)
+            parts = {key: (item.offset - group.offset, self._nodes[item]) for key, item in named.items()}
+            fillers = {
+                key: (span.start - group.offset, _text(span.length, self._dialect))
+                for key, span in fillers_between(group, named).items()
+            }
+            blank = bytearray(self._dialect.space * self.size)
+            for offset, node in parts.values():
+                blank[offset : offset + node.size] = node.initial
+            with_fillers = dict(sorted((parts | fillers).items(), key=lambda pair: pair[1][0]))
+            self._arrangements[chosen] = _Arrangement(parts, with_fillers, bytes(blank))
+        return self._arrangements[chosen]
 
     def write(self, value: Value, start: int, writing: _Writing) -> None:
         if isinstance(value, str | bytes):
@@ -169,26 +206,49 @@ class _Group(_CodecNode):
             return
         if not isinstance(value, Mapping):
             raise FieldError(f"cannot store {reprlib.repr(value)}: give an object of its fields, or text.")
+        parts = self._first.with_fillers
+        if self._redefinitions:
+            value = value.to_store() if isinstance(value, Overlaid) else value
+            arrangement = self._arrangement(tuple(item for key, item in self._redefinitions.items() if key in value))
+            writing.buffer[start : start + self.size] = arrangement.initial
+            parts = arrangement.with_fillers
         for key, member in value.items():
-            offset, node = self._parts.get(key) or self._filler(key)
+            if key not in parts:
+                if key in self._first.parts:
+                    continue  # A redefinition of it is given too.
+                nearest = get_close_matches(field_name(str(key)), described_members(self._item), n=1, cutoff=0)
+                raise FieldError(f"has no field {key!r}. The nearest is {nearest[0]!r}.")
+            offset, node = parts[key]
             try:
                 node.write(member, start + offset, writing)
             except FieldError as error:
                 raise error.inside(f".{key}") from None
 
-    def _filler(self, key: object) -> tuple[int, _CodecNode]:
-        for name, offset, node in self._with_fillers:
-            if name == key:
-                return offset, node
-        nearest = get_close_matches(field_name(str(key)), self._parts, n=1, cutoff=0)
-        raise FieldError(f"has no field {key!r}. The nearest is {nearest[0]!r}.")
+    def read(self, data: bytes, start: int, reading: _Reading) -> Value:
+        if not self._redefinitions:
+            return self._fields(self._first, data, start, reading)
+        chosen = tuple(item for item in self._redefinitions.values() if item in reading.chosen)
+        fields = self._fields(self._arrangement(chosen), data, start, reading)
+        return Decoded(fields, partial(self.read_under, data, start, reading))
 
-    def read(self, data: bytes, start: int, fillers: bool) -> Value:
-        if not fillers:
-            return {key: node.read(data, start + offset, False) for key, (offset, node) in self._parts.items()}
+    def read_under(self, data: bytes, start: int, reading: _Reading, keys: Collection[str]) -> dict[str, Value]:
+        """Where the keys name both a member and its redefinition, it gives both."""
+        named = {key: item for key, item in self._redefinitions.items() if key in keys}
+        wanted = self._first.parts.keys() & keys
+        chosen = tuple(item for item in named.values() if wanted <= self._arrangement((item,)).parts.keys())
+        fields = self._fields(self._arrangement(chosen), data, start, reading)
+        for key, item in named.items():
+            if key not in fields:
+                fields[key] = self._nodes[item].read(data, start + item.offset - self._item.offset, reading)
+        return fields
+
+    @staticmethod
+    def _fields(arrangement: _Arrangement, data: bytes, start: int, reading: _Reading) -> dict[str, Value]:
+        if not reading.fillers:
+            return {key: node.read(data, start + offset, reading) for key, (offset, node) in arrangement.parts.items()}
         value = {}
-        for key, offset, node in self._with_fillers:
-            value[key] = node.read(data, start + offset, True)
+        for key, (offset, node) in arrangement.with_fillers.items():
+            value[key] = node.read(data, start + offset, reading)
             if isinstance(node, _Table):
                 first_unused = start + offset + len(value[key]) * node.entry.size
                 if unused := data[first_unused : start + offset + node.size]:
@@ -215,10 +275,10 @@ class _Codec:
         self.initial = self.encode({}, trim=False) if self._sliding else self._root.initial
 
     def _node(self, item: Item) -> _CodecNode:
-        parts = {key: (member.offset - item.offset, self._node(member)) for key, member in members(item).items()}
-        if any(not 0 <= offset <= item.size - node.size for offset, node in parts.values()):
+        nodes = {member: self._node(member) for member in described_members(item).values()}
+        if any(not 0 <= member.offset - item.offset <= item.size - node.size for member, node in nodes.items()):
             raise self._refusal(item, f"SYNCHRONIZED makes cobc put a field of {item.name} outside it. Add FILLER.")
-        entry = _Group(item.size, parts, self._dialect) if parts else self._leaf(item)
+        entry = _Group(item, nodes, self._dialect) if nodes else self._leaf(item)
         if not item.occurs:
             return entry
         counter = item.occurs.counter
@@ -269,17 +329,19 @@ class _Codec:
                 offset, leaf = table.counter
                 leaf.write(length, offset, writing)
 
-    def decode(self, data: bytes, fillers: bool) -> Value:
+    def decode(self, data: bytes, reading: _Reading) -> Value:
         spread = data
         for table in self._sliding:
             used = table.used(spread)
             end = self._start(table) + (used or 0) * table.entry.size
             if used is not None and end <= len(spread):
                 spread = spread[:end] + table.initial[used * table.entry.size :] + spread[end:]
-        value = self._root.read(spread, 0, fillers)
+        value = self._root.read(spread, 0, reading)
         surplus = spread[self._root.size :]
-        if not (fillers and surplus):
+        if not (reading.fillers and surplus):
             return value
+        if isinstance(overlaid := value, Decoded):
+            return Decoded({**value, SURPLUS: surplus}, lambda keys: {**overlaid.under(keys), SURPLUS: surplus})
         return {**value, SURPLUS: surplus} if isinstance(value, dict) else data
 
 

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from modernize.formats.domains import Objects
 from modernize.formats.errors import Place, suggest
 from modernize.formats.manifest import Schema
-from modernize.formats.operations import DeclaredFile
+from modernize.formats.operations import CheckedOperation, DeclaredFile, records_named_by
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, LayoutError
 
 if TYPE_CHECKING:  # Every side has layouts, and only COBOL should wait for its parser to load.
+    from modernize.languages.cobol.records.telling import LayoutTeller
     from modernize.languages.cobol.syntax.programs import Program
 
 _WAY_OUT = re.compile(r"^(?:/|\.\.(?:/|$))+")
@@ -48,6 +50,20 @@ class Layouts:
 
     def schema(self, name: str, place: Place) -> Schema:
         return Schema.model_validate(record_schema(self.record(name, place)))
+
+    def inputs_of(self, operation: CheckedOperation) -> Objects:
+        """With each record in all the layouts that the programs expect, which `schema` leaves out."""
+        if not records_named_by([operation]):
+            return operation.inputs(self.schema)
+        from modernize.languages.cobol.records.inputs import record_inputs  # Here, to keep start-up quick.
+
+        return record_inputs(operation, self)
+
+    def teller_of(self, record: Item, select: CobolFile | None, *, as_inputs: bool) -> "LayoutTeller | None":
+        """None where the record has one layout."""
+        from modernize.languages.cobol.records.telling import teller_of  # Here, to keep start-up quick.
+
+        return teller_of(record, select, self.programs, as_inputs=as_inputs)
 
     def files(self) -> list[CobolFile]:
         return [file for program in self.programs for file in program.files if not file.is_sort]

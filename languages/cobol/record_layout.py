@@ -2,18 +2,23 @@
 
 import codecs
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import getitem
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
+from modernize.formats.overlays import Overlaid
 from modernize.formats.values import RawRecords, Records, Value
 from modernize.languages.cobol.codec import decode, encode
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.members import field_name, members, paths
+from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.cobol.members import described_members, field_name, members, paths
 from modernize.languages.cobol.record_files import records_as_kept, split_fixed, split_lines, split_variable
 from modernize.languages.cobol.signs import with_own_signs
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item
+
+if TYPE_CHECKING:
+    from modernize.languages.cobol.records.telling import LayoutTeller
 
 
 def _shape(item: Item) -> Value:
@@ -21,19 +26,42 @@ def _shape(item: Item) -> Value:
     return [entry] * item.occurs.maximum if item.occurs else entry
 
 
+def _described_like(held: Value, given: Value) -> Value:
+    """Under the descriptions that the given value has. Where that has no number, it says what stands in."""
+    if isinstance(held, Overlaid):
+        held = held.under(given if isinstance(given, dict) else ())
+    if isinstance(held, dict) and isinstance(given, dict):
+        return {key: _described_like(inner, given[key]) if key in given else inner for key, inner in held.items()}
+    if isinstance(held, list) and isinstance(given, list):
+        return [*map(_described_like, held, given), *held[len(given) :]]
+    return given if isinstance(held, bytes) and not isinstance(given, str) else held
+
+
 class RecordLayout:
     """How the records of one file are turned into values, and back."""
 
-    def __init__(self, item: Item, select: CobolFile | None, dialect: Dialect, *, with_fillers: bool) -> None:
+    def __init__(
+        self,
+        item: Item,
+        select: CobolFile | None,
+        dialect: Dialect,
+        *,
+        with_fillers: bool,
+        layouts: Layouts | None = None,
+    ) -> None:
+        """Without `layouts`, every record is decoded by the one item."""
         self.item = item
         self.dialect = dialect
+        self._select, self._layouts = select, layouts
         self.length = select.max_length if select else item.extent
         self.is_variable = bool(select and select.is_variable and select.organization != "line")
         self._with_fillers = with_fillers
         self._key = select.key if select and select.organization == "indexed" else None
         alternates = select.alternate_keys if select else []
         self._unique_keys = [key for key in (self._key, *alternates) if key and not key.duplicates]
-        self._field_names = {field_name(each.name): each.name for each in item.walk()}
+        records = [item, *(select.records if select else ())]
+        self._field_names = {field_name(each.name): each.name for record in records for each in record.walk()}
+        self._keys_by_record = {each: set(described_members(each)) for each in records if not each.fault}
         known = paths(item)
         self._counted = [
             (path, known[each.occurs.counter])
@@ -42,17 +70,52 @@ class RecordLayout:
         ]
 
     @classmethod
-    def of(cls, item: Item | None, select: CobolFile | None, dialect: Dialect, *, with_fillers: bool) -> Self | None:
+    def of(
+        cls,
+        item: Item | None,
+        select: CobolFile | None,
+        dialect: Dialect,
+        *,
+        with_fillers: bool,
+        layouts: Layouts | None = None,
+    ) -> Self | None:
         if item is None and select and select.records:
             # Of an FD's several records, the longest and most finely divided says the most.
             item = max(select.records, key=lambda record: (record.extent, sum(1 for _ in record.walk())))
-        return None if item is None else cls(item, select, dialect, with_fillers=with_fillers)
+        return None if item is None else cls(item, select, dialect, with_fillers=with_fillers, layouts=layouts)
+
+    @cached_property
+    def _teller(self) -> "LayoutTeller | None":
+        return self._layouts.teller_of(self.item, self._select, as_inputs=False) if self._layouts else None
+
+    @cached_property
+    def _teller_of_inputs(self) -> "LayoutTeller | None":
+        return self._layouts.teller_of(self.item, self._select, as_inputs=True) if self._layouts else None
 
     def encoded(self, value: Value, dialect: Dialect) -> bytes:
-        return encode(self.item, value, dialect, trim=self.is_variable)
+        return encode(self._record_with_fields_of(value), value, dialect, trim=self.is_variable)
+
+    def _record_with_fields_of(self, value: Value) -> Item:
+        """An input may be of any record under the FD."""
+        if len(self._keys_by_record) == 1 or not isinstance(value, dict):
+            return self.item
+        named = {key for key in value if not str(key).startswith("filler_")}
+        return next((record for record, keys in self._keys_by_record.items() if named <= keys), self.item)
 
     def fields_of(self, record: bytes, dialect: Dialect) -> Value:
+        """Under the first description, whatever its layout."""
         return decode(self.item, record, dialect)
+
+    def as_input(self, record: bytes, dialect: Dialect, *, fillers: bool = False) -> Value:
+        """Under the layout that the program reads it by."""
+        if teller := self._teller_of_inputs:
+            return teller.decoded(record, dialect, fillers=fillers)
+        return decode(self.item, record, dialect, fillers=fillers)
+
+    def _as_output(self, record: bytes, dialect: Dialect) -> Value:
+        if teller := self._teller:
+            return teller.decoded(record, dialect, fillers=self._with_fillers)
+        return decode(self.item, record, dialect, fillers=self._with_fillers)
 
     def blank(self) -> Value:
         """A record's shape, with every table at its largest."""
@@ -72,7 +135,14 @@ class RecordLayout:
 
     def split_as_kept(self, data: bytes, organization: str, dialect: Dialect) -> list[bytes]:
         """The records of a user's data file, which is often lines of text whatever the program reads."""
-        return with_own_signs(self.item, self._split_as_kept(data, organization, dialect), dialect)
+        records = self._split_as_kept(data, organization, dialect)
+        if not (teller := self._teller_of_inputs):
+            return with_own_signs(self.item, records, dialect)
+        layouts = (teller.layout_of(record, dialect) for record in records)
+        return [
+            with_own_signs(root, [record], dialect, chosen)[0]
+            for record, (root, chosen) in zip(records, layouts, strict=True)
+        ]
 
     def _split_as_kept(self, data: bytes, organization: str, dialect: Dialect) -> list[bytes]:
         if organization == "line":
@@ -111,16 +181,22 @@ class RecordLayout:
 
     def as_held(self, values: Sequence[Value]) -> list[Value]:
         """The values as the legacy side would find them, for a side that is given CSV or JSON Lines."""
-        records = self.as_stored([self.encoded(value, self.dialect) for value in values], self.dialect)
-        return [self.fields_of(record, self.dialect) for record in records]
+        encoded = [self.encoded(value, self.dialect) for value in values]
+        given = dict(zip(encoded, values, strict=True))
+        return [self._held(record, given[record]) for record in self.as_stored(encoded, self.dialect)]
+
+    def _held(self, record: bytes, given: Value) -> Value:
+        if isinstance(given, Overlaid):
+            return _described_like(self.as_input(record, self.dialect), given)
+        return _described_like(self.fields_of(record, self.dialect), given)
 
     def undecoded(self, records: list[bytes], dialect: Dialect) -> RawRecords:
-        read = partial(decode, self.item, dialect=dialect, fillers=self._with_fillers)
+        read = partial(self._as_output, dialect=dialect)
         return RawRecords(self._in_key_order(records, dialect), read, self._field_names)
 
     def decoded(self, records: list[bytes], dialect: Dialect) -> Records:
         ordered = self._in_key_order(records, dialect)
-        return self._records([decode(self.item, record, dialect, fillers=self._with_fillers) for record in ordered])
+        return self._records([self._as_output(record, dialect) for record in ordered])
 
     def named(self, values: list[Value]) -> Records:
         key = self._key

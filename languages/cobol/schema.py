@@ -1,22 +1,26 @@
 """The input schema of a record."""
 
+from collections.abc import Callable
 from typing import Any
 
 from modernize.formats.pictures import Picture
 from modernize.languages.cobol.fields import binary_range
-from modernize.languages.cobol.members import members, paths
+from modernize.languages.cobol.members import described_members, members, paths
 from modernize.languages.cobol.syntax.items import Item, Storage
 
 _LARGEST_COMP_1 = 3.4e38
 
 
-def record_schema(item: Item) -> dict[str, Any]:
+def record_schema(item: Item, *, with_redefinitions: bool = False) -> dict[str, Any]:
+    """`with_redefinitions` puts each beside what it redefines, though a value has only one of them."""
     item.check()
-    return _schema(item, paths(item))
+    return _schema(item, paths(item), described_members if with_redefinitions else members)
 
 
-def _schema(item: Item, counters: dict[Item, tuple[str, ...]]) -> dict[str, Any]:
-    properties = {key: _schema(member, counters) for key, member in members(item).items()}
+def _schema(
+    item: Item, counters: dict[Item, tuple[str, ...]], parts_of: Callable[[Item], dict[str, Item]]
+) -> dict[str, Any]:
+    properties = {key: _schema(member, counters, parts_of) for key, member in parts_of(item).items()}
     entry = {"type": "object", "properties": properties} if properties else _field_schema(item)
     if not item.occurs:
         return entry

@@ -1,11 +1,12 @@
 """What all bindings share: files, limits, the clock and the `result` expression."""
 
+import re
 import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from modernize.formats.entries import SUPPORT, Entries
@@ -13,6 +14,7 @@ from modernize.formats.expressions import EvaluationError
 from modernize.formats.io_errors import InjectedError
 from modernize.formats.moments import has_own_time, parse_clock
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.overlays import OverlaidInputs
 from modernize.formats.templates import Template
 from modernize.formats.trace import Failure, Outcome, Trace, Unshaped
 from modernize.formats.values import Value, encoded
@@ -149,6 +151,8 @@ class Driver(ABC):
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         scope = visit.scope(step)
+        if isinstance(step.inputs, OverlaidInputs) and self.runtime.side == "modern":
+            scope |= step.inputs.for_port(self._words)
         if has_own_time(step.conditions):
             self._set_time(step, scope, visit)
             warmth = min(warmth, _WARMEST_AT_ANOTHER_TIME)
@@ -175,6 +179,16 @@ class Driver(ABC):
         if is_shared:
             self._move_to_shared_host(job, visit, warmth)
         return job
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """Those in the side's own code."""
+        code = (
+            entry.content
+            for name, entry in self.runtime.source.items()
+            if name.endswith(self.runtime.language.suffixes)
+        )
+        return {word.decode() for text in code for word in re.findall(rb"\w+", text)}
 
     def _io_error(self, step: Step) -> InjectedError:
         if not self.runtime.takes_io_errors(self.operation):

@@ -132,7 +132,7 @@ class RecordForm(StoredForm):
     def adopt(self, data: bytes, given: StoredForm) -> bytes:
         if isinstance(given, RecordForm) and given.encoding == self.encoding:
             return self._join(self._layout.split_as_kept(data, given._organization, self._dialect))
-        return self.write(given.records_of(data))
+        return self.write(given.inputs_in(data) if isinstance(given, RecordForm) else given.records_of(data))
 
     def adopt_text(self, text: str, given: StoredForm) -> bytes:
         is_as_written = self._organization == "line" and self.identity == given.identity
@@ -141,6 +141,11 @@ class RecordForm(StoredForm):
     def records_of(self, data: bytes) -> Value:
         records = self._layout.split_as_kept(data, self._organization, self._dialect)
         return [self._layout.fields_of(record, self._dialect) for record in records]
+
+    def inputs_in(self, data: bytes) -> list[Value]:
+        """What a user's file holds, each record under its own layout."""
+        records = self._layout.split_as_kept(data, self._organization, self._dialect)
+        return [self._layout.as_input(record, self._dialect) for record in records]
 
 
 def _columns(value: Value, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Value]]:
@@ -262,7 +267,9 @@ def form_of(file: DeclaredFile, override: FileForm, layouts: Layouts) -> StoredF
     suffix = PurePosixPath(override.path or file.name).suffix.lower().removeprefix(".")
     try:
         item = layouts.record(keys.record, file.place / "record") if keys.record else None
-        layout = RecordLayout.of(item, select, layouts.dialect, with_fillers=organizations.isdisjoint(_TABLES))
+        layout = RecordLayout.of(
+            item, select, layouts.dialect, with_fillers=organizations.isdisjoint(_TABLES), layouts=layouts
+        )
         if organization in _TABLES:
             return TableForm(layout, str(organization), encoding, meets_csv="csv" in organizations)
         if layout:

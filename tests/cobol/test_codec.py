@@ -141,7 +141,7 @@ def test_a_group_takes_text_and_a_field_takes_raw_bytes():
         ({"acct_id": -1}, "0 to 999"),
         ({"acct_id": Decimal("1E+999999999")}, "0 to 999"),
         ({"balance": 0.001}, "in steps of 0.01"),
-        ({"balance": None}, "not a number"),
+        ({"balance": "none"}, "not a number"),
         ({"owner": {"first_name": "Renée"}}, r"r\.owner\.first_name: .* takes 6 bytes"),
         ({"line_item": [{}, {"qty": "x"}]}, r"r\.line_item\[1\]\.qty"),
         ({"line_item": [{}] * 4}, "at most 3"),

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from modernize.languages.cobol.generated import ABEND
-from modernize.languages.cobol.interfaces.facts import leaves
+from modernize.languages.cobol.interfaces.facts import leaves, overlap
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.members import field_name
+from modernize.languages.cobol.syntax.items import Item
 from modernize.languages.interfaces.calls import doubt_narrowed
 from modernize.languages.interfaces.conversion import FieldMapping, Slot, slots_of
 from modernize.languages.interfaces.draft import DraftOperation
@@ -74,7 +75,25 @@ class Subprogram:
         else:
             wanted = [slot for each in port.parameters for slot in slots_of(each.name, each, each.name)]
         results = list(slots_of("result", port.result, port.result.name))
-        return FieldMapping(self._input_slots(), wanted), FieldMapping(self._result_slots(), results, of_results=True)
+        return self._mapping(self._input_slots(), wanted), self._mapping(self._result_slots(), results, of_results=True)
+
+    def _is_redefinition(self, shape: Shape) -> bool:
+        item = self._fields.items.get(shape)
+        return item is not None and any(each.redefines for each in (item, *item.ancestors()) if each.parent)
+
+    def _mapping(self, slots: list[Slot], wanted: list[Slot], *, of_results: bool = False) -> FieldMapping:
+        """A redefinition counts only where the port has a field of its name. Its bytes are then not left unused."""
+        mapping = FieldMapping(slots, wanted, of_results=of_results)
+        if not any(link.is_by_name and self._is_redefinition(link.source.shape) for link in mapping.links):
+            first = [slot for slot in slots if not self._is_redefinition(slot.shape)]
+            mapping = mapping if first == slots else FieldMapping(first, wanted, of_results=of_results)
+        items = self._fields.items
+        for each in mapping.every():
+            linked = [items[link.source.shape] for link in each.links if link.source.shape in items]
+            each.unused = [
+                slot for slot in each.unused if not any(overlap(items[slot.shape], other) for other in linked)
+            ]
+        return mapping
 
     def fit(self, port: SideFunction | SideRoute) -> float:
         """How well the fields match by name, from 0 to 1."""
@@ -95,13 +114,19 @@ class Subprogram:
             arguments.append(name if is_input else _BLANKS.get(shape.declared, "0"))
             if is_input:
                 for part in shape.walk():
-                    if not part.fields and set(leaves(self._fields.items[part])) <= outputs:
+                    if not part.fields and self._is_output(part, outputs):
                         _blank(part)
                 operation.table("inputs")[name] = self._fields.schema(shape)
                 if reasons := self._fields.reasons_in(self._fields.items[shape]):
                     operation.guess(f"{reasons}.", "inputs", name)
         operation.table("legacy")["args"] = arguments
         doubt_narrowed(operation, self._shapes)
+
+    def _is_output(self, part: Shape, outputs: set[Item]) -> bool:
+        """Under every description of its bytes that the program uses."""
+        item = self._fields.items[part]
+        is_read = any(each is not item and overlap(each, item) for each in self._facts.read_first - set(leaves(item)))
+        return set(leaves(item)) <= outputs and not is_read and not self._is_redefinition(part)
 
     def _bind(
         self, operation: DraftOperation, port: SideFunction | SideRoute, inputs: FieldMapping, is_python: bool

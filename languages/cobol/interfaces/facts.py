@@ -1,5 +1,6 @@
 """What the procedures of a COBOL program, and of those it calls, do with each data item."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from modernize.languages.cobol.syntax.statements import (
 )
 from modernize.languages.cobol.syntax.tokens import Constant
 
+EARLIER = re.compile("PREV|PRIOR|LAST|OLD|SAVE")
+"""In the name of an item that keeps a field of an earlier record."""
 SPELLING_FUNCTIONS = ("NUMVAL", "NUMVAL-C")
 KEEPING_FUNCTIONS = ("UPPER-CASE", "LOWER-CASE", "TRIM", *SPELLING_FUNCTIONS)
 

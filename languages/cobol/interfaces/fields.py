@@ -1,11 +1,12 @@
 """The values that a COBOL field can sensibly be given, which are sometimes fewer than its picture holds."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 from modernize.formats.pictures import parse_picture
 from modernize.languages.cobol.interfaces.facts import ItemFacts, leaves, overlap
-from modernize.languages.cobol.members import field_name, members
+from modernize.languages.cobol.members import described_members, field_name
 from modernize.languages.cobol.schema import record_schema
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.interfaces.draft import Table
@@ -40,7 +41,8 @@ class Fields:
         return shape
 
     def _entry(self, item: Item) -> Shape:
-        shape = Shape(field_name(item.name), "object", fields={k: self._entry(v) for k, v in members(item).items()})
+        parts = {key: self._entry(part) for key, part in described_members(item).items()}
+        shape = Shape(field_name(item.name), "object", fields=parts)
         self.items[shape] = item
         if not shape.fields:
             schema = record_schema(item)
@@ -49,22 +51,29 @@ class Fields:
             shape.declared = "string" if not picture.is_numeric else "decimal" if picture.places > 0 else "integer"
             named = [value for condition in item.conditions for pair in condition.ranges for value in pair]
             shape.values = [*named, *self.facts.literals(item), *self.facts.stored.get(item, ())]
-            shape.limits = self.limits(item)
+            shape.limits = self._limits_in_a_record(item)
         if item.occurs:
             self.items[shape := Shape(shape.name, "array", items=shape)] = item
         return shape
 
     def limits(self, item: Item) -> Table:
+        """For a field of a line. In a record, a number that redefines a text is made by its own name."""
+        if limits := self._limits_in_a_record(item):
+            return limits
+        if item.picture and not item.picture.is_numeric:
+            twins = (each for each in item.record.walk() if each.storage is Storage.ZONED and overlap(each, item))
+            twin = next((each for each in twins if each.length == item.length), None)
+            if twin and not {item, twin} & self.facts.class_tested and not self.facts.literals(item):
+                return self._because(item, f"has digits, as {twin.name} must", {"pattern": f"[0-9]{{{item.length}}}"})
+        return {}
+
+    def _limits_in_a_record(self, item: Item) -> Table:
         picture, holders = item.picture, self.facts.holders(item)
         if picture is None:
             return {}
         if self._is_date(item, holders):
             return self._because(item, "is a real date", _DATES)
         if not picture.is_numeric:
-            twins = (each for each in item.record.walk() if each.storage is Storage.ZONED and overlap(each, item))
-            twin = next((each for each in twins if each.length == item.length), None)
-            if twin and not {item, twin} & self.facts.class_tested and not self.facts.literals(item):
-                return self._because(item, f"has digits, as {twin.name} must", {"pattern": f"[0-9]{{{item.length}}}"})
             return {}
         numbers = [value for value in self.facts.literals(item) if isinstance(value, Decimal)]
         for uses, lowest in ((self.facts.counted, 0), (self.facts.subscripted, 1)):
@@ -87,11 +96,15 @@ class Fields:
         self.reasons[item.name] = reason
         return dict(limits)
 
-    def schema(self, shape: Shape) -> Table:
-        """Of a level-01 item."""
+    def schema(self, shape: Shape, others: Mapping[str, Item] = {}) -> Table:
+        """Of a level-01 item. `others` are those that may stand in its place, by their keys."""
         item = self.items[shape]
-        base = {"pic": shape.picture} if shape.picture else {"record": item.name}
-        return base | _narrowing(shape)
+        base = {"pic": shape.picture} if shape.picture and not others else {"record": item.name}
+        schema: Table = base | _narrowing(shape)
+        for key, other in others.items():
+            if narrowing := _narrowing(self.shape(other)):
+                schema.setdefault("properties", {})[key] = narrowing
+        return schema
 
     def reasons_in(self, item: Item) -> str:
         return "; ".join(f"{leaf.name} {self.reasons[leaf.name]}" for leaf in leaves(item) if leaf.name in self.reasons)

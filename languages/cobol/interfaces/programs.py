@@ -8,7 +8,14 @@ from modernize.languages.cobol.interfaces.dialogue import add_dialogue
 from modernize.languages.cobol.interfaces.fields import Fields
 from modernize.languages.cobol.interfaces.lines import InputLines
 from modernize.languages.cobol.interfaces.origins import Given
-from modernize.languages.cobol.interfaces.records import key_fields, layout_read, layout_written, sorting_fields
+from modernize.languages.cobol.interfaces.records import (
+    has_kinds,
+    key_fields,
+    layout_read,
+    layout_written,
+    other_records,
+    sorting_fields,
+)
 from modernize.languages.cobol.interfaces.references import accepted_inputs, references_among
 from modernize.languages.cobol.layouts import path_of
 from modernize.languages.cobol.members import members
@@ -118,7 +125,8 @@ def _add_records(
     scope, lines, facts = TemplateScope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
     record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
     is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
-    if file.organization == "line" and (is_unstrung or (layout is record and lines.layout_of(record) is not record)):
+    is_one_buffer = layout is record and lines.layout_of(record) is not record and not has_kinds(record, file, facts)
+    if file.organization == "line" and (is_unstrung or is_one_buffer):
         keys["template"] = _each_line(file, lines, scope)
         return
     array: Table = {"type": "array"}
@@ -127,7 +135,7 @@ def _add_records(
         array["uniqueBy"] = unique
     elif order := sorting_fields(layout, others, facts):
         array["sortBy"] = order
-    array["items"] = fields.schema(fields.shape(layout))
+    array["items"] = fields.schema(fields.shape(layout), other_records(layout, file, facts))
     keys["input"] = scope.add(_plural(re.sub("-FILE$", "", file.name)), array)
     if layout is not record or not path_of(file):
         keys["record"] = layout.name
@@ -135,8 +143,6 @@ def _add_records(
         operation.guess("The program seems to expect these in order.", "inputs", keys["input"])
     if reasons := fields.reasons_in(layout):
         operation.guess(f"{reasons}.", "inputs", keys["input"])
-    if len(file.records) > 1:
-        operation.guess(f"{file.name} has several layouts, and only {layout.name} is made.", "files", name)
 
 
 def add_references(operation: DraftOperation, fields: Fields, files: dict[str, CobolFile]) -> None:

@@ -1,15 +1,13 @@
 """The layout that a file's records really have, and the order in which its program expects them."""
 
-import re
-
-from modernize.languages.cobol.interfaces.facts import ItemFacts, items_in, leaves, whole_item
+from modernize.languages.cobol.interfaces.facts import EARLIER, ItemFacts, items_in, leaves, whole_item
 from modernize.languages.cobol.members import members, paths
+from modernize.languages.cobol.records.choosing import Layout, Wishes, layouts_of
+from modernize.languages.cobol.records.usage import RecordUsage, usage_of
 from modernize.languages.cobol.syntax.conditions import relations_in
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.statements import RecordStatement
-
-_EARLIER = re.compile("PREV|PRIOR|LAST|OLD|SAVE")
 
 
 def _details(layouts: list[Item], record: Item) -> list[Item]:
@@ -40,6 +38,22 @@ def layout_written(record: Item, facts: ItemFacts) -> Item:
     return next(iter(_details(list(sources), record)), record) if len(sources) == 1 else record
 
 
+def _usage(record: Item, file: CobolFile, facts: ItemFacts) -> RecordUsage:
+    return usage_of(record, file, tuple(each.program for each in facts.procedures))
+
+
+def other_records(record: Item, file: CobolFile, facts: ItemFacts) -> dict[str, Item]:
+    """The other level-01 items that describe the file's records, by their keys."""
+    return _usage(record, file, facts).family.others
+
+
+def has_kinds(record: Item, file: CobolFile, facts: ItemFacts) -> bool:
+    """Whether a code in the record chooses among several layouts."""
+    usage = _usage(record, file, facts)
+    layouts = layouts_of(Layout(record), usage, Wishes(), list(usage.family.others.values()))
+    return len({(each.root, each.chosen) for each in layouts if each.assumed} - {(record, ())}) > 1
+
+
 def _fields(layout: Item) -> dict[Item, str]:
     return {
         item: ".".join(path) for item, path in paths(layout).items() if path and not members(item) and not item.tables
@@ -68,7 +82,7 @@ def sorting_fields(layout: Item, others: list[Item], facts: ItemFacts) -> list[s
         matched = {frozenset((left, right)) for left, sign, right in relations if sign in ("=", "<>")}
         for left, sign, right in relations:
             # A running maximum is ranked against its field as in a sequence check, so there the name must tell.
-            is_check = sign == "<>" or any(each and _EARLIER.search(each.name) for each in (left, right))
+            is_check = sign == "<>" or any(each and EARLIER.search(each.name) for each in (left, right))
             if left in holders and right in holders and left is not right and sign != "=" and is_check:
                 return True
             # An amount may be ranked against a limit too, but only keys are also matched.

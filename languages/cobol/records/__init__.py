@@ -1,0 +1,1 @@
+"""What a program does with a record, and the values that the record is therefore given."""
