@@ -1,12 +1,16 @@
 """References between inputs: fields that hold the key of a record in another input."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from modernize.formats.domains import Arrays, Domain, Either, FieldPath, Objects
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.manifest import ReferenceKeys
 from modernize.formats.operations import CheckedOperation
+from modernize.formats.record_inputs import RecordInputs
+
+_Container = TypeVar("_Container", Objects, Arrays)
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,17 @@ def references_of(
 def _declared(
     declared: Sequence[ReferenceKeys], inputs: Objects, place: Place, are_always_met: bool
 ) -> list[Reference]:
-    references = [_reference(keys, inputs, place / n, are_always_met) for n, keys in enumerate(declared)]
-    routed = _routed(references)
-    for number, reference in enumerate(references):
+    references = {}
+    for number, keys in enumerate(declared):
+        try:
+            references[number] = _reference(keys, inputs, place / number, are_always_met)
+        except BundleError:
+            if not isinstance(inputs, RecordInputs):
+                raise
+            # It is idle, and not wrong, if it names a layout that the search does not make.
+            _reference(keys, inputs.readable, place / number, are_always_met)
+    routed = _routed(list(references.values()))
+    for number, reference in references.items():
         if reference not in routed:
             raise (place / number / "from").error(
                 "these fields lie in several arrays, and no other reference says which of their items go together. "
@@ -95,32 +107,35 @@ def _reference(keys: ReferenceKeys, inputs: Objects, place: Place, is_always_met
     return Reference(sources, targets, keys.always or is_always_met)
 
 
-def _options(domain: Domain) -> Iterator[Domain]:
-    if isinstance(domain, Either):
-        for option in domain.options:
-            yield from _options(option)
-    else:
-        yield domain
+def _forms_of(kind: type[_Container], domains: Iterable[Domain]) -> list[_Container]:
+    """Those of the domains, and of their options, that are of this kind."""
+    found = []
+    for domain in domains:
+        if isinstance(domain, Either):
+            found += _forms_of(kind, domain.options)
+        elif isinstance(domain, kind):
+            found.append(domain)
+    return found
 
 
 def _column(name: str, inputs: Objects, place: Place) -> Column:
-    """A name passes through arrays. Where a value has several forms, it means the first that has such a field."""
+    """A name passes through arrays. Where a record has several layouts, it means the first that has such a field."""
     table: FieldPath = ()
     path: FieldPath = ()
-    domain: Domain = inputs
+    domains: list[Domain] = [inputs]
     array = None
     for spelled in name.split("."):
-        records = [each for each in _options(domain) if isinstance(each, Objects)]
-        fields = {key: inner for record in reversed(records) for key, inner in record.fields.items()}
-        key = spelled if spelled in fields else spelled.lower().replace("-", "_")
-        if key not in fields:
-            raise place.error(f"`{name}` has no field `{key}`. {suggest(key, fields)}")
-        path, domain = (*path, key), fields[key]
-        while arrays := [each for each in _options(domain) if isinstance(each, Arrays)]:
-            table, array, domain = path, arrays[0], arrays[0].items
-    if records := [each for each in _options(domain) if isinstance(each, Objects)]:
+        records = _forms_of(Objects, domains)
+        known = [key for record in records for key in record.fields]
+        key = spelled if spelled in known else spelled.lower().replace("-", "_")
+        if key not in known:
+            raise place.error(f"`{name}` has no field `{key}`. {suggest(key, dict.fromkeys(known))}")
+        path, domains = (*path, key), [record.fields[key] for record in records if key in record.fields]
+        while arrays := _forms_of(Arrays, domains):
+            table, array, domains = path, arrays[0], [each.items for each in arrays]
+    if records := _forms_of(Objects, domains):
         raise place.error(f"`{name}` has several fields. List those of the key, from: {', '.join(records[0].fields)}.")
-    return Column(table, path[len(table) :], domain, array)
+    return Column(table, path[len(table) :], domains[0], array)
 
 
 def _routed(references: Sequence[Reference]) -> dict[Reference, Reference]:

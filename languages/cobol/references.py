@@ -41,7 +41,8 @@ def _files(layouts: Layouts, operation: CheckedOperation) -> Iterator[Given]:
         if (name := _input_named_by(file.input)) and (select := layouts.select_of(file)) and select.records:
             record = layouts.record(file.keys.record, file.place / "record") if file.keys.record else None
             if layout := RecordLayout.of(record, select, layouts.dialect, with_fillers=False):
-                yield Given(name, layout.item, select)
+                schema = operation.keys.inputs.get(name)
+                yield Given(name, layout.item, select, is_unique=bool(schema and schema.unique_by))
 
 
 def _arguments(parsed: ParsedCobol, operation: CheckedOperation) -> Iterator[Given]:

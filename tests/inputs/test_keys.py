@@ -151,7 +151,10 @@ DATA = """01 WS-OWNER PIC X(6). 01 OLD-KEY PIC X(8). 01 NEW-KEY PIC X(8). 01 COP
             "MOVE M-BANK TO A-BANK MOVE M-NO TO A-NO READ ACCOUNTS MOVE M-TO TO A-NO READ ACCOUNTS",
             ["m_bank m_no > a_bank a_no", "m_bank m_to > a_bank a_no"],
         ),
-        ("READ MOVES INTO COPY-OF-M MOVE P-TO TO A-OWNER START ACCOUNTS KEY = A-OWNER", ["m_to > a_owner"]),
+        (
+            "READ MOVES INTO COPY-OF-M MOVE P-TO TO A-OWNER START ACCOUNTS KEY = A-OWNER",
+            ["m_to > a_owner", "p_to > a_owner"],
+        ),
         ("ACCEPT WS-OWNER MOVE WS-OWNER TO A-OWNER READ ACCOUNTS KEY A-OWNER", ["owner > a_owner"]),
         ("MOVE M-KEY TO A-KEY READ ACCOUNTS NEXT", []),
         (
@@ -181,6 +184,37 @@ LOOKUP = program(
     select=FILES,
     fd=RECORDS,
 )
+
+
+KINDS = program(
+    "KINDS",
+    """OPEN INPUT FEED ACCOUNTS
+    PERFORM FOREVER
+        READ FEED AT END STOP RUN END-READ
+        EVALUATE KIND
+            WHEN "H" DISPLAY H-TITLE
+            WHEN "D" MOVE D-NO TO A-NO PERFORM LOOK-UP
+            WHEN "X" MOVE X-NO TO A-NO PERFORM LOOK-UP
+        END-EVALUATE
+    END-PERFORM.
+    LOOK-UP.
+    READ ACCOUNTS INVALID KEY DISPLAY "NONE" NOT INVALID KEY DISPLAY KIND END-READ""",
+    select="""SELECT FEED ASSIGN TO "feed" SEQUENTIAL.
+    SELECT ACCOUNTS ASSIGN TO "accounts" INDEXED ACCESS RANDOM RECORD KEY A-NO.""",
+    fd="""FD FEED. 01 F. 05 KIND PIC X. 05 H-TITLE PIC X(12).
+    05 D REDEFINES H-TITLE. 10 D-NO PIC 9(9). 10 D-SUM PIC 9(3).
+    01 X. 05 FILLER PIC XX. 05 X-NO PIC 9(9). 05 X-NOTE PIC XX.
+    FD ACCOUNTS. 01 A. 05 A-NO PIC 9(9).""",
+)
+
+
+def test_a_key_may_stand_in_any_layout_of_a_record(bundle):
+    bundle.write({"legacy/KINDS.cbl": KINDS, "modern/KINDS.cbl": KINDS})
+    assert modernize("init", bundle.folder, "--sandbox", bundle.sandbox)[0] == 0
+    bundle.edit("modernize.toml", "[gate]", '[run]\nnever = "unmatched-keys"\n[gate]')
+    report = bundle.verify("--cases", "60", "--jobs", "1").passes()
+    assert "INVALID KEY" in [each["arm"] for each in report["unreached"]]
+    assert "NOT INVALID KEY" not in [each["arm"] for each in report["unreached"]]
 
 
 def test_init_writes_them_down_and_a_manifest_without_any_has_them_inferred(bundle):

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from modernize.languages.cobol.interfaces.facts import copied_by, whole_item
-from modernize.languages.cobol.members import members
+from modernize.languages.cobol.members import described_members, members
+from modernize.languages.cobol.records.usage import usage_of
 from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.flow import Procedure
 from modernize.languages.cobol.syntax.items import Item
+from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import MoveStatement, RecordStatement, Statement
 
 _MOST_PLACES = 200
@@ -22,6 +24,8 @@ class Given(NamedTuple):
     layout: Item
     file: CobolFile | None = None
     """Where it is the records of a file."""
+    is_unique: bool = False
+    """The manifest gives it a `uniqueBy`."""
 
 
 class InputField(NamedTuple):
@@ -33,9 +37,10 @@ class InputField(NamedTuple):
     """The innermost array around it. Empty if there is none."""
     item: Item
     given: Given
+    is_in_the_first_layout: bool
 
 
-class Span(NamedTuple):
+class RecordSpan(NamedTuple):
     """Bytes of a record, in the first entry of any table."""
 
     area: Item
@@ -43,20 +48,24 @@ class Span(NamedTuple):
     start: int
     length: int
 
-    def holds(self, other: "Span") -> bool:
+    def holds(self, other: "RecordSpan") -> bool:
         ends_inside = other.start + other.length <= self.start + self.length
         return self.area is other.area and self.start <= other.start and ends_inside
 
 
-def fields_of(given: Given) -> list[InputField]:
-    def inside(item: Item, name: str, table: str) -> Iterator[InputField]:
+def _fields_of(given: Given, programs: tuple[Program, ...]) -> Iterator[InputField]:
+    def inside(item: Item, name: str, table: str, is_first: bool) -> Iterator[InputField]:
         table = name if item.occurs else table
-        if not (inner := members(item)):
-            yield InputField(name, table, item, given)
-        for key, member in inner.items():
-            yield from inside(member, f"{name}.{key}", table)
+        if not (first := members(item)):
+            yield InputField(name, table, item, given, is_first)
+        for key, member in described_members(item).items():
+            yield from inside(member, f"{name}.{key}", table, is_first and key in first)
 
-    return list(inside(given.layout, given.name, given.name if given.file else ""))
+    table = given.name if given.file else ""
+    yield from inside(given.layout, given.name, table, True)
+    if given.file:
+        for key, record in usage_of(given.layout, given.file, programs).family.others.items():
+            yield from inside(record, f"{given.name}.{key}", table, False)
 
 
 class Origins:
@@ -68,21 +77,22 @@ class Origins:
         self._copies: defaultdict[Item, list[tuple[Item, Item]]] = defaultdict(list)
         for source, target in dict.fromkeys(self._copied(procedures)):
             self._copies[self.span(source).area].append((source, target))
-        self._held: defaultdict[Item, list[tuple[Span, InputField]]] = defaultdict(list)
+        self._held: defaultdict[Item, list[tuple[RecordSpan, InputField]]] = defaultdict(list)
         self._file_areas = {self.span(each.file.records[0]).area for each in inputs if each.file}
-        for given in inputs:
-            for field in fields_of(given):
-                self._follow(field)
+        programs = tuple(each.program for each in procedures)
+        self.fields = [field for given in inputs for field in _fields_of(given, programs)]
+        for field in self.fields:
+            self._follow(field)
 
-    def span(self, item: Item) -> Span:
-        return Span(self._areas.get(item.record, item.record), item.offset, item.length)
+    def span(self, item: Item) -> RecordSpan:
+        return RecordSpan(self._areas.get(item.record, item.record), item.offset, item.length)
 
-    def home_of(self, field: InputField) -> Span:
+    def home_of(self, field: InputField) -> RecordSpan:
         """Where it first stands: in its file's record, or in its own item."""
         file = field.given.file
         return self.span(field.item)._replace(area=self.span(file.records[0] if file else field.item).area)
 
-    def within(self, span: Span) -> list[tuple[Span, InputField]]:
+    def within(self, span: RecordSpan) -> list[tuple[RecordSpan, InputField]]:
         return [(place, field) for place, field in self._held[span.area] if span.holds(place)]
 
     def _copied(self, procedures: Sequence[Procedure]) -> Iterator[tuple[Item, Item]]:
@@ -107,13 +117,13 @@ class Origins:
                 if moved and moved not in places and len(places) < _MOST_PLACES:
                     places.append(moved)
 
-    def _moved(self, place: Span, source: Item, target: Item) -> Span | None:
+    def _moved(self, place: RecordSpan, source: Item, target: Item) -> RecordSpan | None:
         whole, into = self.span(source), self.span(target)
         if not whole.holds(place):
             return None
         if place == whole and not target.children:
             return into
-        moved = Span(into.area, into.start + place.start - whole.start, place.length)
+        moved = RecordSpan(into.area, into.start + place.start - whole.start, place.length)
         return moved if into.holds(moved) else None
 
 

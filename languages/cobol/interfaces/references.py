@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from modernize.formats.manifest import ReferenceKeys
 from modernize.languages.cobol.interfaces.facts import whole_item
-from modernize.languages.cobol.interfaces.origins import Given, InputField, Origins, Span, fields_of
+from modernize.languages.cobol.interfaces.origins import Given, InputField, Origins, RecordSpan
 from modernize.languages.cobol.members import field_name
 from modernize.languages.cobol.syntax.conditions import RelationTest, relations_in
 from modernize.languages.cobol.syntax.flow import Procedure
@@ -41,7 +41,7 @@ def accepted_inputs(procedures: Sequence[Procedure], names: Sequence[str]) -> li
 
 def references_among(procedures: Sequence[Procedure], inputs: Sequence[Given]) -> list[ReferenceKeys]:
     origins = Origins(procedures, inputs)
-    keys = [key for statement in origins.statements for key in _keys_read(statement, origins, inputs)]
+    keys = [key for statement in origins.statements for key in _keys_read(statement, origins)]
     # What is compared between two records that a READ has paired is a check, and no key.
     joined = {frozenset((source.table, target.table)) for key in keys for source, target in key}
     by_tables: defaultdict[tuple[str, str], list[_Pair]] = defaultdict(list)
@@ -55,14 +55,14 @@ def references_among(procedures: Sequence[Procedure], inputs: Sequence[Given]) -
     ]
 
 
-def _keys_read(statement: Statement, origins: Origins, inputs: Sequence[Given]) -> Iterator[tuple[_Pair, ...]]:
+def _keys_read(statement: Statement, origins: Origins) -> Iterator[tuple[_Pair, ...]]:
     if not (isinstance(statement, RecordStatement) and (file := statement.file) and statement.key):
         return
     is_in_sequence = file.access == "SEQUENTIAL" or bool(statement.options & {"NEXT", "PREVIOUS"})
     if statement.verb != "START" and (statement.verb not in ("READ", "DELETE") or is_in_sequence):
         return
     key = [origins.span(item) for item in statement.key.fields]
-    targets = (field for given in inputs if given.file is file for field in fields_of(given))
+    targets = (field for field in origins.fields if field.given.file is file and field.is_in_the_first_layout)
     pairs = [
         _Pair(source, target)
         for target in targets
@@ -78,10 +78,18 @@ def _whole_keys(pairs: Sequence[_Pair]) -> Iterator[tuple[_Pair, ...]]:
     by_target: defaultdict[InputField, list[_Pair]] = defaultdict(list)
     for pair in dict.fromkeys(pairs):
         by_target[pair.target].append(pair)
-    for number in range(max(map(len, by_target.values()), default=0)):
-        key = [options[min(number, len(options) - 1)] for options in by_target.values()]
+    leading = max(by_target.values(), key=len, default=[])
+    for lead in leading:
+        number = _of_its_layout(lead, leading).index(lead)
+        choices = (_of_its_layout(lead, options) for options in by_target.values())
+        key = [options[min(number, len(options) - 1)] for options in choices]
         # One field that is sought in two columns, such as a card's old and new number, need be only in the first.
         yield tuple({pair.source: pair for pair in reversed(key)}.values())[::-1]
+
+
+def _of_its_layout(lead: _Pair, options: list[_Pair]) -> list[_Pair]:
+    """All of them if none is in that record."""
+    return [each for each in options if each.source.item.record is lead.source.item.record] or options
 
 
 def _relations(statement: Statement) -> Iterator[RelationTest]:
@@ -115,7 +123,7 @@ def _side_by_side(origins: Origins, left: Item, right: Item) -> Iterator[tuple[I
 
 def _by_position(origins: Origins, item: Item) -> Mapping[tuple[int, int] | None, list[InputField]]:
     """The fields in an operand that could be keys. One that fills the operand has no position."""
-    whole: Span = origins.span(item)
+    whole: RecordSpan = origins.span(item)
     found = defaultdict(list)
     for place, field in origins.within(whole):
         if not (field.item.picture and field.item.picture.places > 0):
@@ -127,5 +135,6 @@ def _likeness_to_a_master(field: InputField, operand: Item) -> tuple[bool, bool,
     """Of two fields that are compared, the higher is the one that is sought."""
     file = field.given.file
     names = f"{file.name if file else ''} {field.given.layout.name}"
+    has_a_key = field.given.is_unique or bool(file and file.key)
     by_name = bool(_SOUGHT.search(names)) - bool(_SEEKING.search(names))
-    return bool(field.table), bool(operand.tables), bool(file and file.key), by_name, -(file or field.item).line
+    return bool(field.table), bool(operand.tables), has_a_key, by_name, -(file or field.item).line
