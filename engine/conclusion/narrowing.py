@@ -79,7 +79,7 @@ def narrowed_inputs(operation: CheckedOperation, inputs: Objects) -> Iterator[tu
 def unsent_inputs(source: str, operations: Collection[CheckedOperation]) -> Iterator[LeftOut]:
     """What the legacy code reads from its environment or a request, and no operation sets."""
     bindings = [operation.bindings["legacy"].keys for operation in operations]
-    sent = " ".join(f"{' '.join(keys.env or ())} {keys.headers or ''}" for keys in bindings)
+    sent = " ".join(f"{' '.join(keys.env or ())} {keys.headers or ''} {keys.form or ''}" for keys in bindings)
     known = set(re.findall(r"\w+", sent.upper().replace("-", "_")))
     for pattern, reason in (
         (_SETTING, "any value of this environment variable"),

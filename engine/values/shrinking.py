@@ -10,6 +10,7 @@ from modernize.engine.values.origins import origin
 from modernize.engine.values.patterns import LATIN_1_E, character_rank
 from modernize.engine.values.shortening import LONG, bisect, make_alike, shortened
 from modernize.engine.values.simplest import complexity, simplest
+from modernize.engine.values.stretching import is_bulky
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, leaves_of, parts_of, tidied, with_changes
 from modernize.formats.binary import Bytes
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings, value_at
@@ -27,12 +28,14 @@ _ENDS = 2
 """Of a list or a text that has to stay long, so many items at each end are simplified one by one."""
 _MOST_FIELDS_IN_VAIN = 200
 """With more, groups are not made smaller once none of a size could be reset."""
+_BULK_TRIED, _FEWEST_BULKY_TRIES = 6_000_000, 50
+"""Characters in all the bulky values that are tried, or some seconds' work. So many tries allow for a bisection."""
 _FEW_UNITS = 12
 """Rounding faults are not monotonic, so the smallest values are tried one by one."""
 
 
 class OutOfTriesError(Exception):
-    """Raised by the test to end the shrinking where it stands."""
+    """Raised, mostly by the test, to end the shrinking where it stands."""
 
 
 def shrink(domain: Domain, value: Value, test: Callable[[Value], bool]) -> Value:
@@ -66,6 +69,7 @@ class _Shrinker:
         self._test = test
         self._complexity = complexity(domain, value)
         self._refused: set[int] = set()
+        self._bulky_sizes: list[int] = []
 
     def run(self) -> None:
         before = None
@@ -85,9 +89,13 @@ class _Shrinker:
             candidate = with_changes(self._domain, self.best, changes)
         except (OutsideDomainError, LookupError, TypeError, AttributeError, AssertionError):
             return False  # A change before this one may have moved or removed what the path named.
-        key = hash(repr(candidate))
+        key = hash(spelled := repr(candidate))
         if key in self._refused or not self._domain.holds(candidate):
             return False
+        if is_bulky(self._domain, candidate):
+            self._bulky_sizes.append(len(spelled))
+            if len(self._bulky_sizes) > _FEWEST_BULKY_TRIES and sum(self._bulky_sizes) > _BULK_TRIED:
+                raise OutOfTriesError
         measure = complexity(self._domain, candidate)
         if measure < self._complexity and self._test(candidate):
             self.best, self._complexity = candidate, measure

@@ -25,7 +25,7 @@ _LARGEST_INDIRECT = 1100
 """For a length at which a sum passes a threshold or a counter its picture. Neither is written as a limit on length."""
 _TRIES_FOR_A_SITE = 2
 """The second is for when the items of the first took another path as they grew in number."""
-_FIRST_MEASUREMENTS, _CASES_FOR_A_MEASUREMENT = 4, 120
+_FIRST_MEASUREMENTS, _CASES_FOR_A_MEASUREMENT = 4, 60
 """For each input, and then one for any input now and again, as new cases reach new comparisons."""
 _CASES_FOR_A_SPARE_ONE = 40
 """Once all the lengths have been tried, they are tried again this often, with other contents."""
@@ -141,7 +141,11 @@ class Lengths(Strategy):
         return self._spent <= _FIRST_VALUES + _VALUES_FOR_A_CASE * self.corpus.cases
 
     def _pursue(self, domain: Sized, length: int, way: int) -> Iterator[Proposal]:
-        base, part = self._parent_with(domain)
+        entries = [self.corpus.pick() for _ in range(_PARENTS_TRIED)]
+        if not length and self.corpus.near_misses:
+            # The case that came nearest to a counter's threshold has the most items of the kind that it counts.
+            entries.insert(0, self.corpus.near_misses[self.corpus.pick_near_miss()].entry)
+        base, part = self._parent_with(domain, sorted(entries, key=_was_turned_down))
         stretches = stretches_of(part, self.context.sampler)
         for turn in range(len(stretches)):
             drawn = _DrawnOut(base, part.path, domain, stretches[(way + turn) % len(stretches)])
@@ -150,8 +154,7 @@ class Lengths(Strategy):
                 yield from proposals
                 return
 
-    def _parent_with(self, domain: Sized) -> tuple[Value, Part]:
-        entries = sorted((self.corpus.pick() for _ in range(_PARENTS_TRIED)), key=_was_turned_down)
+    def _parent_with(self, domain: Sized, entries: list[CorpusEntry]) -> tuple[Value, Part]:
         drawn = (self.context.sampler.value(self.domain) for _ in range(10 * _PARENTS_TRIED))
         for values in ((entry.value for entry in entries), drawn):
             for value in values:
