@@ -213,3 +213,13 @@ def test_a_claim_is_not_refuted_by_another_clock(bundle):
     report = search(bundle, 60).passes()
     assert report["operations"][0]["strategies"]["clock"]["cases"]
     assert [each["status"] for each in report["rules"]] == ["preserved"]
+
+
+def test_a_warm_php_follows_each_cases_zone_and_so_does_its_sqlite(bundle):
+    code = """<?php function run($n) {
+        $db = new PDO('sqlite::memory:');
+        return array(date('Y-m-d H:i:s O'), $db->query("SELECT datetime('now', 'localtime')")->fetchColumn());
+    }"""
+    files = {"legacy/job.php": code, "modern/job.php": code}
+    bundle.write({"modernize.toml": manifest(CALL.replace(".py", ".php"), legacy="php5.2", modern="php8"), **files})
+    assert search(bundle, 80).passes()["operations"][0]["strategies"]["clock"]["cases"] > 20

@@ -17,6 +17,7 @@ const NO_SUCH_FILE = 44;
 const CHECKPOINT_PAUSE_MS = 1999;
 const PAUSE_BETWEEN_CALLS_MS = 1997;
 const MAX_CHECKPOINTS = 8;
+const HOST_ZONE = process.env.TZ ?? 'UTC';
 const encoder = new TextEncoder();
 
 globalThis.crypto ??= webcrypto;
@@ -84,7 +85,7 @@ export class WasmPhp {
    */
   request(given, body, output, key = null) {
     const variables = key ? { ...given, MODERNIZE_CHECKPOINT: String(CHECKPOINT_PAUSE_MS * 1000) } : given;
-    return this.#run(variables.MODERNIZE_CLOCK, output, () => {
+    return this.#run(variables, output, () => {
       if (this.#checkpoints.has(key)) return this.#resume(this.#checkpoints.get(key));
       this.#restore(this.#first);
       this.#awaitsCheckpoint = key !== null;
@@ -125,7 +126,7 @@ export class WasmPhp {
   }
 
   command(words, variables, output) {
-    return this.#run(variables.MODERNIZE_CLOCK, output, () => {
+    return this.#run(variables, output, () => {
       this.#restore(this.#first);
       for (const [name, value] of Object.entries(variables)) this.#call('wasm_add_ENV_entry', name, value);
       for (const word of ['php', '-c', INI_FILE, ...words]) this.#call('wasm_add_cli_arg', word);
@@ -152,8 +153,11 @@ export class WasmPhp {
     return 0;
   }
 
-  #run(clock, output, start) {
-    this.#clock = Number(clock ?? Math.floor(Date.now() / 1000));
+  #run(variables, output, start) {
+    this.#clock = Number(variables.MODERNIZE_CLOCK ?? Math.floor(Date.now() / 1000));
+    // The C library's local time, which SQLite reads, is node's.
+    const zone = variables.TZ ?? new URLSearchParams(variables.MODERNIZE_ENV).get('TZ') ?? HOST_ZONE;
+    if (zone !== process.env.TZ) process.env.TZ = zone;
     this.#hasPaused = false;
     Object.assign(this.#module, output);
     try {
