@@ -130,6 +130,7 @@ class Run:
         harness, saved = self._harness, self._saved.items()
         for operation in harness.selection.operations:
             own = {file: case for file, case in saved if isinstance(case, Case) and case.operation == operation.name}
+            own = {file: case for file, case in own.items() if harness.selection.has_all_steps_of(case)}
             is_searched = operation.name in harness.selection.alone
             if own or is_searched:
                 yield harness.operation_subject(operation.name), dict(own), is_searched

@@ -20,6 +20,8 @@ class Conditions(StrictModel):
 
     clock: Annotated[str, AfterValidator(lambda text: parse_clock(text).isoformat())] | None = None
     timezone: ZoneName | None = None
+    one_process: bool | None = None
+    """The steps that are calls, or requests to an `app`, run in one process."""
 
     def conditions(self) -> dict[str, Value]:
         return {name: value for name in Conditions.model_fields if (value := getattr(self, name)) is not None}
@@ -29,13 +31,15 @@ class StepConditions(Conditions):
     """Adds those that hold for one step."""
 
     io_error: InjectedError | None = None
+    cut_over: bool | None = None
+    """From this step on, the port has the files that the legacy side had stored until then."""
 
     def conditions(self) -> dict[str, Value]:
         return self.model_dump(include=set(StepConditions.model_fields), exclude_none=True)
 
 
 class Case(StepConditions):
-    """Values for one operation's inputs."""
+    """Values for one operation's inputs, or several steps that end in that operation."""
 
     version: Version = 1
     operation: str
@@ -45,6 +49,12 @@ class Case(StepConditions):
     after_days: Count = Field(0, le=36600)
     legacy: dict[str, Any] | None = None
     """A trace recorded on the real system. It stands in for running the legacy side."""
+    steps: "list[Case] | None" = None
+    """In place of `inputs`."""
+
+    @property
+    def all_steps(self) -> "list[Case]":
+        return self.steps or [self]
 
 
 class WorkflowCase(Conditions):
@@ -53,6 +63,10 @@ class WorkflowCase(Conditions):
     version: Version = 1
     workflow: str
     steps: list[Case]
+
+    @property
+    def all_steps(self) -> list[Case]:
+        return self.steps
 
 
 def conditions_in(stored: Mapping[str, Value]) -> dict[str, Value]:
@@ -69,7 +83,8 @@ def load_case(file: Path) -> Case | WorkflowCase:
 
 
 def parse_case(stored: Value, place: Place) -> Case | WorkflowCase:
-    model = WorkflowCase if isinstance(stored, dict) and stored.keys() & {"workflow", "steps"} else Case
+    keys = stored if isinstance(stored, dict) else {}
+    model = WorkflowCase if "workflow" in keys or ("steps" in keys and "operation" not in keys) else Case
     try:
         return model.model_validate(stored)
     except ValidationError as problem:

@@ -286,6 +286,7 @@ class Workflow(StrictModel):
     operations: Annotated[list[str], Field(min_length=1)]
     max_steps: Annotated[int, Field(ge=1, le=1000)] = 8
     fixed: bool = False
+    one_process: bool = False
     days: Annotated[int, Field(ge=0, le=3660)] = 0
     setup: list[SetupStep] = []
 

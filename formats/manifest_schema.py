@@ -91,6 +91,7 @@ _MEANINGS = {
     "workflows": "Sequences of operations that share state, by name.",
     "max_steps": "The longest sequence.",
     "fixed": "Each operation runs once, in the order listed.",
+    "one_process": "The steps that are calls, or requests to an `app`, always share one process and its memory.",
     "days": "Up to this many may pass between steps.",
     "setup": "Steps that start every sequence.",
     "database": "Each side gets a fresh one for each case, named by DATABASE_URL.",

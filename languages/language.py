@@ -89,6 +89,10 @@ class Language(Generic[Parsed]):
         """By file, for the agents. They go by the look of its lines in a file that is not named."""
         return {}
 
+    def may_keep_state(self, source: Entries) -> bool:
+        """False only if no call of this code can leave anything in memory for a later one."""
+        return True
+
     # With none.
 
     def recognizes(self, text: str) -> bool:
@@ -98,6 +102,10 @@ class Language(Generic[Parsed]):
     def sets_return_code(self, source: bytes) -> bool:
         """Whether a subprogram in this file may hand its caller a code besides its result."""
         return False
+
+    def changing_variables(self, text: str) -> dict[str, set[str]]:
+        """By function of one file: the variables outside it that it uses, and that some function there changes."""
+        return {}
 
     def precedence(self, side: str, entries: Entries) -> int:
         """Of the languages in a folder, the highest is its main one. Between equals, the larger source wins."""

@@ -65,7 +65,8 @@ def sighting_of(subject: Subject, result: TrialResult, mismatches: Sequence[Mism
 def given_in(subject: Subject, result: TrialResult, step: int) -> dict[str, str]:
     """What the manifest's templates and expressions make of a step's inputs for the modern side, by name."""
     taken = result.trial.steps[step]
-    operation = next(each for each in subject.operations if each.name == taken.operation)
+    if not (operation := next((each for each in subject.operations if each.name == taken.operation), None)):
+        return {}  # It is a call of another operation in the same process.
     previous = result.traces["modern"][step - 1].channels if step else None
     return given_to_port(operation, {"previous": previous, **taken.inputs})
 

@@ -21,7 +21,7 @@ NO_LEGACY_RUN = "No legacy code ran."
 
 def require_records(bundle: Bundle, cases: Iterable[Case | WorkflowCase]) -> None:
     """For a bundle with no graph."""
-    steps = (step for case in cases for step in ([case] if isinstance(case, Case) else case.steps))
+    steps = (step for case in cases for step in case.all_steps)
     if not any(step.legacy for step in steps):
         raise (bundle.place / "legacy" / "runtime").error(
             f"with `none`, there is nothing to check the port against. Add a {GRAPH_NAME}, "

@@ -1,15 +1,18 @@
 """Runs trials on both sides, on as many workers as the run has, and judges them."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import islice, permutations, takewhile
 
 from modernize.engine.harness.io_errors import varied_io_errors
+from modernize.engine.harness.leftovers import Leftovers
 from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.selection import Selection, members_of
+from modernize.engine.harness.shared_processes import has_only_one_ended
+from modernize.engine.harness.stored_data import with_stored_data
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
 from modernize.engine.harness.timing import Timings, zones_set
 from modernize.formats.cases import Case, WorkflowCase
@@ -113,7 +116,10 @@ class Harness:
         self._threads = ThreadPoolExecutor(jobs, thread_name_prefix="modernize")
         self._pools: dict[tuple[SideName, bool], SessionPool] = {}
         """By side, and by whether it runs with probes."""
-        self._operation_subjects: dict[str, OperationSubject] = {}
+        self._leftovers = Leftovers(selection, self.running)
+        self._steps: dict[str, OperationSubject] = {}
+        """Each operation as a step of a workflow, where it has no history of its own."""
+        self._operation_subjects: Mapping[str, OperationSubject] = {}
 
     def build(self, backend: Backend, *, probed: bool = False, cached: bool = False) -> None:
         """Builds the two sides at once. If neither builds, the legacy side is the one that is reported."""
@@ -131,7 +137,8 @@ class Harness:
                     side.bind(operation, layouts)
         for operation in self.selection.operations:
             inputs = self.sides["legacy"].layouts(operation).inputs_of(operation)
-            self._operation_subjects[operation.name] = self._subject_for(operation, inputs)
+            self._steps[operation.name] = self._subject_for(operation, inputs)
+        self._operation_subjects = self._leftovers.repeatable(self._steps)
         for name, side in self.running.items():
             sessions = [Session(side) for _ in range(self._jobs)]
             self._pools |= {(name, each): SessionPool(sessions, probed=each) for each in (False, True)}
@@ -178,11 +185,11 @@ class Harness:
         return subject is not None and "io_error" in subject.varied
 
     def workflow_subject(self, name: str) -> Subject:
-        members = {member: self._operation_subjects[member] for member in members_of(self.bundle, name)}
+        members = {member: self._steps[member] for member in members_of(self.bundle, name)}
         varied = self._timings.varied([member.operations[0] for member in members.values()])
-        return WorkflowSubject(
-            name, self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name, members, varied
-        )
+        sharing, of_leftovers = self._leftovers.in_a_workflow(name, members)
+        keys, place = self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name
+        return WorkflowSubject(name, keys, place, members, {**varied, **of_leftovers}, sharing)
 
     def subject_of(self, case: Case | WorkflowCase) -> Subject:
         return (
@@ -211,8 +218,17 @@ class Harness:
     def private_values(self) -> PrivateValues:
         return PrivateValues({self.bundle.roots[name]: side.runtime.source for name, side in self.running.items()})
 
-    def run(self, trial: Trial, modes: RunModes) -> TrialResult:
-        return self._run_batch([trial], modes)[0]
+    def run(self, trial: Trial, modes: RunModes, cache: TraceCache | None = None) -> TrialResult:
+        """The result's trial has the files of any cut-over, so that the port can run it again by itself."""
+        [result] = self._run_batch([trial], modes, cache)
+        if result.judgement.mismatches or not trial.has_leftovers or any(step.handed_over for step in trial.steps):
+            return result
+        legacy = result.traces["legacy"]
+        if not (steps := with_stored_data(trial.steps, legacy, result.traces["modern"], self.bundle.operations)):
+            return result
+        trial = replace(trial, steps=steps)
+        [modern] = self.repeat(trial, "modern", modes["modern"], 1)
+        return TrialResult(trial, modes, {"legacy": legacy, "modern": modern}, self.judge(trial, legacy, modern))
 
     def seeded_tables(self, side: SideName) -> Value:
         """A side's database as every case finds it. None if it has none."""
@@ -243,7 +259,7 @@ class Harness:
         At most `ahead` trials are taken whose results have not been yielded. With `use_cache`, a legacy trace may
         come from the cache. With `resumes`, a trial goes on from the first steps that an earlier one had too.
         """
-        run_batch = self._resume_batch if resumes else self._run_batch
+        run_batch = partial(self._run_mixed, self._resume_batch if resumes else self._run_batch)
         cache = self.legacy_cache if use_cache else None
         source = iter(trials)
         window = self._jobs + _SPARE_BATCHES
@@ -275,6 +291,26 @@ class Harness:
                 if batch.future:
                     batch.future.cancel()
 
+    def _run_mixed(
+        self,
+        run_batch: Callable[[Sequence[Trial], RunModes, TraceCache | None], list[TrialResult]],
+        trials: Sequence[Trial],
+        modes: RunModes,
+        cache: TraceCache | None,
+    ) -> list[TrialResult]:
+        """Takes out the trials that run apart, each of which would cut the batch short."""
+        together = [trial for trial in trials if not trial.runs_apart]
+        if len(together) == len(trials):
+            return run_batch(trials, modes, cache)
+        done, results = iter(run_batch(together, modes, cache) if together else ()), []
+        for trial in trials:
+            if not (result := self.run(trial, modes, cache) if trial.runs_apart else next(done, None)):
+                break
+            results.append(result)
+            if trial.runs_apart and any(outcome.is_limit for outcome in result.outcomes()):
+                break
+        return results
+
     def _run_batch(
         self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None
     ) -> list[TrialResult]:
@@ -304,7 +340,7 @@ class Harness:
         return subject.is_workflow and is_isolated and all(database.is_in_files for database in databases)
 
     def resume(self, trial: Trial, modes: RunModes) -> TrialResult:
-        return self._resume_batch([trial], modes)[0]
+        return self._run_mixed(self._resume_batch, [trial], modes, None)[0]
 
     def _resume_batch(
         self, trials: Sequence[Trial], modes: RunModes, cache: TraceCache | None = None
@@ -356,6 +392,8 @@ class Harness:
             is_given_up = legacy[number].outcome.is_limit and modern[number].outcome.is_limit
             if is_given_up and legacy[number].outcome is not modern[number].outcome:
                 break  # Which limit an endless run passes first is no behaviour.
+            if number and legacy[number].cannot_share_process:
+                break  # So the legacy side never ran these steps in one process.
             judgement = self.judges[step.operation].judge(step.inputs, legacy[number], modern[number])
             for rule, count in judgement.hidden.items():
                 whole.hidden[rule._replace(operation=step.operation)] |= bool(count)
@@ -363,7 +401,7 @@ class Harness:
                 for mismatch in judgement.mismatches:
                     mismatch.step = number
                 return Judgement(judgement.mismatches, judgement.category, whole.hidden)
-            if is_given_up or have_parted(whole.hidden):
+            if is_given_up or have_parted(whole.hidden) or has_only_one_ended(legacy[number], modern[number]):
                 break
         return whole
 

@@ -38,7 +38,12 @@ class Selection:
 
     @classmethod
     def of_case(cls, bundle: Bundle, case: Case | WorkflowCase) -> "Selection":
-        return cls(bundle, [case.operation], []) if isinstance(case, Case) else cls(bundle, [], [case.workflow])
+        if isinstance(case, WorkflowCase):
+            return cls(bundle, [], [case.workflow])
+        return cls(bundle, list(dict.fromkeys([case.operation, *(step.operation for step in case.all_steps)])), [])
+
+    def has_all_steps_of(self, case: Case) -> bool:
+        return {each.name for each in self.operations}.issuperset(step.operation for step in case.all_steps)
 
     @property
     def names_if_partial(self) -> list[str]:
@@ -68,6 +73,9 @@ def checked_case(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Cas
     """The case under the manifest's own name for its operation or workflow. Refuses a name that the manifest lacks."""
     if isinstance(case, Case):
         case = case.model_copy(update={"operation": _own_name(bundle, case.operation)})
+        if case.steps:
+            steps = [checked_case(bundle, step, place / "steps" / number) for number, step in enumerate(case.steps)]
+            case = case.model_copy(update={"steps": steps})
         key, name, declared = "operation", case.operation, list(bundle.operations)
     else:
         key, name, declared = "workflow", case.workflow, list(bundle.manifest.workflows)

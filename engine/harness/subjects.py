@@ -3,10 +3,11 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from modernize.engine.harness.shared_processes import in_one_process
 from modernize.engine.values.lookups import unmatched_keys
 from modernize.engine.values.trees import Path
 from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
@@ -43,6 +44,17 @@ class Trial:
     strategy: str = SAVED
     """Where the case came from."""
 
+    @property
+    def has_leftovers(self) -> bool:
+        """Whether a step finds memory or stored data that it would not find in an ordinary case."""
+        steps = self.steps
+        return len(steps) > 1 and any(step.conditions.keys() & {"one_process", "cut_over"} for step in steps)
+
+    @property
+    def runs_apart(self) -> bool:
+        """It can neither go in a batch nor on from a checkpoint."""
+        return self.steps[0].process is not None or self.has_leftovers
+
 
 class Subject(ABC):
     """What one search is about. It turns a value of its domain into a trial, and a trial into a stored case."""
@@ -57,6 +69,8 @@ class Subject(ABC):
     """Those of its operations whose inputs refer to each other, by name."""
     varied: Varied
     is_workflow = False
+    has_one_process = False
+    """The manifest has its steps share one in every case."""
     required_steps = 1
     optional_steps = 0
 
@@ -77,6 +91,17 @@ class Subject(ABC):
     @abstractmethod
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         """Where in the value each step stands, and its operation. A workflow's setup is not among them."""
+
+    def shortcuts(self, trial: Trial, differing: int) -> Iterator[Value]:
+        """Shorter cases that end in the step which differs, and which shrinking would not reach by itself."""
+        return iter(())
+
+    def pass_on(self, trial: Trial, differing: int) -> Trial | None:
+        """Leaves the case to another search, if that step is the other's to judge. Gives one to take its place."""
+        return None
+
+    def take_passed_on(self) -> list[Trial]:
+        return []
 
     def unusual_in(self, trial: Trial) -> Kinds:
         if trial.strategy == SAVED and not self.domain.holds(trial.value):
@@ -167,13 +192,15 @@ class OperationSubject(Subject):
         return [((), self.name)]
 
     def value_of(self, case: Case, place: Place) -> Value:
+        if case.steps is not None:
+            raise (place / "steps").error("a step has no steps of its own. List them beside it.")
         for name in case.absent:
             if name not in self._optional:
                 raise (place / "absent").error(f"`{name}` is not an optional file. {suggest(name, self._optional)}")
         value = {"inputs": self.read_inputs(case.inputs, place / "inputs")}
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
-        value |= _read_conditions(case, self.varied, place)
+        value |= read_conditions(case, self.varied, place)
         if not self._meets_assumptions(value):
             raise (place / "inputs").error(f"these break the `assume` of {self.name}. Correct them, or loosen that.")
         return value
@@ -200,8 +227,12 @@ class WorkflowSubject(Subject):
         place: Place,
         members: dict[str, OperationSubject],
         varied: Varied | None = None,
+        sharing: tuple[str, ...] = (),
     ) -> None:
+        """`sharing` are the operations whose steps run in one process, in a case that has one."""
         self.name = name
+        self._sharing = sharing
+        self.has_one_process = keys.one_process
         self.names = [name]
         self.place = place
         self._members = members
@@ -237,7 +268,9 @@ class WorkflowSubject(Subject):
         """With the setup, and each under the conditions of the whole case."""
         steps = [*self._setup, *(self._members[step["operation"]].step(step) for step in self._listed(value))]
         if whole := _as_stored(_set_in(value, Conditions), self.varied):
-            return [replace(step, conditions={**whole, **step.conditions}) for step in steps]
+            steps = [replace(step, conditions={**whole, **step.conditions}) for step in steps]
+        if self.has_one_process or whole.get("one_process"):
+            return in_one_process(steps, self._sharing)
         return steps
 
     def admits(self, value: Value) -> bool:
@@ -272,7 +305,7 @@ class WorkflowSubject(Subject):
         recorded = _recorded(case.steps, places, steps, [self._members[step.operation].operations[0] for step in steps])
         unrecorded_setup = [Trace({}, is_recorded=True)] * len(self._setup)
         sequence = {str(number): each for number, each in enumerate(values)} if self._keys.fixed else values
-        value = {"steps": sequence, **_read_conditions(case, self.varied, place)}
+        value = {"steps": sequence, **read_conditions(case, self.varied, place)}
         return Trial(value, self._steps(value), recorded and [*unrecorded_setup, *recorded])
 
 
@@ -296,7 +329,7 @@ def _as_stored(conditions: dict[str, Value], varied: Varied) -> dict[str, Value]
     return conditions
 
 
-def _read_conditions(case: Conditions, varied: Varied, place: Place) -> dict[str, Value]:
+def read_conditions(case: Conditions, varied: Varied, place: Place) -> dict[str, Value]:
     """One that the search does not vary still holds for this case."""
     given = case.conditions()
     if timing := timing_in(varied):

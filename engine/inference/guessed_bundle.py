@@ -117,7 +117,7 @@ class DraftedBundle(Bundle):
         files = []
         for file in super().saved_case_files():
             case = load_case(file)
-            if reason := next(filter(None, map(self._misfit, [case] if isinstance(case, Case) else case.steps)), ""):
+            if reason := next(filter(None, map(self._misfit, case.all_steps)), ""):
                 self._pass_over(file.name, reason)
             else:
                 files.append(file)

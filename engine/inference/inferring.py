@@ -8,7 +8,7 @@ from modernize.engine.inference.known_names import adopt_known_names
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.roots import SideFolder, SideFolders
-from modernize.engine.inference.storage import add_state, engine_of
+from modernize.engine.inference.storage import add_shared_memory, add_state, engine_of
 from modernize.engine.inference.views import view_operations
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
@@ -77,6 +77,7 @@ def draft_of(sides: SideFolders) -> Draft:
     adopt_known_names(draft, folder)
     of_the_port = [name for name in scripts if new and (folder / name).resolve().is_relative_to(new.folder.resolve())]
     add_state(draft, scripts, of_the_port, source, has_session=any(each.request.has_session for each in own.routes))
+    add_shared_memory(draft, old)
     if port:
         draft.add_gate()
     return draft

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from modernize.formats.cases import Case, load_case
+from modernize.formats.cases import load_case
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, load_graph
 from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
@@ -56,7 +56,7 @@ def _known_names(folder: Path) -> dict[str, list[str]]:
     for file in sorted((folder / "cases").rglob("*.json")):
         with suppress(BundleError):
             case = load_case(file)
-            for step in [case] if isinstance(case, Case) else case.steps:
+            for step in case.all_steps:
                 known[step.operation] += step.inputs
     with suppress(BundleError):
         for node in load_graph(folder / GRAPH_NAME).nodes:

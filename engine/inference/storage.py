@@ -1,10 +1,13 @@
 """Finds the database that a bundle's code uses, and makes a workflow of operations that share state."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
 
+from modernize.engine.inference.roots import SideFolder
 from modernize.languages.interfaces.draft import Draft, Guess
-from modernize.languages.interfaces.names import listed
+from modernize.languages.interfaces.names import listed, unused
 from modernize.languages.sql import SqlScript
 
 _ENGINES = {
@@ -70,3 +73,26 @@ def add_state(
             "workflows",
             "session",
         )
+
+
+def add_shared_memory(draft: Draft, legacy: SideFolder) -> None:
+    """A workflow in one process for each file whose functions use a variable that one of them changes."""
+    if "workflows" in draft.tables:
+        return
+    operations, by_file = draft.tables["operations"], defaultdict[str, dict[str, str]](dict)
+    for name, keys in operations.items():
+        call = keys.get("legacy", {}).get("call") or keys.get("call")
+        if call and keys.get("modern", {}).keys().isdisjoint(("program", "command", "http")):
+            file, _, function = call.partition(":")
+            by_file[file][name] = function.rpartition("::")[2]
+    for file, functions in by_file.items():
+        variables = legacy.language.changing_variables(legacy.text(file))
+        users = Counter(each for function in functions.values() for each in variables.get(function, ()))
+        shared = {each for each, count in users.items() if count > 1}
+        if steps := [
+            name for name, function in functions.items() if not shared.isdisjoint(variables.get(function, ()))
+        ]:
+            workflows = draft.tables.setdefault("workflows", {})
+            name = unused(re.sub(r"\W", "_", f"{PurePosixPath(file).stem}_calls"), {**operations, **workflows})
+            workflows[name] = {"operations": steps, "max_steps": _MOST_STEPS, "one_process": True}
+            draft.guess(f"These share {listed(sorted(shared))}, so they run in turn in one process.", "workflows", name)

@@ -89,8 +89,8 @@ def reads_what_is_ignored(check: ClaimCheck, ignored: Sequence[PathPattern]) -> 
 
 
 def _speaks_of(result: TrialResult) -> bool:
-    """A claim cannot name the clock or the zone, so it is about the manifest's."""
-    return not has_own_time(result.trial.steps[0].conditions)
+    """A claim cannot name the clock or the zone, so it is about the manifest's. Nor can it name what a call left."""
+    return not (has_own_time(result.trial.steps[0].conditions) or result.trial.has_leftovers)
 
 
 def ends_the_step(mismatch: Mismatch) -> bool:

@@ -92,7 +92,7 @@ class CoveringRun(Run):
         trials = {repr(trial.value): trial for trial in (*pool, *exploration.saved)}.values()
         candidates: list[_Candidate] = []
         for result in harness.stream(trials, exploration.confirmer.modes, use_cache=True):
-            if all(trace.is_complete and trace.outcome is Outcome.FINISHED for trace in result.traces["legacy"]):
+            if all(map(_is_worth_keeping, result.traces["legacy"])):
                 observation = exploration.observation_of(result)
                 goals = _of_kind(observation, TAKEN) | {each for each in observation.features if _is_an_ending(each)}
                 if not harness.sides["legacy"].probes.reachable and len(candidates) < _WITHOUT_PROBES:
@@ -101,6 +101,8 @@ class CoveringRun(Run):
                     goals |= set(monitor.ledger.binding(monitor.exercised_by(result, observation)))
                     goals |= monitor.comparisons_made(result)
                     observation = monitor.look(result, observation)
+                if result.trial.has_leftovers and not result.trial.recorded:
+                    goals.add(("calls", observation.paths, _shows_memory(harness, result)))
                 bounds = _of_kind(observation, EQUAL)
                 goals.add("any")  # So that one case is chosen where there is nothing else to cover.
                 if self._with_bounds:
@@ -133,6 +135,19 @@ class CoveringRun(Run):
         searched = Observation(set(exploration.spectrum.first))
         if self._most is None and (lost := _of_kind(searched, TAKEN) - reached):
             self._notices.append(_untested(harness, subject.name, lost))
+
+
+def _is_worth_keeping(trace: Trace) -> bool:
+    """A record would not say that a shared process ended, after which the port's later calls are not compared."""
+    is_in_its_process = not (trace.ends_shared_process or trace.cannot_share_process)
+    return trace.is_complete and trace.outcome is Outcome.FINISHED and is_in_its_process
+
+
+def _shows_memory(harness: Harness, result: TrialResult) -> bool:
+    """Whether the legacy side ends the case in another way when each step has a process of its own."""
+    apart = replace(result.trial, steps=[replace(step, process=None) for step in result.trial.steps])
+    [run] = harness.repeat(apart, "legacy", result.modes["legacy"], 1)
+    return bool(harness.variation(replace(apart, steps=apart.steps[-1:]), run[-1:], result.traces["legacy"][-1:]))
 
 
 def _favour_filled_cases(subject: Subject, candidates: Sequence[_Candidate]) -> None:

@@ -82,8 +82,8 @@ def _recorded_contents(bundle: Bundle, options: RunOptions) -> _Contents:
     tests = defaultdict(list)
     for file in bundle.saved_case_files():
         case = load_checked_case(bundle, file)
-        name, steps = (case.operation, [case]) if isinstance(case, Case) else (case.workflow, case.steps)
-        if any(step.legacy for step in steps):
+        name = case.operation if isinstance(case, Case) else case.workflow
+        if any(step.legacy for step in case.all_steps):
             tests[name].append(Test(case.model_dump(exclude_unset=True, exclude={"version"}), [file.stem], []))
     if not tests:
         raise (bundle.place / "legacy" / "runtime").error(

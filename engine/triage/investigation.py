@@ -1,5 +1,6 @@
 """Takes a case that differs to its cause: shrinks it, confirms it, and files it with its like."""
 
+import contextlib
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -29,6 +30,8 @@ _SHRINKING_EFFORT = 1200
 """In runs of a quick case: a few seconds. More gives a smaller case only for large files and long workflows."""
 _EFFORT_OF_A_SLOW_CASE = 8
 """One that needs fresh processes."""
+_STEPS_FOR_AN_EFFORT = 10
+"""Calls in one process, of which a case may have hundreds."""
 _EFFORT_OF_A_LIMIT = 40
 """One that hangs or floods until it is stopped."""
 _IMPATIENT_SECONDS = 0.4
@@ -206,6 +209,8 @@ class Investigator:
             tried = self._harness.run(subject.trial(value), modes)
             self.tried.add(hash(repr(value)))
             effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
+            if tried.trial.runs_apart:
+                effort += len(tried.trial.steps) // _STEPS_FOR_AN_EFFORT
             if any(outcome.is_limit for outcome in tried.outcomes()):
                 effort += _EFFORT_OF_A_LIMIT
             if not tried.judgement.mismatches:
@@ -223,5 +228,11 @@ class Investigator:
             inquiry.failing.add(self._observer.read(tried.traces))
             return True
 
-        shrink_with_keys(subject, result.trial.value, still_shows)
+        def take_a_shortcut() -> None:
+            with contextlib.suppress(OutOfTriesError):
+                any(map(still_shows, subject.shortcuts(smallest.trial, smallest.judgement.mismatches[0].step)))
+
+        take_a_shortcut()
+        shrink_with_keys(subject, smallest.trial.value, still_shows)
+        take_a_shortcut()
         return smallest

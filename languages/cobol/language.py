@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from modernize.languages.rules import RuleReader
 
 _SETS_RETURN_CODE = re.compile(rb"(?:TO|COMPUTE|GIVING)\s+RETURN-CODE|GOBACK\s+(?:RETURNING|GIVING)", re.IGNORECASE)
+_NOT_INITIAL = re.compile(rb"(PROGRAM|FUNCTION)-ID[.\s]++(?![\w'\"-]+\s+(IS\s+)?INITIAL\b)", re.IGNORECASE)
+_LASTING = re.compile(rb"WORKING-STORAGE|RETURN-CODE|\b(SELECT|COPY|ALTER|SET|DISPLAY)\b", re.IGNORECASE)
+_EXTERNAL = re.compile(rb"\sEXTERNAL[\s.]", re.IGNORECASE)
 
 
 class Cobol(Language["ParsedCobol"]):
@@ -42,6 +45,11 @@ class Cobol(Language["ParsedCobol"]):
         from modernize.languages.cobol.rules.reader import CobolReader
 
         return CobolReader(parsed)
+
+    def may_keep_state(self, source: Entries) -> bool:
+        """WORKING-STORAGE, open files and RETURN-CODE last from call to call, except in a program that IS INITIAL."""
+        texts = [entry.content for entry in source.values()]
+        return any(_EXTERNAL.search(text) or (_NOT_INITIAL.search(text) and _LASTING.search(text)) for text in texts)
 
     def sets_return_code(self, source: bytes) -> bool:
         return bool(_SETS_RETURN_CODE.search(source))

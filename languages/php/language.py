@@ -1,7 +1,9 @@
 """PHP."""
 
+import re
 from typing import TYPE_CHECKING
 
+from modernize.formats.entries import Entries
 from modernize.languages.code import Root, SideCode, interpreter_named_by
 from modernize.languages.faults import Fault
 from modernize.languages.language import Instrumented, Language
@@ -11,6 +13,17 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.pieces import Piece, Upgrade
     from modernize.languages.php.side import ParsedPhp
     from modernize.languages.rules import RuleReader
+
+_KEEPS_STATE = re.compile(
+    rb"\bstatic\s++(?!function\b)|\bglobal\s|\$GLOBALS|\$_(?-i:[A-Z]{3})|\b(include|require)(_once)?\b"
+    rb"|\b(define|eval|strtok|putenv|chdir|bcscale|ob_start|mb_\w+_encoding|(json|preg|error)_\w*last\w*|\w*rand"
+    rb"|(?!isset|unset)\w*set\w*)\s*\(",
+    re.IGNORECASE,
+)
+"""All that outlives a function in one request: statics, globals, files that are loaded late, and PHP's own settings."""
+_FUNCTION = re.compile(r"\bfunction\s+&?(\w+)")
+_OUTER = re.compile(r"""(?<=\bglobal)\s[$\w,\s]+;|(?<=\$GLOBALS\[['"])\w+|(?<=::\$)\w+""")
+_ASSIGNED = re.compile(r"""[$'"](\w+)(?:['"]\])?(?:\[[^\n;]{0,200}?\])?\s*(?:[-+*.]?=(?![=>])|\+\+|--)""")
 
 
 class Php(Language["ParsedPhp"]):
@@ -32,6 +45,16 @@ class Php(Language["ParsedPhp"]):
         from modernize.languages.php.probes.side import instrumented
 
         return instrumented(parsed)
+
+    def may_keep_state(self, source: Entries) -> bool:
+        return any(_KEEPS_STATE.search(entry.content) for path, entry in source.items() if path.endswith(self.suffixes))
+
+    def changing_variables(self, text: str) -> dict[str, set[str]]:
+        _, *parts = _FUNCTION.split(text)
+        bodies = dict(zip(parts[::2], parts[1::2], strict=True))
+        used = {name: set(re.findall(r"\w+", " ".join(_OUTER.findall(body)))) for name, body in bodies.items()}
+        changed = {each for name, body in bodies.items() for each in used[name].intersection(_ASSIGNED.findall(body))}
+        return {name: variables & changed for name, variables in used.items()}
 
     def rules(self, parsed: "ParsedPhp") -> "RuleReader":
         from modernize.languages.php.rules.reader import PhpReader

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from modernize.formats.entries import Entries
 from modernize.languages.code import Root, SideCode, interpreter_named_by
 from modernize.languages.faults import Fault
 from modernize.languages.language import Heading, Instrumented, Language
@@ -29,6 +30,16 @@ class Python(Language[ParsedPython]):
 
     def instrument(self, parsed: ParsedPython) -> Instrumented:
         return parsed.instrumented
+
+    def may_keep_state(self, source: Entries) -> bool:
+        from modernize.languages.python.state import may_keep_state
+
+        return may_keep_state(source)
+
+    def changing_variables(self, text: str) -> dict[str, set[str]]:
+        from modernize.languages.python.state import changing_variables
+
+        return changing_variables(text)
 
     def rules(self, parsed: ParsedPython) -> "RuleReader":
         from modernize.languages.python.rules.reader import PythonReader

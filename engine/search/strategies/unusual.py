@@ -12,7 +12,8 @@ from modernize.formats.values import Value
 
 _SHARE_OF_PAIRS = 0.3
 """Of the cases, those in which a second part is unusual too, since some faults need both."""
-_LEFT_TO_THE_CLOCK = {"clock", "timezone"}
+_LEFT_TO_OTHERS = {"clock", "timezone", "repeated-calls", "stored-data"}
+"""Each has a strategy of its own."""
 
 
 class UnusualValues(Strategy):
@@ -26,7 +27,7 @@ class UnusualValues(Strategy):
         self._tried: Counter[Domain] = Counter()
 
     def applies(self) -> bool:
-        return bool(unusual_kinds(self.domain) - _LEFT_TO_THE_CLOCK - OF_TEXTS_AND_LISTS)
+        return bool(unusual_kinds(self.domain) - _LEFT_TO_OTHERS - OF_TEXTS_AND_LISTS)
 
     def propose(self) -> Iterator[Proposal]:
         if not self.context.are_ordinary_cases_done:
@@ -51,7 +52,7 @@ class UnusualValues(Strategy):
 
 
 def _is_its_own(domain: Domain) -> bool:
-    return isinstance(domain, Seldom) and domain.kind not in _LEFT_TO_THE_CLOCK
+    return isinstance(domain, Seldom) and domain.kind not in _LEFT_TO_OTHERS
 
 
 def _are_apart(one: Part, other: Part) -> bool:
