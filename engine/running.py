@@ -187,13 +187,22 @@ class Run:
         for exploration in self._explorations:
             for discovery in exploration.run_saved():
                 yield exploration, discovery
+        yield from self._passed_on()
         while unfinished:
             for exploration in unfinished:
                 for discovery in exploration.take_turn():
                     yield exploration, discovery
+                yield from self._passed_on()
                 if exploration.stopped:
                     self.listener(SearchFinished(result_so_far(exploration)))
             unfinished = [each for each in unfinished if not each.stopped]
+
+    def _passed_on(self) -> Iterator[tuple[Exploration, Discovery]]:
+        """Has each search judge the calls of its operation that differed in another's, even if it has ended."""
+        for exploration in self._explorations:
+            for trial in exploration.subject.take_passed_on():
+                for discovery in exploration.take_result(self._harness.run(trial, dict(exploration.confirmer.modes))):
+                    yield exploration, discovery
 
     def _finding(self, exploration: Exploration, cause: Cause, *, is_final: bool = True) -> Finding:
         finding = finding_of(

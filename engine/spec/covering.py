@@ -86,7 +86,7 @@ class CoveringRun(Run):
 
     def _candidates(self, harness: Harness, exploration: Exploration) -> list[_Candidate]:
         monitor = exploration.monitor
-        pool = [*exploration.spectrum.novelties, *exploration.first_trials]
+        pool = [*exploration.spectrum.novelties, *exploration.first_trials, *exploration.triage.with_leftovers]
         if monitor:
             pool += [*monitor.novelties, *monitor.samples]
         trials = {repr(trial.value): trial for trial in (*pool, *exploration.saved)}.values()

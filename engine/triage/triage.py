@@ -8,7 +8,7 @@ from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.baselines.fingerprints import Fingerprints
 from modernize.engine.events import Listener
 from modernize.engine.harness.harness import Harness, TrialResult
-from modernize.engine.harness.subjects import Subject
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import Budget
 from modernize.engine.search.observations import Observation, Observer
@@ -33,6 +33,8 @@ OnCase = Callable[[Subject, TrialResult, list[Mismatch]], None]
 
 _CALIBRATED_CASES = (2, 40)
 """These are run again in fresh processes: an early one, and one after earlier cases may have left state behind."""
+_HISTORIES_KEPT, _SHORT_HISTORY = 40, 8
+"""Cases, and the steps of each. More would make a suite that nobody reads."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class Triage:
         )
         self.account = Account(subject, harness.reference_side)
         self.fingerprints = Fingerprints(subject)
+        self.with_leftovers: list[Trial] = []
+        """Some short cases whose calls share a process, for an exported suite."""
         self._held_back: list[tuple[TrialResult, Observation]] = []
         """Cases that the legacy side did not get through. They are judged only once it has got through one."""
 
@@ -126,6 +130,8 @@ class Triage:
 
     def _judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:
         on_case, baseline = self._options.on_case, self._options.baseline
+        if len(result.trial.steps) > 1:
+            result = self._own_part(result)
         if number in _CALIBRATED_CASES and not result.judgement.mismatches:
             result = self._calibrated(result)
         cause = self._settle(result, observation)
@@ -141,6 +147,15 @@ class Triage:
                 baseline.check_breaches(self._subject, result, self.monitor.observed_in_breaches)
         if cause:
             yield cause
+
+    def _own_part(self, result: TrialResult) -> TrialResult:
+        """A call of another operation that differs is left to that one's search, which alone can shrink it."""
+        trial, mismatches = result.trial, result.judgement.mismatches
+        if trial.has_leftovers and len(trial.steps) <= _SHORT_HISTORY and len(self.with_leftovers) < _HISTORIES_KEPT:
+            self.with_leftovers.append(trial)
+        if mismatches and (last_call := self._subject.pass_on(trial, mismatches[0].step)):
+            return self._harness.run(last_call, dict(self.confirmer.modes))
+        return result
 
     def _calibrated(self, result: TrialResult) -> TrialResult:
         """The case as it runs once the sides have been checked against fresh processes."""
