@@ -9,6 +9,9 @@ T  For each comparison of text: its id and its flags, then each operand as a siz
    stand several times, once for each right operand, as when a value is looked for among keys. The left operand is the
    one that depends on the input where that is known, and again one that was not equal if there was any.
 
+A whole number that is looked for among others is recorded in both ways, as text by its digits. Of a long list one
+step records only some members, and which depends on what it looks for.
+
 A comparison in a hot loop reports only some of its evaluations: at least the first 256, or 16 for a look-up.
 """
 

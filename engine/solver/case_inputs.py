@@ -13,6 +13,8 @@ from modernize.languages.symbolic.terms import Term
 
 _MOST_ITEMS = 200
 """That an array is lengthened to. Longer cases are slow to run and to shrink."""
+_ATTEMPTS = 8
+"""At an item whose key no other has."""
 
 
 class CaseInputs:
@@ -50,13 +52,26 @@ class CaseInputs:
             (domain, whole), step = self._part(path[:-1]), path[-1]
             if isinstance(step, Domain):
                 self._parts[path] = step, whole if step.holds(whole) else self._sampler.value(step)
-            elif isinstance(domain, Arrays):
-                is_there = int(step) < len(whole)
-                self._parts[path] = domain.items, whole[step] if is_there else self._sampler.value(domain.items)
+            elif isinstance(step, int):
+                assert isinstance(domain, Arrays)
+                is_there = step < len(whole)
+                self._parts[path] = (
+                    domain.items,
+                    whole[step] if is_there else self._further_item(domain, path[:-1], step),
+                )
             else:
                 assert isinstance(domain, Objects)
                 self._parts[path] = domain.fields[str(step)], whole[step]
         return self._parts[path]
+
+    def _further_item(self, domain: Arrays, path: InputPath, count: int) -> Value:
+        """One with a key of its own, if that is soon found."""
+        before = [self._part((*path, index))[1] for index in range(count)]
+        for _ in range(_ATTEMPTS):
+            item = self._sampler.value(domain.items)
+            if len(domain.tidy([*before, item])) > len(before):
+                break
+        return item
 
     def changed_to(self, witness: Witness) -> Value:
         """The inputs with what the witness has chosen. Raises OutsideDomainError."""

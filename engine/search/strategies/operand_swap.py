@@ -12,6 +12,7 @@ from random import Random
 
 from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import EQUAL, PATTERN, Feature, Site, TextOperands, feature_of
+from modernize.engine.search.operand_sources import is_private
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.binary import swapped_bytes
 from modernize.engine.values.mutation import fitted
@@ -90,13 +91,13 @@ class OperandSwap(Strategy):
     def _swaps(self, leaves: list[Part], goal: Feature, compared: TextOperands) -> Iterator[tuple[Part, Value]]:
         site, flags, left, right = compared
         private = self.context.private
-        if right in private:
+        if is_private(right, private):
             self.corpus.withheld.add(site)
             return
         old, new = left.decode(errors="ignore"), right.decode(errors="ignore")
         if flags & PATTERN:
             new = _matching(new, self.random, self.random.choice(_STRETCHES))
-        is_left_private = left in private
+        is_left_private = is_private(left, private)
         if is_left_private and goal == feature_of(site, EQUAL):  # Against a constant, no input is involved.
             self.corpus.withheld.add(site)
         if not flags & PATTERN:

@@ -315,11 +315,24 @@ static void compare_dropped(uint32_t id, Number value, int places) {
     compare_numbers(id, dropped, 0.5);
 }
 
+static int is_code(const Operand *operand) {
+    return operand->kind == NUMBER && operand->attr && !operand->attr->scale && operand->number >= 0 &&
+           operand->attr->type != COB_TYPE_NUMERIC_FLOAT && operand->attr->type != COB_TYPE_NUMERIC_DOUBLE;
+}
+
+/* One case notes only some entries of a long table. Where it starts depends on what is sought, so all get a turn. */
 static void compare_entries(uint32_t id, const Operand *operands, int stride, int most) {
-    const Operand *first = &operands[1];
-    for (int n = 0; n < operands[2].number && n < most && n < MAX_ENTRIES; n++) {
-        Operand entry = operand_at(first->data + (size_t)n * stride, first->size, first->attr);
-        compare(id, &operands[0], &entry, 0);
+    const Operand *sought = &operands[0], *first = &operands[1];
+    if (!(operands[2].number >= 1)) return;
+    uint32_t entries = operands[2].number < most ? (int)operands[2].number : most, start = 0;
+    for (size_t n = 0; entries > TEXTS_PER_ID && n < sought->size; n++) start = start * 31 + sought->data[n];
+    start %= entries;
+    for (uint32_t n = 0; n < entries && n < MAX_ENTRIES; n++) {
+        Operand entry = operand_at(first->data + (size_t)((start + n) % entries) * stride, first->size, first->attr);
+        compare(id, sought, &entry, 0);
+        /* Of numbers only the nearest is kept, so each code is also noted as a text. */
+        int is_wanted = n < TEXTS_PER_ID || entry.number == sought->number;
+        if (is_wanted && is_code(sought) && is_code(&entry)) compare_texts(id, *sought, entry);
     }
 }
 

@@ -12,6 +12,8 @@ final class ModernizeProbes
     const MAX_HITS = 256, MAX_EVALUATIONS = 256, MAX_LOOK_UPS = 16, MAX_SWITCHES = 1024;
     // More would give the search more to try, and make each record longer.
     const MAX_MEMBERS = 32, MAX_TEXTS = 600, MAX_TEXT_BYTES = 64;
+    // Of a list that is looked in. One case notes only some of its members, and which depends on what it looks for.
+    const MAX_LIST = 256;
     // Far above a double's error on sums of money, and far below a cent.
     const ROUNDING_ERROR = 0.000001;
 
@@ -135,7 +137,7 @@ final class ModernizeProbes
     {
         if (!isset(self::$spent[$probe])) {
             $members = array();
-            foreach (is_array($value) ? array_slice($value, 0, self::MAX_MEMBERS) : array($value) as $member) {
+            foreach (is_array($value) ? array_slice($value, 0, self::mostHeld($value)) : array($value) as $member) {
                 $members[] = self::plain($member);
             }
             self::$held[$probe][] = $members;
@@ -211,7 +213,12 @@ final class ModernizeProbes
 
     private static function keys($table)
     {
-        return array_keys(array_slice($table, 0, self::MAX_MEMBERS, true));
+        return array_keys(array_slice($table, 0, self::mostHeld($table), true));
+    }
+
+    private static function mostHeld($list)
+    {
+        return count($list) > self::MAX_LIST ? self::MAX_MEMBERS : self::MAX_LIST;
     }
 
     /** A probe that is spent early leaves its latch to `visit`, since the probes within it share that latch. */
@@ -306,7 +313,13 @@ final class ModernizeProbes
         if (!is_scalar($wanted) || is_bool($wanted)) {
             return;
         }
-        foreach ((array) $members as $member) {
+        $members = (array) $members;
+        if (count($members) > self::MAX_MEMBERS) {
+            $first = array_search($wanted, $members, true);
+            $first = $first === false ? (crc32(self::spelled($wanted)) & 0xffff) % count($members) : $first;
+            $members = array_slice(array_merge($members, $members), $first, self::MAX_MEMBERS);
+        }
+        foreach ($members as $member) {
             if (is_numeric($wanted) && is_numeric($member)) {
                 self::numbers($probe, (float) $wanted, (float) $member);
             }
@@ -346,7 +359,7 @@ final class ModernizeProbes
     {
         $earlier = array();
         foreach ($arguments as $members) {
-            foreach ((array) $members as $member) {
+            foreach (array_slice((array) $members, 0, self::MAX_MEMBERS) as $member) {
                 foreach (array_slice($earlier, -3) as $other) {
                     self::compared($probe, array($other, $member));
                 }

@@ -6,6 +6,7 @@ code, so its result, its errors and its frame are what they would have been.
 
 import collections
 import itertools
+import zlib
 
 from modernize_operands import CONTAINERS, DECIMALS, INTEGERS, NUMBERS, UNICODE, length, plain, ratio
 from modernize_record import BELOW, EQUAL, MOST_RIGHT_OPERANDS, PATTERN, counts, note, note_numbers, note_text
@@ -24,6 +25,10 @@ ORDERING_WORK = 8
 """What one `sorted`, `min` or `max` counts as, since it reads many keys."""
 MOST_KEYS = 64
 """Of one ordering. Ties among later keys are missed, and each key that is kept has to be sorted again."""
+MOST_MEMBERS = 256
+"""Of a container that is looked in. One case notes only some of them, and which depends on what it looks for."""
+LARGEST_CODE = 10**15
+"""A whole number below it may be a code in a list of codes."""
 MOST_PLACES = 30
 """Rounding to more is not observed, since it would make huge integers."""
 FLOAT_PLACES = 9
@@ -147,7 +152,7 @@ def truth(site, _, value):
 
 def _members(site, sought, container):
     # type: (int, Any, Any) -> list[Any]
-    """Those of a small container, unless the same look-up was noted before."""
+    """Some of them, with the one that is sought, unless the same look-up was noted before."""
     base = CONTAINERS[type(container)]
     if base is None or sought is None:
         return []
@@ -157,7 +162,17 @@ def _members(site, sought, container):
         return []
     _looked_up.add(look_up)
     _may_work(site, min(size, MOST_RIGHT_OPERANDS) // 2)
-    return list(map(plain, itertools.islice(base.__iter__(container), MOST_RIGHT_OPERANDS)))
+    if not MOST_RIGHT_OPERANDS < size <= MOST_MEMBERS:
+        return list(map(plain, itertools.islice(base.__iter__(container), MOST_RIGHT_OPERANDS)))
+    members = list(map(plain, base.__iter__(container)))
+    first = members.index(sought) if sought in members else zlib.crc32(repr(sought).encode("utf-8")) % size
+    return (members[first:] + members[:first])[:MOST_RIGHT_OPERANDS]
+
+
+def _digits(number):
+    # type: (Any) -> bytes | None
+    is_code = type(number) in INTEGERS and abs(number) < LARGEST_CODE
+    return str(number).encode("ascii") if is_code else None
 
 
 def _within_text(site, part, text):
@@ -180,8 +195,13 @@ def member(site, sought, container):
         return _within_text(site, sought, plain(container))
     else:
         members = _members(site, sought, container)
+    spelled = _digits(sought)
     for each in members:
         note(site, sought, each, True)
+        # Of numbers the search keeps only the nearest, so each code is also noted as a text.
+        code = spelled and _digits(each)
+        if spelled and code:
+            note_text(site, spelled, code, EQUAL if code == spelled else BELOW)
     return None
 
 
