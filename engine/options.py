@@ -75,7 +75,7 @@ class SearchOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(SearchOptions):
-    """All that shapes one run. The last three are for the engine's own callers."""
+    """All that shapes one run. The last four are for the engine's own callers."""
 
     fail_fast: bool = False
     io_errors: bool = False
@@ -88,3 +88,5 @@ class RunOptions(SearchOptions):
     on_case: OnCase | None = None
     only: SideName | None = None
     """Runs this side alone."""
+    is_for_a_model: bool = False
+    """Its cases may be quoted in a prompt."""

@@ -19,8 +19,9 @@ from modernize.engine.conclusion.without_legacy import notices_without_legacy, r
 from modernize.engine.events import FindingMade, Listener, RunFinished, SearchFinished, progress_to
 from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
 from modernize.engine.harness.selection import Selection, load_checked_case
-from modernize.engine.harness.subjects import Subject
+from modernize.engine.harness.subjects import SAMPLES, Subject, Trial
 from modernize.engine.options import RunOptions
+from modernize.engine.samples.folder import private_samples, samples_of
 from modernize.engine.search.accounting import KnownToBaseline
 from modernize.engine.search.budget import Budget, budget_in_words
 from modernize.engine.search.corpus_folder import CorpusFolder
@@ -56,6 +57,10 @@ class Run:
         self.listener: Listener = options.listener or (lambda _: None)
         self._saved = {file: load_checked_case(bundle, file) for file in bundle.saved_case_files()}
         self._saved |= {Path(f"known case {number}"): case for number, case in enumerate(options.extra_cases, 1)}
+        self._sample_folder = samples_of(bundle, is_for_a_model=options.is_for_a_model)
+        self._samples: dict[str, list[Trial]] = {}
+        """By operation."""
+        self._passed_over: list[Notice] = []
         baseline = None if options.baseline is None else Path(options.baseline)
         self._baseline = Baseline(baseline) if baseline else None
         self._harness = Harness(selection, jobs=options.jobs or min(cores, _MOST_DEFAULT_JOBS), only=options.only)
@@ -91,6 +96,7 @@ class Run:
                 self._graph.ledger.prepare()
             if self._baseline:
                 self._baseline.build(self._harness, backend)
+            self._read_samples()
             deadline = clock.monotonic() + options.time if options.time else None
             self._search(Budget(options.seed, options.cases, deadline))
             self.after_the_search(self._harness, self._explorations)
@@ -118,12 +124,23 @@ class Run:
                 self._baseline.close()
         if self._corpus:
             for exploration in self._explorations:
-                self._corpus.keep(exploration.subject, exploration.spectrum.novelties)
+                generated = (each for each in exploration.spectrum.novelties if "sample" not in each.value)
+                self._corpus.keep(exploration.subject, generated)
         report = self._report(is_interrupted=interruption is not None)
         self.listener(RunFinished(report))
         if interruption:
             raise interruption
         return report
+
+    def _read_samples(self) -> None:
+        if not self._sample_folder:
+            return
+        from modernize.engine.samples.sample_cases import SampleCases  # Only a bundle with samples pays for loading it.
+
+        cases = SampleCases(self._harness, self._sample_folder)
+        self._samples, self._passed_over = cases.trials, cases.problems
+        for name, trials in cases.trials.items():
+            self._harness.operation_subject(name).samples = [each.value for each in trials if each.strategy == SAMPLES]
 
     def _subjects(self) -> Iterator[tuple[Subject, dict[Path, Case | WorkflowCase], bool]]:
         """Each with its saved cases, and whether it is searched beyond them."""
@@ -132,7 +149,7 @@ class Run:
             own = {file: case for file, case in saved if isinstance(case, Case) and case.operation == operation.name}
             own = {file: case for file, case in own.items() if harness.selection.has_all_steps_of(case)}
             is_searched = operation.name in harness.selection.alone
-            if own or is_searched:
+            if own or is_searched or self._samples.get(operation.name):
                 yield harness.operation_subject(operation.name), dict(own), is_searched
         for name in harness.selection.workflows:
             steps = {file: case for file, case in saved if isinstance(case, WorkflowCase) and case.workflow == name}
@@ -144,6 +161,8 @@ class Run:
         options = ExplorationOptions(budget, self.listener, self._options.on_case, self._baseline, ledger)
         for subject, saved, is_searched in self._subjects():
             trials = [subject.read(case, Place(str(file))) for file, case in saved.items()]
+            if not subject.is_workflow:
+                trials = [*self._samples.get(subject.name, ()), *trials]
             if self._baseline:
                 trials = [*self._baseline.trials(subject), *trials]
             from_corpus = list(self._corpus.values(subject)) if self._corpus else []
@@ -222,7 +241,9 @@ class Run:
         harness = self._harness
         problems, warnings = list(self._problems), list(harness.bundle.warnings)
         if "modern" in harness.running:
-            problems += harness.bundle.problems
+            problems += [*harness.bundle.problems, *self._passed_over]
+        if private := self._sample_folder.private:
+            warnings.append(private_samples(private))
         if "legacy" not in harness.running:
             lacks, cautions = notices_without_legacy(self._explorations, self._graph)
             if not (problems or is_interrupted or self._build_findings):

@@ -13,6 +13,7 @@ from modernize.formats.graph import GRAPH_NAME, Graph, load_graph
 from modernize.formats.manifest import MANIFEST_NAME, Manifest, SideKeys, SideName, load_manifest
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut, Notice
+from modernize.formats.samples import SAMPLES_NAME
 from modernize.formats.user_files import MAX_DOCUMENT_BYTES, inside, without_links_out
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class Bundle:
         """What this side must not be given, even if its root holds it."""
         roots = [self.folder / (table.root or name) for name, table in self.sides.items() if name != side]
         roots += [root for name, root in self.roots.items() if name != side]
-        return [*roots, *(self.folder / name for name in (MANIFEST_NAME, "cases", GRAPH_NAME))]
+        return [*roots, *(self.folder / name for name in (MANIFEST_NAME, "cases", SAMPLES_NAME, GRAPH_NAME))]
 
     def saved_case_files(self) -> list[Path]:
         """All under cases/, at any depth. One that could be missed is refused, since it may be the one that differs."""

@@ -11,6 +11,7 @@ from modernize.formats.errors import Place, explain
 from modernize.formats.io_errors import InjectedError
 from modernize.formats.manifest import Count, StrictModel, Version, ZoneName
 from modernize.formats.moments import parse_clock
+from modernize.formats.samples import VerbatimSample
 from modernize.formats.user_files import read_text
 from modernize.formats.values import Value, parse_json
 
@@ -31,6 +32,7 @@ class StepConditions(Conditions):
     """Adds those that hold for one step."""
 
     io_error: InjectedError | None = None
+    sample: VerbatimSample | None = None
     cut_over: bool | None = None
     """From this step on, the port has the files that the legacy side had stored until then."""
 

@@ -151,6 +151,7 @@ class Schema(StrictModel):
     pic: Text | None = None
     record: str | None = None
     nullable: bool = False
+    unlike_samples: "Schema | None" = Field(None, alias="unlikeSamples")
 
 
 class Server(StrictModel):

@@ -86,6 +86,7 @@ _MEANINGS = {
     "places": "Of a decimal: the digits after the point.",
     "pattern": "A Python regular expression that the whole text matches.",
     "nullable": "Also null.",
+    "unlikeSamples": "Further values, which are tried last. With no `type`, its keys replace those beside it.",
     "uniqueBy": "The fields that together are unique among the items.",
     "sortBy": "The fields by which the items ascend.",
     "workflows": "Sequences of operations that share state, by name.",

@@ -125,6 +125,8 @@ class Finding(ReportPart):
     strategy: str | None = None
     """The strategy that proposed the first of them, or `saved`, `corpus` or `shrinking`."""
     needs: list[Need] = []
+    stdin: str | None = None
+    """Where the operation has samples: the standard input that the case gives the legacy side, unless it is long."""
     notes: list[str] = []
     diagnosis: str | None = None
     suspects: list[Suspect] = []

@@ -18,6 +18,7 @@ from modernize.formats.domains import (
     Floats,
     Objects,
     Scale,
+    Seldom,
     Strings,
     exact_number,
 )
@@ -35,7 +36,7 @@ MAX_NESTING = 50
 MAX_REQUIRED_LENGTH = 1_000_000
 """For minLength and minItems, multiplied through the arrays around them: every case would be this large."""
 
-_NESTING_KEYS = ("items", "properties", "anyOf")
+_NESTING_KEYS = ("items", "properties", "anyOf", "unlikeSamples")
 _BOUNDS = {"minimum", "maximum"}
 _KEYS_OF_TYPE = {
     "integer": _BOUNDS | {"pic"},
@@ -59,7 +60,17 @@ def domain_of(schema: Schema, place: Place, records: RecordSchemas) -> Domain:
     if schema.record:
         schema = _narrowed(records(schema.record, place / "record"), schema, place)
     domain = _without_null(schema, place, records)
+    if schema.unlike_samples:
+        others = domain_of(_unlike_samples(schema, schema.unlike_samples), place / "unlikeSamples", records)
+        domain = Seldom([domain, others], "unlike-samples")
     return Either([NULL, domain]) if schema.nullable else domain
+
+
+def _unlike_samples(usual: Schema, others: Schema) -> Schema:
+    if others.type or others.enum or others.any_of or usual.enum or usual.any_of:
+        return others
+    said = {key: getattr(others, key) for key in others.model_fields_set}
+    return usual.model_copy(update={"unlike_samples": None, "nullable": False, "record": None, **said})
 
 
 def _narrowed(base: Schema, narrowing: Schema, place: Place) -> Schema:

@@ -3,7 +3,15 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 Avoidable: TypeAlias = Literal[
-    "line-breaks", "not-utf8", "long", "filler", "blank-numbers", "unmatched-keys", "repeated-calls", "stored-data"
+    "line-breaks",
+    "not-utf8",
+    "long",
+    "filler",
+    "blank-numbers",
+    "unmatched-keys",
+    "repeated-calls",
+    "stored-data",
+    "unlike-samples",
 ]
 """What `never` may name."""
 
@@ -28,6 +36,7 @@ KINDS: dict[Unusual, UnusualKind] = {
     "unmatched-keys": UnusualKind("a key that matches no record"),
     "repeated-calls": UnusualKind("several calls in one process"),
     "stored-data": UnusualKind("the port to read what the legacy side stored"),
+    "unlike-samples": UnusualKind("a value unlike those of the samples"),
     "clock": UnusualKind("a particular date or time of day", "clock = 2024-02-29T13:14:15"),
     "timezone": UnusualKind("a time zone other than UTC", 'timezone = "UTC"'),
     "io-errors": UnusualKind("an I/O error", "io_errors = false"),

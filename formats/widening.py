@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from modernize.formats.binary import Bytes
 from modernize.formats.carriers import Carrier, carriers_of
-from modernize.formats.domains import Arrays, Domain, Either, Extra, Objects, Strings
+from modernize.formats.domains import Arrays, Domain, Either, Extra, Objects, Seldom, Strings
 from modernize.formats.lengths import has_maximum, usual_limit
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.unusual import Unusual
@@ -30,6 +30,8 @@ def _widened(domain: Domain, carriers: Sequence[Carrier], never: Collection[str]
                 for name, field in fields.items()
             }
             return replace(domain, fields=inner)
+        case Seldom(kind="unlike-samples") if domain.kind in never:
+            return _widened(domain.usual, carriers, never, arrays_around)
         case Either(options):
             return replace(domain, options=[_widened(each, carriers, never, arrays_around) for each in options])
         case Arrays(items):

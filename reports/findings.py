@@ -34,6 +34,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
             yield from input_lines(f"{step['operation']}:", step, is_brief=is_brief)
     elif case:
         yield from input_lines("input:", case, is_brief=is_brief)
+    if finding.stdin is not None:
+        yield Text.assemble(("  as standard input: ", "bold"), f"{as_json(finding.stdin):.{_BRIEF_INPUT}}")
     yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
     for need in finding.needs:
@@ -93,7 +95,7 @@ def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -
 def _condition_lines(conditions: Mapping[str, Value], indent: str) -> Iterator[Text]:
     """On a line of their own, since an input may have the name of one."""
     if conditions:
-        said = ", ".join(f"{name} = {as_json(value)}" for name, value in conditions.items())
+        said = ", ".join(f"{name} = {as_json(value):.{_BRIEF_INPUT}}" for name, value in conditions.items())
         yield Text.assemble((f"{indent}with ", "bold"), said)
 
 

@@ -77,6 +77,7 @@ def _require_legacy_to_run(session: AgentSession) -> None:
         jobs=1,
         listener=listener,
         only="legacy",
+        is_for_a_model=True,
     )
     session.require_sound_legacy(Run(session.bundle, None, trial).execute())
 

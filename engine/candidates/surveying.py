@@ -48,7 +48,7 @@ def survey(
     """`first` are run before the search."""
     watcher = _Watcher(listener)
     cases = [case_of(case) for case in first]
-    options = RunOptions(**keywords, extra_cases=cases, on_case=watcher.see, listener=watcher.hear)
+    options = RunOptions(**keywords, extra_cases=cases, on_case=watcher.see, listener=watcher.hear, is_for_a_model=True)
     report = Run(bundle, bundle.graph(), options).execute()
     passing = [case for case in watcher.passing if case not in watcher.failing]
     return Survey(report=report, passing=passing, failing=list(watcher.failing.values()), given=watcher.given)

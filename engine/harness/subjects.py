@@ -9,6 +9,7 @@ from functools import cache
 
 from modernize.engine.harness.shared_processes import in_one_process
 from modernize.engine.values.lookups import unmatched_keys
+from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import Path
 from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
 from modernize.formats.cases import Case, Conditions, StepConditions, WorkflowCase, recorded_value
@@ -28,6 +29,8 @@ from modernize.sandboxes.bindings.driver import Step
 
 SAVED, SHRINKING = "saved", "shrinking"
 """Stand in the place of a strategy for the cases that the search did not propose."""
+SAMPLES = "samples"
+"""The strategy of the samples that fit the inputs, and of their variants."""
 
 Varied = Mapping[str, Domain]
 """The conditions that a search varies, by their keys in a case. Each is a `Seldom` whose usual value is null."""
@@ -68,6 +71,8 @@ class Subject(ABC):
     with_references: Mapping[str, "OperationSubject"]
     """Those of its operations whose inputs refer to each other, by name."""
     varied: Varied
+    samples: Sequence[Value] = ()
+    """The bundle's, as values of the domain."""
     is_workflow = False
     has_one_process = False
     """The manifest has its steps share one in every case."""
@@ -186,7 +191,12 @@ class OperationSubject(Subject):
         return Trial(value, [self.step(value)], strategy=strategy)
 
     def stored(self, trial: Trial) -> dict[str, Value]:
-        return _stored_step(trial.steps[0], trial.recorded[0] if trial.recorded else None)
+        step = trial.steps[0]
+        if "sample" in step.conditions:
+            # The inputs that it stands in for would only mislead.
+            unused = simplest(self.inputs)
+            step = replace(step, inputs={name: each for name, each in step.inputs.items() if each != unused[name]})
+        return _stored_step(step, trial.recorded[0] if trial.recorded else None)
 
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         return [((), self.name)]
@@ -197,11 +207,12 @@ class OperationSubject(Subject):
         for name in case.absent:
             if name not in self._optional:
                 raise (place / "absent").error(f"`{name}` is not an optional file. {suggest(name, self._optional)}")
-        value = {"inputs": self.read_inputs(case.inputs, place / "inputs")}
+        inputs = {**to_stored(simplest(self.inputs)), **case.inputs} if case.sample else case.inputs
+        value = {"inputs": self.read_inputs(inputs, place / "inputs")}
         if self._optional:
             value["absent"] = {name: name in case.absent for name in self._optional}
         value |= read_conditions(case, self.varied, place)
-        if not self._meets_assumptions(value):
+        if not (case.sample or self._meets_assumptions(value)):
             raise (place / "inputs").error(f"these break the `assume` of {self.name}. Correct them, or loosen that.")
         return value
 

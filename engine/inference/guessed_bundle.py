@@ -179,7 +179,7 @@ class GuessedBundle(DraftedBundle):
         if step.operation not in self.operations:
             return super()._misfit(step) or f"There is no operation {step.operation}."
         inputs = self.manifest.operations[step.operation].inputs
-        if step.inputs.keys() != inputs.keys():
+        if step.inputs.keys() != inputs.keys() and not step.sample:
             return f"{step.operation} takes {listed(inputs) or 'no inputs'}."
         return ""
 

@@ -8,8 +8,10 @@ from modernize.engine.inference.known_names import adopt_known_names
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.roots import SideFolder, SideFolders
+from modernize.engine.inference.sampled import settle_forms
 from modernize.engine.inference.storage import add_shared_memory, add_state, engine_of
 from modernize.engine.inference.views import view_operations
+from modernize.engine.samples.folder import open_samples
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
 from modernize.languages.interfaces.calls import call_operations
@@ -69,7 +71,10 @@ def draft_of(sides: SideFolders) -> Draft:
     draft.obstacles |= own.obstacles
     if doubt:
         draft.guesses.append(Guess(("legacy", "runtime"), doubt, is_doubt=True))
-    for operation in _operations(own, port, draft):
+    operations = list(_operations(own, port, draft))
+    if samples := open_samples(folder, [root.folder for root in (old, new) if root]):
+        settle_forms(samples, operations, (own, port), private, draft)
+    for operation in operations:
         draft.add(operation)
     if "operations" not in draft.tables:
         raise _nothing_found(draft, old, has_port=port is not None)

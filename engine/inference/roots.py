@@ -10,6 +10,7 @@ from typing import Any
 
 from modernize.formats.entries import Entries
 from modernize.formats.manifest import MANIFEST_NAME, SideName
+from modernize.formats.samples import SAMPLES_NAME
 from modernize.languages.code import Root, Tools, text_of
 from modernize.languages.language import UNKNOWN, Language
 from modernize.languages.own_code import NOT_FOR_GUESSING
@@ -42,7 +43,7 @@ class SideFolders:
         self._sandbox = sandbox
         self._progress = progress or (lambda task, line: None)
         self._backend: Backend | None = None
-        others = [bundle / name for name in (MANIFEST_NAME, "cases", "bsg.json")]
+        others = [bundle / name for name in (MANIFEST_NAME, "cases", SAMPLES_NAME, "bsg.json")]
         self.legacy = self._read("legacy", legacy, [*others, bundle / "modern", *filter(None, [modern])])
         self.modern = self._read("modern", modern, [*others, legacy]) if modern else None
 

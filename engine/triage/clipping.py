@@ -109,6 +109,7 @@ def clipped_step(step: ReplayedStep, most: int = 2 * LONGEST_VALUE) -> ReplayedS
 
     traces = {"legacy": step.legacy, "modern": step.modern}
     update = {side: {name: kept((name,), value) for name, value in trace.items()} for side, trace in traces.items()}
+    update["conditions"] = {name: clipped(value, most) for name, value in step.conditions.items()}
     return step.model_copy(update={**update, "cut": list(cut)})
 
 

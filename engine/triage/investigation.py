@@ -15,6 +15,7 @@ from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode
 from modernize.engine.triage.divergences import Divergences
+from modernize.engine.triage.postponing import fails_on_legacy
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
@@ -204,9 +205,10 @@ class Investigator:
             nonlocal smallest, effort
             if effort > _SHRINKING_EFFORT or (inquiry.deadline and time.monotonic() > inquiry.deadline):
                 raise OutOfTriesError
-            if not subject.admits(value):
+            trial = subject.trial(value)
+            if not subject.admits(value) or not subject.unusual_in(trial) <= subject.unusual_in(smallest.trial):
                 return False
-            tried = self._harness.run(subject.trial(value), modes)
+            tried = self._harness.run(trial, modes)
             self.tried.add(hash(repr(value)))
             effort += _EFFORT_OF_A_SLOW_CASE if self._confirmer.is_slow else 1
             if tried.trial.runs_apart:
@@ -221,7 +223,7 @@ class Investigator:
                 if not is_regression:
                     self.pending_regressions.append(tried)
                 return False
-            if symptom not in symptoms:
+            if symptom not in symptoms or (fails_on_legacy(tried) and not fails_on_legacy(smallest)):
                 return False
             smallest = tried
             inquiry.divergences.add(tried.trial, tried.judgement.mismatches, is_shrunk=True)

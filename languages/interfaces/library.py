@@ -191,8 +191,9 @@ def call_library(call: LibraryCall) -> Shape:
         uses, result = _SIMPLE[call.name]
         for argument, use in zip(call.arguments, uses, strict=False):
             argument.used_as(*filter(None, use.split("+")))
-        if call.name in ("range", "xrange") and len(call.arguments) == 1:
-            return Shape(declared="array", items=Shape(declared="integer"), counter=first)
+        is_from_zero = len(call.arguments) == 1 or (len(call.arguments) == 2 and first.constant == 0)
+        if call.name in ("range", "xrange") and is_from_zero:
+            return Shape(declared="array", items=Shape(declared="integer"), counter=call.arguments[-1])
         if result in ("integers", "strings"):
             return _made_list(Shape(declared="integer" if result == "integers" else "string"))
         return first if result == "same" else Shape(declared=_KINDS.get(result, ""))

@@ -178,17 +178,22 @@ def _text(shape: Shape, is_text: bool) -> Table:
         return {"anyOf": [choices, _free_text(shape)]} if is_open else choices
     if shape.pieces or shape.uses & {"integer", "float", "decimal", "number"}:
         return {"type": "string", "pattern": pattern_of(shape)}
-    patterns = [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)]
+    patterns = tested_patterns(shape)
     if is_text and "column" in shape.uses:
         return {"type": "string", "pattern": pattern_of(shape)}
     free = {"type": "string", "pattern": _WORD} if "word" in shape.uses else _free_text(shape)
-    return {"anyOf": [*patterns[:3], free]} if patterns else free
+    return {"anyOf": [*patterns, free]} if patterns else free
 
 
 def _free_text(shape: Shape) -> Table:
     fewest = {"minLength": 1} if "not empty" in shape.uses else {}
     longest = {key: limit for key, limit in shape.limits.items() if key == "maxLength"}
     return {"type": "string", **fewest, **longest}
+
+
+def tested_patterns(shape: Shape) -> list[Table]:
+    """Schemas for the texts that the code's first few regular expressions for it match."""
+    return [{"pattern": each} for each in dict.fromkeys(shape.patterns) if _can_be_drawn(each)][:3]
 
 
 def _can_be_drawn(pattern: str) -> bool:

@@ -42,6 +42,8 @@ class Shape:
     pieces: "Shape | None" = None
     """What splitting the text at `separator` gives."""
     separator: str = ""
+    unpacked_as: list[str] = field(default_factory=list)
+    """Of a text's pieces, or of each of them: the variables that they are spread over."""
     document: "Shape | None" = None
     """What decoding the text as JSON gives."""
     constant: Any = NO_VALUE

@@ -95,7 +95,7 @@ class Usage:
                 operate(sign, self.value(target), self.value(value))
             case ast.For(target=target, iter=source) | ast.AsyncFor(target=target, iter=source):
                 self._assign(target, self._element(whole := self.value(source)))
-                self.surroundings.count = whole.counter
+                self.surroundings.count = _turns_over(whole)
                 self._loop([*node.body, *node.orelse])
                 self.surroundings.count = None
             case ast.While(test=test, body=body):
@@ -148,6 +148,9 @@ class Usage:
                     variables[name] = shape
             case ast.Tuple(elts=parts) | ast.List(elts=parts):
                 shape = self.surroundings.lines_of(shape, len(parts)) or shape
+                spread = shape if shape.is_input else shape.items
+                if spread and spread.is_input and not any(isinstance(part, ast.Starred) for part in parts):
+                    spread.unpacked_as = [last_name(part).lstrip("$") for part in parts]
                 for index, part in enumerate(parts):
                     self._assign(part, shape.position(index))
             case ast.Subscript(value=owner, slice=key):
@@ -281,7 +284,7 @@ class Usage:
     ) -> Shape:
         for loop in node.generators:
             self._assign(loop.target, self._element(whole := self.value(loop.iter)))
-            self.surroundings.count = whole.counter
+            self.surroundings.count = _turns_over(whole)
             for test in loop.ifs:
                 self._test(test)
         if isinstance(node, ast.DictComp):
@@ -350,6 +353,15 @@ class Usage:
             self.included.add(file)
             self._block(self.code.modules[file].body)
         return Shape()
+
+
+def _turns_over(whole: Shape) -> Shape | None:
+    """What says how often a loop over it turns."""
+    if isinstance(whole.constant, str):
+        return Shape.of(len(whole.constant))
+    if whole.positions and not whole.is_input:
+        return Shape.of(len(whole.positions))
+    return whole.counter
 
 
 def _one_of(shapes: Sequence[Shape]) -> Shape:

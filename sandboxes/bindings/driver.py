@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from modernize.formats.entries import SUPPORT, Entries
+from modernize.formats.entries import SUPPORT, Entries, Entry
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.io_errors import InjectedError
 from modernize.formats.moments import has_own_time, parse_clock
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.overlays import OverlaidInputs
+from modernize.formats.samples import bytes_of
 from modernize.formats.templates import Template
 from modernize.formats.trace import Failure, Outcome, Trace, Unshaped
 from modernize.formats.values import Value, encoded
@@ -37,6 +38,8 @@ _LARGEST_OUTPUT = 768 * 1024**2
 _LARGEST_SPARE_STDIN = 4096
 """Where no second side takes it, it stays in memory for as long as its case does."""
 _SECONDS_IN_A_DAY = 86400
+_SAMPLE_ARGV = "arguments of the sample"
+"""A key of the scope. No input's name has a space."""
 _WARMEST_AT_ANOTHER_TIME = 1
 """A warmer host may have run the side's code, which can read the time as it loads."""
 _OTHER_ZONE = "time zone"
@@ -159,9 +162,13 @@ class Driver(ABC):
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)
+        stdin = self._stdin(step, scope)
+        if sample := step.conditions.get("sample"):
+            files |= self._files_of(sample)
+            stdin = bytes_of(sample["stdin"]) if "stdin" in sample else stdin
+            scope[_SAMPLE_ARGV] = sample.get("argv")
         if step.handed_over and self.runtime.side == "modern":
             files |= step.handed_over
-        stdin = self._stdin(step, scope)
         visit.input_bytes += len(stdin) + sum(len(entry.content) for entry in files.values())
         output = min(self._run.output + _OUTPUT_FOR_EACH_INPUT_BYTE * visit.input_bytes, _LARGEST_OUTPUT)
         job = Job(
@@ -189,6 +196,13 @@ class Driver(ABC):
             if name.endswith(self.runtime.language.suffixes)
         )
         return {word.decode() for text in code for word in re.findall(rb"\w+", text)}
+
+    def _files_of(self, sample: Mapping[str, Value]) -> dict[str, Entry]:
+        given = {name: bytes_of(content) for name, content in sample.get("files", {}).items()}
+        try:
+            return {path: Entry(data) for path, data in self.files.as_stored(given)}
+        except ValueError as problem:
+            raise EvaluationError(self.operation.place, f"a file of the sample cannot be written: {problem}") from None
 
     def _io_error(self, step: Step) -> InjectedError:
         if not self.runtime.takes_io_errors(self.operation):
@@ -249,6 +263,8 @@ class Driver(ABC):
         return trace
 
     def argv(self, scope: Scope) -> list[str]:
+        if scope.get(_SAMPLE_ARGV) is not None:
+            return list(scope[_SAMPLE_ARGV])
         words = [self._without_nul(template, scope) for template in self.binding.argv]
         return [word for word in words if word]
 

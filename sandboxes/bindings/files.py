@@ -2,7 +2,7 @@
 
 import posixpath
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -93,6 +93,28 @@ class FilePlan:
     @property
     def paths(self) -> Collection[str]:
         return self._planned.keys()
+
+    @property
+    def names(self) -> list[str]:
+        """Of the files that the manifest declares, that a COBOL program selects, or that the root lends."""
+        return sorted({*self._names, *self._lent})
+
+    def _by_name(self, name: str) -> _Planned | None:
+        return next((planned for planned in self._planned.values() if planned.declared.name == name), None)
+
+    def given_form(self, name: str) -> StoredForm:
+        """How a user's copy of a declared file is written."""
+        planned = self._by_name(name)
+        assert planned
+        return planned.given_form
+
+    def as_stored(self, files: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+        """A user's files, at this side's paths and in its forms. Raises ValueError for one that does not fit."""
+        for name, data in files.items():
+            if planned := self._by_name(name):
+                yield planned.path, planned.form.adopt(data, planned.given_form)
+            else:
+                yield name, data
 
     def paths_opened_by(self, select: cobol.CobolFile, layouts: Layouts) -> list[str]:
         """`layouts` are those of this side, which may be COBOL of its own."""

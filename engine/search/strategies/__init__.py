@@ -6,6 +6,7 @@ from modernize.engine.search.strategy import Strategy
 
 _LISTED = (
     "stored:Stored",
+    "samples:Samples",
     "rules:Rules",
     "boundaries:Boundaries",
     "exhaustive:Exhaustive",

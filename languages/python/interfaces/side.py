@@ -22,6 +22,7 @@ from modernize.languages.python.interfaces.source import PythonSource
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
 _WRITES = re.compile(r"'(print|write(lines|rows?|_text|_bytes)?|dump)'")
+_READS = re.compile(r"Call\(func=Name\(id='(raw_)?input'|'stdin', ctx=Load\(\)\), attr='read")
 _SETTING_UP = re.compile(
     r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)|warn"
 )
@@ -77,6 +78,8 @@ def _set_unloadable_functions_aside(found: Interfaces) -> None:
 def _does_something(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
         return not _SETTING_UP.match(dotted(statement.value.func))
+    if isinstance(statement, ast.Assign) and _READS.search(ast.dump(statement.value)):
+        return True
     is_compound = isinstance(statement, ast.While | ast.For | ast.With | ast.If | ast.Try)
     return is_compound and bool(_WRITES.search(ast.dump(statement)))
 
