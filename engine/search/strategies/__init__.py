@@ -29,6 +29,8 @@ _LISTED = (
     "unusual:UnusualValues",
     "unusual_texts:UnusualTexts",
     "lengths:Lengths",
+    "leftovers:RepeatedCalls",
+    "leftovers:StoredData",
     "sequences:Sequences",
 )
 
