@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from random import Random
 
 from modernize.engine.solver.witnesses import UNKNOWN, Witness
@@ -69,7 +70,7 @@ class Candidates:
             for length in (each for each in self._near_numbers() if 0 <= each <= _LONGEST_TEXT):
                 self._aim(args[0], text.ljust(length, text[-1:] or "1")[:length])
         elif op == "int" and args[0].kind == "text":
-            width = int(min(args[0].high, _LONGEST_TEXT))
+            width = int(min(args[0].high, Decimal(_LONGEST_TEXT)))
             for number in self._near_numbers():
                 self._aim(args[0], str(number).zfill(width if width == args[0].high else 0))
         elif op in ("startswith", "endswith", "in"):
@@ -111,7 +112,7 @@ class Candidates:
         if op == "ite":
             yield from ((args[1], wanted), (args[2], wanted))
         elif op == "strip" and args[1:] and args[1].is_constant and not wanted:
-            yield args[0], args[1].detail[-1:] * int(min(args[0].high, _MOST_NUMBERS))
+            yield args[0], args[1].detail[-1:] * int(min(args[0].high, Decimal(_MOST_NUMBERS)))
             yield args[0], ""
         elif op in _PASSED_ON:
             yield args[0], wanted

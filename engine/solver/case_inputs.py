@@ -1,6 +1,7 @@
 """Reads the values of symbolic inputs from a case, and writes a solver's answer back into it."""
 
 from decimal import Decimal
+from functools import partial
 
 from modernize.engine.solver.witnesses import UNKNOWN, Witness, WorkCounter
 from modernize.engine.values.sampling import Sampler
@@ -27,13 +28,13 @@ class CaseInputs:
         self._parts: dict[InputPath, tuple[Domain, Value]] = {(): (domain, inputs)}
         self._meter = meter
 
-    def witness(self) -> Witness:
-        return Witness(self._meter, {}, self._value_of)
+    def witness(self, unknown_tests: Value = UNKNOWN) -> Witness:
+        """With a truth value for the tests that could not be followed, a solver may also choose their outcomes."""
+        return Witness(self._meter, {}, partial(self._value_of, unknown_tests))
 
-    def _value_of(self, term: Term) -> Value:
+    def _value_of(self, unknown_tests: Value, term: Term) -> Value:
         if term.op == "unknown":
-            # Most tests that could not be followed are for an exception, or for one more turn of a loop.
-            return False if term.kind == "bool" else UNKNOWN
+            return unknown_tests if term.kind == "bool" else UNKNOWN
         leaf: Leaf = term.detail
         if not leaf.path:
             return True

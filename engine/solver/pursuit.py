@@ -194,7 +194,8 @@ class Pursuit:
             return None
         domain, given = self._harness.operation_subject(operation).inputs, value_at(entry.value, steps[-1])["inputs"]
         inputs = CaseInputs(domain, given, self._context.sampler, self._meter)
-        return _Start(steps[-1], inputs, inputs.witness())
+        # Most tests that could not be followed are for an exception, or for one more turn of a loop.
+        return _Start(steps[-1], inputs, inputs.witness(unknown_tests=False))
 
     def _near_start(self, progress: _Progress, goals: list[Term]) -> tuple[CorpusEntry, _Start] | None:
         """Of a few cases, the one that meets most of the goals. Those that came nearest at the line are among them."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 
-import z3
+import z3  # type: ignore[import-untyped]
 
 from modernize.engine.solver.candidates import Candidates
 from modernize.engine.solver.encoding import Encoding

@@ -84,13 +84,13 @@ def targets_in(visits: Mapping[Hashable, list[Traversal]], lines: Mapping[Hashab
     seen: set[Term] = set()
     for line, visit in formulas:
         for part in _own_parts(visit.mark, is_through_choices=False):
-            for kind, name, test in () if part in seen else _losses(part):
-                add(line, kind, name, Way(visit.path, (test,)))
+            for kind, loss, test in () if part in seen else _losses(part):
+                add(line, kind, loss, Way(visit.path, (test,)))
                 for reader in readers[visit.mark] if kind == "half" else ():
                     where, path = decisions[reader]
-                    for outcome in (reader, not_(reader)):
-                        way = Way(path, (visit.path.since(None), outcome, test))
-                        add(line, kind, (name, where, outcome is reader), way, needs_more=True)
+                    for arm in (reader, not_(reader)):
+                        way = Way(path, (visit.path.since(None), arm, test))
+                        add(line, kind, (loss, where, arm is reader), way, needs_more=True)
             seen.add(part)
     return list(found.values())
 

@@ -5,6 +5,7 @@ answer is always checked against the predicate itself.
 """
 
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import partial, reduce
 from itertools import islice, pairwise
 
@@ -101,7 +102,7 @@ def _items(whole: Term) -> Items | None:
     if whole.op != "array":
         return None
     count = count_of(whole)
-    positions = map(const, range(int(min(count.high, _ITEMS_FOLLOWED))))
+    positions = map(const, range(int(min(count.high, Decimal(_ITEMS_FOLLOWED)))))
     return [(ops.compare("<", each, count), member(whole, each)) for each in positions]
 
 
@@ -187,7 +188,7 @@ def _range(*bounds: Term) -> Term | None:
     if bounds[2:] or not start.is_constant or not start.kind == stop.kind == "int":
         return None
     most = _MOST_TURNS if stop.is_constant else _ITEMS_FOLLOWED
-    numbers = map(const, range(start.detail, int(min(stop.high, start.detail + most))))
+    numbers = map(const, range(start.detail, int(min(stop.high, Decimal(start.detail + most)))))
     return _some([(ops.compare("<", each, stop), each) for each in numbers])
 
 
