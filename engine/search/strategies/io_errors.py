@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from modernize.engine.search.observations import Observation
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
@@ -11,19 +12,28 @@ from modernize.engine.values.unusual import unusual_kinds
 from modernize.formats.domains import Choice, Domain, Either, Objects, Seldom
 from modernize.formats.values import Value
 
-_MOST_IN_A_ROW = 16
+_MOST_IN_A_ROW = 6
 """Operations of one kind that are failed in one case, one after another. Later ones mostly repeat earlier ones."""
 _ONCE_A_FILE = ("open", "close")
-"""A case mostly has one of each for a file, so there is little to gain from other cases, or from a later one."""
-_COST_OF_A_RETRY = 4
-"""For those: an attempt counts as so many, which leaves most cases to the reads and the writes."""
+"""A case mostly has one of each for a file, so there is little to gain from failing it in other cases."""
+_WORTH_OF_A_SUCCESS = 3
+"""For those, in attempts. One that was never met, as its case had ended before it, is then tried again first."""
+
+
+class _Target(NamedTuple):
+    """A case, the step of it that is to fail, and the errors of one operation on one file."""
+
+    value: Value
+    path: Path
+    option: Domain
 
 
 class IoErrors(Strategy):
     """Proposes a case of the corpus in which a file's first operation of a kind fails, then its second, and so on."""
 
     name = "io-errors"
-    weight = 30
+    weight = 80
+    """High, as the user has asked for these cases, and they are credited with no yield."""
     may_unmatch_keys = True
 
     def __init__(self, context: SearchContext) -> None:
@@ -55,13 +65,15 @@ class IoErrors(Strategy):
         status = statuses.values[self._turns[option] % len(statuses.values)]
         error = {**self.context.sampler.value(option), "nth": 1, "status": status}
         self._turns[option] += 1
-        self._effort[option] += _COST_OF_A_RETRY if error["on"] in _ONCE_A_FILE else 1
-        yield from self._failing(value, path, error)
+        self._effort[option] += 1
+        yield from self._failing(_Target(value, path, option), error)
 
-    def _failing(self, value: Value, path: Path, error: dict[str, Value]) -> list[Proposal]:
-        return self.changed(value, {path: error}, partial(self._next, value, path, error))
+    def _failing(self, target: _Target, error: dict[str, Value]) -> list[Proposal]:
+        return self.changed(target.value, {target.path: error}, partial(self._next, target, error))
 
-    def _next(self, value: Value, path: Path, error: dict[str, Value], seen: Observation) -> list[Proposal]:
+    def _next(self, target: _Target, error: dict[str, Value], seen: Observation) -> list[Proposal]:
         if not seen.has_met_an_io_error or error["nth"] >= _MOST_IN_A_ROW:
             return []
-        return self._failing(value, path, {**error, "nth": error["nth"] + 1})
+        if error["on"] in _ONCE_A_FILE:
+            self._effort[target.option] += _WORTH_OF_A_SUCCESS
+        return self._failing(target, {**error, "nth": error["nth"] + 1})
