@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from modernize.engine.inference.roots import SideFolder
-from modernize.languages.interfaces.draft import Draft, Guess
-from modernize.languages.interfaces.names import listed, unused
+from modernize.languages.interfaces.draft import Draft, Guess, unused
+from modernize.languages.interfaces.names import listed
 from modernize.languages.sql import SqlScript
 
 _ENGINES = {

@@ -39,14 +39,15 @@ def channel(run, side, name="result"):
 def test_a_spent_iterator_is_shrunk_to_two_calls_and_replayed_and_can_be_ruled_out(bundle):
     code = "BANDS = map(int, ['10', '20'])\ndef f(n):\n    return sum(n >= band for band in BANDS)\n"
     run = python_pair(bundle, code, code, legacy="python2.7").verify(*QUICK)
-    assert (steps(run.finding), needs(run.finding)) == ([("op", 0), ("op", 10)], ["repeated-calls"])
+    finding = run.finding
+    assert (steps(finding), needs(finding)) == ([("op", 0), ("op", 10)], ["repeated-calls"])
     assert "one_process = true" in run.output
-    replayed = bundle.replay(run.finding["case"])
+    replayed = bundle.replay(finding["case"])
     assert (replayed.code, channel(replayed, "legacy"), channel(replayed, "modern")) == (1, [0, 1], [0, 0])
-    assert bundle.replay({**run.finding["case"], "one_process": None}).code == 0
+    assert bundle.replay({**finding["case"], "one_process": None}).code == 0
 
     bundle.edit("modernize.toml", "[gate]", '[run]\nnever = ["repeated-calls"]\n[gate]').verify(*QUICK).passes()
-    assert bundle.replay(run.finding["case"]).code == 1
+    assert bundle.replay(finding["case"]).code == 1
 
 
 def test_a_memo_with_too_short_a_key_shows_in_php(bundle):

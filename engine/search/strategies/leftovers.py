@@ -19,6 +19,8 @@ from modernize.formats.values import Value
 
 _MOST_CASES, _LATER_SHARE = 400, 0.05
 """Each costs what ten single calls do. State mostly shows within a few dozen, and a long search gets a share more."""
+_WEIGHT_IN_A_WORKFLOW = 450
+"""`sequences` outweighs all the others there. This is about an eighth of the cases, until the limit above."""
 _MOST_WITH_A_SERVER = 25
 """Each starts the port's server anew."""
 _SMALL_DOMAIN = 500
@@ -41,6 +43,8 @@ class _History(Strategy):
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)
+        if context.is_workflow:
+            self.weight = _WEIGHT_IN_A_WORKFLOW  # type: ignore[misc]
         self.made = 0
         self._accepted: deque[Value] = deque(maxlen=_MOST_KEPT)
         """Those that the legacy side did not turn down."""
