@@ -192,7 +192,8 @@ def test_newer_syntax_and_annotations_are_kept(bundle):
     arms = [(19, "case 1 | 2"), (18, "no case"), (21, "case int() if (twice := n * 2) > 10")]
     for (_, record), arm in zip(runs, arms, strict=True):
         assert taken(probes, record).keys() & {*arms, (25, "caught")} == {arm, (25, "caught")}
-    assert operands(probes, runs[1][1], 18) == [(Seen.ABOVE, 4, 1), (Seen.ABOVE, 4, 2)]
+    as_codes = [(Seen.BELOW, b"4", b"1"), (Seen.BELOW, b"4", b"2")]
+    assert operands(probes, runs[1][1], 18) == [(Seen.ABOVE, 4, 1), (Seen.ABOVE, 4, 2), *as_codes]
 
 
 @both_pythons
