@@ -28,6 +28,7 @@ def test_a_subprogram_starts_afresh_and_its_left_over_items_are_the_result(bundl
     operation = """
         args = ["price", "quantity", "day", "day"]
         compare.ignore = ["exit"]
+        never = ["repeated-calls"]
         inputs = { price = { pic = "S9(3)V99" }, quantity = { enum = [1, 2, 3] }, day = { type = "date" } }
     """
     port = """
