@@ -14,8 +14,9 @@ from modernize.formats.manifest import SideName
 from modernize.formats.moments import has_own_time
 from modernize.formats.paths import PathPattern
 from modernize.formats.predicates import FieldPath
+from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.trace import CHANNELS
-from modernize.formats.values import Value, to_stored
+from modernize.formats.values import Value
 from modernize.oracles.contracts import (
     CheckResults,
     Compared,
@@ -208,10 +209,10 @@ class Assessor:
         inputs = value_at(trial.value, path)["inputs"]
         member = self._harness.operation_subject(operation)
         given = member.given(inputs)
-        stored = to_stored(given)
+        stored = stored_inputs(given)
         try:
             for target, expression in check.change.items():
-                _put(stored, target, to_stored(expression(given)))
+                _put(stored, target, stored_inputs(expression(given)))
             changed = member.read_inputs(stored, subject.place)
             value = with_changes(subject.domain, trial.value, {(*path, "inputs"): changed})
         except (EvaluationError, BundleError, OutsideDomainError, LookupError, TypeError):

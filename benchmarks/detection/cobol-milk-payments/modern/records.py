@@ -28,7 +28,7 @@ class Pickup:
 
 
 def records(path: Path, length: int) -> list[str]:
-    text = path.read_text()
+    text = path.read_text("latin-1")
     return [text[start : start + length] for start in range(0, len(text), length)]
 
 
@@ -48,7 +48,7 @@ def read_farms(path: Path) -> list[Farm]:
 
 
 def write_farms(path: Path, farms: list[Farm]) -> None:
-    with path.open("w") as file:
+    with path.open("w", encoding="latin-1") as file:
         for farm in farms:
             file.write(f"{farm.number:06}{farm.herd}{farm.quota:06}{farm.supplied:06}{farm.strikes}")
             file.write(f"{farm.last_ticket:07}{int(farm.owed * 100):+09}")
