@@ -113,7 +113,7 @@ class Trace:
     """For a call in Python 2: what a readable `str` may be, going by what the code does."""
     given_files: Mapping[str, Value] | None = None
     """In a sequence: the files that this step was the first to be given, as the channel `files` would have them."""
-    sessions: Sequence[bytes] = ()
+    session: Mapping[str, str] | None = None
     """In a sequence: what the runtime keeps for the application after the step. It guides, and is never compared."""
     io_error: MetError | None = None
 

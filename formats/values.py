@@ -194,6 +194,10 @@ class Deferred:
         self._decode = decode
         self._split = split
 
+    def split(self) -> RawRecords | None:
+        """Only for a file with a layout."""
+        return self._split(self.data)
+
     def raw_records(self) -> RawRecords | None:
         """Only for a file with a layout, and so large that its decoded form would be a burden."""
         return self._split(self.data) if len(self.data) > LARGE_FILE else None

@@ -16,6 +16,7 @@ from modernize.sandboxes.cache import digest
 from modernize.sandboxes.checkpoints import Checkpoint, Resumed
 from modernize.sandboxes.databases.database import DatabaseEngine
 from modernize.sandboxes.jobs import LENT, Flag, Job, JobResult, Limits
+from modernize.sandboxes.php_sessions import session_fields
 from modernize.sandboxes.sandbox import Sandbox, SandboxRestartedError
 from modernize.sandboxes.steady_cookies import SteadyCookies
 from modernize.sandboxes.temporary_files import TemporaryFiles
@@ -295,7 +296,7 @@ class Session:
         if plan.visit.is_sequence:
             given = {path: Entry(entry.content, entry.mode & ~LENT) for path, entry in plan.given.items()}
             trace.given_files = driver.files.contents(given, is_whole=False)
-            trace.sessions = [entry.content for path, entry in result.session_files.items() if "/sess_" in path]
+            trace.session = session_fields(result.session_files)
         return trace
 
     def _job(self, step: Step, visit: Visit, mode: RunMode) -> Job:

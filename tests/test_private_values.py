@@ -12,11 +12,13 @@ from support import manifest, modernize
 
 from modernize.engine.search.corpus import Corpus
 from modernize.engine.search.observations import Observation, Observer, StepObservation
+from modernize.engine.search.states.start import Start
 from modernize.engine.search.strategies.sequences import Sequences
 from modernize.engine.search.strategy import SearchContext
 from modernize.engine.values.sampling import Sampler
 from modernize.formats.domains import Arrays, Choice, Objects, Strings
 from modernize.formats.entries import Entry
+from modernize.formats.trace import Trace
 from modernize.sandboxes.private_values import PrivateValues
 
 TOKEN = "zq" + "7c1e9b" * 14
@@ -127,12 +129,13 @@ def test_a_later_step_takes_no_private_value_from_an_answer_or_a_row(tmp_path):
     sampler, private = Sampler(random.Random(0)), private_values(tmp_path, {".env": ENV.encode()})
     corpus = Corpus(sampler.random)
     sequences = Sequences(
-        SearchContext(domain, sampler, corpus, Observer({}, []), 200, is_workflow=True, private=private)
+        SearchContext(domain, sampler, corpus, Observer({}, []), 200, start=Start(0), private=private)
     )
     words = ["Tr0ub-4dor", "ticket-42"]
-    seen = StepObservation(1, True, words, [{"word": word} for word in words], False)
+    trace = Trace({"result": words, "db": {"notes": [{"word": word} for word in words]}})
+    seen = StepObservation(Observation(), trace, trace)
     entry = corpus.add({"steps": [{"operation": "op", "inputs": {"word": "a"}}]}, Observation(steps=[seen]))
     sequences.learn(entry)
-    proposed = repr([list(sequences.propose()) for _ in range(200)])
+    proposed = repr([each.value for _ in range(200) for each in sequences.propose()])
     assert "ticket-42" in proposed
     assert "r0ub-4do" not in proposed

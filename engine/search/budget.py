@@ -12,6 +12,8 @@ from modernize.formats.manifest import SIDES
 
 BUNDLE_EFFORT = 64_000
 """In the nominal milliseconds of `Driver.cost`: a little over half a minute on two cores."""
+WORKFLOW_FACTOR = 2.75
+"""A workflow's effort is so many times an operation's. Its faults need a history, and there are far more of those."""
 LEAST_EFFORT = 12_000
 """For each operation, however many share the bundle's."""
 FEWEST_CASES, MOST_CASES = 150, 20_000
@@ -21,6 +23,8 @@ _GRACE_SECONDS = 15
 
 LEAST_LAG, MOST_LAG = 12, 160
 """Cases under way at once. More keep the workers busier, and make the search slower to act on what it learns."""
+_MOST_LAG_IN_A_WORKFLOW = 64
+"""Each step of a deep sequence waits for the one before it to be learned."""
 _LAGS_IN_A_BUDGET, _LAGS_IN_A_SHORT_RUN = 40, 6
 """Solving for one comparison takes several lags, so a search needs room for many."""
 _BRANCHES_UNDER_WAY = 300_000
@@ -32,12 +36,16 @@ _MOST_FIELDS = 2000
 """The bounds of nested lists multiply, but the sampler does not fill them all."""
 _COLD_COST = 60.0
 """For a side that is started anew for each case."""
+_LEAST_COST_OF_A_STEP = 12.0
+"""In a workflow, where each side loads and saves its state, and the engine reads it."""
 _FRAMEWORK_COST = 25.0
 """For a side that boots a framework on each request."""
 _DATABASE_COSTS = {"sqlite": 1.5, "postgresql": 25.0, "mysql": 25.0}
 """For a side, to read its tables after a step and to reset them after a case."""
 _TYPICAL_SHARE = 0.6
 """Of the steps that a workflow may have, and of the items that a list may have, in a typical case."""
+RESUMED_STEPS = 1.4
+"""Those that a typical case runs, where it goes on from a checkpoint."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,10 @@ def cost_of(harness: Harness, subject: Subject, cold_sides: int = 0) -> float:
     if database := manifest.database:
         cost += sum(_DATABASE_COSTS[getattr(database, side).engine or database.engine or "sqlite"] for side in SIDES)
     steps = subject.required_steps + _TYPICAL_SHARE * subject.optional_steps
+    if harness.can_resume(subject) and subject.optional_steps:
+        steps = min(steps, RESUMED_STEPS)
+    if subject.is_workflow:
+        cost = max(cost, _LEAST_COST_OF_A_STEP)
     return (cost + _ENGINE_COST) * steps + _COST_OF_A_FIELD * min(_typical_fields(subject.domain), _MOST_FIELDS)
 
 
@@ -95,6 +107,8 @@ def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> in
     """The most that the default search runs. It is the same whether or not --operation picks the subject out."""
     everything = Selection.of_names(harness.bundle, ())
     effort = max(BUNDLE_EFFORT / (len(everything.alone) + len(everything.workflows)), LEAST_EFFORT)
+    if subject.is_workflow:
+        effort *= WORKFLOW_FACTOR
     return max(FEWEST_CASES, min(MOST_CASES, int(round(effort / cost_of(harness, subject, cold_sides), -1))))
 
 
@@ -103,6 +117,8 @@ def lag_of(harness: Harness, subject: Subject, budget: Budget) -> int:
     reachable = (side.probes.reachable for side in harness.sides.values())
     branches = sum(max(len(each.get(operation.name, ())) for operation in subject.operations) for each in reachable)
     lag = min(MOST_LAG, default_cases(harness, subject) // _LAGS_IN_A_BUDGET, _BRANCHES_UNDER_WAY // max(branches, 1))
+    if subject.is_workflow:
+        lag = min(lag, _MOST_LAG_IN_A_WORKFLOW)
     if budget.cases:
         lag = min(lag, budget.cases // _LAGS_IN_A_SHORT_RUN)
     return max(lag, LEAST_LAG)

@@ -82,6 +82,8 @@ class Corpus:
         self._random = random
         self._private_numbers = private_numbers
         self.cases = 0
+        self.last_progress = 0
+        """The number of the latest case in which a strategy saw something new that is no feature."""
         self.hits: Counter[Feature] = Counter()
         self.novel: list[CorpusEntry] = []
         """Each case that reached something new."""
@@ -129,9 +131,14 @@ class Corpus:
                 self._reached_with.pop(feature, None)
         return entry
 
+    def note_progress(self) -> None:
+        self.last_progress = self.cases
+
     def trim(self, entry: CorpusEntry) -> None:
         """Cuts a large observation down to the comparisons that were new in it, and a sample of the others."""
         seen = entry.observation
+        if seen.steps:
+            seen = entry.observation = replace(seen, steps=[])
         if max(len(seen.numbers), len(seen.texts), len(seen.features) // 8) <= _MOST_COMPARISONS:
             return
         sites = list(seen.numbers.keys() | {text[0] for text in seen.texts})

@@ -14,7 +14,9 @@ from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import MOST_LAG, lag_of
 from modernize.engine.search.corpus import Corpus
 from modernize.engine.search.observations import EQUAL, Observation, side_and_id
+from modernize.engine.search.resuming import Resuming
 from modernize.engine.search.scheduler import Scheduler
+from modernize.engine.search.states.start import start_of
 from modernize.engine.search.stopping import StopRule
 from modernize.engine.search.strategies import STRATEGIES
 from modernize.engine.search.strategy import SearchContext
@@ -65,6 +67,7 @@ class Exploration:
         self._listener = options.listener
         self._turns = chain(_TURNS, repeat(_TURNS[-1]))
         self.triage = triage = Triage(harness, subject, options, self._show)
+        self._resuming = Resuming(harness, subject)
         self._stop_rule = StopRule(harness, subject, options.budget, triage)
         budget = options.budget
         random = Random(f"{budget.seed} {subject.name}")
@@ -77,7 +80,7 @@ class Exploration:
             triage.observer,
             cases=budget.cases or self._stop_rule.default_cases,
             may_run_over=budget.is_default,
-            is_workflow=subject.is_workflow,
+            start=start_of(harness, subject) if subject.is_workflow else None,
             private=harness.private_values,
             from_corpus=from_corpus,
             monitor=triage.monitor,
@@ -147,6 +150,8 @@ class Exploration:
         observation = self.triage.observer.read(traces)
         observation.unusual = self.subject.unusual_in(result.trial)
         observation.is_bulky = is_bulky(self.subject.domain, result.trial.value)
+        if observation.steps and result.judgement.mismatches:
+            observation.steps[result.judgement.mismatches[0].step].differs = True
         return observation
 
     def cause_of(self, result: TrialResult) -> Cause | None:
@@ -175,7 +180,8 @@ class Exploration:
         """`is_search`: the scheduler proposed the trials, and the search may stop among them."""
         self._show()
         confirmer = self.confirmer
-        for result in self._harness.stream(trials, confirmer.modes, ahead=self._scheduler.lag, use_cache=is_search):
+        lag, resumes = self._scheduler.lag, is_search and self._resuming.is_on
+        for result in self._harness.stream(trials, confirmer.modes, ahead=lag, use_cache=is_search, resumes=resumes):
             yield from self.take_result(result, is_search=is_search)
             if self.searched % _PROGRESS_EVERY == 0 or confirmer.is_slow:
                 self._show()
@@ -184,6 +190,7 @@ class Exploration:
         if is_search:
             self._should_stop()
             self._scheduler.catch_up()
+            self._stop_rule.last_novelty = max(self._stop_rule.last_novelty, self.corpus.last_progress)
         yield from self._run_side_cases()
 
     def _run_side_cases(self) -> Iterator[Discovery]:
@@ -210,6 +217,10 @@ class Exploration:
         if result.modes != confirmer.modes:
             result = self._harness.run(trial, dict(confirmer.modes))
         self.searched += 1
+        if result.is_resumed:
+            is_new_difference = bool(result.judgement.mismatches) and not self.cause_of(result)
+            result = self._resuming.checked(result, self.searched, is_new_difference=is_new_difference)
+        self._stop_rule.charge_steps(result)
         if self.searched <= _FIRST_TRIALS:
             self.first_trials.append(trial)
         observation = self.observation_of(result)

@@ -1,20 +1,16 @@
 """What one case reached, as a set of features."""
 
-import re
-import zlib
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from itertools import islice
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 
 from modernize.engine.values.unusual import ORDINARY, Kinds
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.probes import ComparisonKind, ProbeMap, Record, Seen
 from modernize.formats.trace import Outcome, Trace
-from modernize.formats.values import Deferred, Value
 
 Site = int
 """A branch or a comparison of one side: twice its id, plus one on the modern side."""
@@ -35,9 +31,10 @@ _FIRST_COUNTS = (2, 3, 4, 6, 10, 32)
 _REPEATS = [[TAKEN], [TAKEN], *([TAKEN, 7 + bisect(_FIRST_COUNTS, count)] for count in range(2, _FIRST_COUNTS[-1] + 1))]
 """By how often a branch was taken. A loop's second turn and its tenth are each worth reaching."""
 
-_TOKEN = re.compile(r"[\w-]{1,40}")
-_MOST_RETURNED, _ROWS_OF_A_TABLE = 60, 12
-"""Kept of each step for later ones to use. The newest come first, and more would mostly be the seed's."""
+_ENTRIES_OF_STEPS = 1_500_000
+"""Bounds the steps whose observations are cached, by the probes that there are. Most cases start as others did."""
+_MOST_STEPS = 3000
+_ORDERINGS = ("<", ">", "GREATER", "LESS")
 _MOST_REMEMBERED = 50_000
 """Records whose features are cached, at 300 bytes each. It is enough for a program of 20,000 lines."""
 _ID, _ID_AND_FLAGS, _FLAGS_AND_OPERANDS = itemgetter(0), itemgetter(0, 1), itemgetter(1, 2, 3)
@@ -68,16 +65,13 @@ def is_equality(feature: Feature) -> bool:
 
 @dataclass
 class StepObservation:
-    """What one step of a workflow did on the legacy side."""
+    """What one step of a workflow did."""
 
-    path: int
-    """A hash of the branches that the legacy side took, once or more often, and of how it ended."""
-    has_changed_state: bool
-    returned: list[Value]
-    """What it gave back, for later steps to use."""
-    rows: list[Mapping[str, Value]]
-    """The last rows of each table, and the objects in its result."""
-    may_have_logged_in: bool
+    reached: "Observation"
+    """It may be shared with other steps, so nothing may change it."""
+    legacy: Trace
+    modern: Trace
+    differs: bool = False
 
 
 @dataclass
@@ -114,46 +108,42 @@ class Observer:
         self._of_comparison = [lru_cache(_MOST_REMEMBERED)(partial(_comparison_features, offset)) for offset in offsets]
         self.constants = {text.rstrip(" ").encode(errors="replace")[:64] for text in literals}
         """The texts in the source, as probes record them."""
+        size = sum(len(each.branches) + len(each.comparisons) for each in probes.values())
+        self._of_step = lru_cache(min(_MOST_STEPS, _ENTRIES_OF_STEPS // (size + 1)))(self._read_step)
         self._kinds: defaultdict[ComparisonKind, set[Site]] = defaultdict(set)
         for side, probe_map in probes.items():
             for identity, comparison in enumerate(probe_map.comparisons):
                 self._kinds[comparison.kind].add(site_of(side, identity))
 
     def read(self, traces: Mapping[SideName, Sequence[Trace]]) -> Observation:
-        observation = Observation()
-        paths = [
-            self._read_side(observation, offset, traces[side], self._probes[side]) for offset, side in enumerate(SIDES)
-        ]
+        observation = self._read_steps(traces)
         observation.has_met_an_io_error = any(trace.io_error for trace in traces["legacy"])
-        observation.paths = paths[0], paths[1]
-        observation.features.update(("ending", ending) for trace in traces["legacy"] if (ending := rejection_of(trace)))
-        if self._is_workflow:
-            self._read_steps(observation, traces["legacy"])
         return observation
 
-    def _read_steps(self, observation: Observation, traces: Sequence[Trace]) -> None:
-        """A whole workflow takes nearly every branch, so what counts is each step's path, and what it follows."""
-        state, last_change = None, 0
-        for trace in traces:
-            branches = Record().read(trace.probes, self._probes["legacy"]).branches
-            taken = sorted((branch, times > 1) for branch, times in branches.items())
-            path = zlib.crc32(repr((taken, rejection_of(trace))).encode(errors="replace"))
-            files = {name: getattr(file, "data", file) for name, file in trace.channels.get("files", {}).items()}
-            before, state = state, (files, trace.channels.get("db"))
-            has_changed = before is not None and before != state
-            returned = list(islice(_returned(trace), _MOST_RETURNED))
-            observation.steps.append(
-                StepObservation(path, has_changed, returned, _rows(trace), _may_have_logged_in(trace))
-            )
-            observation.features.add(("step", path))
-            if has_changed:
-                observation.features.add(("change", last_change, path))
-                last_change = path
+    def _read_steps(self, traces: Mapping[SideName, Sequence[Trace]]) -> Observation:
+        pairs = zip(traces["legacy"], traces["modern"], strict=True)
+        if not self._is_workflow and len(traces["legacy"]) == 1:
+            [(legacy, modern)] = pairs
+            return self._read_step(legacy.probes, modern.probes, rejection_of(legacy))
+        steps = [
+            StepObservation(self._of_step(old.probes, new.probes, rejection_of(old)), old, new) for old, new in pairs
+        ]
+        whole = Observation(steps=steps)
+        for step in steps:
+            _add_step(whole, step.reached)
+            if self._is_workflow:
+                # A whole workflow takes nearly every branch, so the path of each step counts too.
+                whole.features.add(("step", step.reached.paths[0]))
+        whole.texts = list(dict.fromkeys(whole.texts))
+        return whole
 
-    def _read_side(self, observation: Observation, offset: int, traces: Sequence[Trace], probes: ProbeMap) -> int:
-        record = Record()
-        for trace in traces:
-            record.read(trace.probes, probes)
+    def _read_step(self, legacy: bytes, modern: bytes, ending: str | None) -> Observation:
+        observation = Observation({("ending", ending)} if ending else set())
+        observation.paths = self._read_side(observation, 0, legacy), self._read_side(observation, 1, modern)
+        return observation
+
+    def _read_side(self, observation: Observation, offset: int, recorded: bytes) -> int:
+        record = Record().read(recorded, self._probes[SIDES[offset]])
         # This runs for every case over hundreds of entries, so it keeps its loops in C.
         features, numbers, of_comparison = observation.features, observation.numbers, self._of_comparison[offset]
         features.update(*map(self._of_branch[offset], record.branches.items()))
@@ -171,6 +161,18 @@ class Observer:
                 features.add((site, right_text))
         return hash(frozenset(record.branches))
 
+    @cached_property
+    def minor_features(self) -> set[Feature]:
+        """Those that tell little of what a step did: long loops, and on which side a test for equality failed."""
+        minor: set[Feature] = set()
+        for side, probes in self._probes.items():
+            for identity in range(len(probes.branches)):
+                minor.update(feature_of(site_of(side, identity), repeats[-1]) for repeats in _REPEATS[4:])
+            for identity, comparison in enumerate(probes.comparisons):
+                if "=" in comparison.text and not any(word in comparison.text for word in _ORDERINGS):
+                    minor.update(feature_of(site_of(side, identity), outcome) for outcome in (BELOW, ABOVE))
+        return minor
+
     def sites_of(self, kind: ComparisonKind) -> set[Site]:
         return self._kinds[kind]
 
@@ -187,13 +189,27 @@ def _comparison_features(offset: int, entry: tuple[int, int]) -> list[int]:
     return [feature_of(2 * entry[0] + offset, outcome) for outcome in _OUTCOMES[entry[1] & 15]]
 
 
+def _add_step(whole: Observation, step: Observation) -> None:
+    whole.features |= step.features
+    whole.texts += step.texts
+    whole.paths = hash((whole.paths[0], step.paths[0])), hash((whole.paths[1], step.paths[1]))
+    numbers = whole.numbers
+    for site, operands in step.numbers.items():
+        if (kept := numbers.setdefault(site, operands)) != operands:
+            numbers[site] = _nearer(kept, *operands)
+
+
+def _nearer(kept: Operands, flags: int, left: float, right: float) -> Operands:
+    seen, kept_left, kept_right = kept
+    if kept_left == kept_right or 0 < abs(left - right) < abs(kept_left - kept_right):
+        return seen | flags, left, right
+    return seen | flags, kept_left, kept_right
+
+
 def _keep_the_nearest(numbers: dict[Site, Operands], sites: list[Site], record: Record) -> None:
-    """For comparisons that stand several times: once for each step, or for each member that a value is sought among."""
+    """For comparisons that stand several times: once for each member that a value is sought among."""
     for site, (_, flags, left, right) in zip(sites, record.numbers, strict=True):
-        seen, kept_left, kept_right = numbers[site]
-        if kept_left == kept_right or 0 < abs(left - right) < abs(kept_left - kept_right):
-            kept_left, kept_right = left, right
-        numbers[site] = seen | flags, kept_left, kept_right
+        numbers[site] = _nearer(numbers[site], flags, left, right)
 
 
 def rejection_of(trace: Trace) -> str | None:
@@ -206,38 +222,3 @@ def rejection_of(trace: Trace) -> str | None:
     if "status" in channels and trace.failed:
         return f"HTTP {channels['status']}"
     return f"exit {code}" if isinstance(code := channels.get("exit"), int) and 0 < code < 256 else None
-
-
-def _may_have_logged_in(trace: Trace) -> bool:
-    """A session is kept where it cannot be seen. A page that is merely shown seldom changes it."""
-    return not trace.failed and not (trace.channels.get("status") == 200 and trace.channels.get("result") is None)
-
-
-def _rows(trace: Trace) -> list[Mapping[str, Value]]:
-    tables, result = trace.channels.get("db"), trace.channels.get("result")
-    lists = [*(tables.values() if isinstance(tables, dict) else ()), result if isinstance(result, list) else [result]]
-    return [
-        row for rows in lists if isinstance(rows, list) for row in rows[-_ROWS_OF_A_TABLE:] if isinstance(row, dict)
-    ]
-
-
-def _returned(trace: Trace) -> Iterator[Value]:
-    headers = trace.channels.get("headers")
-    yield from _scalars(trace.channels.get("result"))
-    texts = [
-        headers.get("location") if isinstance(headers, dict) else None,
-        *map(trace.channels.get, ("stdout", "body")),
-    ]
-    for text in texts:
-        if isinstance(text, str):
-            tokens = dict.fromkeys(_TOKEN.findall(text[:20_000]))
-            yield from (token for token in tokens if any(map(str.isdigit, token)))
-    yield from _scalars(trace.channels.get("db"))
-
-
-def _scalars(value: Value) -> Iterator[Value]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else reversed(value):
-            yield from _scalars(item)
-    elif value is not None and not isinstance(value, bool | bytes | Deferred):
-        yield str(value) if isinstance(value, str) else value

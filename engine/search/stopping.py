@@ -4,7 +4,7 @@ import time
 
 from modernize.engine.harness.harness import Harness, TrialResult
 from modernize.engine.harness.subjects import Subject
-from modernize.engine.search.budget import Budget, default_cases
+from modernize.engine.search.budget import FEWEST_CASES, RESUMED_STEPS, Budget, default_cases
 from modernize.engine.triage.triage import Triage
 from modernize.formats.manifest import SIDES
 from modernize.formats.report import StopReason
@@ -32,6 +32,9 @@ class StopRule:
         self._budget = budget
         self._triage = triage
         self._default_cases = [default_cases(harness, subject, cold_sides) for cold_sides in range(len(SIDES) + 1)]
+        self._can_resume = harness.can_resume(subject)
+        self._surcharge = 0.0
+        """In cases: what those cost on top that had to run steps again, where the budget counts on checkpoints."""
         self._cost_of_limits = 0
         self.last_novelty = 0
         """The number of the latest case that reached something new."""
@@ -48,7 +51,12 @@ class StopRule:
         cold_sides = len(self._triage.confirmer.slowed)
         if is_exhaustive and not cold_sides:
             return None
-        return self._default_cases[cold_sides]
+        return max(self._default_cases[cold_sides] - int(self._surcharge), FEWEST_CASES)
+
+    def charge_steps(self, result: TrialResult) -> None:
+        """No checkpoint is kept past a difference, and a case with a new one runs from its start too."""
+        if self._can_resume and (result.judgement.mismatches or not result.is_resumed):
+            self._surcharge += max(len(result.trial.steps) / RESUMED_STEPS - 1, 0)
 
     def charge(self, result: TrialResult) -> None:
         """For a case that passed a limit."""

@@ -9,6 +9,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.corpus import Corpus, CorpusEntry
 from modernize.engine.search.observations import Observation, Observer
+from modernize.engine.search.states.start import Start
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError, Path, with_changes
 from modernize.formats.domains import Domain
@@ -46,7 +47,8 @@ class SearchContext:
     """How many the search expects to run."""
     may_run_over: bool = False
     """Whether `cases` is only the default, and not a number that the user gave."""
-    is_workflow: bool = False
+    start: Start | None = None
+    """For a workflow alone."""
     private: PrivateValues = field(default_factory=lambda: PrivateValues({}))
     """What no strategy may copy into a case."""
     from_corpus: Sequence[Value] = ()
@@ -61,6 +63,10 @@ class SearchContext:
 
     def with_matching_keys(self, value: Value) -> Value:
         return self.keys.matched(value) if self.keys else value
+
+    @property
+    def is_workflow(self) -> bool:
+        return self.start is not None
 
     @property
     def are_ordinary_cases_done(self) -> bool:
