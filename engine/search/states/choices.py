@@ -16,13 +16,13 @@ _ODDS_OUT_OF_CURIOSITY = 0.025
 """The least, where an action has not been tried with some value. A port may let through what should be turned down."""
 _WEIGHT_OF_AN_OPTION, _AFTER_CURIOSITY = 0.25, 0.3
 """Of an option that has never changed anything, and a factor once it has met all the state's values."""
-_JUST_ENABLED, _GOT_BEFORE = 2.5, 0.15
+_JUST_ENABLED, _GOT_BEFORE = 4, 0.1
 """Factors for a move that the last step has made possible, and for one that has been made in this very state."""
 _RARITY, _USUAL_HITS = 0.55, 30
 """The weight of a move falls by this power of its hits, once it has had about so many."""
 _SHARE_PROMPT, _SELDOM_PROMPT = 0.5, 0.15
 """Most steps do not wait, unless their effect has seldom come without. Days close more ways than they open."""
-_LIKENESS = 0.6
+_LIKENESS = 0.7
 """Options that share so much of their effects are one move, as the ways to pay mostly are."""
 _SHARE_AIMED = 0.6
 """Of the steps, those that try for a rare effect. The others take any example of their move."""

@@ -173,7 +173,9 @@ class Effects:
 
     def pick_rare(self) -> Effect:
         """One that has seldom come about, or been picked. There must be one."""
-        rivals = self._random.choices(self.all, k=self._random.choice(_RIVALS))
+        # An action that loops over rows has far more effects than the others, and no more faults.
+        effects = self._random.choice([each for each in self.of_action.values() if each])
+        rivals = self._random.choices(effects, k=self._random.choice(_RIVALS))
         effect = min(rivals, key=lambda each: (each.hits + each.picks + 2) / each.worth**2)
         effect.picks += 1
         return effect

@@ -12,17 +12,17 @@ _MOST_KEPT = 12_000
 """Each takes several kilobytes. Past it, only a state with a new trait is kept."""
 _IN_ONE_ROW, _IN_THE_ROWS, _IN_THE_HISTORY = 1.0, 0.7, 0.2
 """The weight of two traits that are new together, by where they are. A history has many that mean nothing."""
-_OF_NEW_CODE, _OF_A_DIVERGENCE = 1.3, 2.0
+_OF_NEW_CODE, _OF_A_DIVERGENCE = 0.9, 2.0
 """The least weight after a step that reached a new feature, and the factor for what only the port holds."""
-_RARITY = 0.35
+_RARITY = 0.45
 """The weight falls by this power of how many states had the rarer of the two traits."""
-LONGEST_USUAL_HISTORY, _FOR_A_STEP, _FOR_A_FURTHER_STEP = 5, 0.92, 0.35
+LONGEST_USUAL_HISTORY, _FOR_A_STEP, _FOR_A_FURTHER_STEP = 5, 0.96, 0.35
 """A short history leaves room for more steps, and has less that gets in the way. Few faults need a long one."""
 _FOR_AN_ACTION = 0.85
 """For each kind of step in a history. Most faults of state need the same few again and again."""
 _FOR_A_DETOUR = 0.45
 """For each step in it that changed nothing, or turned to other rows."""
-_WEAR = 0.9
+_WEAR = 0.8
 """The weight falls by this power of a state's visits."""
 _DEEPEST_COUNTED = 8
 """Longer histories count as equally long."""

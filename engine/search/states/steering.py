@@ -21,16 +21,20 @@ _WAITING = 16
 """The latest steps that missed a boundary in a state in which it has not been met."""
 _BOUNDARIES_TRIED = 6
 """In one turn. Many can be moved by no input."""
-_FEWEST_GAPS = 6
+_FEWEST_GAPS = 5
 """A comparison with fewer is of counters, flags or ids. More steps bring it to equality, and no other number does."""
 _MOST_MOVES = 4
 """In one approach. Rounding, or a bound of the first number, mostly takes a second or a third."""
-_WEIGHT_OF_AN_EARLIER_STEP = 0.4
+_WEIGHT_OF_AN_EARLIER_STEP = 0.25
 """All the steps after it have to run again, and may no longer go the same way."""
 _WEIGHT_OUT_OF_RANGE, _WEIGHT_OF_AN_UNKNOWN_SLOPE = 0.1, 0.3
-_HOPE_IF_MOVABLE = 6
-"""As so many landings, once some number is known to move the comparison."""
+_HOPE_AT_FIRST, _HOPE_FROM_EARLIER, _HOPE_FROM_ITS_OWN = 2, 4, 7
+"""As so many landings: before any, and once a number of an earlier step or of its own is known to move it."""
+_COST_OF_GIVING_UP = 0.4
+"""Beside that of a move. It runs no case, and another start may offer a number to move."""
 _WEIGHT_OF_A_LIMIT = 0.25
+_ENOUGH_WEIGHT = 0.03
+"""About that of a number in an earlier step which has not been tried. With less, a start is mostly given up."""
 _NUDGES = (1, 1, 4, 40)
 """In units. The larger show a slope that rounding hides, as that of a percentage."""
 _LANDINGS_WITH_NEIGHBOURS, _SHARE_OF_NEIGHBOURS = 4, 0.3
@@ -72,10 +76,10 @@ class _Boundary:
     """It is in the source, and not a limit that the probes know of."""
     met_with: TraitSet = 0
     """The traits and the effects with which it has come out equal, or been aimed at."""
-    is_movable: bool = False
+    hope: float = _HOPE_AT_FIRST
     times_equal: int = 0
     landings: int = 0
-    spent: int = 0
+    spent: float = 0
     waiting: deque[Node] = field(default_factory=lambda: deque(maxlen=_WAITING))
     slopes: defaultdict[Hashable, _Slope] = field(default_factory=lambda: defaultdict(_Slope))
     gaps: set[float] = field(default_factory=set)
@@ -84,8 +88,8 @@ class _Boundary:
     @property
     def weight(self) -> float:
         """High where moves have landed on it, and it has still seldom been met."""
-        hope = (self.landings + (_HOPE_IF_MOVABLE if self.is_movable else 0.5)) / (self.spent + 2)
-        return float(min(hope, 1) ** 1.5 / (self.times_equal + 4) * (1 if self.is_written else _WEIGHT_OF_A_LIMIT))
+        odds = min((self.landings + self.hope) / (self.spent + 1), 1)
+        return float(odds**2 / (self.times_equal + 3) * (1 if self.is_written else _WEIGHT_OF_A_LIMIT))
 
 
 class _Dial(NamedTuple):
@@ -144,7 +148,7 @@ class Steering:
         for boundary in self._random.choices(waiting, [each.weight for each in waiting], k=_BOUNDARIES_TRIED):
             if boundary.waiting and (leads := list(self._approach(boundary, self._best_start(boundary), _MOST_MOVES))):
                 return leads
-            boundary.spent += 1
+            boundary.spent += _COST_OF_GIVING_UP
         return []
 
     def mended(self, node: Node, example: Node, then: Then) -> Lead | None:
@@ -179,7 +183,7 @@ class Steering:
     def _approach(self, boundary: _Boundary, node: Node, moves: int) -> Iterator[Lead]:
         dials = self._dials(node, node.history())
         weights = [self._weight(boundary, node, dial) for dial in dials]
-        if not dials or self._random.random() > 2 * max(weights) / _WEIGHT_OF_AN_UNKNOWN_SLOPE:
+        if not dials or self._random.random() * _ENOUGH_WEIGHT > max(weights):
             return
         [dial] = self._random.choices(dials, weights)
         quantity = dial.quantity
@@ -253,11 +257,12 @@ class Steering:
     def _note_slopes(self, start: Node, node: Node, dial: _Dial, distance: int) -> None:
         """One nudge shows how every comparison of the step answers."""
         boundaries = self._of_action[start.outline.action]
+        hope = _HOPE_FROM_ITS_OWN if dial.owner is start else _HOPE_FROM_EARLIER
         for site, before in start.gaps.items():
             slope = boundaries[site].slopes[dial.name]
             if change := round(node.gaps.get(site, before) - before, 9):
                 slope.value, slope.moved = change / distance, slope.moved + 1
-                boundaries[site].is_movable = True
+                boundaries[site].hope = max(boundaries[site].hope, hope)
             else:
                 slope.unmoved += 1
 

@@ -14,7 +14,7 @@ from modernize.engine.search.states.walks import Walker
 from modernize.engine.search.strategy import SearchContext
 from modernize.formats.values import Value
 
-_SHARE_OF_STEERING, _SHARE_OF_VARIATIONS, _SHARE_OF_NEW_STEPS = 0.22, 0.16, 0.04
+_SHARE_OF_STEERING, _SHARE_OF_VARIATIONS, _SHARE_OF_NEW_STEPS = 0.25, 0.16, 0.04
 """Of the turns. The others start a walk."""
 _OPENING_STEPS = 40
 """For each action. Until so many have run, ever fewer steps follow no example, since there is hardly one to follow."""

@@ -14,14 +14,14 @@ from modernize.engine.search.states.steps import StepMaker
 from modernize.engine.search.states.tree import Node
 from modernize.formats.values import Value
 
-_SHARE_OF_REPEATS, _SHARE_TO_A_RARE_EFFECT = 0.25, 0.4
+_SHARE_OF_REPEATS, _SHARE_TO_A_RARE_EFFECT = 0.25, 0.33
 """Of the walks, those that follow earlier steps: their own last ones, or another history's. The rest are free."""
 _SHARE_ELSEWHERE = 0.3
 """Of the repeats, those about another row. What one order leaves behind for the next is seldom tried otherwise."""
 _LONGEST_REPEAT, _LONGEST_ROUTE, _ROUTES_TRIED = 4, 3, 8
 _FREE_STEPS, _SHARE_OF_LONG_WALKS = 3, 0.3
 """A walk goes on from states that are not new, as a fault may need a history that no trait tells from others."""
-_LIKINGS, _LIKINGS_IF_USED = (0.1, 1, 1), (0.5, 2, 3)
+_LIKINGS, _LIKINGS_IF_USED = (0.3, 1, 1), (0.5, 2, 2)
 """Each walk leans to a few actions, above all to those that led to its start."""
 _SHARE_PATIENT = 0.2
 """Of the walks. What lapses or falls due needs several long waits in a row."""
