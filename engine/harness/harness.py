@@ -334,10 +334,12 @@ class Harness:
         ]
 
     def can_resume(self, subject: Subject) -> bool:
-        """Whether checkpoints hold all that the steps of its cases share. A server's memory is in none."""
+        """Whether checkpoints hold all that the steps of its cases share. A process's memory is in none."""
+        if not subject.is_workflow or self.bundle.manifest.workflows[subject.name].one_process:
+            return False
         databases = [side.database for side in self.running.values() if side.database]
         is_isolated = all(driver.is_isolated for side in self.running for driver in self.drivers(subject, side))
-        return subject.is_workflow and is_isolated and all(database.is_in_files for database in databases)
+        return is_isolated and all(database.is_in_files for database in databases)
 
     def resume(self, trial: Trial, modes: RunModes) -> TrialResult:
         return self._run_mixed(self._resume_batch, [trial], modes, None)[0]

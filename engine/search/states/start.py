@@ -20,7 +20,7 @@ class Start(NamedTuple):
     has_checkpoints: bool = True
     """A step after a known state costs only that step."""
     has_unseen_state: bool = False
-    """A step may leave something that no trace shows: in a server's memory, or in `previous`."""
+    """A step may leave something that no trace shows: in a process's memory, or in `previous`."""
 
 
 def start_of(harness: Harness, subject: Subject) -> Start:
@@ -30,5 +30,6 @@ def start_of(harness: Harness, subject: Subject) -> Start:
         int(harness.bundle.manifest.run.clock.timestamp()),
         (legacy, harness.seeded_tables("modern")),
         harness.can_resume(subject),
-        any(not driver.is_isolated or _PREVIOUS.search(repr(driver.binding.keys)) for driver in drivers),
+        harness.bundle.manifest.workflows[subject.name].one_process
+        or any(not driver.is_isolated or _PREVIOUS.search(repr(driver.binding.keys)) for driver in drivers),
     )
