@@ -28,11 +28,13 @@ class CaseInputs:
         self._parts: dict[InputPath, tuple[Domain, Value]] = {(): (domain, inputs)}
         self._meter = meter
 
-    def witness(self, unknown_tests: Value = UNKNOWN) -> Witness:
-        """With a truth value for the tests that could not be followed, a solver may also choose their outcomes."""
-        return Witness(self._meter, {}, partial(self._value_of, unknown_tests))
+    def witness(self, unknown_tests: Value = UNKNOWN, unknown_numbers: Value = UNKNOWN) -> Witness:
+        """The arguments stand in for what could not be followed. A solver may then choose such a test's outcome."""
+        return Witness(self._meter, {}, partial(self._value_of, unknown_tests, unknown_numbers))
 
-    def _value_of(self, unknown_tests: Value, term: Term) -> Value:
+    def _value_of(self, unknown_tests: Value, unknown_numbers: Value, term: Term) -> Value:
+        if term.op == "unknown" and term.is_number:
+            return unknown_numbers
         if term.op == "unknown":
             return unknown_tests if term.kind == "bool" else UNKNOWN
         leaf: Leaf = term.detail

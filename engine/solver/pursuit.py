@@ -2,9 +2,10 @@
 
 import contextlib
 import heapq
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from modernize.engine.search.corpus import CorpusEntry
@@ -32,7 +33,7 @@ _OFTEN = 8
 """Cases. A boundary that the others have met so often needs no help, unless more must hold with it."""
 _PATHS = {"branch": 1, "equal": 3, "beside": 1, "half": 2, "at limit": 1, "past limit": 2}
 """On how many paths each kind of target is met. On one, its outcome may well be hidden by what follows."""
-_MOST_FAILURES = 5
+_MOST_FAILURES = 7
 """For one target. Each start pins other values, but most targets that fail so often cannot be met."""
 _WORK_FOR_AN_ATTEMPT = 60_000
 _STARTS_COMPARED, _EXEMPLARS_CHECKED = 3, 8
@@ -41,7 +42,7 @@ _CASES_AT_ONCE = 8
 """Z3's memory is given back after each such batch."""
 _LIMITS, _CASES_BEFORE_LIMITS = ("at limit", "past limit"), 2000
 """These wait for so many cases, or half the budget. Most limits cannot be passed, which is dear to find out."""
-_LATER_IF_BESIDE, _LATER_IF_REACHED = 1, 1.5
+_LATER, _LATER_IF_REACHED = {"beside": 2, "past limit": 2, "at limit": 3}, 1
 """Added to the number of attempts when targets are ranked. Most faults at a boundary show right on it."""
 
 
@@ -157,7 +158,7 @@ class Pursuit:
 
     def _rank(self, progress: _Progress) -> float:
         later = _LATER_IF_REACHED if self._hits(progress.target) else 0
-        return progress.attempts + later + _LATER_IF_BESIDE * (progress.target.kind == "beside")
+        return progress.attempts + later + _LATER.get(progress.target.kind, 0)
 
     def _is_open(self, progress: _Progress) -> bool:
         target = progress.target
@@ -204,8 +205,20 @@ class Pursuit:
         entries = [*nearest, *self._exemplars(target, (BELOW, EQUAL, ABOVE)), corpus.pick_rare(), corpus.pick()]
         fresh = [each for each in entries if each.observation.paths[0] not in progress.met_on] or entries
         chosen = self._random.sample(fresh, min(len(fresh), _STARTS_COMPARED))
+        if target.kind not in ("branch", "half") and progress.attempts % 2:
+            # From close by, a fine input can land on a threshold, and a factor that gets pinned is large enough.
+            chosen = heapq.nsmallest(_STARTS_COMPARED, dict.fromkeys(fresh), key=partial(self._gap, target))
         starts = [(entry, start) for entry in chosen if (start := self._start(entry, progress.operation))]
         return min(starts, key=lambda pair: sum(pair[1].witness(goal) is not True for goal in goals), default=None)
+
+    def _gap(self, target: Target, entry: CorpusEntry) -> float:
+        """How far the case was from equal, at the least reached of the target's comparisons."""
+        numbers = entry.observation.numbers
+        sites = [site for site in self._sites(target) if site in numbers]
+        if not sites:
+            return math.inf
+        _, left, right = numbers[min(sites, key=self._corpus.times_equal)]
+        return abs(left - right)
 
     def _attempt(self, progress: _Progress) -> list[Value]:
         ways = progress.target.ways
@@ -214,7 +227,11 @@ class Pursuit:
         goals = conjuncts(and_(*way.goals()))
         if near := self._near_start(progress, goals):
             entry, start = near
-            if found := self._solver.solve(goals, start.witness, _WORK_FOR_AN_ATTEMPT, self._detour(progress)):
+            witness = start.witness
+            if progress.target.kind == "past limit":
+                # It asks for no exact value, so a number that is not known need not stand in the way.
+                witness = start.inputs.witness(unknown_tests=False, unknown_numbers=0)
+            if found := self._solver.solve(goals, witness, _WORK_FOR_AN_ATTEMPT, self._detour(progress)):
                 # The same path again is no progress, but it must not keep the target open for ever.
                 progress.failures += entry.observation.paths[0] in progress.met_on
                 progress.met_on.add(entry.observation.paths[0])

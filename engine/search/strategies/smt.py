@@ -13,8 +13,8 @@ _QUIET_CASES, _LATEST_SHARE, _LATEST_START = 400, 0.25, 1000
 """It waits until so many cases have reached nothing new, but for no more than this share, or so many cases."""
 _FEWEST_CASES = 300
 """A user who asks for fewer wants a quick look, and reading the source on symbols would take longer than the cases."""
-_FIRST_WORK, _WORK_FOR_A_CASE, _MOST_WORK = 200_000, 250, 4_000_000
-"""In terms visited: half a second to start with, then up to half a millisecond for each case, to 8 seconds in all."""
+_FIRST_WORK, _WORK_FOR_A_CASE, _MOST_WORK = 600_000, 500, 6_000_000
+"""In terms visited: a second to start with, then up to 0.7 ms for each case, to 8 seconds in all."""
 
 
 class Smt(Strategy):
