@@ -182,7 +182,7 @@ class _Program:
         if not self._is_typed:
             self._scope.schemas.pop("document", None)
             operation.guesses = [each for each in operation.guesses if each.keys != ("stdin",)]
-        stream = self._script and self._script.stdin
+        stream = self._script.stdin if self._script else None
         operation.keys["stdin"] = text_form(texts, stream, self._clues, self._scope, "lines")
 
     def _settle_file(self, name: str, texts: list[str], stream: Stream | None) -> None:

@@ -61,7 +61,7 @@ def text_form(texts: Sequence[str], stream: Stream | None, clues: Clues, scope: 
     is_read_by_line = bool(stream and not stream.document and stream.is_read)
     documents = documents_in(texts)
     if documents and not (is_read_by_line and all(text.count("\n") == 1 for text in texts)):
-        schema = document_schema(documents, stream and stream.document, clues)
+        schema = document_schema(documents, stream.document if stream else None, clues)
         return LineForm(schema, "json").template(scope.add("document" if name == "lines" else name, schema))
     return _Form(list(map(_lines_of, texts)), stream if is_read_by_line else None, clues, scope, name).template()
 

@@ -163,7 +163,8 @@ def _are_records(lines: Sequence[str], shape: Shape | None) -> bool:
 
 
 def _record_form(lines: Sequence[str]) -> LineForm:
-    properties, columns = {}, []
+    properties: Table = {}
+    columns = []
     for start, end, is_digits in columns_of(lines):
         name, width = f"from_{start + 1}", end - start
         if is_digits and width <= _WIDEST_NUMBER:

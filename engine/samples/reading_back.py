@@ -301,7 +301,8 @@ def _assembled(latest: _Read | None) -> dict[str, Value]:
 
 
 def _put(owner: Value, path: Path, value: Value) -> None:
-    key, rest = path[0], path[1:]
+    key: Value = path[0]
+    rest = path[1:]
     if isinstance(owner, list):
         if not isinstance(key, int) or not 0 <= key <= len(owner):
             return

@@ -191,7 +191,7 @@ class _Reading:
                 f"It cannot be read back, since {' and '.join(causes)}. And {obstacle}. "
                 "Widen the inputs or the template, or move the sample out."
             )
-        given = {"stdin": sample.stdin and text_or_bytes(sample.stdin), "argv": sample.argv}
+        given: dict[str, Value] = {"stdin": sample.stdin and text_or_bytes(sample.stdin), "argv": sample.argv}
         given |= {"files": {name: text_or_bytes(data) for name, data in sample.files.items()} or None}
         verbatim = {"name": sample.name, **{key: each for key, each in given.items() if each is not None}}
         if not is_faithful:

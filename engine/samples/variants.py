@@ -120,7 +120,7 @@ class Variants:
     def _units(self, leaf: Part, ceiling: int, others: Sequence[int]) -> int:
         random, scale, own = self._random, leaf.domain, _units(leaf)
         assert isinstance(scale, Scale)
-        whole = 10 ** max(scale.places, 0)
+        whole: int = 10 ** max(scale.places, 0)
         ceiling *= whole
         ceiling = max(min(ceiling, ceiling if scale.high is None else scale.high), 1)
         roll, step = random.random(), random.choice((0, 0, 1, -1))
