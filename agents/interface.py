@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 
+from modernize.formats.batches import OneLayout, Redefinition, as_one_object
 from modernize.formats.bindings import Binding
 from modernize.formats.bundle import Bundle
 from modernize.formats.domains import Arrays, Domain, Objects
@@ -95,8 +96,13 @@ def _has_conversions(schema: Schema) -> bool:
 
 
 def described(path: str, domain: Domain) -> list[str]:
+    if isinstance(domain, OneLayout):
+        return described(path, as_one_object(domain))
+    if isinstance(domain, Redefinition):
+        return [f"`{path}`: only where the record has this layout", *described(path, domain.options[1])]
     if isinstance(domain, Objects):
-        return [line for name, each in domain.fields.items() for line in described(f"{path}.{name}", each)]
+        named = {name: each for name, each in domain.fields.items() if name not in domain.implied}
+        return [line for name, each in named.items() for line in described(f"{path}.{name}", each)]
     inside = described(f"{path}[]", domain.items) if isinstance(domain, Arrays) else []
     return [f"`{path}`: {domain.describe()}", *inside]
 

@@ -1,12 +1,23 @@
 """The domains of records with several layouts, and of files with a header and a trailer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from modernize.formats.domains import Arrays, Choice, Domain, Either, FieldPath, Scale, value_at, with_leaf
+from modernize.formats.domains import (
+    NULL,
+    Arrays,
+    Choice,
+    Domain,
+    Either,
+    FieldPath,
+    Objects,
+    Scale,
+    value_at,
+    with_leaf,
+)
 from modernize.formats.errors import Place
 from modernize.formats.values import EXACT, Value
 
@@ -95,6 +106,31 @@ class OneLayout(Either):
 
     def describe(self) -> str:
         return f"{self.plain.describe()}, or another layout of that record"
+
+
+@dataclass(frozen=True, eq=False)
+class Redefinition(Either):
+    """Null, and a field that an object has only where its record has that layout."""
+
+
+def as_one_object(layouts: OneLayout) -> Domain:
+    """What code gets that takes the record as an object: the first description, and beside it any other."""
+    whole = layouts.plain
+    for option in layouts.options:
+        whole = _with_fields_of(whole, option)
+    return whole
+
+
+def _with_fields_of(whole: Domain, layout: Domain) -> Domain:
+    if not isinstance(whole, Objects) or not isinstance(layout, Objects):
+        return whole
+    fields = dict(whole.fields)
+    for key, inner in layout.fields.items():
+        if key in fields:
+            fields[key] = _with_fields_of(fields[key], inner)
+        elif key not in layout.implied:
+            fields[key] = Redefinition([NULL, inner])
+    return replace(whole, fields=fields)
 
 
 def layouts_in(domain: Domain) -> OneLayout | None:

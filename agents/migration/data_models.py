@@ -7,7 +7,8 @@ from decimal import Decimal
 from pydantic import BaseModel
 
 from modernize.agents.migration.bindings import identifiers
-from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Strings
+from modernize.formats.batches import OneLayout, Redefinition, as_one_object
+from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
 
 _WOULD_HIDE = {*dir(BaseModel), "datetime", "int", "str", "float", "bool", "list"}
@@ -50,7 +51,11 @@ class DataModels:
         for name, domain in fields.items():
             own = renamed.get(f"field {name}", name)
             kind = self._type(owner.removesuffix("Request") + own.title().replace("_", ""), domain)
-            yield f"    {own}: {kind}" + f" = Field(alias={name!r})" * (own != name)
+            default = "None, " * isinstance(domain, Redefinition)
+            if own != name:
+                yield f"    {own}: {kind} = Field({default}alias={name!r})"
+            else:
+                yield f"    {own}: {kind}" + " = None" * bool(default)
 
     def _type(self, name: str, domain: Domain | None) -> str:
         match domain:
@@ -69,11 +74,16 @@ class DataModels:
                 return f"Literal[{', '.join(map(repr, values))}]"
             case Choice(values=values) if all(isinstance(each, Decimal) for each in values):
                 return "Decimal"
+            case Seldom():
+                return self._type(name, domain.usual)
+            case OneLayout():
+                return self._type(name, as_one_object(domain))
             case Either(options=options) if len(options) == 2 and NULL in options:
                 return f"{self._type(name, next(each for each in options if each is not NULL))} | None"
             case Arrays(items=items, fewest=fewest, most=most):
                 kind = f"list[{self._type(f'{name}Item', items)}]"
                 return _constrained(kind, min_length=fewest or None, max_length=most)
             case Objects(fields=fields):
-                return self.add(f"{name}Data" if name.endswith("Request") else name, fields)
+                named = {key: inner for key, inner in fields.items() if key not in domain.implied}
+                return self.add(f"{name}Data" if name.endswith("Request") else name, named)
         return "Any"

@@ -74,7 +74,7 @@ def observe(session: AgentSession, endpoints: Sequence[Endpoint]) -> Observation
         models, operations = DataModels(), {}
         for endpoint in endpoints:
             layouts = run.layouts[endpoint.name]
-            inputs = endpoint.operation.inputs(layouts.schema).fields
+            inputs = layouts.inputs_of(endpoint.operation).fields
             operations[endpoint.name] = _observed(endpoint.name, inputs, layouts, run.examples)
             if endpoint.shape == "call":
                 fields = body_fields(endpoint.operation)

@@ -53,7 +53,8 @@ def _of_domain(name: str, domain: Domain) -> Iterator[tuple[str, str]]:
             yield from _of_domain(f"{name}[]", items)
         case Objects(fields):
             for key, inner in fields.items():
-                yield from _of_domain(f"{name}.{key}" if name else key, inner)
+                if key not in domain.implied:
+                    yield from _of_domain(f"{name}.{key}" if name else key, inner)
         case Either(options):
             for option in options:
                 yield from _of_domain(name, option)

@@ -74,7 +74,7 @@ def _extract_with(side: Side, reader: RuleReader) -> Extraction:
 
 
 def _analyze(side: Side, operation: CheckedOperation, reader: RuleReader) -> Analyzed:
-    bundle, domains = side.bundle, operation.inputs(side.layouts(operation).schema).fields
+    bundle, domains = side.bundle, side.layouts(operation).inputs_of(operation).fields
     in_workflow = any(
         operation.name in (*workflow.operations, *(step.operation for step in workflow.setup))
         for workflow in bundle.manifest.workflows.values()

@@ -1,10 +1,12 @@
 """Sorts the differing cases of one search into causes, by their symptoms. `grouping` may join several in a finding."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from modernize.engine.harness.harness import TrialResult
 from modernize.engine.search.observations import Feature, Observation
+from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.spectrum import Tally
 from modernize.engine.triage.symptoms import Symptom
@@ -35,10 +37,16 @@ class Cause:
     """It shows the same fault as an earlier cause in another way, and is reported with that."""
     strategy: str | None = None
     """Of the case that first showed it."""
+    reordered_input: str | None = None
+    """The list whose items the port takes in an order of its own, if that is all there is to it."""
 
     @property
     def is_regression(self) -> bool:
         return self.observation.is_regression
+
+    @cached_property
+    def crash_line(self) -> Hashable | None:
+        return line_of_crash(self.smallest)
 
     def could_explain(self, observation: Observation) -> bool:
         is_on_its_boundary = not self.boundaries or not self.boundaries.isdisjoint(observation.features)
@@ -53,9 +61,13 @@ class Causes:
         self._domain = domain
         self.found: list[Cause] = []
 
-    def _candidates(self, observation: Observation) -> list[tuple[Cause, set[Symptom]]]:
-        """The causes that could explain the case, once for each set of symptoms that they have shown."""
+    def _candidates(self, observation: Observation, crash_line: Hashable | None) -> list[tuple[Cause, set[Symptom]]]:
+        """The causes that could explain the case, once for each set of symptoms that they have shown.
+
+        All crashes of a program have much the same symptoms, so there the line must agree too.
+        """
         causes = [cause for cause in self.found if cause.could_explain(observation)]
+        causes = [cause for cause in causes if not crash_line or cause.crash_line in (None, crash_line)]
         return [(cause, symptoms) for cause in causes for symptoms in (set(cause.symptoms), *cause.variants)]
 
     def _is_fixed_wording(self, cause: Cause) -> bool:
@@ -63,25 +75,30 @@ class Causes:
         is_wording = all(symptom.kind in ("text", "missing") for symptom in cause.symptoms)
         return is_wording and cause.smallest.trial.value == simplest(self._domain)
 
-    def novel(self, symptoms: Sequence[Symptom], observation: Observation) -> list[Symptom]:
-        seen = {symptom for _, each in self._candidates(observation) for symptom in each}
+    def novel(
+        self, symptoms: Sequence[Symptom], observation: Observation, crash_line: Hashable | None = None
+    ) -> list[Symptom]:
+        seen = {symptom for _, each in self._candidates(observation, crash_line) for symptom in each}
         return [symptom for symptom in symptoms if symptom not in seen]
 
-    def explaining(self, symptoms: Sequence[Symptom], observation: Observation) -> Cause | None:
+    def explaining(
+        self, symptoms: Sequence[Symptom], observation: Observation, crash_line: Hashable | None = None
+    ) -> Cause | None:
         """A cause all of whose symptoms are here. Any others are then taken for its effects further on."""
-        shown, novel = set(symptoms), self.novel(symptoms, observation)
-        for cause, its_own in self._candidates(observation):
+        shown, novel = set(symptoms), self.novel(symptoms, observation, crash_line)
+        candidates = self._candidates(observation, crash_line)
+        for cause, its_own in candidates:
             channels = {symptom.place[0] for symptom in its_own}
             stands_apart = any(each.kind in ("number", "overflow") or each.place[0] not in channels for each in novel)
             if its_own <= shown and not (stands_apart and self._is_fixed_wording(cause)):
                 return cause
         if novel:
             return None
-        return next((cause for cause, its_own in self._candidates(observation) if its_own & shown), None)
+        return next((cause for cause, its_own in candidates if its_own & shown), None)
 
     def add(self, candidate: Cause) -> Cause:
         """The earlier cause to which it is put down, or itself if it is a new one."""
-        earlier = self.explaining(candidate.symptoms, candidate.observation)
+        earlier = self.explaining(candidate.symptoms, candidate.observation, candidate.crash_line)
         earlier = earlier or next((cause for cause in self.found if self._are_variants(cause, candidate)), None)
         if earlier:
             earlier.cases += 1
@@ -94,6 +111,8 @@ class Causes:
     def _are_variants(self, one: Cause, other: Cause) -> bool:
         """The same inputs bring on the same kind of difference, and only an option moves it to another place."""
         if not one.could_explain(other.observation) or not other.could_explain(one.observation):
+            return False
+        if one.crash_line != other.crash_line:
             return False
         first, second = one.symptoms[0], other.symptoms[0]
         if (first.operation, first.place[0], first.kind) != (second.operation, second.place[0], second.kind):

@@ -66,3 +66,9 @@ def crash_in_words(crash: Crash) -> str:
     place = f" at {crash.file}:{crash.line}" if crash.file else ""
     first_line = crash.message.strip().partition("\n")[0]
     return f"the {crash.side} side fails{place}: {first_line:.200}"
+
+
+def line_of_crash(result: TrialResult) -> tuple[str, int | None] | None:
+    """Where the port failed, if it did and that is known."""
+    crash = crash_in(result)
+    return (crash.file, crash.line) if crash and crash.side == "modern" and crash.file else None

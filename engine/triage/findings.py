@@ -33,6 +33,11 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
     ordinal = next(number for number, each in enumerate(alike) if each is cause)
     differences = differences_of(result)
     notes = notes_on(result)
+    if cause.reordered_input:
+        notes.append(
+            f"The modern side takes the items of {cause.reordered_input} in an order of its own: "
+            "given in that order, the sides agree."
+        )
     if cause.is_intermittent:
         notes.append("The modern side does not do the same on every run, so a replay may need several tries.")
     crash = crash_in(result)

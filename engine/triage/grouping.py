@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
-from modernize.engine.search.observations import EQUAL, Feature
+from modernize.engine.search.observations import ABOVE, EQUAL, Feature
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.crashes import crash_in
 from modernize.engine.triage.spectrum import Spectrum
@@ -15,6 +15,7 @@ from modernize.engine.triage.symptoms import Contrast, contrasts_of
 from modernize.formats.probes import Branch, Comparison
 from modernize.formats.report import Crash, Finding
 from modernize.formats.values import Value
+from modernize.oracles.mismatch import Mismatch
 from modernize.oracles.respelling import same_edit, time_change
 
 _HARDLY_EVER = 0.1
@@ -37,6 +38,10 @@ class CauseProfile:
         self._crash = _crash_site(crash_in(result))
         self._time_change = _shared_by(contrasts, time_change)
         self._edit = _shared_by(contrasts, same_edit)
+        self._reordered = cause.reordered_input and (self._symptom.operation, cause.reordered_input)
+        self._loses_raw_bytes = cause.observation.unusual == {"not-utf8"} and all(
+            map(_is_without_raw_bytes, result.judgement.mismatches)
+        )
         self._common = cause.failing.common_to(cause.observation)
         self._markers = spectrum.markers(cause.observation, cause.failing)
 
@@ -44,10 +49,16 @@ class CauseProfile:
         # A new finding must not vanish into a known one, nor a known one fail the run with a new one.
         if self.finding.is_known != other.finding.is_known:
             return False
+        if self._overflows & other._overflows and not (self._crash and other._crash):
+            return True  # A number that the port lets grow is wrong, or ends it, as the case may be.
         if self._crash or other._crash:
             return self._crash == other._crash
         if self.finding.crash or other.finding.crash:
             return False
+        if self._reordered or other._reordered:
+            return self._reordered == other._reordered
+        if self._loses_raw_bytes and other._loses_raw_bytes and self._symptom.operation == other._symptom.operation:
+            return True
         if self._time_change or other._time_change:
             return self._time_change == other._time_change
         if self._triggers & other._triggers:
@@ -80,6 +91,18 @@ class CauseProfile:
         return found
 
     @cached_property
+    def _overflows(self) -> set[tuple[str, str]]:
+        """The legacy fields that its smallest case overflows, by their files and names, if such cases seldom pass."""
+        found = set()
+        for feature in self._cause.observation.features:
+            match self._spectrum.probe_of(feature):
+                case ("legacy", Comparison(kind="limit", file=file, text=text), outcome) if outcome == ABOVE:
+                    _, is_a_store, field = text.partition(" against the largest ")
+                    if is_a_store and self._spectrum.passing_share(feature) <= _HARDLY_EVER:
+                        found.add((file, field))
+        return found
+
+    @cached_property
     def _rarest_markers(self) -> set[Feature]:
         """The markers that the fewest passing cases have, on each side, if the cases that have them often fail."""
         best = set()
@@ -109,6 +132,14 @@ def _crash_site(crash: Crash | None) -> Hashable | None:
     if not crash or not crash.file:
         return None
     return crash.side, crash.file, crash.line, re.sub(r"\d+|'[^']*'|\"[^\"]*\"", "", crash.message)
+
+
+def _is_without_raw_bytes(mismatch: Mismatch) -> bool:
+    """Whether the port has the legacy side's bytes, but dropped or replaced those that are not UTF-8."""
+    old, new = mismatch.legacy, mismatch.modern
+    if not isinstance(old, bytes) or not isinstance(new, str):
+        return False
+    return old.decode(errors="ignore").rstrip() == re.sub("[?\ufffd]", "", new).rstrip()
 
 
 def _shared_by(contrasts: Sequence[Contrast], change: Callable[[Value, Value], Hashable | None]) -> Hashable | None:

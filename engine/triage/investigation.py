@@ -14,6 +14,7 @@ from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode
+from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.postponing import fails_on_legacy
 from modernize.engine.triage.sandbox_gaps import gap_in
@@ -105,8 +106,11 @@ class Investigator:
         if not symptoms:
             return Ruling("unexplained")
         observation.is_regression = is_regression = self._is_regression(result)
-        earlier = self.causes.explaining(symptoms, observation)
-        earlier = earlier or self.causes.explaining(self._symptoms(result, strict_overflow=True), observation)
+        crash_line = line_of_crash(result)
+        earlier = self.causes.explaining(symptoms, observation, crash_line)
+        earlier = earlier or self.causes.explaining(
+            self._symptoms(result, strict_overflow=True), observation, crash_line
+        )
         if earlier:
             earlier.cases += 1
             earlier.failing.add(observation)

@@ -14,7 +14,9 @@ from modernize.engine.search.budget import Budget
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.confirmation import Confirmer
+from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.investigation import Investigator
+from modernize.engine.triage.reordering import reordered_input
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import symptoms_of
@@ -97,7 +99,7 @@ class Triage:
     def cause_of(self, result: TrialResult, observation: Observation) -> Cause | None:
         """The known cause to which a case that differs is put down."""
         symptoms = symptoms_of(result.trial, self.confirmer.steady_mismatches(result))
-        return self.investigator.causes.explaining(symptoms, observation) if symptoms else None
+        return self.investigator.causes.explaining(symptoms, observation, line_of_crash(result)) if symptoms else None
 
     def judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:
         """`number` counts the search's cases from 1."""
@@ -178,9 +180,12 @@ class Triage:
             ruling = self.investigator.look_into(result, observation, self._options.budget.shrinking_deadline)
             is_undecided = baseline and baseline.is_undecided(self._subject, result.trial)
             self.account.enter(result, "unexplained" if is_undecided else ruling.state_or_cause, mismatches[0].step)
-            if ruling.is_new and isinstance(ruling.state_or_cause, Cause):
-                ruling.state_or_cause.strategy = result.trial.strategy
-                return ruling.state_or_cause
+            if ruling.is_new and isinstance(cause := ruling.state_or_cause, Cause):
+                cause.strategy = result.trial.strategy
+                if not cause.is_intermittent and not any(each.is_limit for each in cause.smallest.outcomes()):
+                    modes = self.confirmer.modes
+                    cause.reordered_input = reordered_input(self._harness, self._subject, cause.smallest, modes)
+                return cause
         elif (step := result.step_over_a_limit()) is not None:
             self.account.enter_limit(result, step)
         else:

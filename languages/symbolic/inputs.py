@@ -1,13 +1,15 @@
 """An operation's inputs as terms, and the parts of lists and records."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from keyword import iskeyword
 from typing import NamedTuple
 
+from modernize.formats.batches import OneLayout
 from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Floats, Objects, Scale, Seldom, Strings
 from modernize.formats.values import Value
+from modernize.languages.symbolic.layouts import layout_test
 from modernize.languages.symbolic.operators import compare, equal
 from modernize.languages.symbolic.terms import (
     INFINITY,
@@ -83,13 +85,16 @@ def symbol(source: str, domain: Domain, exists: Term = TRUE, path: InputPath = (
     path = path or (source,)
     match domain:
         case Objects(fields=fields):
+            named = {key: inner for key, inner in fields.items() if key not in domain.implied}
             return record_of(
-                {key: symbol(path_to(source, key), inner, exists, (*path, key)) for key, inner in fields.items()}
+                {key: symbol(path_to(source, key), inner, exists, (*path, key)) for key, inner in named.items()}
             )
         case Arrays():
             return _array(source, domain, exists, path)
         case Seldom(usual=usual):
             return symbol(source, usual, exists, (*path, usual))
+        case OneLayout() if len(domain.options) > 1:
+            return _one_layout(source, domain, exists, path)
         case Either(options=options):
             return _either(source, list(options), exists, path)
         case Choice():
@@ -147,6 +152,16 @@ class _Array:
             if index < MAX_ITEMS:
                 self.made[index] = symbol(f"{self.source}[{index}]", self.items, exists, (*self.path, index))
         return self.made[index]
+
+
+def _one_layout(source: str, domain: OneLayout, exists: Term, path: InputPath) -> Term:
+    first, *others = domain.options
+    if not (test := layout_test(source, first, others, path_to)):
+        return unknown()
+    fork = Fork(first, replace(domain, options=others, kinds=domain.kinds[1:]))
+    is_first = Term("input", (), Leaf(test, source, _BOOLEANS, exists, path, fork), "bool")
+    rest = symbol(source, fork.other, and_(exists, not_(is_first)), (*path, fork.other))
+    return ite(is_first, symbol(source, first, and_(exists, is_first), (*path, first)), rest)
 
 
 def _either(source: str, options: list[Domain], exists: Term, path: InputPath) -> Term:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 from cobol.bundles import cobol_manifest, program
 
+from modernize.agents.migration.data_models import DataModels
 from modernize.engine.harness.subjects import OperationSubject
 from modernize.engine.values.mutation import Mutator
 from modernize.engine.values.sampling import Sampler
@@ -297,3 +298,41 @@ def test_a_port_takes_a_redefined_argument_as_its_text_or_by_name(bundle, port, 
     bundle.edit("modern/quote.py", " + ", " | ")
     risk = bundle.verify("--cases", "60", "--jobs", "1", "--fail-fast").finding["case"]["inputs"]["risk"]
     assert risk == {"kind": "H", "house": {"rooms": 1, "floors": 1}}
+
+
+def test_rules_are_read_for_each_layout_and_hold(bundle):
+    bundle.write({"legacy/QUOTE.cbl": QUOTE, "modern/quote.py": BY_NAME, "modernize.toml": cobol_manifest(CALL)})
+    extracted = bundle._run("spec", "extract", bundle.folder)
+    assert extracted.code == 0, extracted.output
+    assert "risk.house.rooms + risk.house.floors" in (bundle.folder / "bsg.json").read_text()
+    bundle.verify("--cases", "60", "--jobs", "1").passes()
+
+
+def test_a_data_model_has_the_first_description_and_may_have_the_others():
+    models = DataModels()
+    models.add("Feed", Feed(REDEFINED, feed()).domain.fields)
+    source = models.source()
+    assert "    body: Annotated[str" in source
+    assert "    opening: FeedFeedItemOpening | None = None" in source
+    assert "$" not in source
+
+
+SORTING = """
+    data = open("feed", "rb").read()
+    records = sorted(data[at : at + 3] for at in range(0, len(data), 3))
+    open("copy", "wb").write(b"".join(records))
+"""
+
+
+def test_a_port_that_sorts_its_input_is_one_finding_whichever_field_shows_it(bundle):
+    source = program(
+        "JOB",
+        READ_ALL.format(into="").replace("OPEN", "OPEN OUTPUT OUT").replace("CLOSE", "CLOSE OUT")
+        + "WRITE ONE-OUT FROM DET",
+        select=f'{SELECT} SELECT OUT ASSIGN TO "copy".',
+        fd="FD FEED. 01 DET. 05 A PIC 9. 05 B PIC 99.\nFD OUT. 01 ONE-OUT. 05 A PIC 9. 05 B PIC 99.",
+        data=SUMS,
+    )
+    bundle.write({"legacy/JOB.cbl": source, "modern/job.py": SORTING, "modernize.toml": cobol_manifest(feed())})
+    finding = bundle.verify("--cases", "80", "--jobs", "1").finding
+    assert "takes the items of feed in an order of its own" in " ".join(finding["notes"])

@@ -163,6 +163,14 @@ class GeneratedRecord:
     def _field(self, item: Item, described: Domain, layout: Layout, unplaced: set[Code]) -> Domain:
         span = entry_span(item)
         domain = self._coded(described, span, layout, unplaced)
+        if (
+            self._wishes.reaches_sides_as_bytes
+            and is_number(item)
+            and isinstance(domain, Either)
+            and domain.options[0] is NULL
+        ):
+            # The manifest says that it can be blank, which is as unusual as where the program says so.
+            return Seldom([domain.options[1], NULL], "blank-numbers") if self._has_blanks else domain.options[1]
         if not self._may_be_blank(item, domain) or domain is not described:
             return domain
         is_digits = item.storage is Storage.ZONED

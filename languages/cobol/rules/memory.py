@@ -7,7 +7,15 @@ from decimal import Decimal
 
 from modernize.formats.values import encoded
 from modernize.languages.cobol.dialect import Dialect
-from modernize.languages.cobol.members import members
+from modernize.languages.cobol.members import (
+    described_members,
+    field_name,
+    fillers_between,
+    members,
+    members_under,
+    redefinitions,
+    whole_span,
+)
 from modernize.languages.cobol.rules.contents import Contents, Pieces, constant, filled, joined, stored
 from modernize.languages.cobol.rules.forms import NumberForm
 from modernize.languages.cobol.syntax.items import Item, Storage
@@ -22,6 +30,7 @@ from modernize.languages.symbolic.terms import (
     Term,
     by_kind,
     const,
+    fields_of,
     list_of,
     number,
     record_of,
@@ -97,8 +106,11 @@ class Memory:
         """Records that lie in another's storage, from some offset."""
         self._cells: dict[Item, tuple[list[int], list[Cell]]] = {}
         self._forms: dict[Item, NumberForm | None] = {}
+        self._records: dict[str, Item] = {}
+        """By the key under which an input names one as its layout."""
 
     def add_program(self, program: Program) -> None:
+        self._records = {field_name(name): record for name, record in program.records.items()} | self._records
         for item in program.scope.visible_items():
             if not item.parent and item.redefines and (other := program.scope.find((item.redefines,))):
                 self.aliases[item] = other.record, 0
@@ -212,27 +224,35 @@ class Memory:
         """The content of one entry of the item, from an input. What that leaves out is initialized."""
         if form := self.form(item):
             return stored(form, ZERO if value is None else by_kind(lambda part: _given_number(part, form), value))
-        if not (named := {each: key for key, each in members(item).items()}) and value is not None:
+        if (
+            value is not None
+            and value.op == "ite"
+            and value.kind != "text"
+            and (not item.parent or redefinitions(item))
+        ):
+            return spread(lambda layout: self.encoded(item, layout), value)
+        keys = fields_of(value) if value is not None and value.op == "record" else {}
+        if len(keys) == 1 and not item.parent and (key := min(keys)) not in described_members(item):
+            other = self._records.get(key)
+            return self.encoded(other, keys[key]) if other else unknown("text")
+        if not members(item) and value is not None:
             return self.contents.cut(by_kind(_given_text, value), 2**31, 0, item.length)
         if not item.children:
             return self.initialized(item, item.length)
-        pieces, end = Pieces(), item.offset
-        for child in (child for child in item.children if not child.redefines):
-            own = value if child not in named and members(child) else None
-            if child in named and value is not None:
-                own = member(value, const(named[child]), _ABSENT)
-            if child.name == "FILLER" and not members(child):
-                content = EMPTY
-            elif not child.occurs:
-                content = self.encoded(child, None if own is _ABSENT else own)
-            elif _is_small(child) and own is not _ABSENT:
-                rows = [own and member(own, const(index), unknown()) for index in range(child.occurs.maximum)]
-                content = joined([(self.encoded(child, row), child.length) for row in rows])
-            else:
-                content = unknown("text")
-            pieces += [(EMPTY, child.offset - end), (content, entries(child).stop)]
-            end = child.offset + entries(child).stop
-        return joined(pieces)
+        parts = members_under(item, [each for key, each in redefinitions(item).items() if key in keys])
+        placed = [(whole_span(part), self._encoded_member(part, key, value)) for key, part in parts.items()]
+        for key, span in fillers_between(item, parts).items():
+            placed.append((span, by_kind(_given_text, keys[key]) if key in keys else EMPTY))
+        return joined([(content, span.length) for span, content in sorted(placed, key=lambda pair: pair[0])])
+
+    def _encoded_member(self, item: Item, key: str, group: Term | None) -> Term:
+        own = group and member(group, const(key), _ABSENT)
+        if not item.occurs:
+            return self.encoded(item, None if own is _ABSENT else own)
+        if not _is_small(item) or own is _ABSENT:
+            return unknown("text")
+        rows = [own and member(own, const(index), unknown()) for index in range(item.occurs.maximum)]
+        return joined([(self.encoded(item, row), item.length) for row in rows])
 
     def decoded(self, item: Item, read: Callable[[Item, int], Term], shift: int = 0) -> Term:
         """The item as a result. `read` gives the value of a field at an offset."""
