@@ -5,6 +5,7 @@ from typing import NamedTuple
 from modernize.engine.values.edges import most_of
 from modernize.engine.values.origins import clamped
 from modernize.engine.values.simplest import simplest
+from modernize.formats.batches import Batch
 from modernize.formats.domains import Arrays, Choice, Domain, Either, Objects, Scale, Strings, exact_number
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.values import Value, plain_text
@@ -59,6 +60,8 @@ def _list(domain: Arrays, read: Value, window: int | None) -> Nearest:
         read = kept = read[start : start + length]
     parts = [nearest(domain.items, item, window) for item in kept]
     items = [each.value for each in parts]
+    if isinstance(domain, Batch):
+        items = domain.convert(items, _NOWHERE)  # A sample's order and totals stay as they are, right or wrong.
     tidy = domain.tidy([*items, *[simplest(domain.items)] * (domain.fewest - len(items))])
     misfits = sum(each.misfits for each in parts) + (len(tidy) != len(read) or tidy != items)
     return Nearest(tidy if domain.allows(len(tidy)) else simplest(domain), misfits)
@@ -74,6 +77,7 @@ def _record(domain: Objects, read: Value, window: int | None) -> Nearest:
         misfits, read = abs(len(read) - len(domain.fields)), dict(zip(domain.fields, read, strict=False))
     if not isinstance(read, dict):
         return Nearest(simplest(domain), len(domain.fields))
+    read = domain.implied | read
     folded = {_folded(key): part for key, part in read.items()}
     given = {name: read.get(name, folded.get(_folded(name), UNREAD)) for name in domain.fields}
     parts = {name: nearest(domain.fields[name], part, window) for name, part in given.items()}

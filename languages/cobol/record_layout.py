@@ -106,11 +106,11 @@ class RecordLayout:
         """Under the first description, whatever its layout."""
         return decode(self.item, record, dialect)
 
-    def as_input(self, record: bytes, dialect: Dialect, *, fillers: bool = False) -> Value:
+    def as_input(self, record: bytes, dialect: Dialect) -> Value:
         """Under the layout that the program reads it by."""
         if teller := self._teller_of_inputs:
-            return teller.decoded(record, dialect, fillers=fillers)
-        return decode(self.item, record, dialect, fillers=fillers)
+            return teller.decoded(record, dialect, fillers=False)
+        return self.fields_of(record, dialect)
 
     def _as_output(self, record: bytes, dialect: Dialect) -> Value:
         if teller := self._teller:

@@ -56,7 +56,7 @@ class StoredForm(ABC):
 
     def adopt(self, data: bytes, given: "StoredForm") -> bytes:
         """A user's file, written in the given form, as this form stores it."""
-        return data if given.identity == self.identity else self.write(given.records_of(data))
+        return data if given.identity == self.identity else self.write(given.objects_of(data))
 
     def adopt_text(self, text: str, given: "StoredForm") -> bytes:
         return self.adopt(given.encoded(text), given)
@@ -66,6 +66,10 @@ class StoredForm(ABC):
         if isinstance(records := self.read(data), bytes):
             raise ValueError(f"it is not {self.encoding} text. Correct the file's `encoding`.")
         return records
+
+    def objects_of(self, data: bytes) -> Value:
+        """The same for a form that has no layouts: each record under its first description."""
+        return self.records_of(data)
 
 
 def _listed(records: Value) -> list[Value]:
@@ -132,18 +136,17 @@ class RecordForm(StoredForm):
     def adopt(self, data: bytes, given: StoredForm) -> bytes:
         if isinstance(given, RecordForm) and given.encoding == self.encoding:
             return self._join(self._layout.split_as_kept(data, given._organization, self._dialect))
-        return self.write(given.inputs_in(data) if isinstance(given, RecordForm) else given.records_of(data))
+        return self.write(given.records_of(data))
 
     def adopt_text(self, text: str, given: StoredForm) -> bytes:
         is_as_written = self._organization == "line" and self.identity == given.identity
         return self.encoded(text) if is_as_written else super().adopt_text(text, given)
 
-    def records_of(self, data: bytes) -> Value:
+    def objects_of(self, data: bytes) -> Value:
         records = self._layout.split_as_kept(data, self._organization, self._dialect)
         return [self._layout.fields_of(record, self._dialect) for record in records]
 
-    def inputs_in(self, data: bytes) -> list[Value]:
-        """What a user's file holds, each record under its own layout."""
+    def records_of(self, data: bytes) -> Value:
         records = self._layout.split_as_kept(data, self._organization, self._dialect)
         return [self._layout.as_input(record, self._dialect) for record in records]
 
