@@ -215,6 +215,9 @@ class Run:
                 if exploration.stopped:
                     self.listener(SearchFinished(result_so_far(exploration)))
             unfinished = [each for each in unfinished if not each.stopped]
+        for exploration in self._explorations:
+            for discovery in exploration.triage.judge_postponed():
+                yield exploration, discovery
 
     def _passed_on(self) -> Iterator[tuple[Exploration, Discovery]]:
         """Has each search judge the calls of its operation that differed in another's, even if it has ended."""

@@ -67,7 +67,9 @@ class _Run(CoveringRun):
 def observe(session: AgentSession, endpoints: Sequence[Endpoint]) -> Observations:
     def run_the_legacy_side() -> Observations:
         session.say("Running the legacy side for examples")
-        options = RunOptions(**session.options.keywords(), listener=session.referee.pass_on, only="legacy")
+        options = RunOptions(
+            **session.options.keywords(), listener=session.referee.pass_on, only="legacy", is_for_a_model=True
+        )
         # With an empty graph, the examples are the same before and after bsg.json is written.
         run = _Run(session.bundle, Graph(), options, _MOST_EXAMPLES, with_bounds=False)
         session.require_sound_legacy(run.covering().report)

@@ -4,9 +4,10 @@ import json
 from dataclasses import replace
 
 from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause
-from modernize.engine.triage.clipping import clipped_difference, clipped_step, enough_of
+from modernize.engine.triage.clipping import LONGEST_VALUE, clipped_difference, clipped_step, enough_of
 from modernize.engine.triage.crashes import crash_in, crash_in_words
 from modernize.engine.triage.divergences import divergence_of
 from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
@@ -55,11 +56,21 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
             Need(kind=kind, words=KINDS[kind].words, line=ruling_out(kind, exploration.never))
             for kind in sorted(cause.observation.unusual)
         ],
+        stdin=_stdin(subject, result.trial.steps[0]),
         notes=notes,
         diagnosis=None if crash else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),
         suspects=spectrum.suspects(cause.observation, cause.failing),
         steps=steps_of(result)[: result.judgement.mismatches[0].step + 1],
     )
+
+
+def _stdin(subject: Subject, step: Step) -> str | None:
+    """A user who gave samples knows the input as a text, and may never have seen the template."""
+    binding = subject.operations[0].bindings.get("legacy")
+    if not (subject.samples and binding and binding.stdin) or "sample" in step.conditions:
+        return None
+    text = binding.stdin({"previous": None, **step.inputs})
+    return text if len(text) <= LONGEST_VALUE and isinstance(to_stored(text), str) else None
 
 
 def _diagnosis(cause: Cause, spectrum: Spectrum, *, compares_loosely: bool) -> str | None:

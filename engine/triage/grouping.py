@@ -172,7 +172,10 @@ def _joined(parts: list[Finding]) -> Finding:
 
 
 def in_order(findings: Sequence[Finding]) -> list[Finding]:
-    """Those with ordinary values first, and among them the crashes. Otherwise they stay as they were found."""
-    return sorted(
-        findings, key=lambda each: (bool(each.needs), each.category not in ("fatal", "runtime"), each.crash is None)
-    )
+    """Those with ordinary values first, and among them the port's crashes. Those of the legacy side come last."""
+
+    def rank(finding: Finding) -> tuple[bool, ...]:
+        is_bad_input = finding.crash is not None and finding.crash.side == "legacy"
+        return is_bad_input, bool(finding.needs), finding.category not in ("fatal", "runtime"), finding.crash is None
+
+    return sorted(findings, key=rank)

@@ -16,6 +16,7 @@ from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.investigation import Investigator
+from modernize.engine.triage.postponing import Postponed, fails_on_legacy
 from modernize.engine.triage.reordering import reordered_input
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum
@@ -86,6 +87,9 @@ class Triage:
         """Some short cases whose calls share a process, for an exported suite."""
         self._held_back: list[tuple[TrialResult, Observation]] = []
         """Cases that the legacy side did not get through. They are judged only once it has got through one."""
+        self._postponed = Postponed()
+        # A baseline, a graph and a watcher each have to see every case.
+        self._postpones = bool(subject.samples) and not (options.baseline or options.ledger or options.on_case)
 
     @property
     def breaking_rules(self) -> int:
@@ -115,7 +119,21 @@ class Triage:
                 if legacy[0].outcome is not Outcome.FLOODED:
                     self._held_back.append((result, observation))
                     return
-        yield from self._judge(result, observation, number)
+        if self._postpones and result.judgement.mismatches and fails_on_legacy(result):
+            self._postponed.add(result, observation)
+        else:
+            yield from self._judge(result, observation, number)
+
+    def judge_postponed(self) -> Iterator[Discovery]:
+        """For when the search is over."""
+        for alike in self._postponed.take():
+            for result, observation in alike.first:
+                yield from self._judge(result, observation, 0)
+            cause = self.cause_of(result, observation)
+            for _ in range(alike.more):
+                self.account.enter(result, cause or "unexplained")
+            if cause:
+                cause.cases += alike.more
 
     def finish_counts(self, searched: int) -> None:
         """Gives a state to the cases that were held back to the end."""
