@@ -149,7 +149,9 @@ class _Input:
             return schema, others
         own = {name: each for name, each in (schema.properties or {}).items() if field_name(name) not in others}
         said = {key: getattr(schema, key) for key in schema.model_fields_set - {"properties"}}
-        return Schema.model_construct(**said, **({"properties": own} if own else {})), others
+        if own:
+            said["properties"] = own
+        return Schema.model_construct(**said), others
 
     def _forms(self, schema: Schema, domain: Domain, place: Place, others: Mapping[str, Schema], depth: int) -> _Forms:
         if schema.record:

@@ -109,7 +109,7 @@ class LayoutTeller:
         if not (found := AreaChoice(area, Layout(root), self._usage, Wishes()).by_code):
             return None
         code, picks = found
-        by_value = {text: pick.descriptions[0] for value, pick in picks.items() for text in code.alike[value] or [None]}
+        by_value = {text: pick.descriptions[0] for value, pick in picks.items() for text in (value, *code.alike[value])}
         return _Rule(code.span, by_value)
 
     def _rule_of_stores(self, area: Area) -> _Rule | None:
