@@ -34,6 +34,8 @@ _CELLS_TRIED = 10
 """On an input, before giving up."""
 _ACCEPTED_VALUES = 24
 """For each input, the latest with which a step changed something."""
+_FEW_VALUES, _WIDE_RANGE = 8, 100
+"""An input of which so few values get through, out of so many, is an id."""
 _SHARE_OF_A_KEY, _CHANGES_FOR_A_KEY = 0.85, 8
 """An input is a key if one column held its value before so many of its step's changes."""
 _WEIGHT_OF_A_KEY = 0.4
@@ -160,6 +162,10 @@ class WorkflowSteps:
         least = _SHARE_OF_A_KEY * max(self._changes[action], _CHANGES_FOR_A_KEY)
         return [source for source, times in self._found_in[action, path].items() if times >= least]
 
+    def _has_few_values(self, action: str, path: tuple[str, ...]) -> bool:
+        """Few have ever got through, as with the id of a row that steps only read."""
+        return 0 < len(self._accepted[action, path]) <= min(self._changes[action] // _CHANGES_FOR_A_KEY, _FEW_VALUES)
+
     def like(self, example: Node, after: Node, *, is_prompt: bool) -> Value:
         action, sources = example.outline.action, self._sources_of(example)
         tables: defaultdict[str, list[Row]] = defaultdict(list)
@@ -227,7 +233,7 @@ class WorkflowSteps:
         keys = [self._key_sources(action, general(leaf.path)) for leaf in inputs]
         [number] = random.choices(range(len(inputs)), [_WEIGHT_OF_A_KEY if each else 1 for each in keys])
         for _ in range(3):
-            if keys[number] and random.random() < 0.85:
+            if keys[number] and random.random() < 0.93:
                 changes = self._from_source(inputs[number], random.choice(keys[number]), after, [])
             else:
                 changes = self._other_value(action, inputs[number], after)
@@ -251,6 +257,8 @@ class WorkflowSteps:
 
     def _other_amount(self, action: str, leaf: Part, scale: Scale) -> dict[Path, Value]:
         roll, accepted = self._random.random(), self._accepted[action, general(leaf.path)]
+        if self._has_few_values(action, general(leaf.path)):
+            return {leaf.path: self._random.choice(accepted)} if roll < 0.5 else {}
         if roll < 0.2:
             return {leaf.path: self._sampler.value(scale)}
         return self._scaled(leaf.path, scale, self._random.choice(accepted) if accepted and roll < 0.5 else leaf.value)
@@ -266,9 +274,10 @@ class WorkflowSteps:
 
     def _other_value(self, action: str, leaf: Part, after: Node) -> dict[Path, Value]:
         random, domain, roll = self._random, leaf.domain, self._random.random()
-        if isinstance(domain, Choice) or roll < 0.15:
+        if isinstance(domain, Choice) or roll < 0.1:
             return {leaf.path: self._sampler.value(leaf.declared)}
-        if roll < 0.35 and (accepted := self._accepted[action, general(leaf.path)]):
+        accepted = self._accepted[action, general(leaf.path)]
+        if accepted and roll < (0.85 if self._has_few_values(action, general(leaf.path)) else 0.35):
             return {leaf.path: random.choice(accepted)}
         if roll < 0.55 and isinstance(domain, Scale):
             return self._scaled(leaf.path, domain, leaf.value)
@@ -332,7 +341,11 @@ class WorkflowSteps:
 
     def quantities(self, step: Value) -> list[Quantity]:
         found = quantities_of(self._domains[step["operation"]], step, self._sampler)
-        return [each for each in found[:_MOST_INPUTS] if not self._key_sources(step["operation"], each.name[1:])]
+        return [each for each in found[:_MOST_INPUTS] if not self._names_a_row(step["operation"], each)]
+
+    def _names_a_row(self, action: str, quantity: Quantity) -> bool:
+        path, is_wide = quantity.name[1:], quantity.high - quantity.low > _WIDE_RANGE
+        return bool(self._key_sources(action, path)) or (is_wide and self._has_few_values(action, path))
 
 
 def _operation_of(step: Domain) -> str:

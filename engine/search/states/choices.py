@@ -12,12 +12,12 @@ from modernize.engine.search.states.tree import Node
 
 _CURIOSITY = (1.5, 0.7, 0.5)
 """Added to an action's weight of 1 in a state with a value that it has never, once or twice been tried with."""
-_ODDS_OUT_OF_CURIOSITY = 0.025
+_ODDS_OUT_OF_CURIOSITY = 0.015
 """The least, where an action has not been tried with some value. A port may let through what should be turned down."""
 _WEIGHT_OF_AN_OPTION, _AFTER_CURIOSITY = 0.25, 0.3
 """Of an option that has never changed anything, and a factor once it has met all the state's values."""
-_JUST_ENABLED, _GOT_BEFORE = 4, 0.1
-"""Factors for a move that the last step has made possible, and for one that has been made in this very state."""
+_JUST_ENABLED, _TRIED_BEFORE = 4, 0.35
+"""Factors for a move that the last step has made possible, and at most for one that has been tried in this very state."""
 _RARITY, _USUAL_HITS = 0.55, 30
 """The weight of a move falls by this power of its hits, once it has had about so many."""
 _SHARE_PROMPT, _SELDOM_PROMPT = 0.5, 0.15
@@ -76,7 +76,7 @@ class Chooser:
         if not move:
             return self._without_a_move(action)
         move.count(lacking := move.lacking(node.traits, self._traits.of_values), 0, 1)
-        node.got |= move.trait
+        node.tried |= move.trait
         aim, example = self._aim(move, node)
         is_prompt = aim.prompt > _SELDOM_PROMPT * aim.hits and self._random.random() < _SHARE_PROMPT
         return Attempt(action, example, move, lacking, is_prompt)
@@ -93,8 +93,8 @@ class Chooser:
         weight = max(move.odds(lacking) ** 1.5, _ODDS_OUT_OF_CURIOSITY * is_curious)
         if not lacking and node.parent and node.parent.related and move.lacking(node.parent.traits, values):
             weight *= _JUST_ENABLED
-        if node.got & move.trait:
-            weight *= _GOT_BEFORE
+        if node.tried & move.trait:
+            weight *= _TRIED_BEFORE * move.odds(lacking)
         alike = [each for each in self._effects.moves[move.action] if _are_alike(move, each)]
         weight *= (1 + sum(each.hits for each in alike) / _USUAL_HITS) ** -_RARITY / len(alike)
         return float(weight * (move.worth if node.related else 1))

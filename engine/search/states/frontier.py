@@ -24,6 +24,7 @@ _FOR_A_DETOUR = 0.45
 """For each step in it that changed nothing, or turned to other rows."""
 _WEAR = 0.8
 """The weight falls by this power of a state's visits."""
+_GOLDEN_RATIO, _OFFSET_OF_A_STATE = (5**0.5 - 1) / 2, 2**0.5
 _DEEPEST_COUNTED = 8
 """Longer histories count as equally long."""
 
@@ -85,13 +86,16 @@ class Frontier:
             heapq.heappush(self._waiting, (-self._weights[node], len(self._kept), 0, node))
         return bool(new)
 
-    def visit(self) -> Node | None:
-        """The one of most weight, for how often it has been visited."""
+    def visit(self) -> tuple[Node, float] | None:
+        """The one of most weight, for how often it has been visited.
+
+        It comes with a number from 0 to 1. Those of its visits are spread evenly, so that a few try every tactic.
+        """
         if not self._waiting:
             return None
         _, order, visits, node = self._waiting[0]
         heapq.heapreplace(self._waiting, (-self._weights[node] / (visits + 2) ** _WEAR, order, visits + 1, node))
-        return node
+        return node, (order * _OFFSET_OF_A_STATE + visits * _GOLDEN_RATIO) % 1
 
     def pick(self) -> Node | None:
         """Any, but likelier one of weight."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from modernize.engine.search.observations import EQUAL, Observation, Observer, Site
 from modernize.engine.search.states.cells import day_of
 from modernize.engine.search.states.steps import StepMaker
-from modernize.engine.search.states.traits import TraitSet, sign
+from modernize.engine.search.states.traits import Traits, TraitSet, sign
 from modernize.engine.search.states.tree import Node
 from modernize.engine.values.quantities import Quantity
 from modernize.engine.values.trees import OutsideDomainError
@@ -35,6 +35,8 @@ _COST_OF_GIVING_UP = 0.4
 _WEIGHT_OF_A_LIMIT = 0.25
 _ENOUGH_WEIGHT = 0.03
 """About that of a number in an earlier step which has not been tried. With less, a start is mostly given up."""
+_SHARE_AIMED_AT_ONCE = 0.4
+"""Of the starts, those whose traits then count as met even if the approach fails. Many can never be."""
 _NUDGES = (1, 1, 4, 40)
 """In units. The larger show a slope that rounding hides, as that of a percentage."""
 _LANDINGS_WITH_NEIGHBOURS, _SHARE_OF_NEIGHBOURS = 4, 0.3
@@ -89,7 +91,7 @@ class _Boundary:
     def weight(self) -> float:
         """High where moves have landed on it, and it has still seldom been met."""
         odds = min((self.landings + self.hope) / (self.spent + 1), 1)
-        return float(odds**2 / (self.times_equal + 3) * (1 if self.is_written else _WEIGHT_OF_A_LIMIT))
+        return float(odds**2 / (self.times_equal + 3) ** 0.5 * (1 if self.is_written else _WEIGHT_OF_A_LIMIT))
 
 
 class _Dial(NamedTuple):
@@ -121,7 +123,8 @@ def gaps_in(reached: Observation, private: Collection[float]) -> dict[Site, floa
 class Steering:
     """Aims to have each comparison come out equal with every trait of a state, and with every effect of its step."""
 
-    def __init__(self, random: Random, maker: StepMaker, observer: Observer) -> None:
+    def __init__(self, random: Random, maker: StepMaker, observer: Observer, traits: Traits) -> None:
+        self._traits = traits
         self._random = random
         self._quantities = lru_cache(_STEPS_REMEMBERED)(lambda node: maker.quantities(node.step))
         self._halves, self._limits = observer.sites_of("half"), observer.sites_of("limit")
@@ -129,13 +132,13 @@ class Steering:
         self._all: list[_Boundary] = []
 
     def learn(self, node: Node) -> None:
-        boundaries, context = self._of_action[node.outline.action], _context(node)
+        boundaries, context = self._of_action[node.outline.action], self._context(node)
         for site, gap in node.gaps.items():
             boundary = boundaries.get(site) or boundaries.setdefault(site, _Boundary(site, site not in self._limits))
             if not gap:
                 boundary.times_equal += 1
                 boundary.met_with |= context
-            elif not node.has_differed and (context & ~boundary.met_with or not boundary.waiting):
+            elif not node.has_differed and (context & ~boundary.met_with or len(boundary.gaps) < _FEWEST_GAPS):
                 boundary.waiting.append(node)
                 if len(boundary.gaps) < _FEWEST_GAPS:
                     boundary.gaps.add(gap)
@@ -150,6 +153,11 @@ class Steering:
                 return leads
             boundary.spent += _COST_OF_GIVING_UP
         return []
+
+    def _context(self, node: Node) -> TraitSet:
+        """The values that its step found, or its history where none can be read, and what the step did."""
+        before = node.parent.traits if node.parent else 0
+        return node.effects | (before & self._traits.of_values or before)
 
     def mended(self, node: Node, example: Node, then: Then) -> Lead | None:
         """The node's step with a number moved, so that a comparison that went the other way goes as in the example."""
@@ -167,9 +175,11 @@ class Steering:
         """One with much that the boundary has not been met with, in few steps."""
         unmet, random = ~boundary.met_with, self._random.random
         node = max(
-            boundary.waiting, key=lambda each: random() * (_context(each) & unmet).bit_count() / each.length**1.5
+            boundary.waiting,
+            key=lambda each: (1 + random()) * (self._context(each) & unmet).bit_count() / each.length**1.5,
         )
-        boundary.met_with |= _context(node)
+        if random() < _SHARE_AIMED_AT_ONCE:
+            boundary.met_with |= self._context(node)
         boundary.waiting.remove(node)
         return node
 
@@ -265,10 +275,6 @@ class Steering:
                 boundaries[site].hope = max(boundaries[site].hope, hope)
             else:
                 slope.unmoved += 1
-
-
-def _context(node: Node) -> TraitSet:
-    return node.effects | (node.parent.traits if node.parent else 0)
 
 
 def _with_dial_at(node: Node, dial: _Dial, position: int, then: Then | None) -> Iterator[Lead]:

@@ -68,7 +68,7 @@ class Node:
     """Of the related rows and steps. Those of others would make up combinations that no row has."""
     gaps: dict[Site, float] = field(default_factory=dict)
     """The left operand less the right, for each comparison of its step."""
-    got: TraitSet = 0
+    tried: TraitSet = 0
     """The moves that have been tried after it."""
 
     def history(self) -> list["Node"]:

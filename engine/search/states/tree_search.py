@@ -35,7 +35,7 @@ class TreeSearch:
         self._frontier = Frontier(random, self._tree.traits)
         self._effects = Effects(random, self._tree)
         chooser = Chooser(random, self._effects, self._tree.traits)
-        self._steering = Steering(random, maker, context.observer)
+        self._steering = Steering(random, maker, context.observer, self._tree.traits)
         steps_at_once = _MOST_AT_ONCE
         if context.start.has_checkpoints:
             steps_at_once = min(max(_STEPS_OF_A_SHORT_RUN // context.cases, 1), _MOST_AT_ONCE)
@@ -94,8 +94,8 @@ class TreeSearch:
             return self._steering.leads() or [self._variation()]
         if roll < _SHARE_OF_STEERING + _SHARE_OF_VARIATIONS:
             return [self._variation()]
-        start = (random.random() > _SHARE_FROM_THE_START and self._frontier.visit()) or self._tree.root
-        return [self._walker.walk(start)]
+        visit = random.random() > _SHARE_FROM_THE_START and self._frontier.visit()
+        return [self._walker.walk(*(visit or (self._tree.root, 1)))]
 
     def _new_step(self) -> Lead:
         node = (self._random.random() < 0.8 and self._frontier.pick()) or self._tree.root

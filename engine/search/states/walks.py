@@ -14,10 +14,8 @@ from modernize.engine.search.states.steps import StepMaker
 from modernize.engine.search.states.tree import Node
 from modernize.formats.values import Value
 
-_SHARE_OF_REPEATS, _SHARE_TO_A_RARE_EFFECT = 0.25, 0.33
-"""Of the walks, those that follow earlier steps: their own last ones, or another history's. The rest are free."""
-_SHARE_ELSEWHERE = 0.3
-"""Of the repeats, those about another row. What one order leaves behind for the next is seldom tried otherwise."""
+_ELSEWHERE, _REPEAT, _TO_A_RARE_EFFECT = 0.14, 0.32, 0.64
+"""The shares of the walks, each with those before it, that follow earlier steps. The rest are free."""
 _LONGEST_REPEAT, _LONGEST_ROUTE, _ROUTES_TRIED = 4, 3, 8
 _FREE_STEPS, _SHARE_OF_LONG_WALKS = 3, 0.3
 """A walk goes on from states that are not new, as a fault may need a history that no trait tells from others."""
@@ -60,14 +58,16 @@ class Walker:
         self._steering = steering
         self._steps_at_once = steps_at_once
 
-    def walk(self, start: Node) -> Lead:
-        roll = self._random.random()
+    def walk(self, start: Node, roll: float) -> Lead:
+        """`roll` is from 0 to 1, and picks the tactic."""
         plan = _Plan((), _FREE_STEPS, self._taste(start), self._random.random() < _SHARE_PATIENT)
         if self._maker.is_order_free and (history := start.related_history()):
             room = self._maker.most_steps - start.depth
-            if roll < _SHARE_OF_REPEATS:
+            if roll < _ELSEWHERE:
+                return self._repeat_elsewhere(start, history[:room], plan)
+            if roll < _REPEAT:
                 return self._repeat(start, history, room, plan)
-            if roll < _SHARE_OF_REPEATS + _SHARE_TO_A_RARE_EFFECT and (route := self._route(start, room)):
+            if roll < _TO_A_RARE_EFFECT and (route := self._route(start, room)):
                 return self._step(start, plan._replace(route=route, free_steps=1))
         return self._step(start, plan)
 
@@ -77,17 +77,16 @@ class Walker:
 
     def _repeat(self, start: Node, history: list[Node], room: int, plan: _Plan) -> Lead:
         """The same steps again take a counter to its limit, and meet what the first round failed to clear."""
-        random = self._random
-        if random.random() < _SHARE_ELSEWHERE:
-            first, *rest = history[:room]
-            then = partial(
-                self._go_on, start, Attempt(first.outline.action, first), plan._replace(route=rest, free_steps=0)
-            )
-            return self.after(start, self._maker.elsewhere(first.step, start), then)
         if places := [place for place, node in enumerate(history) if self._chooser.is_possible(node, start)]:
-            route = list(islice(cycle(history[random.choice(places) :]), min(room, _LONGEST_REPEAT)))
+            route = list(islice(cycle(history[self._random.choice(places) :]), min(room, _LONGEST_REPEAT)))
             plan = plan._replace(route=route, free_steps=1)
         return self._step(start, plan)
+
+    def _repeat_elsewhere(self, start: Node, history: list[Node], plan: _Plan) -> Lead:
+        """The same steps about another row meet what the first has left behind, as in a customer's total."""
+        first, *rest = history[: self._random.randint(1, 2 * len(history))]
+        attempt, plan = Attempt(first.outline.action, first), plan._replace(route=rest, free_steps=0, is_patient=False)
+        return self.after(start, self._maker.elsewhere(first.step, start), partial(self._go_on, start, attempt, plan))
 
     def _route(self, start: Node, room: int) -> Sequence[Node]:
         """The last steps of a way to a rare effect, from one that is possible in this state."""
