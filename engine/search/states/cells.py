@@ -44,7 +44,7 @@ def cell_of(value: Value) -> Cell:
         return value
     if isinstance(value, str):
         return _cell_of_text(value[: _LONGEST_TEXT + 1])
-    if isinstance(value, int | float | Decimal) and Decimal(value).is_finite() and abs(value) < 10**18:
+    if isinstance(value, int | float | Decimal) and (number := Decimal(value)).is_finite() and number.adjusted() < 18:
         return int(value) if value == int(value) else float(value)
     return _digest(value if isinstance(value, bytes) else repr(value).encode(errors="replace"))
 

@@ -17,7 +17,7 @@ _ODDS_OUT_OF_CURIOSITY = 0.015
 _WEIGHT_OF_AN_OPTION, _AFTER_CURIOSITY = 0.25, 0.3
 """Of an option that has never changed anything, and a factor once it has met all the state's values."""
 _JUST_ENABLED, _TRIED_BEFORE = 4, 0.35
-"""Factors for a move that the last step has made possible, and at most for one that has been tried in this very state."""
+"""Factors for a move that the last step has made possible, and at most for one tried in this very state."""
 _RARITY, _USUAL_HITS = 0.55, 30
 """The weight of a move falls by this power of its hits, once it has had about so many."""
 _SHARE_PROMPT, _SELDOM_PROMPT = 0.5, 0.15

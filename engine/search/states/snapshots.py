@@ -71,7 +71,7 @@ class SnapshotReader:
         if modern.channels.get("db", own) is not own and modern.channels["db"] != legacy.channels.get("db"):
             other = _tables_of_database(modern.channels["db"], last.stored[1])
         stored = _with_session(own, legacy), _with_session(other, modern)
-        files = last.given[0] | _files_of(legacy), last.given[1] | _files_of(modern)
+        files = {**last.given[0], **_files_of(legacy)}, {**last.given[1], **_files_of(modern)}
         after = self._snapshot(stored, files, last.given)
         return last, last if after.tables == last.tables else after
 

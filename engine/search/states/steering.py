@@ -161,7 +161,8 @@ class Steering:
 
     def mended(self, node: Node, example: Node, then: Then) -> Lead | None:
         """The node's step with a number moved, so that a comparison that went the other way goes as in the example."""
-        boundaries, options = self._of_action[node.outline.action], []
+        boundaries = self._of_action[node.outline.action]
+        options: list[Lead] = []
         wrong = [site for site, gap in node.gaps.items() if sign(example.gaps.get(site, gap)) != sign(gap)]
         for dial in self._dials(node, [node]) if wrong else ():
             for site in wrong:
