@@ -58,7 +58,9 @@ class RepeatableSubject(OperationSubject):
         return {**call, "days_to_next": days} if "days_to_next" in fields else call
 
     def _whole_inputs(self, call: Value, value: Value) -> Value:
-        return {**value["inputs"], **call["inputs"]} if call["operation"] == self.name else call["inputs"]
+        if call["operation"] == self.name:
+            return self.given({**value["inputs"], **call["inputs"]})
+        return self._others[call["operation"]].given(call["inputs"])
 
     def admits(self, value: Value) -> bool:
         if not (value.get(EARLIER_CALLS) or value.get(EARLIER_RUNS)):
@@ -89,11 +91,11 @@ class RepeatableSubject(OperationSubject):
         last = steps[-1]
         own = StepConditions(**{**last.conditions, "one_process": None, "cut_over": None})
         conditions = read_conditions(own, self.varied, self.place)
-        value = {**dict.fromkeys(self.domain.fields), "inputs": last.inputs, **conditions}
+        value = {**dict.fromkeys(self.domain.fields), "inputs": self.inputs_of(last), **conditions}
         if self._optional:
             value["absent"] = {name: name in last.absent for name in self._optional}
         calls = [
-            self.call_with(step.inputs, step.operation, following.after_days)
+            self.call_with(self._others[step.operation].inputs_of(step), step.operation, following.after_days)
             for step, following in pairwise(steps)
             if step.operation in self.call_domains
         ]

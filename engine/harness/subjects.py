@@ -175,6 +175,10 @@ class OperationSubject(Subject):
         """The inputs of a value, as a step has them."""
         return self._records.given(inputs) if self._records else dict(inputs)
 
+    def inputs_of(self, step: Step) -> Value:
+        """The inputs of a step, as a value has them."""
+        return self.read_inputs(stored_inputs(step.inputs), self.place) if self._records else step.inputs
+
     def read_inputs(self, stored: Value, place: Place) -> Value:
         """As a value of the search if they can be one."""
         if self._records:
@@ -194,7 +198,7 @@ class OperationSubject(Subject):
         step = trial.steps[0]
         if "sample" in step.conditions:
             # The inputs that it stands in for would only mislead.
-            unused = simplest(self.inputs)
+            unused = self.given(simplest(self.inputs))
             step = replace(step, inputs={name: each for name, each in step.inputs.items() if each != unused[name]})
         return _stored_step(step, trial.recorded[0] if trial.recorded else None)
 

@@ -153,9 +153,7 @@ class Driver(ABC):
         """The trace, with the channels that are the binding's own."""
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
-        scope = visit.scope(step)
-        if isinstance(step.inputs, OverlaidInputs) and self.runtime.side == "modern":
-            scope |= step.inputs.for_port(self._words)
+        scope = self._scope(step, visit)
         if has_own_time(step.conditions):
             self._set_time(step, scope, visit)
             warmth = min(warmth, _WARMEST_AT_ANOTHER_TIME)
@@ -186,6 +184,12 @@ class Driver(ABC):
         if is_shared:
             self._move_to_shared_host(job, visit, warmth)
         return job
+
+    def _scope(self, step: Step, visit: Visit) -> dict[str, Value]:
+        scope = visit.scope(step)
+        if isinstance(step.inputs, OverlaidInputs) and self.runtime.side == "modern":
+            scope |= step.inputs.for_port(self._words)
+        return scope
 
     @cached_property
     def _words(self) -> set[str]:
@@ -237,7 +241,7 @@ class Driver(ABC):
         return stdin
 
     def trace(self, step: Step, visit: Visit, result: JobResult, tables: Value = None) -> Trace:
-        scope = visit.scope(step)
+        scope = self._scope(step, visit)
         met = None
         if visit.io_error:
             result, met = without_marks(result, visit.io_error)
