@@ -27,7 +27,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from modernize import engine
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import Budget

@@ -14,7 +14,8 @@ from pydantic import TypeAdapter
 from modernize.engine.baselines.earlier_port import committed_port, earlier_port, unpacked, with_todays_libraries
 from modernize.engine.baselines.fingerprints import Fingerprint, fingerprint_of, key_of_case, parsed
 from modernize.engine.baselines.known_differences import KnownDifferences, Novelty, places_in
-from modernize.engine.harness.harness import Harness, SideDoesNotBuildError, TrialResult
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Observer

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.triage.symptoms import texts_in

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal
 
 from modernize.engine.baselines.fingerprints import Fingerprint, Mark
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import ABOVE, TAKEN, Feature, Observer, side_and_id, site_and_outcome
 from modernize.engine.triage.spectrum import Tally

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
 from modernize.engine.events import Listener, progress_to
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.selection import Selection
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.confirmation import Confirmer

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.symptoms import symptoms_of
 from modernize.formats.bindings import view_variables

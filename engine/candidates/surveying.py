@@ -7,7 +7,7 @@ from typing import Unpack
 from modernize.engine.candidates.rechecking import case_of, name_of
 from modernize.engine.candidates.sightings import Exhibit, Sighting, StoredCase, given_in, sighting_of, text_of
 from modernize.engine.events import Event, FindingMade, Listener
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.options import RunOptions, SearchKeywords
 from modernize.engine.running import Run

@@ -1,18 +1,19 @@
 """Runs trials on both sides, on as many workers as the run has, and judges them."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice, permutations, takewhile
+from itertools import permutations, takewhile
 
 from modernize.engine.harness.io_errors import varied_io_errors
+from modernize.engine.harness.judging import judged_steps, variation_of
 from modernize.engine.harness.leftovers import Leftovers
 from modernize.engine.harness.prefixes import Prefix, Prefixes
+from modernize.engine.harness.results import NOT_RUN, RunModes, TrialResult
 from modernize.engine.harness.selection import Selection, members_of
-from modernize.engine.harness.shared_processes import has_only_one_ended
 from modernize.engine.harness.stored_data import with_stored_data
+from modernize.engine.harness.streaming import in_batches
 from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, WorkflowSubject
 from modernize.engine.harness.timing import Timings, zones_set
 from modernize.formats.cases import Case, WorkflowCase
@@ -22,7 +23,7 @@ from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.references import references_of
-from modernize.formats.trace import Outcome, Trace
+from modernize.formats.trace import Trace
 from modernize.formats.values import Value
 from modernize.languages.language import UNKNOWN
 from modernize.languages.sizes import Size
@@ -39,16 +40,6 @@ from modernize.sandboxes.side import Side
 from modernize.sandboxes.trace_cache import TraceCache
 from modernize.sandboxes.unrun_side import UnrunSide
 
-_FIRST_BATCH, _LARGEST_BATCH = 8, 48
-"""In trials. A larger one saves round trips, and is slower to show that its cases are slow, or that one differs."""
-_SPARE_BATCHES = 2
-"""Beside one for each worker: one whose results are being read, and one for the worker that ends next."""
-
-NOT_RUN = Trace({}, is_recorded=True)
-"""Stands for each trace of a side that does not run."""
-
-RunModes = Mapping[SideName, RunMode]
-
 
 class SideDoesNotBuildError(Exception):
     """A side's own code is at fault, and not the sandbox."""
@@ -57,36 +48,6 @@ class SideDoesNotBuildError(Exception):
         super().__init__(f"The {side} side does not build.\n{problem}")
         self.side = side
         self.reason = str(problem)
-
-
-@dataclass
-class TrialResult:
-    """A trial that has run: how, with what traces, and how those differ."""
-
-    trial: Trial
-    modes: RunModes
-    traces: dict[SideName, Sequence[Trace]]
-    judgement: Judgement
-    is_resumed: bool = False
-    """Each step started from a checkpoint, and not in the very folder that the step before it left."""
-
-    def outcomes(self) -> set[Outcome]:
-        return {trace.outcome for traces in self.traces.values() for trace in traces}
-
-    def step_over_a_limit(self) -> int | None:
-        """The first at which every side that ran passed a limit."""
-        for number, pair in enumerate(zip(*self.traces.values(), strict=True)):
-            if all(trace.outcome.is_limit or trace is NOT_RUN for trace in pair):
-                return number
-        return None
-
-
-@dataclass
-class _Batch:
-    """Trials that go to a sandbox together. It has a future once a worker has been asked to run it."""
-
-    trials: list[Trial]
-    future: Future[list[TrialResult]] | None = None
 
 
 class Harness:
@@ -261,35 +222,9 @@ class Harness:
         """
         run_batch = partial(self._run_mixed, self._resume_batch if resumes else self._run_batch)
         cache = self.legacy_cache if use_cache else None
-        source = iter(trials)
-        window = self._jobs + _SPARE_BATCHES
-        largest = max(min(_LARGEST_BATCH, ahead // window), 1)
-        size = min(largest, _FIRST_BATCH)
-        pending: deque[_Batch] = deque()
-        try:
-            while True:
-                for position in range(window):
-                    if position == len(pending):
-                        room = ahead - sum(len(batch.trials) for batch in pending)
-                        if not (more := list(islice(source, min(size, room)))):
-                            break
-                        pending.append(_Batch(more))
-                    batch = pending[position]
-                    batch.future = batch.future or self._threads.submit(run_batch, batch.trials, dict(modes), cache)
-                if not pending:
-                    return
-                batch = pending.popleft()
-                assert batch.future
-                results = batch.future.result()
-                # A batch that was cut short holds slow cases, which are better spread over the workers.
-                rest = batch.trials[len(results) :]
-                size = len(results) if rest else min(2 * size, largest)
-                pending.extendleft(_Batch(rest[start : start + size]) for start in reversed(range(0, len(rest), size)))
-                yield from results
-        finally:
-            for batch in pending:
-                if batch.future:
-                    batch.future.cancel()
+        return in_batches(
+            trials, lambda batch: self._threads.submit(run_batch, batch, dict(modes), cache), self._jobs, ahead
+        )
 
     def _run_mixed(
         self,
@@ -383,35 +318,7 @@ class Harness:
     def judge(
         self, trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace], agreed: Prefix | None = None
     ) -> Judgement:
-        """Compares the sides step by step, up to the first that differs. Later ones would differ because of it."""
-        whole = Judgement()
-        if agreed:
-            whole.hidden.update(agreed.hidden)
-        if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
-            return whole
-        for number in range(agreed.length if agreed else 0, len(legacy)):
-            step = trial.steps[number]
-            is_given_up = legacy[number].outcome.is_limit and modern[number].outcome.is_limit
-            if is_given_up and legacy[number].outcome is not modern[number].outcome:
-                break  # Which limit an endless run passes first is no behaviour.
-            if number and legacy[number].cannot_share_process:
-                break  # So the legacy side never ran these steps in one process.
-            judgement = self.judges[step.operation].judge(step.inputs, legacy[number], modern[number])
-            for rule, count in judgement.hidden.items():
-                whole.hidden[rule._replace(operation=step.operation)] |= bool(count)
-            if judgement.mismatches:
-                for mismatch in judgement.mismatches:
-                    mismatch.step = number
-                return Judgement(judgement.mismatches, judgement.category, whole.hidden)
-            if is_given_up or have_parted(whole.hidden) or has_only_one_ended(legacy[number], modern[number]):
-                break
-        return whole
+        return judged_steps(self.judges, trial, legacy, modern, agreed)
 
     def variation(self, trial: Trial, first: Sequence[Trace], second: Sequence[Trace]) -> list[Mismatch]:
-        """How two runs of one side differ."""
-        found = []
-        for number, step in enumerate(trial.steps):
-            for mismatch in self.judges[step.operation].variation(step.inputs, first[number], second[number]):
-                mismatch.step = number
-                found.append(mismatch)
-        return found
+        return variation_of(self.judges, trial, first, second)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from modernize.engine.conclusion.notices import gap_notice, limit_notice, unsteadiness_of
 from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_records
 from modernize.engine.events import Listener, progress_to
-from modernize.engine.harness.harness import Harness, SideDoesNotBuildError, TrialResult
+from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.selection import Selection, load_checked_case
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.opening import open_bundle

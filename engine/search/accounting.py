@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import rejection_of
 from modernize.engine.triage.causes import Cause

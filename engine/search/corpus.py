@@ -28,6 +28,8 @@ _COMMON = 300
 """Past so many cases, a feature needs no more help."""
 _CASES_FOR_A_RECOUNT = 32
 """Looking for features that have become common takes a pass over all the rare ones, so it is not done every time."""
+_ENOUGH_AGREEING = 20
+"""Cases on which the sides agree. With fewer to start from, as under a wrong heading, those that differ must serve."""
 _RECENT = 200
 """More than are under way at once, so that a run of alike cases does not crowd out the rest."""
 _MOST_PATHS = 50_000
@@ -95,8 +97,13 @@ class Corpus:
         self._features: list[Feature] = []
         self._positions: dict[Feature, int] = {}
         self._rare: set[Feature] = set()
+        self.has_every_ordinary_case = False
+        """No strategy can find another."""
         self._unusual_only: set[Feature] = set()
         """The features that no ordinary case has reached."""
+        self._differing_only: set[Feature] = set()
+        """Those that no case has reached on which the sides agree."""
+        self._agreeing = 0
         self._exemplars: list[dict[Feature, CorpusEntry]] = [{} for _ in range(_EXEMPLARS)]
         self._picks: Counter[Feature] = Counter()
         self._reached_with: dict[Feature, int] = {}
@@ -111,12 +118,10 @@ class Corpus:
         self.cases += 1
         if not self._positions.keys() >= features:
             self._add_features(entry)
-        if not observation.unusual:
-            self._unusual_only -= self._unusual_only & features
         self.hits.update(features)
         entry.reached = self._as_bits(features)
-        if observation.unusual and self.recent and features.isdisjoint(self._unusual_only):
-            return entry  # Its offspring would be unusual too, and in time crowd out the ordinary cases.
+        if not self._is_fit_parent(observation) and self.recent:
+            return entry
         self.recent.append(entry)
         if self._is_odd_pair(observation.paths):
             self._odd.append(entry)
@@ -130,6 +135,22 @@ class Corpus:
                 self._rare.remove(feature)
                 self._reached_with.pop(feature, None)
         return entry
+
+    def _is_fit_parent(self, observation: Observation) -> bool:
+        """One that is unusual, or differs, is fit only for what no other reaches.
+
+        Its offspring are like it. They would crowd out the ordinary cases, or hide other faults behind a known one.
+        """
+        features = observation.features
+        if not observation.unusual:
+            self._unusual_only -= self._unusual_only & features
+        elif features.isdisjoint(self._unusual_only):
+            return False
+        if not observation.differs:
+            self._agreeing += 1
+            self._differing_only -= self._differing_only & features
+            return True
+        return self._agreeing < _ENOUGH_AGREEING or not self._rare.isdisjoint(self._differing_only & features)
 
     def note_progress(self) -> None:
         self.last_progress = self.cases
@@ -165,6 +186,7 @@ class Corpus:
         entry.new_features = sorted(entry.observation.features - self._positions.keys(), key=repr)
         self.novel.append(entry)
         self._rare.update(entry.new_features)
+        self._differing_only.update(entry.new_features)
         if entry.observation.unusual:
             self._unusual_only.update(entry.new_features)
         for feature in entry.new_features:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from modernize.engine.events import Searching
 from modernize.engine.harness.case_keys import CaseKeys
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
 from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import MOST_LAG, lag_of
@@ -148,6 +149,7 @@ class Exploration:
             # How a case ended, and what its steps changed, is then known only from the port.
             traces = {**traces, "legacy": [replace(trace, probes=b"") for trace in traces["modern"]]}
         observation = self.triage.observer.read(traces)
+        observation.differs = bool(result.judgement.mismatches)
         observation.unusual = self.subject.unusual_in(result.trial)
         observation.is_bulky = is_bulky(self.subject.domain, result.trial.value)
         if observation.steps and result.judgement.mismatches:
@@ -174,7 +176,10 @@ class Exploration:
         except OutsideDomainError as problem:
             raise (self.subject.place / "inputs").error(f"{problem}. Loosen it.") from None
         if not self.stopped and self.searched - before < wanted:
-            self.stopped = "exhausted"
+            if self._scheduler.has_more():
+                self._proposed = starmap(self.subject.trial, self._scheduler.cases())
+            else:
+                self.stopped = "exhausted"
 
     def _run(self, trials: Iterable[Trial], *, is_search: bool = False) -> Iterator[Discovery]:
         """`is_search`: the scheduler proposed the trials, and the search may stop among them."""

@@ -90,6 +90,7 @@ class Observation:
     has_met_an_io_error: bool = False
     is_bulky: bool = False
     """The case holds so long a list or text that no other is made from it."""
+    differs: bool = False
     is_regression: bool = False
     """The case differs in a way that it did not on the port of the baseline."""
 

@@ -1,6 +1,7 @@
 """Whether a workflow's cases go on from checkpoints, and the checks that this changes nothing."""
 
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 
 _CASES_FOR_A_CHECK = 200

@@ -8,6 +8,7 @@ from operator import attrgetter, mul
 from modernize.engine.search.observations import Observation
 from modernize.engine.search.strategy import FollowUp, Proposal, SearchContext, Strategy
 from modernize.engine.values.trees import OutsideDomainError
+from modernize.engine.values.unusual import unusual_kinds
 from modernize.formats.values import Value
 
 _FLOOR = 0.6
@@ -27,6 +28,8 @@ _MOST_QUEUED = 400
 """For each strategy. The oldest go first, as what prompted them is the most likely to be out of date."""
 _MOST_MISSES = 20_000
 """Values in a row that were tried before or are assumed away, after which the domain counts as used up."""
+_MOST_MISSES_AMONG_UNUSUAL = 2_000
+"""Once the ordinary cases have run out. The few strategies that still have any do not need luck to find them."""
 _MOST_IDLE_TURNS = 1_000
 """Turns in a row that gave nothing, after which no strategy is taken to have anything left."""
 
@@ -70,6 +73,8 @@ class Scheduler:
         self._lanes = [_Lane(each, each.weight) for each in made if each.applies()]
         self._taking_turns = [lane for lane in self._lanes if lane.share]
         self._learners = [lane for lane in self._lanes if type(lane.strategy).learn is not Strategy.learn]
+        self._unopened = iter(self._lanes)
+        self._proposed_when_dry = 0
         self._now = 0.0
         self._opener: Strategy | None = None
         self._under_way: deque[tuple[int, _Lane, Proposal]] = deque()
@@ -87,7 +92,8 @@ class Scheduler:
         """Each with the name of its strategy. Each must be answered by `observe`, in turn, within `lag` more."""
         misses = 0
         candidates = self._candidates()
-        while misses <= _MOST_MISSES or self.is_exhaustive:
+        most_misses = _MOST_MISSES_AMONG_UNUSUAL if self._context.corpus.has_every_ordinary_case else _MOST_MISSES
+        while misses <= most_misses or self.is_exhaustive:
             while len(self._under_way) + len(self._observed) >= self.lag:
                 self._learn_next()
             if (candidate := next(candidates, None)) is None:
@@ -101,6 +107,15 @@ class Scheduler:
             self._proposed.add(key)
             self._under_way.append((key, lane, proposal))
             yield proposal.value, lane.strategy.name
+
+    def has_more(self) -> bool:
+        """Once `cases` has run dry and all have been answered: whether to ask for them again.
+
+        A small domain runs dry before anything has been learned, and so before any unusual value has been tried.
+        """
+        has_grown, self._proposed_when_dry = len(self._proposed) > self._proposed_when_dry, len(self._proposed)
+        self._context.corpus.has_every_ordinary_case = True
+        return has_grown and bool(unusual_kinds(self._context.domain))
 
     def observe(self, observation: Observation) -> None:
         """What the oldest case under way reached."""
@@ -122,11 +137,11 @@ class Scheduler:
             self._learn_next()
 
     def _candidates(self) -> Iterator[tuple[_Lane, Proposal]]:
-        for lane in self._lanes:
+        for lane in self._unopened:
             self._opener = lane.strategy
             for value in lane.strategy.opening():
                 yield lane, Proposal(value)
-            if self.is_exhaustive:
+            if self.is_exhaustive or lane.strategy.lists_the_ordinary:
                 return
         idle_turns = 0
         while self._taking_turns and idle_turns < _MOST_IDLE_TURNS:

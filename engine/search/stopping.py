@@ -2,7 +2,8 @@
 
 import time
 
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import FEWEST_CASES, RESUMED_STEPS, Budget, default_cases
 from modernize.engine.triage.triage import Triage

@@ -71,7 +71,8 @@ class SearchContext:
     @property
     def are_ordinary_cases_done(self) -> bool:
         """Whether a strategy may propose unusual values yet."""
-        return self.corpus.cases > min(self.cases * _ORDINARY_SHARE, _MOST_ORDINARY_FIRST)
+        enough = min(self.cases * _ORDINARY_SHARE, _MOST_ORDINARY_FIRST)
+        return self.corpus.cases > enough or self.corpus.has_every_ordinary_case
 
 
 class Strategy:
@@ -89,6 +90,8 @@ class Strategy:
     """Its proposals run as they are. Those of the others have their keys made to match, and no opening has."""
     is_exhaustive = False
     """Set by a strategy whose opening is every value of the domain. The search ends with that opening."""
+    lists_the_ordinary = False
+    """Set by a strategy whose opening is every value of the domain but the unusual ones."""
 
     def __init__(self, context: SearchContext) -> None:
         self.context = context

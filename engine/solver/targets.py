@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
@@ -51,7 +51,7 @@ def source_line(file: str, line: int) -> SourceLine:
     return posixpath.basename(file), line
 
 
-def targets_in(visits: Mapping[Hashable, list[Traversal]], lines: Mapping[Hashable, Lines]) -> list[Target]:
+def targets_in(visits: Mapping[Hashable, Sequence[Traversal]], lines: Mapping[Hashable, Lines]) -> list[Target]:
     """`visits` are those of a symbolic run, and `lines` says where each guard stands."""
     found: dict[Hashable, Target] = {}
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from modernize.engine.harness.harness import NOT_RUN, Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import NOT_RUN, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.values.trees import OutsideDomainError, with_changes
 from modernize.formats.domains import value_at

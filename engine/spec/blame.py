@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.spec.assessing import Breach
 from modernize.engine.spec.ledger import Counterexample
 from modernize.engine.spec.monitor import Monitor, Violation

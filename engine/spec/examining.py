@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from modernize.engine.harness.harness import NOT_RUN, Harness, RunModes, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import NOT_RUN, RunModes, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.spec.assessing import Assessor, Breach, CaseAssessment
 from modernize.engine.triage.confirmation import Confirmer, fresh_mode

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from modernize.engine.harness.harness import NOT_RUN, Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import NOT_RUN, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.spec.aiming import Aims

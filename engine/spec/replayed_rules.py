@@ -1,6 +1,7 @@
 """The graph's part in `replay`."""
 
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.selection import load_checked_case
 from modernize.engine.harness.subjects import Subject, Trial, WorkflowSubject
 from modernize.engine.spec.assessing import Breach

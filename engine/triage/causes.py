@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.search.observations import Feature, Observation
 from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.divergences import Divergences

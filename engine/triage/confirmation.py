@@ -8,7 +8,8 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.paths import Path

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.formats.manifest import SideName
 from modernize.formats.report import Crash
 from modernize.formats.trace import Trace

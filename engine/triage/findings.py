@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause

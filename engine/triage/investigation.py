@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.harness.case_keys import shrink_with_keys
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer

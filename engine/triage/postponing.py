@@ -7,7 +7,7 @@ but it must not end a run with `--fail-fast`, or use up the time for shrinking, 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from modernize.engine.harness.harness import TrialResult
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.search.observations import Observation
 from modernize.engine.triage.symptoms import symptoms_of
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice, permutations
 
-from modernize.engine.harness.harness import Harness, RunModes, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import RunModes, TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.values.trees import OutsideDomainError, Path, general, parts_of, tidied, with_changes
 from modernize.formats.domains import Arrays

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.baselines.fingerprints import Fingerprints
 from modernize.engine.events import Listener
-from modernize.engine.harness.harness import Harness, TrialResult
+from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import Budget

@@ -29,8 +29,8 @@ _LISTED = (
     "unusual:UnusualValues",
     "unusual_texts:UnusualTexts",
     "lengths:Lengths",
-    "leftovers:RepeatedCalls",
-    "leftovers:StoredData",
+    "repeated_calls:RepeatedCalls",
+    "stored_data:StoredData",
     "sequences:Sequences",
 )
 

@@ -10,7 +10,6 @@ from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.observations import ABOVE, BELOW, EQUAL, Observation, Site
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.dates import awkward_day, change_of_clocks, dates_in, later, moments_named
-from modernize.engine.values.enumeration import every_value
 from modernize.engine.values.trees import with_changes
 from modernize.formats.domains import Objects
 from modernize.formats.moments import Timing, timing_in, wall_clock
@@ -35,10 +34,6 @@ _FREE_CASES, _SHARE_WITHOUT_A_SIGN = 24, 0.02
 """All that code gets which only may read the time, until a case shows that it does."""
 _SHARE_IN_ANOTHER_ZONE, _SHARE_NEAR_ITS_DATES = 0.4, 0.3
 """The rest stay plain, so that a fault which needs only a day is found without a zone."""
-_FEW_VALUES, _SHARE_FOR_FEW_VALUES = 500, 0.8
-"""With more, or with more of the budget, the ordinary cases last until strategies may propose others."""
-_MOST_OPENING = 5_000
-"""Where only the zone varies, there may be too few cases ever to get that far."""
 _UNITS = ("years", "months", "days", "hours", "minutes", "seconds")
 _STARTS_FOR_A_COMPARISON = 3
 """Each takes a dozen cases or more, and some comparisons cannot go every way."""
@@ -68,15 +63,6 @@ class Clock(Strategy):
         self._day_counts = [int(each) for each in hints.numbers if 1 < each <= 1000 and each == int(each)]
         self._named_zones = [text for text in hints.texts if "/" in text and text in zone_names()]
         return True
-
-    def opening(self) -> Iterator[Value]:
-        """A small domain runs out of ordinary values before any strategy may leave them, so it is left here."""
-        ordinary = every_value(self.domain, min(_FEW_VALUES, int(self.context.cases * _SHARE_FOR_FEW_VALUES)))
-        while ordinary and self._is_worth_it and not self.context.are_ordinary_cases_done:
-            yield self._next(self.random.choice(ordinary))
-            self._proposed += 1
-            if self._proposed > _MOST_OPENING:
-                return
 
     @property
     def _is_worth_it(self) -> bool:

@@ -30,6 +30,6 @@ class Exhaustive(Strategy):
         values = every_value(self.domain, min(room, _MOST_VALUES))
         if values is None:
             return ()
-        self.is_exhaustive = not has_unusual_values
+        self.is_exhaustive, self.lists_the_ordinary = not has_unusual_values, has_unusual_values
         self.random.shuffle(values)
         return values

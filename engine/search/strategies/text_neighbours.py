@@ -41,7 +41,7 @@ _DISGUISES: tuple[_Edit, ...] = (
     lambda text, _: _NOT_ALPHANUMERIC.sub(lambda found: found[0] * 2, text),
 )
 """Code that tidies a text before it compares it takes these for the same, and a port that tidies less does not."""
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]")
+_NOT_ALPHANUMERIC: re.Pattern[str] = re.compile(r"[\W_]")
 _CONSTANTS_DISGUISED, _DISGUISES_OF_OTHERS = 2, 2
 """The first constants that a field matches get every disguise, and later matches a few. One tidying serves them all."""
 

@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import cycle, islice
 
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
-from modernize.engine.values.enumeration import every_value
 from modernize.engine.values.extremes import edges_of_options
 from modernize.engine.values.trees import Part, parts_of
 from modernize.engine.values.unusual import OF_TEXTS_AND_LISTS, unusual_kinds
 from modernize.formats.domains import Domain, Seldom
 from modernize.formats.values import Value
 
-_FEW_VALUES = 500
-"""More than the ordinary cases that have to come first, with those that are still under way then."""
 _SHARE_OF_PAIRS = 0.3
 """Of the cases, those in which a second part is unusual too, since some faults need both."""
 _LEFT_TO_OTHERS = {"clock", "timezone", "repeated-calls", "stored-data"}
@@ -33,17 +29,10 @@ class UnusualValues(Strategy):
     def applies(self) -> bool:
         return bool(unusual_kinds(self.domain) - _LEFT_TO_OTHERS - OF_TEXTS_AND_LISTS)
 
-    def opening(self) -> Iterator[Value]:
-        """A small domain runs out of ordinary values before any strategy may leave them, so it is left here."""
-        ordinary = every_value(self.domain, min(_FEW_VALUES, self.context.cases // 2))
-        for value in islice(cycle(ordinary or ()), min(_FEW_VALUES, self.context.cases)):
-            yield from (proposal.value for proposal in self._from(value))
-
     def propose(self) -> Iterator[Proposal]:
-        if self.context.are_ordinary_cases_done:
-            yield from self._from(self.corpus.pick().value)
-
-    def _from(self, value: Value) -> Iterator[Proposal]:
+        if not self.context.are_ordinary_cases_done:
+            return
+        value = self.corpus.pick().value
         parts = [part for part in parts_of(self.domain, value) if _is_its_own(part.declared)]
         if not parts:
             return
