@@ -14,6 +14,8 @@ _PIECE_BYTES = 1024
 """A step changes a few hundred bytes of a database's file. Smaller pieces would cost more than they share."""
 _BYTES_OF_A_TRACE, _GROWTH_WHEN_READ = 4000, 4
 """Roughly what a trace takes besides its content, and what a changed byte takes once it is also read as records."""
+_BYTES_OF_A_ROW = 400
+"""Each trace has its own copy of a database's rows."""
 
 
 class _KeptFile(NamedTuple):
@@ -63,6 +65,8 @@ class Checkpoint:
             files[path] = _KeptFile(tuple(pieces), entry.mode)
         printed = sum(map(len, (result.stdout, result.stderr, result.reply, result.probes)))
         size = _BYTES_OF_A_TRACE + printed + _GROWTH_WHEN_READ * changed
+        if isinstance(tables := trace.channels.get("db"), dict):
+            size += _BYTES_OF_A_ROW * sum(map(len, tables.values()))
         return Checkpoint(visit, files, (*self.traces, trace), size)
 
 

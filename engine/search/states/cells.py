@@ -11,7 +11,7 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from modernize.formats.values import LARGE_FILE, Deferred, RawRecords, Value
+from modernize.formats.values import Deferred, RawRecords, Value
 from modernize.sandboxes.databases.sqlite_reading import read_file
 
 Cell = int | float | str | bytes | None
@@ -23,7 +23,9 @@ Tables = Mapping[str, tuple[Row, ...]]
 _LONGEST_TEXT, _MOST_COLUMNS = 80, 60
 """A longer text is no key and no status, and later columns are mostly the entries of a long table."""
 _POSITIONS = [str(position) for position in range(_MOST_COLUMNS)]
-_LINES_REMEMBERED = 4096
+_LARGEST_FILE = 128 * 1024
+"""Reading the rows of a larger one would cost more than the step that changed it."""
+_LINES_REMEMBERED = 16384
 """A step that changes a file leaves most of its lines, or records, as they were."""
 _NUMBER = re.compile(r"[-+]?\d{1,15}(\.\d{1,9})?", re.ASCII)
 _TOKEN = re.compile(r"(?=[a-f]*\d)[0-9a-f-]{20}|(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{20}", re.ASCII)
@@ -84,7 +86,7 @@ def tables_of_file(name: str, content: Deferred) -> Tables:
     """Files whose names differ only in a number, as with one for each order, give rows of the same tables."""
     numbers = _DIGITS.findall(name)
     table, key = _DIGITS.sub("#", name), cell_of(numbers[-1]) if numbers else None
-    if len(content.data) > LARGE_FILE:
+    if len(content.data) > _LARGEST_FILE:
         return tables_of_value(table, content.data, key)
     if content.data.startswith(_SQLITE) and (database := read_file(content.data)):
         return tables_of_value(table, database["tables"], key)

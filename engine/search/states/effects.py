@@ -20,6 +20,8 @@ _WORTH_OF_NO_CHANGE = 0.3
 """Of a step that runs as much code as any of its kind. One that is turned down early is worth far less."""
 _WORTH_OF_A_NEW_SUBJECT = 0.05
 """Of a step that is about other rows than those before it. It seldom bears on them."""
+_FEW_CHANGES = 30
+"""An action that seldom gets through, as one that undoes another, is aimed at more. Below this, no more still."""
 _RIVALS = (2, 6, 16)
 """Sizes of tournaments for the rarest effect."""
 
@@ -88,12 +90,16 @@ class Effects:
         """By action: each option with which no step has changed anything, and the step that got furthest with it."""
         self._furthest: dict[tuple[str, Hashable], float] = {}
         self._paths: set[int] = set()
+        self._steps: Counter[str] = Counter()
+        self._changes: Counter[str] = Counter()
         self._largest: Counter[str] = Counter()
 
     def learn(self, node: Node, features: frozenset[Hashable]) -> bool:
         """Gives the node its effects. Whether it has a feature that no step of its kind had."""
         action, is_new = node.outline.action, False
+        self._steps[action] += 1
         if node.has_changed:
+            self._changes[action] += 1
             features |= {_Way(option) for option in node.outline.options or [None]}
         if (path := hash((action, features))) not in self._paths and len(self._paths) < _MOST_PATHS:
             self._paths.add(path)
@@ -174,7 +180,9 @@ class Effects:
     def pick_rare(self) -> Effect:
         """One that has seldom come about, or been picked. There must be one."""
         # An action that loops over rows has far more effects than the others, and no more faults.
-        effects = self._random.choice([each for each in self.of_action.values() if each])
+        actions = [action for action, effects in self.of_action.items() if effects]
+        weights = [(self._changes.get(action, self._steps[action]) + _FEW_CHANGES) ** -0.7 for action in actions]
+        effects = self.of_action[self._random.choices(actions, weights)[0]]
         rivals = self._random.choices(effects, k=self._random.choice(_RIVALS))
         effect = min(rivals, key=lambda each: (each.hits + each.picks + 2) / each.worth**2)
         effect.picks += 1

@@ -5,11 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from random import Random
 
-from modernize.engine.search.states.traits import Traits, TraitSet, members
-from modernize.engine.search.states.tree import Node
+from modernize.engine.search.states.traits import TraitSet, members
+from modernize.engine.search.states.tree import Node, StateTree
 
-_MOST_KEPT = 12_000
-"""Each takes several kilobytes. Past it, only a state with a new trait is kept."""
 _IN_ONE_ROW, _IN_THE_ROWS, _IN_THE_HISTORY = 1.0, 0.7, 0.2
 """The weight of two traits that are new together, by where they are. A history has many that mean nothing."""
 _OF_NEW_CODE, _OF_A_DIVERGENCE = 0.9, 2.0
@@ -54,9 +52,9 @@ class _Pairs:
 class Frontier:
     """Keeps each state with two traits that none of as short a history had together, and hands out the best first."""
 
-    def __init__(self, random: Random, traits: Traits) -> None:
+    def __init__(self, random: Random, tree: StateTree) -> None:
         self._random = random
-        self._traits = traits
+        self._tree, self._traits = tree, tree.traits
         self._of_a_row, self._of_the_rows, self._of_the_history = _Pairs(), _Pairs(), _Pairs()
         self._seen: TraitSet = 0
         self._weights: dict[Node, float] = {}
@@ -67,7 +65,7 @@ class Frontier:
         """`rows` are the traits of each row that its step changed. Whether it has a trait that no kept state had."""
         traits, depth = node.traits, node.depth
         new = traits & ~self._seen
-        if len(self._kept) >= _MOST_KEPT and not new:
+        if len(self._kept) >= self._tree.room and not new:
             return False
         self._seen |= traits
         weights = [

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -34,7 +34,6 @@ class Snapshot:
     tables: Tables
     stored: tuple[Tables, Tables]
     """Each side's database and session."""
-    files: tuple[_Files, _Files] = ({}, {})
     given: tuple[_Files, _Files] = ({}, {})
     """The files as steps were given them. One that is lent and not touched is in no trace."""
     unshared: frozenset[Cell] = field(default_factory=frozenset)
@@ -64,8 +63,8 @@ class SnapshotReader:
         """Before a step, with the files that it is the first to be given, and after it."""
         old, new = legacy.given_files or {}, modern.given_files or {}
         if old or new:
-            files = {**last.files[0], **old}, {**last.files[1], **new}
-            last = self._snapshot(last.stored, files, ({**last.given[0], **old}, {**last.given[1], **new}))
+            added = self._snapshot(({}, {}), (old, new), ({**last.given[0], **old}, {**last.given[1], **new}))
+            last = replace(last, tables={**last.tables, **added.tables}, given=added.given)
         own = _tables_of_database(legacy.channels.get("db"), last.stored[0])
         other = own
         if modern.channels.get("db", own) is not own and modern.channels["db"] != legacy.channels.get("db"):
@@ -91,10 +90,10 @@ class SnapshotReader:
             if rows != tables.get(name):
                 tables[OF_THE_PORT + name] = rows
                 unshared |= _cells_in(tables.get(name, ())) - _cells_in(rows)
-        return Snapshot(tables, stored, files, given, frozenset(unshared))
+        return Snapshot(tables, stored, given, frozenset(unshared))
 
     def _add_file(self, tables: dict[str, tuple[Row, ...]], name: str, content: Deferred) -> None:
-        key = name, content.data
+        key = name, len(content.data), hash(content.data)
         if (found := self._files.get(key)) is None:
             found = self._files[key] = tables_of_file(name, content)
             if len(self._files) > _FILES_REMEMBERED:

@@ -22,8 +22,8 @@ from modernize.engine.search.states.traits import Traits, TraitSet
 from modernize.formats.trace import Trace
 from modernize.formats.values import Value
 
-_MOST_KNOWN = 12_000
-"""The nodes that cases went through last. Another is made anew when a case next goes through it."""
+_MOST_NODES, _FEWEST_NODES, _ROWS_IN_ALL_NODES = 12_000, 200, 8_000_000
+"""Each takes several kilobytes, and a list of its rows."""
 _MOST_TOUCHED = 40
 """Rows that a node follows, the latest first."""
 _MOST_TIMES = 4
@@ -116,6 +116,9 @@ class StateTree:
         first = self._reader.first(*start.seeded)
         self.root = Node(None, None, StepOutline(""), first, first, day_at(start.clock))
         self._nodes: OrderedDict[tuple[Node, str], Node] = OrderedDict()
+        """Those that cases went through last. Another is made anew when a case next goes through it."""
+        self.room = _MOST_NODES
+        """How many nodes may be held for one purpose."""
 
     def set_up(self, steps: Sequence[StepObservation]) -> None:
         """For the steps that start every sequence."""
@@ -142,7 +145,9 @@ class StateTree:
         before, after = self._reader.around(parent.after, seen.legacy, seen.modern)
         node = Node(parent, step, outline, before, after, parent.today + outline.days, parent.depth + 1)
         self._nodes[parent, repr(step)] = node
-        if len(self._nodes) > _MOST_KNOWN:
+        rows = sum(map(len, after.tables.values()))
+        self.room = max(min(self.room, _ROWS_IN_ALL_NODES // (rows + 1)), _FEWEST_NODES)
+        while len(self._nodes) > self.room:
             self._nodes.popitem(last=False)
         node.touched, node.related = parent.touched, parent.related
         node.has_differed = parent.has_differed or seen.differs

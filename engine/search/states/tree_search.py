@@ -32,7 +32,7 @@ class TreeSearch:
         self._random = random = context.sampler.random
         self._maker = maker
         self._tree = StateTree(context.start)
-        self._frontier = Frontier(random, self._tree.traits)
+        self._frontier = Frontier(random, self._tree)
         self._effects = Effects(random, self._tree)
         chooser = Chooser(random, self._effects, self._tree.traits)
         self._steering = Steering(random, maker, context.observer, self._tree.traits)
