@@ -42,6 +42,8 @@ _WEIGHT_OF_A_KEY = 0.4
 """Among the inputs that may be varied. Most faults of state need several steps about one order or one account."""
 _SHARE_OF_OTHER_AMOUNTS = 0.45
 """Of the numbers that an example did not take from the state. A rounding goes wrong for one amount in many."""
+_SHARE_LIKE_A_ROW, _LARGEST_SMALL_ID = 0.5, 6
+"""Of the varied steps for which some row has three columns named like inputs. A number above such ids is moved."""
 _HUNDREDTHS = 100
 """Money is as often stored in cents as not."""
 _WORD = re.compile(r"[a-z]+")
@@ -226,6 +228,8 @@ class WorkflowSteps:
         random, action, inputs = self._random, step["operation"], self._inputs(step)
         if "after_days" in step and random.random() * (len(inputs) + 1) < 1:
             return self._with_other_wait(step, after)
+        if len(inputs) > 2 and random.random() < _SHARE_LIKE_A_ROW and (changes := self._like_a_row(inputs, after)):
+            return self._with_inputs(step, changes)
         if not inputs or random.random() < 0.08:
             with contextlib.suppress(OutsideDomainError):
                 return Mutator(self._domains[action], self._sampler).mutated(step, [step])
@@ -240,6 +244,30 @@ class WorkflowSteps:
             if changes and changes[inputs[number].path] != inputs[number].value:
                 return self._with_inputs(step, changes)
         return self._with_inputs(step, {inputs[number].path: self._sampler.value(inputs[number].declared)})
+
+    def _like_a_row(self, inputs: Sequence[Part], after: Node) -> dict[Path, Value]:
+        """Arguments from the like-named columns of one row, with one number beside it.
+
+        No probe sees into a query, where a hire clashes with another or follows straight on.
+        """
+        random, options = self._random, []
+        for _, row in self._rows(after):
+            alike = [(leaf, [cell for name, cell in row if _are_alike(_name_of(leaf), name)]) for leaf in inputs]
+            if len(found := [(leaf, cells[0]) for leaf, cells in alike if cells]) > 2:
+                options.append((row, found))
+        if not options:
+            return {}
+        row, found = random.choice(options)
+        changes: dict[Path, Value] = {}
+        for leaf, cell in found:
+            if random.random() < 0.9:
+                changes |= self._as_input(leaf, [cell], after)
+        if numbers := [(leaf, cell) for leaf, cell in found if isinstance(cell, int) and cell > _LARGEST_SMALL_ID]:
+            leaf, number = random.choice(numbers)
+            near = [cell for _, cell in row if isinstance(cell, int) and 0 < abs(cell - number) <= number // 2]
+            steps = [number + step for step in (-2, -1, 0, 1, 2)]
+            changes |= self._as_input(leaf, [random.choice(near if near and random.random() < 0.4 else steps)], after)
+        return changes
 
     def later(self, step: Value) -> Value:
         scale = self._domains[step["operation"]].fields.get("after_days")
