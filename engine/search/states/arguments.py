@@ -1,21 +1,28 @@
 """Makes the steps of a workflow, with arguments from what the state holds and from what earlier steps had."""
 
 import contextlib
-import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import compress
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from modernize.engine.search.states.cells import Cell, Row, Tables, cell_of, day_of
 from modernize.engine.search.states.snapshots import OF_THE_PORT
+from modernize.engine.search.states.sources import (
+    HUNDREDTHS,
+    Source,
+    are_names_alike,
+    as_cells,
+    as_row,
+    input_from,
+    is_named_like,
+    is_option,
+    name_of,
+)
 from modernize.engine.search.states.steps import StepOutline
 from modernize.engine.search.states.tree import Node
 from modernize.engine.search.strategy import SearchContext
-from modernize.engine.values.mutation import Mutator, fitted
+from modernize.engine.values.mutation import Mutator
 from modernize.engine.values.quantities import Quantity, quantities_of
 from modernize.engine.values.sampling import AWKWARD_TEXTS
 from modernize.engine.values.trees import OutsideDomainError, Part, Path, general, leaves_of, with_changes
@@ -24,8 +31,6 @@ from modernize.formats.values import Value
 
 _MOST_INPUTS = 40
 """Of one step that are traced to the state. Any further are the fields of a list or a file."""
-_MOST_OPTIONS = 12
-"""A longer list is of codes or names, which are all treated alike."""
 _WEIGHT_OF_A_LIKE_NAME = 5
 """Among sources. Small ids are equal to much by chance."""
 _ROWS_OF_A_TABLE = 20
@@ -44,21 +49,9 @@ _SHARE_OF_OTHER_AMOUNTS = 0.45
 """Of the numbers that an example did not take from the state. A rounding goes wrong for one amount in many."""
 _SHARE_LIKE_A_ROW, _LARGEST_SMALL_ID = 0.5, 6
 """Of the varied steps for which some row has three columns named like inputs. A number above such ids is moved."""
-_HUNDREDTHS = 100
-"""Money is as often stored in cents as not."""
-_WORD = re.compile(r"[a-z]+")
 
 _Input = tuple[str, tuple[str, ...]]
 """An operation, and the path of one of its inputs."""
-
-
-class _Source(NamedTuple):
-    """Where an argument can be found: a column of a table, or an input or an output of an earlier step."""
-
-    table: str
-    column: str
-    factor: int = 1
-    """What is stored is so many times the argument."""
 
 
 class WorkflowSteps:
@@ -83,10 +76,10 @@ class WorkflowSteps:
         }
         self._first_tables: Tables = {}
         self._changes: Counter[str] = Counter()
-        self._found_in: defaultdict[_Input, Counter[_Source]] = defaultdict(Counter)
+        self._found_in: defaultdict[_Input, Counter[Source]] = defaultdict(Counter)
         self._accepted: defaultdict[_Input, deque[Value]] = defaultdict(lambda: deque(maxlen=_ACCEPTED_VALUES))
         self._accepted_by_name: defaultdict[str, deque[Value]] = defaultdict(lambda: deque(maxlen=_ACCEPTED_VALUES))
-        self._sources: WeakKeyDictionary[Node, dict[Path, list[_Source]]] = WeakKeyDictionary()
+        self._sources: WeakKeyDictionary[Node, dict[Path, list[Source]]] = WeakKeyDictionary()
 
     def actions_after(self, node: Node) -> Sequence[str]:
         return self.actions if self.is_order_free else self.actions[node.depth : node.depth + 1]
@@ -113,8 +106,8 @@ class WorkflowSteps:
     def outline(self, step: Value) -> StepOutline:
         leaves = self._inputs(step)
         inputs = [each for each in leaves if not isinstance(each.domain, Choice)]
-        options = [(each.path, repr(each.value)) for each in leaves if _is_option(each)]
-        mentions = [(_name_of(each), cell_of(each.value)) for each in inputs]
+        options = [(each.path, repr(each.value)) for each in leaves if is_option(each)]
+        mentions = [(name_of(each), cell_of(each.value)) for each in inputs]
         keys = frozenset(
             compress(mentions, (self._key_sources(step["operation"], general(each.path)) for each in inputs))
         )
@@ -131,18 +124,18 @@ class WorkflowSteps:
                 self._found_in[action, general(leaf.path)].update(sources[leaf.path])
                 if leaf.value not in (accepted := self._accepted[action, general(leaf.path)]):
                     accepted.append(leaf.value)
-                    self._accepted_by_name[_name_of(leaf)].append(leaf.value)
+                    self._accepted_by_name[name_of(leaf)].append(leaf.value)
 
     def _at_hand(self, node: Node) -> list[tuple[str, Row]]:
         """The rows that its steps were about, with their inputs and outputs as rows too. The latest comes last."""
         history = node.related_history()
-        steps = [(f"inputs of {each.outline.action}", _as_row(each.step["inputs"])) for each in history]
+        steps = [(f"inputs of {each.outline.action}", as_row(each.step["inputs"])) for each in history]
         first = history[0].history()[0].parent if history else None
         outputs = [(f"output of {each.outline.action}", tuple(each.returned)) for each in [first or node, *history]]
         rows = [each for each in node.related_rows() if not each[0].startswith(OF_THE_PORT)]
         return [each for each in (*outputs, *steps, *rows) if each[1]]
 
-    def _sources_of(self, node: Node) -> dict[Path, list[_Source]]:
+    def _sources_of(self, node: Node) -> dict[Path, list[Source]]:
         """For each input of its step, where that value was before the step."""
         if (sources := self._sources.get(node)) is None:
             assert node.parent
@@ -151,16 +144,16 @@ class WorkflowSteps:
                 for column, cell in row:
                     places[cell][table, column] = None
             sources = self._sources[node] = {
-                leaf.path: [_Source(*place, factor) for cell, factor in _as_cells(leaf) for place in places[cell]]
+                leaf.path: [Source(*place, factor) for cell, factor in as_cells(leaf) for place in places[cell]]
                 for leaf in self._inputs(node.step)
             }
         return sources
 
-    def _share(self, action: str, leaf: Part, source: _Source) -> float:
+    def _share(self, action: str, leaf: Part, source: Source) -> float:
         """Of the operation's changes, those before which the source held the input's value."""
         return (self._found_in[action, general(leaf.path)][source] + 0.5) / (self._changes[action] + 1)
 
-    def _key_sources(self, action: str, path: tuple[str, ...]) -> list[_Source]:
+    def _key_sources(self, action: str, path: tuple[str, ...]) -> list[Source]:
         least = _SHARE_OF_A_KEY * max(self._changes[action], _CHANGES_FOR_A_KEY)
         return [source for source, times in self._found_in[action, path].items() if times >= least]
 
@@ -186,7 +179,7 @@ class WorkflowSteps:
             shares = [self._share(action, leaf, source) for source in usable]
             # A source that seldom holds the value did so by chance, or for the sake of a tie.
             if self._random.random() < 0.3 + max(shares):
-                likes = [_WEIGHT_OF_A_LIKE_NAME if _is_named_like(leaf, source) else 1 for source in usable]
+                likes = [_WEIGHT_OF_A_LIKE_NAME if is_named_like(leaf, source) else 1 for source in usable]
                 [source] = self._random.choices(usable, [s**6 * like for s, like in zip(shares, likes, strict=True)])
                 # Later inputs are taken from the same row, or from one that has the same keys.
                 row = self._best_row(tables[source.table], chosen)
@@ -200,7 +193,7 @@ class WorkflowSteps:
 
     def _as_before(self, leaf: Part, after: Node) -> dict[Path, Value]:
         """What an input of that name had in an earlier step, or in any step that changed something."""
-        name = _name_of(leaf)
+        name = name_of(leaf)
         earlier = [each.step["inputs"][name] for each in after.related_history() if name in each.step["inputs"]]
         values = earlier if earlier and self._random.random() < 0.85 else self._accepted_by_name[name]
         return self._as_input(leaf, [cell_of(self._random.choice(values))], after) if values else {}
@@ -252,7 +245,7 @@ class WorkflowSteps:
         """
         random, options = self._random, []
         for _, row in self._rows(after):
-            alike = [(leaf, [cell for name, cell in row if _are_alike(_name_of(leaf), name)]) for leaf in inputs]
+            alike = [(leaf, [cell for name, cell in row if are_names_alike(name_of(leaf), name)]) for leaf in inputs]
             if len(found := [(leaf, cells[0]) for leaf, cells in alike if cells]) > 2:
                 options.append((row, found))
         if not options:
@@ -320,7 +313,7 @@ class WorkflowSteps:
         return [(table, row) for table, rows in own for row in rows[-_ROWS_OF_A_TABLE:]]
 
     def _from_source(
-        self, leaf: Part, source: _Source, after: Node, preferred: Sequence[tuple[str, Row]]
+        self, leaf: Part, source: Source, after: Node, preferred: Sequence[tuple[str, Row]]
     ) -> dict[Path, Value]:
         rows = [row for table, row in preferred if table == source.table]
         rows = rows or [row for table, row in self._rows(after) if table == source.table]
@@ -329,18 +322,18 @@ class WorkflowSteps:
 
     def _from_state(self, leaf: Part, after: Node) -> dict[Path, Value]:
         """A cell, best of a column with a like name. For a number also one next to a cell, or a difference of two."""
-        random, name = self._random, _name_of(leaf)
+        random, name = self._random, name_of(leaf)
         rows = (random.random() < 0.7 and self._at_hand(after)) or self._rows(after)
         pairs = [pair for _, row in rows for pair in row if pair[1]]
         if random.random() < 0.6:
-            pairs = [pair for pair in pairs if _are_alike(name, pair[0])] or pairs
+            pairs = [pair for pair in pairs if are_names_alike(name, pair[0])] or pairs
         cells = [cell for _, cell in random.choices(pairs, k=_CELLS_TRIED)] if pairs else []
         if not isinstance(leaf.domain, Scale):
             return self._as_input(leaf, cells, after)
         numbers = [cell for cell in cells if isinstance(cell, int | float) and cell not in self._private]
         if len(numbers) > 1 and random.random() < 0.15:
             cells = [round(abs(numbers[0] - numbers[1]), 9), *cells]
-        factor = random.choice((1, _HUNDREDTHS)) if leaf.domain.kind == "decimal" else 1
+        factor = random.choice((1, HUNDREDTHS)) if leaf.domain.kind == "decimal" else 1
         changes = self._as_input(leaf, cells, after, factor)
         if changes and leaf.domain.kind == "decimal" and random.random() < 0.3:
             return self._scaled(leaf.path, leaf.domain, changes[leaf.path])
@@ -355,7 +348,7 @@ class WorkflowSteps:
             if cell is None or isinstance(cell, bytes) or cell in after.after.unshared or cell in self._private:
                 continue
             with contextlib.suppress(OutsideDomainError):
-                return {leaf.path: _fitted(leaf, cell, factor)}
+                return {leaf.path: input_from(leaf, cell, factor)}
         return {}
 
     def _with_other_wait(self, step: Value, after: Node) -> Value:
@@ -381,52 +374,3 @@ def _operation_of(step: Domain) -> str:
     names = step.fields["operation"]
     assert isinstance(names, Choice)
     return str(names.values[0])
-
-
-def _is_option(leaf: Part) -> bool:
-    return isinstance(leaf.domain, Choice) and 1 < len(leaf.domain.values) <= _MOST_OPTIONS and len(leaf.path) == 1
-
-
-def _name_of(leaf: Part) -> str:
-    return general(leaf.path)[-1]
-
-
-def _as_row(inputs: dict[str, Value]) -> Row:
-    return tuple((name, cell_of(value)) for name, value in inputs.items() if not isinstance(value, dict | list))
-
-
-def _as_cells(leaf: Part) -> Iterator[tuple[Cell, int]]:
-    """The ways in which an argument may be stored, each with its factor."""
-    if not (cell := cell_of(leaf.value)):
-        return
-    yield cell, 1
-    if isinstance(leaf.value, Decimal):
-        yield cell_of(leaf.value * _HUNDREDTHS), _HUNDREDTHS
-    elif isinstance(cell, str) and (day := day_of(cell)):
-        yield from ((day, 1), (int(cell[:10].replace("-", "").partition("W")[0]), 1))
-
-
-def _fitted(leaf: Part, cell: int | float | str, factor: int) -> Value:
-    domain = leaf.domain
-    if isinstance(domain, Scale) and domain.kind == "date":
-        if (day := day_of(cell)) is None or not domain.spans(day):
-            raise OutsideDomainError
-        return domain.value(day)
-    if isinstance(domain, Choice):
-        for value in domain.values:
-            if cell_of(value) == cell:
-                return value
-    if isinstance(cell, str) or (factor == 1 and isinstance(cell, int)):
-        return fitted(leaf.declared, cell)
-    return fitted(leaf.declared, Decimal(repr(cell)) / factor)
-
-
-def _is_named_like(leaf: Part, source: _Source) -> bool:
-    return _are_alike(_name_of(leaf), source.table if source.column == "id" else source.column)
-
-
-@lru_cache(4096)
-def _are_alike(name: str, column: str) -> bool:
-    """`room` is like `room_id`, `account` like `acct_no`, and `order_id` like `id`."""
-    starts = [{word[:3] for word in _WORD.findall(each.lower())} for each in (name, column)]
-    return not starts[0].isdisjoint(starts[1])
