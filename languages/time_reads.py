@@ -32,7 +32,8 @@ _COBOL = (
     rb"(?i)['\"](?:SYSTEM|CBL_GC_HOSTED|(?:local|gm|mk|strf|c)?time|gettimeofday)['\"]",
 )
 _PYTHON = (
-    rb"\.(?:now|utcnow|today|timestamp|fromtimestamp|astimezone|st_[amc]time)\b|\bfrom\s+time\s+import|\btime\.\w"
+    rb"\.(?:now|utcnow|today|timestamp|fromtimestamp|astimezone|st_[amc]time)\b|\bfrom\s+time\s+import"
+    rb"|\btime\.(?!sleep|perf_counter|monotonic|process_time)\w"
     rb"|\b(?:localtime|gmtime|mktime|tzlocal|get[amc]time|formatdate)\b|\bimport\s+time\s+as\b|['\"]TZ['\"]",
     rb"\b(?:__import__|system|popen|exec\w*|eval|f?stat)\s*\(|strftime\(\s*['\"][^'\"]*%s",
 )
@@ -73,7 +74,7 @@ _TIMELESS_MODULES = (
     b"ConfigParser contextlib copy cPickle cStringIO csv dataclasses datetime decimal difflib enum errno fileinput "
     b"fnmatch fractions functools getopt glob hashlib heapq hmac html io itertools json locale math numbers operator "
     b"optparse os pathlib pickle pprint queue random re shlex six sqlite3 statistics string StringIO struct sys "
-    b"textwrap traceback types typing unicodedata urllib urlparse warnings xml zlib"
+    b"textwrap time traceback types typing unicodedata urllib urlparse warnings xml zlib"
 ).split()
 """These read the time only through names that `_PYTHON` or `_SQL` has."""
 

@@ -150,6 +150,7 @@ class Exploration:
             traces = {**traces, "legacy": [replace(trace, probes=b"") for trace in traces["modern"]]}
         observation = self.triage.observer.read(traces)
         observation.differs = bool(result.judgement.mismatches)
+        observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
         observation.is_bulky = is_bulky(self.subject.domain, result.trial.value)
         if observation.steps and result.judgement.mismatches:
@@ -238,7 +239,7 @@ class Exploration:
             self._scheduler.observe_other(trial.value, guidance)
         if new_features or (monitor and monitor.is_novel):
             self._stop_rule.last_novelty = self.searched
-        if any(outcome.is_limit for outcome in result.outcomes()):
+        if observation.has_passed_a_limit:
             result = confirmer.without_probes(result)
             self._stop_rule.charge(result)
         yield from self.triage.judge(result, observation, self.searched)

@@ -47,7 +47,7 @@ class HistoryStrategy(Strategy):
 
     def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
         seen = entry.observation
-        if not seen.unusual:
+        if not (seen.unusual or seen.has_passed_a_limit):
             if len(self._by_path) < _MOST_KEPT or seen.paths in self._by_path:
                 self._by_path[seen.paths] = entry.value
             if not any(isinstance(each, tuple) and each[0] == "ending" for each in seen.features):

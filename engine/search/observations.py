@@ -72,6 +72,7 @@ class StepObservation:
     legacy: Trace
     modern: Trace
     differs: bool = False
+    has_passed_a_limit: bool = False
 
 
 @dataclass

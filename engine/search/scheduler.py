@@ -80,6 +80,7 @@ class Scheduler:
         self._under_way: deque[tuple[int, _Lane, Proposal]] = deque()
         self._observed: deque[tuple[_Lane, Proposal, Observation]] = deque()
         self._proposed: set[int] = set()
+        self._slow_inputs: set[int] = set()
         self.ran: set[int] = set()
         """A hash of each case that it was told of."""
 
@@ -100,13 +101,17 @@ class Scheduler:
                 return
             lane, proposal = candidate
             key = hash(repr(proposal.value))
-            if key in self._proposed or not self._admits(proposal.value):
+            if key in self._proposed or self._is_slow(proposal.value) or not self._admits(proposal.value):
                 misses += 1
                 continue
             misses = 0
             self._proposed.add(key)
             self._under_way.append((key, lane, proposal))
             yield proposal.value, lane.strategy.name
+
+    def _is_slow(self, value: Value) -> bool:
+        """Inputs that have passed a limit would mostly do so again, at another clock or after other calls."""
+        return bool(self._slow_inputs) and hash(repr(value["inputs"])) in self._slow_inputs
 
     def has_more(self) -> bool:
         """Once `cases` has run dry and all have been answered: whether to ask for them again.
@@ -181,6 +186,8 @@ class Scheduler:
                 lane.take(follow_up, replace(observation, numbers={}, texts=[]))
             return False
         entry = corpus.add(value, observation)
+        if observation.has_passed_a_limit and not (observation.unusual or self._context.is_workflow):
+            self._slow_inputs.add(hash(repr(value["inputs"])))
         for learner in self._learners:
             learner.take(learner.strategy.learn, entry)
             self._wake(learner)

@@ -15,12 +15,12 @@ from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
 _STATELESS_LIBRARIES = {
     *("__future__", "base64", "bisect", "calendar", "collections", "copy", "csv", "dataclasses", "datetime", "decimal"),
     *("enum", "fractions", "functools", "hashlib", "itertools", "json", "math", "operator", "re", "string", "struct"),
-    *("sys", "textwrap", "typing", "unicodedata"),
+    *("sys", "textwrap", "time", "typing", "unicodedata"),
 }
 _REACH_SHARED_STATE = {
     *("getcontext", "setcontext", "DefaultContext", "setfirstweekday", "register_dialect", "field_size_limit"),
     *("globals", "vars", "setattr", "exec", "eval", "__import__", "__dict__", "modules", "setrecursionlimit"),
-    *("set_int_max_str_digits", "setdefaultencoding"),
+    *("set_int_max_str_digits", "setdefaultencoding", "tzset"),
 }
 _PLAIN_DECORATORS = {"staticmethod", "classmethod", "property", "dataclass"}
 _MAKE_CONSTANTS = {"Decimal", "Fraction", "compile", "frozenset", "date", "timedelta", "namedtuple", "int", "float"}

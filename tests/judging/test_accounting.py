@@ -11,6 +11,7 @@ from modernize.formats.errors import BundleError
 
 DIGIT = 'inputs.n = { type = "integer", minimum = 0, maximum = 9 }'
 CALL = f'call = "m.py:f"\n{DIGIT}'
+ONLY_INPUTS = '[run]\nclock = 2024-02-29T13:14:15\ntimezone = "UTC"\nnever = ["repeated-calls"]\n'
 SIDES = '[legacy]\nruntime = "python3.12"\n[modern]\nruntime = "python3.12"\n'
 
 
@@ -42,7 +43,11 @@ def test_the_counts_add_up_where_cases_end_in_every_way(bundle):
     """
     accept = 'accept = [{ path = "result", when = "n == 3", reason = "agreed with the owner" }]'
     write(
-        bundle, code.format("n"), code.format("n + (n in (3, 8))"), f"{CALL}\n{accept}", more='[run]\noutput = "64KB"'
+        bundle,
+        code.format("n"),
+        code.format("n + (n in (3, 8))"),
+        f"{CALL}\n{accept}",
+        more=f'{ONLY_INPUTS}output = "64KB"',
     )
     run = bundle.verify()
     assert run.finding["case"]["inputs"] == {"n": 8}
@@ -96,6 +101,12 @@ def test_a_port_is_not_blamed_for_ending_a_little_sooner_than_the_legacy_side(bu
     assert states(write(bundle, slow, "def f(n): return n", more="[run]\ntimeout = 0.5").verify().passes()) == {
         "agreed": 10
     }
+
+
+def test_inputs_that_passed_a_limit_are_not_tried_again_at_other_clocks(bundle):
+    code = "import time\ndef f(n):\n    time.sleep(60 * (n == 4))\n    return time.time() > 0"
+    counts = states(write(bundle, code, more="[run]\ntimeout = 0.3").verify("--cases", 200).report)
+    assert counts == {"agreed": 199, "over_limit": 1}
 
 
 def test_a_port_that_is_wrong_by_chance_does_not_pass(bundle):
