@@ -42,6 +42,8 @@ _DISGUISES: tuple[_Edit, ...] = (
 )
 """Code that tidies a text before it compares it takes these for the same, and a port that tidies less does not."""
 _NOT_ALPHANUMERIC: re.Pattern[str] = re.compile(r"[\W_]")
+_COMMONEST = 5
+"""The first so many disguises."""
 _CONSTANTS_DISGUISED, _DISGUISES_OF_OTHERS = 2, 2
 """The first constants that a field matches get every disguise, and later matches a few. One tidying serves them all."""
 
@@ -87,17 +89,21 @@ class TextNeighbours(Strategy):
     ) -> Iterator[Proposal]:
         constant = matched.decode(errors="ignore")
         bare = _bare(constant)
+        holders = [] if is_first else [leaf for leaf in texts if bare == _bare(leaf.value)]
+        holders = holders or [leaf for leaf in texts if bare in _bare(leaf.value) or _is_part(leaf.value, bare)]
         if is_first:
-            holders = [leaf for leaf in texts if bare in _bare(leaf.value) or _is_part(leaf.value, bare)]
             edits = [(edit, constant) for edit in (*_LONGER, *_OTHERS)]
         else:
-            holders = [leaf for leaf in texts if bare == _bare(leaf.value)]
             edits = [(self.random.choice(each), constant) for each in (_LONGER, _OTHERS)]
         edits += self._disguises(holders, is_first=is_first)
         (self._tried if holders else self._in_vain)[matched] += 1
         # All change at once, since there is no telling which of them was compared.
+        parts = list(dict.fromkeys(leaf.value for leaf in holders if bare not in _bare(leaf.value)))
         for edit, piece in edits:
-            nears = ((leaf, edit(leaf.value, piece)) for leaf in holders)
+            # But of those that were joined only one does, as the code may tidy that one alone.
+            part = self.random.choice(parts) if parts else None
+            chosen = (leaf for leaf in holders if leaf.value == part or leaf.value not in parts)
+            nears = ((leaf, edit(leaf.value, piece)) for leaf in chosen)
             if changes := {leaf.path: near for leaf, near in nears if near != leaf.value and leaf.domain.holds(near)}:
                 yield from self.changed(base.value, changes)
 
@@ -105,7 +111,9 @@ class TextNeighbours(Strategy):
         every = [(disguise, separator) for separator in self._separators for disguise in _DISGUISES]
         names = {general(leaf.path) for leaf in holders}
         if not is_first or all(self._disguised[name] >= _CONSTANTS_DISGUISED for name in names):
-            return self.random.sample(every, _DISGUISES_OF_OTHERS if is_first else 1)
+            # A change of case or padding is what ports forget most.
+            common = self.random.choice(every[:_COMMONEST])
+            return [common, *self.random.sample(every, _DISGUISES_OF_OTHERS if is_first else 1)]
         self._disguised.update(names)
         return every
 
