@@ -72,7 +72,6 @@ class StepObservation:
     legacy: Trace
     modern: Trace
     differs: bool = False
-    has_passed_a_limit: bool = False
 
 
 @dataclass
@@ -92,6 +91,7 @@ class Observation:
     is_bulky: bool = False
     """The case holds so long a list or text that no other is made from it."""
     differs: bool = False
+    has_passed_a_limit: bool = False
     is_regression: bool = False
     """The case differs in a way that it did not on the port of the baseline."""
 

@@ -29,7 +29,8 @@ def spray(data):
 
 def write_ports(bundle, ports, run):
     """`ports` gives each operation its keys, its legacy code and its port."""
-    text = manifest("", more=f"[run]\n{run}").removesuffix("[operations.op]\n\n")
+    one_call_at_one_time = 'never = ["repeated-calls"]\nclock = 2024-02-29T13:14:15\ntimezone = "UTC"'
+    text = manifest("", more=f"[run]\n{one_call_at_one_time}\n{run}").removesuffix("[operations.op]\n\n")
     for name, (keys, legacy, modern) in ports.items():
         text += f"[operations.{name}]\n{textwrap.dedent(keys).replace('FILE', f'{name}.py')}\n"
         bundle.write({f"legacy/{name}.py": legacy, f"modern/{name}.py": HELPERS + textwrap.dedent(modern)})
