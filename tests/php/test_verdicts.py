@@ -38,7 +38,9 @@ def test_a_faithful_port_passes_and_its_own_warnings_are_listed(library: Bundle)
 
 
 def test_lost_escaping_names_its_element(library: Bundle) -> None:
-    library.edit("modern/public/notice.php", "htmlspecialchars($_GET['name'], ENT_QUOTES)", "$_GET['name']")
+    library.edit(
+        "modern/public/notice.php", "htmlspecialchars($_GET['name'], ENT_QUOTES, 'ISO-8859-1')", "$_GET['name']"
+    )
     finding = library.verify("--operation", "notice", "--fail-fast").finding
     assert finding["category"] == "content"
     assert "h1" in finding["differences"][0]["path"]
