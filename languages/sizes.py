@@ -1,9 +1,10 @@
 """The numbers that source text uses as sizes, found without parsing it. A stray one costs the search a case or two."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from modernize.languages.constant_arithmetic import EXPRESSION, Constants
 
 
 class Size(NamedTuple):
@@ -14,7 +15,6 @@ class Size(NamedTuple):
     """False where it can only be the length of a text."""
 
 
-_NUMBER_OR_NAME = r"(?:(?:self|this|static)(?:\.|::|->)|\$this->)?\$?([A-Za-z_]\w{0,60}|\d[\d_]{0,8})(?![\w.(])"
 _OF_ITEMS = (
     r"\[[^\[\]\n:]{0,60}: ?-?#",
     r"\[-?# ?:",
@@ -35,23 +35,18 @@ _OF_TEXT = (
     r"\((?:[^,\n]{0,60}, ?){1,2}#\s*[,)]",
     r"\b(?:(?:mb_)?strlen\([^()\n]{0,60}\)|length\(\)) ?[<>=!]=?=? ?#",
 )
-"""`#` stands for a number, or the name of one."""
+"""`#` stands for a number, the name of one, or arithmetic on those."""
 _USES = [
-    (re.compile(pattern.replace("#", _NUMBER_OR_NAME), re.IGNORECASE), counts_items)
+    (re.compile(pattern.replace("#", f"({EXPRESSION})"), re.IGNORECASE), counts_items)
     for counts_items, patterns in ((True, _OF_ITEMS), (False, _OF_TEXT))
     for pattern in patterns
 ]
-_DEFINITION = re.compile(r"""\b([A-Za-z_]\w{0,60})(?: ?(?:: ?int )?= ?|['"], ?)(\d[\d_]{0,8})(?!\w|\.\d)""")
 
 
 def sizes_in(texts: Iterable[str]) -> list[Size]:
     """Each once, the least first."""
-    named: defaultdict[str, set[str]] = defaultdict(set)
-    used: set[tuple[str, bool]] = set()
-    for text in texts:
-        for name, number in _DEFINITION.findall(text):
-            named[name].add(number)
-        used.update((word, counts_items) for pattern, counts_items in _USES for word in pattern.findall(text))
-    numbers = ((number, counts_items) for word, counts_items in used for number in named.get(word, [word]))
-    plain = ((number.replace("_", ""), counts_items) for number, counts_items in numbers)
-    return sorted({Size(int(digits), counts_items) for digits, counts_items in plain if digits.isdecimal()})
+    texts = list(texts)
+    constants = Constants(texts)
+    used = {(each, counts_items) for text in texts for pattern, counts_items in _USES for each in pattern.findall(text)}
+    sizes = (Size(length, counts_items) for each, counts_items in sorted(used) for length in constants.within(each))
+    return sorted(set(sizes))

@@ -26,6 +26,21 @@ def test_sizes_are_told_from_amounts():
     assert sizes_in(["define('MOST', 750); array_slice($rows, 0, MOST);"]) == [Size(750)]
 
 
+@pytest.mark.parametrize(
+    ("source", "length"),
+    [
+        ("len(f.read(8*1024))", 8192),
+        ("KB = 1 << 10\nMOST: int = 64 * KB\ns[:limits.MOST]", 65536),
+        ("f.read((2 + 2) * 2**10)", 4096),
+        ("s[at:at + 0x10 * 100]", 1600),
+        ("define('KB', pow(2, 10)); const MOST = 4 * KB; echo trim(substr($s, 0, self::MOST));", 4096),
+        ("a = b * 2\nb = a * 2\nf.read(a); f.read(9**9**9**9); f.read(1 / 0); f.read(3 * 700)", 2100),
+    ],
+)
+def test_a_size_may_be_constant_arithmetic(source, length):
+    assert length in [size.length for size in sizes_in([source])]
+
+
 @pytest.mark.parametrize("rules", [{}, {"unique_by": [("id",)]}, {"unique_by": [("name",)], "sort_by": [("id",)]}])
 def test_a_drawn_out_list_has_its_length_and_keeps_its_rules(rules):
     domain = Arrays(ROW, 0, None, **rules)

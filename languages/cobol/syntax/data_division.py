@@ -27,12 +27,15 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": operator.floordiv,
+    "**": operator.pow,
 }
 _MAX_PARENTHESES = 32
 """In the value of a constant. Far more than real ones have, and far below Python's limit of recursion."""
+_MAX_EXPONENT = 128
+"""Even 2 then has more digits than a constant may."""
 _Precedence: TypeAlias = tuple[tuple[str, ...], ...]
-_LEFT_TO_RIGHT: _Precedence = (("+", "-", "*", "/"),)
-_ARITHMETIC: _Precedence = (("+", "-"), ("*", "/"))
+_LEFT_TO_RIGHT: _Precedence = (("+", "-", "*", "/", "**"),)
+_ARITHMETIC: _Precedence = (("+", "-"), ("*", "/"), ("**",))
 
 
 @dataclass
@@ -238,6 +241,8 @@ class DataDivision:
         while value is not None and (symbol := entry.accept(*precedence[rank])):
             right = self._evaluate(entry, depth, precedence, rank + 1)
             if right is None or (symbol == "/" and right == 0) or abs(value) > 10**MAX_DIGITS:
+                return None
+            if symbol == "**" and not 0 <= right <= _MAX_EXPONENT:
                 return None
             value = _OPERATORS[symbol](value, right)
         return value
