@@ -5,9 +5,11 @@ how the code buffers: the error is raised by the call that the code itself makes
 """
 
 import errno
+import fcntl
 import functools
 import io
 import os
+import shutil
 
 import modernize_loading as loading
 
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 STDOUT = 1
 READS = ("read", "read1", "readall", "readline", "readlines", "readinto", "readinto1")
 
-_write = os.write
+_write, _pread = os.write, getattr(os, "pread", None)
 
 
 class ExpectedError(object):
@@ -27,8 +29,6 @@ class ExpectedError(object):
     def __init__(self, order):
         # type: (dict[str, Any]) -> None
         self.on = order["on"]
-        self.descriptors = set()  # type: set[int]
-        """Those that `os.open` gave for the file."""
         self._name = order["path"]
         self._path = os.path.realpath(self._name)
         self._errno = getattr(errno, order["errno"])
@@ -40,12 +40,12 @@ class ExpectedError(object):
 
     def is_for(self, file):
         # type: (Any) -> bool
-        if isinstance(file, int):
-            return file in self.descriptors
         try:
+            if isinstance(file, int):
+                return os.path.samestat(os.fstat(file), os.stat(self._path))
             name = getattr(os, "fsdecode", lambda name: name)(file)
             return bool(os.path.realpath(name) == self._path)
-        except (TypeError, ValueError, AttributeError):  # The real function will say what is wrong with it.
+        except (TypeError, ValueError, AttributeError, OSError):  # The real function will say what is wrong.
             return False
 
     def fail(self, is_exact):
@@ -114,7 +114,7 @@ class FailingFile(object):
         found = getattr(self._file, name)
         if name in READS:
             return lambda *arguments: self._read(name, found, *arguments)
-        return FailingFile(found, self._error, False) if name == "buffer" else found
+        return FailingFile(found, self._error, False) if name in ("buffer", "raw") else found
 
     def __setattr__(self, name, value):
         # type: (str, Any) -> None
@@ -209,7 +209,6 @@ def _open(real, *arguments, **options):
     if not isinstance(file, int) and not options.get("opener"):  # Otherwise `os.open` counts it.
         error.count("open")
     opened = real(*arguments, **options)
-    error.descriptors.discard(opened.fileno())
     mode = arguments[1] if arguments[1:] else options.get("mode", "r")
     return FailingFile(opened, error, bool(set(mode) & set("wax+")))
 
@@ -219,45 +218,108 @@ def _os_open(real, path, *arguments, **options):
     error = _error_for(path)
     if error:
         error.count("open")
-    descriptor = real(path, *arguments, **options)
-    if error:
-        error.descriptors.add(descriptor)
-    return descriptor
+    return real(path, *arguments, **options)
 
 
-def _os_read(real, descriptor, size):
-    # type: (Any, int, int) -> Any
+def _os_read(real, descriptor, size, *offset):
+    # type: (Any, int, int, *int) -> Any
     error = _error_for(descriptor)
     if error:
         error.before_read(False, size)
-    data = real(descriptor, size)
+    data = real(descriptor, size, *offset)
     if error:
         error.after_read(data, len(data) < size)
     return data
 
 
-def _os_write(real, descriptor, data):
-    # type: (Any, int, Any) -> Any
+def _os_readv(real, descriptor, buffers, *more):
+    # type: (Any, int, Any, *int) -> Any
+    error = _error_for(descriptor)
+    if not error:
+        return real(descriptor, buffers, *more)
+    size = sum(map(len, buffers))
+    error.before_read(False, size)
+    count = real(descriptor, buffers, *more)
+    error.after_read(b"".join(buffers)[:count], count < size)
+    return count
+
+
+def _os_write(real, descriptor, data, *offset):
+    # type: (Any, int, Any, *int) -> Any
     error = _error_for(descriptor)
     if error:
         error.before_write(data)
-    return real(descriptor, data)
+    return real(descriptor, data, *offset)
+
+
+def _os_writev(real, descriptor, buffers, *more):
+    # type: (Any, int, Any, *int) -> Any
+    error = _error_for(descriptor)
+    if error:
+        error.before_write(b"".join(buffers))
+    return real(descriptor, buffers, *more)
+
+
+def _before_copy(source, target, count, offset):
+    # type: (int, int, int, int | None) -> None
+    """The kernel copies without showing the data, so it is read here first."""
+    reading, writing = _error_for(source), _error_for(target)
+    if not _pread or not (reading or writing):
+        return
+    try:
+        start = os.lseek(source, 0, os.SEEK_CUR) if offset is None else offset
+        data = _pread(source, max(min(count, os.fstat(source).st_size - start), 0), start)
+    except OSError:  # A pipe can be read only once.
+        if writing and writing.on == "write":
+            writing.fail(False)
+        return
+    if reading:
+        reading.before_read(False, count)
+        reading.after_read(data, len(data) < count)
+    if writing:
+        writing.before_write(data)
+
+
+def _sendfile(real, out_fd, in_fd, offset, count):
+    # type: (Any, int, int, int | None, int) -> Any
+    _before_copy(in_fd, out_fd, count, offset)
+    return real(out_fd, in_fd, offset, count)
+
+
+def _copy_range(real, src, dst, count, offset_src=None, *more, **options):
+    # type: (Any, int, int, int, int | None, *Any, **Any) -> Any
+    _before_copy(src, dst, count, offset_src)
+    return real(src, dst, count, offset_src, *more, **options)
 
 
 def _os_close(real, descriptor):
     # type: (Any, int) -> None
-    for error in _expected:
-        error.descriptors.discard(descriptor)
+    error = _error_for(descriptor)
+    is_written = error and fcntl.fcntl(descriptor, fcntl.F_GETFL) & (os.O_WRONLY | os.O_RDWR)
     real(descriptor)
+    if error and is_written:
+        error.count("close")
+
+
+def _before_replacing(path):
+    # type: (Any) -> None
+    """Code that writes another file and puts it in this one's place writes all its records at once."""
+    error = _error_for(path)
+    if error and error.on in ("write", "close"):
+        error.fail(False)
 
 
 def _rename(real, src, dst, **options):
     # type: (Any, Any, Any, **Any) -> None
-    """Code that writes another file and puts it in this one's place writes all its records at once."""
-    error = _error_for(dst)
-    if error and error.on in ("write", "close"):
-        error.fail(False)
+    _before_replacing(dst)
     real(src, dst, **options)
+
+
+def _move(real, src, dst, *more, **options):
+    # type: (Any, Any, Any, *Any, **Any) -> Any
+    """Where its rename fails it copies instead, so the code would never learn of the error."""
+    _before_replacing(os.path.join(dst, os.path.basename(src)) if os.path.isdir(dst) else dst)
+    return real(src, dst, *more, **options)
 
 
 def expect(order):
@@ -276,10 +338,22 @@ def _replace(module, name, function):
 
 for _module in (loading.BUILTINS, io):
     _replace(_module, "open", _open)
-for _name, _function in (("open", _os_open), ("read", _os_read), ("write", _os_write), ("close", _os_close)):
-    _replace(os, _name, _function)
-_replace(os, "rename", _rename)
+for _function, _names in (
+    (_os_open, "open"),
+    (_os_read, "read pread"),
+    (_os_readv, "readv preadv"),
+    (_os_write, "write pwrite"),
+    (_os_writev, "writev pwritev"),
+    (_sendfile, "sendfile"),
+    (_copy_range, "copy_file_range splice"),
+    (_os_close, "close"),
+    (_rename, "rename replace link"),
+):
+    for _name in _names.split():
+        if hasattr(os, _name):  # Older versions of Python lack some.
+            _replace(os, _name, _function)
+_replace(shutil, "move", _move)
+# After an error in the kernel's copy, shutil starts again with reads and writes, and the error comes only once.
+vars(shutil).update(_USE_CP_SENDFILE=False, _USE_CP_COPY_FILE_RANGE=False)
 if loading.PYTHON_2:
     _replace(os, "fdopen", _open)
-else:
-    _replace(os, "replace", _rename)
