@@ -17,5 +17,5 @@ def verify(bundle: PathName, *, modern: PathName | None = None, **keywords: Unpa
     opened = open_bundle(bundle, modern, options.sandbox, options.listener)
     for operation in opened.operations.values():
         if options.io_errors and operation.keys.io_errors is None:
-            operation.has_io_errors = True
+            operation.has_io_errors = operation.has_io_errors_by_option = True
     return Run(opened, opened.graph(), options).execute()

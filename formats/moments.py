@@ -95,6 +95,12 @@ class Timing:
         local = datetime(**{**clock, "day": day}, tzinfo=zone)
         return min(local.astimezone(UTC), self.span[1]).astimezone(zone)
 
+    def with_clock_for_zone(self, value: dict[str, Value]) -> dict[str, Value] | None:
+        """For a search's value that has only another zone: the same time on the wall, in the usual zone."""
+        if not value.get("timezone") or value.get("clock") or not self.spans(moment := self.moment_of(value)):
+            return None
+        return {**value, "timezone": None, "clock": wall_clock(moment)}
+
     def stored(self, conditions: dict[str, Value]) -> dict[str, Value]:
         """A case that has one of the two is given both, so that it means the same under any manifest."""
         if not has_own_time(conditions):

@@ -80,6 +80,7 @@ class CheckedOperation:
         self.never = frozenset([*manifest.run.never, *self.keys.never])
         """The unusual kinds of value that the manifest rules out."""
         self.has_io_errors = manifest.run.io_errors if self.keys.io_errors is None else self.keys.io_errors
+        self.has_io_errors_by_option = False
         self._names = [*self.keys.inputs, "previous"]
         self.assume = [
             Expression(text, place / "assume" / n, self.keys.inputs) for n, text in enumerate(self.keys.assume)

@@ -107,7 +107,11 @@ class Need(ReportPart):
     kind: str
     words: str
     line: str
-    """For the manifest's `[run]`. It keeps such values out."""
+    """For the manifest. It keeps such values out. A clock may take two lines."""
+    table: str = "run"
+    """Where the line goes."""
+    option: str | None = None
+    """The option that asked for such values, if it is enough to leave that out."""
 
 
 class Finding(ReportPart):

@@ -1,6 +1,7 @@
 """A finding in lines of text, for the terminal and for the formats that have no layout of their own."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from rich.text import Text
 
@@ -10,7 +11,7 @@ from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
 from modernize.reports.inputs import spelled_input
-from modernize.reports.wording import HOW_TO_RULE_OUT, counted, lines_span, needed, subject_of
+from modernize.reports.wording import counted, how_to_rule_out, lines_span, needed, subject_of
 
 BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
 """Lines of a value, differences, and characters of an input. With more, one finding scrolls the last out of sight."""
@@ -30,8 +31,10 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     yield from crash_lines(finding.crash)
     if "steps" in case:
         yield from _condition_lines(conditions_in(case), "  ")
-        for step in case["steps"]:
-            yield from input_lines(f"{step['operation']}:", step, is_brief=is_brief)
+        for _, alike in groupby(case["steps"], key=repr):
+            step, *again = alike
+            times = f", {len(again) + 1:,} times" if again else ""
+            yield from input_lines(f"{step['operation']}{times}:", step, is_brief=is_brief)
     elif case:
         yield from input_lines("input:", case, is_brief=is_brief)
     if finding.stdin is not None:
@@ -39,8 +42,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
     for need in finding.needs:
-        yield Text(f"  This needs {printable(need.words)}. {HOW_TO_RULE_OUT}")
-        yield Text(f"    {printable(need.line)}")
+        yield Text(f"  This needs {printable(need.words)}. {printable(how_to_rule_out(need))}")
+        yield from (Text(f"    {printable(line)}") for line in need.line.splitlines())
     if finding.diagnosis:
         yield Text(f"  {printable(finding.diagnosis)}")
     yield from broken_rule_lines(finding.rules, len(finding.other_rules))

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Need, Report
 
 NO_LEGACY_CODE = "No legacy code ran."
-HOW_TO_RULE_OUT = "If that never occurs, put this in [run] of modernize.toml, which `modernize init` can write:"
 WHY_IT_STOPPED = {
     "exhausted": "no other input was left",
     "saturated": "nothing new was being reached",
@@ -99,6 +98,13 @@ def subject_of(finding: Finding) -> str | None:
 
 def needed(needs: Iterable[Need]) -> str:
     return ", and ".join(need.words for need in needs)
+
+
+def how_to_rule_out(need: Need) -> str:
+    """Its line follows."""
+    other_way = f"leave out `{need.option}`, or " if need.option else ""
+    place = f"[{need.table}] of modernize.toml, which `modernize init` can write"
+    return f"If that never occurs, {other_way}put this in {place}:"
 
 
 def lines_span(first: int, last: int) -> str:

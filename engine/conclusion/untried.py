@@ -7,6 +7,7 @@ from modernize.engine.conclusion.untried_times import times_left_out
 from modernize.engine.harness.subjects import WorkflowSubject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.values.stretching import greatest_length, ordinary_length
+from modernize.engine.values.unusual import unusual_kinds
 from modernize.formats.binary import Bytes
 from modernize.formats.bundle import Bundle
 from modernize.formats.domains import Arrays, Domain, Either, Extra, Objects, Strings
@@ -76,5 +77,9 @@ def untried(bundle: Bundle, inputs: dict[str, Objects], explorations: Sequence[E
         if subject.optional_steps:
             reason = f"more than {subject.optional_steps + 1} in a row"
             yield LeftOut(kind="inputs", name="steps", reason=reason, operation=subject.name)
+    for each in explorations:
+        if not each.subject.is_workflow and "repeated-calls" in unusual_kinds(each.subject.domain):
+            reason = f"more than {each.account.most_calls:,} in one process"
+            yield LeftOut(kind="inputs", name="calls", reason=reason, operation=each.subject.name)
     if inputs:
         yield from times_left_out(bundle, [each.subject for each in explorations])

@@ -175,6 +175,10 @@ class Harness:
         pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
         return [size for side, operation in pairs for size in side.runtime.sizes(operation)]
 
+    def counter_limits(self, subject: Subject) -> set[int]:
+        pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)
+        return {limit for side, operation in pairs for limit in side.runtime.counter_limits(operation)}
+
     @cached_property
     def private_values(self) -> PrivateValues:
         return PrivateValues({self.bundle.roots[name]: side.runtime.source for name, side in self.running.items()})

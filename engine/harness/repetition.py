@@ -6,6 +6,9 @@ from itertools import pairwise
 
 from modernize.engine.harness.shared_processes import in_one_process
 from modernize.engine.harness.subjects import SHRINKING, OperationSubject, Trial, read_conditions
+from modernize.engine.values.shortening import LONG
+from modernize.engine.values.simplest import simplest
+from modernize.engine.values.unusual import Kinds, unusual_in
 from modernize.formats.cases import Case, Conditions, StepConditions, WorkflowCase
 from modernize.formats.domains import NULL, Arrays, Choice, Domain, Either, Objects, Seldom
 from modernize.formats.errors import Place, suggest
@@ -86,6 +89,17 @@ class RepeatableSubject(OperationSubject):
             steps[len(runs)] = replace(steps[len(runs)], conditions={**steps[len(runs)].conditions, "cut_over": True})
         return Trial(value, in_one_process(steps, self._process) if calls else steps, strategy=strategy)
 
+    def unusual_in(self, trial: Trial) -> Kinds:
+        """The calls are no input, so however many there are, only what they hold can be `long`."""
+        kinds = super().unusual_in(trial)
+        if "long" not in kinds or len(trial.steps) == 1:
+            return kinds
+        value = trial.value
+        calls = [call for key in _KEYS.values() for call in value.get(key) or ()]
+        parts = [(self.call_domains[call["operation"]], call) for call in calls]
+        parts.append((self.inputs, value["inputs"]))
+        return kinds if any("long" in unusual_in(*part) for part in parts) else kinds - {"long"}
+
     def _value_with(self, steps: Sequence[Step]) -> Value:
         """The nearest that there is to those steps, the last of which is its own."""
         last = steps[-1]
@@ -105,6 +119,11 @@ class RepeatableSubject(OperationSubject):
     def shortcuts(self, trial: Trial, differing: int) -> Iterator[Value]:
         if len(trial.steps) > 1 and trial.steps[differing].operation == self.name:
             yield self._value_with(trial.steps[differing : differing + 1])
+            if differing > LONG and self.name in self.call_domains:
+                # A counter mostly takes any call, and each try of so long a run is slow.
+                plain = simplest(self.domain)
+                if EARLIER_CALLS in plain:
+                    yield {**plain, EARLIER_CALLS: [self.call_with(plain["inputs"])] * differing}
             if 0 < differing < len(trial.steps) - 1:
                 yield self._value_with(trial.steps[: differing + 1])
 

@@ -31,6 +31,8 @@ SAVED, SHRINKING = "saved", "shrinking"
 """Stand in the place of a strategy for the cases that the search did not propose."""
 SAMPLES = "samples"
 """The strategy of the samples that fit the inputs, and of their variants."""
+_MOST_CALLS_OF_A_SHORT_RUN = 100
+"""A longer one costs as much as a turn of the search, so it is repeated less, and no case is made from it."""
 
 Varied = Mapping[str, Domain]
 """The conditions that a search varies, by their keys in a case. Each is a `Seldom` whose usual value is null."""
@@ -52,6 +54,11 @@ class Trial:
         """Whether a step finds memory or stored data that it would not find in an ordinary case."""
         steps = self.steps
         return len(steps) > 1 and any(step.conditions.keys() & {"one_process", "cut_over"} for step in steps)
+
+    @property
+    def is_a_long_run(self) -> bool:
+        """Of calls in one process."""
+        return len(self.steps) > _MOST_CALLS_OF_A_SHORT_RUN and self.has_leftovers
 
     @property
     def runs_apart(self) -> bool:

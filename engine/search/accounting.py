@@ -105,6 +105,8 @@ class Account:
         """The first of each kind, for each operation."""
         self.endings: Counter[str] = Counter()
         """How the first cases ended."""
+        self.most_calls = 1
+        """That one case made in one process."""
         self.has_legacy_finished = False
         self.false_start: TrialResult | None = None
         """The first case that the legacy side did not get through, while it had got through none."""
@@ -132,6 +134,8 @@ class Account:
         trial = result.trial
         steps = trial.steps if last_step is None else trial.steps[: last_step + 1]
         self.whole.enter(ending)
+        if len(steps) > self.most_calls:
+            self.most_calls = max(self.most_calls, sum(bool(step.conditions.get("one_process")) for step in steps))
         for name in {step.operation for step in steps}:
             self.steps[name].enter(ending if last_step is None or name == steps[-1].operation else "agreed")
         if not isinstance(ending, Cause):

@@ -63,7 +63,7 @@ class Exploration:
         self.searched = 0
         """Each of these cases gets one state in the account."""
         self.stopped: StopReason | None = None
-        self.never = harness.bundle.manifest.run.never
+        self.manifest = harness.bundle.manifest
         self._harness = harness
         self._listener = options.listener
         self._turns = chain(_TURNS, repeat(_TURNS[-1]))
@@ -152,7 +152,7 @@ class Exploration:
         observation.differs = bool(result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
-        observation.is_bulky = is_bulky(self.subject.domain, result.trial.value)
+        observation.is_bulky = result.trial.is_a_long_run or is_bulky(self.subject.domain, result.trial.value)
         if observation.steps and result.judgement.mismatches:
             observation.steps[result.judgement.mismatches[0].step].differs = True
         return observation

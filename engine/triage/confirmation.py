@@ -125,7 +125,7 @@ class Confirmer:
         if self.steady_mismatches(fresh):
             if _hit_a_limit(fresh.traces["modern"]):
                 return fresh, False
-            times = 1 if self.is_slow else _MODERN_REPEATS
+            times = 1 if self.is_slow or trial.is_a_long_run else _MODERN_REPEATS
             again = self._harness.repeat(trial, "modern", seen.modes["modern"]._replace(seconds=None), times)
             return fresh, self._varies(trial, again)
         seen_against_fresh = self._with_modern(fresh, seen.traces["modern"])
@@ -218,7 +218,7 @@ class Confirmer:
             return
         mode = seen.modes["legacy"]._replace(seconds=None)
         fresh_runs = [fresh, *self._harness.repeat(trial, "legacy", fresh_mode(seen, "legacy"), 1)]
-        warm_runs = self._harness.repeat(trial, "legacy", mode, _FRESH_REPEATS if self.is_slow else _WARM_REPEATS)
+        warm_runs = self._harness.repeat(trial, "legacy", mode, self._warm_repeats(trial))
         if not _hit_a_limit(seen.traces["legacy"]):
             warm_runs.append(seen.traces["legacy"])
         if not self._varies(trial, [*fresh_runs, *warm_runs]):
@@ -228,11 +228,14 @@ class Confirmer:
         if self._varies(trial, fresh_runs) or not self._cool_if_to_blame("legacy", seen, warm_runs):
             self._note_variation(trial, fresh, [*fresh_runs[1:], *warm_runs])
 
+    def _warm_repeats(self, trial: Trial) -> int:
+        return _FRESH_REPEATS if self.is_slow or trial.is_a_long_run else _WARM_REPEATS
+
     def _check_other_seeds(self, seen: TrialResult, mode: RunMode) -> None:
         """A seeded runtime's random numbers hold still. No port has to draw the same ones."""
         if not self._harness.running["legacy"].runtime.is_seeded or _hit_a_limit(seen.traces["legacy"]):
             return
-        seeds = range(1, 1 + (_FRESH_REPEATS if self.is_slow else _WARM_REPEATS))
+        seeds = range(1, 1 + self._warm_repeats(seen.trial))
         runs = [self._harness.repeat(seen.trial, "legacy", mode._replace(seed=seed), 1)[0] for seed in seeds]
         self._note_variation(seen.trial, seen.traces["legacy"], [run for run in runs if not _hit_a_limit(run)])
 

@@ -11,14 +11,14 @@ from modernize.engine.triage.clipping import LONGEST_VALUE, clipped_difference, 
 from modernize.engine.triage.crashes import crash_in, crash_in_words
 from modernize.engine.triage.divergences import divergence_of
 from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
+from modernize.engine.triage.needs import needs_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.raw_bytes import stored_inputs
-from modernize.formats.report import Difference, Finding, Need, ReplayedStep
+from modernize.formats.report import Difference, Finding, ReplayedStep
 from modernize.formats.trace import CHANNELS, Outcome, Trace
-from modernize.formats.unusual import KINDS, ruling_out
 from modernize.formats.values import Html, Value, to_stored
 from modernize.oracles.diagnosis import diagnose
 from modernize.oracles.mismatch import Mismatch
@@ -52,10 +52,7 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
         crash=crash,
         cases=cause.cases,
         strategy=cause.strategy,
-        needs=[
-            Need(kind=kind, words=KINDS[kind].words, line=ruling_out(kind, exploration.never))
-            for kind in sorted(cause.observation.unusual)
-        ],
+        needs=needs_of(cause.observation.unusual, result.trial, subject, exploration.manifest),
         stdin=_stdin(subject, result.trial.steps[0]),
         notes=notes,
         diagnosis=None if crash else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),

@@ -4,13 +4,14 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from modernize.engine.baselines.baseline import Baseline
 from modernize.engine.harness.case_keys import shrink_with_keys
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import TrialResult
-from modernize.engine.harness.subjects import Subject
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.accounting import State
 from modernize.engine.search.observations import Observation, Observer
 from modernize.engine.triage.causes import Cause, Causes
@@ -22,6 +23,8 @@ from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
 from modernize.engine.values.shrinking import OutOfTriesError
+from modernize.engine.values.unusual import ORDINARY, Kinds
+from modernize.formats.moments import timing_in
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
@@ -206,12 +209,17 @@ class Investigator:
                 modes[side] = modes[side]._replace(seconds=_IMPATIENT_SECONDS)
         smallest, effort = result, 0
 
-        def still_shows(value: Value) -> bool:
+        def still_shows(value: Value, may_gain: Kinds = ORDINARY) -> bool:
             nonlocal smallest, effort
             if effort > _SHRINKING_EFFORT or (inquiry.deadline and time.monotonic() > inquiry.deadline):
                 raise OutOfTriesError
             trial = subject.trial(value)
-            if not subject.admits(value) or not subject.unusual_in(trial) <= subject.unusual_in(smallest.trial):
+            if (
+                not subject.admits(value)
+                or not subject.unusual_in(trial) <= subject.unusual_in(smallest.trial) | may_gain
+            ):
+                return False
+            if _ends_before_the_difference(trial, smallest):
                 return False
             tried = self._harness.run(trial, modes)
             self.tried.add(hash(repr(value)))
@@ -242,4 +250,19 @@ class Investigator:
         take_a_shortcut()
         shrink_with_keys(subject, smallest.trial.value, still_shows)
         take_a_shortcut()
+        # A zone may do no more than bring about a day or an hour, which then comes in every zone.
+        timing = timing_in(subject.varied)
+        if timing and (moved := timing.with_clock_for_zone(smallest.trial.value)):
+            with contextlib.suppress(OutOfTriesError):
+                if still_shows(moved, frozenset(["clock"])):
+                    shrink_with_keys(subject, moved, still_shows)
         return smallest
+
+
+def _ends_before_the_difference(trial: Trial, known: TrialResult) -> bool:
+    """Whether its calls are the first of the known case, and agreed there. Files are compared only after the last."""
+    first = known.judgement.mismatches[0]
+    if not trial.has_leftovers or len(trial.steps) > first.step or first.path[:1] == ("files",):
+        return False
+    pairs = zip(trial.steps, known.trial.steps, strict=False)
+    return all(replace(step, process=other.process) == other for step, other in pairs)

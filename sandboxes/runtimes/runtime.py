@@ -22,6 +22,7 @@ from modernize.formats.trace import Failure
 from modernize.formats.values import Value
 from modernize.languages.cobol.layouts import Layouts
 from modernize.languages.code import SideCode
+from modernize.languages.constant_arithmetic import Constants
 from modernize.languages.literals import literals_in
 from modernize.languages.own_code import NOT_FOR_HINTS
 from modernize.languages.registry import language_of
@@ -263,6 +264,14 @@ class Runtime(ABC):
     def _sizes(self) -> list[Size]:
         texts = self._own_texts()
         return [*sizes_in(texts), *recursion_limits(self.keys, texts)]
+
+    def counter_limits(self, operation: CheckedOperation) -> set[int]:
+        """The numbers, beside the literals, at which a counter may wrap or stop."""
+        return self._computed_constants
+
+    @cached_property
+    def _computed_constants(self) -> set[int]:
+        return Constants(self._own_texts()).computed()
 
     def _own_texts(self) -> list[str]:
         suffixes = self.language.suffixes

@@ -95,7 +95,9 @@ def test_a_swallowed_error_is_found_only_on_request_and_its_case_replays(bundle)
         'checked("CANNOT WRITE", doubles.write, text)', "try: doubles.write(text)\nexcept OSError: pass"
     )
     assert written(bundle, swallowing, run="").verify(*SEARCH).passes()["coverage"]["legacy"]["device"] > 0
-    finding = bundle.verify("--io-errors", *SEARCH).finding
+    run = bundle.verify("--io-errors", *SEARCH)
+    finding = run.finding
+    assert "leave out `--io-errors`, or put this in [operations.op]" in " ".join(run.output.split())
     assert [need["kind"] for need in finding["needs"]] == ["io-errors"]
     assert finding["case"]["io_error"] == {"file": "out.dat", "on": "write", "nth": 1, "status": "30"}
     assert finding["case"]["inputs"] == {"amounts": [{"amount": 0}]}
@@ -120,6 +122,23 @@ def test_the_nth_record_fails_on_both_sides(bundle):
 )
 def test_another_handling_differs(bundle, port, old, new):
     assert written(bundle, port.replace(old, new)).replay(failing(file="in.dat", on="read", nth=2)).code == 1
+
+
+@pytest.mark.parametrize(
+    ("copy", "failing_on"),
+    [
+        ('shutil.copyfile("in.dat", "out.dat")', "read write"),
+        ('shutil.move(shutil.copy("in.dat", "new"), "out.dat")', "write"),
+        ("os.sendfile(new.fileno(), old.fileno(), 0, 99)", "read write"),
+        ("os.writev(new.fileno(), [os.pread(old.fileno(), 99, 0)])", "read write"),
+    ],
+)
+def test_an_error_reaches_a_port_however_it_copies(bundle, copy, failing_on):
+    opening = 'import os, shutil\nold, new = open("in.dat"), open("out.dat", "w")\n'
+    written(bundle, f"{opening}try: {copy}\nexcept OSError as problem: print(problem.errno)\n")
+    for on in failing_on.split():
+        run = bundle.replay(failing(file={"read": "in.dat", "write": "out.dat"}[on], on=on, status="30"))
+        assert (run.code, run.replay["steps"][0]["modern"]["stdout"]) == (1, "5\n")
 
 
 def test_a_message_is_needed_where_the_exit_code_tells_nothing(bundle):

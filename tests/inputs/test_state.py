@@ -70,6 +70,16 @@ def test_a_table_is_filled_and_the_case_is_cut_to_the_call_that_overflows_it(bun
     assert len(steps(run.finding)) == 10
 
 
+def test_a_counter_is_taken_to_its_limit_though_there_is_no_input(bundle):
+    code = "n = 0\ndef f():\n    global n\n    n += 1\n    if n > 3 * 111:\n        n = 1\n    return n\n"
+    report = python_pair(bundle, code, code + "\n", 'call = "m.py:f"').verify(*QUICK).passes()
+    [reason] = [each["reason"] for each in report["left_out"] if each["name"] == "calls"]
+    assert 333 < int(reason.split()[2]) < 1000
+    run = bundle.edit("modern/m.py", "n = 1", "n = 0").verify(*QUICK)
+    assert (len(steps(run.finding)), needs(run.finding)) == (334, ["repeated-calls"])
+    assert "op, 334 times:" in run.output
+
+
 def test_a_fault_that_needs_no_history_is_shown_as_one_call(bundle):
     code = "LOG = []\ndef f(n):\n    LOG.append(n)\n    return n\n"
     python_pair(bundle, code, code.replace("return n", "return n + (n % 9973 == 4001)"))

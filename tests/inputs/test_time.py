@@ -92,7 +92,7 @@ def test_a_fault_at_the_turn_of_the_year_says_so_everywhere_and_can_be_ruled_out
     for name in ("report.html", "junit.xml", "report.sarif", "summary.md"):
         text = (run.out / name).read_text()
         assert finding["case"]["clock"] in text
-        assert finding["needs"][0]["line"] in text
+        assert finding["needs"][0]["line"].splitlines()[0] in text
     replayed = bundle.replay(finding["case"])
     assert replayed.code == 1
     assert finding["case"]["clock"] in replayed.output
@@ -101,6 +101,13 @@ def test_a_fault_at_the_turn_of_the_year_says_so_everywhere_and_can_be_ruled_out
     )
     search(bundle).passes()
     assert bundle.replay(finding["case"]).code == 1
+
+
+@pytest.mark.parametrize("test", ["date.today().day == 1", "datetime.now().hour == 5"])
+def test_the_lines_for_a_day_or_an_hour_rule_it_out_in_every_zone(bundle, test):
+    [need] = search(bundle.write(python_sides(test, "False"))).finding["needs"]
+    assert need["kind"] == "clock"
+    search(bundle.write(python_sides(test, "False", more=f"[run]\n{need['line']}")), 60).passes()
 
 
 def test_local_time_in_place_of_utc_needs_only_a_zone(bundle):

@@ -1,19 +1,23 @@
 """Makes a call after others in the same process, so that what they leave in memory shows."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, pairwise
 
 from modernize.engine.harness.repetition import EARLIER_CALLS, RepeatableSubject
 from modernize.engine.search.histories import HistoryStrategy
+from modernize.engine.search.long_runs import LongRuns
+from modernize.engine.search.strategy import Proposal, SearchContext
 from modernize.engine.values.trees import leaves_of, with_changes
 from modernize.formats.domains import Objects
 from modernize.formats.values import Value
 
-_LONG_RUNS = {10: 12, 40: 40, 100: 140, 200: 300, 300: 1100}
-"""By the case at which each is tried: so many different calls, which fill any table or memo of a usual size."""
-_LONGEST_UNASKED = 140
-"""Past this, a run is tried only if a number in the source calls for it."""
-_CASES_FOR_A_CALL = 8
-"""Of the budget, for each call of a long run. Where cases are slow, the long runs are left out."""
+_SHORT_RUNS_FIRST = 2
+"""Before the long ones. Most state shows in these, and they are quicker to shrink."""
+_MIDDLING_RUNS = {10: 12, 40: 40, 100: 128}
+"""By the case at which each is tried: so many different calls. A long run ends in few states of a small table."""
+_MOST_PATHS = 24
+"""Through the code, on each of which a counter is looked for."""
 
 
 class RepeatedCalls(HistoryStrategy):
@@ -22,16 +26,38 @@ class RepeatedCalls(HistoryStrategy):
     name = "repeated-calls"
     kind = "repeated-calls"
 
+    def __init__(self, context: SearchContext) -> None:
+        super().__init__(context)
+        self._paths_looked_at = 0
+
     def applies(self) -> bool:
         subject = self.context.subject
         return super().applies() or bool(subject and subject.has_one_process)
+
+    @cached_property
+    def _long_runs(self) -> LongRuns:
+        assert isinstance(self.context.subject, RepeatableSubject)
+        return LongRuns(self.context, self.context.subject, self.ordinary)
+
+    def propose(self) -> Iterator[Proposal]:
+        before = self.made
+        yield from super().propose()
+        if self.made == before or self.made < _SHORT_RUNS_FIRST or self.context.is_workflow:
+            return
+        if self.made == _SHORT_RUNS_FIRST:
+            yield from self._long_runs.first()
+        if value := next(islice(self._by_path.values(), self._paths_looked_at, _MOST_PATHS), None):
+            self._paths_looked_at += 1
+            yield self._long_runs.look_for_a_counter(value)
 
     def with_shared_state(self, value: Value) -> Value:
         return {**value, "one_process": True} if "one_process" in value else value
 
     def with_earlier_calls(self, subject: RepeatableSubject, value: Value) -> Value:
         random, domain = self.random, subject.call_domains[subject.name]
-        calls = self._long_run(subject) or self._short_run(subject, value)
+        if self.made in _MIDDLING_RUNS:
+            return self._long_runs.different(self.ordinary(), _MIDDLING_RUNS[self.made])
+        calls = self._short_run(subject, value)
         if "days_to_next" in domain.fields and random.random() < 0.4:
             days = domain.fields["days_to_next"]
             calls = [*calls[:-1], {**calls[-1], "days_to_next": self.context.sampler.value(days)}]
@@ -52,20 +78,6 @@ class RepeatedCalls(HistoryStrategy):
             return [own, _with_two_swapped(domain, own, random.random())]
         others = [subject.call_with(self.ordinary()["inputs"]) for _ in range(random.randint(1, 4))]
         return [*random.choice([[], [own]]), *others]
-
-    def _long_run(self, subject: RepeatableSubject) -> list[Value]:
-        """Different calls and then the same again, by when a full table has had to drop or overwrite some."""
-        size = _LONG_RUNS.get(self.made, 0)
-        if size > max(self.context.cases / _CASES_FOR_A_CALL, min(_LONG_RUNS.values())):
-            return []
-        shorter = max(each for each in (0, *_LONG_RUNS.values()) if each < size or not each)
-        if size > _LONGEST_UNASKED and not any(shorter <= each < size for each in self.context.sampler.hints.numbers):
-            return []
-        domain = subject.call_domains[subject.name]
-        kept = self.random.sample(self._accepted, min(size // 3, len(self._accepted)))
-        calls = [subject.call_with(each["inputs"]) for each in kept]
-        calls += [subject.call_with(self.context.sampler.value(domain)["inputs"]) for _ in range(size)]
-        return calls and [*calls, *self.random.sample(calls, size // 2)]
 
 
 def _with_two_swapped(domain: Objects, call: Value, roll: float) -> Value:
