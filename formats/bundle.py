@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from modernize.formats.cases import Case
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.graph import GRAPH_NAME, Graph, load_graph
 from modernize.formats.manifest import MANIFEST_NAME, Manifest, SideKeys, SideName, load_manifest
@@ -115,6 +116,10 @@ class Bundle:
         roots = [self.folder / (table.root or name) for name, table in self.sides.items() if name != side]
         roots += [root for name, root in self.roots.items() if name != side]
         return [*roots, *(self.folder / name for name in (MANIFEST_NAME, "cases", SAMPLES_NAME, GRAPH_NAME))]
+
+    def in_its_terms(self, step: Case) -> Case:
+        """A stored case, for a bundle whose inputs may have had another form when it was stored."""
+        return step
 
     def saved_case_files(self) -> list[Path]:
         """All under cases/, at any depth. One that could be missed is refused, since it may be the one that differs."""

@@ -10,7 +10,7 @@ from modernize.formats.report import Crash, Difference, Finding, Suspect
 from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
-from modernize.reports.inputs import spelled_input
+from modernize.reports.inputs import shown_inputs, spelled_input
 from modernize.reports.wording import counted, how_to_rule_out, lines_span, needed, subject_of
 
 BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
@@ -91,8 +91,11 @@ def broken_rule_lines(rules: Sequence[BrokenRule], others: int = 0) -> Iterator[
 
 def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -> Iterator[Text]:
     """`step` is as a case stores it."""
+    conditions = conditions_in(step)
+    if sample := conditions.pop("sample", None):
+        step = {**step, "inputs": shown_inputs(step.get("inputs", {}), sample)}
     yield from _value_lines(title, step, is_brief=is_brief)
-    yield from _condition_lines(conditions_in(step), "    ")
+    yield from _condition_lines(conditions, "    ")
 
 
 def _condition_lines(conditions: Mapping[str, Value], indent: str) -> Iterator[Text]:

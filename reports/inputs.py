@@ -1,6 +1,7 @@
 """An input's stored value in one line, kept short where it is long only by repeating itself."""
 
 import re
+from collections.abc import Mapping
 from itertools import groupby
 
 from modernize.formats.raw_bytes import stored_bytes, with_raw_bytes
@@ -12,6 +13,15 @@ _FEWEST_REPEATS = 13
 _RUN = re.compile(r"(.)\1{39,}", re.DOTALL)
 _MANY_ITEMS = 40
 """A longer list says how long it is, since its line may be cut short."""
+
+
+def shown_inputs(inputs: dict[str, Value], sample: Mapping[str, Value] | None) -> dict[str, Value]:
+    """What the sides got. Of a file in `samples/` that ran as it is, the inputs hold only a cleaned reading."""
+    if not sample:
+        return inputs
+    given = {"sample": sample["name"]} if sample.get("name") else dict(inputs)
+    given |= {name: sample[name] for name in ("argv", "stdin") if sample.get(name) is not None}
+    return given | {f"file {name}": content for name, content in (sample.get("files") or {}).items()}
 
 
 def spelled_input(stored: Value) -> str:

@@ -72,6 +72,8 @@ class Toolchain:
     """Empty where conda-forge has none that will do."""
     debian_packages: Sequence[str] = ()
     """What its Dockerfile installs, where the local back end is to unpack the same."""
+    needed_for: str = ""
+    """The place in the code that a plainer one could not run."""
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,10 @@ class LocalBackend(Backend):
         if not found and toolchain.debian_packages:
             found = from_debian(toolchain.name, toolchain.debian_packages, self.architecture, self.progress)
         if not found and not toolchain.conda_packages:
-            raise SandboxError(f"{toolchain.name} cannot be had without Docker. Start an engine: --sandbox docker.")
+            cause = f" It is needed for {toolchain.needed_for}." if toolchain.needed_for else ""
+            raise SandboxError(
+                f"{toolchain.name} cannot be had without Docker.{cause} Start an engine: --sandbox docker."
+            )
         found = found or from_conda_forge(toolchain.name, toolchain.conda_packages, self.progress)
         return Installed(found.identity, found)
 

@@ -72,7 +72,7 @@ def _own_name(bundle: Bundle, name: str) -> str:
 def checked_case(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Case | WorkflowCase:
     """The case under the manifest's own name for its operation or workflow. Refuses a name that the manifest lacks."""
     if isinstance(case, Case):
-        case = case.model_copy(update={"operation": _own_name(bundle, case.operation)})
+        case = bundle.in_its_terms(case.model_copy(update={"operation": _own_name(bundle, case.operation)}))
         if case.steps:
             steps = [checked_case(bundle, step, place / "steps" / number) for number, step in enumerate(case.steps)]
             case = case.model_copy(update={"steps": steps})

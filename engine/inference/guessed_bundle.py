@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from modernize.engine.conclusion.narrowing import unsent_inputs
+from modernize.engine.inference.earlier_files import with_files_as_they_were
 from modernize.engine.inference.inferring import draft_of
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import SideFolders
@@ -145,6 +146,7 @@ class GuessedBundle(DraftedBundle):
             raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
         self._first_step = f"Run {command}. "
         super().__init__(folder, modern, draft.manifest(), sandbox, progress, draft.obstacles)
+        self._drafts = {draft.numbered_names.get(name, name): each for name, each in draft.added.items()}
         for number, name in draft.numbered_names.items():
             if name in self.operations:
                 self.operations[name].names.append(number)
@@ -155,6 +157,14 @@ class GuessedBundle(DraftedBundle):
         )
         remarks = [str(guess) for guess in draft.notable_guesses() if not (guess.is_gap or guess.is_doubt)]
         self.warnings.append(Notice(name="guessed-manifest", message=" ".join([message, *remarks])))
+
+    def in_its_terms(self, step: Case) -> Case:
+        if step.steps or not (step.operation in self.operations and (draft := self._drafts.get(step.operation))):
+            return step
+        declared = self.manifest.operations[step.operation].inputs
+        implied = {name: value for name, value in draft.implied_inputs.items() if name in declared}
+        step = step.model_copy(update={"inputs": implied | step.inputs})
+        return with_files_as_they_were(step, draft.earlier_files, declared)
 
     def graph(self, given: Graph | None = None) -> "CheckedGraph | None":
         try:
@@ -178,8 +188,8 @@ class GuessedBundle(DraftedBundle):
     def _misfit(self, step: Case) -> str:
         if step.operation not in self.operations:
             return super()._misfit(step) or f"There is no operation {step.operation}."
-        inputs = self.manifest.operations[step.operation].inputs
-        if step.inputs.keys() != inputs.keys() and not step.sample:
+        inputs, step = self.manifest.operations[step.operation].inputs, self.in_its_terms(step)
+        if step.inputs.keys() - inputs.keys() or (inputs.keys() - step.inputs.keys() and not step.sample):
             return f"{step.operation} takes {listed(inputs) or 'no inputs'}."
         return ""
 

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from modernize.engine.inference.earlier_files import template_and_inputs
 from modernize.engine.samples.command_lines import command_line_form
 from modernize.engine.samples.fields import Clues
 from modernize.engine.samples.forms import text_form
+from modernize.engine.samples.headers import may_be_a_bare_header, table_under
 from modernize.engine.samples.nearest import nearest
 from modernize.engine.samples.reading_back import MismatchError, read_text
-from modernize.engine.samples.texts import MOST_READ, clean_text, excerpt
+from modernize.engine.samples.usual import SampleTexts
 from modernize.formats.domains import Objects
-from modernize.formats.errors import BundleError, Place
-from modernize.formats.manifest import Schema
+from modernize.formats.errors import BundleError
 from modernize.formats.samples import Sample, SampleFolder, declared_name
-from modernize.formats.schemas import domain_of
 from modernize.formats.templates import Template
 from modernize.languages.interfaces.draft import Draft, DraftOperation
 from modernize.languages.interfaces.file_paths import FilePaths
@@ -27,10 +27,6 @@ from modernize.sandboxes.private_values import PrivateValues
 
 _QUOTED = re.compile(r"""'([^'\n\\]{1,40})'|"([^"\n\\]{1,40})\"""")
 _CONSTANT = re.compile(r"(?<![\w.])[0-9]{1,9}(?![0-9])")
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x19]")
-_MOST_TEXTS = 200
-"""Of one input. More would tell its form no better."""
-_NOWHERE = Place("")
 
 
 def settle_forms(
@@ -116,12 +112,10 @@ class _Program:
         has_own_argv = any("argv" in operation.table(side) for side in ("legacy", "modern"))
         if not has_own_argv and any(sample.argv is not None for sample in samples):
             streams |= self._settle_argv([sample.argv or [] for sample in samples], files, streams)
-        if "stdin" not in operation.table("legacy") and (
-            texts := _texts([sample.stdin for sample in samples if sample.stdin is not None])
-        ):
-            self._settle_stdin(texts)
+        if "stdin" not in operation.table("legacy"):
+            self._settle_stdin(SampleTexts([sample.stdin for sample in samples if sample.stdin is not None]))
         for name, contents in files.items():
-            self._settle_file(name, _texts(contents), streams.get(name))
+            self._settle_file(name, SampleTexts(contents), streams.get(name))
             is_lacking = any(sample.is_folder and name not in sample.files for sample in samples)
             if is_lacking and operation.table("files").get(name, {}).keys() & {"input", "template"}:
                 operation.table("files", name)["optional"] = True
@@ -174,50 +168,56 @@ class _Program:
         named = [name for name in files if name not in streams]
         return {name: streams[made_up[min(index, len(made_up) - 1)]] for index, name in enumerate(named) if made_up}
 
-    def _settle_stdin(self, texts: list[str]) -> None:
-        operation = self.operation
-        if self._is_typed and self._fits(operation.keys.get("stdin", ""), texts):
+    def _settle_stdin(self, given: SampleTexts) -> None:
+        operation, stream = self.operation, self._script.stdin if self._script else None
+        texts = given.usual(stream, self._clues)
+        if not texts or (self._is_typed and self._fits(operation.keys.get("stdin", ""), given)):
             return
         self._drop([operation.keys.pop("stdin", "")])
         if not self._is_typed:
             self._scope.schemas.pop("document", None)
             operation.guesses = [each for each in operation.guesses if each.keys != ("stdin",)]
-        stream = self._script.stdin if self._script else None
-        operation.keys["stdin"] = text_form(texts, stream, self._clues, self._scope, "lines")
+        operation.keys["stdin"] = self._form(texts, stream, None)
 
-    def _settle_file(self, name: str, texts: list[str], stream: Stream | None) -> None:
-        keys = self.operation.table("files").get(name, {})
-        if not texts or (self._is_typed and ("template" not in keys or self._fits(keys["template"], texts))):
+    def _settle_file(self, name: str, given: SampleTexts, stream: Stream | None) -> None:
+        keys, texts = self.operation.table("files").get(name, {}), given.usual(stream, self._clues)
+        if not texts or (self._is_typed and ("template" not in keys or self._fits(keys["template"], given))):
             return
         keys = self.operation.table("files", name)
         self._drop([keys.pop("template", ""), f"{{{{ {keys.pop('input', '')} }}}}"])
-        keys["template"] = text_form(texts, stream, self._clues, self._scope, PurePosixPath(name).stem)
+        keys["template"] = self._form(texts, stream, name)
 
-    def _fits(self, source: str, texts: list[str]) -> bool:
-        """Whether they have the template's form. A sample may well have more lines than a guess allows."""
+    def _form(self, texts: list[str], stream: Stream | None, file: str | None) -> str:
+        """Adds the inputs of a file or of standard input, and gives the template."""
+        name = PurePosixPath(file).stem if file else "lines"
+        names = [file] if file else [sample.name for sample in self.samples]
+        is_named_a_table = any(each.lower().endswith((".csv", ".tsv")) for each in names)
+        if may_be_a_bare_header(texts, stream, is_named_a_table=is_named_a_table):
+            if template := table_under(texts[-1].rstrip("\n"), stream, self._scope, name):
+                return template
+            self.operation.doubts(
+                f"The samples of {file or 'standard input'} seem to have a header and no row, and the code does not "
+                "show what a row holds. Add a sample with a header and rows, or with several rows, or declare them.",
+                "inputs",
+            )
+        return text_form(texts, stream, self._clues, self._scope, name)
+
+    def _fits(self, source: str, given: SampleTexts) -> bool:
+        """Whether, as a rule, they have the template's form. A sample may well have more lines than a guess allows."""
         try:
-            template = Template(source, _NOWHERE, self._scope.schemas)
-            schemas = {name: Schema.model_validate(self._scope.schemas[name]) for name in template.names_read}
-            inputs = Objects({name: domain_of(schemas[name], _NOWHERE, _no_records) for name in sorted(schemas)})
-            reads = [read_text(template, text, inputs) for text in texts]
-        except (MismatchError, BundleError):
+            template, inputs = template_and_inputs(source, self._scope.schemas)
+        except BundleError:
             return False
-        return not any(nearest(inputs.fields[name], part, 0).misfits for read in reads for name, part in read.items())
+        return given.are_the_rule([text for text in given.texts if _is_printed_by(template, text, inputs)])
 
 
-def _no_records(name: str, place: Place) -> Schema:
-    raise place.error("a template prints no record")
+def _is_printed_by(template: Template, text: str, inputs: Objects) -> bool:
+    try:
+        read = read_text(template, text, inputs)
+    except (MismatchError, BundleError):
+        return False
+    return not any(nearest(inputs.fields[name], part, 0).misfits for name, part in read.items())
 
 
 def _script_of(side: Interfaces, file: str | None) -> Script | None:
     return next((script for script in side.scripts if script.file == file), None)
-
-
-def _texts(contents: list[bytes]) -> list[str]:
-    """Nothing for binary data, which has no form that could be varied."""
-    texts, room = [], 4 * MOST_READ
-    for data in sorted(dict.fromkeys(contents), key=len)[:_MOST_TEXTS]:
-        if room > 0:
-            texts.append(excerpt(clean_text(data)))
-            room -= len(texts[-1])
-    return [] if any(map(_NOT_TEXT.search, texts)) else texts

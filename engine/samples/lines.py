@@ -135,14 +135,14 @@ def _rows_schema(
     for (keyword, _), own in kinds.items():
         properties: Table = {}
         for index, texts in enumerate(zip(*own, strict=True)):
-            name, part = _column(shape, index, header, len(own[0]))
+            name, part = column_of(shape, index, header, len(own[0]))
             schema = field_schema(texts, part if len(kinds) == 1 else None, clues, is_word=is_word)
             properties[identifier(name, properties)] = {"const": keyword} if keyword and not index else schema
         options.append({"type": "object", "properties": properties})
     return {"anyOf": options} if options[1:] else options[0]
 
 
-def _column(shape: Shape | None, index: int, header: Sequence[str], width: int) -> tuple[str, Shape | None]:
+def column_of(shape: Shape | None, index: int, header: Sequence[str], width: int) -> tuple[str, Shape | None]:
     """Its name, and how the code uses it."""
     pieces, names = shape and shape.pieces, unpacked_names(shape)
     title = header[index] if index < len(header) else ""

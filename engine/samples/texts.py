@@ -16,10 +16,13 @@ def clean_text(data: bytes, encoding: str = "utf-8") -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         text = data.decode("latin-1")
-    lines = text.removeprefix("\ufeff").removesuffix("\x1a").split("\n")
+    lines = [line.rstrip("\r") for line in text.removeprefix("\ufeff").removesuffix("\x1a").split("\n")]
+    # A stray CR is data. Where most lines end in one, as a Mac's spreadsheet saves them, it is the line end.
+    if sum(line.count("\r") for line in lines) >= len(lines) - 1:
+        lines = [part for line in lines for part in line.split("\r")]
     while lines and not lines[-1].strip():
         lines.pop()
-    return "".join(line.rstrip("\r") + "\n" for line in lines)
+    return "".join(line + "\n" for line in lines)
 
 
 def excerpt(text: str) -> str:

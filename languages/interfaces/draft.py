@@ -40,6 +40,15 @@ class Guess:
         return f"{'.'.join(keys)}: {text}" if keys else text
 
 
+@dataclass(frozen=True)
+class EarlierFile:
+    """A file of records, as the template that stored cases may have been made for."""
+
+    name: str
+    template: str
+    inputs: Table
+
+
 @dataclass
 class DraftOperation:
     """An operation's table in the making, with the guesses that went into it."""
@@ -49,6 +58,9 @@ class DraftOperation:
     guesses: list[Guess] = field(default_factory=list)
     longer_names: list[str] = field(default_factory=list)
     """For when another operation has its name, the shortest first."""
+    earlier_files: list[EarlierFile] = field(default_factory=list)
+    implied_inputs: Table = field(default_factory=dict)
+    """The values that a stored case ran with, if it lacks these inputs."""
 
     def table(self, *keys: str) -> Table:
         table = self.keys

@@ -25,6 +25,8 @@ class Stream:
     document: Shape | None = None
     """Its value as JSON."""
     has_header: bool = False
+    is_taken_whole: bool = False
+    """The code gets all of its text, whatever it then does with that."""
 
     def each_line(self) -> Shape:
         if not self.repeated:

@@ -67,6 +67,9 @@ def script_operation(script: Script, partner: Script | None) -> DraftOperation:
             operation.keys["stdin"] = f"{{{{ {passed} | json }}}}\n"
     elif script.stdin.is_read:
         operation.keys["stdin"] = _content(script.stdin, "lines", scope)
+    elif script.stdin.is_taken_whole:
+        name = scope.add("text", {"type": "string"})
+        operation.keys["stdin"], operation.implied_inputs[name] = f"{{{{ {name} }}}}", ""
     if scope.schemas:
         operation.guess("Types come from how the code uses each value. Ranges and lengths are guesses.", "inputs")
     return operation

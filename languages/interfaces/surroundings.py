@@ -47,7 +47,7 @@ class Surroundings:
         match name.removeprefix("flask.").removeprefix("bottle."):
             case "sys.argv" | "argv" | "$argv":
                 return self._argv
-            case "sys.stdin" | "stdin" | "STDIN":
+            case "sys.stdin" | "stdin" | "STDIN" | "sys.stdin.buffer" | "stdin.buffer":
                 return self._standard_input
             case "$_GET" | "$_REQUEST" | "request.args" | "request.query" | "request.values" | "request.GET":
                 self.reads_a_request = True
@@ -123,6 +123,7 @@ class Surroundings:
 
     def _open(self, path: Shape, mode: Shape) -> Shape:
         if path.constant == "php://stdin":
+            self.stdin.is_taken_whole = True
             return self._standard_input
         if isinstance(mode.constant, str) and not mode.constant.startswith("r"):
             self.written.append(path.used_as("written"))
@@ -219,9 +220,12 @@ class Surroundings:
             case "load" | "loads" | "json_decode":
                 stream.document = stream.document or new_input("document")
                 return stream.document
+            case ".decode" | "TextIOWrapper":
+                return handle
             case "enumerate":
                 return Shape(items=Shape(positions={0: Shape(), 1: stream.each_line()}))
             case ".read" | ".readlines" | ".splitlines" | ".strip" | ".split" | "list" | "stream_get_contents" | "trim":
+                stream.is_taken_whole = True
                 return handle
         return None
 

@@ -19,7 +19,7 @@ class ParsedPhp:
 
     def __init__(self, code: SideCode, suffixes: tuple[str, ...]) -> None:
         self.code = code
-        self.dialect = _dialect_of(code.keys)
+        self.dialect = dialect_of(code.keys)
         programs = {binding.keys.program for binding in code.bindings.values()}
         self.own_files = []
         for name, entry in sorted(code.built.items()):
@@ -42,7 +42,7 @@ def _allows_short_tags(keys: SideKeys) -> bool:
     return keys.ini.get("short_open_tag", default).lower() not in _OFF
 
 
-def _dialect_of(keys: SideKeys) -> LexerSettings:
+def dialect_of(keys: SideKeys) -> LexerSettings:
     major, minor, *_ = map(int, [*re.findall(r"\d+", keys.version or keys.runtime), "0", "0"])
     if major == 5 and (keys.image or keys.runtime != "php5.2"):
         minor = 6  # An image for `php5.2` may hold any PHP 5.

@@ -28,6 +28,7 @@ from modernize.reports.html.rows import (
     ruled_line_table,
     spans_under,
 )
+from modernize.reports.inputs import shown_inputs
 
 _NOTHING: tuple[Value, ...] = (ABSENT, None, "", {})
 _SHORT = 60
@@ -68,7 +69,7 @@ def step_views(finding: Finding, uses: dict[str, list[RuleUse]], room: Room) -> 
         channels = _StepLayout(step, differences, uses.get(step.operation, []), room).channels()
         # A channel of one row has no heading of its own, so under a longer one it would seem to be a part of that.
         ordered = sorted(channels, key=lambda each: (each.status != "differs", not each.is_short))
-        yield StepView(step, input_views(step.inputs, room), ordered)
+        yield StepView(step, input_views(shown_inputs(step.inputs, step.conditions.get("sample")), room), ordered)
 
 
 def _with_kinds(step: ReplayedStep, differences: Sequence[Difference]) -> tuple[ReplayedStep, list[Difference]]:

@@ -10,7 +10,8 @@ from modernize.formats.entries import CODE
 from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
-from modernize.languages.php.side import ParsedPhp
+from modernize.languages.php.extensions import first_use
+from modernize.languages.php.side import ParsedPhp, dialect_of
 from modernize.sandboxes.backend import DOCKERFILES, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver
 from modernize.sandboxes.bindings.files import FilePlan
@@ -34,10 +35,8 @@ _WASM_VERSION = "5.2.17"
 _WASM_COST = 4.5
 """Added to `Driver.cost`. It runs as WebAssembly, and has no cache of compiled scripts."""
 _DEBIAN_VERSIONS = {"php7.4": "7.4.33", "php8": "8.2"}
-_NOT_IN_CONDA_74 = re.compile(
-    rb"\b(mb_\w+|bc(add|sub|mul|div|comp|mod|pow)|grapheme_\w+|mysqli?_\w+|pg_\w+)\s*\(|\b(NumberFormatter|Intl[A-Z]\w+"
-    rb"|Normalizer|Collator|Transliterator|mysqli)\b"
-)
+_FUNCTIONS_NOT_IN_CONDA_74 = r"mb_\w+|bc(add|sub|mul|div|comp|mod|pow)|grapheme_\w+|mysqli?_\w+|pg_\w+"
+_CLASSES_NOT_IN_CONDA_74 = r"numberformatter|intl[a-z]\w+|normalizer|collator|transliterator|mysqli"
 _CALL = re.compile(r"(.+?):(\\?\w+(?:\\\w+)*(?:::\w+)?)")
 _SQLITE2 = re.compile(rb"\bsqlite_p?open\b")
 
@@ -91,9 +90,9 @@ class PhpRuntime(DrivenRuntime):
             self.require_file(named[1], place)
         return {"path": f"{CODE}/{named[1]}", "name": named[2]}
 
-    def _own_code(self) -> list[bytes]:
+    def _own_code(self) -> dict[str, bytes]:
         names = (name for name in self.source if name.endswith(self.language.suffixes) and not name.startswith("cake/"))
-        return [self.source[name].content for name in names]
+        return {name: self.source[name].content for name in names}
 
     def toolchain(self) -> Toolchain:
         runtime, version = self.keys.runtime, self.keys.version
@@ -111,9 +110,14 @@ class PhpRuntime(DrivenRuntime):
         arguments = {"BULLSEYE_MIRROR": mirror} if mirror else {}
         if self._package.needs_composer:
             return Toolchain(f"PHP {series} with Composer", runtime, arguments)
-        if runtime == "php7.4" and any(map(_NOT_IN_CONDA_74.search, self._own_code())):
-            return Toolchain("PHP 7.4 with mbstring, intl, bcmath or a database driver", runtime, arguments)
+        if runtime == "php7.4" and (use := self._use_beyond_conda()):
+            name = "PHP 7.4 with mbstring, intl, bcmath or a database driver"
+            return Toolchain(name, runtime, arguments, needed_for=use)
         return Toolchain(f"PHP {series}", runtime, arguments, conda_packages=packages)
+
+    def _use_beyond_conda(self) -> str:
+        patterns = _FUNCTIONS_NOT_IN_CONDA_74, _CLASSES_NOT_IN_CONDA_74
+        return first_use(self._own_code(), *patterns, dialect_of(self.keys))
 
     def version_command(self) -> list[str]:
         return [self._php, "-r", "echo 'PHP ', PHP_VERSION;"]
@@ -177,7 +181,7 @@ class PhpRuntime(DrivenRuntime):
     @cached_property
     def _uses_sqlite2(self) -> bool:
         has_cake_database = "app/config/database.php" in self.source
-        return self.is_wasm and (has_cake_database or any(map(_SQLITE2.search, self._own_code())))
+        return self.is_wasm and (has_cake_database or any(map(_SQLITE2.search, self._own_code().values())))
 
     def _host(self, kind: str, warmth: int) -> list[str]:
         chosen = settings(self.keys, kind, is_wasm=self.is_wasm)

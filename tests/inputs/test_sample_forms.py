@@ -1,5 +1,6 @@
 """The form that is worked out from samples, and reading samples back through a template."""
 
+import ast
 import json
 import tomllib
 from random import Random
@@ -20,6 +21,7 @@ from modernize.formats.errors import Place
 from modernize.formats.manifest import Schema
 from modernize.formats.schemas import domain_of
 from modernize.formats.templates import Template
+from modernize.languages.python.interfaces.newer_library import needs_library_of_3
 
 UNREAD_CODE = "class Main { public static void main(String[] words) {} }"
 
@@ -117,6 +119,64 @@ def test_json_keeps_its_keys_and_types(bundle):
     documents = list(map(json.loads, variants_of(*guessed(bundle, sample), sample)))
     assert all(isinstance(each["zip"], str) for each in documents)
     assert {tuple(line) for each in documents for line in each["lines"]} == {("qty", "price"), ("qty", "price", "gift")}
+
+
+ORDER = '{\n "lines": [{"qty": 2}, {"qty": 15}]\n}\n'
+TABLE = "sku,qty\nbolt,3\nnut,40\n"
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [
+        ([ORDER], ""),
+        ([ORDER], ORDER[:20]),
+        ([ORDER], "502 Bad Gateway\n"),
+        ([ORDER], "\0\1\2"),
+        (['{"a": 1}\n{"a": 2}\n'], '{"a": 7}\n{"a'),
+        ([TABLE], " \r\n"),
+        ([TABLE], "sku,q"),
+        ([TABLE], "sku,qty\nwasher,5\nscr"),
+        (["3\n10 20 30\n"], "4\n7 8"),
+        (["3 4\n", "15 6\n"], "not found\n"),
+    ],
+)
+def test_a_sample_unlike_the_rest_leaves_the_form_alone(bundle, usual, odd):
+    guessed(bundle, *usual)
+    before = infer(bundle.folder, modern=None).text()
+    guessed(bundle, *usual, odd)
+    assert infer(bundle.folder, modern=None).text() == before
+
+
+def test_a_cr_ends_lines_unless_it_is_a_stray_one():
+    assert clean_text(TABLE.replace("\n", "\r").encode()) == TABLE
+    assert clean_text(b"a\rb\nc\nd\n") == "a\rb\nc\nd\n"
+
+
+def test_a_header_alone_gets_rows_from_the_code_or_a_doubt(bundle):
+    code = "import csv, sys\nprint(sum(int(row['qty']) for row in csv.DictReader(sys.stdin)))"
+    template, inputs = guessed(bundle, "sku,qty\r\n", code=code)
+    sampler = Sampler(Random(0))
+    tables = [template(sampler.value(inputs)).splitlines() for _ in range(30)]
+    assert {table[0] for table in tables} == {"sku,qty"}
+    assert len({int(row.split(",")[1]) for table in tables for row in table[1:]}) > 5
+    guessed(bundle, "sku,qty\n", code="import csv, sys\nfor row in csv.DictReader(sys.stdin):\n    print(row)")
+    [doubt] = [each for each in infer(bundle.folder, modern=None).guesses if each.is_doubt]
+    assert "a header and no row" in doubt.text
+
+
+@pytest.mark.parametrize(
+    ("code", "is_3"),
+    [
+        ("import sys\nprint(sys.stdin.buffer.read())", True),
+        ("from math import gcd\nprint(gcd(4, 6))", True),
+        ("print(open('a', encoding='utf-8').read())", True),
+        ("from io import open\nprint(open('a', encoding='utf-8').read())", False),
+        ("from fractions import gcd\nprint(gcd(4, 6))", False),
+        ("import sys\nprint(sys.stdin.buffer if sys.version_info[0] > 2 else sys.stdin)", False),
+    ],
+)
+def test_the_library_of_python_3_is_a_sign_of_it(code, is_3):
+    assert needs_library_of_3({"main.py": ast.parse(code)}, code) == is_3
 
 
 def test_records_of_fixed_fields_keep_their_width(bundle):

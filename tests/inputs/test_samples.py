@@ -76,6 +76,14 @@ def test_one_that_does_not_fit_runs_as_it_is_and_can_be_replayed(bundle):
     assert bundle.replay(case).code == 1
 
 
+def test_a_finding_shows_the_bytes_of_a_sample_that_ran_as_it_is(bundle):
+    programs = pair(HASHED.format("zlib.crc32(b'M\\xfcller\\r\\n')"), HASHED.format(-1))
+    operation = DECLARED.replace('pattern = "[a-z]{1,20}"', 'type = "string"')
+    bundle.write(programs | {"modernize.toml": manifest(operation), "samples/a.txt": b"M\xfcller\r\n"})
+    output = bundle.verify("--fail-fast", *QUICK).output
+    assert 'stdin = "M\\xfcller\\r\\n"' in output and "Müller" not in output and "$bytes" not in output
+
+
 def test_one_that_can_run_in_neither_way_keeps_the_run_from_passing(bundle):
     operation = DECLARED.replace("stdin =", 'modern.argv = ["{{ word }}"]\n    legacy.stdin =')
     programs = pair("print(input())", "import sys\nprint(sys.argv[1])")
@@ -163,3 +171,49 @@ def test_a_link_out_and_too_much_data_are_refused(bundle):
     os.symlink("../legacy/main.py", bundle.folder / "samples/code")
     with pytest.raises(BundleError, match="leads out of samples/"):
         read(bundle)
+
+
+def test_a_program_that_takes_its_input_whole_is_given_some(bundle):
+    code = "import sys\nprint(len(sys.stdin.buffer.read(){}))"
+    run = bundle.write(pair(code.format(""), code.format(".strip()"))).verify("--fail-fast", *QUICK)
+    assert run.finding["case"]["inputs"]["text"].isspace()
+    assert bundle.replay({"operation": "main", "inputs": {}}).code == 0
+
+
+SALES = """
+       IDENTIFICATION DIVISION.
+       PROGRAM-ID. SALES.
+       ENVIRONMENT DIVISION.
+       INPUT-OUTPUT SECTION.
+       FILE-CONTROL.
+           SELECT IN-FILE ASSIGN TO "in.txt"
+               ORGANIZATION LINE SEQUENTIAL.
+       DATA DIVISION.
+       FILE SECTION.
+       FD IN-FILE.
+       01 IN-LINE PIC X(10).
+       WORKING-STORAGE SECTION.
+       01 ENTRY-REC.
+          05 KIND PIC X.
+          05 BODY PIC X(5).
+          05 SALE REDEFINES BODY.
+             10 QTY PIC 9(5).
+          05 REFUND REDEFINES BODY.
+             10 AMOUNT PIC 9(3)V99.
+       PROCEDURE DIVISION.
+           OPEN INPUT IN-FILE
+           READ IN-FILE INTO ENTRY-REC AT END STOP RUN END-READ
+           EVALUATE KIND
+             WHEN "S" IF QTY = {} DISPLAY "HIT" END-IF
+             WHEN "R" DISPLAY AMOUNT
+           END-EVALUATE
+           CLOSE IN-FILE
+           STOP RUN.
+"""
+
+
+def test_a_case_stored_against_a_template_opens_where_the_guess_has_records(bundle):
+    programs = {"legacy/sales.cob": SALES.format(48213).encode(), "modern/sales.cob": SALES.format(5).encode()}
+    case = {"operation": "sales", "inputs": {"file": [{"kind": "S", "body": "48213"}]}}
+    run = bundle.write(programs).replay(case)
+    assert run.code == 1 and "HIT" in run.output

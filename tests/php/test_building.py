@@ -71,8 +71,14 @@ def test_a_syntax_error_fails_the_build(tmp_path: Path, runtime: str) -> None:
 
 
 def test_a_missing_extension_asks_for_docker(tmp_path: Path) -> None:
-    with pytest.raises(SandboxError, match=r"mbstring.*--sandbox docker"):
-        run(tmp_path, 'runtime = "php7.4"', CALL, {"lib.php": "<?php mb_strlen('a');"}, "local")
+    code = "<?php class Text {\nfunction mb_strlen($text) { return mb_strlen($text); } }"
+    with pytest.raises(SandboxError, match=r"mbstring.*`mb_strlen` on line 2 of lib.php.*--sandbox docker"):
+        run(tmp_path, 'runtime = "php7.4"', CALL, {"lib.php": code}, "local")
+
+
+def test_a_function_of_the_sides_own_asks_for_no_extension(tmp_path: Path) -> None:
+    code = "<?php // mb_strlen('a')\nfunction mysql_day() { return 7; } function total() { return mysql_day(); }"
+    assert run(tmp_path, 'runtime = "php7.4"', CALL, {"lib.php": code}, "local") == 7
 
 
 @pytest.mark.parametrize(

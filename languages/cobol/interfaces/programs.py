@@ -23,7 +23,7 @@ from modernize.languages.cobol.syntax.files import CobolFile
 from modernize.languages.cobol.syntax.items import Item, Storage
 from modernize.languages.cobol.syntax.programs import Program
 from modernize.languages.cobol.syntax.statements import AcceptStatement, FileStatement
-from modernize.languages.interfaces.draft import DraftOperation, Table
+from modernize.languages.interfaces.draft import DraftOperation, EarlierFile, Table
 from modernize.languages.interfaces.file_paths import fixed_path
 from modernize.languages.interfaces.interfaces import Script
 from modernize.languages.interfaces.names import best_pairs, likeness, listed
@@ -125,8 +125,8 @@ def _add_records(
     scope, lines, facts = TemplateScope(schemas=operation.table("inputs")), InputLines(fields), fields.facts
     record, layout, keys = _longest(file), layouts[name], operation.table("files", name)
     is_unstrung = any(each in facts.unstrung for each in facts.holders(record))
-    is_one_buffer = layout is record and lines.layout_of(record) is not record and not has_kinds(record, file, facts)
-    if file.organization == "line" and (is_unstrung or is_one_buffer):
+    is_one_buffer = layout is record and lines.layout_of(record) is not record
+    if file.organization == "line" and (is_unstrung or (is_one_buffer and not has_kinds(record, file, facts))):
         keys["template"] = _each_line(file, lines, scope)
         return
     array: Table = {"type": "array"}
@@ -143,6 +143,9 @@ def _add_records(
         operation.guess("The program seems to expect these in order.", "inputs", keys["input"])
     if reasons := fields.reasons_in(layout):
         operation.guess(f"{reasons}.", "inputs", keys["input"])
+    if file.organization == "line" and is_one_buffer:
+        earlier = TemplateScope()
+        operation.earlier_files.append(EarlierFile(name, _each_line(file, lines, earlier), earlier.schemas))
 
 
 def add_references(operation: DraftOperation, fields: Fields, files: dict[str, CobolFile]) -> None:

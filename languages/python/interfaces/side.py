@@ -22,7 +22,7 @@ from modernize.languages.python.interfaces.source import PythonSource
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
 _WRITES = re.compile(r"'(print|write(lines|rows?|_text|_bytes)?|dump)'")
-_READS = re.compile(r"Call\(func=Name\(id='(raw_)?input'|'stdin', ctx=Load\(\)\), attr='read")
+_READS = re.compile(r"Call\(func=Name\(id='(raw_)?input'|'stdin', ctx=Load\(\)\), attr='(read|buffer)")
 _SETTING_UP = re.compile(
     r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)|warn"
 )

@@ -12,6 +12,7 @@ from modernize.formats.entries import SUPPORT
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import RuntimeName
 from modernize.languages.code import Root
+from modernize.languages.python.interfaces.newer_library import needs_library_of_3
 from modernize.languages.python.parsing import SyntaxTrees, interpreter_of
 from modernize.languages.python.syntax import parse
 
@@ -63,6 +64,7 @@ class PythonSource:
         if any(isinstance(node, _ONLY_IN_3) for module in self.modules.values() for node in ast.walk(module)):
             return True
         says_3 = _SAYS_PYTHON_3.search(self._root.source) or any(map(_takes_input_for_text, self.modules.values()))
+        says_3 = says_3 or needs_library_of_3(self.modules, self._root.source)
         return bool(says_3) and not _SAYS_PYTHON_2.search(self._root.source)
 
     def _python_3(self) -> str:
