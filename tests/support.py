@@ -102,7 +102,18 @@ class Bundle:
         return step["legacy"], step["modern"]
 
 
-def manifest(operation, *, legacy="python3.12", modern="python3.12", more=""):
+ONLY_THE_INPUTS = {"clock": "2024-02-29T13:14:15", "timezone": '"UTC"', "never": '["repeated-calls"]'}
+
+
+def manifest(operation, *, more="", **sides):
+    """As `wide_manifest`, but at one time and with one call in a process, so a few inputs make as few cases."""
+    more = textwrap.dedent(more)
+    lines = "".join(f"\n{key} = {value}" for key, value in ONLY_THE_INPUTS.items() if f"{key} =" not in more)
+    more = more.replace("[run]", f"[run]{lines}") if "[run]" in more else f"{more}\n[run]{lines}"
+    return wide_manifest(operation, more=more, **sides)
+
+
+def wide_manifest(operation, *, legacy="python3.12", modern="python3.12", more=""):
     """A manifest with one operation, `op`, and no gate on coverage. `operation` is the body of its table."""
     sides = [side if "=" in side else f'runtime = "{side}"' for side in (legacy, modern)]
     parts = ["version = 1", "[legacy]", sides[0], "[modern]", sides[1], "[gate]", "min_coverage = 0", more]

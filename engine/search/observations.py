@@ -88,7 +88,6 @@ class Observation:
     unusual: Kinds = ORDINARY
     """The unusual kinds of value that the case holds."""
     has_met_an_io_error: bool = False
-    has_passed_a_limit: bool = False
     is_bulky: bool = False
     """The case holds so long a list or text that no other is made from it."""
     differs: bool = False

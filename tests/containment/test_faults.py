@@ -25,8 +25,7 @@ def shell_bundle(bundle, scripts, *, build="true", operation='command = ["sh", "
     """Its runtime is at hand even with an empty cache."""
     side = 'runtime = "python{}.{}"\n'.format(*sys.version_info)
     side += 'image = "debian:bookworm-slim"\n' * (bundle.sandbox == "docker")
-    run = '[run]\ntimeout = 900\nclock = 2024-02-29T13:14:15\ntimezone = "UTC"'
-    text = manifest(operation, legacy=side, modern=f'{side}build = "{build}"', more=f"{run}\n{more}")
+    text = manifest(operation, legacy=side, modern=f'{side}build = "{build}"', more=f"[run]\ntimeout = 900\n{more}")
     return bundle.write({"modernize.toml": text, "legacy/f.sh": scripts[0], "modern/f.sh": scripts[1]})
 
 

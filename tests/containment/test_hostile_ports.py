@@ -29,8 +29,7 @@ def spray(data):
 
 def write_ports(bundle, ports, run):
     """`ports` gives each operation its keys, its legacy code and its port."""
-    one_call_at_one_time = 'never = ["repeated-calls"]\nclock = 2024-02-29T13:14:15\ntimezone = "UTC"'
-    text = manifest("", more=f"[run]\n{one_call_at_one_time}\n{run}").removesuffix("[operations.op]\n\n")
+    text = manifest("", more=f"[run]\n{run}").removesuffix("[operations.op]\n\n")
     for name, (keys, legacy, modern) in ports.items():
         text += f"[operations.{name}]\n{textwrap.dedent(keys).replace('FILE', f'{name}.py')}\n"
         bundle.write({f"legacy/{name}.py": legacy, f"modern/{name}.py": HELPERS + textwrap.dedent(modern)})

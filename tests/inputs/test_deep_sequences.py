@@ -5,7 +5,7 @@ import random
 from contextlib import closing, contextmanager
 
 import pytest
-from support import manifest
+from support import wide_manifest
 
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
@@ -53,7 +53,7 @@ ONE_NUMBER = 'call = "app.py:step"\ninputs.n = { type = "integer", minimum = 0, 
 
 
 def with_workflow(bundle, operations, source, keys='operations = ["op"]', more=""):
-    text = manifest(operations, more=f"{more}\n[workflows.flow]\n{keys}")
+    text = wide_manifest(operations, more=f"{more}\n[workflows.flow]\n{keys}")
     return bundle.write({"modernize.toml": text, "legacy/app.py": source, "modern/app.py": source})
 
 

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from cobol.bundles import cobol_manifest, program
-from support import manifest, modernize
+from support import modernize, wide_manifest
 
 from modernize.engine.values.key_matching import KeyMatcher
 from modernize.engine.values.lookups import unmatched_keys
@@ -58,7 +58,7 @@ def bill(buyer, orders, customers, prices):
 
 def shop(bundle, port=BILL, references=REFERENCES, more=""):
     return bundle.write(
-        {"modernize.toml": manifest(references + SHOP, more=more), "legacy/shop.py": BILL, "modern/shop.py": port}
+        {"modernize.toml": wide_manifest(references + SHOP, more=more), "legacy/shop.py": BILL, "modern/shop.py": port}
     )
 
 

@@ -3,7 +3,7 @@
 from random import Random
 
 import pytest
-from support import manifest
+from support import wide_manifest
 
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.shrinking import shrink
@@ -17,7 +17,7 @@ ROW = Objects({"id": Scale("integer", 0, 99999), "name": Strings(0, 10)})
 
 def calls(bundle, inputs, legacy, modern, more=""):
     operation = f'call = "a.py:f"\ninputs.x = {inputs}\n{more}'
-    return bundle.write({"modernize.toml": manifest(operation), "legacy/a.py": legacy, "modern/a.py": modern})
+    return bundle.write({"modernize.toml": wide_manifest(operation), "legacy/a.py": legacy, "modern/a.py": modern})
 
 
 def test_sizes_are_told_from_amounts():

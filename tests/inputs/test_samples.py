@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import manifest
+from support import wide_manifest
 
 from modernize.engine.samples.folder import open_samples
 from modernize.formats.errors import BundleError
@@ -46,11 +46,11 @@ def test_a_value_unlike_the_samples_is_named_and_can_be_ruled_out(bundle):
         stdin = "{{ n }}\\n"
         inputs.n = { type = "integer", minimum = 1, maximum = 9, unlikeSamples = { minimum = -9 } }
         """
-    bundle.write(pair("print(int(input()))", "print(abs(int(input())))") | {"modernize.toml": manifest(operation)})
+    bundle.write(pair("print(int(input()))", "print(abs(int(input())))") | {"modernize.toml": wide_manifest(operation)})
     finding = bundle.verify(*QUICK).finding
     assert finding["case"]["inputs"] == {"n": -1}
     [need] = finding["needs"]
-    bundle.write({"modernize.toml": manifest(operation, more=f"[run]\n{need['line']}")}).verify(*QUICK).passes()
+    bundle.write({"modernize.toml": wide_manifest(operation, more=f"[run]\n{need['line']}")}).verify(*QUICK).passes()
 
 
 DECLARED = """
@@ -63,14 +63,14 @@ HASHED = "import sys, zlib\nprint(zlib.crc32(sys.stdin.buffer.read()) == {})"
 
 def test_a_sample_that_fits_the_manifest_is_a_case_of_its_inputs(bundle):
     programs = pair(HASHED.format("zlib.crc32(b'quetzal'[::-1] + b'\\n')"), HASHED.format(-1))
-    bundle.write(programs | {"modernize.toml": manifest(DECLARED), "samples/op/bird": "lazteuq\n"})
+    bundle.write(programs | {"modernize.toml": wide_manifest(DECLARED), "samples/op/bird": "lazteuq\n"})
     finding = bundle.verify("--fail-fast", *QUICK).finding
     assert finding["case"] == {"operation": "op", "inputs": {"word": "lazteuq"}} and finding["strategy"] == "samples"
 
 
 def test_one_that_does_not_fit_runs_as_it_is_and_can_be_replayed(bundle):
     programs = pair(HASHED.format("zlib.crc32(b'Caf\\xe9\\r\\n2')"), HASHED.format(-1))
-    bundle.write(programs | {"modernize.toml": manifest(DECLARED), "samples/odd.txt": b"Caf\xe9\r\n2"})
+    bundle.write(programs | {"modernize.toml": wide_manifest(DECLARED), "samples/odd.txt": b"Caf\xe9\r\n2"})
     case = bundle.verify("--fail-fast", *QUICK).finding["case"]
     assert case["inputs"] == {} and case["sample"] == {"name": "samples/odd.txt", "stdin": {"$bytes": "Q2Fm6Q0KMg=="}}
     assert bundle.replay(case).code == 1
@@ -79,7 +79,7 @@ def test_one_that_does_not_fit_runs_as_it_is_and_can_be_replayed(bundle):
 def test_a_finding_shows_the_bytes_of_a_sample_that_ran_as_it_is(bundle):
     programs = pair(HASHED.format("zlib.crc32(b'M\\xfcller\\r\\n')"), HASHED.format(-1))
     operation = DECLARED.replace('pattern = "[a-z]{1,20}"', 'type = "string"')
-    bundle.write(programs | {"modernize.toml": manifest(operation), "samples/a.txt": b"M\xfcller\r\n"})
+    bundle.write(programs | {"modernize.toml": wide_manifest(operation), "samples/a.txt": b"M\xfcller\r\n"})
     output = bundle.verify("--fail-fast", *QUICK).output
     assert 'stdin = "M\\xfcller\\r\\n"' in output and "Müller" not in output and "$bytes" not in output
 
@@ -87,7 +87,7 @@ def test_a_finding_shows_the_bytes_of_a_sample_that_ran_as_it_is(bundle):
 def test_one_that_can_run_in_neither_way_keeps_the_run_from_passing(bundle):
     operation = DECLARED.replace("stdin =", 'modern.argv = ["{{ word }}"]\n    legacy.stdin =')
     programs = pair("print(input())", "import sys\nprint(sys.argv[1])")
-    bundle.write(programs | {"modernize.toml": manifest(operation), "samples/two.txt": "one\ntwo\n"})
+    bundle.write(programs | {"modernize.toml": wide_manifest(operation), "samples/two.txt": "one\ntwo\n"})
     bundle.verify("--jobs", 1, "--cases", 20).refuses("samples/two.txt", "line 2 does not fit", code=3)
 
 

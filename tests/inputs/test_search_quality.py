@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, manifest
+from support import ROOT, wide_manifest
 
 every_seed = pytest.mark.parametrize("seed", [1, 2, 3])
 
@@ -20,7 +20,7 @@ CODES = " ".join(first + second for first in "ABCDEFGHJK" for second in "LMNPQRS
 def planted(bundle, runtime, operation, file, source, old, new):
     assert source.count(old) == 1
     files = {f"legacy/{file}": source.encode(), f"modern/{file}": source.replace(old, new).encode()}
-    return bundle.write({"modernize.toml": manifest(operation, legacy=runtime, modern=runtime), **files})
+    return bundle.write({"modernize.toml": wide_manifest(operation, legacy=runtime, modern=runtime), **files})
 
 
 def first_finding(bundle, seed, cases=4000):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from cobol.bundles import cobol_manifest, program
-from support import manifest, modernize
+from support import modernize, wide_manifest
 
 from modernize.formats.entries import Entry
 from modernize.languages.registry import language_of
@@ -16,7 +16,7 @@ N = 'inputs.n = { type = "integer", minimum = 0, maximum = 100000 }'
 
 
 def python_pair(bundle, old, new, operation=f'call = "m.py:f"\n{N}', **keys):
-    return bundle.write({"modernize.toml": manifest(operation, **keys), "legacy/m.py": old, "modern/m.py": new})
+    return bundle.write({"modernize.toml": wide_manifest(operation, **keys), "legacy/m.py": old, "modern/m.py": new})
 
 
 def needs(finding):
@@ -58,7 +58,7 @@ def test_a_memo_with_too_short_a_key_shows_in_php(bundle):
             return $known[KEY];
         }
     """
-    text = manifest(f'call = "m.php:f"\n{N}\ninputs.gross = {{ type = "boolean" }}', legacy="php8", modern="php8")
+    text = wide_manifest(f'call = "m.php:f"\n{N}\ninputs.gross = {{ type = "boolean" }}', legacy="php8", modern="php8")
     sides = {"legacy/m.php": code.replace("KEY", '"$n/$gross"'), "modern/m.php": code.replace("KEY", "$n")}
     finding = bundle.write({"modernize.toml": text, **sides}).verify(*QUICK).finding
     assert sorted(steps(finding)) == [("op", 1, False), ("op", 1, True)]
@@ -163,7 +163,7 @@ def test_an_indexed_file_may_stay_open_from_call_to_call(bundle):
         linkage="01 N PIC 9.\n01 ANSWER PIC XX.",
         using="N ANSWER",
     )
-    text = manifest('call = "REGISTER"\ninputs.n = { pic = "9" }', legacy="gnucobol", modern="gnucobol")
+    text = wide_manifest('call = "REGISTER"\ninputs.n = { pic = "9" }', legacy="gnucobol", modern="gnucobol")
     run = bundle.write({"modernize.toml": text, "legacy/R.cbl": legacy, "modern/R.cbl": legacy}).replay(calls(2, 1, 2))
     assert (run.code, channel(run, "legacy")) == (0, ["00", "00", "22"])
     assert channel(run, "legacy", "files") == [{}, {}, {"keys.dat": [{"k": "1"}, {"k": "2"}]}]
@@ -183,7 +183,7 @@ def test_each_call_has_its_own_output_and_clock_and_an_exit_ends_the_process(bun
             return sum(T)
     """
     file, code = ("m.php", php) if "php" in runtime else ("m.py", python)
-    text = manifest(f'call = "{file}:f"\n{N}', legacy=runtime, modern=runtime)
+    text = wide_manifest(f'call = "{file}:f"\n{N}', legacy=runtime, modern=runtime)
     case = calls(1, 2, 9, 3, 4)
     case["steps"][1]["after_days"] = 2
     run = bundle.write({"modernize.toml": text, f"legacy/{file}": code, f"modern/{file}": code}).replay(case)

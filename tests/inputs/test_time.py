@@ -8,7 +8,7 @@ from random import Random
 from zoneinfo import ZoneInfo
 
 import pytest
-from support import manifest, modernize
+from support import modernize, wide_manifest
 
 from modernize.engine import Port
 from modernize.engine.values.sampling import Sampler
@@ -25,7 +25,7 @@ SECOND_PASS = {"clock": "2026-10-25T02:30:00+01:00", "timezone": "Europe/Berlin"
 def python_sides(legacy, modern, *, operation=CALL, more="", top="", runtime="python3.12"):
     code = "import time\nfrom datetime import date, datetime\n{}\ndef run(n):\n    return {}\n"
     return {
-        "modernize.toml": manifest(operation, legacy=runtime, more=more),
+        "modernize.toml": wide_manifest(operation, legacy=runtime, more=more),
         "legacy/job.py": code.format(top, legacy),
         "modern/job.py": code.format(top, modern),
     }
@@ -158,7 +158,7 @@ PYTHON += "print(f\"{d.datetime.now().astimezone():%Y%m%d%H%M%S%z} {d.datetime(2
 def test_runtimes_agree_on_the_time_and_know_recent_changes(each_bundle, runtime, name, source):
     operation = f'legacy.program = "{name}"\nmodern.program = "now.py"'
     files = {f"legacy/{name}": source.encode(), "modern/now.py": PYTHON}
-    each_bundle.write({"modernize.toml": manifest(operation, legacy=runtime), **files})
+    each_bundle.write({"modernize.toml": wide_manifest(operation, legacy=runtime), **files})
     step = each_bundle.replay({"operation": "op", **SECOND_PASS}).replay["steps"][0]
     # Almaty's offset changed in 2024, which the data in these PHPs does not have.
     assert step["legacy"]["stdout"].strip() == step["modern"]["stdout"].strip() == "20261025023000+0100 +0500"
@@ -228,5 +228,7 @@ def test_a_warm_php_follows_each_cases_zone_and_so_does_its_sqlite(bundle):
         return array(date('Y-m-d H:i:s O'), $db->query("SELECT datetime('now', 'localtime')")->fetchColumn());
     }"""
     files = {"legacy/job.php": code, "modern/job.php": code}
-    bundle.write({"modernize.toml": manifest(CALL.replace(".py", ".php"), legacy="php5.2", modern="php8"), **files})
+    bundle.write(
+        {"modernize.toml": wide_manifest(CALL.replace(".py", ".php"), legacy="php5.2", modern="php8"), **files}
+    )
     assert search(bundle, 80).passes()["operations"][0]["strategies"]["clock"]["cases"] > 20

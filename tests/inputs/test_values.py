@@ -9,7 +9,7 @@ from email.parser import BytesParser
 from random import Random
 
 import pytest
-from support import manifest, modernize
+from support import modernize, wide_manifest
 
 from modernize.engine.values.shrinking import shrink
 from modernize.engine.values.unusual import unusual_in
@@ -61,7 +61,7 @@ def stored(data):
 )
 def test_a_text_holds_what_the_bindings_of_both_sides_can_carry(bundle, operation, extras):
     inputs = "" if ROWS in operation else '\ninputs.x = { type = "string" }'
-    bundle.write({"modernize.toml": manifest(operation + inputs), "legacy/a.py": "", "modern/a.py": ""})
+    bundle.write({"modernize.toml": wide_manifest(operation + inputs), "legacy/a.py": "", "modern/a.py": ""})
     checked = Bundle(bundle.folder).operations["op"]
     domain = widened(checked.plain_inputs, checked, checked.never).fields["x"]
     if isinstance(domain, Arrays):
@@ -114,7 +114,7 @@ NOTES = """
 def test_a_byte_that_is_not_utf8_is_found_replayed_exported_and_ruled_out(bundle):
     bundle.write(
         {
-            "modernize.toml": manifest(NOTES),
+            "modernize.toml": wide_manifest(NOTES),
             "legacy/count.py": 'data = open("notes.txt", "rb").read()\nprint(data.hex() if 233 in data else data.hex())',
             "modern/count.py": 'print(open("notes.txt", errors="replace").read().encode().hex())',
         }
@@ -132,7 +132,7 @@ def test_a_byte_that_is_not_utf8_is_found_replayed_exported_and_ruled_out(bundle
     tests = subprocess.run([sys.executable, "-m", "pytest", "-x", module], capture_output=True, text=True)
     assert "e90a" in tests.stdout
 
-    bundle.write({"modernize.toml": manifest(NOTES + '    never = ["not-utf8"]')})
+    bundle.write({"modernize.toml": wide_manifest(NOTES + '    never = ["not-utf8"]')})
     assert bundle.replay(case).replay["steps"][0]["legacy"]["stdout"] == "e90a\n"
     (bundle.folder / "cases/latin.json").unlink()
     left_out = bundle.verify("--cases", "120", "--jobs", "1").passes()["left_out"]
@@ -143,7 +143,7 @@ def test_a_carriage_return_in_a_csv_cell_reaches_the_code_as_one_value(bundle):
     reader = 'import csv\nprint([row["note"] for row in csv.DictReader(open("a.csv"{}))])'
     operation = PROGRAM + 'files."a.csv".input = "x"\nnever = ["not-utf8"]\n' + ROWS
     sides = {"legacy/a.py": reader.format(', newline=""'), "modern/a.py": reader.format("")}
-    finding = bundle.write({"modernize.toml": manifest(operation), **sides}).verify("--fail-fast").finding
+    finding = bundle.write({"modernize.toml": wide_manifest(operation), **sides}).verify("--fail-fast").finding
     assert finding["case"]["inputs"] == {"x": [{"id": "", "note": "\r"}]}
     assert [need["kind"] for need in finding["needs"]] == ["line-breaks"]
 
@@ -151,7 +151,7 @@ def test_a_carriage_return_in_a_csv_cell_reaches_the_code_as_one_value(bundle):
 def test_bytes_reach_a_python_2_call_and_its_port(bundle):
     operation = 'call = "a.py:body"\ninputs.data = { type = "bytes", maxLength = 20 }'
     code = "def body(data):\n    return data[4:] if data[:4] == b'RIFF' else data[::-1]\n"
-    files = {"modernize.toml": manifest(operation, legacy="python2.7"), "legacy/a.py": code, "modern/a.py": code}
+    files = {"modernize.toml": wide_manifest(operation, legacy="python2.7"), "legacy/a.py": code, "modern/a.py": code}
     bundle.write(files).verify("--cases", "150", "--jobs", "1").passes()
     bundle.edit("modern/a.py", "data[4:]", "data[3:]")
     assert bundle.verify("--fail-fast").finding["case"]["inputs"] == {"data": stored(b"RIFFa")}
@@ -177,7 +177,9 @@ def test_bytes_reach_a_program_by_every_way(bundle, legacy):
         given = os.fsencode(sys.argv[1]), os.environb[b"WORD"], sys.stdin.buffer.read(), open("a.bin", "rb").read()
         print(*(each.hex() for each in given), end="")
     """
-    bundle.write({"modernize.toml": manifest(operation, legacy=legacy), "legacy/a.php": php, "modern/a.py": python})
+    bundle.write(
+        {"modernize.toml": wide_manifest(operation, legacy=legacy), "legacy/a.php": php, "modern/a.py": python}
+    )
     traces = bundle.traces("op", word=stored(b"\xff\n\xc3\xa9"), data=stored(b"\0\xe9\r"))
     assert [trace["stdout"] for trace in traces] == ["ff0ac3a9 ff0ac3a9 00e90d 00e90d"] * 2
 
@@ -220,7 +222,7 @@ WSGI_UPLOAD = """
 )
 def test_an_upload_arrives_with_its_name_media_type_and_content(bundle, legacy, modern, server):
     port = {"modern/a.py": WSGI_UPLOAD} if server else {"modern/a.php": PHP_UPLOAD}
-    bundle.write({"modernize.toml": manifest(UPLOAD + f"    {server}", legacy=legacy, modern=modern), **port})
+    bundle.write({"modernize.toml": wide_manifest(UPLOAD + f"    {server}", legacy=legacy, modern=modern), **port})
     bundle.write({"legacy/a.php": PHP_UPLOAD})
     photo = {"name": "a b.png", "media_type": "image/png", "content": stored(b"\x89\0\xff")}
     assert [trace["body"] for trace in bundle.traces("op", note="x", photo=photo)] == ["x a b.png image/png 8900ff"] * 2
@@ -269,7 +271,7 @@ def test_a_cobol_record_holds_bytes_that_are_not_utf8(bundle):
     """
     port = 'open("NEW", "w", encoding="latin-1").write(open("OLD", encoding="latin-1").read().upper())'
     source = textwrap.indent(textwrap.dedent(COPIER), " " * 7).encode()
-    bundle.write({"modernize.toml": manifest(operation, legacy="gnucobol"), "legacy/COPIER.cbl": source})
+    bundle.write({"modernize.toml": wide_manifest(operation, legacy="gnucobol"), "legacy/COPIER.cbl": source})
     finding = bundle.write({"modern/a.py": port}).verify("--fail-fast").finding
     assert finding["case"]["inputs"] == {"old": {"old_name": stored(b"\xe9")}}
     bundle.write({"modern/a.py": 'open("NEW", "wb").write(open("OLD", "rb").read().upper())'})

@@ -4,14 +4,13 @@ import json
 import os
 
 import pytest
-from support import manifest
+from support import manifest, wide_manifest
 
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 
 DIGIT = 'inputs.n = { type = "integer", minimum = 0, maximum = 9 }'
 CALL = f'call = "m.py:f"\n{DIGIT}'
-ONLY_INPUTS = '[run]\nclock = 2024-02-29T13:14:15\ntimezone = "UTC"\nnever = ["repeated-calls"]\n'
 SIDES = '[legacy]\nruntime = "python3.12"\n[modern]\nruntime = "python3.12"\n'
 
 
@@ -47,7 +46,7 @@ def test_the_counts_add_up_where_cases_end_in_every_way(bundle):
         code.format("n"),
         code.format("n + (n in (3, 8))"),
         f"{CALL}\n{accept}",
-        more=f'{ONLY_INPUTS}output = "64KB"',
+        more='[run]\noutput = "64KB"',
     )
     run = bundle.verify()
     assert run.finding["case"]["inputs"] == {"n": 8}
@@ -105,7 +104,8 @@ def test_a_port_is_not_blamed_for_ending_a_little_sooner_than_the_legacy_side(bu
 
 def test_inputs_that_passed_a_limit_are_not_tried_again_at_other_clocks(bundle):
     code = "import time\ndef f(n):\n    time.sleep(60 * (n == 4))\n    return time.time() > 0"
-    counts = states(write(bundle, code, more="[run]\ntimeout = 0.3").verify("--cases", 200).report)
+    write(bundle, code).write({"modernize.toml": wide_manifest(CALL, more="[run]\ntimeout = 0.3")})
+    counts = states(bundle.verify("--cases", 200).report)
     assert counts == {"agreed": 199, "over_limit": 1}
 
 
