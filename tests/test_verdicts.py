@@ -152,7 +152,11 @@ def test_a_side_that_does_not_build(bundle):
     ("body", "phrase"), [("while True: pass", "timed out on every case"), ("import gone", "'gone'")]
 )
 def test_a_legacy_side_that_never_runs_is_inconclusive(bundle, body, phrase):
-    run = functions(bundle, body, "return n", more=NUMBER + "[run]\ntimeout = 0.2").verify()
+    run = (
+        functions(bundle, body, "return n", more=NUMBER)
+        .edit("modernize.toml", "[run]", "[run]\ntimeout = 0.2")
+        .verify()
+    )
     run.refuses(phrase, code=3)
     assert run.report["findings"] == []
 

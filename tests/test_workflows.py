@@ -128,7 +128,7 @@ def test_programs_share_files_and_a_declared_one_is_written_once(bundle):
 
 
 def test_a_step_that_times_out_does_not_end_the_sequence(bundle):
-    till(bundle).edit("modernize.toml", "[gate]", "[run]\ntimeout = 1\n[gate]")
+    till(bundle).edit("modernize.toml", "[run]", "[run]\ntimeout = 1")
     for side in ("legacy", "modern"):
         bundle.edit(f"{side}/till.py", "raise ValueError(amount)", "while True: pass")
     run = bundle.replay({"workflow": "flow", "steps": [step(amount=4), step(amount=0), step("total")]})

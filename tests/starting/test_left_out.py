@@ -207,7 +207,7 @@ def test_only_a_run_tells_which_methods_were_exercised(bundle):
 
 
 def test_an_operation_with_a_todo_is_not_run_and_gives_no_pass(bundle):
-    script = "import json, sys\nprint(f'{json.load(sys.stdin)}')\n"
+    script = "import json, sys\nfor name, n in json.load(sys.stdin):\n    print(f'{name.upper()} {n + 1}')\n"
     bundle.write(both({"shown.py": script, "half.py": "def half(n: int):\n    return n // 2\n"}))
     modernize("init", bundle.folder, "--sandbox", bundle.sandbox)
     found = opened(bundle)
