@@ -30,6 +30,7 @@ from modernize.languages.symbolic.terms import (
     make,
     not_,
     or_,
+    spread,
     unknown,
 )
 
@@ -77,15 +78,26 @@ class _OnPredicates(OnTerms):
             if depth == len(clauses):
                 yield is_there, item(scope)
                 return
-            source, names, unpacks, tests = clauses[depth]
-            if unpacks or (items := _items(source(scope))) is None:
+            source, _, _, _ = clauses[depth]
+            yield from turns_over(source(scope), scope, depth, is_there)
+
+        def turns_over(whole: Term, scope: dict[str, Term], depth: int, is_there: Term) -> Iterator[tuple[Term, Term]]:
+            _, names, unpacks, tests = clauses[depth]
+            if unpacks or (items := _items(whole)) is None:
                 yield unknown("bool"), unknown()
                 return
             for own, each in items:
                 inner = {**scope, names[0]: each}
                 yield from turns(inner, depth + 1, and_(is_there, own, *(truth(test(inner)) for test in tests)))
 
-        return lambda scope: _some(list(islice(turns(scope, 0, TRUE), _MOST_TURNS)))
+        def run(scope: dict[str, Term]) -> Term:
+            # A list that may be null is followed where it is not.
+            source, _, _, _ = clauses[0]
+            return spread(
+                lambda part: _some(list(islice(turns_over(part, scope, 0, TRUE), _MOST_TURNS))), source(scope)
+            )
+
+        return run
 
 
 def _some(items: Items) -> Term:
@@ -99,6 +111,10 @@ def _items(whole: Term) -> Items | None:
         return [(TRUE, pair[whole.op == "list"]) for pair in entries_in(whole)]
     if whole.op == "some":
         return list(zip(whole.args[::2], whole.args[1::2], strict=True))
+    if whole.op == "ite" and whole.args[1] is NONE:
+        is_null, _, otherwise = whole.args
+        items = _items(otherwise)
+        return items and [(and_(not_(is_null), is_there), each) for is_there, each in items]
     if whole.op != "array":
         return None
     count = count_of(whole)
