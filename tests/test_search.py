@@ -141,3 +141,13 @@ def test_a_side_with_no_probes_runs_unguided_and_says_so(bundle):
 def test_a_float_that_falls_just_short_is_named_as_the_cause(bundle):
     sides(bundle, "return int(a % 5000 * 29 / 100)", "* 29 / 100", "* (29 / 100)")
     assert "binary floating point" in bundle.verify("--fail-fast").finding["diagnosis"]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_halves_that_lie_far_apart_are_met(bundle, seed):
+    rounded = "(a * Decimal('0.01379')).quantize(Decimal(1), ROUND_HALF_UP)"
+    source = f"from decimal import *\ndef f(a):\n    return {rounded}\n"
+    files = {"legacy/f.py": source, "modern/f.py": source.replace("HALF_UP", "HALF_EVEN")}
+    operation = 'call = "f.py:f"\ninputs.a = { type = "integer", minimum = 800001, maximum = 9999999 }'
+    run = bundle.write({"modernize.toml": manifest(operation), **files}).verify("--fail-fast", "--seed", seed)
+    assert run.finding["case"]["inputs"]["a"] * 1379 % 200_000 == 50_000

@@ -10,6 +10,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import partial
 from itertools import islice
 
@@ -37,6 +38,8 @@ _MOST_STEPS, _MOST_RETREATS = 10, 2
 """The secant method needs few steps where it works at all. A retreat follows a step that left the comparison's path."""
 _STEPS_OUTWARDS, _MOST_LANDINGS = [way * count for count in range(1, 500) for way in (1, -1)], 6
 """Where a half is sought: the steps that are worked out, without running any, and how many landings end that."""
+_LONGEST_PERIOD, _FLOAT_NOISE = 100_000, 1e-12
+"""In steps between halves, as of a rate with five decimals. Any slope is nearly some fraction, so it must fit well."""
 _EXACT_MOVES = 2
 """Of several quantities at once. The second is for when the first leaves the path."""
 _WEAR_OF_A_NUDGE = 0.25
@@ -269,10 +272,25 @@ def _onto_halves(quantity: Quantity, step: int, gap: float, slope: float) -> Ite
             (halves if (start + count * stride) % 2 >= 1 else wholes).append(position)
             if len(halves) + len(wholes) >= _MOST_LANDINGS:
                 break
+    if len(halves) < 2:
+        farther = (quantity.position + count * step for count in _steps_to_halves(start, stride))
+        halves += [each for each in farther if quantity.low <= each <= quantity.high and each not in halves]
     # Two halves, since rounding to even agrees with rounding up on every other one. A whole number is where a
     # binary float that falls just short loses a unit.
     for position in (*halves[:2], *wholes[:2]):
         yield from _moved(quantity, position)
+
+
+def _steps_to_halves(start: float, stride: float) -> list[int]:
+    """The nearest counts of strides, however large, that take `start` to an odd number. They repeat with a period."""
+    share = Fraction(stride / 2).limit_denominator(_LONGEST_PERIOD)
+    period = share.denominator
+    missing = (1 - start) / 2 * period
+    if abs(share - stride / 2) > _FLOAT_NOISE or abs(missing - round(missing)) > 2e-7 * period:
+        return []
+    first = round(missing) * pow(share.numerator, -1, period) % period
+    counts = (first + turns * period for turns in range(-2, 3))
+    return sorted(filter(None, counts), key=abs)
 
 
 def _secant(gaps: dict[int, float]) -> float | None:
