@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from modernize.engine.events import Searching
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import TrialResult
-from modernize.engine.harness.subjects import Subject
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.options import RunOptions
 from modernize.engine.running import Run
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import EQUAL, TAKEN, Feature, Observation, side_and_id, site_and_outcome
 from modernize.engine.triage.confirmation import fresh_mode
 from modernize.engine.triage.findings import steps_of
-from modernize.engine.values.trees import leaves_of
+from modernize.engine.values.trees import general, leaves_of
 from modernize.formats.bundle import Bundle
 from modernize.formats.graph import Graph
 from modernize.formats.graph_checks import Claim
@@ -96,19 +96,19 @@ class CoveringRun(Run):
             if all(map(_is_worth_keeping, result.traces["legacy"])):
                 observation = exploration.observation_of(result)
                 goals = _of_kind(observation, TAKEN) | {each for each in observation.features if _is_an_ending(each)}
-                if not harness.sides["legacy"].probes.reachable and len(candidates) < _WITHOUT_PROBES:
+                is_wanted_anyway = len(candidates) < _WITHOUT_PROBES and not _has_history(result)
+                if is_wanted_anyway and not harness.sides["legacy"].probes.reachable:
                     goals.add(("case", len(candidates)))
                 if monitor:
                     goals |= set(monitor.ledger.binding(monitor.exercised_by(result, observation)))
                     goals |= monitor.comparisons_made(result)
                     observation = monitor.look(result, observation)
-                if result.trial.has_leftovers and not result.trial.recorded:
-                    goals.add(("calls", observation.paths, _shows_memory(harness, result)))
                 bounds = _of_kind(observation, EQUAL)
                 goals.add("any")  # So that one case is chosen where there is nothing else to cover.
                 if self._with_bounds:
                     goals |= bounds
                 candidates.append(_Candidate(result, goals, bounds, len(repr(result.trial.value))))
+        _ration_histories(harness, candidates, exploration.triage.with_leftovers)
         _favour_filled_cases(exploration.subject, candidates)
         return candidates
 
@@ -144,11 +144,39 @@ def _is_worth_keeping(trace: Trace) -> bool:
     return trace.is_complete and trace.outcome is Outcome.FINISHED and is_in_its_process
 
 
-def _shows_memory(harness: Harness, result: TrialResult) -> bool:
-    """Whether the legacy side ends the case in another way when each step has a process of its own."""
+def _has_history(result: TrialResult) -> bool:
+    return result.trial.has_leftovers and not result.trial.recorded
+
+
+def _ration_histories(harness: Harness, candidates: Sequence[_Candidate], short: Sequence[Trial]) -> None:
+    """A case of several calls is long to read, so it counts only for what no other reaches, and for memory.
+
+    One that shows no memory is wanted too, for a port that remembers what the legacy side does not.
+    """
+    histories = [each for each in candidates if _has_history(each.result)]
+    ordinary = set().union(*(each.goals for each in candidates if not _has_history(each.result)))
+    short_values = [trial.value for trial in short]
+    forgetful: dict[_Candidate, int] = {}
+    for each in histories:
+        reached, each.goals, each.bounds = each.goals, each.goals - ordinary, set()
+        outputs = _remembering_outputs(harness, each.result)
+        each.goals |= {("memory", output) for output in outputs}
+        if each.result.trial.value not in short_values:
+            continue
+        if outputs:
+            each.goals |= {("memory", goal) for goal in _of_kind(Observation(reached), TAKEN)}
+        else:
+            forgetful[each] = len(reached)
+    if forgetful:
+        max(forgetful, key=forgetful.__getitem__).goals.add("no memory")
+
+
+def _remembering_outputs(harness: Harness, result: TrialResult) -> list[str]:
+    """Those of the legacy side's last step that change when each step has a process of its own."""
     apart = replace(result.trial, steps=[replace(step, process=None) for step in result.trial.steps])
     [run] = harness.repeat(apart, "legacy", result.modes["legacy"], 1)
-    return bool(harness.variation(replace(apart, steps=apart.steps[-1:]), run[-1:], result.traces["legacy"][-1:]))
+    varying = harness.variation(replace(apart, steps=apart.steps[-1:]), run[-1:], result.traces["legacy"][-1:])
+    return [spell(general(each.path)) for each in varying]
 
 
 def _favour_filled_cases(subject: Subject, candidates: Sequence[_Candidate]) -> None:
