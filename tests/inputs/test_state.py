@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from cobol.bundles import cobol_manifest, program
+from cobol.bundles import program
 from support import modernize, wide_manifest
 
 from modernize.formats.entries import Entry
@@ -120,14 +120,14 @@ KEEPS_COUNT = "kept = 0\ndef f(n):\n    global kept\n    if n == 9:\n        ret
 
 def test_working_storage_is_kept_unless_the_program_is_initial_even_in_a_small_domain(bundle):
     files = {"legacy/COUNTER.cbl": COUNTER, "modern/m.py": "def f(n):\n    return n\n"}
-    bundle.write({"modernize.toml": cobol_manifest(COUNTING), **files})
+    bundle.write({"modernize.toml": wide_manifest(COUNTING, legacy="gnucobol"), **files})
     assert steps(bundle.verify(*QUICK, "--fail-fast").finding) == [("op", 1), ("op", 0)]
     report = bundle.edit("legacy/COUNTER.cbl", "COUNTER.", "COUNTER IS INITIAL.").verify("--jobs", 1).passes()
     assert "repeated-calls" not in report["operations"][0]["strategies"]
 
 
 def test_calls_after_only_one_side_has_ended_its_process_are_not_compared(bundle):
-    text = cobol_manifest(COUNTING.replace("8", "9"))
+    text = wide_manifest(COUNTING.replace("8", "9"), legacy="gnucobol")
     run = bundle.write({"modernize.toml": text, "legacy/COUNTER.cbl": COUNTER, "modern/m.py": KEEPS_COUNT}).replay(
         calls(1, 2, 9, 3)
     )
@@ -136,7 +136,11 @@ def test_calls_after_only_one_side_has_ended_its_process_are_not_compared(bundle
 
 def test_an_exported_suite_holds_the_port_to_what_the_legacy_side_remembers(bundle):
     bundle.write(
-        {"modernize.toml": cobol_manifest(COUNTING), "legacy/COUNTER.cbl": COUNTER, "modern/m.py": KEEPS_COUNT}
+        {
+            "modernize.toml": wide_manifest(COUNTING, legacy="gnucobol"),
+            "legacy/COUNTER.cbl": COUNTER,
+            "modern/m.py": KEEPS_COUNT,
+        }
     )
     assert modernize("export", bundle.folder, "--sandbox", bundle.sandbox, *QUICK)[0] == 0
 
