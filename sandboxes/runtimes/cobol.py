@@ -20,6 +20,7 @@ from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.generated import ABEND, abend_source, driver_program, stub_source, symbol_of
 from modernize.languages.cobol.indexed import transfer_program
 from modernize.languages.cobol.layouts import Layouts
+from modernize.languages.cobol.line_fields import LineFields
 from modernize.languages.cobol.references import inferred_references
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import SOURCE_FOLDER
@@ -196,6 +197,10 @@ class CobolRuntime(DrivenRuntime):
 
     def literals(self, operation: CheckedOperation) -> list[Value]:
         return [literal for program in self.layouts(operation).programs for literal in program.literals]
+
+    def line_reader(self, operations: Sequence[CheckedOperation]) -> LineFields:
+        programs = dict.fromkeys(program for each in operations for program in self.layouts(each).programs)
+        return LineFields(record for program in programs for record in program.records.values())
 
     def sizes(self, operation: CheckedOperation) -> list[Size]:
         records = [record for program in self.layouts(operation).programs for record in program.records.values()]

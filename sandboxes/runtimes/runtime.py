@@ -256,6 +256,10 @@ class Runtime(ABC):
     def _literals(self) -> list[Value]:
         return literals_in(self._own_texts())
 
+    def line_reader(self, operations: Sequence[CheckedOperation]) -> Callable[[str], Value] | None:
+        """Gives the fields of a line of fixed columns, or None, where the source describes such lines."""
+        return None
+
     def sizes(self, operation: CheckedOperation) -> list[Size]:
         """The lengths at which the code, or this runtime, may treat a list or a text differently."""
         return [*self._sizes, *length_limits(self.keys, operation.bindings[self.side])]

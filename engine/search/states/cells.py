@@ -5,7 +5,7 @@ import csv
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -19,6 +19,8 @@ Cell = int | float | str | bytes | None
 Row = tuple[tuple[str, Cell], ...]
 """Each cell with the name of its column."""
 Tables = Mapping[str, tuple[Row, ...]]
+LineReader = Callable[[str], Value]
+"""Gives the fields of a line of fixed columns, or None."""
 
 _LONGEST_TEXT, _MOST_COLUMNS = 80, 60
 """A longer text is no key and no status, and later columns are mostly the entries of a long table."""
@@ -82,7 +84,7 @@ def day_at(clock: int) -> int:
     return _EPOCH + clock // _SECONDS_IN_A_DAY
 
 
-def tables_of_file(name: str, content: Deferred) -> Tables:
+def tables_of_file(name: str, content: Deferred, read_line: LineReader | None = None) -> Tables:
     """Files whose names differ only in a number, as with one for each order, give rows of the same tables."""
     numbers = _DIGITS.findall(name)
     table, key = _DIGITS.sub("#", name), cell_of(numbers[-1]) if numbers else None
@@ -91,9 +93,12 @@ def tables_of_file(name: str, content: Deferred) -> Tables:
     if content.data.startswith(_SQLITE) and (database := read_file(content.data)):
         return tables_of_value(table, database["tables"], key)
     if (records := content.split()) is not None:
-        return _tables_of_records(table, content.form, records, key)
-    if isinstance(content.value, str):
-        return {table: _rows_of_lines(content.value, key)}
+        tables = _tables_of_records(table, content.form, records, key)
+        is_undivided = all(len(row) <= 1 + (key is not None) for rows in tables.values() for row in rows)
+        lines = (raw.decode("latin-1") for raw in records.raw)
+        return (is_undivided and _tables_of_columns(table, lines, read_line, key)) or tables
+    if isinstance(text := content.value, str):
+        return _tables_of_columns(table, text.splitlines(), read_line, key) or {table: _rows_of_lines(text, key)}
     return tables_of_value(table, content.value, key)
 
 
@@ -128,6 +133,18 @@ def _tables_of_records(table: str, form: Hashable, records: RawRecords, key: Cel
 @lru_cache(_LINES_REMEMBERED)
 def _tables_of_record(table: str, record: _Record, key: Cell) -> Tables:
     return tables_of_value(table, record.records[record.number], key)
+
+
+def _tables_of_columns(table: str, lines: Iterable[str], read_line: LineReader | None, key: Cell) -> Tables:
+    """Empty unless every line can be read."""
+    rows = [_row_of_columns(line, read_line, key) for line in lines if line.strip()] if read_line else []
+    return {table: tuple(rows)} if rows and all(rows) else {}
+
+
+@lru_cache(_LINES_REMEMBERED)
+def _row_of_columns(line: str, read_line: LineReader, key: Cell) -> Row:
+    cells = [(name, cell_of(value)) for name, value in (read_line(line) or {}).items()][:_MOST_COLUMNS]
+    return tuple(cells) if key is None or not cells else (("key", key), *cells)
 
 
 def _rows_of_lines(text: str, key: Cell) -> tuple[Row, ...]:

@@ -7,7 +7,16 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
-from modernize.engine.search.states.cells import Cell, Row, Tables, cell_of, tables_of_file, tables_of_value, words_of
+from modernize.engine.search.states.cells import (
+    Cell,
+    LineReader,
+    Row,
+    Tables,
+    cell_of,
+    tables_of_file,
+    tables_of_value,
+    words_of,
+)
 from modernize.formats.trace import Trace
 from modernize.formats.values import Deferred, Value
 
@@ -51,7 +60,8 @@ class Change(NamedTuple):
 class SnapshotReader:
     """Makes snapshots from traces."""
 
-    def __init__(self) -> None:
+    def __init__(self, read_line: LineReader | None = None) -> None:
+        self._read_line = read_line
         self._files: OrderedDict[Hashable, Tables] = OrderedDict()
 
     def first(self, legacy: Value, modern: Value) -> Snapshot:
@@ -95,7 +105,7 @@ class SnapshotReader:
     def _add_file(self, tables: dict[str, tuple[Row, ...]], name: str, content: Deferred) -> None:
         key = name, len(content.data), hash(content.data)
         if (found := self._files.get(key)) is None:
-            found = self._files[key] = tables_of_file(name, content)
+            found = self._files[key] = tables_of_file(name, content, self._read_line)
             if len(self._files) > _FILES_REMEMBERED:
                 self._files.popitem(last=False)
         self._files.move_to_end(key)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Subject
+from modernize.engine.search.states.cells import LineReader
 from modernize.formats.manifest import SIDES
 from modernize.formats.values import Value
 
@@ -21,6 +22,7 @@ class Start(NamedTuple):
     """A step after a known state costs only that step."""
     has_unseen_state: bool = False
     """A step may leave something that no trace shows: in a process's memory, or in `previous`."""
+    read_line: LineReader | None = None
 
 
 def start_of(harness: Harness, subject: Subject) -> Start:
@@ -32,4 +34,5 @@ def start_of(harness: Harness, subject: Subject) -> Start:
         harness.can_resume(subject),
         harness.bundle.manifest.workflows[subject.name].one_process
         or any(not driver.is_isolated or _PREVIOUS.search(repr(driver.binding.keys)) for driver in drivers),
+        harness.running[harness.reference_side].runtime.line_reader(subject.operations),
     )

@@ -112,7 +112,7 @@ class StateTree:
     def __init__(self, start: Start) -> None:
         self._has_unseen_state = start.has_unseen_state
         self.traits = Traits()
-        self._reader = SnapshotReader()
+        self._reader = SnapshotReader(start.read_line)
         first = self._reader.first(*start.seeded)
         self.root = Node(None, None, StepOutline(""), first, first, day_at(start.clock))
         self._nodes: OrderedDict[tuple[Node, str], Node] = OrderedDict()
