@@ -224,7 +224,10 @@ class Either(Domain):
 
     def option_of(self, value: Value) -> Domain:
         """The last if none holds the value, as in a saved case that has what `never` rules out."""
-        return next((option for option in self.options if option.holds(value)), self.options[-1])
+        for option in self.options[:-1]:
+            if option.holds(value):
+                return option
+        return self.options[-1]
 
     def holds(self, value: Value) -> bool:
         return any(option.holds(value) for option in self.options)

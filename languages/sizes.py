@@ -36,17 +36,20 @@ _OF_TEXT = (
     r"\b(?:(?:mb_)?strlen\([^()\n]{0,60}\)|length\(\)) ?[<>=!]=?=? ?#",
 )
 """`#` stands for a number, the name of one, or arithmetic on those."""
-_USES = [
-    (re.compile(pattern.replace("#", f"({EXPRESSION})"), re.IGNORECASE), counts_items)
-    for counts_items, patterns in ((True, _OF_ITEMS), (False, _OF_TEXT))
-    for pattern in patterns
-]
+_USES = {**dict.fromkeys(_OF_ITEMS, True), **dict.fromkeys(_OF_TEXT, False)}
 
 
 def sizes_in(texts: Iterable[str]) -> list[Size]:
     """Each once, the least first."""
     texts = list(texts)
     constants = Constants(texts)
-    used = {(each, counts_items) for text in texts for pattern, counts_items in _USES for each in pattern.findall(text)}
+    used = {(each, _USES[pattern]) for text in texts for pattern in _USES for each in _expressions_in(text, pattern)}
     sizes = (Size(length, counts_items) for each, counts_items in sorted(used) for length in constants.within(each))
     return sorted(set(sizes))
+
+
+def _expressions_in(text: str, pattern: str) -> list[str]:
+    """The whole pattern is slow to compile, so what stands in front of its `#` is looked for first."""
+    if not re.search(pattern.partition("#")[0], text, re.IGNORECASE):
+        return []
+    return re.findall(pattern.replace("#", f"({EXPRESSION})"), text, re.IGNORECASE)

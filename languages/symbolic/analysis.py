@@ -6,7 +6,6 @@ from typing import Literal, TypeAlias
 
 from modernize.formats.bindings import Binding
 from modernize.formats.operations import CheckedOperation
-from modernize.languages.sql import query_in
 from modernize.languages.symbolic.machine import LOST, RISK, Machine, Printed, Traversal
 from modernize.languages.symbolic.terms import FALSE, TRUE, Term
 
@@ -131,5 +130,8 @@ def unique(names: Iterable[str]) -> list[str]:
 
 def tables_in(sql: str) -> list[tuple[Literal["table"], str, str]]:
     """Those that a text names, if it reads like the start of an SQL statement."""
+    # sqlglot takes a tenth of a second to load, and most code has no SQL.
+    from modernize.languages.sql import query_in
+
     query = query_in(sql)
     return [("table", name, access) for name, access in query.tables] if query else []
