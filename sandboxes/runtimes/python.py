@@ -211,5 +211,6 @@ class PythonRuntime(DrivenRuntime):
         hosted = (each for each in self.operations if each.name in names and is_hosted(each.bindings[self.side]))
         first, *others = (setup for setup in map(self._setup, hosted) if setup["kind"] != "program")
         stubs = {json.dumps(stub): stub for setup in (first, *others) for stub in setup["stubs"]}
-        setup = json.dumps({**first, "stubs": list(stubs.values()), "others": others})
+        # With no others it is the operation's own host at that warmth, so the libraries are not loaded once more.
+        setup = json.dumps({**first, "stubs": list(stubs.values()), "others": others} if others else first)
         return [self._python, _HOST, str(min(warmth, LIBRARIES_LOADED)), setup]
