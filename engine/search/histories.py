@@ -55,11 +55,11 @@ class HistoryStrategy(Strategy):
         return ()
 
     def propose(self) -> Iterator[Proposal]:
-        if self.context.are_ordinary_cases_done and self._by_path and self._has_room():
+        if self.context.are_ordinary_cases_done and self._by_path and self.has_room():
             value = self.corpus.pick().value if self.random.random() < 0.3 else self.ordinary()
             yield Proposal(self._with_history(value))
 
-    def _has_room(self) -> bool:
+    def has_room(self) -> bool:
         if self._has_server:
             return self.made < _MOST_WITH_A_SERVER
         return self.made < max(_MOST_CASES, self.corpus.cases * _LATER_SHARE)

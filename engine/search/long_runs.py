@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from modernize.engine.harness.repetition import EARLIER_CALLS, RepeatableSubject
-from modernize.engine.search.observations import Observation, Site
+from modernize.engine.search.observations import Observation, Site, StepObservation
 from modernize.engine.search.strategy import Proposal, SearchContext
 from modernize.formats.values import Value
 
@@ -87,12 +87,11 @@ def _still_moving(seen: Observation) -> frozenset[Site | str]:
     """The comparisons and channels that are not the same for the last calls, though the calls are."""
     if len(seen.steps) < _CALLS_TO_SEE_COUNTING:
         return frozenset()
-    moving: set[Site | str] = set()
-    last = seen.steps[-1]
-    for step in seen.steps[1:-1]:
-        numbers = step.reached.numbers
-        moving.update(site for site, now in last.reached.numbers.items() if numbers.get(site, now)[1:] != now[1:])
-        for name in ("result", "stdout", "body"):
-            if step.legacy.channels.get(name) != last.legacy.channels.get(name):
-                moving.add(name)
-    return frozenset(moving)
+    return frozenset(each for step in seen.steps[1:-1] for each in changes_between(step, seen.steps[-1]))
+
+
+def changes_between(step: StepObservation, later: StepObservation) -> set[Site | str]:
+    """The comparisons that have other operands in the later step, and the legacy side's channels that differ."""
+    numbers, before, after = step.reached.numbers, step.legacy.channels, later.legacy.channels
+    sites = (site for site, now in later.reached.numbers.items() if numbers.get(site, now)[1:] != now[1:])
+    return {*sites, *(name for name in ("result", "stdout", "body") if before.get(name) != after.get(name))}

@@ -15,6 +15,7 @@ from modernize.formats.manifest import ReferenceKeys
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.user_files import inside
 from modernize.formats.values import Value
+from modernize.languages.cobol.counters import counter_limits
 from modernize.languages.cobol.descriptions import describe_unrun, descriptions_of
 from modernize.languages.cobol.dialect import Dialect
 from modernize.languages.cobol.generated import ABEND, abend_source, driver_program, stub_source, symbol_of
@@ -25,7 +26,7 @@ from modernize.languages.cobol.references import inferred_references
 from modernize.languages.cobol.side import ParsedCobol
 from modernize.languages.cobol.sources import SOURCE_FOLDER
 from modernize.languages.cobol.syntax.files import CobolFile
-from modernize.languages.cobol.syntax.items import LayoutError, Storage
+from modernize.languages.cobol.syntax.items import LayoutError
 from modernize.languages.code import SideCode
 from modernize.languages.sizes import Size
 from modernize.sandboxes.backend import RUNNERS, Toolchain
@@ -209,11 +210,7 @@ class CobolRuntime(DrivenRuntime):
         return [*tables, *(Size(item.size, counts_items=False) for item in items if item.picture)]
 
     def counter_limits(self, operation: CheckedOperation) -> set[int]:
-        records = [record for program in self.layouts(operation).programs for record in program.records.values()]
-        items = [item for record in records if record.section == "working-storage" for item in record.walk()]
-        pictures = [item.picture for item in items if item.picture and item.picture.digits]
-        binary = {256**item.size for item in items if item.storage is Storage.BINARY}
-        return binary | {10 ** max(each.digits - each.places, 0) for each in pictures}
+        return counter_limits(self.layouts(operation).programs)
 
     def _host(self, operation: CheckedOperation) -> list[str]:
         """The host's command: the module and the symbol that it calls, and then all that it loads."""

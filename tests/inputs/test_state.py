@@ -80,6 +80,15 @@ def test_a_counter_is_taken_to_its_limit_though_there_is_no_input(bundle):
     assert "op, 334 times:" in run.output
 
 
+def test_code_gets_few_cases_of_several_calls_unless_it_shows_memory(bundle):
+    def cases(code):
+        report = python_pair(bundle, code, code + "\n").verify("--cases", 800, "--jobs", 1).passes()
+        return report["operations"][0]["strategies"]["repeated-calls"]["cases"]
+
+    code = "LOG = []\ndef f(n):\n    LOG.append(n)\n    return ANSWER\n"
+    assert cases(code.replace("ANSWER", "n")) < 60 < cases(code.replace("ANSWER", "len(LOG)"))
+
+
 def test_a_fault_that_needs_no_history_is_shown_as_one_call(bundle):
     code = "LOG = []\ndef f(n):\n    LOG.append(n)\n    return n\n"
     python_pair(bundle, code, code.replace("return n", "return n + (n % 9973 == 4001)"))

@@ -2,7 +2,7 @@
 
 import calendar
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta, tzinfo
 from functools import partial
 
@@ -30,8 +30,13 @@ _LANDMARKS = (
 """Tried first, in turn with the zones, so that a search of few cases has had the likeliest."""
 _TIMES = (time(), time(23, 59, 59), time(12), time(0, 30), time(23, 30), time(11, 59, 59), time(12, 30))
 _AROUND_A_CHANGE = (0, -1, _HOUR // 2, -_HOUR // 2, _HOUR, -_HOUR, -12 * _HOUR, -_DAY + 1800, _DAY - 1800)
-_FREE_CASES, _SHARE_WITHOUT_A_SIGN = 24, 0.02
-"""All that code gets which only may read the time, until a case shows that it does."""
+_FREE_CASES, _CASES_FOR_A_PATH, _SHARE_WITHOUT_A_SIGN = 24, 3, 0.02
+"""All that code gets which only may read the time, until a case shows that it does.
+
+Each loads the side's modules anew. Past the free ones there are so many for each path, up to that share of the cases.
+"""
+_MOST_PATHS = 1000
+"""That are counted. In some programs every case has its own."""
 _SHARE_IN_ANOTHER_ZONE, _SHARE_NEAR_ITS_DATES = 0.4, 0.3
 """The rest stay plain, so that a fault which needs only a day is found without a zone."""
 _UNITS = ("years", "months", "days", "hours", "minutes", "seconds")
@@ -52,6 +57,7 @@ class Clock(Strategy):
         super().__init__(context)
         self._proposed = 0
         self._has_had_an_effect = False
+        self._paths: set[tuple[int, int]] = set()
         self._starts: Counter[Site] = Counter()
         self._least_gap: dict[Site, float] = {}
 
@@ -64,9 +70,14 @@ class Clock(Strategy):
         self._named_zones = [text for text in hints.texts if "/" in text and text in zone_names()]
         return True
 
+    def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
+        if not entry.observation.unusual and len(self._paths) < _MOST_PATHS:
+            self._paths.add(entry.observation.paths)
+        return ()
+
     @property
     def _is_worth_it(self) -> bool:
-        allowance = _FREE_CASES + _SHARE_WITHOUT_A_SIGN * self.corpus.cases
+        allowance = _FREE_CASES + min(_CASES_FOR_A_PATH * len(self._paths), _SHARE_WITHOUT_A_SIGN * self.corpus.cases)
         return self._timing.is_named or self._has_had_an_effect or self._proposed < allowance
 
     def propose(self) -> Iterator[Proposal]:

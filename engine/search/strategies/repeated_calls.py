@@ -1,12 +1,14 @@
 """Makes a call after others in the same process, so that what they leave in memory shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
 
 from modernize.engine.harness.repetition import EARLIER_CALLS, RepeatableSubject
+from modernize.engine.search.corpus import CorpusEntry
 from modernize.engine.search.histories import HistoryStrategy
-from modernize.engine.search.long_runs import LongRuns
+from modernize.engine.search.long_runs import LongRuns, changes_between
+from modernize.engine.search.observations import StepObservation
 from modernize.engine.search.strategy import Proposal, SearchContext
 from modernize.engine.values.trees import leaves_of, with_changes
 from modernize.formats.domains import Objects
@@ -18,6 +20,10 @@ _MIDDLING_RUNS = {10: 12, 40: 40, 100: 128}
 """By the case at which each is tried: so many different calls. A long run ends in few states of a small table."""
 _MOST_PATHS = 24
 """Through the code, on each of which a counter is looked for."""
+_CASES_WITHOUT_A_SIGN, _CASES_FOR_A_PAIR_OF_PATHS, _SHARE_WITHOUT_A_SIGN = 48, 2, 0.005
+"""What an operation gets until it shows memory. State that is seldom seen is left on one path and read on another."""
+_CASES_FOR_A_FIND = 50
+"""More of them, for each that reached something new. That may be state, or only an input that no other case had."""
 
 
 class RepeatedCalls(HistoryStrategy):
@@ -29,6 +35,8 @@ class RepeatedCalls(HistoryStrategy):
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)
         self._paths_looked_at = 0
+        self._has_shown_memory = False
+        self._finds = 0
 
     def applies(self) -> bool:
         subject = self.context.subject
@@ -38,6 +46,35 @@ class RepeatedCalls(HistoryStrategy):
     def _long_runs(self) -> LongRuns:
         assert isinstance(self.context.subject, RepeatableSubject)
         return LongRuns(self.context, self.context.subject, self.ordinary)
+
+    def learn(self, entry: CorpusEntry) -> Iterable[Proposal]:
+        if not self._has_shown_memory and not self.context.is_workflow and entry.value.get(EARLIER_CALLS):
+            self._finds += bool(entry.new_features)
+            self._has_shown_memory = self._shows_memory(entry)
+        return super().learn(entry)
+
+    def _shows_memory(self, entry: CorpusEntry) -> bool:
+        """Whether the sides part after a first call, or a call that is made twice does not do the same again."""
+        steps = entry.observation.steps
+        if any(step.differs for step in steps[1:]):
+            return True
+        subject = self.context.subject
+        assert isinstance(subject, RepeatableSubject)
+        calls = [*entry.value[EARLIER_CALLS], subject.call_with(entry.value["inputs"])]
+        seen: dict[str, StepObservation] = {}
+        # Earlier runs on the legacy side may stand in front of the calls.
+        for call, step in zip(reversed(calls), reversed(steps), strict=False):
+            later = seen.setdefault(repr((call["operation"], call["inputs"])), step)
+            if step.reached.paths != later.reached.paths or changes_between(step, later):
+                return True
+        return False
+
+    def has_room(self) -> bool:
+        if self.context.is_workflow or self._has_shown_memory:
+            return super().has_room()
+        earned = _CASES_FOR_A_PAIR_OF_PATHS * len(self._by_path) ** 2 + _CASES_FOR_A_FIND * self._finds
+        allowance = max(_CASES_WITHOUT_A_SIGN + earned, _SHARE_WITHOUT_A_SIGN * self.corpus.cases)
+        return self.made < allowance and super().has_room()
 
     def propose(self) -> Iterator[Proposal]:
         before = self.made
