@@ -87,6 +87,8 @@ class Observation:
     """For a workflow alone."""
     unusual: Kinds = ORDINARY
     """The unusual kinds of value that the case holds."""
+    lists_with_one_order: frozenset[str] = frozenset()
+    """The input lists that hold at most one item. It is set only for a case that differs."""
     has_met_an_io_error: bool = False
     is_bulky: bool = False
     """The case holds so long a list or text that no other is made from it."""

@@ -49,6 +49,9 @@ class Cause:
         return line_of_crash(self.smallest)
 
     def could_explain(self, observation: Observation) -> bool:
+        # A wrong order shows in every field, so by its symptoms alone it would explain any other fault.
+        if self.reordered_input in observation.lists_with_one_order:
+            return False
         is_on_its_boundary = not self.boundaries or not self.boundaries.isdisjoint(observation.features)
         has_what_it_needs = self.observation.unusual <= observation.unusual
         return is_on_its_boundary and has_what_it_needs and observation.is_regression == self.is_regression

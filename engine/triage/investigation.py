@@ -19,6 +19,7 @@ from modernize.engine.triage.confirmation import Confirmer, fresh_mode
 from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.postponing import fails_on_legacy
+from modernize.engine.triage.reordering import lists_with_one_order
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
@@ -110,6 +111,7 @@ class Investigator:
         if not symptoms:
             return Ruling("unexplained")
         observation.is_regression = is_regression = self._is_regression(result)
+        observation.lists_with_one_order = lists_with_one_order(result.trial)
         crash_line = line_of_crash(result)
         earlier = self.causes.explaining(symptoms, observation, crash_line)
         earlier = earlier or self.causes.explaining(
@@ -151,6 +153,7 @@ class Investigator:
         else:
             cause.observation = inquiry.observation
         cause.observation.unusual = self._subject.unusual_in(cause.smallest.trial)
+        cause.observation.lists_with_one_order = lists_with_one_order(cause.smallest.trial)
         cause.observation.is_regression = was_regression and self._is_regression(cause.smallest)
         cause.failing, cause.divergences = inquiry.failing, inquiry.divergences
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)

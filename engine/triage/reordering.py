@@ -5,7 +5,7 @@ from itertools import islice, permutations
 
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import RunModes, TrialResult
-from modernize.engine.harness.subjects import Subject
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.values.trees import OutsideDomainError, Path, general, parts_of, tidied, with_changes
 from modernize.formats.domains import Arrays
 from modernize.formats.values import Value
@@ -30,6 +30,24 @@ def reordered_input(harness: Harness, subject: Subject, smallest: TrialResult, m
         if not any(change.path[: len(place)] == place for change in changes for place in places):
             return ".".join(general(path)[1:])
     return None
+
+
+def lists_with_one_order(trial: Trial) -> frozenset[str]:
+    """The input lists that are too short to be reordered, named as by `reordered_input`."""
+    lengths = [each for step in trial.steps for each in _lengths(dict(step.inputs), ())]
+    short = {path for path, length in lengths if length < 2} - {path for path, length in lengths if length >= 2}
+    return frozenset(map(".".join, short))
+
+
+def _lengths(value: Value, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            if isinstance(inner, dict | list):
+                yield from _lengths(inner, (*path, name))
+    elif isinstance(value, list):
+        yield path, len(value)
+        for item in value:
+            yield from _lengths(item, path)
 
 
 def _other_orders(subject: Subject, value: Value) -> Iterator[tuple[Path, Value]]:

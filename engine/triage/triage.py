@@ -18,7 +18,7 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.investigation import Investigator
 from modernize.engine.triage.postponing import Postponed, fails_on_legacy
-from modernize.engine.triage.reordering import reordered_input
+from modernize.engine.triage.reordering import lists_with_one_order, reordered_input
 from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import symptoms_of
@@ -104,6 +104,7 @@ class Triage:
     def cause_of(self, result: TrialResult, observation: Observation) -> Cause | None:
         """The known cause to which a case that differs is put down."""
         symptoms = symptoms_of(result.trial, self.confirmer.steady_mismatches(result))
+        observation.lists_with_one_order = lists_with_one_order(result.trial)
         return self.investigator.causes.explaining(symptoms, observation, line_of_crash(result)) if symptoms else None
 
     def judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:

@@ -336,3 +336,26 @@ def test_a_port_that_sorts_its_input_is_one_finding_whichever_field_shows_it(bun
     bundle.write({"legacy/JOB.cbl": source, "modern/job.py": SORTING, "modernize.toml": cobol_manifest(feed())})
     finding = bundle.verify("--cases", "80", "--jobs", "1").finding
     assert "takes the items of feed in an order of its own" in " ".join(finding["notes"])
+
+
+def test_a_port_that_sorts_one_list_does_not_hide_a_fault_with_the_same_symptom(bundle):
+    manifest = """
+        version = 1
+        legacy.runtime = "python3.12"
+        modern.runtime = "python3.12"
+        [operations.post]
+        call = "post.py:post"
+        inputs.balances = { type = "array", maxItems = 4, items = { type = "integer", minimum = 1, maximum = 9 } }
+        inputs.fee = { type = "integer", minimum = 0, maximum = 9 }
+    """
+    source = "def post(balances, fee):\n    return 500 + {} + sum(at * each for at, each in enumerate({}))\n"
+    bundle.write(
+        {
+            "legacy/post.py": source.format("fee", "balances"),
+            "modern/post.py": source.format("2 * fee", "sorted(balances)"),
+            "modernize.toml": manifest,
+            "cases/1.json": '{"operation": "post", "inputs": {"balances": [2, 1], "fee": 0}}',
+        }
+    )
+    findings = bundle.verify("--cases", "40", "--jobs", "1").findings
+    assert sorted("an order of its own" in " ".join(each["notes"]) for each in findings) == [False, True]
