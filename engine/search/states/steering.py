@@ -23,7 +23,7 @@ _BOUNDARIES_TRIED = 6
 """In one turn. Many can be moved by no input."""
 _FEWEST_GAPS = 5
 """A comparison with fewer is of counters, flags or ids. More steps bring it to equality, and no other number does."""
-_MOST_MOVES = 4
+_MOST_MOVES, _MOST_MOVES_IF_OPEN = 4, 7
 """In one approach. Rounding, or a bound of the first number, mostly takes a second or a third."""
 _WEIGHT_OF_AN_EARLIER_STEP = 0.25
 """All the steps after it have to run again, and may no longer go the same way."""
@@ -32,7 +32,12 @@ _HOPE_AT_FIRST, _HOPE_FROM_EARLIER, _HOPE_FROM_ITS_OWN = 2, 4, 7
 """As so many landings: before any, and once a number of an earlier step or of its own is known to move it."""
 _COST_OF_GIVING_UP = 0.4
 """Beside that of a move. It runs no case, and another start may offer a number to move."""
-_WEIGHT_OF_A_LIMIT = 0.25
+_WEIGHT_OF_A_LIMIT, _WEIGHT_OF_A_FAR_LIMIT = 0.25, 0.04
+"""Most limits that no step has come to are those of fields which the inputs cannot fill."""
+_HOPE_IF_OPEN, _WEIGHT_IF_OPEN = 40, 3
+"""For a test that has gone both ways and never come out equal. A `>` for a `>=` shows nowhere else."""
+_SHARE_OF_LEAPS = 0.3
+"""Of the nudges for such a test. A small one shows no slope where a `min` or a `max` holds the operand still."""
 _ENOUGH_WEIGHT = 0.03
 """About that of a number in an earlier step which has not been tried. With less, a start is mostly given up."""
 _SHARE_AIMED_AT_ONCE = 0.4
@@ -86,12 +91,24 @@ class _Boundary:
     slopes: defaultdict[Hashable, _Slope] = field(default_factory=lambda: defaultdict(_Slope))
     gaps: set[float] = field(default_factory=set)
     """The first few that it has had."""
+    signs: set[int] = field(default_factory=set)
+    """Of all its gaps."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_written and self.signs == {-1, 1}
 
     @property
     def weight(self) -> float:
         """High where moves have landed on it, and it has still seldom been met."""
-        odds = min((self.landings + self.hope) / (self.spent + 1), 1)
-        return float(odds**2 / (self.times_equal + 3) ** 0.5 * (1 if self.is_written else _WEIGHT_OF_A_LIMIT))
+        if self.is_open:
+            hope, factor = float(_HOPE_IF_OPEN), float(_WEIGHT_IF_OPEN)
+        elif self.is_written:
+            hope, factor = self.hope, 1
+        else:
+            hope, factor = self.hope, _WEIGHT_OF_A_LIMIT if len(self.signs) > 1 else _WEIGHT_OF_A_FAR_LIMIT
+        odds = min((self.landings + hope) / (self.spent + 1), 1)
+        return float(odds**2 / (self.times_equal + 3) ** 0.5 * factor)
 
 
 class _Dial(NamedTuple):
@@ -135,10 +152,14 @@ class Steering:
         boundaries, context = self._of_action[node.outline.action], self._context(node)
         for site, gap in node.gaps.items():
             boundary = boundaries.get(site) or boundaries.setdefault(site, _Boundary(site, site not in self._limits))
+            if boundary.is_open and not gap:
+                boundary.spent = 0  # It went on finding the way, which is now known.
+            boundary.signs.add(sign(gap))
+            is_wanted = boundary.is_open or context & ~boundary.met_with or len(boundary.gaps) < _FEWEST_GAPS
             if not gap:
                 boundary.times_equal += 1
                 boundary.met_with |= context
-            elif not node.has_differed and (context & ~boundary.met_with or len(boundary.gaps) < _FEWEST_GAPS):
+            elif is_wanted and not node.has_differed:
                 boundary.waiting.append(node)
                 if len(boundary.gaps) < _FEWEST_GAPS:
                     boundary.gaps.add(gap)
@@ -149,7 +170,8 @@ class Steering:
         if not (waiting := [each for each in self._all if each.waiting]):
             return []
         for boundary in self._random.choices(waiting, [each.weight for each in waiting], k=_BOUNDARIES_TRIED):
-            if boundary.waiting and (leads := list(self._approach(boundary, self._best_start(boundary), _MOST_MOVES))):
+            moves = _MOST_MOVES_IF_OPEN if boundary.is_open else _MOST_MOVES
+            if boundary.waiting and (leads := list(self._approach(boundary, self._best_start(boundary), moves))):
                 return leads
             boundary.spent += _COST_OF_GIVING_UP
         return []
@@ -173,20 +195,24 @@ class Steering:
         return self._random.choice(options) if options else None
 
     def _best_start(self, boundary: _Boundary) -> Node:
-        """One with much that the boundary has not been met with, in few steps."""
+        """One with much that the boundary has not been met with, in few steps. For an open one, any that may land."""
         unmet, random = ~boundary.met_with, self._random.random
-        node = max(
-            boundary.waiting,
-            key=lambda each: (1 + random()) * (self._context(each) & unmet).bit_count() / each.length**1.5,
-        )
+
+        def worth(node: Node) -> float:
+            if boundary.is_open:
+                return sum(self._weight(boundary, node, dial) for dial in self._dials(node, node.history())) * random()
+            return float((1 + random()) * (self._context(node) & unmet).bit_count() / node.length**1.5)
+
+        node = max(boundary.waiting, key=worth)
         if random() < _SHARE_AIMED_AT_ONCE:
             boundary.met_with |= self._context(node)
         boundary.waiting.remove(node)
         return node
 
     def _dials(self, node: Node, owners: list[Node]) -> list[_Dial]:
+        """The step just before is told from earlier ones, since what it stores has had no time to be overwritten."""
         return [
-            _Dial((owner is node, owner.outline.action, quantity.name), owner, quantity)
+            _Dial((min(node.depth - owner.depth, 2), owner.outline.action, quantity.name), owner, quantity)
             for owner in owners
             for quantity in self._quantities(owner)
         ]
@@ -198,6 +224,10 @@ class Steering:
             return
         [dial] = self._random.choices(dials, weights)
         quantity = dial.quantity
+        if boundary.is_open and self._random.random() < _SHARE_OF_LEAPS:
+            position = round(quantity.low + (quantity.high - quantity.low) * self._random.random() ** 3)
+            yield from self._move(boundary, node, dial, position, moves, is_nudge=True)
+            return
         if slope := boundary.slopes[dial.name].value:
             yield from self._move(boundary, node, dial, self._landing(boundary, node, quantity, slope), moves)
             return
@@ -259,7 +289,8 @@ class Steering:
         slope = (gap - start.gaps[site]) / distance
         if not slope and not is_nudge:
             boundary.slopes[dial.name].unmoved += 1
-        if not moves or not moved or not slope or not (is_nudge or abs(gap) < abs(start.gaps[site])):
+        is_nearer = abs(gap) < abs(start.gaps[site]) or sign(gap) != sign(start.gaps[site])
+        if not moves or not moved or not slope or not (is_nudge or is_nearer):
             return
         landing = self._landing(boundary, node, moved.quantity, slope)
         leads = list(self._move(boundary, node, moved, landing, moves))
