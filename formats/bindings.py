@@ -39,8 +39,12 @@ def _in_url(value: Value) -> str:
 class Binding:
     """How one side runs one operation, from the keys of the side, the operation and that side of the operation."""
 
-    def __init__(self, operation: Operation, side: SideName, side_table: SideKeys, place: Place) -> None:
+    def __init__(
+        self, operation: Operation, side: SideName, side_table: SideKeys, place: Place, *, is_journey: bool = False
+    ) -> None:
         self.side = side
+        self.is_journey = is_journey
+        """Its request is only the first. The side's own pages lead to the others."""
         self.input_names = list(operation.inputs)
         self._place = place
         own: BindingKeys = getattr(operation, side)
@@ -100,6 +104,11 @@ class Binding:
         if source is None:
             return None
         return Expression(source, self.place_of(key), [*self._names, *more_names], Semantics(functions))
+
+    @property
+    def start(self) -> str:
+        """Of a journey."""
+        return str(self.keys.http).split(maxsplit=1)[1]
 
     @property
     def request_path(self) -> str:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from modernize.formats.graph_checks import CheckedGraph
     from modernize.formats.probes import Branch
 
-_LIKE_A_CASE = re.compile(rb'[^\w{]*\{.*?"(?:operation|workflow)"\s*:', re.DOTALL)
+_LIKE_A_CASE = re.compile(rb'[^\w{]*\{.*?"(?:operation|workflow|journey)"\s*:', re.DOTALL)
 _RUNTIMES_OF_KEY = {"flags": "gnucobol", "copybooks": "gnucobol", "strings": "python2.7", "framework": "php"}
 
 
@@ -51,10 +51,13 @@ class Bundle:
             for name, side in self.sides.items()
             if not (name in unneeded or side.runtime == "none") or (self.folder / (side.root or name)).is_dir()
         }
+        self._check_names()
         self.operations = {
-            name: CheckedOperation(name, self.manifest, self.folder, self.place / "operations" / name)
-            for name in self.manifest.operations
+            name: CheckedOperation(name, self.manifest, self.folder, self.place / table / name)
+            for table in ("operations", "journeys")
+            for name in getattr(self.manifest, table)
         }
+        """A journey is one too."""
         self.warnings: list[Notice] = []
         """For the report of any run on it."""
         self.problems: list[Notice] = []
@@ -72,6 +75,14 @@ class Bundle:
         if not override.is_dir():
             raise BundleError(f"--modern: there is no folder {override}. Give the root of the candidate's code.")
         return override
+
+    def _check_names(self) -> None:
+        manifest = self.manifest
+        if not manifest.operations and not manifest.journeys:
+            raise (self.place / "operations").error("there is nothing to compare. Add an operation or a journey.")
+        for name in manifest.journeys:
+            if name in manifest.operations or name in manifest.workflows:
+                raise (self.place / "journeys" / name).error("an operation or a workflow has this name. Rename one.")
 
     def _check_sides(self) -> None:
         for name, side in self.sides.items():
@@ -92,8 +103,8 @@ class Bundle:
             named = {place / "operations" / n: operation for n, operation in enumerate(workflow.operations)}
             named |= {place / "setup" / n / "operation": step.operation for n, step in enumerate(workflow.setup)}
             for at, operation in named.items():
-                if operation not in self.operations:
-                    raise at.error(f"there is no operation `{operation}`. {suggest(operation, self.operations)}")
+                if operation not in (declared := self.manifest.operations):
+                    raise at.error(f"there is no operation `{operation}`. {suggest(operation, declared)}")
 
     def graph(self, given: Graph | None = None) -> "CheckedGraph | None":
         """Its bsg.json, if it has one. `given` stands in for that."""

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from modernize.formats.errors import Place, explain
 from modernize.formats.io_errors import InjectedError
-from modernize.formats.manifest import Count, StrictModel, Version, ZoneName
+from modernize.formats.manifest import Count, StrictModel, Text, Version, ZoneName
 from modernize.formats.moments import parse_clock
 from modernize.formats.samples import VerbatimSample
 from modernize.formats.user_files import read_text
@@ -70,6 +70,42 @@ class WorkflowCase(Conditions):
     def all_steps(self) -> list[Case]:
         return self.steps
 
+    @property
+    def is_journey(self) -> bool:
+        return False
+
+
+class JourneyStep(StrictModel):
+    """Takes up one offer: the one of that kind and label, or the nth such."""
+
+    offer: str
+    label: Text
+    number: Annotated[int, Field(ge=1)] = 1
+    fields: dict[str, Any] = {}
+    """By label or name. The others keep what the side served."""
+
+
+class _StoredJourney(Conditions):
+    """A journey's case as it is written."""
+
+    version: Version = 1
+    journey: str
+    steps: list[JourneyStep]
+
+
+class JourneyCase(WorkflowCase):
+    """A journey runs as a workflow of one operation, whose inputs are the keys of a `JourneyStep`."""
+
+    @property
+    def is_journey(self) -> bool:
+        return True
+
+
+def subject_named_in(stored: Mapping[str, Value]) -> str | None:
+    """The operation, the workflow or the journey of a stored case."""
+    name: str | None = stored.get("journey") or stored.get("workflow") or stored.get("operation")
+    return name
+
 
 def conditions_in(stored: Mapping[str, Value]) -> dict[str, Value]:
     """Those that are set in a stored case, or in one of its steps."""
@@ -86,11 +122,19 @@ def load_case(file: Path) -> Case | WorkflowCase:
 
 def parse_case(stored: Value, place: Place) -> Case | WorkflowCase:
     keys = stored if isinstance(stored, dict) else {}
-    model = WorkflowCase if "workflow" in keys or ("steps" in keys and "operation" not in keys) else Case
+    model: type[Case | WorkflowCase | _StoredJourney] = Case
+    if "journey" in keys:
+        model = _StoredJourney
+    elif "workflow" in keys or ("steps" in keys and "operation" not in keys):
+        model = WorkflowCase
     try:
-        return model.model_validate(stored)
+        case = model.model_validate(stored)
     except ValidationError as problem:
         raise explain(problem, model, place.file) from None
+    if not isinstance(case, _StoredJourney):
+        return case
+    steps = [Case(operation=case.journey, inputs=dict(step)) for step in case.steps]
+    return JourneyCase(workflow=case.journey, steps=steps, **case.conditions())
 
 
 def recorded_value(stored: Value, place: Place) -> Value:

@@ -79,6 +79,17 @@ def _regular_expression(pattern: str) -> str:
     return pattern
 
 
+def _start_page(path: str) -> str:
+    if not path.startswith("/") or path.startswith("//"):
+        raise ValueError(f'`{path}` is not a path on the site. Write it like "/" or "/posts".')
+    return path
+
+
+def _texts(value: object) -> object:
+    listed = value if isinstance(value, list) else [value]
+    return [str(each).lower() if isinstance(each, bool) else _spelled(each) for each in listed]
+
+
 def _known_version(version: int) -> int:
     if version != MANIFEST_VERSION:
         raise ValueError(f"this release reads version {MANIFEST_VERSION}. Upgrade modernize, or correct the number.")
@@ -292,6 +303,36 @@ class Workflow(StrictModel):
     setup: list[SetupStep] = []
 
 
+class JourneyKeys(Server):
+    """Where a journey starts on one side, or on both."""
+
+    start: Annotated[str, AfterValidator(_start_page)] | None = None
+    env: dict[str, Text] | None = None
+
+    def as_binding(self) -> dict[str, Any]:
+        given = self.model_dump(include=self.model_fields_set & {*JourneyKeys.model_fields} - {"start"})
+        return {**given, "http": f"GET {self.start}"} if self.start else given
+
+
+class Journey(JourneyKeys):
+    """The two sides, used as a person would use them."""
+
+    legacy: JourneyKeys = JourneyKeys()
+    modern: JourneyKeys = JourneyKeys()
+    max_steps: Annotated[int, Field(ge=1, le=100)] = 8
+    values: dict[str, Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]] = {}
+    never: Never = []
+    compare: Compare = Compare()
+    accept: list[Accept] = []
+    todo: Texts = []
+
+    def as_operation(self) -> Operation:
+        """All its steps are of one operation, which has its name, its rules and its coverage."""
+        shared = {name: getattr(self, name) for name in ("never", "compare", "accept", "todo")}
+        sides = {side: getattr(self, side).as_binding() for side in SIDES}
+        return Operation.model_validate({**self.as_binding(), **sides, **shared, "io_errors": False})
+
+
 class DatabaseKeys(StrictModel):
     """A database's engine, and the SQL that sets it up."""
 
@@ -338,8 +379,9 @@ class Manifest(StrictModel):
     version: Version = MANIFEST_VERSION
     legacy: SideKeys
     modern: SideKeys | None = None
-    operations: Annotated[dict[str, Operation], Field(min_length=1)]
+    operations: dict[str, Operation] = {}
     workflows: dict[str, Workflow] = {}
+    journeys: dict[str, Journey] = {}
     database: Database | None = None
     run: RunKeys = RunKeys()
     gate: Gate = Gate()

@@ -14,6 +14,7 @@ _OTHER_SPELLINGS: dict[Any, JsonSchemaValue] = {
     manifest._listed: {"type": "string"},
     manifest._as_words: {"type": "string"},
     manifest._spelled: {"type": "number"},
+    manifest._texts: {"type": ["string", "number", "boolean"]},
     manifest._byte_count: {"type": "string"},
 }
 """What a key takes besides its own type, by the function that converts it."""
@@ -25,6 +26,10 @@ _MEANINGS = {
     "Manifest.operations": "The things that both sides can do, by name.",
     "SideKeys.version": 'Pins a runtime whose name leaves it open, such as "3.1".',
     "Workflow.operations": "They run in generated order, and share files, the database and cookies.",
+    "journeys": "Uses of the two sides by their own links and forms, by name.",
+    "start": 'The path of the first page, such as "/posts".',
+    "Journey.max_steps": "The most links and forms that one case takes up.",
+    "values": "For fields that no search could guess, by label or name.",
     "runtime": "What runs this side.",
     "root": "The side's folder. By default it has the side's name.",
     "image": "A Docker image of your own in place of the runtime's.",

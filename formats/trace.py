@@ -6,18 +6,22 @@ from enum import Enum, StrEnum, auto
 from typing import Literal, NamedTuple
 
 from modernize.formats.io_errors import MetError
+from modernize.formats.journeys import Offer
 from modernize.formats.raw_bytes import with_raw_bytes
 from modernize.formats.values import Value
 
 CHANNELS = (
     "outcome",
     "error",
+    "url",
     "status",
+    "redirects",
     "result",
     "args",
     "self",
     "stdout",
     "body",
+    "offers",
     "headers",
     "calls",
     "files",
@@ -116,6 +120,10 @@ class Trace:
     session: Mapping[str, str] | None = None
     """In a sequence: what the runtime keeps for the application after the step. It guides, and is never compared."""
     io_error: MetError | None = None
+    offers: Sequence[Offer] = ()
+    """In a journey: what a person could do next."""
+    lacks_offer: bool = False
+    """In a journey: the side did not offer the step, so nothing was done."""
 
     @property
     def is_complete(self) -> bool:

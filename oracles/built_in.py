@@ -28,6 +28,7 @@ REASONS = {
         "io-error-never-ends": "The legacy side does not notice the I/O error, and would never end",
         "io-error-progress": "How much is done before an I/O error depends on how each side buffers its files",
         "html-spelling": "The two pages are the same document, written in different ways",
+        "own-fields": "In a journey each side submits its own form, with its own names and hidden fields",
         "automatic-header": "A server or a framework adds this header or cookie by itself",
         "charset": "A body is compared as the text that its own charset gives",
         "cookie-token": "A session id or a token is made anew by each side",

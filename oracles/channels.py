@@ -56,6 +56,8 @@ class Pairing:
             channels.add("result")
         if self.is_alike:
             channels |= _OWN_CHANNELS[self.legacy.family]
+            if self.legacy.is_journey:
+                channels |= {"redirects", "offers"}
         elif self.are_calls:
             channels |= {
                 name for name in ("self", "stdout") if not (reads(self.legacy, name) or reads(self.modern, name))

@@ -9,6 +9,7 @@ from types import NoneType
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError
+from modernize.formats.journeys import described
 from modernize.formats.manifest import SIDES, Accept, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import PathPattern
@@ -140,6 +141,8 @@ class Judge:
         self, inputs: dict[str, Value], legacy: Trace, modern: Trace, *, is_one_side: bool = False
     ) -> Judgement:
         judgement = Judgement()
+        if legacy.lacks_offer or modern.lacks_offer:
+            return _of_a_lacking_offer(inputs, legacy, modern)
         if (legacy.io_error or modern.io_error) and not is_one_side:
             self.have_met_io_errors.update(
                 side for side, each in zip(SIDES, (legacy, modern), strict=True) if each.io_error
@@ -152,10 +155,14 @@ class Judge:
             judgement.hidden[NOTHING_LEFT] = 1
         if not (unequal := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
             return judgement
-        documents = document_comparison(self._frameworks, inputs)
+        is_journey = bool(self._operation.journey)
+        typed = inputs.get("fields", {}) if is_journey else inputs
+        documents = document_comparison(self._frameworks, typed, is_journey=is_journey)
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
         for name, old, new, note in unequal:
+            if name == "offers" and any(each.path[0] in ("body", "status") for each in judgement.mismatches):
+                continue  # The page shows it too, and says where.
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
             comparison.python2_str = None
             if name in _VALUES_OF_A_CALL and self._types is Types.STRICT and not legacy.is_recorded:
@@ -311,6 +318,13 @@ class Judge:
                 example = next(each for each in judgement.mismatches if all(each is not other for other in kept))
                 judgement.mismatches = kept
                 judgement.hidden[_rule(acceptance.keys)._replace(example=example)] = 1
+
+
+def _of_a_lacking_offer(inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
+    if legacy.lacks_offer == modern.lacks_offer:
+        return Judgement()
+    old, new = (None if each.lacks_offer else described(inputs) for each in (legacy, modern))
+    return Judgement([Mismatch(("outcome",), old or "not offered", new or "not offered")])
 
 
 def _is_plainly_same(old: Value, new: Value) -> bool:

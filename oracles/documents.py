@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 from modernize.formats.paths import Path
 from modernize.formats.values import Value
-from modernize.oracles.built_in import CAKEPHP
+from modernize.oracles.built_in import BUILT_IN, CAKEPHP
 from modernize.oracles.html import compare_html
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, plain_url
+from modernize.oracles.html.own_fields import own_fields
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.oracles.scalars import Documents
 
@@ -32,14 +33,17 @@ def _texts(value: Value) -> Iterator[str]:
             yield from _texts(item)
 
 
-def document_comparison(frameworks: Frameworks, inputs: dict[str, Value]) -> Documents:
+def document_comparison(frameworks: Frameworks, inputs: dict[str, Value], *, is_journey: bool = False) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         rules = CAKEPHP_RULES if any(frameworks) else {}
         if rules and not _are_two_versions(frameworks):
             rules = {_RANDOM_IN_EVERY_VERSION: rules[_RANDOM_IN_EVERY_VERSION]}
+        if is_journey:
+            rules = {**rules, "own-fields": own_fields}
         comparison = compare_html(legacy, modern, rules=rules, inputs=set(_texts(inputs)))
         for name in comparison.hidden:
-            hidden[built_in(name, Mismatch(path, *comparison.examples[name]), CAKEPHP)] = 1
+            key = CAKEPHP if name in CAKEPHP_RULES else BUILT_IN
+            hidden[built_in(name, Mismatch(path, *comparison.examples[name]), key)] = 1
         if not (comparison.hidden or comparison.differences):
             hidden[built_in("html-spelling", Mismatch(path, legacy, modern))] = 1
         for found in comparison.differences:

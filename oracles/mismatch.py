@@ -30,6 +30,11 @@ class Mismatch:
     text_rules: TextRules | None = None
     """For two texts: the rules under which some of what differs between them may not count."""
 
+    @property
+    def is_of_appearance(self) -> bool:
+        """It lies in what a side shows or says, and in nothing that it keeps. A journey goes on past such a one."""
+        return self.path[0] in ("body", "offers", "headers", "redirects", "result")
+
 
 class ChannelPair(NamedTuple):
     """A channel of each side, ready to be compared."""
@@ -79,3 +84,10 @@ class Judgement:
     category: Category = "content"
     hidden: Counter[ComparisonRule] = field(default_factory=Counter)
     """The rules that hid a difference."""
+    categories: dict[int, Category] = field(default_factory=dict)
+    """In a journey, whose mismatches may lie in several steps: the category of each."""
+
+    def narrow_to(self, mismatches: list[Mismatch]) -> None:
+        self.mismatches = mismatches
+        if mismatches:
+            self.category = self.categories.get(mismatches[0].step, self.category)

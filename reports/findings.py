@@ -6,6 +6,7 @@ from itertools import groupby
 from rich.text import Text
 
 from modernize.formats.cases import conditions_in
+from modernize.formats.journeys import described
 from modernize.formats.report import Crash, Difference, Finding, Suspect
 from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
@@ -29,7 +30,11 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     name = f"{'Known finding' if finding.is_known else 'Finding'} {finding.id}"
     yield Text.assemble((printable(name), "bold red"), f" ({finding.category}) {printable(title)}")
     yield from crash_lines(finding.crash)
-    if "steps" in case:
+    if "journey" in case:
+        yield from _condition_lines(conditions_in(case), "  ")
+        for number, step in enumerate([{}, *case["steps"]], 1):
+            yield from journey_step_lines(number, step, is_brief=is_brief)
+    elif "steps" in case:
         yield from _condition_lines(conditions_in(case), "  ")
         for _, alike in groupby(case["steps"], key=repr):
             step, *again = alike
@@ -96,6 +101,15 @@ def input_lines(title: str, step: dict[str, Value], *, is_brief: bool = False) -
         step = {**step, "inputs": shown_inputs(step.get("inputs", {}), sample)}
     yield from _value_lines(title, step, is_brief=is_brief)
     yield from _condition_lines(conditions, "    ")
+
+
+def journey_step_lines(number: int, step: Mapping[str, Value], *, is_brief: bool = False) -> Iterator[Text]:
+    """The start is step 1, as in a difference's `step`."""
+    title = f"{number}. {described(step)}"
+    if fields := step.get("fields"):
+        yield from _value_lines(f"{title}:", {"inputs": fields}, is_brief=is_brief)
+    else:
+        yield Text.assemble((f"  {printable(title)}", "bold"))
 
 
 def _condition_lines(conditions: Mapping[str, Value], indent: str) -> Iterator[Text]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from modernize.formats.cases import subject_named_in
 from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Need, Report
 
 NO_LEGACY_CODE = "No legacy code ran."
@@ -92,8 +93,7 @@ def left_out_lines(left_out: Iterable[LeftOut]) -> list[str]:
 
 def subject_of(finding: Finding) -> str | None:
     """Its operation or workflow. A side that does not build has neither."""
-    case = finding.case or {}
-    return case.get("workflow") or case.get("operation")
+    return subject_named_in(finding.case or {})
 
 
 def needed(needs: Iterable[Need]) -> str:

@@ -67,7 +67,9 @@ class Checkpoint:
         size = _BYTES_OF_A_TRACE + printed + _GROWTH_WHEN_READ * changed
         if isinstance(tables := trace.channels.get("db"), dict):
             size += _BYTES_OF_A_ROW * sum(map(len, tables.values()))
-        return Checkpoint(visit, files, (*self.traces, trace), size)
+        if self.visit.needs_another_job:
+            size += self.size  # Only the checkpoint at the end of a step is kept.
+        return Checkpoint(visit, files, self.traces if visit.needs_another_job else (*self.traces, trace), size)
 
 
 class Resumed(NamedTuple):

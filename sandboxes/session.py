@@ -133,12 +133,14 @@ class Session:
                 del runs[unfinished[len(done)] :]
             for number, step in zip(unfinished, done, strict=False):
                 run, trace = runs[number], self._trace(step)
-                run.traces.append(trace)
+                is_over = not step.plan.visit.needs_another_job
+                if is_over:
+                    run.traces.append(trace)
                 if not step.is_recalled:
                     run_anew.add(number)
                 if checkpoint := self._checkpoint(latest[number], step, trace):
                     latest[number] = checkpoint
-                    run.checkpoints.append(checkpoint)
+                    run.checkpoints.extend([checkpoint] * is_over)
                 elif len(run.traces) < len(cases[number]):
                     runs[number] = Resumed(self._run([cases[number]], mode, None)[0], [])
                     known_steps[number] = 0
@@ -185,14 +187,17 @@ class Session:
         cookies.mark(traces, again[-len(traces) :])
 
     def _run(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
-        run = self._run_single_steps if len(cases[0]) == 1 else self._run_sequence
+        run = self._run_single_steps if self._is_one_job(cases[0]) else self._run_sequence
         for _ in range(_RESTARTS_OF_A_CASE):
             with contextlib.suppress(SandboxRestartedError):
                 return run(cases, mode, cache)
         return run(cases, mode, cache)
 
+    def _is_one_job(self, steps: Steps) -> bool:
+        return len(steps) == 1 and not self._side.drivers[steps[0].operation].binding.is_journey
+
     def _run_single_steps(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
-        singles = itertools.takewhile(lambda steps: len(steps) == 1, cases)
+        singles = itertools.takewhile(self._is_one_job, cases)
         plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for (step,) in singles)
         done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
         if cache:
@@ -221,12 +226,12 @@ class Session:
     def _run_sequence(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         if cache and (recalled := self._recall_sequence(cases[0], mode, cache)):
             return [recalled]
-        visit, traces = self._first_visit(mode), []
+        visit, traces = self._first_visit(mode), list[Trace]()
         history: bytes | None = _START_OF_A_SEQUENCE % mode.probed if cache else None
         entries = {}
-        for step in cases[0]:
-            [done] = self._send([self._plan(step, visit, mode)], mode)
-            traces.append(self._trace(done))
+        while len(traces) < len(cases[0]):
+            [done] = self._send([self._plan(cases[0][len(traces)], visit, mode)], mode)
+            self._add_trace(traces, done)
             if key := history and done.is_lasting and key_of_jobs(done.plan.jobs, history):
                 entries[key] = pack(done.results)
             history = key + entries[key] if key else None
@@ -236,13 +241,13 @@ class Session:
 
     def _recall_sequence(self, steps: Steps, mode: RunMode, cache: TraceCache) -> list[Trace] | None:
         """All of it or nothing, since a step can run only in what the steps before it left."""
-        visit, traces = self._first_visit(mode), []
+        visit, traces = self._first_visit(mode), list[Trace]()
         history = _START_OF_A_SEQUENCE % mode.probed
-        for step in steps:
-            plan = self._plan(step, visit, mode)
+        while len(traces) < len(steps):
+            plan = self._plan(steps[len(traces)], visit, mode)
             if not (key := key_of_jobs(plan.jobs, history)) or not (packed := cache.get([key]).get(key)):
                 return None
-            traces.append(self._trace(self._with_tables(plan, unpack(packed))))
+            self._add_trace(traces, self._with_tables(plan, unpack(packed)))
             history = key + packed
         cache.recalled += 1
         return traces
@@ -288,6 +293,11 @@ class Session:
     def _with_tables(self, plan: _StepPlan, results: list[JobResult]) -> _StepResults:
         database = self._side.database
         return _StepResults(plan, results, database.tables(results[: plan.own], results[-1]) if database else None)
+
+    def _add_trace(self, traces: list[Trace], done: _StepResults) -> None:
+        trace = self._trace(done)
+        if not done.plan.visit.needs_another_job:
+            traces.append(trace)
 
     def _trace(self, done: _StepResults) -> Trace:
         plan, result = done.plan, done.results[done.plan.own]

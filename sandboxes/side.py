@@ -24,6 +24,7 @@ from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Job, JobResult, Limits
+from modernize.sandboxes.journeys.page_driver import PageDriver
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
 from modernize.sandboxes.runtimes.runtime import CoverageTool
@@ -184,7 +185,7 @@ class Side:
             driver = ServedHttp(runtime, operation, files, keys.serve)
         else:
             driver = runtime.driver(operation, files)
-        self.drivers[operation.name] = driver
+        self.drivers[operation.name] = PageDriver(driver) if operation.journey else driver
 
 
 def _records(session: Session, cases: Sequence[Steps]) -> list[bytes]:

@@ -22,7 +22,7 @@ from modernize.engine.search.observations import Observer
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Tally
 from modernize.formats.bundle import Bundle
-from modernize.formats.cases import Case, WorkflowCase
+from modernize.formats.cases import Case, WorkflowCase, parse_case, subject_named_in
 from modernize.formats.entries import Entries
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES, SideName
@@ -40,6 +40,16 @@ Breaches = dict[str, Value]
 _CASE: TypeAdapter[Case | WorkflowCase] = TypeAdapter(Case | WorkflowCase)
 
 
+def _case_in(text: str) -> Case | WorkflowCase:
+    """Raises ValueError."""
+    if "journey" not in (stored := json.loads(text)):
+        return _CASE.validate_json(text)
+    try:
+        return parse_case(stored, Place("the baseline"))
+    except BundleError as problem:
+        raise ValueError(str(problem)) from None
+
+
 class Baseline:
     """An earlier report, against which each differing case of this run is found known, new or undecided."""
 
@@ -50,7 +60,7 @@ class Baseline:
         self._broken_rules = {rule for finding in self._findings for rule in finding.rule_ids}
         try:
             self._fingerprints = {key: parsed(text) for key, text in report.fingerprints.items()}
-            self._cases = [_CASE.validate_json(key) for key in report.fingerprints if key.startswith("{")]
+            self._cases = [_case_in(key) for key in report.fingerprints if key.startswith("{")]
         except ValueError:
             raise BundleError(f"{file}: its `fingerprints` are damaged. Make the baseline again.") from None
         self._listed: dict[int, Trial] = {}
@@ -165,14 +175,14 @@ class Baseline:
         if (case.workflow if isinstance(case, WorkflowCase) else case.operation) not in subject.names:
             return None
         try:
-            return subject.read(case, Place(str(self._file)))
+            return replace(subject.read(case, Place(str(self._file))), must_be_offered=False)
         except BundleError:
             return None
 
     def _trial_of(self, finding: Finding, knowledge: KnownDifferences) -> Iterator[Trial]:
         subject = knowledge.subject
         try:
-            trial = self._read(subject, _CASE.validate_json(json.dumps(finding.case)))
+            trial = self._read(subject, _case_in(json.dumps(finding.case)))
         except ValueError:
             trial = None
         if not trial:
@@ -290,4 +300,4 @@ def _fingerprint(subject: Subject, result: TrialResult) -> Fingerprint:
 
 
 def _name_in(case: dict[str, Value]) -> Value:
-    return case.get("workflow", case.get("operation"))
+    return subject_named_in(case)

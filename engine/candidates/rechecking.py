@@ -13,7 +13,7 @@ from modernize.engine.harness.subjects import Subject
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.findings import differences_of, notes_on, steps_of
 from modernize.formats.bundle import Bundle
-from modernize.formats.cases import Case, WorkflowCase
+from modernize.formats.cases import Case, WorkflowCase, parse_case, subject_named_in
 from modernize.formats.errors import Place
 from modernize.formats.report import Finding
 from modernize.formats.values import parse_json
@@ -24,13 +24,12 @@ _PLACE = Place("a known case")
 
 
 def case_of(stored: StoredCase) -> Case | WorkflowCase:
-    model = WorkflowCase if "workflow" in stored else Case
-    return model.model_validate(parse_json(text_of(stored)))
+    return parse_case(parse_json(text_of(stored)), _PLACE)
 
 
 def name_of(case: StoredCase) -> tuple[bool, str]:
-    """Whether it is a workflow's, and of what."""
-    return "workflow" in case, case.get("workflow") or case["operation"]
+    """Whether it is a workflow's or a journey's, and of what."""
+    return "operation" not in case, str(subject_named_in(case))
 
 
 @contextlib.contextmanager

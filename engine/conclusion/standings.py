@@ -94,7 +94,7 @@ class Standings:
             coverage=coverage,
             hidden=self._rule_uses(name, holding),
             counts=counts,
-            strategies=next((each.by_strategy() for each in holding if not each.subject.is_workflow), {}),
+            strategies=next((each.by_strategy() for each in holding if each.subject.name == name), {}),
         )
         # Code that never got going has no coverage to speak of.
         return OperationStanding(result, OperationSummary(counts, not idle, gate), idle or missed)

@@ -43,7 +43,7 @@ class CaseKeys:
 def shrink_with_keys(subject: Subject, value: Value, test: Callable[[Value], bool]) -> Value:
     """Shrinks a case so that keys which match go on matching, and the others match too unless the test needs that."""
     if not subject.with_references:
-        return shrink(subject.domain, value, test)
+        return subject.shrink(value, test)
     keys, unmatched = CaseKeys(subject, Sampler(Random(0))), subject.unmatched_keys(value)
 
     def keeps_keys(candidate: Value) -> bool:

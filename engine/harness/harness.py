@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from itertools import permutations, takewhile
 
 from modernize.engine.harness.io_errors import varied_io_errors
-from modernize.engine.harness.judging import judged_steps, variation_of
+from modernize.engine.harness.journey_subject import JourneySubject
+from modernize.engine.harness.judging import has_parted, judged_steps, variation_of
 from modernize.engine.harness.leftovers import Leftovers
 from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.results import NOT_RUN, RunModes, TrialResult
@@ -146,6 +147,9 @@ class Harness:
         return subject is not None and "io_error" in subject.varied
 
     def workflow_subject(self, name: str) -> Subject:
+        if name in self.bundle.manifest.journeys:
+            operation = self.bundle.operations[name]
+            return JourneySubject(operation, self._timings.varied([operation]))
         members = {member: self._steps[member] for member in members_of(self.bundle, name)}
         varied = self._timings.varied([member.operations[0] for member in members.values()])
         sharing, of_leftovers = self._leftovers.in_a_workflow(name, members)
@@ -274,7 +278,7 @@ class Harness:
 
     def can_resume(self, subject: Subject) -> bool:
         """Whether checkpoints hold all that the steps of its cases share. A process's memory is in none."""
-        if not subject.is_workflow or self.bundle.manifest.workflows[subject.name].one_process:
+        if not subject.is_workflow or subject.has_one_process:
             return False
         databases = [side.database for side in self.running.values() if side.database]
         is_isolated = all(driver.is_isolated for side in self.running for driver in self.drivers(subject, side))
@@ -299,21 +303,21 @@ class Harness:
         ]
 
     def _judged_from(self, prefix: Prefix, trial: Trial, modes: RunModes, runs: dict[SideName, Resumed]) -> TrialResult:
-        """Keeps each longer prefix on which the sides agree. A limit may be the machine's doing, so it ends them."""
+        """Keeps each longer prefix until the sides part. A limit may be the machine's doing, so it ends them too."""
         legacy, modern = (runs[side].traces if side in runs else [NOT_RUN] * len(trial.steps) for side in SIDES)
         longer = []
         for checkpoints in zip(*(run.checkpoints for run in runs.values()), strict=False):
             last = prefix.length
             judgement = self.judge(trial, legacy[: last + 1], modern[: last + 1], prefix)
             if (
-                judgement.mismatches
+                has_parted(trial, judgement.mismatches)
                 or have_parted(judgement.hidden)
                 or legacy[last].outcome.is_limit
                 or modern[last].outcome.is_limit
             ):
                 break
             by_side = dict(zip(runs, checkpoints, strict=True))
-            prefix = Prefix(prefix.key_with(trial.steps[last]), last + 1, by_side, judgement.hidden)
+            prefix = Prefix(prefix.key_with(trial.steps[last]), last + 1, by_side, judgement)
             longer.append(prefix)
         self._prefixes.keep(longer)
         judgement = self.judge(trial, legacy, modern, prefix)

@@ -1,6 +1,7 @@
 """Compares the runs of a whole trial, step by step."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from modernize.engine.harness.prefixes import Prefix
 from modernize.engine.harness.results import NOT_RUN
@@ -12,6 +13,11 @@ from modernize.oracles.io_errors import have_parted
 from modernize.oracles.mismatch import Judgement, Mismatch
 
 
+def has_parted(trial: Trial, mismatches: Sequence[Mismatch]) -> bool:
+    """Whether later steps would differ because of these."""
+    return bool(mismatches) and not (trial.is_journey and all(each.is_of_appearance for each in mismatches))
+
+
 def judged_steps(
     judges: Mapping[str, Judge],
     trial: Trial,
@@ -19,10 +25,10 @@ def judged_steps(
     modern: Sequence[Trace],
     agreed: Prefix | None = None,
 ) -> Judgement:
-    """Compares the sides step by step, up to the first that differs. Later ones would differ because of it."""
+    """Compares the sides step by step, up to the one in which they part."""
     whole = Judgement()
     if agreed:
-        whole.hidden.update(agreed.hidden)
+        whole = replace(agreed.judgement, hidden=agreed.judgement.hidden.copy())
     if legacy[-1] is NOT_RUN or modern[-1] is NOT_RUN:
         return whole
     for number in range(agreed.length if agreed else 0, len(legacy)):
@@ -38,7 +44,10 @@ def judged_steps(
         if judgement.mismatches:
             for mismatch in judgement.mismatches:
                 mismatch.step = number
-            return Judgement(judgement.mismatches, judgement.category, whole.hidden)
+            whole.categories = {**whole.categories, number: judgement.category}
+            whole.narrow_to([*whole.mismatches, *judgement.mismatches])
+            if has_parted(trial, judgement.mismatches):
+                break
         if is_given_up or have_parted(whole.hidden) or has_only_one_ended(legacy[number], modern[number]):
             break
     return whole

@@ -1,12 +1,12 @@
 """Keeps both sides' state after the first steps of recent cases, so that one which starts alike goes on there."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from modernize.formats.manifest import SideName
-from modernize.oracles.mismatch import ComparisonRule
+from modernize.oracles.mismatch import Judgement
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.checkpoints import Checkpoint
 from modernize.sandboxes.session import RunMode
@@ -17,13 +17,13 @@ _ROOM = 256 * 1024**2
 
 @dataclass(frozen=True, eq=False)
 class Prefix:
-    """The first steps of a case, on which the sides agreed."""
+    """The first steps of a case, in which the sides have not parted."""
 
     key: Hashable
     length: int = 0
     checkpoints: Mapping[SideName, Checkpoint] = field(default_factory=dict)
-    hidden: Counter[ComparisonRule] = field(default_factory=Counter)
-    """What the comparison rules hid in these steps."""
+    judgement: Judgement = field(default_factory=Judgement)
+    """Of these steps."""
 
     @property
     def size(self) -> int:

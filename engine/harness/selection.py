@@ -18,11 +18,12 @@ class Selection:
     alone: list[str]
     """Operations that run by themselves."""
     workflows: list[str]
+    """And journeys."""
 
     @classmethod
     def of_names(cls, bundle: Bundle, names: Collection[str]) -> "Selection":
         """All of the bundle if there are no names. An operation that is a step stands for its workflows."""
-        workflows = bundle.manifest.workflows
+        workflows = [*bundle.manifest.workflows, *bundle.manifest.journeys]
         names = [_own_name(bundle, name) for name in names]
         for name in names:
             if name not in bundle.operations and name not in workflows:
@@ -57,7 +58,8 @@ class Selection:
 
 
 def members_of(bundle: Bundle, workflow: str) -> list[str]:
-    keys = bundle.manifest.workflows[workflow]
+    if not (keys := bundle.manifest.workflows.get(workflow)):
+        return [workflow]  # A journey is its own one operation.
     return list(dict.fromkeys([*(step.operation for step in keys.setup), *keys.operations]))
 
 
@@ -76,7 +78,9 @@ def checked_case(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Cas
         if case.steps:
             steps = [checked_case(bundle, step, place / "steps" / number) for number, step in enumerate(case.steps)]
             case = case.model_copy(update={"steps": steps})
-        key, name, declared = "operation", case.operation, list(bundle.operations)
+        key, name, declared = "operation", case.operation, list(bundle.manifest.operations)
+    elif case.is_journey:
+        key, name, declared = "journey", case.workflow, list(bundle.manifest.journeys)
     else:
         key, name, declared = "workflow", case.workflow, list(bundle.manifest.workflows)
     if name not in declared:

@@ -3,12 +3,13 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from modernize.engine.harness.shared_processes import in_one_process
 from modernize.engine.values.lookups import unmatched_keys
+from modernize.engine.values.shrinking import shrink
 from modernize.engine.values.simplest import simplest
 from modernize.engine.values.trees import Path
 from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
@@ -48,6 +49,9 @@ class Trial:
     """What stands in for the legacy side."""
     strategy: str = SAVED
     """Where the case came from."""
+    is_journey: bool = False
+    must_be_offered: bool = False
+    """For a journey that a user saved. The search's own may have steps that neither side turns out to offer."""
 
     @property
     def has_leftovers(self) -> bool:
@@ -81,6 +85,8 @@ class Subject(ABC):
     samples: Sequence[Value] = ()
     """The bundle's, as values of the domain."""
     is_workflow = False
+    """Its cases are sequences of steps. So are a journey's."""
+    is_journey = False
     has_one_process = False
     """The manifest has its steps share one in every case."""
     required_steps = 1
@@ -103,6 +109,10 @@ class Subject(ABC):
     @abstractmethod
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         """Where in the value each step stands, and its operation. A workflow's setup is not among them."""
+
+    def shrink(self, value: Value, test: Callable[[Value], bool]) -> Value:
+        """For one with no references."""
+        return shrink(self.domain, value, test)
 
     def shortcuts(self, trial: Trial, differing: int) -> Iterator[Value]:
         """Shorter cases that end in the step which differs, and which shrinking would not reach by itself."""
@@ -195,7 +205,7 @@ class OperationSubject(Subject):
 
     def step(self, value: Value) -> Step:
         absent = [name for name in self._optional if value["absent"][name]]
-        conditions = _as_stored(_set_in(value, StepConditions), self.varied)
+        conditions = as_stored(set_in(value, StepConditions), self.varied)
         return Step(self.name, self.given(value["inputs"]), absent, value.get("after_days", 0), conditions)
 
     def trial(self, value: Value, strategy: str = SHRINKING) -> Trial:
@@ -289,7 +299,7 @@ class WorkflowSubject(Subject):
     def _steps(self, value: Value) -> list[Step]:
         """With the setup, and each under the conditions of the whole case."""
         steps = [*self._setup, *(self._members[step["operation"]].step(step) for step in self._listed(value))]
-        if whole := _as_stored(_set_in(value, Conditions), self.varied):
+        if whole := as_stored(set_in(value, Conditions), self.varied):
             steps = [replace(step, conditions={**whole, **step.conditions}) for step in steps]
         if self.has_one_process or whole.get("one_process"):
             return in_one_process(steps, self._sharing)
@@ -304,7 +314,7 @@ class WorkflowSubject(Subject):
     def stored(self, trial: Trial) -> dict[str, Value]:
         recorded: Sequence[Trace | None] = trial.recorded or [None] * len(trial.steps)
         steps = [_stored_step(step, trace) for step, trace in zip(trial.steps, recorded, strict=True)]
-        whole = _set_in(steps[0], Conditions)
+        whole = set_in(steps[0], Conditions)
         return {"workflow": self.name, **whole, "steps": [_of_one_step(step) for step in steps[len(self._setup) :]]}
 
     def read(self, case: Case | WorkflowCase, place: Place) -> Trial:
@@ -318,7 +328,7 @@ class WorkflowSubject(Subject):
             if step.operation not in members:
                 mend = suggest(step.operation, self._members)
                 raise (at / "operation").error(f"`{step.operation}` is not a step of {self.name}. {mend}")
-            if misplaced := _set_in(step.conditions(), Conditions):
+            if misplaced := set_in(step.conditions(), Conditions):
                 raise (at / min(misplaced)).error("this holds for the whole case. Put it beside `workflow`.")
             member = members[step.operation]
             days = {"after_days": step.after_days} if self._keys.days or step.after_days else {}
@@ -331,7 +341,7 @@ class WorkflowSubject(Subject):
         return Trial(value, self._steps(value), recorded and [*unrecorded_setup, *recorded])
 
 
-def _set_in(value: Mapping[str, Value], conditions: type[Conditions]) -> dict[str, Value]:
+def set_in(value: Mapping[str, Value], conditions: type[Conditions]) -> dict[str, Value]:
     return {name: value[name] for name in _names_of(conditions) if value.get(name) is not None}
 
 
@@ -345,7 +355,7 @@ def _of_one_step(keys: Mapping[str, Value]) -> dict[str, Value]:
     return {name: each for name, each in keys.items() if name not in _names_of(Conditions)}
 
 
-def _as_stored(conditions: dict[str, Value], varied: Varied) -> dict[str, Value]:
+def as_stored(conditions: dict[str, Value], varied: Varied) -> dict[str, Value]:
     if conditions and (timing := timing_in(varied)):
         return timing.stored(conditions)
     return conditions

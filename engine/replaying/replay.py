@@ -77,7 +77,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
         problems.append(limit_notice(subject, result.traces[harness.reference_side][step].outcome, trial))
     if result.judgement.mismatches:
         confirmer.check_legacy(replace(result, modes=confirmer.modes), result.traces["legacy"])
-        result.judgement.mismatches = confirmer.steady_mismatches(result)
+        result.judgement.narrow_to(confirmer.steady_mismatches(result))
         problems += unsteadiness_of(subject, confirmer)
     differences = differences_of(result)
     if differences:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from modernize.engine.harness.subjects import Subject, Trial, WorkflowSubject
+from modernize.engine.harness.subjects import Subject, Trial
 from modernize.formats.cases import WorkflowCase, load_case
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.values import Value
@@ -34,7 +34,7 @@ class CorpusFolder:
         for file in sorted(file for name in subject.names for file in self._folder_of(name).glob("*.json")):
             try:
                 case = load_case(file)
-                is_its_kind = isinstance(case, WorkflowCase) == isinstance(subject, WorkflowSubject)
+                is_its_kind = isinstance(case, WorkflowCase) == subject.is_workflow
                 value = subject.read(case, Place(str(file))).value if is_its_kind else None
             except BundleError:
                 value = None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from modernize.engine.events import Searching
 from modernize.engine.harness.case_keys import CaseKeys
 from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.judging import has_parted
 from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
 from modernize.engine.search.accounting import Account
@@ -90,6 +91,8 @@ class Exploration:
             keys=CaseKeys(subject, sampler) if subject.with_references else None,
         )
         strategies = [each for each in STRATEGIES if each.name not in options.switched_off]
+        if subject.is_journey:
+            strategies = [each for each in strategies if each.suits_journeys]
         lag = lag_of(harness, subject, budget)
         self._scheduler = Scheduler(context, strategies, subject.admits, lag)
         self._proposed = starmap(subject.trial, self._scheduler.cases())
@@ -149,12 +152,12 @@ class Exploration:
             # How a case ended, and what its steps changed, is then known only from the port.
             traces = {**traces, "legacy": [replace(trace, probes=b"") for trace in traces["modern"]]}
         observation = self.triage.observer.read(traces)
-        observation.differs = bool(result.judgement.mismatches)
+        observation.differs = has_parted(result.trial, result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
         observation.is_bulky = result.trial.is_a_long_run or is_bulky(self.subject.domain, result.trial.value)
-        if observation.steps and result.judgement.mismatches:
-            observation.steps[result.judgement.mismatches[0].step].differs = True
+        if observation.steps and has_parted(result.trial, result.judgement.mismatches):
+            observation.steps[result.judgement.mismatches[-1].step].differs = True
         return observation
 
     def cause_of(self, result: TrialResult) -> Cause | None:

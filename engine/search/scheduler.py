@@ -119,6 +119,8 @@ class Scheduler:
         A small domain runs dry before anything has been learned, and so before any unusual value has been tried.
         """
         has_grown, self._proposed_when_dry = len(self._proposed) > self._proposed_when_dry, len(self._proposed)
+        if has_grown and any(lane.strategy.needs_feedback for lane in self._lanes):
+            return True
         self._context.corpus.has_every_ordinary_case = True
         return has_grown and bool(unusual_kinds(self._context.domain))
 

@@ -3,6 +3,7 @@
 import time
 
 from modernize.engine.harness.harness import Harness
+from modernize.engine.harness.judging import has_parted
 from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject
 from modernize.engine.search.budget import FEWEST_CASES, RESUMED_STEPS, Budget, default_cases
@@ -56,7 +57,7 @@ class StopRule:
 
     def charge_steps(self, result: TrialResult) -> None:
         """No checkpoint is kept past a difference, and a case with a new one runs from its start too."""
-        if self._can_resume and (result.judgement.mismatches or not result.is_resumed):
+        if self._can_resume and (has_parted(result.trial, result.judgement.mismatches) or not result.is_resumed):
             self._surcharge += max(len(result.trial.steps) / RESUMED_STEPS - 1, 0)
 
     def charge(self, result: TrialResult) -> None:

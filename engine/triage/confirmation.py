@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.triage.looking_past import LookingPast
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.paths import Path
 from modernize.formats.trace import Outcome, Trace
@@ -87,6 +88,7 @@ class Confirmer:
         """Where the legacy side has been seen to vary, by operation and path."""
         self.unreproduced: list[Trial] = []
         """Cases that differed once, for no reason that could be found."""
+        self.looking_past = LookingPast()
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
         self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
         self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
@@ -101,8 +103,11 @@ class Confirmer:
         return all(self._is_isolated[side] or self.modes[side].warmth == FRESH for side in SIDES)
 
     def steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
-        """Those that lie where the legacy side has not been seen to vary."""
+        """Those that lie where the legacy side has not been seen to vary. Of a journey, those of its telling step."""
+        steady = self._steady_mismatches(result)
+        return self.looking_past.telling(result.trial, steady) if result.trial.is_journey else steady
 
+    def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:
             operation, path = result.trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
             return any(name == operation and path[: len(known)] == known[: len(path)] for name, known in self.unsteady)

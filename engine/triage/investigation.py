@@ -158,6 +158,7 @@ class Investigator:
         cause.failing, cause.divergences = inquiry.failing, inquiry.divergences
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)
         filed = self.causes.add(cause)
+        self._confirmer.looking_past.add(cause.symptoms)
         return Ruling(filed, is_new=filed is cause)
 
     def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, TrialResult]:
@@ -181,7 +182,7 @@ class Investigator:
         if not (confirmed := self._confirmer.confirm(seen)):
             return None
         fresh, is_intermittent = confirmed
-        fresh.judgement.mismatches = self._confirmer.steady_mismatches(fresh)
+        fresh.judgement.narrow_to(self._confirmer.steady_mismatches(fresh))
         return Cause(fresh, self._symptoms(fresh), is_intermittent)
 
     def _unless_legacy_varies(self, cause: Cause | None, first: TrialResult) -> Cause | None:

@@ -5,8 +5,10 @@ Both sides then tend to die in the same way, which is no agreement. And if the p
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from modernize.engine.harness.subjects import Trial
+from modernize.formats.journeys import described
 from modernize.formats.trace import Trace
 from modernize.formats.values import Spelled, to_stored
 from modernize.sandboxes.gap_signs import GAP_SIGNS, GapKind
@@ -32,7 +34,7 @@ _MENDS: dict[GapKind, str] = {
 class Gap:
     """Something that the legacy side needed on a case, and that the sandbox lacks."""
 
-    kind: GapKind
+    kind: GapKind | Literal["offer"]
     step: int
     """Counted from 0."""
     quote: str
@@ -40,6 +42,8 @@ class Gap:
 
     @property
     def mend(self) -> str:
+        if self.kind == "offer":
+            return "Correct the step's label, fields or options, or the steps before it."
         return f"{_MENDS[self.kind]} If it fails so on its own machine too, keep these cases out with `assume`."
 
 
@@ -59,6 +63,8 @@ def _complaints(trace: Trace) -> Iterator[str]:
 def gap_in(trial: Trial, legacy: Sequence[Trace]) -> Gap | None:
     """The first one. What a case asked for by name, such as a file that an input names, is the case's own doing."""
     for number, (step, trace) in enumerate(zip(trial.steps, legacy, strict=True)):
+        if trace.lacks_offer and trial.must_be_offered:
+            return Gap("offer", number, described(step.inputs))
         if not trace.is_recorded:
             for text in filter(None, _complaints(trace)):
                 for kind, pattern in GAP_SIGNS:

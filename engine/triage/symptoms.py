@@ -58,7 +58,8 @@ def symptoms_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflow
 
 
 def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflow: bool = False) -> list[Contrast]:
-    supplied = {text for step in trial.steps for text in texts_in(step.inputs)}
+    inputs = [step.inputs.get("fields") if trial.is_journey else step.inputs for step in trial.steps]
+    supplied = set(texts_in(inputs))
     supplied_text = "\0".join(supplied).lower()
     found: list[Contrast] = []
     for mismatch in mismatches:

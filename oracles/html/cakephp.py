@@ -34,26 +34,26 @@ def _squashed(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
 
 
-def _remove(root: HtmlNode, is_unwanted: Callable[[HtmlNode], bool]) -> Iterator[HtmlNode]:
+def remove(root: HtmlNode, is_unwanted: Callable[[HtmlNode], bool]) -> Iterator[HtmlNode]:
     for parent in root.walk():
         if unwanted := [child for child in parent.children if is_unwanted(child)]:
             parent.children = [child for child in parent.children if child not in unwanted]
             yield from unwanted
 
 
-def _is_hidden_field(node: HtmlNode) -> bool:
+def is_hidden_field(node: HtmlNode) -> bool:
     return node.tag == "input" and node.get("type") == "hidden"
 
 
 def method_field(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     def saves(node: HtmlNode) -> bool:
-        return _is_hidden_field(node) and node.get("name") == "_method" and node.get("value") in ("POST", "PUT")
+        return is_hidden_field(node) and node.get("name") == "_method" and node.get("value") in ("POST", "PUT")
 
-    yield from (node.get("value") for node in _remove(root, saves))
+    yield from (node.get("value") for node in remove(root, saves))
 
 
 def token_fields(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    tokens = _remove(root, lambda node: _is_hidden_field(node) and bool(_TOKEN_NAME.fullmatch(node.get("name"))))
+    tokens = remove(root, lambda node: is_hidden_field(node) and bool(_TOKEN_NAME.fullmatch(node.get("name"))))
     yield from (node.markup() for node in tokens)
 
 
@@ -62,7 +62,7 @@ def hidden_blocks(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
         for parent in form.walk():
             for block in [child for child in parent.children if child.attributes == {"style": "display:none;"}]:
                 if all(
-                    _is_hidden_field(inner) or (inner.tag == TEXT and inner.text.isspace()) for inner in block.children
+                    is_hidden_field(inner) or (inner.tag == TEXT and inner.text.isspace()) for inner in block.children
                 ):
                     place = parent.children.index(block)
                     parent.children[place : place + 1] = block.children
@@ -121,7 +121,7 @@ def generated_ids(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for node in _elements(root, *_FIELDS, "form", "div"):
         if not (given := node.get("id")):
             continue
-        if node.tag in _FIELDS and node.get("name") and not _is_hidden_field(node):
+        if node.tag in _FIELDS and node.get("name") and not is_hidden_field(node):
             choice = f"={node.get('value')}" if node.get("type") in _CHOICES else ""
             targets.setdefault(given, f"the field {node.get('name')}{choice}")
         if _has_generated_id(node) and not re.search(rf"[#'\"]{re.escape(given)}(?![\w-])", code):

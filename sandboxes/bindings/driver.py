@@ -99,6 +99,8 @@ class Visit:
     process: SharedProcess | None = None
     """That of the step at hand, if this side runs the step in it."""
     has_shared_host: bool = False
+    needs_another_job: bool = False
+    """The step is not over, as after a redirect. The driver is asked for its next job, and the last trace counts."""
     carried: dict[str, Value] = field(default_factory=dict)
     """For a driver's own use."""
 

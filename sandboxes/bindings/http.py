@@ -5,7 +5,7 @@ import http.client
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
 from typing import Any, cast
 from urllib.parse import quote, urlencode
@@ -26,6 +26,8 @@ from modernize.sandboxes.jobs import Flag, Job, JobResult
 from modernize.sandboxes.runtimes.runtime import Runtime
 
 HOST_NAME = "localhost"
+NEXT_REQUEST = "next request"
+"""In a journey, the key of the scope that has the request to send. No input's name has a space."""
 _FIRST_PORT = 8080
 """Each further server of a side gets the next, since they share a sandbox."""
 _PORTS_OF_A_ZONE = 32
@@ -35,7 +37,7 @@ _CLOCK_BYTES = 20
 _WITHOUT_A_BODY = (None, 204, 304)
 _OWN_ORIGIN = re.compile(rf"^https?://(?:{HOST_NAME}|127\.0\.0\.1)(?::\d+)?(?=/|$)")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_UNRESERVED_IN_TARGET = "/%?=&:@!$'()*+,;~[]"
+UNRESERVED_IN_TARGET = "/%?=&:@!$'()*+,;~[]"
 
 Headers = Sequence[tuple[str, str]]
 
@@ -88,33 +90,40 @@ def _table(expression: Expression | None, scope: Scope) -> dict[Value, Value]:
 
 
 def build_request(driver: Driver, scope: Scope, visit: Visit) -> HttpRequest:
+    request: HttpRequest = scope.get(NEXT_REQUEST) or _declared_request(driver, scope)
+    headers = {"host": HOST_NAME}
+    if cookies := visit.cookies.header(request.path, visit.clock):
+        headers["cookie"] = cookies
+    headers |= request.headers
+    if request.body or request.method in ("POST", "PUT", "PATCH"):
+        headers["content-length"] = str(len(request.body))
+    visit.carried |= {"path": request.path, "method": request.method}
+    return replace(request, headers=headers)
+
+
+def _declared_request(driver: Driver, scope: Scope) -> HttpRequest:
     binding = driver.binding
     assert binding.target
     # PHP reads a list from `tag[]=a&tag[]=b`, and everything else from `tag=a&tag=b`.
     brackets = driver.runtime.nests_form_names
-    target = quote(encoded(_OWN_ORIGIN.sub("", binding.target(scope))), safe=_UNRESERVED_IN_TARGET)
+    target = quote(encoded(_OWN_ORIGIN.sub("", binding.target(scope))), safe=UNRESERVED_IN_TARGET)
     target = target if target.startswith("/") else f"/{target}"
     if query := list(_fields(_table(binding.query, scope), None, brackets)):
         if any(is_upload(value) for _, value in query):
             raise EvaluationError(binding.place_of("query"), "a query cannot hold a file. Send it in `form`.")
         target += ("&" if "?" in target else "?") + urlencode(query)
-    request = HttpRequest(binding.method, target, {"host": HOST_NAME}, b"")
+    request = HttpRequest(binding.method, target, {}, b"")
     if binding.json:
         request.body = encoded(dump_json(binding.json(scope), is_sent=True))
         request.headers["content-type"] = "application/json"
     elif binding.form:
         request.set_form(list(_fields(_table(binding.form, scope), None, brackets)))
-    if cookies := visit.cookies.header(request.path, visit.clock):
-        request.headers["cookie"] = cookies
     for name, value in _table(binding.headers, scope).items():
         text = encoded(plain_text(value)).decode("latin-1")
         if not _HEADER_NAME.fullmatch(str(name)) or re.search("[\r\n\0]", text):
             raise EvaluationError(binding.place_of("headers"), f"{name}: {text!r:.60} cannot be a header. Narrow it.")
         if value is not None:
             request.headers[str(name).lower()] = text.strip(" \t")
-    if request.body or request.method in ("POST", "PUT", "PATCH"):
-        request.headers["content-length"] = str(len(request.body))
-    visit.carried |= {"path": request.path, "method": request.method}
     return request
 
 

@@ -29,7 +29,7 @@ class PhpHttp(PhpHosted):
 
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         request = build_request(self, scope, visit)
-        if self.runtime.keys.framework:
+        if self.runtime.keys.framework and not self.binding.is_journey:
             visit.carried.setdefault("tokens", FormTokens()).add_to(request)
         server = self.server("", scope, visit)
         server |= {f"HTTP_{name.upper().replace('-', '_')}": _as_text(value) for name, value in request.headers.items()}

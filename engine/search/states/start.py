@@ -32,7 +32,7 @@ def start_of(harness: Harness, subject: Subject) -> Start:
         int(harness.bundle.manifest.run.clock.timestamp()),
         (legacy, harness.seeded_tables("modern")),
         harness.can_resume(subject),
-        harness.bundle.manifest.workflows[subject.name].one_process
+        subject.has_one_process
         or any(not driver.is_isolated or _PREVIOUS.search(repr(driver.binding.keys)) for driver in drivers),
         harness.running[harness.reference_side].runtime.line_reader(subject.operations),
     )

@@ -32,6 +32,7 @@ _LISTED = (
     "repeated_calls:RepeatedCalls",
     "stored_data:StoredData",
     "sequences:Sequences",
+    "journeys:Journeys",
 )
 
 STRATEGIES: list[type[Strategy]] = [resolve_name(f"{__name__}.{each}") for each in _LISTED]

@@ -50,6 +50,7 @@ class Clock(Strategy):
 
     name = "clock"
     weight = 18
+    suits_journeys = True
 
     _timing: Timing
 

@@ -89,6 +89,10 @@ class _Starts:
         if self._parsed.code.keys.framework:
             return [unit for unit in self._units if not _CONSOLE_CODE.search(unit.file)]
         root = self._parsed.document_root(binding)
+        if binding.is_journey:
+            prefix = "" if root == "." else f"{posixpath.normpath(root)}/"
+            served = [unit for unit in self._units if unit.file.startswith(prefix) and not unit.name]
+            return [unit for unit in served if not _CONSOLE_CODE.search(unit.file)]
         path = binding.request_path
         script = re.sub(r"(?<=\.php)/.*", "", path)
         if pages := self._files([f"{root}/{script}", f"{root}/{path}/index.php"]):

@@ -1,0 +1,73 @@
+"""Uses the two sides as a person would, by what they offer."""
+
+from collections.abc import Iterator
+
+from modernize.engine.harness.journey_subject import JourneySubject
+from modernize.engine.search.corpus import CorpusEntry
+from modernize.engine.search.journeys.filling import Filler
+from modernize.engine.search.journeys.retyping import Retyping
+from modernize.engine.search.journeys.site_map import SiteMap
+from modernize.engine.search.journeys.touring import Tour
+from modernize.engine.search.strategy import Proposal, Strategy
+from modernize.formats.values import Value
+
+_TRIES = 40
+"""At a journey that is new. After so many in vain it waits until it has learned something."""
+_STEPS_FROM_A_CHECKPOINT = 2
+
+
+class Journeys(Strategy):
+    """Proposes the journeys that a `Tour` makes, and those that `Retyping` makes of the ones that have run."""
+
+    name = "journeys"
+    weight = 400
+    suits_journeys = needs_feedback = True
+
+    def applies(self) -> bool:
+        context, subject = self.context, self.context.subject
+        if not isinstance(subject, JourneySubject):
+            return False
+        assert context.harness and context.start
+        today = context.harness.bundle.manifest.run.clock.date()
+        self._filler = Filler(context, subject.keys.values, today, subject.operations[0].never)
+        self._site = SiteMap(context.observer.minor_features)
+        self._retyping = Retyping(self._filler, context.private)
+        most_steps = subject.keys.max_steps
+        steps_at_once = _STEPS_FROM_A_CHECKPOINT if context.start.has_checkpoints else most_steps
+        self._tour = Tour(self.random, self._site, self._filler, most_steps, steps_at_once)
+        self._conditions = dict.fromkeys(subject.varied)
+        self._proposed: set[int] = set()
+        self._is_dry = True
+        return True
+
+    def opening(self) -> list[Value]:
+        return [{"steps": [], **self._conditions}]
+
+    def learn(self, entry: CorpusEntry) -> Iterator[Proposal]:
+        if entry.observation.unusual:
+            return
+        is_first = not self._site.start
+        grown = self._site.learn(entry.value["steps"], entry.observation.steps)
+        journeys: list[list[Value]] = []
+        if is_first and self._site.start:
+            self._filler.learn_tables(self._site.tables)
+            journeys += self._tour.learn(self._site.start)
+        for stop, reached in grown:
+            journeys += [*self._tour.learn(stop), *self._retyping.journeys(stop, reached)]
+        self._is_dry = not self._site.start
+        yield from map(self._proposal, filter(self._is_new, journeys))
+
+    def propose(self) -> Iterator[Proposal]:
+        for _ in range(0 if self._is_dry else _TRIES):
+            if (steps := self._tour.journey()) and self._is_new(steps):
+                yield self._proposal(steps)
+                return
+        self._is_dry = True
+
+    def _is_new(self, steps: list[Value]) -> bool:
+        is_new = (key := hash(repr(steps))) not in self._proposed
+        self._proposed.add(key)
+        return is_new
+
+    def _proposal(self, steps: list[Value]) -> Proposal:
+        return Proposal({"steps": steps, **self._conditions})

@@ -1,0 +1,130 @@
+"""A journey on web pages, with no browser: follows links and redirects, and submits the forms that a side served."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from modernize.formats.journeys import listed
+from modernize.formats.trace import Failure, Trace
+from modernize.formats.values import Html, Value
+from modernize.sandboxes.bindings.driver import Driver, Scope, Step, Visit
+from modernize.sandboxes.bindings.http import NEXT_REQUEST, HttpRequest
+from modernize.sandboxes.jobs import Job, JobResult
+from modernize.sandboxes.journeys.pages import LOADED, Page, own_target, page_at
+
+_MOST_REDIRECTS = 20
+"""As in browsers."""
+_REQUESTS_OF_A_STEP = 1.3
+_REDIRECTS, _KEEPING_THE_METHOD = (301, 302, 303, 307, 308), (307, 308)
+
+
+class _Tab(NamedTuple):
+    """Where one side stands. It is replaced and never changed, so that checkpoints can share it."""
+
+    page: Page | None = None
+    request: HttpRequest | None = None
+    """The one under way. None for a step that the page does not offer."""
+    redirects: tuple[Trace, ...] = ()
+    """The responses that the step has had so far."""
+
+    def __deepcopy__(self, _: object) -> "_Tab":
+        return self
+
+
+class PageDriver(Driver):
+    """Has the side's `http` driver send each request of a step, and makes one trace of the responses."""
+
+    def __init__(self, http: Driver) -> None:
+        super().__init__(http.runtime, http.operation, http.files)
+        self._http = http
+        self.warmest, self.is_isolated, self.may_leak_from = http.warmest, http.is_isolated, http.may_leak_from
+        self.cost = http.cost * _REQUESTS_OF_A_STEP
+
+    def job(self, step: Step, visit: Visit, warmth: int) -> Job:
+        tab: _Tab = visit.carried.get("tab", _Tab())
+        if not tab.redirects:
+            tab = visit.carried["tab"] = tab._replace(request=self._first_request(step, tab))
+        return super().job(step, visit, warmth)
+
+    def _first_request(self, step: Step, tab: _Tab) -> HttpRequest | None:
+        if step.inputs:
+            return tab.page.request_for(step.inputs) if tab.page else None
+        return HttpRequest("GET", own_target("/", str(self.binding.start)) or "/", {}, b"")
+
+    def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
+        if request := visit.carried["tab"].request:
+            self._http.fill(job, {**scope, NEXT_REQUEST: request}, visit, warmth)
+        else:
+            job.command = ["true"]  # A job has the files and the tables read, as after any step.
+
+    def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
+        return self._http.read(result, scope, visit) if visit.carried["tab"].request else Trace({}, lacks_offer=True)
+
+    def trace(self, step: Step, visit: Visit, result: JobResult, tables: Value = None) -> Trace:
+        trace = super().trace(step, visit, result, tables)
+        tab: _Tab = visit.carried["tab"]
+        following = tab.request and _redirected(tab.request, trace)
+        if following and len(tab.redirects) == _MOST_REDIRECTS:
+            trace.channels["status"], trace.failure = None, Failure("the redirects have no end")
+            following = None
+        visit.needs_another_job = bool(following)
+        if following:
+            visit.carried["tab"] = _Tab(tab.page, following, (*tab.redirects, trace))
+            return trace
+        page = tab.page
+        if tab.request:
+            trace = _joined(tab.redirects, trace)
+            trace.channels["url"] = tab.request.target
+            if (kind := step.inputs.get("offer")) in LOADED:
+                _keep_what_matters(trace, kind)
+            elif _shows_a_page(trace):
+                content_type = trace.channels["headers"].get("content-type", "")
+                page = page_at(tab.request.target, str(trace.channels["body"]), content_type)
+        visit.carried["tab"] = _Tab(page)
+        trace.offers = page.offers if page else ()
+        trace.channels["offers"] = listed(trace.offers) if page is not tab.page else []
+        return trace
+
+
+def _redirected(request: HttpRequest, response: Trace) -> HttpRequest | None:
+    status, location = response.channels["status"], response.channels["headers"].get("location")
+    if status not in _REDIRECTS or not location or response.outcome.is_limit:
+        return None
+    if not (target := own_target(request.target, location)):
+        return None
+    if status in _KEEPING_THE_METHOD:
+        return replace(request, target=target)
+    return HttpRequest("GET", target, {name: text for name, text in request.headers.items() if name == "referer"}, b"")
+
+
+def _shows_a_page(trace: Trace) -> bool:
+    """After a download, or a redirect to another site, a person comes back to the page before."""
+    headers = trace.channels["headers"]
+    is_saved = headers.get("content-disposition", "").lower().startswith("attachment")
+    is_left = trace.channels["status"] in (204, *_REDIRECTS)
+    return isinstance(trace.channels["body"], Html) and not is_saved and not is_left
+
+
+def _joined(redirects: tuple[Trace, ...], last: Trace) -> Trace:
+    responses = [*redirects, last]
+    channels = dict(last.channels)
+    channels["redirects"] = [
+        {"status": each.channels["status"], "location": each.channels["headers"]["location"]} for each in redirects
+    ]
+    if cookies := [line for each in responses for line in each.channels["headers"].get("set-cookie", ())]:
+        channels["headers"] = {**channels["headers"], "set-cookie": cookies}
+    channels["stderr"] = "".join(each.channels["stderr"] for each in responses)
+    return replace(
+        last,
+        channels=channels,
+        failure=next((each.failure for each in responses if each.failure), None),
+        warnings=list(dict.fromkeys(warning for each in responses for warning in each.warnings)),
+        probes=b"".join(each.probes for each in responses),
+    )
+
+
+def _keep_what_matters(trace: Trace, kind: str) -> None:
+    """Of a file that a page loads: whether it is there and, of a script, what it says."""
+    trace.channels |= {"headers": {}, "result": None}
+    trace.body_as_json = None
+    if kind != "script" or trace.failed:
+        trace.channels["body"] = ""

@@ -1,0 +1,259 @@
+"""What a web page offers, as a browser that runs no script would show it: links, buttons, and the files it loads."""
+
+import codecs
+import contextlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from urllib.parse import quote, urlencode, urljoin, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from modernize.formats.journeys import Offer, key_of
+from modernize.formats.values import Value, encoded
+from modernize.sandboxes.bindings.http import HOST_NAME, UNRESERVED_IN_TARGET, HttpRequest
+from modernize.sandboxes.bindings.multipart import MEDIA_TYPE, multipart
+from modernize.sandboxes.journeys.forms import (
+    Control,
+    Placed,
+    as_sent,
+    attribute,
+    controls_of,
+    filled_in,
+    is_button,
+    is_disabled,
+    type_of,
+    words_of,
+)
+
+ORIGIN = f"http://{HOST_NAME}"
+LOADED = {"script": "src", "stylesheet": "href", "image": "src"}
+"""The kinds of offer that a browser takes up by itself, each with the attribute that names the file."""
+
+_MOST_OFFERS, _LONGEST_LABEL, _LONGEST_CAPTION = 2000, 120, 40
+_PAGES_REMEMBERED = 256
+_CONTROLS = ("input", "select", "textarea", "button")
+_UNREAD = ("script", "style", "option", "textarea", "button", "title")
+_AROUND_ROWS = ("table", "tbody", "thead", "tfoot", "tr")
+_SUBMITS = re.compile(r"""document\.(?:getElementById\(['"]|forms\[['"]|forms\.)?([\w-]+)['")\]]*\.submit\(\)""")
+"""The one script that is understood. CakePHP 2 and 4 write it for a link that posts."""
+_CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
+_KEY_IN_A_PATH = re.compile(r"[0-9a-f-]{16,}|\d+")
+
+
+@dataclass(frozen=True)
+class _Action:
+    """The request that an offer leads to."""
+
+    offer: Offer
+    method: str = "GET"
+    controls: Sequence[Control] | None = None
+    """None for a plain link."""
+    is_multipart: bool = False
+
+
+def own_target(base: str, reference: str) -> str | None:
+    """The path and the query that a reference leads to from the target `base`. None if it leaves the site."""
+    try:
+        url = urlsplit(urljoin(ORIGIN + base, reference.strip()))
+        if url.scheme not in ("http", "https") or url.hostname not in (HOST_NAME, "127.0.0.1"):
+            return None
+    except ValueError:
+        return None
+    return quote(encoded((url.path or "/") + (f"?{url.query}" if url.query else "")), safe=UNRESERVED_IN_TARGET)
+
+
+def sort_of(target: str) -> str:
+    """The target less what picks a row: its numbers, and all but the plain words in its query."""
+    path, _, query = target.partition("?")
+    pairs = (each.partition("=") for each in query.split("&") if each)
+    words = [f"{name}={value}" if re.fullmatch(r"[a-z_.]{1,16}", value) else name for name, _, value in pairs]
+    return "?".join(filter(None, [_KEY_IN_A_PATH.sub("#", path), "&".join(words)]))
+
+
+@lru_cache(_PAGES_REMEMBERED)
+def page_at(target: str, html: str, content_type: str) -> "Page":
+    return Page(target, html, content_type)
+
+
+class Page:
+    """A page that a side has served. It holds nothing of the parser, and never changes."""
+
+    def __init__(self, target: str, html: str, content_type: str) -> None:
+        self.target = target
+        document = LexborHTMLParser(html)
+        declared = " ".join([content_type, *(meta.html or "" for meta in document.css("meta"))])
+        self._charset = "utf-8"
+        with contextlib.suppress(LookupError):
+            if (named := _CHARSET.search(declared)) and "a".encode(named[1]) == b"a":
+                self._charset = codecs.lookup(named[1]).name
+        self._actions: dict[tuple[str, str, int], _Action] = {}
+        times: Counter[tuple[str, str]] = Counter()
+        for action in _Reader(document, target).actions():
+            kind, label = action.offer.kind, action.offer.label[:_LONGEST_LABEL]
+            times[kind, label] += 1
+            offer = replace(action.offer, label=label, number=times[kind, label])
+            self._actions[offer.key] = replace(action, offer=offer)
+            if len(self._actions) == _MOST_OFFERS:
+                break
+
+    def __deepcopy__(self, _: object) -> "Page":
+        return self
+
+    @cached_property
+    def offers(self) -> tuple[Offer, ...]:
+        return tuple(action.offer for action in self._actions.values())
+
+    def request_for(self, inputs: Mapping[str, Value]) -> HttpRequest | None:
+        """None if the page does not offer that step."""
+        if not (action := self._actions.get(key_of(inputs))):
+            return None
+        if (pairs := filled_in(action.controls or (), inputs.get("fields", {}))) is None:
+            return None
+        request = HttpRequest(action.method, action.offer.target, {"referer": ORIGIN + self.target}, b"")
+        if action.controls is None:
+            return request
+        fields = as_sent(pairs, self._charset, is_multipart=action.is_multipart)
+        if action.method == "GET":
+            request.target = f"{request.path}?{urlencode(fields)}"
+        elif action.is_multipart:
+            request.headers["content-type"], request.body = multipart(fields)
+        else:
+            request.set_form(fields)
+        return request
+
+
+def _label_of(node: LexborNode) -> str:
+    pictures = [attribute(each, "alt") or attribute(each, "title") for each in node.css("img")]
+    named = [node.text(), *pictures, *(attribute(node, name) for name in ("aria-label", "title", "alt", "name"))]
+    return next(filter(None, map(words_of, named)), "")
+
+
+def _caption(text: str) -> str:
+    return words_of(text).strip(":* ")
+
+
+class _Reader:
+    """Goes through a document once, and gives each control to its form."""
+
+    def __init__(self, document: LexborHTMLParser, target: str) -> None:
+        base = document.css_first("base[href]")
+        self._own_target = target
+        self._base = (base is not None and own_target(target, attribute(base, "href"))) or target
+        self._nodes = list(document.root.traverse(include_text=True)) if document.root is not None else []
+        forms = document.css("form")
+        self._forms = {attribute(form, key): form for key in ("name", "id") for form in reversed(forms)}
+        self._forms.pop("", None)
+        self._labels = {attribute(each, "for"): each for each in reversed(document.css("label[for]"))}
+        self._owners: dict[int, LexborNode] = {}
+        self._placed: defaultdict[int, list[Placed]] = defaultdict(list)
+        self._place_controls()
+
+    def _place_controls(self) -> None:
+        text, empty_form = "", None
+        latest: list[Placed] = []
+        """The controls of the form that has the latest one, while no text has followed that."""
+        for node in self._nodes:
+            if node.is_text_node and node.parent is not None and node.parent.tag not in _UNREAD:
+                if caption := _caption(node.text())[:_LONGEST_CAPTION]:
+                    text = caption
+                    if latest:
+                        latest[-1] = latest[-1]._replace(after=caption)
+                    latest = []
+            elif node.tag == "form":
+                # The parser leaves a form between the rows of a table empty. It still owns the controls that follow.
+                empty_form = node if node.parent is not None and node.parent.tag in _AROUND_ROWS else None
+            elif node.tag in _CONTROLS:
+                form = self._forms.get(attribute(node, "form")) or _around(node, "form") or empty_form
+                if form is not None:
+                    self._owners[node.mem_id] = form
+                    self._placed[form.mem_id].append(Placed(node, self._label_for(node), text, ""))
+                    if type_of(node) != "hidden":
+                        text, latest = "", self._placed[form.mem_id]
+
+    def _label_for(self, node: LexborNode) -> str:
+        label = (self._labels.get(name) if (name := attribute(node, "id")) else None) or _around(node, "label")
+        if label is None:
+            return ""
+        texts = (each for each in label.traverse(include_text=True) if each.is_text_node)
+        return _caption(" ".join(each.text() for each in texts if each.parent and each.parent.tag not in _UNREAD))
+
+    def actions(self) -> Iterator[_Action]:
+        for node in self._nodes:
+            if node.is_element_node and (action := self._action_of(node)):
+                yield action
+
+    def _action_of(self, node: LexborNode) -> _Action | None:
+        kind = "button" if is_button(node) else "link"
+        script = _SUBMITS.search(attribute(node, "onclick") + attribute(node, "href"))
+        if script and script[1] in self._forms:
+            return self._submission(self._forms[script[1]], Offer(kind, self._wording(node)))
+        if kind == "button":
+            form = self._owners.get(node.mem_id)
+            if form is None or type_of(node) not in ("submit", "image") or is_disabled(node):
+                return None
+            return self._submission(form, Offer(kind, self._wording(node)), node)
+        match node.tag:
+            case "a" | "area" if "href" in node.attributes and not attribute(node, "href").strip().startswith("#"):
+                return self._link(Offer("link", _label_of(node)), attribute(node, "href"))
+            case "frame" | "iframe" if attribute(node, "src"):
+                return self._link(Offer("frame", _label_of(node)), attribute(node, "src"))
+            case "form" if self._is_sent_by_enter(node):
+                return self._submission(node, Offer("key", "Enter"))
+            case "link" if "stylesheet" in attribute(node, "rel").lower():
+                return self._loaded("stylesheet", node)
+            case "script" | "img":
+                return self._loaded("image" if node.tag == "img" else "script", node)
+        return None
+
+    @staticmethod
+    def _wording(node: LexborNode) -> str:
+        if node.tag == "input" and type_of(node) != "image":
+            return words_of(attribute(node, "value")) if "value" in node.attributes else "Submit"
+        return _label_of(node)
+
+    def _is_sent_by_enter(self, form: LexborNode) -> bool:
+        types = [type_of(each.node) for each in self._placed[form.mem_id] if each.node.tag in ("input", "button")]
+        typed_into = [each for each in types if each not in ("hidden", "checkbox", "radio", "file", "reset", "button")]
+        return len(typed_into) == 1 and typed_into[0] not in ("submit", "image")
+
+    def _link(self, offer: Offer, reference: str) -> _Action | None:
+        target = own_target(self._base, reference)
+        return _Action(replace(offer, target=target, sort=sort_of(target))) if target else None
+
+    def _loaded(self, kind: str, node: LexborNode) -> _Action | None:
+        """It goes by its file's name, less a query that only defeats caches."""
+        reference = attribute(node, LOADED[kind])
+        return self._link(Offer(kind, reference.partition("?")[0].rpartition("/")[2]), reference) if reference else None
+
+    def _submission(self, form: LexborNode, offer: Offer, button: LexborNode | None = None) -> _Action | None:
+        def setting(name: str) -> str:
+            return ((button is not None and attribute(button, f"form{name}")) or attribute(form, name)).strip()
+
+        if not (target := own_target(self._base, setting("action")) if setting("action") else self._own_target):
+            return None
+        skips_checks = "novalidate" in form.attributes or button is None or "formnovalidate" in button.attributes
+        controls = controls_of(self._placed[form.mem_id], is_validated=not skips_checks)
+        if button is not None:
+            controls += _of_button(button)
+        fields = tuple(each.field for each in controls if each.field)
+        method = "POST" if setting("method").lower() == "post" else "GET"
+        offer = replace(offer, target=target, sort=f"{method} {sort_of(target)} {offer.label}", fields=fields)
+        return _Action(offer, method, controls, method == "POST" and setting("enctype").lower() == MEDIA_TYPE)
+
+
+def _of_button(button: LexborNode) -> list[Control]:
+    name = attribute(button, "name")
+    if type_of(button) == "image":
+        return [Control(f"{name}.{axis}" if name else axis, ("1",)) for axis in "xy"]
+    is_unworded = button.tag == "input" and "value" not in button.attributes
+    return [Control(name, ("Submit" if is_unworded else attribute(button, "value"),))] if name else []
+
+
+def _around(node: LexborNode, tag: str) -> LexborNode | None:
+    around = node.parent
+    while around is not None and around.tag != tag:
+        around = around.parent
+    return around

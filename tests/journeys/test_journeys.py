@@ -1,0 +1,75 @@
+"""Journeys on examples/php-journey, with faults planted in its port."""
+
+import pytest
+
+SIGN_IN = [
+    {"offer": "link", "label": "Sign in"},
+    {"offer": "button", "label": "Enter", "fields": {"Name": "clerk", "Password": "secret"}},
+]
+
+
+@pytest.fixture
+def board(bundle, example):
+    """The old code runs on PHP 7.4 too, which starts far faster."""
+    return example("php-journey", bundle).edit("modernize.toml", "php5.2", "php7.4")
+
+
+def labels(finding):
+    return [step["label"] for step in finding["case"]["steps"]]
+
+
+def test_a_port_with_its_own_field_names_and_tokens_passes(bundle, example):
+    [operation] = example("php-journey", bundle).verify("--cases", 150).passes()["operations"]
+    assert operation["coverage"]["legacy"]["covered"] >= 32
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "last"),
+    [
+        ("place.php", "    <?= token() ?>\n", "", "Place it"),
+        ("place.php", 'name="photo"', 'name="picture"', "Place it"),
+        ("place.php", 'name="urgent"', 'name="is_urgent"', "Place it"),
+        ("place.php", "<= 500", "< 500", "Place it"),
+        ("advert.php", "DELETE FROM adverts WHERE id =", "DELETE FROM adverts WHERE id >=", "Remove"),
+        ("index.php", "($page - 1) * PER_PAGE", "$page * $page - 1 ? 4 : 0", "Older"),
+    ],
+)
+def test_a_fault_behind_a_form_is_found_in_few_steps(board, file, old, new, last):
+    finding = board.edit(f"modern/{file}", old, new).verify("--fail-fast", "--cases", 500).finding
+    assert labels(finding)[-1] == last
+    assert len(labels(finding)) <= 5
+    assert board.replay(finding["case"]).code == 1
+
+
+def test_a_difference_in_the_layout_is_one_finding_and_hides_no_other(board):
+    board.edit("modern/common.php", '<div id="menu">', '<div id="menu">Welcome. ')
+    board.edit("modern/advert.php", "nl2br(h($advert['details']))", "nl2br($advert['details'])")
+    layout, behind = sorted(board.verify("--cases", 300).findings, key=lambda each: len(labels(each)))
+    assert labels(layout) == []
+    assert "Place it" in labels(behind)
+    assert not any("menu" in each["path"] for each in behind["differences"])
+
+
+def test_an_offer_that_the_port_lacks_differs_even_where_pages_are_ignored(board):
+    board.edit("modernize.toml", 'start = "/"', 'start = "/"\ncompare.ignore = ["body"]')
+    board.edit("modern/common.php", ' <a href="/login.php?out=1">Sign out</a>', "")
+    [difference] = board.verify("--fail-fast").finding["differences"]
+    assert difference["path"].startswith("offers")
+    assert difference["legacy"] == 'link "Sign out"'
+
+
+def test_a_saved_step_that_neither_side_offers_is_not_a_pass(board):
+    case = {"journey": "board", "steps": [*SIGN_IN, {"offer": "link", "label": "Place one"}]}
+    board.replay(case).refuses('does not offer link "Place one"', code=3)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('start = "/"', "", "nothing says where the journey starts"),
+        ('start = "/"', 'start = "http://example.com/"', "is not a path on the site"),
+        ("[journeys.board]", '[operations.board]\nhttp = "GET /"\n[journeys.board]', "Rename one"),
+    ],
+)
+def test_a_wrong_journey_is_refused_with_its_mend(board, old, new, said):
+    board.edit("modernize.toml", old, new).verify().refuses(said)
