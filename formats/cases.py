@@ -70,10 +70,6 @@ class WorkflowCase(Conditions):
     def all_steps(self) -> list[Case]:
         return self.steps
 
-    @property
-    def is_journey(self) -> bool:
-        return False
-
 
 class JourneyStep(StrictModel):
     """Takes up one offer: the one of that kind and label, or the nth such."""
@@ -83,6 +79,7 @@ class JourneyStep(StrictModel):
     number: Annotated[int, Field(ge=1)] = 1
     fields: dict[str, Any] = {}
     """By label or name. The others keep what the side served."""
+    legacy: dict[str, Any] | None = None
 
 
 class _StoredJourney(Conditions):
@@ -90,15 +87,19 @@ class _StoredJourney(Conditions):
 
     version: Version = 1
     journey: str
+    legacy: dict[str, Any] | None = None
+    """The recorded trace of the start."""
     steps: list[JourneyStep]
 
 
 class JourneyCase(WorkflowCase):
     """A journey runs as a workflow of one operation, whose inputs are the keys of a `JourneyStep`."""
 
+    start: Case
+
     @property
-    def is_journey(self) -> bool:
-        return True
+    def all_steps(self) -> list[Case]:
+        return [self.start, *self.steps]
 
 
 def subject_named_in(stored: Mapping[str, Value]) -> str | None:
@@ -133,8 +134,9 @@ def parse_case(stored: Value, place: Place) -> Case | WorkflowCase:
         raise explain(problem, model, place.file) from None
     if not isinstance(case, _StoredJourney):
         return case
-    steps = [Case(operation=case.journey, inputs=dict(step)) for step in case.steps]
-    return JourneyCase(workflow=case.journey, steps=steps, **case.conditions())
+    start = Case(operation=case.journey, legacy=case.legacy)
+    steps = [Case(operation=case.journey, inputs=dict(step), legacy=step.legacy) for step in case.steps]
+    return JourneyCase(workflow=case.journey, start=start, steps=steps, **case.conditions())
 
 
 def recorded_value(stored: Value, place: Place) -> Value:

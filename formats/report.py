@@ -62,6 +62,8 @@ class ReplayedStep(ReportPart):
     """One step of a case: its inputs, and what each side did."""
 
     operation: str
+    action: str | None = None
+    """In a journey: the step in words, such as `link "Edit"`. Its inputs are the fields that it fills in."""
     inputs: dict[str, Any]
     absent: list[str] = []
     after_days: int = 0

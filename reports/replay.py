@@ -25,7 +25,7 @@ _MEANINGS = {"pass": "the sides agree", "fail": "the sides differ", "inconclusiv
 def replay_lines(replay: Replay, *, is_brief: bool) -> Iterator[Text]:
     differing = sorted({each.step for each in replay.differences if each.step})
     for number, step in enumerate(replay.steps, 1):
-        title = f"step {number}, {step.operation}" if len(replay.steps) > 1 else step.operation
+        title = f"step {number}, {step.action or step.operation}" if len(replay.steps) > 1 else step.operation
         if number in differing:
             title += " (differs)"
         yield from input_lines(f"{title}:", dict(step) | step.conditions)
@@ -55,7 +55,7 @@ def _trace_lines(step: ReplayedStep, side: SideName, *, is_brief: bool) -> Itera
                 yield _block(f"file {file}", lines, is_brief=is_brief)
         elif name == "db" and isinstance(value, dict):
             yield from _database_lines(step, side, is_brief=is_brief)
-        elif value not in (None, "") or name == "result":
+        elif value not in (None, "") or (name == "result" and not step.action):
             yield _block(name, _lines(value), is_brief=is_brief)
 
 

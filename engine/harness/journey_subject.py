@@ -11,17 +11,18 @@ from modernize.engine.harness.subjects import (
     Varied,
     as_stored,
     read_conditions,
+    recorded_traces,
     set_in,
 )
 from modernize.engine.values.journey_shrinking import shrink_journey
 from modernize.engine.values.trees import Path
 from modernize.formats.binary import Bytes
-from modernize.formats.cases import Case, Conditions, WorkflowCase, recorded_value
+from modernize.formats.cases import Case, Conditions, JourneyCase, WorkflowCase, recorded_value
 from modernize.formats.domains import Arrays, Choice, Either, Objects, Scale, Strings
 from modernize.formats.errors import Place
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.raw_bytes import stored_inputs
-from modernize.formats.values import Value
+from modernize.formats.values import Value, to_stored
 from modernize.sandboxes.bindings.driver import Step
 
 
@@ -86,15 +87,19 @@ class JourneySubject(Subject):
         return Trial(value, steps, strategy=strategy, is_journey=True)
 
     def stored(self, trial: Trial) -> dict[str, Value]:
-        steps = [stored_inputs(step.inputs) for step in trial.steps[1:]]
-        return {"journey": self.name, **stored_inputs(dict(trial.steps[0].conditions)), "steps": steps}
+        start, *steps = (stored_inputs(step.inputs) for step in trial.steps)
+        for step, trace in zip([start, *steps], trial.recorded or (), strict=False):
+            step["legacy"] = to_stored(trace.channels)
+        return {"journey": self.name, **to_stored(dict(trial.steps[0].conditions)), **start, "steps": steps}
 
     def read(self, case: Case | WorkflowCase, place: Place) -> Trial:
-        if not isinstance(case, WorkflowCase) or not case.is_journey:
+        if not isinstance(case, JourneyCase):
             raise place.error(f"`{self.name}` is a journey. Name it under `journey`, and list its `steps`.")
         steps = [self._read_step(step.inputs, place / "steps" / number) for number, step in enumerate(case.steps)]
         trial = self.trial({"steps": steps, **read_conditions(case, self.varied, place)}, SAVED)
-        return replace(trial, must_be_offered=True)
+        places = [place, *(place / "steps" / number for number in range(len(steps)))]
+        recorded = recorded_traces(case.all_steps, places, trial.steps, [*self.operations] * len(places))
+        return replace(trial, recorded=recorded, must_be_offered=True)
 
     @staticmethod
     def _read_step(inputs: Mapping[str, Value], place: Place) -> Value:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from modernize.formats.bundle import Bundle
-from modernize.formats.cases import Case, WorkflowCase, load_case
+from modernize.formats.cases import Case, JourneyCase, WorkflowCase, load_case
 from modernize.formats.errors import BundleError, Place, suggest
 from modernize.formats.operations import CheckedOperation
 
@@ -79,7 +79,7 @@ def checked_case(bundle: Bundle, case: Case | WorkflowCase, place: Place) -> Cas
             steps = [checked_case(bundle, step, place / "steps" / number) for number, step in enumerate(case.steps)]
             case = case.model_copy(update={"steps": steps})
         key, name, declared = "operation", case.operation, list(bundle.manifest.operations)
-    elif case.is_journey:
+    elif isinstance(case, JourneyCase):
         key, name, declared = "journey", case.workflow, list(bundle.manifest.journeys)
     else:
         key, name, declared = "workflow", case.workflow, list(bundle.manifest.workflows)

@@ -241,7 +241,7 @@ class OperationSubject(Subject):
         assert isinstance(case, Case)
         value = self.value_of(case, place)
         step = self.step({**value, "after_days": case.after_days})
-        return Trial(value, [step], _recorded([case], [place], [step], self.operations))
+        return Trial(value, [step], recorded_traces([case], [place], [step], self.operations))
 
 
 class WorkflowSubject(Subject):
@@ -334,7 +334,9 @@ class WorkflowSubject(Subject):
             days = {"after_days": step.after_days} if self._keys.days or step.after_days else {}
             values.append({"operation": member.name, **days, **_of_one_step(member.value_of(step, at))})
             steps.append(member.step(values[-1]))
-        recorded = _recorded(case.steps, places, steps, [self._members[step.operation].operations[0] for step in steps])
+        recorded = recorded_traces(
+            case.steps, places, steps, [self._members[step.operation].operations[0] for step in steps]
+        )
         unrecorded_setup = [Trace({}, is_recorded=True)] * len(self._setup)
         sequence = {str(number): each for number, each in enumerate(values)} if self._keys.fixed else values
         value = {"steps": sequence, **read_conditions(case, self.varied, place)}
@@ -377,7 +379,7 @@ def _stored_step(step: Step, recorded: Trace | None) -> dict[str, Value]:
     return {"operation": step.operation, "inputs": stored_inputs(step.inputs), **{k: v for k, v in extras.items() if v}}
 
 
-def _recorded(
+def recorded_traces(
     cases: Sequence[Case], places: Sequence[Place], steps: Sequence[Step], operations: Sequence[CheckedOperation]
 ) -> list[Trace] | None:
     if all(case.legacy is None for case in cases):

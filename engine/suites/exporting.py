@@ -16,13 +16,13 @@ from modernize.engine.search.exploration import Exploration
 from modernize.engine.spec.covering import CoveringRun, Example
 from modernize.engine.suites.suite_text import MARK, Test, conftest_text, identifier, module_text
 from modernize.formats.bundle import Bundle
-from modernize.formats.cases import Case
+from modernize.formats.cases import Case, JourneyCase
 from modernize.formats.descriptions import DESCRIPTIONS_NAME, Descriptions
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME
 from modernize.formats.report import Report
-from modernize.formats.user_files import inside
-from modernize.formats.values import Value
+from modernize.formats.user_files import inside, read_text
+from modernize.formats.values import Value, parse_json
 from modernize.sandboxes.cache import digest
 
 SUITE_NAME = "exported_tests"
@@ -69,12 +69,24 @@ class _Export(CoveringRun):
         return _Contents(tests, self.descriptions, covering.report)
 
     def _test(self, example: Example) -> Test:
+        if "journey" in example.case:
+            return Test(self._journey(example), example.first_reached, example.rules)
         steps: list[dict[str, Value]] = []
         for step, trace in zip(example.case.get("steps", [example.case]), example.run, strict=True):
             legacy = trace.channels if trace.is_recorded else self.judges[step["operation"]].record(trace)
             steps.append({**step, "legacy": legacy})
         case = {**example.case, "steps": steps} if "steps" in example.case else steps[0]
         return Test(case, example.first_reached, example.rules)
+
+    def _journey(self, example: Example) -> dict[str, Value]:
+        """Without the steps that were not offered."""
+        case, judge = dict(example.case), self.judges[example.subject]
+        start, *steps = (
+            {**step, "legacy": trace.channels if trace.is_recorded else judge.record(trace)}
+            for step, trace in zip([{}, *case.pop("steps")], example.run, strict=True)
+            if not trace.lacks_offer
+        )
+        return {**case, **start, "steps": steps}
 
 
 def _recorded_contents(bundle: Bundle, options: RunOptions) -> _Contents:
@@ -84,7 +96,10 @@ def _recorded_contents(bundle: Bundle, options: RunOptions) -> _Contents:
         case = load_checked_case(bundle, file)
         name = case.operation if isinstance(case, Case) else case.workflow
         if any(step.legacy for step in case.all_steps):
-            tests[name].append(Test(case.model_dump(exclude_unset=True, exclude={"version"}), [file.stem], []))
+            written = (
+                parse_json(read_text(file)) if isinstance(case, JourneyCase) else case.model_dump(exclude_unset=True)
+            )
+            tests[name].append(Test({key: written[key] for key in written if key != "version"}, [file.stem], []))
     if not tests:
         raise (bundle.place / "legacy" / "runtime").error(
             "with `none`, a suite can hold only recorded cases, and there are none. `modernize record` makes them."

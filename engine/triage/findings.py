@@ -14,6 +14,7 @@ from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
 from modernize.engine.triage.needs import needs_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
+from modernize.formats.journeys import described
 from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.raw_bytes import stored_inputs
@@ -101,24 +102,26 @@ def _channels(trace: Trace) -> dict[str, Value]:
     return ending | {name: channels[name] for name in CHANNELS if name in channels}
 
 
-def _step(step: Step, legacy: Trace, modern: Trace) -> ReplayedStep:
+def _step(step: Step, legacy: Trace, modern: Trace, *, is_journey: bool) -> ReplayedStep:
+    inputs = step.inputs.get("fields", {}) if is_journey else step.inputs
     old, new = _channels(legacy), _channels(modern)
     return ReplayedStep(
         operation=step.operation,
-        inputs=stored_inputs(step.inputs),
+        action=to_stored(described(step.inputs)) if is_journey else None,
+        inputs=stored_inputs(inputs),
         absent=list(step.absent),
         after_days=step.after_days,
         conditions=to_stored(dict(step.conditions)),
         legacy=to_stored(old),
         modern=to_stored(new),
-        not_text=not_text_paths({"inputs": step.inputs, "legacy": old, "modern": new}),
+        not_text=not_text_paths({"inputs": inputs, "legacy": old, "modern": new}),
         is_html=any(isinstance(trace.channels.get("body"), Html) for trace in (legacy, modern)),
     )
 
 
 def steps_of(result: TrialResult) -> list[ReplayedStep]:
     steps = zip(result.trial.steps, result.traces["legacy"], result.traces["modern"], strict=True)
-    return [clipped_step(_step(*each)) for each in steps]
+    return [clipped_step(_step(*each, is_journey=result.trial.is_journey)) for each in steps]
 
 
 def notes_on(result: TrialResult) -> list[str]:

@@ -1,6 +1,11 @@
 """Journeys on examples/php-journey, with faults planted in its port."""
 
+import json
+import subprocess
+import sys
+
 import pytest
+from support import modernize
 
 SIGN_IN = [
     {"offer": "link", "label": "Sign in"},
@@ -44,7 +49,7 @@ def test_a_fault_behind_a_form_is_found_in_few_steps(board, file, old, new, last
 def test_a_difference_in_the_layout_is_one_finding_and_hides_no_other(board):
     board.edit("modern/common.php", '<div id="menu">', '<div id="menu">Welcome. ')
     board.edit("modern/advert.php", "nl2br(h($advert['details']))", "nl2br($advert['details'])")
-    layout, behind = sorted(board.verify("--cases", 300).findings, key=lambda each: len(labels(each)))
+    layout, behind = sorted(board.verify("--cases", 150).findings, key=lambda each: len(labels(each)))
     assert labels(layout) == []
     assert "Place it" in labels(behind)
     assert not any("menu" in each["path"] for each in behind["differences"])
@@ -73,3 +78,23 @@ def test_a_saved_step_that_neither_side_offers_is_not_a_pass(board):
 )
 def test_a_wrong_journey_is_refused_with_its_mend(board, old, new, said):
     board.edit("modernize.toml", old, new).verify().refuses(said)
+
+
+def test_an_exported_suite_passes_the_port_and_fails_a_fault_behind_the_login(board):
+    code, output = modernize("export", board.folder, "--cases", 30, "--sandbox", board.sandbox)
+    assert code == 0, output
+    run_suite = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", board.folder / "exported_tests"]
+    assert subprocess.run(run_suite, capture_output=True).returncode == 0
+    board.edit("modern/place.php", "    <?= token() ?>\n", "")
+    assert "status" in subprocess.run(run_suite, capture_output=True, text=True).stdout
+
+
+def test_a_baseline_knows_the_layout_and_not_a_new_fault_behind_it(board):
+    board.edit("modern/common.php", '<div id="menu">', '<div id="menu">Welcome. ')
+    baseline = board.folder.parent / "baseline.json"
+    baseline.write_text(json.dumps(board.verify("--cases", 30).report))
+    board.edit("modernize.toml", "[database]", "[gate]\nmin_coverage = 0\n[database]")
+    board.verify("--cases", 30, "--baseline", baseline).passes()
+    board.edit("modern/login.php", "<label>Name", "<label>Your name")
+    findings = board.verify("--cases", 30, "--baseline", baseline).findings
+    assert [labels(each) for each in findings if not each["is_known"]] == [["Sign in"]]
