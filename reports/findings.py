@@ -32,7 +32,7 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
     yield from crash_lines(finding.crash)
     if "journey" in case:
         yield from _condition_lines(conditions_in(case), "  ")
-        for number, step in enumerate([{}, *case["steps"]], 1):
+        for number, step in enumerate([dict[str, Value](), *case["steps"]], 1):
             yield from journey_step_lines(number, step, is_brief=is_brief)
     elif "steps" in case:
         yield from _condition_lines(conditions_in(case), "  ")

@@ -83,7 +83,7 @@ class _Export(CoveringRun):
         case, judge = dict(example.case), self.judges[example.subject]
         start, *steps = (
             {**step, "legacy": trace.channels if trace.is_recorded else judge.record(trace)}
-            for step, trace in zip([{}, *case.pop("steps")], example.run, strict=True)
+            for step, trace in zip([dict[str, Value](), *case.pop("steps")], example.run, strict=True)
             if not trace.lacks_offer
         )
         return {**case, **start, "steps": steps}

@@ -48,9 +48,9 @@ class Retyping:
         """Each with what it is for. Both sides mostly have a comparison, so that does not name its site."""
         for _, flags, *operands in reached.texts:
             left, right = (each.decode(errors="replace") for each in operands)
-            for own, other in ((left, right), (right, left)):
-                if own.casefold() == typed.strip().casefold() and not flags & EQUAL and other.isprintable():
-                    yield other, other
+            for text, wanted in ((left, right), (right, left)):
+                if text.casefold() == typed.strip().casefold() and not flags & EQUAL and wanted.isprintable():
+                    yield wanted, wanted
         for _, one, two in reached.numbers.values():
             for own, other in ((one, two), (two, one)):
                 if not abs(other) < 10**15 or other in self._private.numbers or own == other:

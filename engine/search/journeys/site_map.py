@@ -129,7 +129,8 @@ class SiteMap:
         if has_changed:
             path, oddities = seen.reached.paths[0], _oddities(filling)
             changes = _with_change(changes, (offer.sort, path, bool(oddities)))
-            kinds = {(offer.sort, each) for each in (path, *oddities)} - self._stored_kinds
+            kinds.update((offer.sort, each) for each in (path, *oddities))
+            kinds -= self._stored_kinds
             self._stored_kinds |= kinds
         stop = Stop(parent, step, offer, _offers(seen), stored, changes, parent.depth + 1, has_changed, bool(kinds))
         features = {*(seen.reached.features - self._minor_features), (offer.sort, stop.look, seen.legacy.failed)}
