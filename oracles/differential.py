@@ -18,7 +18,7 @@ from modernize.formats.trace import CHANNELS, Outcome, Trace, Unshaped
 from modernize.formats.values import Html, Value, parse_json, to_stored
 from modernize.oracles import endings
 from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
-from modernize.oracles.documents import document_comparison, framework_headers
+from modernize.oracles.documents import comparable_redirects, document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
 from modernize.oracles.io_errors import comparable_after_an_io_error
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
@@ -281,7 +281,10 @@ class Judge:
             old, new = comparable_headers(
                 legacy, modern, hidden, same_language=self._pairing.same_language, is_one_side=is_one_side
             )
-            return ChannelPair(name, *framework_headers(self._frameworks, old, new, hidden))
+            is_journey = bool(self._operation.journey)
+            return ChannelPair(name, *framework_headers(self._frameworks, old, new, hidden, is_journey=is_journey))
+        if name == "redirects" and isinstance(old, list) and isinstance(new, list):
+            return ChannelPair(name, old, comparable_redirects(self._frameworks, old, new, hidden))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]
             if None not in values:

@@ -6,17 +6,19 @@ from typing import TypeAlias
 
 from modernize.formats.paths import Path
 from modernize.formats.values import Value
-from modernize.oracles.built_in import BUILT_IN, CAKEPHP
+from modernize.oracles.built_in import BUILT_IN, CAKEPHP, REASONS
 from modernize.oracles.html import compare_html
-from modernize.oracles.html.cakephp import CAKEPHP_RULES, plain_url
+from modernize.oracles.html.addresses import Addresses
+from modernize.oracles.html.cakephp import CAKEPHP_RULES, Rewrite
 from modernize.oracles.html.own_fields import own_fields
+from modernize.oracles.html.scripted_links import followed_post_links
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.oracles.scalars import Documents
 
 Frameworks: TypeAlias = tuple[str | None, str | None]
 
 _FRAMEWORK_COOKIES = {"CAKEPHP", "PHPSESSID", "csrfToken"}
-_RANDOM_IN_EVERY_VERSION = "token-fields"
+_RANDOM_IN_EVERY_VERSION = ("token-fields", "post-links")
 
 
 def _are_two_versions(frameworks: Frameworks) -> bool:
@@ -33,17 +35,31 @@ def _texts(value: Value) -> Iterator[str]:
             yield from _texts(item)
 
 
+def _rule(name: str, example: Mismatch) -> ComparisonRule:
+    return built_in(name, example, CAKEPHP if name in REASONS[CAKEPHP] else BUILT_IN)
+
+
+def _rewrites(frameworks: Frameworks, *, is_journey: bool) -> dict[str, Rewrite]:
+    rules = dict(CAKEPHP_RULES) if any(frameworks) else {}
+    if rules and not _are_two_versions(frameworks):
+        rules = {name: rules[name] for name in _RANDOM_IN_EVERY_VERSION}
+    if is_journey:
+        rules.pop("post-links", None)
+        rules |= {"own-fields": own_fields, "post-links": followed_post_links}
+    return rules
+
+
 def document_comparison(frameworks: Frameworks, inputs: dict[str, Value], *, is_journey: bool = False) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
-        rules = CAKEPHP_RULES if any(frameworks) else {}
-        if rules and not _are_two_versions(frameworks):
-            rules = {_RANDOM_IN_EVERY_VERSION: rules[_RANDOM_IN_EVERY_VERSION]}
-        if is_journey:
-            rules = {**rules, "own-fields": own_fields}
-        comparison = compare_html(legacy, modern, rules=rules, inputs=set(_texts(inputs)))
+        comparison = compare_html(
+            legacy,
+            modern,
+            rules=_rewrites(frameworks, is_journey=is_journey),
+            inputs=set(_texts(inputs)),
+            addresses=Addresses(_are_two_versions(frameworks), is_journey),
+        )
         for name in comparison.hidden:
-            key = CAKEPHP if name in CAKEPHP_RULES else BUILT_IN
-            hidden[built_in(name, Mismatch(path, *comparison.examples[name]), key)] = 1
+            hidden[_rule(name, Mismatch(path, *comparison.examples[name]))] = 1
         if not (comparison.hidden or comparison.differences):
             hidden[built_in("html-spelling", Mismatch(path, legacy, modern))] = 1
         for found in comparison.differences:
@@ -58,21 +74,43 @@ def document_comparison(frameworks: Frameworks, inputs: dict[str, Value], *, is_
 
 
 def framework_headers(
-    frameworks: Frameworks, legacy: dict[str, Value], modern: dict[str, Value], hidden: Counter[ComparisonRule]
+    frameworks: Frameworks,
+    legacy: dict[str, Value],
+    modern: dict[str, Value],
+    hidden: Counter[ComparisonRule],
+    *,
+    is_journey: bool = False,
 ) -> tuple[dict[str, Value], dict[str, Value]]:
     """The compared headers of both sides, less what the frameworks themselves send differently."""
+    modern = _located_alike(Addresses(_are_two_versions(frameworks), is_journey), ("headers",), legacy, modern, hidden)
     if not _are_two_versions(frameworks):
         return legacy, modern
-    old, new = _without_framework_parts(legacy), _without_framework_parts(modern)
+    old, new = _without_framework_cookies(legacy), _without_framework_cookies(modern)
     if legacy["set-cookie"] != modern["set-cookie"] and old["set-cookie"] == new["set-cookie"]:
         example = Mismatch(("headers", "set-cookie"), sorted(legacy["set-cookie"]), sorted(modern["set-cookie"]))
         hidden[built_in("cookie-names", example, CAKEPHP)] = 1
-    if legacy["location"] != modern["location"] and old["location"] == new["location"]:
-        example = Mismatch(("headers", "location"), legacy["location"], modern["location"])
-        hidden[built_in("url-spelling", example, CAKEPHP)] = 1
     return old, new
 
 
-def _without_framework_parts(headers: dict[str, Value]) -> dict[str, Value]:
+def comparable_redirects(
+    frameworks: Frameworks, legacy: list[Value], modern: list[Value], hidden: Counter[ComparisonRule]
+) -> list[Value]:
+    """The port's redirects in a journey's step, each with the legacy side's URL if that is the same address."""
+    addresses = Addresses(_are_two_versions(frameworks), is_journey=True)
+    pairs = enumerate(zip(legacy, modern, strict=False))
+    return [*(_located_alike(addresses, ("redirects", n), *pair, hidden) for n, pair in pairs), *modern[len(legacy) :]]
+
+
+def _located_alike(
+    addresses: Addresses, path: Path, legacy: Value, modern: Value, hidden: Counter[ComparisonRule]
+) -> Value:
+    old, new = (each.get("location") if isinstance(each, dict) else None for each in (legacy, modern))
+    if old and new and old != new and (name := addresses.excuse(str(old), str(new))):
+        hidden[_rule(name, Mismatch((*path, "location"), old, new))] = 1
+        return {**modern, "location": old}
+    return modern
+
+
+def _without_framework_cookies(headers: dict[str, Value]) -> dict[str, Value]:
     cookies = {name: each for name, each in headers["set-cookie"].items() if name not in _FRAMEWORK_COOKIES}
-    return {**headers, "set-cookie": cookies, "location": headers["location"] and plain_url(str(headers["location"]))}
+    return {**headers, "set-cookie": cookies}

@@ -1,19 +1,19 @@
-"""What the helpers of CakePHP 1.2 and CakePHP 4 write differently for the same call. docs/php.md lists the rules."""
+"""What the helpers of two versions of CakePHP write differently for the same call. docs/php.md lists the rules."""
 
 import re
 from collections.abc import Callable, Iterator
-from urllib.parse import unquote
 
-from modernize.oracles.html.tree import TEXT, HtmlNode, unmarked
+from modernize.oracles.html.addresses import plurals
+from modernize.oracles.html.scripted_links import confirm_links, post_links
+from modernize.oracles.html.tokens import token_fields
+from modernize.oracles.html.tree import TEXT, HtmlNode, is_hidden_field, remove
+from modernize.oracles.html.validation import browser_validation
 
 Rewrite = Callable[[HtmlNode, HtmlNode], Iterator[str]]
 """Edits the first document, given the other side's too, and yields a description of each edit."""
 
 _FIELDS = frozenset({"input", "select", "textarea"})
-_TOKEN_NAME = re.compile(r"_csrfToken|(_Token|data\[_Token\])\[\w+\]")
 _CDATA = re.compile(r"\s*//<!\[CDATA\[(.*)//\]\]>\s*", re.DOTALL)
-_OLD_CONFIRM = re.compile(r"return confirm\('(.*)'\);", re.DOTALL)
-_NEW_CONFIRM = "if (confirm(this.dataset.confirmMessage)) { return true; } return false;"
 _CHOICES = ("checkbox", "radio")
 _DEFAULTS: dict[str, dict[str, tuple[str, ...]]] = {
     "form": {"accept-charset": ("utf-8", "UTF-8")},
@@ -22,8 +22,8 @@ _DEFAULTS: dict[str, dict[str, tuple[str, ...]]] = {
     "script": {"type": ("text/javascript",)},
     "textarea": {"cols": ("30",), "rows": ("5", "6")},
 }
-_VALIDATION = ("required", "aria-required", "aria-invalid", "aria-describedby", "data-validity-message", "step")
-_TYPED_TEXT = ("email", "tel", "number")
+_SHOWING_NO_EMPTY_TEXT = (*_CHOICES, "submit", "reset")
+"""Without a `value`, each of these has one of the browser's own."""
 
 
 def _elements(root: HtmlNode, *tags: str) -> list[HtmlNode]:
@@ -34,27 +34,11 @@ def _squashed(text: str) -> str:
     return re.sub(r"[\W_]", "", text).lower()
 
 
-def remove(root: HtmlNode, is_unwanted: Callable[[HtmlNode], bool]) -> Iterator[HtmlNode]:
-    for parent in root.walk():
-        if unwanted := [child for child in parent.children if is_unwanted(child)]:
-            parent.children = [child for child in parent.children if child not in unwanted]
-            yield from unwanted
-
-
-def is_hidden_field(node: HtmlNode) -> bool:
-    return node.tag == "input" and node.get("type") == "hidden"
-
-
 def method_field(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     def saves(node: HtmlNode) -> bool:
         return is_hidden_field(node) and node.get("name") == "_method" and node.get("value") in ("POST", "PUT")
 
     yield from (node.get("value") for node in remove(root, saves))
-
-
-def token_fields(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    tokens = remove(root, lambda node: is_hidden_field(node) and bool(_TOKEN_NAME.fullmatch(node.get("name"))))
-    yield from (node.markup() for node in tokens)
 
 
 def hidden_blocks(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
@@ -75,9 +59,11 @@ def nested_labels(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
             field = label.children[0]
             if field.tag == "input" and field.get("type") in _CHOICES and field.get("id") == label.get("for") != "":
                 parent.children.insert(parent.children.index(label), label.children.pop(0))
-                if label.get("class") == "selected":
-                    del label.attributes["class"]
                 yield field.get("name")
+    choices = {node.get("id") for node in _elements(root, "input") if node.get("type") in _CHOICES}
+    for label in _elements(root, "label"):
+        if label.get("class") == "selected" and label.get("for") in choices:
+            yield label.attributes.pop("class")
 
 
 def field_names(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
@@ -91,7 +77,7 @@ def field_names(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
         if model:
             # CakePHP 4 names the form's own model by nothing, and an associated one by its property.
             owner = re.sub(r"(?<!^)(?=[A-Z])", "_", model).lower()
-            owners = (owner, f"{owner}s", f"{owner}es", f"{owner[:-1]}ies", model)
+            owners = (*plurals(owner), model)
             forms = [*(f"{each}[{field}]{rest}" for each in owners), *forms]
         node.attributes["name"] = next((form for form in forms if form in theirs), forms[-1])
         yield name
@@ -112,19 +98,25 @@ def _has_generated_id(node: HtmlNode) -> bool:
     return False
 
 
+def label_target(field: HtmlNode) -> str:
+    choice = f"={field.get('value')}" if field.get("type") in _CHOICES else ""
+    return f"the field {field.get('name')}{choice}"
+
+
 def generated_ids(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    """A label still has to point at the same field, and an id that the page's code mentions still has to exist."""
+    """A label still has to point at the same field, and an id that the page refers to still has to exist."""
     scripts = [child.text for node in _elements(root, "script", "style") for child in node.children]
     handlers = [value for node in root.walk() for name, value in node.attributes.items() if name.startswith("on")]
-    code = "\n".join(scripts + handlers)
+    links = [link for node in _elements(root, "a") if (link := node.get("href")).startswith(("#", "javascript:"))]
+    owners = [f"#{node.get('form')}" for node in root.walk() if "form" in node.attributes]
+    code = "\n".join(scripts + handlers + links + owners)
     targets: dict[str, str] = {}
     for node in _elements(root, *_FIELDS, "form", "div"):
         if not (given := node.get("id")):
             continue
         if node.tag in _FIELDS and node.get("name") and not is_hidden_field(node):
-            choice = f"={node.get('value')}" if node.get("type") in _CHOICES else ""
-            targets.setdefault(given, f"the field {node.get('name')}{choice}")
-        if _has_generated_id(node) and not re.search(rf"[#'\"]{re.escape(given)}(?![\w-])", code):
+            targets.setdefault(given, label_target(node))
+        if _has_generated_id(node) and not re.search(rf"(?:[#'\"]|forms\.){re.escape(given)}(?![\w-])", code):
             del node.attributes["id"]
             yield given
     for label in _elements(root, "label"):
@@ -137,56 +129,20 @@ def default_attributes(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
         for name, values in _DEFAULTS.get(node.tag, {}).items():
             if node.get(name) in values:
                 yield f"{node.tag} {name}={node.attributes.pop(name)}"
-        if node.tag == "input" and node.attributes.get("value") == "" and node.get("type") not in (*_CHOICES, "submit"):
+        if (
+            node.tag == "input"
+            and node.attributes.get("value") == ""
+            and node.get("type") not in _SHOWING_NO_EMPTY_TEXT
+        ):
             del node.attributes["value"]
             yield f"value of {node.get('name')}"
-        if node.tag == "meta" and (declared := re.fullmatch(r"text/html; charset=(.+)", node.get("content"))):
+        is_content_type = node.tag == "meta" and node.get("http-equiv") == "content-type"
+        if is_content_type and (declared := re.fullmatch(r"text/html; charset=(.+)", node.get("content"))):
             node.attributes = {"charset": declared[1].lower()}
             yield "charset"
         if node.tag == "script" and node.children and (wrapped := _CDATA.fullmatch(node.children[0].text)):
             node.children[0].text = wrapped[1]
             yield "CDATA"
-
-
-def browser_validation(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    for node in _elements(root, *_FIELDS):
-        handlers = [name for name in ("oninvalid", "oninput") if "setCustomValidity" in node.get(name)]
-        for name in (*_VALIDATION, *handlers):
-            if node.attributes.pop(name, None) is not None:
-                yield f"{name} of {node.get('name')}"
-        if node.get("type") in _TYPED_TEXT:
-            yield f"{node.get('type')} of {node.get('name')}"
-            node.attributes["type"] = "text"
-    for node in _elements(root, "div"):
-        if "input" in (classes := node.get("class").split()):
-            kept = ("text" if name in _TYPED_TEXT else name for name in classes if name != "required")
-            node.attributes["class"] = " ".join(sorted(kept))
-            if node.get("class").split() != classes:
-                yield " ".join(classes)
-
-
-def confirm_links(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    for link in _elements(root, "a"):
-        if old := _OLD_CONFIRM.fullmatch(link.get("onclick")):
-            link.attributes["onclick"] = _NEW_CONFIRM
-            link.attributes["data-confirm-message"] = re.sub(r"\\(['\"])", r"\1", old[1])
-            yield old[1]
-
-
-def plain_url(url: str) -> str:
-    """The URL with its path decoded, but for the characters that would then mean something else."""
-    path, rest = re.split(r"(?=[?#]|\Z)", url, maxsplit=1)
-    path = re.sub(r"(?:%(?!2[35Ff]|3[Ff])[\dA-Fa-f]{2})+", lambda run: unquote(run[0], errors="backslashreplace"), path)
-    return re.sub(r"(?<=[^/])/\Z", "", path) + rest
-
-
-def url_spelling(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    for node in _elements(root, "a", "form"):
-        name = "href" if node.tag == "a" else "action"
-        url = unmarked(node.attributes.get(name, ""))
-        if url.startswith("/") and plain_url(url) != url:
-            node.attributes[name] = plain_url(url)
-            yield url
 
 
 CAKEPHP_RULES: dict[str, Rewrite] = {
@@ -199,6 +155,6 @@ CAKEPHP_RULES: dict[str, Rewrite] = {
     "default-attributes": default_attributes,
     "browser-validation": browser_validation,
     "confirm-links": confirm_links,
-    "url-spelling": url_spelling,
+    "post-links": post_links,
 }
 """In the order in which they apply."""

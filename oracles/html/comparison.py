@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from modernize.oracles.html.addresses import Addresses
 from modernize.oracles.html.cakephp import Rewrite
 from modernize.oracles.html.differences import DocumentWalk, HtmlDifference
 from modernize.oracles.html.escaping import became_markup
+from modernize.oracles.html.tokens import GUARD
 from modernize.oracles.html.tree import ESCAPED, HtmlNode, is_whole_page, parse, unmarked
 from modernize.oracles.html.white_space import collapse_white_space
+
+_ADDRESSES = ("[href]", "[action]", "[formaction]")
 
 
 @dataclass
@@ -23,7 +27,12 @@ class HtmlComparison:
 
 
 def compare_html(
-    legacy: str, modern: str, *, rules: Mapping[str, Rewrite] | None = None, inputs: Collection[str] = ()
+    legacy: str,
+    modern: str,
+    *,
+    rules: Mapping[str, Rewrite] | None = None,
+    inputs: Collection[str] = (),
+    addresses: Addresses | None = None,
 ) -> HtmlComparison:
     """`inputs` are the texts that the case supplied, which tell lost escaping from an author's spelling."""
     comparison = HtmlComparison()
@@ -40,12 +49,28 @@ def compare_html(
             comparison.examples[name] = first and unmarked(first), second and unmarked(second)
     collapse_white_space(old)
     collapse_white_space(new)
-    found = list(DocumentWalk(inputs).differences(old, new))
+    found = []
+    for each in DocumentWalk(inputs).differences(old, new):
+        if excuse := _excuse(each, rules or {}, addresses):
+            comparison.hidden[excuse] += 1
+            comparison.examples.setdefault(excuse, (each.legacy, each.modern))
+        else:
+            found.append(replace(each, category="feature") if each.path.endswith(f"[{GUARD}]") else each)
     if found and any(became_markup(value, legacy, modern) for value in _lost_values(old, new)):
         # The elements that such a value makes or swallows are its effects, and no features.
         found = [replace(each, category="content", is_lost_escaping=True) for each in found]
     comparison.differences = found
     return comparison
+
+
+def _excuse(difference: HtmlDifference, rules: Collection[str], addresses: Addresses | None) -> str | None:
+    """The rule that hides it, of those that need to know which side has what."""
+    path, old, new = difference.path, difference.legacy, difference.modern
+    if path.endswith(f"[{GUARD}]") and old is None:
+        return "token-fields" if "token-fields" in rules else "own-fields"
+    if addresses and path.endswith(_ADDRESSES) and old and new and not difference.is_lost_escaping:
+        return addresses.excuse(old, new)
+    return None
 
 
 def _lost_values(legacy: HtmlNode, modern: HtmlNode) -> Collection[str]:

@@ -1,7 +1,7 @@
 """A parsed document, in a form that rules can edit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 
@@ -54,6 +54,17 @@ class HtmlNode:
 
 def unmarked(text: str) -> str:
     return text.replace(ESCAPED, "")
+
+
+def remove(root: HtmlNode, is_unwanted: Callable[[HtmlNode], bool]) -> Iterator[HtmlNode]:
+    for parent in root.walk():
+        if unwanted := dict.fromkeys(filter(is_unwanted, parent.children)):
+            parent.children = [child for child in parent.children if child not in unwanted]
+            yield from unwanted
+
+
+def is_hidden_field(node: HtmlNode) -> bool:
+    return node.tag == "input" and node.get("type") == "hidden"
 
 
 def is_whole_page(source: str) -> bool:

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from modernize.oracles.html import compare_html
+from modernize.oracles.html import HtmlComparison, compare_html
+from modernize.oracles.html.addresses import Addresses
 from modernize.oracles.html.cakephp import CAKEPHP_RULES
 
 quick = settings(max_examples=60, deadline=None, database=None)
@@ -134,7 +135,7 @@ OLD_FORM = """<form id="TermAddForm" method="post" action="/terms/add/a b/"><fie
 <input name="data[Term][mail]" type="text" value="" id="TermMail" />
 </div><input type="checkbox" name="data[Note][ok]" value="1" id="NoteOk" /><label for="NoteOk">Ok</label>
 <a href="/x" onclick="return confirm('Sure?');">x</a></form>"""
-NEW_FORM = """<form method="post" accept-charset="utf-8" action="/terms/add/a%20b"><div style="display:none;">
+NEW_FORM = """<form method="post" novalidate accept-charset="utf-8" action="/terms/add/a%20b"><div style="display:none;">
 <input type="hidden" name="_csrfToken" value="2"></div>
 <div class="input email"><label for="mail">Mail</label><input type="email" name="mail" id="mail" required></div>
 <label for="note-ok"><input type="checkbox" name="note[ok]" value="1" id="note-ok">Ok</label>
@@ -142,22 +143,36 @@ NEW_FORM = """<form method="post" accept-charset="utf-8" action="/terms/add/a%20
  onclick="if (confirm(this.dataset.confirmMessage)) { return true; } return false;">x</a></form>"""
 
 
+def between_versions(legacy: str, modern: str) -> HtmlComparison:
+    return compare_html(legacy, modern, rules=CAKEPHP_RULES, addresses=Addresses(are_two_versions=True))
+
+
 def test_each_rule_counts_what_it_hid() -> None:
-    comparison = compare_html(OLD_FORM, NEW_FORM, rules=CAKEPHP_RULES)
+    comparison = between_versions(OLD_FORM, NEW_FORM)
     assert comparison.differences == []
-    assert comparison.hidden.keys() == CAKEPHP_RULES.keys()
+    assert comparison.hidden.keys() == CAKEPHP_RULES.keys() - {"post-links"} | {"url-spelling"}
     assert (comparison.hidden["field-names"], comparison.hidden["generated-ids"]) == (2, 3)
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('name="mail"', 'name="email"'), (' id="mail"', ""), ("Sure?", "Yes?"), ("a%20b", "a%2520b"), ('"post"', '"get"')],
+    [
+        ('name="mail"', 'name="email"'),
+        (' id="mail"', ""),
+        ("Sure?", "Yes?"),
+        ("a%20b", "a%2520b"),
+        ('"post"', '"get"'),
+        (" novalidate", ""),
+        ('type="email"', 'type="number"'),
+        ('value="2"', 'value=""'),
+        ('<input type="hidden" name="_csrfToken" value="2">', ""),
+    ],
 )
 def test_the_rules_hide_no_fault(old: str, new: str) -> None:
-    assert compare_html(OLD_FORM, NEW_FORM.replace(old, new), rules=CAKEPHP_RULES).differences
+    assert between_versions(OLD_FORM, NEW_FORM.replace(old, new)).differences
 
 
 def test_an_id_that_a_script_needs_still_counts() -> None:
     script = "<script>document.getElementById('TermMail').focus()</script>"
-    differences = compare_html(OLD_FORM + script, NEW_FORM + script, rules=CAKEPHP_RULES).differences
+    differences = between_versions(OLD_FORM + script, NEW_FORM + script).differences
     assert [(each.legacy, each.modern) for each in differences] == [("TermMail", None)]

@@ -1,5 +1,5 @@
-<?= $this->Form->create($note) ?>
+<?= $this->Form->create($note, ['novalidate' => true]) ?>
 <?= $this->Form->control('title', ['maxlength' => 40]) ?>
-<?= $this->Form->control('stars', ['maxlength' => 1]) ?>
+<?= $this->Form->control('stars', ['type' => 'text', 'maxlength' => 1]) ?>
 <?= $this->Form->submit('Save') ?>
 <?= $this->Form->end() ?>
