@@ -7,12 +7,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-GapKind: TypeAlias = Literal["code", "program", "file", "display", "network", "database", "writing", "mail"]
+GapKind: TypeAlias = Literal["code", "program", "file", "display", "network", "database", "server", "writing", "mail"]
 
 _OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 """An absolute path in no folder that the sandbox gives a case."""
 
 _SIGNS: Sequence[tuple[GapKind, str]] = (
+    ("server", r"\(\): the sandbox(?: has no \w+ server|'s server refused)"),
+    ("code", r"\(\): the sandbox's PHP 5\.2 does not supply"),
     ("code", r"(?:ImportError|ModuleNotFoundError): No module named '?(?P<name>[\w.]+)"),
     ("code", r"ImportError: (?:cannot import name|.*(?:shared object|undefined symbol|DLL load))"),
     ("code", r"AttributeError: (?:module '[\w.]+'|'module' object) has no attribute '(?P<name>\w+)'"),

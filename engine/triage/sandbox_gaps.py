@@ -26,6 +26,7 @@ _MENDS: dict[GapKind, str] = {
     "mail": "A sandbox sends no mail, so the message was not compared. Bind the function that makes it.",
     "display": "A sandbox has no display. Bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
+    "server": 'Add a `[database]` with that `engine`, "mysql" or "postgresql", and its `schema`.',
     "database": "Its tables could not be read, so they were not compared. Use a smaller seed, or raise `run.output`.",
 }
 

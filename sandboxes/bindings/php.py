@@ -27,10 +27,13 @@ _NO_SUCH_METHOD = re.compile(r"Method \S+ does not exist")
 _DECLARED_TWICE = re.compile(r"Cannot redeclare |because the name is already in use")
 _DEFAULT_HEADER = re.compile(r"x-powered-by:|content-type: *text/html", re.IGNORECASE)
 _WARNING = re.compile(r"(?:PHP |\d )((?:Warning|Notice|Deprecated|Strict Standards): .*)")
+_SANDBOX_LACKS = re.compile(rb"Warning:  [\w:]+\(\): the sandbox.*")
+"""From runners/php/extensions. It decides the verdict, so no number of notices may crowd it out."""
 
 
 def warnings_in(result: JobResult) -> list[str]:
-    found = _WARNING.findall(result.stderr[:65536].decode(errors="replace"))
+    lacks = [line.decode(errors="replace") for line in _SANDBOX_LACKS.findall(result.stderr)[:1]]
+    found = lacks + _WARNING.findall(result.stderr[:65536].decode(errors="replace"))
     return list(dict.fromkeys(" ".join(text.replace(f"{CODE}/", "").split())[:300] for text in found))[:MAX_WARNINGS]
 
 

@@ -23,6 +23,7 @@ from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
+from modernize.sandboxes.runtimes.php_supplied import supplied_extensions
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import Tree
 from modernize.sandboxes.workshop import Workshop
@@ -137,6 +138,8 @@ class PhpRuntime(DrivenRuntime):
             environment["MODERNIZE_OWN_TZ"] = "1"
         if self._uses_sqlite2:
             environment["MODERNIZE_SQLITE2"] = "1"
+        if self._supplied:
+            environment["MODERNIZE_SUPPLIED"] = " ".join(self._supplied)
         if any(binding.kind == "command" or binding.keys.serve for binding in self.bindings()):
             environment["PHP_INI_SCAN_DIR"] = f":{SCRIPTS}/ini"
         return environment
@@ -180,8 +183,17 @@ class PhpRuntime(DrivenRuntime):
 
     @cached_property
     def _uses_sqlite2(self) -> bool:
-        has_cake_database = "app/config/database.php" in self.source
+        has_cake_database = "app/config/database.php" in self.source and self._engine in (None, "sqlite")
         return self.is_wasm and (has_cake_database or any(map(_SQLITE2.search, self._own_code().values())))
+
+    @property
+    def _engine(self) -> str | None:
+        database = self.bundle.manifest.database
+        return (getattr(database, self.side).engine or database.engine) if database else None
+
+    @cached_property
+    def _supplied(self) -> list[str]:
+        return supplied_extensions(self._own_code(), self._engine) if self.is_wasm else []
 
     def _host(self, kind: str, warmth: int) -> list[str]:
         chosen = settings(self.keys, kind, is_wasm=self.is_wasm)

@@ -28,6 +28,7 @@ final class ModernizeJob
         if (isset($_SERVER['MODERNIZE_CHECKPOINT'])) {
             self::$rest = $rest;
             usleep((int) $_SERVER['MODERNIZE_CHECKPOINT']);
+            self::$rest = null; // The host took no checkpoint.
         }
         call_user_func($rest);
     }

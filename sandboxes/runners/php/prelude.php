@@ -22,6 +22,11 @@ final class ModernizePrelude
         if (getenv('MODERNIZE_SQLITE2')) {
             require dirname(__FILE__) . '/sqlite2.php';
         }
+        if (getenv('MODERNIZE_SUPPLIED')) {
+            foreach (explode(' ', 'bridge ' . getenv('MODERNIZE_SUPPLIED')) as $name) {
+                require dirname(__FILE__) . "/extensions/$name.php";
+            }
+        }
         if (getenv('MODERNIZE_FRAMEWORK')) {
             self::makeRoomFor(getenv('MODERNIZE_FRAMEWORK'));
         }

@@ -6,6 +6,7 @@ import { replaceZones } from './wasm_zones.mjs';
 
 const LOADER = '/php52/php_5_2.mjs';
 const SQLITE2_FUNCTIONS = '/modernize/php/sqlite2.php';
+const BRIDGE_FUNCTIONS = '/modernize/php/extensions/bridge.php';
 const RECORD_FILE = '/tmp/.modernize-probes';
 const PROBES = 7;
 const INI_FILE = '/internal/php.ini';
@@ -17,6 +18,7 @@ const NO_SUCH_FILE = 44;
 const CHECKPOINT_PAUSE_MS = 1999;
 const PAUSE_BETWEEN_CALLS_MS = 1997;
 const MAX_CHECKPOINTS = 8;
+const BYTES_LEFT_BY_A_CONNECTION = 2048;
 const HOST_ZONE = process.env.TZ ?? 'UTC';
 const encoder = new TextEncoder();
 
@@ -53,14 +55,17 @@ export class WasmPhp {
   #ticks = 0;
   #hasPaused = false;
   #takeNextCall = null;
+  #databases = null;
 
   /** `sapi` is the name that PHP gives for its server, or null to leave the start to the command-line interpreter. */
   static async load(settings, sapi) {
     const php = new WasmPhp();
+    if (process.env.MODERNIZE_SUPPLIED) php.#databases = new (await import('./wasm_databases.mjs')).Databases();
     await php.#instantiate(await import(LOADER));
     php.#mount(settings);
     replaceZones(php.#exports);
     if (process.env.MODERNIZE_SQLITE2) php.#freeNames(fs.readFileSync(SQLITE2_FUNCTIONS, 'utf8'));
+    if (php.#databases) php.#freeNames(fs.readFileSync(BRIDGE_FUNCTIONS, 'utf8'));
     if (sapi !== null) {
       php.#askOnceAboutCode();
       php.#call('wasm_set_phpini_path', INI_FILE);
@@ -73,7 +78,7 @@ export class WasmPhp {
 
   /** WebAssembly memory only grows. */
   get memoryBytes() {
-    return this.#exports.memory.buffer.byteLength;
+    return this.#exports.memory.buffer.byteLength + (this.#databases?.count ?? 0) * BYTES_LEFT_BY_A_CONNECTION;
   }
 
   /**
@@ -166,6 +171,7 @@ export class WasmPhp {
       if (thrown?.name === 'ExitStatus') return thrown.status;
       throw thrown;
     } finally {
+      this.#databases?.endRequest();
       forwardProbeRecord();
     }
   }
@@ -180,6 +186,9 @@ export class WasmPhp {
         onAbort,
         instantiateWasm: (imports, receive) => {
           this.#fixClock(imports);
+          if (this.#databases) {
+            imports.env.__asyncjs__js_module_onMessage = (...places) => this.#databases.answerFor(this.#exports, ...places);
+          }
           const compiled = new WebAssembly.Module(fs.readFileSync(loader.dependencyFilename));
           const instance = new WebAssembly.Instance(compiled, imports);
           this.#exports = instance.exports;
@@ -206,7 +215,11 @@ export class WasmPhp {
     // The build's own versions of these two unwind the stack through functions that cannot be resumed.
     wasi.fd_sync = () => 0;
     env.emscripten_sleep = (milliseconds) => {
-      if (this.#awaitsCheckpoint && milliseconds === CHECKPOINT_PAUSE_MS) throw new Checkpoint(this.#snapshot());
+      if (this.#awaitsCheckpoint && milliseconds === CHECKPOINT_PAUSE_MS) {
+        // A copy of the memory holds neither a connection nor what the tables will say next time.
+        if (this.#databases?.isUsed) return;
+        throw new Checkpoint(this.#snapshot());
+      }
       if (this.#takeNextCall && milliseconds === PAUSE_BETWEEN_CALLS_MS) {
         forwardProbeRecord();
         this.#clock = this.#takeNextCall();
