@@ -39,7 +39,10 @@ def init(
         if copy:
             lines.insert(0, f"Kept the manifest that was there as {copy}")
         lines += [f"  {side}: {tables[side]['runtime']}" for side in ("legacy", "modern") if side in tables]
-        lines += [f"  {name}({', '.join(keys.get('inputs', ()))})" for name, keys in tables["operations"].items()]
+        lines += [
+            f"  {name}({', '.join(keys.get('inputs', ()))})" for name, keys in tables.get("operations", {}).items()
+        ]
+        lines += [f"  {name}: a journey from {keys['start']}" for name, keys in tables.get("journeys", {}).items()]
         lines += [f"{'TODO' if guess.is_gap else 'GUESS'}: {guess}" for guess in draft.notable_guesses()]
         where = shlex.quote(str(bundle))
         if "modern" in tables:

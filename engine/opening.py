@@ -1,7 +1,7 @@
 """Opens the bundle that a call names."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from modernize.engine.events import Preparing, progress_to
@@ -15,9 +15,11 @@ def open_bundle(
     modern: str | os.PathLike[str] | None,
     sandbox: SandboxChoice,
     listener: Callable[[Preparing], None] | None,
+    named: Callable[[], Collection[str]] = tuple,
 ) -> Bundle:
     """Loads the bundle, and guesses a manifest for one that has none.
 
+    `named` gives the operations that the call names, itself or in its files, for a guess to include.
     For a guessed manifest, or a draft by `init`, it may read the code in a sandbox, and raise what a build can.
     """
     path, port = Path(folder), None if modern is None else Path(modern)
@@ -31,10 +33,11 @@ def open_bundle(
 
     progress = progress_to(listener)
     if not on_disk:
-        return GuessedBundle(path, port, sandbox, progress)
+        return GuessedBundle(path, port, sandbox, progress, named())
     return DraftedBundle(path, port, on_disk.manifest, sandbox, progress)
 
 
 def _is_drafted_by_init(manifest: Manifest) -> bool:
     gate = manifest.gate
-    return gate.leave_out is not None or bool(gate.doubts) or any(keys.todo for keys in manifest.operations.values())
+    todos = [keys.todo for table in (manifest.operations, manifest.journeys) for keys in table.values()]
+    return gate.leave_out is not None or bool(gate.doubts) or any(todos)

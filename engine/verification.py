@@ -1,11 +1,13 @@
 """`verify`: a whole run, from the bundle's folder to its report."""
 
+from functools import partial
+from pathlib import Path
 from typing import Unpack
 
 from modernize.engine.opening import open_bundle
 from modernize.engine.options import PathName, RunOptions, VerifyKeywords
 from modernize.engine.running import Run
-from modernize.formats.report import Report
+from modernize.formats.report import Report, load_report
 
 
 def verify(bundle: PathName, *, modern: PathName | None = None, **keywords: Unpack[VerifyKeywords]) -> Report:
@@ -14,8 +16,17 @@ def verify(bundle: PathName, *, modern: PathName | None = None, **keywords: Unpa
     Raises BundleError if the call or the bundle is wrong. It prints nothing and writes no report.
     """
     options = RunOptions(**keywords)
-    opened = open_bundle(bundle, modern, options.sandbox, options.listener)
+    opened = open_bundle(bundle, modern, options.sandbox, options.listener, partial(_operations_named, options))
     for operation in opened.operations.values():
         if options.io_errors and operation.keys.io_errors is None:
             operation.has_io_errors = operation.has_io_errors_by_option = True
     return Run(opened, opened.graph(), options).execute()
+
+
+def _operations_named(options: RunOptions) -> list[str]:
+    names = list(options.operations)
+    if options.baseline:
+        names += [each.name for each in load_report(Path(options.baseline)).operations]
+    if options.corpus:
+        names += [each.name for each in Path(options.corpus).glob("*/")]
+    return names

@@ -119,7 +119,7 @@ class Binding:
     def templates(self) -> re.Pattern[str]:
         """Matches the paths at which the template of a `view`, and that of its layout, may lie."""
         layout = f"|layouts?/{re.escape(self.keys.layout)}" if self.keys.layout else ""
-        return re.compile(rf"(app/views|templates)/({re.escape(str(self.keys.view))}{layout})\.\w+")
+        return re.compile(rf"((?:app/)?views|templates)/({re.escape(str(self.keys.view))}{layout})\.\w+")
 
     def arguments(self, scope: Mapping[str, Value]) -> list[Value]:
         if self.keys.args is None:

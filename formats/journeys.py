@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
+from modernize.formats.manifest import Journey
 from modernize.formats.values import Value
 
 FieldKind: TypeAlias = Literal[
@@ -61,6 +62,13 @@ class Offer:
     def __str__(self) -> str:
         fields = ", ".join(each.label or each.kind for each in self.fields)
         return f'{self.kind} "{self.label}"' + (f" with {fields}" if fields else "")
+
+
+def bookmarks_of(journey: Journey | None) -> dict[tuple[str, str, int], Offer]:
+    """By key. They are on offer after every step, and are the same for both sides."""
+    paths = journey.bookmarks if journey else ()
+    offers = (Offer("bookmark", path, target=path, sort=f"bookmark {path}", is_compared=False) for path in paths)
+    return {offer.key: offer for offer in offers}
 
 
 def key_of(inputs: Mapping[str, Value]) -> tuple[str, str, int]:

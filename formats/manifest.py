@@ -183,7 +183,7 @@ class SideKeys(Server):
     build: str | None = None
     flags: Words = []
     copybooks: Texts = []
-    framework: Annotated[Literal["cakephp1.2", "cakephp2", "cakephp4"] | None, AnyCase] = None
+    framework: Annotated[Literal["cakephp1.2", "cakephp1.3", "cakephp2", "cakephp4"] | None, AnyCase] = None
     ini: dict[str, Text] = {}
     strings: Annotated[Literal["str", "unicode"], AnyCase] = "str"
 
@@ -320,6 +320,7 @@ class Journey(JourneyKeys):
     legacy: JourneyKeys = JourneyKeys()
     modern: JourneyKeys = JourneyKeys()
     max_steps: Annotated[int, Field(ge=1, le=100)] = 8
+    bookmarks: Annotated[list[Annotated[str, AfterValidator(_start_page)]], BeforeValidator(_listed)] = []
     values: dict[str, Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]] = {}
     never: Never = []
     compare: Compare = Compare()

@@ -29,6 +29,7 @@ _MEANINGS = {
     "journeys": "Uses of the two sides by their own links and forms, by name.",
     "start": 'The path of the first page, such as "/posts".',
     "Journey.max_steps": "The most links and forms that one case takes up.",
+    "bookmarks": "The paths of pages to which no link leads. Any step may open one.",
     "values": "For fields that no search could guess, by label or name.",
     "runtime": "What runs this side.",
     "root": "The side's folder. By default it has the side's name.",

@@ -9,13 +9,13 @@ import re
 _LIBRARIES = r"_?vendor(s|ed)?|third_?party|(site|dist)-packages|node_modules"
 
 NOT_FOR_GUESSING = re.compile(
-    rf"(^|/)({_LIBRARIES}|cake|tests?|__tests__|docs?|\.[^/]*)/"
+    rf"(^|/)({_LIBRARIES}|cake|lib/Cake|app/(Vendor|Test)|Vendor/cakephp|tests?|__tests__|docs?|\.[^/]*)/"
     r"|(^|/)(test_[^/]*|[^/]*[_.](test|spec)|[^/]*Tests?|[^/]*\.(min|config|d))\.\w+$"
     r"|(^|/)(conftest|setup|six)\.py$"
 )
 """The widest: whatever it lets through gets an operation, and the port must then have it too."""
 
-NOT_FOR_HINTS = re.compile(r"(^|/)(vendors?|node_modules|cake|tests?)/")
+NOT_FOR_HINTS = re.compile(r"(^|/)(vendors?|node_modules|cake|lib/Cake|tests?)/")
 """The narrowest: a stray constant costs the search a few cases, and a missing one may hide a fault."""
 
 NOT_PROBED_IN_PYTHON = re.compile(rf"(^|/)({_LIBRARIES}|tests?)/|(^|/)(test_[^/]*|[^/]*_test|conftest|setup|six)\.py$")

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import sqlglot
 from sqlglot import exp
@@ -22,6 +22,10 @@ _REPLACE = re.compile(r"(?i)(?<!OR\s)\bREPLACE(?=\s+INTO\s)")
 """sqlglot does not parse REPLACE, which reads as an INSERT does."""
 _COPY = re.compile(r"(?ms)^COPY ([^\n(]+ \([^\n)]*\)) FROM stdin;\n(.*?)(?:^\\\.|\Z)|^\\[a-z][^\n]*")
 """What pg_dump writes for psql, which is not SQL: rows as lines of text, and commands that start with a backslash."""
+_MAKES_A_TABLE = re.compile(r"(?i)\bCREATE\s+(?:(?:OR\s+REPLACE|UNLOGGED|VIRTUAL)\s+)?TABLE\b")
+_ADDS_ROWS = re.compile(
+    r"(?im)\b(?:INSERT(?:\s+\w+){0,2}|REPLACE)\s+INTO\b|^INSERT\s|^COPY [^\n]* FROM stdin;\n(?!\\\.)"
+)
 _HOLE = re.compile(r"\?|%[sd]|(?<![:\w]):\w+")
 """Where a driver or the code's own formatting puts a value."""
 _TEXT_OR_HOLE = re.compile(rf"'[^']*'|{_HOLE.pattern}")
@@ -41,13 +45,23 @@ class SqlScript:
     """A schema, a seed or a dump. With no engine known it is read as MySQL's, whose grammar takes the most."""
 
     def __init__(self, text: str, engine: str | None) -> None:
-        statements = _parsed(_COPY.sub(_as_insert, text), _DIALECTS[engine or "mysql"])
         self.text = text
-        self.tables = [each.this for each in statements if isinstance(each, exp.Create) and each.kind == "TABLE"]
-        self.inserts = [each for each in statements if isinstance(each, exp.Insert)]
-        # By their words, since the server may well load a script that sqlglot cannot read.
-        self.is_schema = bool(self.tables) or "CREATE TABLE" in text.upper()
-        self.has_rows = bool(self.inserts) or "INSERT INTO" in text.upper()
+        self._dialect = _DIALECTS[engine or "mysql"]
+        # By their words, since the server may well load a script that sqlglot cannot read, or only slowly.
+        self.is_schema = bool(_MAKES_A_TABLE.search(text))
+        self.has_rows = bool(_ADDS_ROWS.search(text))
+
+    @cached_property
+    def _statements(self) -> list[exp.Expr]:
+        return _parsed(_COPY.sub(_as_insert, self.text), self._dialect)
+
+    @property
+    def tables(self) -> list[exp.Schema]:
+        return [each.this for each in self._statements if isinstance(each, exp.Create) and each.kind == "TABLE"]
+
+    @property
+    def inserts(self) -> list[exp.Insert]:
+        return [each for each in self._statements if isinstance(each, exp.Insert)]
 
 
 def _as_insert(copy: re.Match[str]) -> str:

@@ -81,12 +81,14 @@ def unsent_inputs(source: str, operations: Collection[CheckedOperation]) -> Iter
     bindings = [operation.bindings["legacy"].keys for operation in operations]
     sent = " ".join(f"{' '.join(keys.env or ())} {keys.headers or ''} {keys.form or ''}" for keys in bindings)
     known = set(re.findall(r"\w+", sent.upper().replace("-", "_")))
+    has_a_journey = any(operation.journey for operation in operations)
     for pattern, reason in (
         (_SETTING, "any value of this environment variable"),
         (_COOKIE, "any value of this cookie that no response set"),
         (_HEADER, "any value of this request header but the usual one"),
         (_UPLOAD, "any uploaded file"),
     ):
-        for name in dict.fromkeys(pattern.findall(source)):
+        # A journey sends a file to each form that asks for one.
+        for name in () if has_a_journey and pattern is _UPLOAD else dict.fromkeys(pattern.findall(source)):
             if name.upper().replace("-", "_") not in known:
                 yield LeftOut(kind="inputs", name=name, reason=reason)

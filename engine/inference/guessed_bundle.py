@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from modernize.engine.conclusion.narrowing import unsent_inputs
 from modernize.engine.inference.earlier_files import with_files_as_they_were
 from modernize.engine.inference.inferring import draft_of
+from modernize.engine.inference.journeys import JOURNEY_NAME
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import SideFolders
 from modernize.formats.bundle import Bundle
@@ -45,8 +46,9 @@ class DraftedBundle(Bundle):
     ) -> None:
         """`obstacles` says why a function or a file has no operation."""
         # An operation that is wired wrongly would show differences that the port does not have.
-        self._unwired = {name: " ".join(keys.todo) for name, keys in manifest.operations.items() if keys.todo}
-        if self._unwired.keys() == manifest.operations.keys():
+        todos = {name: keys.todo for table in (manifest.operations, manifest.journeys) for name, keys in table.items()}
+        self._unwired = {name: " ".join(todo) for name, todo in todos.items() if todo}
+        if self._unwired.keys() == todos.keys():
             reasons = "".join(f"\n  {name} was left out. {text}" for name, text in self._unwired.items())
             raise BundleError(
                 f"No operation of {folder} can run:{reasons}\n"
@@ -71,12 +73,13 @@ class DraftedBundle(Bundle):
             self._guessed_from = None
             assert sides.modern
             with closing(sides):
-                self._read = port, Omissions(sides.legacy, sides.modern, (runtime, self.sides["modern"].runtime))
+                runtimes, framework = (runtime, self.sides["modern"].runtime), self.sides["legacy"].framework
+                self._read = port, Omissions(sides.legacy, sides.modern, runtimes, has_a_framework=bool(framework))
         return self._read[1]
 
     def account_for(self, taken: Collection[Branch] | None, only: Collection[str] = ()) -> None:
         self.left_out, self.problems = [], []
-        unasked = tuple(f"{name}." for name in self.manifest.operations if only and name not in only)
+        unasked = tuple(f"{name}." for name in self.operations if only and name not in only)
         for doubt in self.manifest.gate.doubts:
             if not doubt.startswith(unasked):
                 mend = f"{self._first_step}Once that is settled, delete it from `gate.doubts`."
@@ -91,7 +94,10 @@ class DraftedBundle(Bundle):
             bindings = [operation.bindings["legacy"] for operation in self.operations.values()]
             excused = self.manifest.gate.leave_out or ()
             left_out, problems = omissions.account(bindings, excused, self._obstacles, taken)
-            mend = f"{self._first_step}Add an operation that runs each, or list it in `gate.leave_out`."
+            way = "Add an operation that runs each"
+            if self.manifest.journeys:
+                way = "Lead a journey to each with `values`, `bookmarks` or a saved case, add an operation that runs it"
+            mend = f"{self._first_step}{way}, or list it in `gate.leave_out`."
             self.left_out += left_out
             self.problems += [each.model_copy(update={"message": f"{each.message} {mend}"}) for each in problems]
             left_out, problems = omissions.unpassed_arguments(self.operations.values(), excused)
@@ -132,7 +138,9 @@ class DraftedBundle(Bundle):
 class GuessedBundle(DraftedBundle):
     """A bundle with no manifest. The guess stays in memory."""
 
-    def __init__(self, folder: Path, modern: Path | None, sandbox: SandboxChoice, progress: Progress) -> None:
+    def __init__(
+        self, folder: Path, modern: Path | None, sandbox: SandboxChoice, progress: Progress, named: Collection[str] = ()
+    ) -> None:
         port, command = modern or folder / "modern", f"`modernize init {shlex.quote(str(folder))}`"
         if not port.is_dir():
             raise BundleError(
@@ -141,7 +149,7 @@ class GuessedBundle(DraftedBundle):
             )
         progress(f"There is no {MANIFEST_NAME}, so one is guessed from the code", "")
         self._guessed_from = SideFolders(folder, folder / "legacy", port, sandbox, progress)
-        draft = draft_of(self._guessed_from)
+        draft = draft_of(self._guessed_from, with_views=bool(set(named) - {JOURNEY_NAME}))
         if "modern" not in draft.tables:
             raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
         self._first_step = f"Run {command}. "
@@ -179,13 +187,15 @@ class GuessedBundle(DraftedBundle):
         files = []
         for file in super().saved_case_files():
             case = load_case(file)
-            if isinstance(case, Case) or case.workflow in self.manifest.workflows:
+            if isinstance(case, Case) or case.workflow in {*self.manifest.workflows, *self.manifest.journeys}:
                 files.append(file)
             else:
                 self._pass_over(file.name, f"There is no workflow {case.workflow}.")
         return files
 
     def _misfit(self, step: Case) -> str:
+        if step.operation in self.manifest.journeys:
+            return ""
         if step.operation not in self.operations:
             return super()._misfit(step) or f"There is no operation {step.operation}."
         inputs, step = self.manifest.operations[step.operation].inputs, self.in_its_terms(step)
@@ -201,4 +211,5 @@ def _without(manifest: Manifest, names: Collection[str]) -> Manifest:
         if steps := [name for name in keys.operations if name not in names]:
             setup = [step for step in keys.setup if step.operation not in names]
             workflows[workflow] = keys.model_copy(update={"operations": steps, "setup": setup})
-    return manifest.model_copy(update={"operations": operations, "workflows": workflows})
+    journeys = {name: keys for name, keys in manifest.journeys.items() if name not in names}
+    return manifest.model_copy(update={"operations": operations, "journeys": journeys, "workflows": workflows})

@@ -1,15 +1,16 @@
 """From two folders to a draft of their manifest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from modernize.engine.inference.known_names import adopt_known_names
+from modernize.engine.inference.journeys import JOURNEY_NAME, add_journey, shared_site
+from modernize.engine.inference.known_names import adopt_known_names, known_names
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.roots import SideFolder, SideFolders
 from modernize.engine.inference.sampled import settle_forms
-from modernize.engine.inference.storage import add_shared_memory, add_state, engine_of
+from modernize.engine.inference.storage import add_database_of_site, add_shared_memory, add_state, engine_of
 from modernize.engine.inference.views import view_operations
 from modernize.engine.samples.folder import open_samples
 from modernize.formats.errors import BundleError
@@ -19,11 +20,13 @@ from modernize.languages.interfaces.draft import Draft, DraftOperation, Guess
 from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.scripts import operation_with_settings, paired_scripts, script_operation
-from modernize.languages.interfaces.sql_tables import SeededColumns, sql_scripts
+from modernize.languages.interfaces.sql_tables import LARGEST_SCRIPT, SeededColumns, sql_scripts
 from modernize.languages.language import UNKNOWN
 from modernize.languages.registry import all_languages, in_words
+from modernize.languages.sql import SqlScript
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
+from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.private_values import PrivateValues
 
 
@@ -31,7 +34,7 @@ def legacy_half(
     folder: Path, *, root: str = "legacy", sandbox: SandboxChoice = "auto", progress: Progress | None = None
 ) -> Draft:
     """The legacy side, its operations and their inputs, whether or not there is a port."""
-    return infer(folder, legacy=root, modern=None, sandbox=sandbox, progress=progress)
+    return draft_of(SideFolders(folder, folder / root, None, sandbox, progress), with_views=True)
 
 
 def infer(
@@ -46,7 +49,8 @@ def infer(
     return draft_of(SideFolders(folder, folder / legacy, modern, sandbox, progress))
 
 
-def draft_of(sides: SideFolders) -> Draft:
+def draft_of(sides: SideFolders, *, with_views: bool = False) -> Draft:
+    """A framework's site gets only a journey, unless `with_views` is set or the bundle's files name operations."""
     folder, old, new = sides.bundle, sides.legacy, sides.modern
     if old.language is UNKNOWN:
         raise BundleError(f"{old.folder} holds no {in_words(all_languages(), 'or')}. Put the old code there.")
@@ -54,6 +58,10 @@ def draft_of(sides: SideFolders) -> Draft:
         own = old.language.interfaces(old)
         port = new.language.interfaces(new) if new and new.language is not UNKNOWN else None
         doubt = old.language.doubt(old, port.keys["runtime"] if port else None)
+    site = shared_site(own, port)
+    if with_views or not site or known_names(folder).keys() - {JOURNEY_NAME}:
+        for read in (each.read_views for each in (own, port) if each and each.read_views):
+            read()
     private = PrivateValues({root.folder: root.entries for root in (old, new) if root})
     for interfaces in filter(None, (own, port)):
         forget_private_texts(interfaces, private)
@@ -76,16 +84,28 @@ def draft_of(sides: SideFolders) -> Draft:
         settle_forms(samples, operations, (own, port), private, draft)
     for operation in operations:
         draft.add(operation)
-    if "operations" not in draft.tables:
+    if operations:
+        drop_private_choices(draft.tables["operations"], private)
+        adopt_known_names(draft, folder)
+    elif not site:
         raise _nothing_found(draft, old, has_port=port is not None)
-    drop_private_choices(draft.tables["operations"], private)
-    adopt_known_names(draft, folder)
+    of_the_site = add_database_of_site(draft, sides, own, port) if site or own.routes else {}
     of_the_port = [name for name in scripts if new and (folder / name).resolve().is_relative_to(new.folder.resolve())]
     add_state(draft, scripts, of_the_port, source, has_session=any(each.request.has_session for each in own.routes))
     add_shared_memory(draft, old)
+    if site:
+        add_journey(draft, site, port, _public_rows(draft, scripts | of_the_site, folder))
     if port:
         draft.add_gate()
     return draft
+
+
+def _public_rows(draft: Draft, scripts: Mapping[str, SqlScript], folder: Path) -> list[SqlScript]:
+    """The legacy side's scripts that may be quoted in a manifest."""
+    private, loaded = PrivateFiles(folder), map(draft.tables.get("database", {}).get, ("schema", "seed"))
+    return [
+        scripts[name] for name in loaded if name and name not in private and len(scripts[name].text) <= LARGEST_SCRIPT
+    ]
 
 
 def _root_key(root: SideFolder, bundle: Path) -> dict[str, str]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from modernize.formats.cases import load_case
+from modernize.formats.cases import JourneyCase, load_case
 from modernize.formats.errors import BundleError
 from modernize.formats.graph import GRAPH_NAME, load_graph
 from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
@@ -21,7 +21,7 @@ _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 
 
 def adopt_known_names(draft: Draft, folder: Path) -> None:
-    known, operations = _known_names(folder), draft.tables["operations"]
+    known, operations = known_names(folder), draft.tables["operations"]
     own_names = _told_apart(draft.added, known)
     adopted = _renaming(list(own_names.values()), list(known))
     new_names = {number: adopted.get(name, name) for number, name in own_names.items()}
@@ -50,13 +50,13 @@ def _told_apart(operations: Mapping[str, DraftOperation], known: Collection[str]
     return names
 
 
-def _known_names(folder: Path) -> dict[str, list[str]]:
+def known_names(folder: Path) -> dict[str, list[str]]:
     """The inputs of each operation. A file that cannot be read is for `verify` to complain of."""
     known: defaultdict[str, list[str]] = defaultdict(list)
     for file in sorted((folder / "cases").rglob("*.json")):
         with suppress(BundleError):
             case = load_case(file)
-            for step in case.all_steps:
+            for step in () if isinstance(case, JourneyCase) else case.all_steps:
                 known[step.operation] += step.inputs
     with suppress(BundleError):
         for node in load_graph(folder / GRAPH_NAME).nodes:

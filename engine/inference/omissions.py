@@ -39,9 +39,12 @@ _PLACEHOLDER = re.compile(r"\{\{.*?\}\}|\{[^}]*\}|<[^>]*>")
 class Omissions:
     """Sets the pieces of the legacy code against those of its port."""
 
-    def __init__(self, old: SideFolder, new: SideFolder, runtimes: tuple[str, str]) -> None:
+    def __init__(
+        self, old: SideFolder, new: SideFolder, runtimes: tuple[str, str], *, has_a_framework: bool = False
+    ) -> None:
         """`runtimes` are those of the legacy side and the port."""
         self.legacy_source = old.source
+        self._has_a_framework = has_a_framework
         self._graph = PieceGraph(old.language.pieces(old))
         self._in_use = self._graph.in_use()
         self._same_files = {file for file in old.all_code if file in new.entries and old.text(file) == new.text(file)}
@@ -165,10 +168,12 @@ class Omissions:
         if not taken:
             return graph.reached(starts | graph.run_on_loading(graph.reached(starts)))
         entered = {(branch.file, branch.line) for branch in taken if branch.kind == "entry"}
+        has_a_framework = self._has_a_framework and any(binding.keys.http for binding in bindings)
         for file in {branch.file for branch in taken}:
             for piece in graph.in_file[file]:
                 is_entered = piece.kind != "class" and any((file, line) in entered for line in piece.lines)
-                if is_entered or piece.kind == "file":
+                # A framework finds a class by its file's name, and reads what it declares.
+                if is_entered or piece.kind == "file" or (has_a_framework and piece.kind == "class"):
                     starts.add(piece)
             starts.update(self._first_program(file))
 

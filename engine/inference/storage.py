@@ -5,8 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
-from modernize.engine.inference.roots import SideFolder
+from modernize.engine.inference.dumps import site_scripts
+from modernize.engine.inference.roots import SideFolder, SideFolders
 from modernize.languages.interfaces.draft import Draft, Guess, unused
+from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import listed
 from modernize.languages.sql import SqlScript
 
@@ -52,14 +54,36 @@ def _add_database(draft: Draft, engine: str, scripts: Mapping[str, SqlScript], o
         draft.guesses.append(Guess(("database",), f"{doubt} Give each side its SQL in `[database]`.", is_doubt=True))
 
 
+def add_database_of_site(
+    draft: Draft, sides: SideFolders, own: Interfaces, port: Interfaces | None
+) -> dict[str, SqlScript]:
+    """For code whose own settings lead to the sandbox's database. Gives the scripts that it picked."""
+    engine = own.site.engine if own.site else None
+    if not engine and own.reaches_any_server and not _FINDS_THE_SANDBOXS.search(own.text):
+        engine = named if (named := engine_of(own.text)) != "sqlite" else None
+    if not engine:
+        return {}
+    ported = port.site if port else None
+    ports_engine = ported.engine if ported and ported.engine and not ported.takes_any_database else engine
+    scripts, of_the_port = site_scripts(sides, engine, ports_engine)
+    if not any(script.is_schema for script in scripts.values()):
+        text = f"The code is set up for {engine}, but no SQL file makes its tables. If it needs them, add a dump"
+        draft.guess(f"{text} as `schema` under `[database]`.")
+        return {}
+    _add_database(draft, engine, scripts, of_the_port)
+    if ports_engine != engine:
+        draft.tables["database"].setdefault("modern", {})["engine"] = ports_engine
+    return scripts
+
+
 def add_state(
     draft: Draft, scripts: Mapping[str, SqlScript], of_the_port: Collection[str], source: str, *, has_session: bool
 ) -> None:
     """`source` is the legacy side's, and `of_the_port` names the scripts that lie in the modern root."""
-    operations = draft.tables["operations"]
+    operations = draft.tables.get("operations", {})
     stateful = [name for name, keys in operations.items() if "view" not in {*keys, *keys.get("legacy", ())}]
     engine = engine_of(source) if stateful else None
-    if engine:
+    if engine and "database" not in draft.tables:
         if _FINDS_THE_SANDBOXS.search(source):
             _add_database(draft, engine, scripts, of_the_port)
         else:
@@ -79,7 +103,7 @@ def add_shared_memory(draft: Draft, legacy: SideFolder) -> None:
     """A workflow in one process for each file whose functions use a variable that one of them changes."""
     if "workflows" in draft.tables:
         return
-    operations, by_file = draft.tables["operations"], defaultdict[str, dict[str, str]](dict)
+    operations, by_file = draft.tables.get("operations", {}), defaultdict[str, dict[str, str]](dict)
     for name, keys in operations.items():
         call = keys.get("legacy", {}).get("call") or keys.get("call")
         if call and keys.get("modern", {}).keys().isdisjoint(("program", "command", "http")):

@@ -20,6 +20,7 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import crash_in
 from modernize.engine.triage.findings import differences_of, finding_of_failed_build, notes_on, steps_of
 from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.formats.cases import load_case
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
 from modernize.formats.report import Notice, Replay, ReplayedStep, Verdict
@@ -40,7 +41,9 @@ def replay(
     listener: Listener | None = None,
 ) -> Replay:
     """Runs the case in that file. Raises BundleError if the call, the bundle or the case is wrong."""
-    opened = open_bundle(bundle, modern, sandbox, listener)
+    opened = open_bundle(
+        bundle, modern, sandbox, listener, lambda: [step.operation for step in load_case(Path(case)).all_steps]
+    )
     stored = load_checked_case(opened, Path(case))
     graph = opened.graph()
     if not graph and opened.sides["legacy"].runtime == "none":

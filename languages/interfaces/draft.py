@@ -17,7 +17,7 @@ Keys: TypeAlias = tuple[str, ...]
 
 _WIDTH = 116
 """A line of the manifest then fits an editor of 120 columns."""
-_TABLES_OF_TABLES = ("operations", "workflows")
+_TABLES_OF_TABLES = ("operations", "workflows", "journeys")
 _SECTIONS_OF_AN_OPERATION = ("inputs", "files", "stubs")
 _AFTER_THE_KEYS = (*_SECTIONS_OF_AN_OPERATION, "references")
 
@@ -38,6 +38,13 @@ class Guess:
         keys = self.keys[1:] if self.keys[:1] == ("operations",) else self.keys
         text = " ".join(self.text.split())
         return f"{'.'.join(keys)}: {text}" if keys else text
+
+
+@dataclass(frozen=True)
+class Commented:
+    """The value of a key that is written as a comment, for somebody to fill in."""
+
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -248,7 +255,11 @@ class _TomlWriter:
                 yield from self._entries(section, keys, value)
             else:
                 yield from self._comments((*section, *keys), also_below=True)
-                yield f"{name} = {_spread(value)}"
+                yield (
+                    f"# {name} = {_inline(value.value)}"
+                    if isinstance(value, Commented)
+                    else f"{name} = {_spread(value)}"
+                )
 
 
 def _fits(name: str, value: Any) -> bool:

@@ -137,6 +137,24 @@ class View:
 
 
 @dataclass
+class Site:
+    """Pages that a person could use by their links and forms."""
+
+    start: str
+    unlinked: list[str]
+    """The paths of other pages, to which no link seems to lead."""
+    server: Table
+    login: tuple[str, str] | None = None
+    """The names of the fields for the user, if there is one, and for the password."""
+    salt: str = ""
+    """What it puts before a password to hash it."""
+    engine: str | None = None
+    """Of the database that its configuration names."""
+    takes_any_database: bool = False
+    """DATABASE_URL goes before that configuration."""
+
+
+@dataclass
 class Interfaces:
     """All that was found of how one side can be run."""
 
@@ -148,6 +166,11 @@ class Interfaces:
     functions: list[SideFunction] = field(default_factory=list)
     routes: list[SideRoute] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
+    site: Site | None = None
+    read_views: Callable[[], None] | None = None
+    """Fills in `views` for a site, which seldom needs them and may have hundreds."""
+    reaches_any_server: bool = False
+    """Whichever database server it connects to, it gets the sandbox's."""
     front_controller: Table | None = None
     """A server that picks the page for any path itself."""
     guesses: list[str] = field(default_factory=list)

@@ -138,7 +138,7 @@ class PhpView(PhpHosted):
         if not isinstance(variables, dict):
             problem = f"this gave {variables!r:.60}. Make it a dict, such as {{'title': title}}."
             raise EvaluationError(self.binding.place_of("variables"), problem)
-        script = f"{SCRIPTS}/view_{str(self.runtime.keys.framework).replace('.', '')}.php"
+        script = f"{SCRIPTS}/view_cakephp{'4' if self.runtime.keys.framework == 'cakephp4' else '12'}.php"
         return {
             "kind": "view",
             "view": keys.view,

@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from modernize.formats.entries import CODE
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
+from modernize.languages.php.cakephp.layout import CAKEPHP_1
 from modernize.sandboxes.bindings.driver import Scope, Visit
 from modernize.sandboxes.bindings.form_tokens import FormTokens
 from modernize.sandboxes.bindings.http import build_request, response_trace
@@ -58,7 +59,7 @@ class PhpHttp(PhpHosted):
         else:
             index = clean.rstrip("/") + _FRONT_CONTROLLER
             script = next((each for each in (clean, index) if self._is_file(each)), _FRONT_CONTROLLER)
-            if script == _FRONT_CONTROLLER != clean and self.runtime.keys.framework == "cakephp1.2":
+            if script == _FRONT_CONTROLLER != clean and self.runtime.keys.framework in CAKEPHP_1:
                 # Its .htaccess passes the path on like this.
                 variables["QUERY_STRING"] = "&".join(filter(None, (f"url={quote(path[1:])}", query)))
         variables |= {"SCRIPT_NAME": script, "PHP_SELF": script + variables.get("PATH_INFO", "")}

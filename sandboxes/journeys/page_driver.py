@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from modernize.formats.journeys import listed
+from modernize.formats.journeys import bookmarks_of, key_of, listed
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
 from modernize.sandboxes.bindings.driver import Driver, Scope, Step, Visit
@@ -38,6 +38,7 @@ class PageDriver(Driver):
         self._http = http
         self.warmest, self.is_isolated, self.may_leak_from = http.warmest, http.is_isolated, http.may_leak_from
         self.cost = http.cost * _REQUESTS_OF_A_STEP
+        self._bookmarks = bookmarks_of(self.operation.journey)
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         tab: _Tab = visit.carried.get("tab", _Tab())
@@ -46,6 +47,8 @@ class PageDriver(Driver):
         return super().job(step, visit, warmth)
 
     def _first_request(self, step: Step, tab: _Tab) -> HttpRequest | None:
+        if step.inputs and (bookmark := self._bookmarks.get(key_of(step.inputs))):
+            return HttpRequest("GET", own_target("/", bookmark.target) or "/", {}, b"")
         if step.inputs:
             return tab.page.request_for(step.inputs) if tab.page else None
         return HttpRequest("GET", own_target("/", str(self.binding.start)) or "/", {}, b"")
@@ -80,7 +83,7 @@ class PageDriver(Driver):
                 content_type = trace.channels["headers"].get("content-type", "")
                 page = page_at(tab.request.target, str(trace.channels["body"]), content_type)
         visit.carried["tab"] = _Tab(page)
-        trace.offers = page.offers if page else ()
+        trace.offers = (*(page.offers if page else ()), *self._bookmarks.values())
         trace.channels["offers"] = listed(trace.offers) if page is not tab.page else []
         return trace
 

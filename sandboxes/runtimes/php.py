@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 
 from modernize.formats.bindings import Binding
-from modernize.formats.entries import CODE
+from modernize.formats.entries import CODE, Entries
 from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
@@ -21,11 +21,11 @@ from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
-from modernize.sandboxes.runtimes.php_frameworks import check_framework, check_view
+from modernize.sandboxes.runtimes.php_frameworks import as_installed, check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
 from modernize.sandboxes.runtimes.php_supplied import supplied_extensions
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
-from modernize.sandboxes.trees import Tree
+from modernize.sandboxes.trees import Tree, store
 from modernize.sandboxes.workshop import Workshop
 
 _WIDTH_NOTE = "This build has 32-bit integers. A 64-bit server computes larger ones differently."
@@ -162,6 +162,13 @@ class PhpRuntime(DrivenRuntime):
             )
         super().build(workshop)
 
+    @cached_property
+    def code(self) -> Tree:
+        return store(self.built_source(), CODE)
+
+    def built_source(self) -> Entries:
+        return as_installed(self.source) if self.keys.framework and not self.keys.build else super().built_source()
+
     def checks(self) -> list[LoadCheck]:
         programs = [f"{CODE}/{binding.keys.program}" for binding in self.bindings("program")]
         called = [self._function(binding)["path"] for binding in self.bindings("call")]
@@ -183,7 +190,8 @@ class PhpRuntime(DrivenRuntime):
 
     @cached_property
     def _uses_sqlite2(self) -> bool:
-        has_cake_database = "app/config/database.php" in self.source and self._engine in (None, "sqlite")
+        has_settings = not {"app/config/database.php", "config/database.php"}.isdisjoint(as_installed(self.source))
+        has_cake_database = has_settings and self._engine in (None, "sqlite")
         return self.is_wasm and (has_cake_database or any(map(_SQLITE2.search, self._own_code().values())))
 
     @property

@@ -1,6 +1,7 @@
 """Gives a root with a composer.json its vendor folder."""
 
 import json
+import re
 from typing import Any
 
 from modernize.formats.entries import CODE, FOLDER_MODE, SUPPORT, Entries, Entry
@@ -25,7 +26,11 @@ class Package:
 
     def __init__(self, source: Entries) -> None:
         self._source = source
-        self._text = source["composer.json"].content if "composer.json" in source and "vendor" not in source else b"{}"
+        self._text = source["composer.json"].content if "composer.json" in source else b"{}"
+        # CakePHP 2 has its packages in another folder.
+        moved = re.search(rb'"vendor-dir"\s*:\s*"(?:\./)?([^"]*?)/?"', self._text)
+        if "vendor" in source or (moved and f"{moved[1].decode(errors='replace')}/autoload.php" in source):
+            self._text = b"{}"
 
     def _table(self, key: str) -> dict[str, Any]:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from support import Bundle, manifest
+from support import Bundle, manifest, modernize
 
 FRAMEWORKS = {"legacy/cake": "CAKEPHP12", "modern/vendor": "CAKEPHP4_VENDOR"}
 LIST = "modern/templates/Notes/index.php"
@@ -55,11 +55,16 @@ def test_a_finding_past_32_bits_is_marked(bundle: Bundle) -> None:
     assert any("32-bit" in note for note in bundle.verify().finding["notes"])
 
 
-def test_cakephp_2_in_an_image_of_the_users_own(docker_bundle: Bundle) -> None:
-    folder = shutil.copytree(Path(__file__).parent / "cakephp2", docker_bundle.folder)
+def _cakephp_2(docker_bundle: Bundle) -> Path:
+    folder: Path = shutil.copytree(Path(__file__).parent / "cakephp2", docker_bundle.folder)
     build = ["docker", "build", "--quiet", "--network", "host", "--tag", "modernize-test-cakephp2", str(folder)]
     subprocess.run(build, check=True, capture_output=True)
     shutil.copytree(folder / "legacy", folder / "modern")
+    return folder
+
+
+def test_cakephp_2_in_an_image_of_the_users_own(docker_bundle: Bundle) -> None:
+    _cakephp_2(docker_bundle)
     docker_bundle.verify("--cases", "6").passes()
     # The name reaches the page only if the POST brought its tokens.
     finding = (
@@ -67,6 +72,26 @@ def test_cakephp_2_in_an_image_of_the_users_own(docker_bundle: Bundle) -> None:
     )
     assert finding["case"]["steps"][-1]["inputs"] == {"name": "<b>"}
     assert finding["differences"][0]["legacy"] == "<b>"
+
+
+def test_a_guessed_journey_on_cakephp_2_reaches_a_page_with_no_link(docker_bundle: Bundle) -> None:
+    folder = _cakephp_2(docker_bundle)
+    for side in ("legacy", "modern"):
+        # A second page, and settings that are checked in only as an example.
+        controller = f"{side}/app/Controller/GuestsController.php"
+        docker_bundle.edit(
+            controller, "    public function sign", "    public function hours() {}\n    public function sign"
+        )
+        docker_bundle.write({f"{side}/app/View/Guests/hours.ctp": "<p>9 to 5</p>"})
+        (folder / side / "app/Config/routes.php").rename(folder / side / "app/Config/routes.php.default")
+    assert modernize("init", folder, "--force")[0] == 0
+    manifest_file = folder / "modernize.toml"
+    assert len(manifest_file.read_text().splitlines()) < 30
+    image = 'framework = "cakephp2"\nimage = "modernize-test-cakephp2"'
+    manifest_file.write_text(manifest_file.read_text().replace('framework = "cakephp2"', image))
+    docker_bundle.edit("modern/app/View/Guests/sign.ctp", "h(implode", "(implode")
+    steps = docker_bundle.verify("--fail-fast").finding["case"]["steps"]
+    assert [step["label"] for step in steps] == ["/guests/sign", "Sign"]
 
 
 def test_a_cakephp_application_passes_and_the_rules_are_counted(notes: Bundle) -> None:

@@ -42,7 +42,8 @@ def test_a_run_in_memory_says_which_fields_it_does_not_compare(bundle, example):
 
 
 def test_a_view_gets_the_variables_that_it_reads_in_each_frameworks_form(bundle, example):
-    found = guessed(example("cakephp-notes", bundle))
+    (example("cakephp-notes", bundle).folder / "legacy/app/webroot/index.php").unlink()
+    found = guessed(bundle)
     operation = found["operations"]["notes_index"]
     assert [found[side]["framework"] for side in ("legacy", "modern")] == ["cakephp1.2", "cakephp4"]
     note = operation["inputs"]["notes"]["items"]["properties"]["Note"]["properties"]

@@ -4,6 +4,7 @@ import ast
 import posixpath
 import re
 from contextlib import suppress
+from functools import partial
 
 from modernize.languages.code import Root
 from modernize.languages.interfaces.definitions import Definitions, dotted
@@ -11,13 +12,17 @@ from modernize.languages.interfaces.functions import functions_of, run_file, scr
 from modernize.languages.interfaces.interfaces import Interfaces, SideRoute, View, new_input
 from modernize.languages.interfaces.pieces import Piece, whole_files
 from modernize.languages.own_code import FRAMEWORK_SCAFFOLD
+from modernize.languages.php.cakephp.layout import CAKEPHP_1, CakeLayout, old_layout_of
+from modernize.languages.php.cakephp.site import cakephp_site
+from modernize.languages.php.interfaces.linked_pages import plain_site
 from modernize.languages.php.interfaces.lowering import lowered
 from modernize.languages.php.interfaces.pieces import php_pieces
 from modernize.languages.php.interfaces.versions import DIALECTS, parser_of, php_keys
 from modernize.languages.php.syntax.lexer import PhpSyntaxError
 
+_OLD_VIEW = re.compile(r"(?:app/)?views/(?!(?:layouts|elements|errors|helpers|scaffolds|themed)/)(\w+/\w+)\.ctp")
 _VIEW = {
-    "cakephp1.2": re.compile(r"(?:app/)?views/(?!(?:layouts|elements|errors|helpers|scaffolds|themed)/)(\w+/\w+)\.ctp"),
+    **dict.fromkeys(CAKEPHP_1, _OLD_VIEW),
     "cakephp4": re.compile(r"templates/(?!(?:layout|element|Error|email|cell|plugin)/)(\w+/\w+)\.php"),
 }
 _OLD_HELPERS = ("html", "form", "javascript", "text", "time", "number", "ajax", "session", "paginator", "xml", "rss")
@@ -46,7 +51,22 @@ class _PhpDefinitions(Definitions):
 
 
 def php_interfaces(root: Root) -> Interfaces:
-    found = Interfaces(php_keys(root), root.source, takes_decimals_as_text=True)
+    found = Interfaces(php_keys(root), root.source, takes_decimals_as_text=True, reaches_any_server=True)
+    if "framework" in found.keys:
+        found.site = cakephp_site(root, _layout(root))
+    if found.site:
+        found.read_views = partial(_read_code, found, root)
+    else:
+        _read_code(found, root)
+        found.site = plain_site(root, found.routes)
+    return found
+
+
+def _layout(root: Root) -> CakeLayout:
+    return old_layout_of(root.entries) or CakeLayout("cakephp4", "")
+
+
+def _read_code(found: Interfaces, root: Root) -> None:
     parse, dialect, trees = parser_of(root), DIALECTS[found.keys["runtime"]], {}
     for file in root.files:
         try:
@@ -54,20 +74,19 @@ def php_interfaces(root: Root) -> Interfaces:
         except (PhpSyntaxError, RecursionError):
             found.obstacles[file] = "it could not be parsed"
     code = _PhpDefinitions(trees)
-    if framework := found.keys.get("framework"):
+    if template := _VIEW.get(found.keys.get("framework", "")):
         for file in code.modules:
-            if named := _VIEW[framework].fullmatch(file):
+            if named := template.fullmatch(file):
                 view = _view(named[1], file, code)
                 if set(view.helpers) & set(_NEED_A_CONTROLLER):
                     found.obstacles[file] = "it needs a controller's paging"
                 else:
                     found.views.append(view)
-        if found.views:
-            return found
+    if found.views or found.site:
+        return
     found.functions = functions_of(code)
     _add_pages_and_scripts(found, root, code)
     _set_guarded_files_aside(found, root)
-    return found
 
 
 def pieces_of_side(root: Root) -> list[Piece]:
@@ -78,8 +97,11 @@ def pieces_of_side(root: Root) -> list[Piece]:
         source = root.entries[file].content.decode("latin-1").removeprefix("\xef\xbb\xbf").replace("\r\n", "\n")
         with suppress(PhpSyntaxError, RecursionError):
             pieces += php_pieces(file, parser_of(root)(source, DIALECTS[keys["runtime"]]), files)
-    own = [piece for piece in pieces if not ("framework" in keys and FRAMEWORK_SCAFFOLD.match(piece.file))]
-    return [*own, *whole_files(root, pieces)]
+    pieces += whole_files(root, pieces)
+    if "framework" not in keys:
+        return pieces
+    app = _layout(root).app
+    return [piece for piece in pieces if not FRAMEWORK_SCAFFOLD.match(piece.file.removeprefix(app))]
 
 
 def _set_guarded_files_aside(found: Interfaces, root: Root) -> None:

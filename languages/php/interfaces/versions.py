@@ -9,6 +9,7 @@ from functools import cache
 
 from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
+from modernize.languages.php.cakephp.layout import old_layout_of
 from modernize.languages.php.interfaces.guards import behind_version_tests
 from modernize.languages.php.interfaces.library import AFTER_8_2, CONSTANTS_OF_8, LIBRARY_SINCE
 from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
@@ -57,18 +58,18 @@ def parser_of(root: Root) -> Callable[[str, LexerSettings], PhpFile]:
 
 def php_keys(root: Root) -> Table:
     """The side's `runtime` and `framework`."""
-    files = "\n".join(root.entries)
-    if "cake/bootstrap.php" in root.entries or re.search(r"^app/views/.*\.ctp$", files, re.M):
-        return {"runtime": "php5.2", "framework": "cakephp1.2"}
+    old_cake = old_layout_of(root.entries)
+    if old_cake and old_cake.needs_php_5:
+        return {"runtime": "php5.2", "framework": old_cake.framework}
     uses_cake = (
         "cakephp/cakephp" in root.text("composer.json") or "vendor/cakephp" in root.entries or "Cake\\" in root.source
     )
-    framework = {"framework": "cakephp4"} if uses_cake else {}
+    framework = {"framework": old_cake.framework if old_cake else "cakephp4"} if old_cake or uses_cake else {}
     needs = _needs(root)
     least = _platform(root) or max(_least_version(root), PHP_7 if needs.not_php5_at else needs.version)
     if least >= PHP_8:
         return {"runtime": "php8", **framework}
-    is_oldest = root.side == "legacy" and least < LATE_5 and not uses_cake
+    is_oldest = root.side == "legacy" and least < LATE_5 and not framework
     return {"runtime": "php5.2" if is_oldest else "php7.4", **framework}
 
 

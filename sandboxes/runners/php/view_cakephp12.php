@@ -1,5 +1,5 @@
 <?php
-// The `view` binding on CakePHP 1.2: what the dispatcher does for a GET, without the action.
+// The `view` binding on CakePHP 1.2 and 1.3: what the dispatcher does for a GET, without the action.
 
 require dirname(__FILE__) . '/job.php';
 
@@ -72,12 +72,12 @@ class AppError
 }
 
 define('DS', '/');
-define('ROOT', '/app');
+define('ROOT', is_dir('/app/app') ? '/app' : ''); // The root may be the application's folder.
 define('APP_DIR', 'app');
-define('APP_PATH', '/app/app/');
+define('APP_PATH', ROOT . '/app/');
 define('WEBROOT_DIR', 'webroot');
-define('WWW_ROOT', '/app/app/webroot/');
-define('CAKE_CORE_INCLUDE_PATH', ROOT);
+define('WWW_ROOT', APP_PATH . 'webroot/');
+define('CAKE_CORE_INCLUDE_PATH', '/app');
 define('CORE_PATH', '/app/');
 if (count(array_filter(array('core', 'bootstrap', 'routes'), array('ModernizeView', 'isConfigured'))) < 3) {
     define('CONFIGS', dirname(__FILE__) . '/cakephp12_config/');

@@ -1,0 +1,1 @@
+"""Reads a CakePHP application as it is checked out."""
