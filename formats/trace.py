@@ -24,6 +24,7 @@ CHANNELS = (
     "offers",
     "headers",
     "calls",
+    "mail",
     "files",
     "db",
     "exit",
@@ -120,6 +121,8 @@ class Trace:
     session: Mapping[str, str] | None = None
     """In a sequence: what the runtime keeps for the application after the step. It guides, and is never compared."""
     io_error: MetError | None = None
+    mail_as_sent: bytes = b""
+    """The channel `mail` before it was decoded. It shows what the rule `mail-transport` hid."""
     offers: Sequence[Offer] = ()
     """In a journey: what a person could do next."""
     lacks_offer: bool = False
@@ -149,4 +152,4 @@ class Trace:
         for name in ("stdout", "body"):
             if isinstance(data := channels.get(name), bytes):
                 channels = {**channels, name: with_raw_bytes(data)}  # A stray byte leaves the rest of it text.
-        return {**dict.fromkeys(CHANNELS), **channels, "trace": channels, **inputs}
+        return {**dict.fromkeys(CHANNELS), "mail": [], **channels, "trace": channels, **inputs}

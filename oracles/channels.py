@@ -10,7 +10,7 @@ _OWN_CHANNELS = {
     "http": {"status", "headers", "body", "result"},
     "view": {"error", "body"},
 }
-SHARED_CHANNELS = {"files", "db", "calls"}
+SHARED_CHANNELS = {"files", "db", "calls", "mail"}
 """Those that mean the same under every binding."""
 
 

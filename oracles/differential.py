@@ -21,6 +21,7 @@ from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
 from modernize.oracles.documents import comparable_redirects, document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
 from modernize.oracles.io_errors import comparable_after_an_io_error
+from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.objects import with_private_marks
@@ -125,6 +126,7 @@ class Judge:
 
     def view(self, legacy: Trace, modern: Trace) -> Trace:
         """The port's trace with the legacy side's channels. What is not compared stays as the legacy side has it."""
+        legacy, modern = with_mail_on_both(legacy, modern)
         names = legacy.channels.keys() & modern.channels.keys() - {"stderr"}
         if not self._is_alike:
             names &= SHARED_CHANNELS if legacy.failed and modern.failed else {"result", *SHARED_CHANNELS}
@@ -143,6 +145,7 @@ class Judge:
         judgement = Judgement()
         if legacy.lacks_offer or modern.lacks_offer:
             return _of_a_lacking_offer(inputs, legacy, modern)
+        legacy, modern = with_mail_on_both(legacy, modern)
         if (legacy.io_error or modern.io_error) and not is_one_side:
             self.have_met_io_errors.update(
                 side for side, each in zip(SIDES, (legacy, modern), strict=True) if each.io_error
@@ -277,6 +280,8 @@ class Judge:
         old, new = legacy.channels[name], modern.channels[name]
         if legacy.is_recorded and self._has_fixed_width:
             old = as_fields(name, old)
+        if name == "mail":
+            return mail_pair(legacy, modern, hidden)
         if name == "headers":
             old, new = comparable_headers(
                 legacy, modern, hidden, same_language=self._pairing.same_language, is_one_side=is_one_side

@@ -33,7 +33,7 @@ class Mismatch:
     @property
     def is_of_appearance(self) -> bool:
         """It lies in what a side shows or says, and in nothing that it keeps. A journey goes on past such a one."""
-        return self.path[0] in ("body", "offers", "headers", "redirects", "result")
+        return self.path[0] in ("body", "offers", "headers", "redirects", "result", "mail")
 
 
 class ChannelPair(NamedTuple):

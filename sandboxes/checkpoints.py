@@ -63,7 +63,7 @@ class Checkpoint:
                 elif not entry.mode & LENT:
                     changed += len(piece)
             files[path] = _KeptFile(tuple(pieces), entry.mode)
-        printed = sum(map(len, (result.stdout, result.stderr, result.reply, result.probes)))
+        printed = sum(map(len, (result.stdout, result.stderr, result.reply, result.probes, result.mail)))
         size = _BYTES_OF_A_TRACE + printed + _GROWTH_WHEN_READ * changed
         if isinstance(tables := trace.channels.get("db"), dict):
             size += _BYTES_OF_A_ROW * sum(map(len, tables.values()))

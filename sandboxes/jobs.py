@@ -87,6 +87,8 @@ class JobResult:
     session_files: dict[str, Entry] = field(default_factory=dict)
     is_restorable: bool = True
     """The files are all that it left. They do not show shared memory, or that two names are one file."""
+    mail: bytes = b""
+    """The spool: each message that it sent, after the arguments that sendmail had for it."""
 
     @property
     def succeeded(self) -> bool:
@@ -132,6 +134,8 @@ def decode_results(message: bytes, jobs: Sequence[Job]) -> list[JobResult]:
                     result.reply = content
                 case b"P":
                     result.probes = content
+                case b"S":
+                    result.mail = content
                 case b".":
                     outcome, result.status = _RESULT.unpack(content)
                     result.outcome = _OUTCOMES[outcome]

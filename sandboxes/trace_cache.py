@@ -46,6 +46,7 @@ def pack(results: Sequence[JobResult]) -> bytes:
             _as_tuples(each.files),
             _as_tuples(each.session_files),
             each.is_restorable,
+            each.mail,
         )
         for each in results
     ]
@@ -58,8 +59,8 @@ def unpack(packed: bytes) -> list[JobResult]:
     if not packed.startswith(_START_OF_A_LIST):
         packed = zlib.decompress(packed)
     return [
-        JobResult(Outcome(outcome), status, out, err, reply, probes, _as_entries(files), _as_entries(sessions), whole)
-        for outcome, (status, out, err, reply, probes), files, sessions, whole in marshal.loads(packed)
+        JobResult(Outcome(outcome), status, out, err, reply, probes, _as_entries(files), _as_entries(sessions), *rest)
+        for outcome, (status, out, err, reply, probes), files, sessions, *rest in marshal.loads(packed)
     ]
 
 

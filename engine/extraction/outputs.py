@@ -46,7 +46,7 @@ def shared_channels(bundle: Bundle, given: Given) -> set[str]:
     legacy, modern = given.binding, given.operation.bindings.get("modern")
     languages = {language_of(side.runtime) for side in bundle.sides.values()}
     is_one_language = len(languages) == 1 if modern else any(each.is_ported_to_itself for each in languages)
-    return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls"}
+    return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls", "mail"}
 
 
 def outputs_of(bundle: Bundle, given: Given, run: SymbolicRun) -> list[Output]:

@@ -23,7 +23,7 @@ _MENDS: dict[GapKind, str] = {
     "program": "Put it in the legacy root, or name an `image` that has it.",
     "file": "Give the program a path in the working folder, or name an `image` that has the file.",
     "writing": "A side's root is read-only. Give the program a relative path, which leads into the working folder.",
-    "mail": "A sandbox sends no mail, so the message was not compared. Bind the function that makes it.",
+    "mail": "The message was not caught, so it was not compared. Leave `sendmail_path` out of `ini`.",
     "display": "A sandbox has no display. Bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
     "server": 'Add a `[database]` with that `engine`, "mysql" or "postgresql", and its `schema`.',

@@ -145,6 +145,9 @@ class Driver(ABC):
             "LD_PRELOAD": f"{SUPPORT}/clock.so",
             **runtime.environment(),
         }
+        if runtime.smtp_ports:
+            self._environment["LD_PRELOAD"] = f"{SUPPORT}/mail.so {self._environment['LD_PRELOAD']}"
+            self._environment["MODERNIZE_SMTP_PORTS"] = " ".join(map(str, runtime.smtp_ports))
 
     @abstractmethod
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
@@ -250,6 +253,8 @@ class Driver(ABC):
         trace = self.read(result, scope, visit)
         trace.io_error = met
         trace.channels["files"] = self.files.contents(result.files, is_whole=not result.outcome.is_limit)
+        if result.mail or self.runtime.smtp_ports:
+            trace.channels["mail"], trace.mail_as_sent = _messages(result.mail), result.mail
         if tables is not None:
             trace.channels["db"] = tables
         trace.channels["stderr"] = self.runtime.own_errors(result.stderr.decode(errors="replace"))
@@ -286,6 +291,14 @@ class Driver(ABC):
         if "\0" in (text := template(scope)):
             raise EvaluationError(template.place, "a process cannot be given a NUL here. Keep it out of the input.")
         return text
+
+
+def _messages(spool: bytes) -> list[Value]:
+    if not spool:
+        return []
+    from modernize.sandboxes.mail.messages import messages_in  # Few runs need the email package.
+
+    return messages_in(spool)
 
 
 def in_host(job: Job, command: list[str], warmth: int) -> None:

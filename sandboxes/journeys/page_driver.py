@@ -116,12 +116,15 @@ def _joined(redirects: tuple[Trace, ...], last: Trace) -> Trace:
     if cookies := [line for each in responses for line in each.channels["headers"].get("set-cookie", ())]:
         channels["headers"] = {**channels["headers"], "set-cookie": cookies}
     channels["stderr"] = "".join(each.channels["stderr"] for each in responses)
+    if mail := [message for each in responses for message in each.channels.get("mail", ())]:
+        channels["mail"] = sorted(mail, key=lambda message: message["recipients"])
     return replace(
         last,
         channels=channels,
         failure=next((each.failure for each in responses if each.failure), None),
         warnings=list(dict.fromkeys(warning for each in responses for warning in each.warnings)),
         probes=b"".join(each.probes for each in responses),
+        mail_as_sent=b"".join(each.mail_as_sent for each in responses),
     )
 
 

@@ -5,7 +5,8 @@ here=$(dirname "$0")
 out=$1
 shift
 "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -o "$out/runner" "$here"/native/*.c
-for library in clock fence; do
+"${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -o "$out/sendmail" "$here"/sendmail/*.c
+for library in clock fence mail; do
     "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s -shared -fPIC -nostdlib -fno-stack-protector -U_FORTIFY_SOURCE \
         -Wl,--hash-style=both -o "$out/$library.so" "$here/$library"/*.c
 done

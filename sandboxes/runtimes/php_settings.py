@@ -20,6 +20,7 @@ _EVERYWHERE = {
     # The runner keeps both limits, in the same way for every language.
     "max_execution_time": "0",
     "memory_limit": "-1",
+    "sendmail_path": f"{SUPPORT}/sendmail -t -i",
     "session.gc_probability": "0",
     "session.save_path": "/tmp",
     "variables_order": "EGPCS",

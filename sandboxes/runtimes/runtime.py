@@ -30,6 +30,7 @@ from modernize.languages.sizes import Size, sizes_in
 from modernize.sandboxes.backend import Toolchain
 from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.jobs import JobResult
+from modernize.sandboxes.mail.catching import smtp_ports
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.length_limits import length_limits, recursion_limits
 from modernize.sandboxes.trees import Tree, store, write_entries
@@ -148,6 +149,12 @@ class Runtime(ABC):
     def environment(self) -> dict[str, str]:
         """For builds and cases alike."""
         return {}
+
+    @cached_property
+    def smtp_ports(self) -> list[int]:
+        """Those on which a connection to any host is taken for mail. Empty for a side with no way to send any."""
+        commands = [f"{each.keys.command} {each.keys.serve} {each.keys.env}".encode() for each in self.bindings()]
+        return smtp_ports([*commands, *(entry.content for entry in self.source.values())])
 
     def dependencies(self, workshop: Workshop) -> list[Tree]:
         return []

@@ -270,3 +270,18 @@ bool collect_files(const Job *job, Buffer *reply) {
     if (!fits || session_room < 0 || (job->settings.flags & RESTORED && has_ipc_objects())) put_unrestorable(reply);
     return fits;
 }
+
+/* Adds the mail that the job sent, and empties the spool. Returns whether it is within the output limit. */
+bool collect_mail(const Job *job, Buffer *reply) {
+    static const char SPOOL[] = "/tmp/.modernize-mail";
+    static Buffer content;
+    struct stat status;
+    if (lstat(SPOOL, &status) || !S_ISREG(status.st_mode)) return true;
+    bool fits = (uint64_t)status.st_size <= job->settings.output_bytes;
+    if (fits) {
+        read_entry(AT_FDCWD, SPOOL, &status, &content);
+        put_field(reply, 'S', content.data, content.size);
+    }
+    unlink(SPOOL);
+    return fits;
+}

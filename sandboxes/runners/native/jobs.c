@@ -137,6 +137,8 @@ static pid_t spawn(const Job *job, int orders, int status) {
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){largest, orders < 0 ? largest : RLIM_INFINITY});
     }
     for (char **setting = words(job->environment); *setting; setting++) putenv(*setting);
+    char *path, *given = getenv("PATH");
+    if (given && asprintf(&path, "PATH=%s:/modernize/bin", given) > 0) putenv(path); /* For our sendmail. */
     char **command = words(job->command);
     execvp(command[0], command);
     dprintf(FD_STDERR, "%s: cannot be started: %s\n", command[0], strerror(errno));
@@ -381,7 +383,7 @@ Result run_job(const Job *job, Buffer *reply) {
     Result result = job->settings.flags & HOSTED ? run_in_host(job) : run_alone(job);
     end_strays();
     size_t limit = job->settings.stream_bytes;
-    bool within = drain(limit) & collect_files(job, reply);
+    bool within = drain(limit) & collect_files(job, reply) & collect_mail(job, reply);
     if (!within || (result.ending == SIGNALLED && result.status == SIGXFSZ)) result = (Result){FLOODED, 0};
     for (Output *output = outputs; output < outputs + OUTPUT_COUNT; output++) {
         size_t size = output->taken.size > limit ? limit : output->taken.size;

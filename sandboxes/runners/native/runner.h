@@ -43,6 +43,7 @@ void open_folders(void);
 void empty_folders(void);
 void write_files(const Job *job);
 bool collect_files(const Job *job, Buffer *reply);
+bool collect_mail(const Job *job, Buffer *reply);
 
 /* processes.c */
 enum { MAX_PROCESSES = 4096 };

@@ -38,7 +38,7 @@ final class FastCgiServer
         stream_set_timeout($this->connection, 86400); // The runner keeps the time limit.
         $status = proc_get_status($this->process);
         $this->pid = $status['pid'];
-        $this->request(array('REQUEST_METHOD' => 'GET'), '', 'strlen'); // After this, it has opened all of its own.
+        $this->waitUntilIdle(); // After this, it has opened all of its own.
         $this->descriptors = $this->countDescriptors();
     }
 
@@ -52,6 +52,12 @@ final class FastCgiServer
         $begin = self::record(self::BEGIN, pack('nCx5', self::RESPONDER, self::KEEP_CONNECTION));
         fwrite($this->connection, $begin . self::stream(self::PARAMS, $params) . self::stream(self::STDIN, $body));
         return $this->receive($take, $pauses);
+    }
+
+    /** It answers a request for no script once it is done with all before. */
+    public function waitUntilIdle()
+    {
+        return $this->request(array('REQUEST_METHOD' => 'GET'), '', 'strlen');
     }
 
     public function isPaused()
@@ -177,9 +183,12 @@ final class FastCgiHost
     /** The reply to an `http` job is the CGI response as it is. */
     private static function page(FastCgiServer $server, array $request, $replies)
     {
-        return $server->request($request['server'], base64_decode($request['body']), function ($piece) use ($replies) {
+        $lived = $server->request($request['server'], base64_decode($request['body']), function ($piece) use ($replies) {
             fwrite($replies, $piece);
         });
+        // PHP removes the temporary files of uploads only after it has answered.
+        $type = isset($request['server']['CONTENT_TYPE']) ? $request['server']['CONTENT_TYPE'] : '';
+        return $lived && (stripos($type, 'multipart/') !== 0 || $server->waitUntilIdle());
     }
 
     private static function script(FastCgiServer $server, array $request, $text, $replies)

@@ -27,6 +27,9 @@ final class ModernizePrelude
                 require dirname(__FILE__) . "/extensions/$name.php";
             }
         }
+        if (function_exists('builtin_fsockopen')) {
+            require dirname(__FILE__) . '/mail.php';
+        }
         if (getenv('MODERNIZE_FRAMEWORK')) {
             self::makeRoomFor(getenv('MODERNIZE_FRAMEWORK'));
         }

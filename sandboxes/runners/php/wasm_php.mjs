@@ -2,6 +2,7 @@
 import { webcrypto } from 'node:crypto';
 import fs from 'node:fs';
 import v8 from 'node:v8';
+import { freeMailNames } from './wasm_mail.mjs';
 import { replaceZones } from './wasm_zones.mjs';
 
 const LOADER = '/php52/php_5_2.mjs';
@@ -64,6 +65,7 @@ export class WasmPhp {
     await php.#instantiate(await import(LOADER));
     php.#mount(settings);
     replaceZones(php.#exports);
+    if (process.env.MODERNIZE_SMTP_PORTS) freeMailNames(php.#exports);
     if (process.env.MODERNIZE_SQLITE2) php.#freeNames(fs.readFileSync(SQLITE2_FUNCTIONS, 'utf8'));
     if (php.#databases) php.#freeNames(fs.readFileSync(BRIDGE_FUNCTIONS, 'utf8'));
     if (sapi !== null) {
