@@ -73,7 +73,7 @@ class PageDriver(Driver):
         if following:
             visit.carried["tab"] = _Tab(tab.page, following, (*tab.redirects, trace))
             return trace
-        page = tab.page
+        page, is_shown = tab.page, False
         if tab.request:
             trace = _joined(tab.redirects, trace)
             trace.channels["url"] = tab.request.target
@@ -82,9 +82,10 @@ class PageDriver(Driver):
             elif _shows_a_page(trace):
                 content_type = trace.channels["headers"].get("content-type", "")
                 page = page_at(tab.request.target, str(trace.channels["body"]), content_type)
+                is_shown = True
         visit.carried["tab"] = _Tab(page)
         trace.offers = (*(page.offers if page else ()), *self._bookmarks.values())
-        trace.channels["offers"] = listed(trace.offers) if page is not tab.page else []
+        trace.channels["offers"] = listed(trace.offers) if is_shown else []
         return trace
 
 
