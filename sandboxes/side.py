@@ -171,6 +171,7 @@ class Side:
         lent = {}
         if not runtime.keys.framework:  # A framework opens its files by absolute paths, and has thousands.
             lent = self._root_files.lent_to(operation.bindings[self.name], runtime.layouts(operation).file_names())
+        lent |= self._root_files.copies(runtime.copied_to_each_case())
         files = FilePlan(operation, self.name, layouts, lent)
         if self.database:
             files.left_out = self.database.own_files

@@ -4,6 +4,7 @@ import re
 import stat
 
 from modernize.formats.bindings import Binding
+from modernize.formats.entries import Entries
 from modernize.formats.manifest import SideKeys
 from modernize.languages.code import SideCode
 from modernize.languages.own_code import FRAMEWORK_SCAFFOLD, NOT_PROBED_IN_PHP
@@ -29,11 +30,15 @@ class ParsedPhp:
                 self.own_files.append(name)
 
     def document_root(self, binding: Binding) -> str:
-        """A CakePHP root sends every request on to its webroot, by rewrite rules that only Apache would read."""
-        given = binding.keys.docroot or "."
-        if self.code.keys.framework and given == ".":
-            return next((folder for folder in _WEB_ROOTS if f"{folder}/index.php" in self.code.built), given)
-        return given
+        return document_root(binding, self.code.keys, self.code.built)
+
+
+def document_root(binding: Binding, keys: SideKeys, files: Entries) -> str:
+    """A CakePHP root sends every request on to its webroot, by rewrite rules that only Apache would read."""
+    given = binding.keys.docroot or "."
+    if keys.framework and given == ".":
+        return next((folder for folder in _WEB_ROOTS if f"{folder}/index.php" in files), given)
+    return given
 
 
 def _allows_short_tags(keys: SideKeys) -> bool:

@@ -4,18 +4,24 @@ import base64
 import mimetypes
 import posixpath
 import re
+import stat
 from urllib.parse import quote, unquote
 
 from modernize.formats.entries import CODE
+from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
 from modernize.languages.php.cakephp.layout import CAKEPHP_1
 from modernize.sandboxes.bindings.driver import Scope, Visit
+from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.form_tokens import FormTokens
+from modernize.sandboxes.bindings.hosted import HostCommand
 from modernize.sandboxes.bindings.http import build_request, response_trace
 from modernize.sandboxes.bindings.php import PhpHosted, warnings_in
 from modernize.sandboxes.jobs import JobResult
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS
+from modernize.sandboxes.runtimes.php_storage import Storage
+from modernize.sandboxes.runtimes.runtime import Runtime
 
 _SCRIPT_SUFFIXES = (".php", ".phtml", ".php3", ".php4", ".php5")
 _MEDIA_TYPES = mimetypes.MimeTypes(filenames=())
@@ -28,6 +34,19 @@ class PhpHttp(PhpHosted):
 
     cost = 5.0
 
+    def __init__(
+        self,
+        runtime: Runtime,
+        operation: CheckedOperation,
+        files: FilePlan,
+        host: HostCommand,
+        target: dict[str, Value],
+        storage: Storage,
+    ) -> None:
+        super().__init__(runtime, operation, files, host, target)
+        self._storage = storage
+        self._stored_at_first = frozenset(path for path, file in storage.copied.items() if file)
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         request = build_request(self, scope, visit)
         if self.runtime.keys.framework and not self.binding.is_journey:
@@ -38,7 +57,7 @@ class PhpHttp(PhpHosted):
             name: server.pop(f"HTTP_{name}") for name in ("CONTENT_TYPE", "CONTENT_LENGTH") if f"HTTP_{name}" in server
         }
         server |= {"REQUEST_METHOD": request.method, "REQUEST_URI": request.target}
-        server |= self._route(unquote(request.path).replace("\0", ""), request.target.partition("?")[2])
+        server |= self._route(unquote(request.path).replace("\0", ""), request.target.partition("?")[2], visit)
         return {
             "kind": "http",
             "server": server,
@@ -47,14 +66,20 @@ class PhpHttp(PhpHosted):
         }
 
     def _is_file(self, path: str) -> bool:
-        return self.runtime.code.names.get(posixpath.normpath(self.target["docroot"] + path)) is False
+        """Of the read-only root."""
+        name = posixpath.normpath(self.target["docroot"] + path)
+        return self.runtime.code.names.get(name) is False and name not in self._storage.links
 
-    def _route(self, path: str, query: str) -> dict[str, str]:
+    def _route(self, path: str, query: str, visit: Visit) -> dict[str, str]:
         root = posixpath.normpath(f"{CODE}/{self.target['docroot']}")
         clean = posixpath.normpath("/" + path.lstrip("/"))
         variables = {"DOCUMENT_ROOT": root, "QUERY_STRING": query}
+        stored = self._storage.in_working_folder(posixpath.normpath(self.target["docroot"] + clean))
+        is_stored = stored in visit.carried.get("stored files", self._stored_at_first)
         with_path_info = re.fullmatch(r"(.*?\.php)(/.*)", clean)
-        if with_path_info and self._is_file(with_path_info[1]):
+        if is_stored or (stored and not self.runtime.keys.framework):
+            script = clean
+        elif with_path_info and self._is_file(with_path_info[1]):
             script, variables["PATH_INFO"] = with_path_info.groups()
         else:
             index = clean.rstrip("/") + _FRONT_CONTROLLER
@@ -73,6 +98,9 @@ class PhpHttp(PhpHosted):
         """The reply is a CGI response, and no JSON."""
         trace = self.read_reply({}, result, scope, visit)
         trace.warnings = warnings_in(result)
+        if self._storage.links:
+            stored = (path for path, entry in result.files.items() if stat.S_ISREG(entry.mode))
+            visit.carried["stored files"] = frozenset(stored)
         return trace
 
     def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:

@@ -7,7 +7,7 @@ files. The whole root would cost every case dearly, and would show in a listing 
 import posixpath
 import re
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -24,6 +24,7 @@ _CODE |= {".js", ".mjs", ".cjs", ".ts", ".so"}
 """A runtime finds these by itself, and a copy would run without probes."""
 _FOR_A_BROWSER = {".css", ".gif", ".ico", ".jpeg", ".jpg", ".png", ".svg", ".ttf", ".woff", ".woff2"}
 _NOT_ITS_OWN = LIBRARIES | {"vendors", "__pycache__", ".git"}
+_FOLDERS_OF_A_SITE = (".", "app", "app/webroot", "webroot", "public", "public_html", "htdocs", "www", "web", "html")
 _QUOTED = re.compile(r"""["'`]([^"'`\r\n]{1,200})(?=["'`])""")
 _ANY_STEM = re.compile(r"(?:%s|%d|\{[^{}]*\}|\$\w+|^)(\.\w{1,8})$")
 """The end of a name that is made at run time, as in `"%s.txt" % region`."""
@@ -145,6 +146,18 @@ class RootFiles:
             elif stat.S_ISREG(entry.mode):
                 lent[path] = self._file(names[path])
                 room -= len(entry.content)
+        return lent
+
+    def copies(self, names: Mapping[str, str | None]) -> dict[str, RootFile]:
+        """Given the name in the root for each path of the working folder, or None for a folder."""
+        lent = {}
+        for path, name in names.items():
+            if name is None:
+                lent[path] = RootFile(Entry(b"", FOLDER_MODE), is_on_both_sides=False)
+                continue
+            file, root = self._file(name), self._other_root
+            twins = [root / folder / path for folder in _FOLDERS_OF_A_SITE] if root else []
+            lent[path] = RootFile(file.entry, any(_is_same(twin, file.entry.content) for twin in twins))
         return lent
 
     def _file(self, name: str) -> RootFile:

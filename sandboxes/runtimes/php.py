@@ -1,8 +1,9 @@
 """PHP 5.2 as WebAssembly, and native PHP from 5.3 on."""
 
 import os
+import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 
 from modernize.formats.bindings import Binding
@@ -10,8 +11,10 @@ from modernize.formats.entries import CODE, Entries
 from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
+from modernize.languages.own_code import NOT_FOR_HINTS
 from modernize.languages.php.extensions import first_use
-from modernize.languages.php.side import ParsedPhp, dialect_of
+from modernize.languages.php.side import ParsedPhp, dialect_of, document_root
+from modernize.languages.php.written_paths import written_paths
 from modernize.sandboxes.backend import DOCKERFILES, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver
 from modernize.sandboxes.bindings.files import FilePlan
@@ -23,6 +26,7 @@ from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_frameworks import as_installed, check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
+from modernize.sandboxes.runtimes.php_storage import Storage
 from modernize.sandboxes.runtimes.php_supplied import supplied_extensions
 from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import Tree, store
@@ -167,7 +171,22 @@ class PhpRuntime(DrivenRuntime):
         return store(self.built_source(), CODE)
 
     def built_source(self) -> Entries:
-        return as_installed(self.source) if self.keys.framework and not self.keys.build else super().built_source()
+        if self.keys.build:
+            return super().built_source()
+        return self.storage.linked(as_installed(self.source) if self.keys.framework else self.source)
+
+    @cached_property
+    def storage(self) -> Storage:
+        pages = [binding for binding in self.bindings("http") if not binding.keys.serve]
+        if self.keys.build or not pages:
+            return Storage(self.source, {}, ".", ".")
+        docroot = posixpath.normpath(document_root(pages[0], self.keys, self.source))
+        app = (posixpath.dirname(docroot) if self.keys.framework else "") or "."
+        own = [name for name in self.source if name.endswith(self.language.suffixes) and not NOT_FOR_HINTS.search(name)]
+        return Storage(self.source, written_paths(self.source, own, docroot, app), docroot, app)
+
+    def copied_to_each_case(self) -> Mapping[str, str | None]:
+        return self.storage.copied
 
     def checks(self) -> list[LoadCheck]:
         programs = [f"{CODE}/{binding.keys.program}" for binding in self.bindings("program")]
@@ -235,4 +254,6 @@ class PhpRuntime(DrivenRuntime):
             case "view":
                 return PhpView(self, operation, files, host, {})
             case _:
-                return PhpHttp(self, operation, files, host, {"docroot": self.parsed.document_root(binding)})
+                return PhpHttp(
+                    self, operation, files, host, {"docroot": self.parsed.document_root(binding)}, self.storage
+                )

@@ -4,7 +4,7 @@ import inspect
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -191,6 +191,10 @@ class Runtime(ABC):
     @cached_property
     def _built(self) -> Entries:
         return self.code.entries()
+
+    def copied_to_each_case(self) -> Mapping[str, str | None]:
+        """Paths of the working folder to which its root leads, each with the file that it copies. None for a folder."""
+        return {}
 
     def run_tool(self, task: str, script: str, files: Entries, *, with_dependencies: bool = False) -> Entries:
         """As the `Tools` of its language."""

@@ -155,7 +155,7 @@ def test_a_file_named_by_a_hash_is_no_temporary_file(bundle):
 
 
 def test_an_effect_that_the_sandbox_blocks_cannot_be_dropped_unseen(bundle):
-    statement, mend = "file_put_contents(dirname(__FILE__) . '/hits.log', 'x');", "root is read-only"
+    statement, mend = "file_put_contents(strrev('gol.stih/ppa/'), 'x');", "root is read-only"
     page = "<?php file_put_contents('seen.txt', 'x'); {} echo 'thanks';"
     text = manifest('http = "GET /p.php"', legacy="php5.2", modern="php8")
     bundle.write({"modernize.toml": text, "legacy/p.php": page.format(statement), "modern/p.php": page.format("")})
