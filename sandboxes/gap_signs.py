@@ -14,7 +14,7 @@ _OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 
 _SIGNS: Sequence[tuple[GapKind, str]] = (
     ("server", r"\(\): the sandbox(?: has no \w+ server|'s server refused)"),
-    ("code", r"\(\): the sandbox's PHP 5\.2 does not supply"),
+    ("code", r"\(\): the sandbox's PHP 5\.2 does not supply|Call to undefined method mysqli\w*::"),
     ("code", r"(?:ImportError|ModuleNotFoundError): No module named '?(?P<name>[\w.]+)"),
     ("code", r"ImportError: (?:cannot import name|.*(?:shared object|undefined symbol|DLL load))"),
     ("code", r"AttributeError: (?:module '[\w.]+'|'module' object) has no attribute '(?P<name>\w+)'"),

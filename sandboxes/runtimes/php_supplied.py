@@ -6,6 +6,8 @@ from collections.abc import Mapping
 _CAKE_DRIVER = rb"""['"]driver['"]\s*=>\s*['"]%s['"]"""
 _SIGNS = {
     "mysql": rb"\bmysql_(?:p?connect|query|(?:real_)?escape_string)\b|" + _CAKE_DRIVER % b"mysql",
+    "mysqli": rb"\bmysqli(?:_(?:connect|init|real_connect)\b|\s*[({;'\"]|\s+implements)",
+    "pgsql": rb"\bpg_(?:p?connect|query|exec|escape_string)\b|" + _CAKE_DRIVER % b"postgres",
 }
 _OF_ENGINE = {"mysql": "mysql", "postgresql": "pgsql"}
 _PREFIXES = {"mysql": b"mysql_", "mysqli": b"mysqli_", "pgsql": b"pg_"}

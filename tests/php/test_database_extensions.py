@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+import support
 from conftest import require, why_not
 
 from modernize.formats.bundle import Bundle
@@ -14,6 +15,8 @@ from modernize.formats.values import Value
 from modernize.languages.cobol.layouts import Layouts
 from modernize.sandboxes.bindings.driver import Step
 from modernize.sandboxes.choice import open_backend
+from modernize.sandboxes.gap_signs import GAP_SIGNS
+from modernize.sandboxes.runtimes.php_supplied import supplied_extensions
 from modernize.sandboxes.session import RunMode, Session
 from modernize.sandboxes.side import Side
 
@@ -131,3 +134,72 @@ def test_mysql_rolls_back_and_unlocks_however_the_request_ends(mysql: Php) -> No
     assert (fatal.channels["error"], after.channels["result"]) == ("Error", "1")
     assert _leaves_nothing_behind(mysql, "mysql", "loop")[0].outcome is Outcome.TIMED_OUT
     assert _leaves_nothing_behind(mysql, "mysql", "return")[0].channels["result"] == "1"
+
+
+def test_mysqli_has_objects_several_results_and_exceptions(mysql: Php) -> None:
+    read = [None, 1, {"name": "café", "price": None}, None, "Item"]
+    several = [True, ["1"], False, 2014, True, ["2"], False, False]
+    assert mysql.result("mysqli", "objects") == [*read, *several, 1054]
+
+
+def test_prepared_statements_bind_variables_and_keep_types(mysql: Php) -> None:
+    rows = [[3, "it's", "1.25"], [4, "jam", None]]
+    typed = ["double", str(2**40), "2020-01-02 03:04:05", "-30:00:01", "2020-01-02"]
+    assert mysql.result("mysqli", "statements") == [4, 4, False, 1062, *rows, 2, *typed]
+
+
+@pytest.fixture(scope="module")
+def postgresql(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Php]:
+    with _php("postgresql", tmp_path_factory.mktemp("postgresql")) as php:
+        yield php
+
+
+def test_pgsql_results_have_strings_nulls_and_types(postgresql: Php) -> None:
+    assert postgresql.result("pgsql", "reading") == {
+        "link": [True, "pgsql link", "the shop", True],
+        "rows": [["tea", "2.50", "t", "00:00:00"], "café", False],
+        "cells": [None, "tea", 1],
+        "fields": ["bool", "interval", "items", -1],
+        "closed": [True, True, False],
+    }
+
+
+def test_pgsql_escapes_binds_copies_and_reports_errors(postgresql: Php) -> None:
+    copied = [True, ["2.50\n", "\\N\n", "\\N\n", "\\N\n"]]
+    failed = [False, 'ERROR:  column "lost" does not exist\nLINE 2:  lost\n         ^', 3, "23505"]
+    assert postgresql.result("pgsql", "writing") == [1, "a'\\b", True, None, [{"id": "1"}], *copied, *failed]
+
+
+def test_pgsql_rolls_back_and_unlocks_however_the_request_ends(postgresql: Php) -> None:
+    _, fatal, after = _leaves_nothing_behind(postgresql, "pgsql", "return", "fatal", "return")
+    assert (fatal.channels["error"], after.channels["result"]) == ("Error", "t")
+
+
+@pytest.mark.parametrize(("file", "name", "kind"), [("pgsql", "lacking", "code"), ("mysql", "linking", "server")])
+def test_a_function_or_a_server_that_is_not_there_is_a_gap(postgresql: Php, file: str, name: str, kind: str) -> None:
+    [trace] = postgresql.steps(file, (name, ""))
+    assert next(each for each, pattern in GAP_SIGNS if pattern.search(trace.warnings[0])) == kind
+
+
+def test_a_program_that_hides_its_failure_to_connect_does_not_pass(bundle: support.Bundle) -> None:
+    program = "<?php error_reporting(0); mysql_connect('localhost', 'root', 'pw') or print('Try again later.');"
+    runtimes = 'legacy.runtime = "php5.2"\nmodern.runtime = "php5.2"\noperations.op.program = "a.php"'
+    bundle.write({"modernize.toml": runtimes, "legacy/a.php": program, "modern/a.php": program})
+    replayed = bundle.replay({"operation": "op", "inputs": {}})
+    assert replayed.code == 3
+    assert "has no mysql server" in replayed.output
+    assert "Add a `[database]`" in replayed.output
+
+
+@pytest.mark.parametrize(
+    ("code", "engine", "supplied"),
+    [
+        ("echo 'MySQL is a database';", None, []),
+        ("", "postgresql", ["pgsql"]),
+        ("$db = new MySQLi($host);", "mysql", ["mysql", "mysqli"]),
+        ("array('driver' => 'postgres');", "sqlite", ["pgsql"]),
+        ("function mysql_query($sql) {} mysql_query('');", None, []),
+    ],
+)
+def test_a_side_gets_only_the_extensions_that_it_needs(code: str, engine: str | None, supplied: list[str]) -> None:
+    assert supplied_extensions({"a.php": code.encode()}, engine) == supplied

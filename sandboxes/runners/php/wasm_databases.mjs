@@ -1,9 +1,10 @@
 // Carries out the orders of extensions/bridge.php on the sandbox's database server.
 import fs from 'node:fs';
 import { MysqlConnection } from './wire_mysql.mjs';
+import { PostgresqlConnection } from './wire_postgresql.mjs';
 import { bytesOf, ConnectionLost, Reader } from './wire_socket.mjs';
 
-const ENGINES = { mysql: MysqlConnection };
+const ENGINES = { mysql: MysqlConnection, postgresql: PostgresqlConnection };
 const STDERR = 2;
 
 /** As PHP's serialize(), whose reader is the fastest that PHP 5.2 has, and the only one for any bytes. */

@@ -18,6 +18,9 @@ stream_wrapper_register('modernize', 'ModernizeResource');
 
 final class ModernizeBridge
 {
+    const BY_NAME = 1;
+    const BY_NUMBER = 2;
+
     /** Gives an order to wasm_databases.mjs. The answer is null if the connection is lost. */
     public static function ask(array $words)
     {
@@ -43,6 +46,21 @@ final class ModernizeBridge
     {
         list($function, $file, $line) = self::caller();
         self::ask(array('lacks', "$function(): $message in $file on line $line"));
+        return false;
+    }
+
+    /** The functions exist, as they did, and a call of one is a lack of the sandbox. */
+    public static function leaveOut($prefix, $names)
+    {
+        $body = '{ return ModernizeBridge::lack("the sandbox\'s PHP 5.2 does not supply this function"); }';
+        eval(preg_replace('/\w+/', "function $prefix\$0() $body", $names));
+    }
+
+    public static function define($prefix, array $constants)
+    {
+        foreach ($constants as $name => $value) {
+            define($prefix . $name, $value);
+        }
     }
 
     /** A resource that stands for the object, and frees it along with itself. */
@@ -114,6 +132,28 @@ final class ModernizeBridge
     public static function decline()
     {
         return false;
+    }
+
+    /** A row as the fetch functions give it: by name, by number, or by both. */
+    public static function shaped(array $row, array $names, $mode)
+    {
+        if (get_magic_quotes_runtime()) {
+            foreach (array_filter($row, 'is_string') as $n => $value) {
+                $row[$n] = addslashes($value);
+            }
+        }
+        if ($mode == self::BY_NUMBER) {
+            return $row;
+        }
+        if ($mode == self::BY_NAME) {
+            return array_combine($names, $row);
+        }
+        $both = array();
+        foreach ($names as $n => $name) {
+            $both[$n] = $row[$n];
+            $both[$name] = $row[$n];
+        }
+        return $both;
     }
 
     /** As the fetch_object functions make one: the properties are set before the constructor runs. */

@@ -23,6 +23,11 @@ final class ModernizeMysqlLink
     public $status = 0;
     /** The answers to the later statements of a query. */
     public $pending = array();
+    // Only mysqli has these.
+    public $options = array();
+    public $allowsSeveral = false;
+    public $held;
+    public $columns = 0;
     private $number;
 
     /** Whatever the application asked for, it gets the sandbox's server. */
@@ -140,9 +145,6 @@ final class ModernizeMysqlLink
 
 final class ModernizeMysqlResult
 {
-    const ASSOC = 1;
-    const NUM = 2;
-
     public $resourceType = 'mysql result';
     public $fields;
     public $names;
@@ -164,24 +166,7 @@ final class ModernizeMysqlResult
         if (!isset($this->rows[$this->position])) {
             return $this->last = null;
         }
-        $row = $this->last = $this->rows[$this->position++];
-        if (get_magic_quotes_runtime()) {
-            foreach (array_filter($row, 'is_string') as $n => $value) {
-                $row[$n] = addslashes($value);
-            }
-        }
-        if ($mode == self::NUM) {
-            return $row;
-        }
-        if ($mode == self::ASSOC) {
-            return array_combine($this->names, $row);
-        }
-        $both = array();
-        foreach ($this->names as $n => $name) {
-            $both[$n] = $row[$n];
-            $both[$name] = $row[$n];
-        }
-        return $both;
+        return ModernizeBridge::shaped($this->last = $this->rows[$this->position++], $this->names, $mode);
     }
 
     public function lengths()
