@@ -86,6 +86,8 @@ def _remarks(bundle: Bundle, operation: CheckedOperation) -> Iterator[str]:
         yield "White space and the padding of numbers are not compared."
     if keys.compare.ignore or keys.compare.mask:
         yield f"Not compared: {', '.join(f'`{each}`' for each in (*keys.compare.ignore, *keys.compare.mask))}."
+    if keys.compare.only:
+        yield f"Of a page, only this is compared: {', '.join(f'`{each}`' for each in keys.compare.only)}."
     for accept in keys.accept:
         where = f"{accept.path or 'anywhere'}" + f", when {accept.when}" * bool(accept.when)
         yield f"An intended difference, to be kept: {accept.reason} ({where})"

@@ -31,6 +31,8 @@ class Field:
     least: str = ""
     most: str = ""
     """With `least`, the bounds of a number or a date."""
+    is_compared: bool = True
+    """False in a part that the manifest ignores."""
 
     def is_called(self, name: str) -> bool:
         return name.casefold() in map(str.casefold, self.names)
@@ -60,7 +62,7 @@ class Offer:
         return next((each for each in self.fields if each.is_called(name)), None)
 
     def __str__(self) -> str:
-        fields = ", ".join(each.label or each.kind for each in self.fields)
+        fields = ", ".join(each.label or each.kind for each in self.fields if each.is_compared)
         return f'{self.kind} "{self.label}"' + (f" with {fields}" if fields else "")
 
 

@@ -246,6 +246,7 @@ class Compare(StrictModel):
     """What does not count as a difference."""
 
     ignore: Texts = []
+    only: Texts = []
     mask: Annotated[list[RegularExpression], BeforeValidator(_listed)] = []
     unordered: Texts = []
     tolerance: dict[str, Annotated[Decimal, Field(ge=0)]] = {}
@@ -383,6 +384,8 @@ class Manifest(StrictModel):
     operations: dict[str, Operation] = {}
     workflows: dict[str, Workflow] = {}
     journeys: dict[str, Journey] = {}
+    compare: Compare = Compare()
+    accept: list[Accept] = []
     database: Database | None = None
     run: RunKeys = RunKeys()
     gate: Gate = Gate()

@@ -10,11 +10,19 @@ from modernize.formats.bindings import KEYS_OF_KIND, OPTION_KEYS, Binding, key_n
 from modernize.formats.domains import Domain, Objects
 from modernize.formats.errors import Place
 from modernize.formats.expressions import Expression
-from modernize.formats.manifest import SIDES, Accept, File, Manifest, Schema, SideName, Stub
+from modernize.formats.manifest import SIDES, File, Manifest, Schema, SideName, Stub
 from modernize.formats.paths import PathPattern
+from modernize.formats.rules import (
+    Acceptance,
+    distinct_selectors,
+    ignored_by,
+    joined,
+    kept_by,
+    refuse_selectors,
+    shared_acceptances,
+)
 from modernize.formats.schemas import RecordSchemas, domain_of
 from modernize.formats.templates import Template
-from modernize.formats.trace import CHANNELS
 from modernize.formats.user_files import inside
 
 
@@ -43,15 +51,6 @@ class DeclaredStub:
     place: Place
     replies: Expression | None
     return_code: Expression | None
-
-
-@dataclass(frozen=True)
-class Acceptance:
-    """An entry of an operation's `accept`, compiled."""
-
-    keys: Accept
-    when: Expression | None
-    path: PathPattern | None
 
 
 class _NeedsSourceError(Exception):
@@ -91,13 +90,7 @@ class CheckedOperation:
         self.files = [self._file(name, keys, folder) for name, keys in self.keys.files.items()]
         self.stubs = [self._stub(program, keys) for program, keys in self.keys.stubs.items()]
 
-        compare, at = self.keys.compare, place / "compare"
-        self.ignore = [PathPattern.parse(path, at / "ignore" / n) for n, path in enumerate(compare.ignore)]
-        self.unordered = [PathPattern.parse(path, at / "unordered" / n) for n, path in enumerate(compare.unordered)]
-        self.tolerance = {
-            PathPattern.parse(path, at / "tolerance" / path): gap for path, gap in compare.tolerance.items()
-        }
-        self.accept = [self._acceptance(keys, place / "accept" / n) for n, keys in enumerate(self.keys.accept)]
+        self._compile_rules(manifest)
         self.plain_inputs = Objects({})
         """Those that hold no record, and so are known without the legacy source."""
         for input_name in self.keys.inputs:
@@ -148,15 +141,31 @@ class CheckedOperation:
         replies = self._expression(keys.replies, place / "replies")
         return DeclaredStub(program, keys, place, replies, self._expression(keys.return_code, place / "return_code"))
 
-    def _acceptance(self, keys: Accept, place: Place) -> Acceptance:
-        if keys.when is None and keys.path is None:
-            raise place.error("this would accept every difference. Narrow it with `when`, `path` or both.")
-        names = [*self.keys.inputs, *CHANNELS, "trace"]
-        return Acceptance(
-            keys,
-            None if keys.when is None else Expression(keys.when, place / "when", names),
-            None if keys.path is None else PathPattern.parse(keys.path, place / "path"),
-        )
+    def _compile_rules(self, manifest: Manifest) -> None:
+        """Afterwards `keys` has the manifest's shared rules too."""
+        root, own, inputs = Place(self.place.file), self.keys, self.keys.inputs
+        tables = [(manifest.compare, root / "compare"), (own.compare, self.place / "compare")]
+        if not any(binding.family in ("http", "view") for binding in self.bindings.values()):
+            refuse_selectors(*tables[1])
+        ignored = [rule for table in tables for rule in ignored_by(*table)]
+        self.ignore = [rule for rule in ignored if isinstance(rule, PathPattern)]
+        self.ignored_elements = distinct_selectors(ignored)
+        self.only = distinct_selectors(selector for table in tables for selector in kept_by(*table))
+        self.unordered = [
+            PathPattern.parse(path, at / "unordered" / n)
+            for keys, at in tables
+            for n, path in enumerate(keys.unordered)
+        ]
+        self.tolerance = {
+            PathPattern.parse(path, at / "tolerance" / path): gap
+            for keys, at in tables
+            for path, gap in keys.tolerance.items()
+        }
+        self.accept = [Acceptance.of(keys, inputs, self.place / "accept" / n) for n, keys in enumerate(own.accept)]
+        self.accept += shared_acceptances(manifest, inputs, root)
+        if manifest.accept or manifest.compare.model_fields_set:
+            rules = {"compare": joined(manifest.compare, own.compare), "accept": [each.keys for each in self.accept]}
+            self.keys = own.model_copy(update=rules)
 
 
 def _no_records_yet(name: str, place: Place) -> NoReturn:

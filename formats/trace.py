@@ -127,6 +127,8 @@ class Trace:
     """In a journey: what a person could do next."""
     lacks_offer: bool = False
     """In a journey: the side did not offer the step, so nothing was done."""
+    took_ignored_offer: bool = False
+    """In a journey: the step lay in a part of the page that is not compared, so the other side may lack it."""
 
     @property
     def is_complete(self) -> bool:

@@ -10,7 +10,7 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError
 from modernize.formats.journeys import described
-from modernize.formats.manifest import SIDES, Accept, SideName
+from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import PathPattern
 from modernize.formats.report import Category
@@ -18,15 +18,17 @@ from modernize.formats.trace import CHANNELS, Outcome, Trace, Unshaped
 from modernize.formats.values import Html, Value, parse_json, to_stored
 from modernize.oracles import endings
 from modernize.oracles.channels import SHARED_CHANNELS, Pairing, reads
+from modernize.oracles.declared_rules import accepting_rule, declared_rules
 from modernize.oracles.documents import comparable_redirects, document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
+from modernize.oracles.html.selection import Selection
 from modernize.oracles.io_errors import comparable_after_an_io_error
 from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.objects import with_private_marks
 from modernize.oracles.recorded_fields import as_fields
-from modernize.oracles.remainder import Remainder
+from modernize.oracles.remainder import Remainder, less_empty_pages
 from modernize.oracles.scalars import CompareOptions, Types
 from modernize.oracles.values import ValueComparison
 
@@ -86,18 +88,14 @@ class Judge:
         everything = PathPattern.parse("*", Place("accept"))
         hidden = [*operation.ignore, *(each.path or everything for each in operation.accept if each.when is None)]
         hidden = [pattern for pattern in hidden if pattern.keys[0] != "stderr"]
-        self._remainder = Remainder(hidden, self._options.masks) if hidden or self._options.masks else None
+        self._selection = Selection(operation.ignored_elements, operation.only)
+        has_rules = hidden or self._options.masks or self._selection
+        self._remainder = Remainder(hidden, self._options.masks) if has_rules else None
         self._unlogged = {stub.program for stub in operation.stubs if not (stub.keys.modern or same_language)}
 
     def rules(self) -> list[ComparisonRule]:
         """All that the manifest gives, whether or not they come to hide anything."""
-        keys = self._operation.keys
-        listed = {"ignore": keys.compare.ignore, "mask": keys.compare.mask, "unordered": keys.compare.unordered}
-        listed |= {"tolerance": list(keys.compare.tolerance), "text": ["loose"] * self._options.is_loose}
-        return [
-            *(ComparisonRule(key, value) for key, values in listed.items() for value in values),
-            *map(_rule, keys.accept),
-        ]
+        return declared_rules(self._operation.keys.compare, self._operation.keys.accept)
 
     def judge(self, inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
         judgement = self._compare(inputs, legacy, modern)
@@ -154,13 +152,14 @@ class Judge:
                 legacy, modern, judgement.hidden, same_language=self._pairing.same_language
             )
         pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
-        if self._remainder and pairs and self._remainder.is_empty(pairs, inputs):
+        left = less_empty_pages(pairs, self._selection, judgement.hidden) if self._selection else pairs
+        if self._remainder and pairs and self._remainder.is_empty(left, inputs):
             judgement.hidden[NOTHING_LEFT] = 1
         if not (unequal := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
             return judgement
         is_journey = bool(self._operation.journey)
         typed = inputs.get("fields", {}) if is_journey else inputs
-        documents = document_comparison(self._frameworks, typed, is_journey=is_journey)
+        documents = document_comparison(self._frameworks, typed, is_journey=is_journey, selection=self._selection)
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
         for name, old, new, note in unequal:
@@ -321,15 +320,17 @@ class Judge:
             try:
                 applies = acceptance.when is None or acceptance.when(legacy.scope(inputs))
             except EvaluationError as problem:
+                if acceptance.reads_a_channel_other_than(legacy.channels):
+                    continue
                 raise BundleError(f"{problem}\nThe inputs were {to_stored(inputs)!r:.400}") from None
             if applies:
                 example = next(each for each in judgement.mismatches if all(each is not other for other in kept))
                 judgement.mismatches = kept
-                judgement.hidden[_rule(acceptance.keys)._replace(example=example)] = 1
+                judgement.hidden[accepting_rule(acceptance.keys)._replace(example=example)] = 1
 
 
 def _of_a_lacking_offer(inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
-    if legacy.lacks_offer == modern.lacks_offer:
+    if legacy.lacks_offer == modern.lacks_offer or legacy.took_ignored_offer or modern.took_ignored_offer:
         return Judgement()
     old, new = (None if each.lacks_offer else described(inputs) for each in (legacy, modern))
     return Judgement([Mismatch(("outcome",), old or "not offered", new or "not offered")])
@@ -339,10 +340,6 @@ def _is_plainly_same(old: Value, new: Value) -> bool:
     """Whether no rule could tell the two apart, or have anything to hide. Most channels of most cases are so."""
     kind = type(old)
     return kind is type(new) and (kind in (str, int, NoneType) or (kind is dict and not old)) and old == new
-
-
-def _rule(accept: Accept) -> ComparisonRule:
-    return ComparisonRule("accept", " when ".join(filter(None, [accept.path or "*", accept.when])), accept.reason)
 
 
 def _as_far_as_recorded(

@@ -12,6 +12,7 @@ from modernize.oracles.html.addresses import Addresses
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, Rewrite
 from modernize.oracles.html.own_fields import own_fields
 from modernize.oracles.html.scripted_links import followed_post_links
+from modernize.oracles.html.selection import Selection
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
 from modernize.oracles.scalars import Documents
 
@@ -49,7 +50,9 @@ def _rewrites(frameworks: Frameworks, *, is_journey: bool) -> dict[str, Rewrite]
     return rules
 
 
-def document_comparison(frameworks: Frameworks, inputs: dict[str, Value], *, is_journey: bool = False) -> Documents:
+def document_comparison(
+    frameworks: Frameworks, inputs: dict[str, Value], *, is_journey: bool = False, selection: Selection | None = None
+) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         comparison = compare_html(
             legacy,
@@ -57,10 +60,14 @@ def document_comparison(frameworks: Frameworks, inputs: dict[str, Value], *, is_
             rules=_rewrites(frameworks, is_journey=is_journey),
             inputs=set(_texts(inputs)),
             addresses=Addresses(_are_two_versions(frameworks), is_journey),
+            selection=selection,
         )
+        for key, selector, hid in comparison.left_out:
+            example = Mismatch(path, hid.legacy, hid.modern, element=hid.path)
+            hidden[ComparisonRule(key, selector.source, example=example)] = 1
         for name in comparison.hidden:
             hidden[_rule(name, Mismatch(path, *comparison.examples[name]))] = 1
-        if not (comparison.hidden or comparison.differences):
+        if not (comparison.hidden or comparison.left_out or comparison.differences):
             hidden[built_in("html-spelling", Mismatch(path, legacy, modern))] = 1
         for found in comparison.differences:
             mismatch = Mismatch(path, found.legacy, found.modern, element=found.path)

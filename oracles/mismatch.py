@@ -35,6 +35,11 @@ class Mismatch:
         """It lies in what a side shows or says, and in nothing that it keeps. A journey goes on past such a one."""
         return self.path[0] in ("body", "offers", "headers", "redirects", "result", "mail")
 
+    @property
+    def is_in_a_page(self) -> bool:
+        """It lies in an element of a document. A workflow goes on past such a one."""
+        return self.path[0] == "body" and bool(self.element)
+
 
 class ChannelPair(NamedTuple):
     """A channel of each side, ready to be compared."""
@@ -70,6 +75,8 @@ WHOLE_MASK = "whole-mask"
 """The key that is counted beside a mask's own where the mask left nothing of a channel."""
 NOTHING_LEFT = ComparisonRule(WHOLE_MASK, "*")
 """Counted for a step of which the manifest's rules, taken together, left nothing to compare."""
+A_PAGE, A_PICKED_PAGE = (ComparisonRule(WHOLE_MASK, "*", reason) for reason in ("a page", "a picked page"))
+"""Under `only`: counted for a page of the legacy side, and for one in which it matched something."""
 
 
 def built_in(name: str, example: Mismatch, key: str = BUILT_IN) -> ComparisonRule:

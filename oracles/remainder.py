@@ -1,15 +1,35 @@
 """Whether the manifest's rules leave anything of a step to compare."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from modernize.formats.paths import Path, PathPattern
-from modernize.formats.values import Deferred, Value
-from modernize.oracles.mismatch import ChannelPair
+from modernize.formats.values import Deferred, Html, Value
+from modernize.oracles.html.selection import Selection, remains_of
+from modernize.oracles.mismatch import A_PAGE, A_PICKED_PAGE, ChannelPair, ComparisonRule
 from modernize.oracles.text import is_all_masked
 
 _SAYS_NOTHING = {"exit": 0, "status": 200}
+
+
+def less_empty_pages(
+    pairs: Iterable[ChannelPair], selection: Selection, hidden: Counter[ComparisonRule]
+) -> list[ChannelPair]:
+    """Without the legacy side's pages of which the selectors leave nothing. It counts whether `only` matched."""
+    left = []
+    for pair in pairs:
+        if isinstance(pair.legacy, Html) and pair.legacy.strip():
+            remains = remains_of(pair.legacy, selection)
+            if selection.only:
+                hidden[A_PAGE] = 1
+            if remains.is_picked:
+                hidden[A_PICKED_PAGE] = 1
+            if remains.is_empty:
+                continue
+        left.append(pair)
+    return left
 
 
 @dataclass(frozen=True)

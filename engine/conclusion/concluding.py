@@ -78,7 +78,7 @@ class Concluder:
         ]
         warnings = [*self._warnings, *self._sameness(problems)]
         if len(self._harness.running) > 1:
-            warnings += hiding_warnings([each for each in operations if each.cases])
+            warnings += hiding_warnings([each for each in operations if each.cases], self._harness)
             if verdict == "pass":
                 warnings += self._unmeasured()
         return Conclusion(verdict, counts, operations, workflows, problems, warnings)

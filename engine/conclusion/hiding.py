@@ -8,12 +8,14 @@ from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.clipping import clipped_difference
 from modernize.engine.triage.findings import difference_of
 from modernize.formats.errors import Place
-from modernize.formats.paths import PathPattern, spell
+from modernize.formats.paths import spell
 from modernize.formats.report import CUT_SHORT, Difference, Notice, OperationResult, RuleUse
+from modernize.formats.selectors import Selector, path_or_selector
 from modernize.oracles.built_in import CUT, REASONS, UNREAD_RESULT
-from modernize.oracles.mismatch import NOTHING_LEFT, WHOLE_MASK, ComparisonRule, Mismatch
+from modernize.oracles.declared_rules import declared_rules
+from modernize.oracles.mismatch import A_PAGE, A_PICKED_PAGE, NOTHING_LEFT, WHOLE_MASK, ComparisonRule, Mismatch
 
-_WATCHED = ("ignore", "mask", "accept")
+_WATCHED = ("ignore", "only", "mask", "accept")
 _NEVER_COMPARED = "stderr"
 _LONGEST_EXAMPLE = 400
 """Characters of each value. Every rule of every operation has an example, also in the report of a pass."""
@@ -48,21 +50,36 @@ def _is_whole_channel(rule: ComparisonRule, counts: Counter[ComparisonRule]) -> 
     if rule.key == "mask":
         return counts[rule._replace(key=WHOLE_MASK)] * 2 > counts[rule]
     if rule.key == "ignore" or (rule.key == "accept" and " when " not in rule.value):
-        channel, *keys = PathPattern.parse(rule.value, Place(rule.key)).keys
+        if isinstance(pattern := path_or_selector(rule.value, Place(rule.key)), Selector):
+            return False
+        channel, *keys = pattern.keys
         return channel != _NEVER_COMPARED and not any(keys)
     return False
 
 
-def hiding_warnings(operations: Sequence[OperationResult]) -> Iterator[Notice]:
+def hiding_warnings(operations: Sequence[OperationResult], harness: Harness) -> Iterator[Notice]:
+    """A rule that stands once for all operations is idle only if it hid nothing in any of them."""
+    manifest = harness.bundle.manifest
+    shared = [(rule.key, rule.value) for rule in declared_rules(manifest.compare, manifest.accept)]
     for operation in operations:
         for use in operation.hidden:
-            rule = f"`{use.rule}` of `{use.value}`"
-            if use.is_whole_channel:
-                message = f"The {rule} leaves nothing of a channel to compare. Narrow it to the part that may differ."
+            is_own = (use.rule, use.value) not in shared
+            if use.is_whole_channel and (is_own or use.cases):
+                message = (
+                    f"The `{use.rule}` of `{use.value}` leaves nothing of a channel to compare. "
+                    "Narrow it to the part that may differ."
+                )
                 yield Notice(name="whole-channel-hidden", operation=operation.name, message=message)
-            elif use.rule in _WATCHED and not use.cases and operation.stopped not in CUT_SHORT:
-                message = f"The {rule} hid nothing in any case. Correct it, or remove it."
-                yield Notice(name="idle-rule", operation=operation.name, message=message)
+            elif is_own and use.rule in _WATCHED and not use.cases and operation.stopped not in CUT_SHORT:
+                yield _idle(use.rule, use.value, operation.name)
+    if {each.name for each in operations if each.stopped not in CUT_SHORT} >= harness.bundle.operations.keys():
+        used = {(use.rule, use.value) for operation in operations for use in operation.hidden if use.cases}
+        yield from (_idle(key, value) for key, value in shared if key in _WATCHED and (key, value) not in used)
+
+
+def _idle(key: str, value: str, operation: str | None = None) -> Notice:
+    message = f"The `{key}` of `{value}` hid nothing in any case. Correct it, or remove it."
+    return Notice(name="idle-rule", operation=operation, message=message)
 
 
 def unmet_io_errors(harness: Harness) -> Iterator[Notice]:
@@ -77,9 +94,21 @@ def unmet_io_errors(harness: Harness) -> Iterator[Notice]:
 
 def hiding_problems(explorations: Sequence[Exploration]) -> Iterator[Notice]:
     """Where the sides agreed only because too little was compared."""
+    counted = dict.fromkeys(rule for each in explorations for rule in each.account.hidden)
+    with_pages = [rule.operation for rule in counted if rule._replace(operation="") == A_PAGE]
+    unpicked = [name for name in with_pages if A_PICKED_PAGE._replace(operation=name) not in counted]
+    for name in unpicked:
+        message = (
+            "`compare.only` matches nothing on any page of the legacy side, so no page was compared. "
+            'Correct the selector, or give this operation one of its own, such as `only = "body"`.'
+        )
+        yield Notice(name="everything-hidden", operation=name, message=message)
     for exploration in explorations:
         name = exploration.subject.name
-        if 0 < exploration.cases <= exploration.account.hidden[NOTHING_LEFT._replace(operation=name)]:
+        if (
+            name not in unpicked
+            and 0 < exploration.cases <= exploration.account.hidden[NOTHING_LEFT._replace(operation=name)]
+        ):
             message = (
                 "The rules in `compare` and `accept` leave nothing to compare, in any case. "
                 "Narrow them to the part that may differ."

@@ -61,10 +61,12 @@ def outputs_of(bundle: Bundle, given: Given, run: SymbolicRun) -> list[Output]:
     ]
     printed_on = "body" if given.binding.kind in ("http", "view") else "stdout"
     compare = given.operation.keys.compare
+    has_selectors = bool(given.operation.ignored_elements or given.operation.only)
     if printed_on in shared and compare.text == "exact" and not compare.mask:
         source = channel_source(printed_on, given)
         outputs += [Output(source, piece, is_piece=True, is_html=printed_on == "body") for piece in run.printed]
-    paths = [*compare.ignore, *compare.unordered, *compare.tolerance]
+    paths = [*(each.source for each in given.operation.ignore), *compare.unordered, *compare.tolerance]
+    paths += ["body"] * has_selectors
     paths += [accepted.path for accepted in given.operation.keys.accept if accepted.path]
     loose = [_keys(path) for path in paths]
     return [

@@ -312,6 +312,7 @@ class Harness:
             if (
                 has_parted(trial, judgement.mismatches)
                 or have_parted(judgement.hidden)
+                or legacy[last].lacks_offer != modern[last].lacks_offer
                 or legacy[last].outcome.is_limit
                 or modern[last].outcome.is_limit
             ):

@@ -15,7 +15,9 @@ from modernize.oracles.mismatch import Judgement, Mismatch
 
 def has_parted(trial: Trial, mismatches: Sequence[Mismatch]) -> bool:
     """Whether later steps would differ because of these."""
-    return bool(mismatches) and not (trial.is_journey and all(each.is_of_appearance for each in mismatches))
+    if trial.is_journey:
+        return not all(each.is_of_appearance for each in mismatches)
+    return bool(mismatches) and (trial.has_leftovers or not all(each.is_in_a_page for each in mismatches))
 
 
 def judged_steps(
@@ -50,6 +52,8 @@ def judged_steps(
                 break
         if is_given_up or have_parted(whole.hidden) or has_only_one_ended(legacy[number], modern[number]):
             break
+        if legacy[number].lacks_offer != modern[number].lacks_offer:
+            break  # The offer is ignored, and the sides are now on different pages.
     return whole
 
 

@@ -103,9 +103,13 @@ class Confirmer:
         return all(self._is_isolated[side] or self.modes[side].warmth == FRESH for side in SIDES)
 
     def steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
-        """Those that lie where the legacy side has not been seen to vary. Of a journey, those of its telling step."""
+        """Those that lie where the legacy side has not been seen to vary. Of pages, those that tell something new."""
         steady = self._steady_mismatches(result)
-        return self.looking_past.telling(result.trial, steady) if result.trial.is_journey else steady
+        return (
+            self.looking_past.telling(result.trial, steady)
+            if result.trial.is_journey or any(each.is_in_a_page for each in steady)
+            else steady
+        )
 
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:

@@ -6,10 +6,12 @@ It only decides what is reported together. Each part keeps its own case, and its
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
+from itertools import compress
 
 from modernize.engine.search.observations import ABOVE, EQUAL, Feature
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.crashes import crash_in
+from modernize.engine.triage.layouts import Layouts, spots_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import Contrast, contrasts_of
 from modernize.formats.probes import Branch, Comparison
@@ -42,6 +44,7 @@ class CauseProfile:
         self._loses_raw_bytes = cause.observation.unusual == {"not-utf8"} and all(
             map(_is_without_raw_bytes, result.judgement.mismatches)
         )
+        self._spots = set(spots_of(finding))
         self._common = cause.failing.common_to(cause.observation)
         self._markers = spectrum.markers(cause.observation, cause.failing)
 
@@ -49,6 +52,8 @@ class CauseProfile:
         # A new finding must not vanish into a known one, nor a known one fail the run with a new one.
         if self.finding.is_known != other.finding.is_known:
             return False
+        if None not in self._spots and self._spots == other._spots:
+            return True
         if self._overflows & other._overflows and not (self._crash and other._crash):
             return True  # A number that the port lets grow is wrong, or ends it, as the case may be.
         if self._crash or other._crash:
@@ -153,14 +158,19 @@ def grouped(profiles: Sequence[CauseProfile]) -> list[Finding]:
 
     One that needs fewer unusual values goes before it even so.
     """
-    groups: list[list[CauseProfile]] = []
+    layouts = Layouts([profile.finding for profile in profiles])
+    groups: list[dict[CauseProfile, Finding]] = []
     for profile in profiles:
-        group = next((each for each in groups if any(map(profile.has_same_fault_as, each))), None)
-        if group:
-            group.append(profile)
+        if not (own := layouts.take_from(profile.finding)):
+            continue
+        # A profile describes the whole cause, and so says nothing of a part of it.
+        wholes = ([other for other, part in each.items() if part is other.finding] for each in groups)
+        fits = (own is profile.finding and any(map(profile.has_same_fault_as, each)) for each in wholes)
+        if group := next(compress(groups, fits), None):
+            group[profile] = own
         else:
-            groups.append([profile])
-    return [_joined([profile.finding for profile in group]) for group in groups]
+            groups.append({profile: own})
+    return [*map(_joined, layouts.groups), *(_joined(list(group.values())) for group in groups)]
 
 
 def _joined(parts: list[Finding]) -> Finding:

@@ -24,6 +24,7 @@ from modernize.engine.triage.sandbox_gaps import gap_in
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
 from modernize.engine.values.shrinking import OutOfTriesError
+from modernize.engine.values.simplest import simplest
 from modernize.engine.values.unusual import ORDINARY, Kinds
 from modernize.formats.moments import timing_in
 from modernize.formats.trace import Outcome
@@ -158,7 +159,8 @@ class Investigator:
         cause.failing, cause.divergences = inquiry.failing, inquiry.divergences
         cause.boundaries = self._spectrum.boundaries_of(cause.failing, cause.observation)
         filed = self.causes.add(cause)
-        self._confirmer.looking_past.add(cause.symptoms)
+        trial, mismatches = cause.smallest.trial, cause.smallest.judgement.mismatches
+        self._confirmer.looking_past.add(trial, mismatches, is_simplest=trial.value == simplest(self._subject.domain))
         return Ruling(filed, is_new=filed is cause)
 
     def _shrunk_and_confirmed(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> tuple[Cause | None, TrialResult]:

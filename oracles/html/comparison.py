@@ -8,9 +8,11 @@ from modernize.oracles.html.addresses import Addresses
 from modernize.oracles.html.cakephp import Rewrite
 from modernize.oracles.html.differences import DocumentWalk, HtmlDifference
 from modernize.oracles.html.escaping import became_markup
+from modernize.oracles.html.selection import Hidden, Selection
 from modernize.oracles.html.tokens import GUARD
-from modernize.oracles.html.tree import ESCAPED, HtmlNode, is_whole_page, parse, unmarked
+from modernize.oracles.html.tree import ESCAPED, HtmlNode, is_whole_page, unmarked
 from modernize.oracles.html.white_space import collapse_white_space
+from modernize.oracles.html.wrappers import take_rewrapped
 
 _ADDRESSES = ("[href]", "[action]", "[formaction]")
 
@@ -24,6 +26,8 @@ class HtmlComparison:
     """How many differences each named rule hid."""
     examples: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
     """For each of those rules, something that it changed on each side and not on the other."""
+    left_out: list[Hidden] = field(default_factory=list)
+    """The manifest's selectors that hid a difference."""
 
 
 def compare_html(
@@ -33,13 +37,16 @@ def compare_html(
     rules: Mapping[str, Rewrite] | None = None,
     inputs: Collection[str] = (),
     addresses: Addresses | None = None,
+    selection: Selection | None = None,
 ) -> HtmlComparison:
     """`inputs` are the texts that the case supplied, which tell lost escaping from an author's spelling."""
     comparison = HtmlComparison()
     if legacy == modern:
         return comparison
     as_page = is_whole_page(legacy) or is_whole_page(modern)
-    old, new = parse(legacy, as_page=as_page), parse(modern, as_page=as_page)
+    selection = selection or Selection()
+    old, new = selection.parse(legacy, as_page=as_page), selection.parse(modern, as_page=as_page)
+    comparison.left_out += selection.drop_hidden_fields(old, new)
     for name, rule in (rules or {}).items():
         old_edits, new_edits = Counter(rule(old, new)), Counter(rule(new, old))
         # An edit that both sides needed hid nothing.
@@ -47,10 +54,11 @@ def compare_html(
             comparison.hidden[name] = count
             first, second = (next(map(str, own), None) for own in (old_edits - new_edits, new_edits - old_edits))
             comparison.examples[name] = first and unmarked(first), second and unmarked(second)
+    comparison.left_out += [*selection.drop_ignored(old, new), *selection.keep_only(old, new)]
     collapse_white_space(old)
     collapse_white_space(new)
     found = []
-    for each in DocumentWalk(inputs).differences(old, new):
+    for each in _differences(old, new, inputs):
         if excuse := _excuse(each, rules or {}, addresses):
             comparison.hidden[excuse] += 1
             comparison.examples.setdefault(excuse, (each.legacy, each.modern))
@@ -61,6 +69,17 @@ def compare_html(
         found = [replace(each, category="content", is_lost_escaping=True) for each in found]
     comparison.differences = found
     return comparison
+
+
+def _differences(legacy: HtmlNode, modern: HtmlNode, inputs: Collection[str]) -> list[HtmlDifference]:
+    found = list(DocumentWalk(inputs).differences(legacy, modern))
+    if not any(each.category == "feature" for each in found):
+        return found
+    old, new = legacy.copy(), modern.copy()
+    if not (rewrapped := list(take_rewrapped(old, new))):
+        return found
+    walk = DocumentWalk(inputs)
+    return [each for path, *pair in [("", old, new), *rewrapped] for each in walk.differences(pair[0], pair[1], path)]
 
 
 def _excuse(difference: HtmlDifference, rules: Collection[str], addresses: Addresses | None) -> str | None:

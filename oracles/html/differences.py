@@ -36,14 +36,14 @@ class DocumentWalk:
         for name in {**legacy.attributes, **modern.attributes}:
             old, new = legacy.attributes.get(name), modern.attributes.get(name)
             yield from self._values(f"{path}[{name}]", old, new, in_attribute=True)
-        steps = _steps(modern) | _steps(legacy)
+        steps = steps_of(modern) | steps_of(legacy)
         for first, second in self._aligner.pairs(legacy.children, modern.children):
             node = first or second
             assert node
             if node.tag == TEXT:
                 yield from self._values(path, first.text if first else "", second.text if second else "")
                 continue
-            inner = f"{path} > {steps[node]}" if path else steps[node]
+            inner = node.place or (f"{path} > {steps[node]}" if path else steps[node])
             if first and second:
                 yield from self.differences(first, second, inner)
             else:
@@ -62,7 +62,7 @@ class DocumentWalk:
             yield HtmlDifference(path, spelled(legacy), spelled(modern), is_lost_escaping=True)
 
 
-def _steps(parent: HtmlNode) -> dict[HtmlNode, str]:
+def steps_of(parent: HtmlNode) -> dict[HtmlNode, str]:
     """The selector of each child element."""
     totals, seen = Counter(child.tag for child in parent.children), Counter[str]()
     steps = {}

@@ -1,11 +1,13 @@
 """A parsed document, in a form that rules can edit."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from modernize.formats.selectors import Selector
 
 TEXT = "#text"
 ROOT = "#root"
@@ -34,12 +36,20 @@ class HtmlNode:
     attributes: dict[str, str] = field(default_factory=dict)
     children: list["HtmlNode"] = field(default_factory=list)
     text: str = ""
+    selected_by: frozenset[Selector] = frozenset()
+    """Those of the manifest that match it, in the page as it was served."""
+    place: str = ""
+    """Its CSS path in that page, once it has been taken out of it."""
 
     def walk(self) -> Iterator["HtmlNode"]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
             pending += reversed(node.children)
+
+    def copy(self) -> "HtmlNode":
+        """Of the tree. The attributes are shared."""
+        return replace(self, children=[child.copy() for child in self.children])
 
     def get(self, attribute: str) -> str:
         return unmarked(self.attributes.get(attribute, ""))
@@ -71,37 +81,74 @@ def is_whole_page(source: str) -> bool:
     return bool(_WHOLE_PAGE.search(source))
 
 
-def parse(source: str, *, as_page: bool) -> HtmlNode:
+_Selected = Mapping[int, frozenset[Selector]]
+
+
+def parse(source: str, *, as_page: bool, selectors: Sequence[Selector] = ()) -> HtmlNode:
     # A mark that the source itself holds becomes another noncharacter, so that it still counts.
     marked = _ENTITY.sub(ESCAPED, source.removeprefix("\ufeff").replace(ESCAPED, "\ufdd1\ufdd1"))
     marked = marked.encode(errors="backslashreplace").decode()
     if as_page:
-        return HtmlNode(ROOT, children=_siblings(LexborHTMLParser(marked).root, 0))
-    return HtmlNode(ROOT, children=_fragment(marked, 0))
+        document = LexborHTMLParser(marked)
+        first = document.root
+    elif selectors and not _TABLE_PART.match(marked):
+        # A view without its layout ends up in a body, so `body > p` holds for it too.
+        document = LexborHTMLParser(f"<!doctype html><body>{marked}")
+        first = document.body.first_child if document.body is not None else None
+    else:
+        document = _fragment(marked)
+        first = document.root
+    selected = _selected(document, selectors)
+    root = HtmlNode(ROOT, children=_siblings(first, 0, selected))
+    if selectors and not as_page:
+        whole = frozenset(each for each in selectors if each.css in ("html", "body") and not each.attribute)
+        for node in root.children:
+            node.selected_by |= whole
+    return root
 
 
-def _fragment(source: str, depth: int) -> list[HtmlNode]:
+def _fragment(source: str) -> LexborHTMLParser:
     # Outside a table, only a template's content keeps rows and cells.
-    context = "template" if _TABLE_PART.match(source) else "div"
-    return _siblings(LexborHTMLParser(source, is_fragment=True, fragment_tag=context).root, depth)
+    return LexborHTMLParser(source, is_fragment=True, fragment_tag="template" if _TABLE_PART.match(source) else "div")
 
 
-def _siblings(first: LexborNode | None, depth: int) -> list[HtmlNode]:
+def _selected(document: LexborHTMLParser, selectors: Sequence[Selector]) -> _Selected:
+    if not selectors or document.root is None:
+        return {}
+    # A selector has to see an attribute as it was served.
+    marked = [
+        (node, name, value)
+        for node in (document.css("*") if any(re.search("[&<]", each.css) for each in selectors) else ())
+        for name, value in node.attributes.items()
+        if value and ESCAPED in value
+    ]
+    for node, name, value in marked:
+        node.attrs[name] = unmarked(value)
+    selected: dict[int, frozenset[Selector]] = {}
+    for selector in selectors:
+        for node in document.css(selector.css):
+            selected[node.mem_id] = selected.get(node.mem_id, frozenset()) | {selector}
+    for node, name, value in marked:
+        node.attrs[name] = value
+    return selected
+
+
+def _siblings(first: LexborNode | None, depth: int, selected: _Selected) -> list[HtmlNode]:
     nodes: list[HtmlNode] = []
     source = first
     while source is not None:
         if source.is_text_node:
             nodes.append(HtmlNode(TEXT, text=source.text_content or ""))
         elif source.is_element_node:
-            nodes.append(_element(source, depth))
+            nodes.append(_element(source, depth, selected))
         elif source.is_comment_node and (comment := source.html or "").startswith("<!--[if"):
             nodes.append(HtmlNode("#conditional-comment", children=[HtmlNode(TEXT, text=comment)]))
         source = source.next
     return nodes
 
 
-def _element(source: LexborNode, depth: int) -> HtmlNode:
-    node = HtmlNode(source.tag or "")
+def _element(source: LexborNode, depth: int, selected: _Selected) -> HtmlNode:
+    node = HtmlNode(source.tag or "", selected_by=selected.get(source.mem_id, frozenset()))
     for name, given in source.attributes.items():
         value = "" if given is None or name in _BOOLEAN else given
         if name == "class":
@@ -115,7 +162,8 @@ def _element(source: LexborNode, depth: int) -> HtmlNode:
     elif node.tag == "template":
         markup = source.html or ""
         opening = re.match(r'<template(?:[^">]|"[^"]*")*>', markup)
-        node.children = _fragment(markup[opening.end() if opening else 0 : -len("</template>")], depth + 1)
+        content = _fragment(markup[opening.end() if opening else 0 : -len("</template>")])
+        node.children = _siblings(content.root, depth + 1, {})
     else:
-        node.children = _siblings(source.first_child, depth + 1)
+        node.children = _siblings(source.first_child, depth + 1, selected)
     return node

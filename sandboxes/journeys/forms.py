@@ -41,6 +41,7 @@ class Placed(NamedTuple):
     before: str
     after: str
     """With `before`, the nearest text on each side. Old pages have those in place of labels."""
+    is_compared: bool = True
 
 
 @dataclass(frozen=True)
@@ -147,6 +148,7 @@ def _field(placed: Placed, kind: FieldKind, caption: str) -> Field:
         longest=int(longest) if re.fullmatch(r"[0-9]{1,9}", longest) else None,
         least=attribute(node, "min"),
         most=attribute(node, "max"),
+        is_compared=placed.is_compared,
     )
 
 

@@ -76,12 +76,16 @@ class PageDriver(Driver):
         page, is_shown = tab.page, False
         if tab.request:
             trace = _joined(tab.redirects, trace)
+            if step.inputs and page and self.operation.ignored_elements:
+                trace.took_ignored_offer = any(o.key == key_of(step.inputs) and not o.is_compared for o in page.offers)
             trace.channels["url"] = tab.request.target
             if (kind := step.inputs.get("offer")) in LOADED:
                 _keep_what_matters(trace, kind)
             elif _shows_a_page(trace):
                 content_type = trace.channels["headers"].get("content-type", "")
-                page = page_at(tab.request.target, str(trace.channels["body"]), content_type)
+                page = page_at(
+                    tab.request.target, str(trace.channels["body"]), content_type, self.operation.ignored_elements
+                )
                 is_shown = True
         visit.carried["tab"] = _Tab(page)
         trace.offers = (*(page.offers if page else ()), *self._bookmarks.values())

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlencode, urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from modernize.formats.journeys import Offer, key_of
+from modernize.formats.selectors import Selector
 from modernize.formats.values import Value, encoded
 from modernize.sandboxes.bindings.http import HOST_NAME, UNRESERVED_IN_TARGET, HttpRequest
 from modernize.sandboxes.bindings.multipart import MEDIA_TYPE, multipart
@@ -27,6 +28,7 @@ from modernize.sandboxes.journeys.forms import (
     type_of,
     words_of,
 )
+from modernize.sandboxes.journeys.ignored import IgnoredParts
 
 ORIGIN = f"http://{HOST_NAME}"
 LOADED = {"script": "src", "stylesheet": "href", "image": "src"}
@@ -74,14 +76,14 @@ def sort_of(target: str) -> str:
 
 
 @lru_cache(_PAGES_REMEMBERED)
-def page_at(target: str, html: str, content_type: str) -> "Page":
-    return Page(target, html, content_type)
+def page_at(target: str, html: str, content_type: str, ignored: tuple[Selector, ...] = ()) -> "Page":
+    return Page(target, html, content_type, ignored)
 
 
 class Page:
     """A page that a side has served. It holds nothing of the parser, and never changes."""
 
-    def __init__(self, target: str, html: str, content_type: str) -> None:
+    def __init__(self, target: str, html: str, content_type: str, ignored: Sequence[Selector] = ()) -> None:
         self.target = target
         document = LexborHTMLParser(html)
         declared = " ".join([content_type, *(meta.html or "" for meta in document.css("meta"))])
@@ -91,7 +93,9 @@ class Page:
                 self._charset = codecs.lookup(named[1]).name
         self._actions: dict[tuple[str, str, int], _Action] = {}
         times: Counter[tuple[str, str]] = Counter()
-        for action in _Reader(document, target).actions():
+        # Those that are compared come first, so that an ignored one shifts no number.
+        actions = _Reader(document, target, IgnoredParts(document, ignored)).actions()
+        for action in sorted(actions, key=lambda each: not each.offer.is_compared) if ignored else actions:
             kind, label = action.offer.kind, action.offer.label[:_LONGEST_LABEL]
             times[kind, label] += 1
             offer = replace(action.offer, label=label, number=times[kind, label])
@@ -125,9 +129,11 @@ class Page:
         return request
 
 
-def _label_of(node: LexborNode) -> str:
-    pictures = [attribute(each, "alt") or attribute(each, "title") for each in node.css("img")]
-    named = [node.text(), *pictures, *(attribute(node, name) for name in ("aria-label", "title", "alt", "name"))]
+def _label_of(node: LexborNode, ignored: IgnoredParts) -> str:
+    shown = ignored.shown_in(node)
+    text = "".join(each.text() for each in shown if each.is_text_node)
+    pictures = [attribute(each, "alt") or attribute(each, "title") for each in shown if each.tag == "img"]
+    named = [text, *pictures, *(attribute(node, name) for name in ("aria-label", "title", "alt", "name"))]
     return next(filter(None, map(words_of, named)), "")
 
 
@@ -138,7 +144,8 @@ def _caption(text: str) -> str:
 class _Reader:
     """Goes through a document once, and gives each control to its form."""
 
-    def __init__(self, document: LexborHTMLParser, target: str) -> None:
+    def __init__(self, document: LexborHTMLParser, target: str, ignored: IgnoredParts) -> None:
+        self._ignored = ignored
         base = document.css_first("base[href]")
         self._own_target = target
         self._base = (base is not None and own_target(target, attribute(base, "href"))) or target
@@ -169,7 +176,9 @@ class _Reader:
                 form = self._forms.get(attribute(node, "form")) or _around(node, "form") or empty_form
                 if form is not None:
                     self._owners[node.mem_id] = form
-                    self._placed[form.mem_id].append(Placed(node, self._label_for(node), text, ""))
+                    self._placed[form.mem_id].append(
+                        Placed(node, self._label_for(node), text, "", node not in self._ignored)
+                    )
                     if type_of(node) != "hidden":
                         text, latest = "", self._placed[form.mem_id]
 
@@ -177,13 +186,15 @@ class _Reader:
         label = (self._labels.get(name) if (name := attribute(node, "id")) else None) or _around(node, "label")
         if label is None:
             return ""
-        texts = (each for each in label.traverse(include_text=True) if each.is_text_node)
+        texts = (each for each in self._ignored.shown_in(label) if each.is_text_node)
         return _caption(" ".join(each.text() for each in texts if each.parent and each.parent.tag not in _UNREAD))
 
     def actions(self) -> Iterator[_Action]:
         for node in self._nodes:
             if node.is_element_node and (action := self._action_of(node)):
-                yield action
+                yield (
+                    replace(action, offer=replace(action.offer, is_compared=False)) if node in self._ignored else action
+                )
 
     def _action_of(self, node: LexborNode) -> _Action | None:
         kind = "button" if is_button(node) else "link"
@@ -197,9 +208,9 @@ class _Reader:
             return self._submission(form, Offer(kind, self._wording(node)), node)
         match node.tag:
             case "a" | "area" if "href" in node.attributes and not attribute(node, "href").strip().startswith("#"):
-                return self._link(Offer("link", _label_of(node)), attribute(node, "href"))
+                return self._link(Offer("link", _label_of(node, self._ignored)), attribute(node, "href"))
             case "frame" | "iframe" if attribute(node, "src"):
-                return self._link(Offer("frame", _label_of(node)), attribute(node, "src"))
+                return self._link(Offer("frame", _label_of(node, self._ignored)), attribute(node, "src"))
             case "form" if self._is_sent_by_enter(node):
                 return self._submission(node, Offer("key", "Enter"))
             case "link" if "stylesheet" in attribute(node, "rel").lower():
@@ -208,11 +219,10 @@ class _Reader:
                 return self._loaded("image" if node.tag == "img" else "script", node)
         return None
 
-    @staticmethod
-    def _wording(node: LexborNode) -> str:
+    def _wording(self, node: LexborNode) -> str:
         if node.tag == "input" and type_of(node) != "image":
             return words_of(attribute(node, "value")) if "value" in node.attributes else "Submit"
-        return _label_of(node)
+        return _label_of(node, self._ignored)
 
     def _is_sent_by_enter(self, form: LexborNode) -> bool:
         types = [type_of(each.node) for each in self._placed[form.mem_id] if each.node.tag in ("input", "button")]
@@ -224,7 +234,9 @@ class _Reader:
         return _Action(replace(offer, target=target, sort=sort_of(target))) if target else None
 
     def _loaded(self, kind: str, node: LexborNode) -> _Action | None:
-        """It goes by its file's name, less a query that only defeats caches."""
+        """It goes by its file's name, less a query that only defeats caches. One that is ignored is not fetched."""
+        if node in self._ignored or self._ignored.has_attribute(node, LOADED[kind]):
+            return None
         reference = attribute(node, LOADED[kind])
         return self._link(Offer(kind, reference.partition("?")[0].rpartition("/")[2]), reference) if reference else None
 

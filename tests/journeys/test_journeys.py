@@ -98,3 +98,13 @@ def test_a_baseline_knows_the_layout_and_not_a_new_fault_behind_it(board):
     board.edit("modern/login.php", "<label>Name", "<label>Your name")
     findings = board.verify("--cases", 30, "--baseline", baseline).findings
     assert [labels(each) for each in findings if not each["is_known"]] == [["Sign in"]]
+
+
+def test_an_ignored_offer_may_be_lost_and_one_outside_only_may_not(board):
+    board.edit("modern/common.php", ' <a href="/login.php?out=1">Sign out</a>', "")
+    case = {"journey": "board", "steps": [*SIGN_IN, {"offer": "link", "label": "Sign out"}, SIGN_IN[0]]}
+    board.edit("modernize.toml", 'start = "/"', 'start = "/"\ncompare.ignore = "#menu"')
+    assert board.replay(case).code == 0
+    run = board.edit("modernize.toml", 'ignore = "#menu"', 'only = "h1"').replay(case)
+    assert run.code == 1
+    assert "offers" in run.output
