@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from modernize.formats.database_keys import database_name, known_sql_mode
 from modernize.formats.errors import BundleError, Place, explain
 from modernize.formats.unusual import Avoidable
 from modernize.formats.user_files import read_text, without_links_out
@@ -341,6 +342,8 @@ class DatabaseKeys(StrictModel):
     engine: Annotated[Engine | None, AnyCase] = None
     schema_: InnerPath | None = Field(None, alias="schema")
     seed: InnerPath | None = None
+    name: Annotated[str, AfterValidator(database_name)] | None = None
+    sql_mode: Annotated[str, AfterValidator(known_sql_mode)] | None = None
 
 
 class Database(DatabaseKeys):

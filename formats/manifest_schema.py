@@ -107,6 +107,8 @@ _MEANINGS = {
     "database": "Each side gets a fresh one for each case, named by DATABASE_URL.",
     "schema": "A file of SQL that makes the tables.",
     "seed": "A file of SQL that fills them.",
+    "name": "The name of the database on a server. By default, the first that the side asks for.",
+    "sql_mode": "MySQL's SQL mode. By default strict, unless the legacy side is PHP 5 on MySQL.",
     "clock": "What both sides read as now, in UTC. Without it, the search varies the clock for code that reads it.",
     "timezone": 'The zone of both sides, such as "Europe/Berlin". Without it, the search varies the zone likewise.',
     "timeout": "Seconds for one step.",

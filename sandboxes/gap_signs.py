@@ -7,7 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-GapKind: TypeAlias = Literal["code", "program", "file", "display", "network", "database", "server", "writing", "mail"]
+GapKind: TypeAlias = Literal[
+    "connection", "code", "program", "file", "display", "network", "database", "server", "writing", "mail"
+]
 
 _OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 """An absolute path in no folder that the sandbox gives a case."""
@@ -43,3 +45,12 @@ _SIGNS: Sequence[tuple[GapKind, str]] = (
 )
 GAP_SIGNS = [(kind, re.compile(pattern)) for kind, pattern in _SIGNS]
 """The group `name`, where a pattern has it, holds what was wanted."""
+
+NO_CONNECTION = "modernize: it cannot connect to"
+SECOND_DATABASE = "modernize: it uses the database"
+NO_DRIVER = "could not find driver"
+CONNECTION_SIGN = re.compile(
+    r"modernize: (?P<cause>it cannot connect to .*|it uses the database `(?P<name>[^`]+)`.*"
+    r"|(?P<server>this side has no \w+ server to connect to))"
+)
+"""What the sandbox itself says of a side's way to its database. It counts even if the side catches the error."""

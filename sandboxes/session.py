@@ -303,6 +303,8 @@ class Session:
         plan, result = done.plan, done.results[done.plan.own]
         driver = self._side.drivers[plan.step.operation]
         trace = driver.trace(plan.step, plan.visit, result, done.tables)
+        if self._side.database:
+            trace.warnings = [*trace.warnings, *self._side.database.obstacles(done.results[-1])]
         if plan.visit.is_sequence:
             given = {path: Entry(entry.content, entry.mode & ~LENT) for path, entry in plan.given.items()}
             trace.given_files = driver.files.contents(given, is_whole=False)

@@ -62,7 +62,7 @@ class Side:
         source = read_root(bundle.roots[name], bundle.folder, bundle.private_paths(name))
         self.runtime = runtime_class(keys.runtime)(bundle, name, source, operations)
         self.language = self.runtime.language
-        self.database = database_of(bundle, name)
+        self.database = database_of(bundle, name, source)
         self.record: SideRecord | None = None
         self.probes = ProbeMap()
         self.steady_cookies = SteadyCookies()

@@ -230,19 +230,16 @@ def test_a_seed_that_does_not_load_is_refused(bundle, engine):
     replay_sql(bundle).refuses("database.seed", "db/seed.sql does not load", "line 3", "lost")
 
 
-@pytest.mark.parametrize(("engine", "switch"), [("postgresql", "\\connect shop"), ("mysql", "USE shop;")])
-def test_a_dump_that_makes_its_own_database_is_refused(bundle, engine, switch):
-    files = {"dump.sql": f"CREATE DATABASE shop;\n{switch}\nCREATE TABLE t (n INTEGER);"}
-    running_sql(bundle, f'engine = "{engine}"\nschema = "dump.sql"', files)
-    replay_sql(bundle).refuses("dump.sql does not load", "Remove CREATE DATABASE")
-
-
 @pytest.mark.parametrize(
     ("keys", "schema", "phrase"),
     [
         ('schema = "schema.sql"', b"", "the legacy side has none"),
         ('engine = "sqlite"\nmodern.schema = "shema.sql"', b"", "database.modern.schema"),
         ('engine = "sqlite"\nschema = "schema.sql"', b"SQLite format 3\0", "is not SQL text"),
+        ('engine = "mysql"\nsql_mode = "lax"', b"", "no SQL mode LAX"),
+        ('engine = "sqlite"\nsql_mode = ""', b"", "only for the engine"),
+        ('engine = "mysql"\nname = "a`b"', b"", "database.name"),
+        ('engine = "mysql"\nschema = "schema.sql"', b"\x1f\x8b\x08 cut short", "cannot be read"),
         ('engine = "sqlite"\nschema = "schema.sql"', b"ATTACH 'other.db' AS other;", "not authorized"),
     ],
 )

@@ -45,7 +45,7 @@ def gap_notice(subject: Subject, gap: Gap, trial: Trial) -> Notice:
     if gap.kind == "offer":
         message = f"The legacy side does not offer {gap.quote} at step {gap.step + 1} of a saved journey. {gap.mend}"
         return _notice(subject, "step-not-offered", message, trial)
-    message = f"The legacy side needs something that the sandbox lacks, so nothing is known beyond it: {gap.quote}"
+    message = f"The {gap.side} side needs something that the sandbox lacks, so nothing is known beyond it: {gap.quote}"
     notice = _notice(subject, "sandbox-lacks", f"{message}\n{gap.mend}", trial)
     return notice.model_copy(update={"operation": trial.steps[gap.step].operation})
 

@@ -73,7 +73,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
     confirmer = Confirmer(harness, subject)
     result = confirmer.run_fresh(trial)
     problems = []
-    if gap := gap_in(trial, result.traces["legacy"]):
+    if gap := gap_in(trial, result.traces["legacy"], result.traces.get("modern", ())):
         result.judgement.mismatches = [each for each in result.judgement.mismatches if each.step < gap.step]
         problems.append(gap_notice(subject, gap, trial))
     elif (step := result.step_over_a_limit()) is not None:

@@ -9,9 +9,10 @@ from typing import Literal
 
 from modernize.engine.harness.subjects import Trial
 from modernize.formats.journeys import described
+from modernize.formats.manifest import SideName
 from modernize.formats.trace import Trace
 from modernize.formats.values import Spelled, to_stored
-from modernize.sandboxes.gap_signs import GAP_SIGNS, GapKind
+from modernize.sandboxes.gap_signs import CONNECTION_SIGN, GAP_SIGNS, NO_DRIVER, GapKind
 
 _END_OF_A_STREAM = 2000
 """The characters that are searched. A fatal error is the last thing that a program prints."""
@@ -27,6 +28,7 @@ _MENDS: dict[GapKind, str] = {
     "display": "A sandbox has no display. Bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
     "server": 'Add a `[database]` with that `engine`, "mysql" or "postgresql", and its `schema`.',
+    "connection": "A side has one database, of the `engine` in `[database]`, and reaches it without TLS.",
     "database": "Its tables could not be read, so they were not compared. Use a smaller seed, or raise `run.output`.",
 }
 
@@ -39,7 +41,8 @@ class Gap:
     step: int
     """Counted from 0."""
     quote: str
-    """What the legacy side said."""
+    """What the side said."""
+    side: SideName = "legacy"
 
     @property
     def mend(self) -> str:
@@ -61,12 +64,17 @@ def _complaints(trace: Trace) -> Iterator[str]:
         yield from (line for line in errors.splitlines() if line.startswith(("sh: ", "/bin/sh: ", "bash: ")))
 
 
-def gap_in(trial: Trial, legacy: Sequence[Trace]) -> Gap | None:
-    """The first one. What a case asked for by name, such as a file that an input names, is the case's own doing."""
+def gap_in(trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace] = ()) -> Gap | None:
+    """The first one. What a case asked for by name, such as a file that an input names, is the case's own doing.
+
+    Of the port, only a database that the sandbox does not let it reach counts.
+    """
     for number, (step, trace) in enumerate(zip(trial.steps, legacy, strict=True)):
         if trace.lacks_offer and trial.must_be_offered:
             return Gap("offer", number, described(step.inputs))
         if not trace.is_recorded:
+            if gap := _connection_gap(trace, number, step.inputs, "legacy"):
+                return gap
             for text in filter(None, _complaints(trace)):
                 for kind, pattern in GAP_SIGNS:
                     found = pattern.search(text)
@@ -75,6 +83,21 @@ def gap_in(trial: Trial, legacy: Sequence[Trace]) -> Gap | None:
                         return Gap(kind, number, to_stored(line.strip()[:_LONGEST_QUOTE]))
         if isinstance(tables := trace.channels.get("db"), Spelled) and trace.is_complete:
             return Gap("database", number, to_stored(tables[:_LONGEST_QUOTE]))
+        if number < len(modern) and (gap := _connection_gap(modern[number], number, step.inputs, "modern")):
+            return gap
+    return None
+
+
+def _connection_gap(trace: Trace, number: int, inputs: object, side: SideName) -> Gap | None:
+    """Applications catch these errors and show a page of their own, so a step that ended well counts too."""
+    for text in (*trace.warnings, str(trace.channels.get("stderr") or "")):
+        for found in CONNECTION_SIGN.finditer(text) if "modernize: " in text else ():
+            if not found["name"] or (side == "legacy" and not _is_from_inputs(found["name"], inputs)):
+                kind: GapKind = "server" if found["server"] else "connection"
+                return Gap(kind, number, to_stored(found["cause"][:_LONGEST_QUOTE]), side)
+    shown = trace.channels.get("stdout") or trace.channels.get("body")
+    if side == "legacy" and isinstance(shown, str) and NO_DRIVER in shown and not _is_from_inputs(NO_DRIVER, inputs):
+        return Gap("code", number, f"PDO {NO_DRIVER}")
     return None
 
 

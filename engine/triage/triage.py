@@ -143,7 +143,7 @@ class Triage:
             result, _ = self._held_back.pop(0)
             if (step := result.step_over_a_limit()) is not None:
                 self.account.enter_limit(result, step)
-            elif gap := gap_in(result.trial, result.traces["legacy"]):
+            elif gap := gap_in(result.trial, result.traces["legacy"], result.traces.get("modern", ())):
                 self.account.enter_gap(result, gap)
             else:
                 self.account.enter(result, "not_run", 0)
@@ -191,7 +191,7 @@ class Triage:
         """Enters the case in the account. Returns its cause, if that is a new one."""
         baseline = self._options.baseline
         mismatches = self.confirmer.steady_mismatches(result) or result.judgement.mismatches
-        gap = gap_in(result.trial, result.traces["legacy"])
+        gap = gap_in(result.trial, result.traces["legacy"], result.traces.get("modern", ()))
         is_accepted = any(rule.key == "accept" and count for rule, count in result.judgement.hidden.items())
         if gap and (mismatches[0].step >= gap.step if mismatches else not is_accepted):
             result.judgement.mismatches = []

@@ -37,3 +37,7 @@ class DatabaseEngine(ABC):
     @abstractmethod
     def tables(self, before: Sequence[JobResult], last: JobResult) -> Value:
         """The channel `db`, from the results of the jobs before a step's own, and of its last job."""
+
+    def obstacles(self, last: JobResult) -> list[str]:
+        """What kept the side from its database, from the result of a step's last job."""
+        return []

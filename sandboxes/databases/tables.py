@@ -28,6 +28,12 @@ class Tables(dict[str, Rows]):
         table.key = [column for column in key if column in columns]
         table.sort(key=lambda row: [_rank(row[column]) for column in table.key or columns])
 
+    def with_newer(self, newer: "Tables") -> "Tables":
+        """The other tables are shared with this one."""
+        merged = Tables(across_engines=self._across_engines)
+        merged.update({**self, **newer})
+        return merged
+
 
 def unreadable(reason: object) -> Value:
     """Stands for the tables where a case left none that can be read."""

@@ -36,7 +36,7 @@ END $$;
 CREATE FUNCTION modernize.settings() RETURNS text LANGUAGE sql AS $$
     SELECT ARRAY(SELECT setting::text FROM pg_db_role_setting setting)::text
         || ARRAY(SELECT oid FROM pg_largeobject_metadata)::text
-        || (SELECT (datconnlimit, datacl)::text FROM pg_database WHERE datname = 'app')
+        || (SELECT (datconnlimit, datacl)::text FROM pg_database WHERE datname = current_database())
 $$;
 
 CREATE PROCEDURE modernize.note_settings() LANGUAGE sql AS $$
