@@ -51,7 +51,7 @@ class Selection:
         for selector, (old, new) in found.items():
             if selector.attribute:
                 values = [_popped(nodes, selector) for nodes in (old, new)]
-                example = HtmlDifference(selector.source, *values) if values[0] != values[1] else None
+                example = HtmlDifference(selector.source, values[0], values[1]) if values[0] != values[1] else None
             else:
                 example = _first_difference(old, new)
             if example:
