@@ -10,3 +10,6 @@ RUN printf 'Package: *\nPin: release n=bullseye\nPin-Priority: 1001\n' >/etc/apt
 COPY ca.crt apt-install.sh /setup/
 RUN sh /setup/apt-install.sh php7.4-cli php7.4-cgi php7.4-opcache php7.4-bcmath php7.4-intl php7.4-mbstring \
     php7.4-mysql php7.4-pgsql php7.4-sqlite3 php7.4-xml composer unzip perl-base tzdata
+# Those of a side's other extensions.
+ARG PACKAGES
+RUN if [ -n "$PACKAGES" ]; then sh /setup/apt-install.sh $PACKAGES; fi

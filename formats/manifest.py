@@ -86,6 +86,13 @@ def _start_page(path: str) -> str:
     return path
 
 
+def _extension_name(written: str) -> str:
+    name = written.strip().lower().removeprefix("ext-")
+    if not re.fullmatch(r"[a-z][a-z0-9_]*(?:[ -][a-z]+)?", name):
+        raise ValueError(f'`{written}` is not the name of a PHP extension. Write it as `php -m` does, like "gd".')
+    return name
+
+
 def _texts(value: object) -> object:
     listed = value if isinstance(value, list) else [value]
     return [str(each).lower() if isinstance(each, bool) else _spelled(each) for each in listed]
@@ -121,6 +128,7 @@ RuntimeName: TypeAlias = Literal[
     "python3.13",
     "python3.14",
     "php5.2",
+    "php5.6",
     "php7.4",
     "php8",
     "node",
@@ -186,6 +194,7 @@ class SideKeys(Server):
     copybooks: Texts = []
     framework: Annotated[Literal["cakephp1.2", "cakephp1.3", "cakephp2", "cakephp4"] | None, AnyCase] = None
     ini: dict[str, Text] = {}
+    extensions: Annotated[list[Annotated[str, AfterValidator(_extension_name)]], BeforeValidator(_listed)] = []
     strings: Annotated[Literal["str", "unicode"], AnyCase] = "str"
 
 

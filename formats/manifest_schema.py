@@ -39,6 +39,7 @@ _MEANINGS = {
     "copybooks": "Copybook folders beside those found under the root.",
     "framework": "The CakePHP that the root brings.",
     "ini": "Settings for php.ini.",
+    "extensions": "The PHP extensions that the side needs.",
     "strings": "How text arrives in Python 2.",
     "app": 'An ASGI or WSGI application, such as "main:app".',
     "docroot": "The folder of the PHP pages. Default: the root.",

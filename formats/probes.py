@@ -8,6 +8,7 @@ N  For each comparison of numbers: its id and its flags, 32 bits each, then the 
 T  For each comparison of text: its id and its flags, then each operand as a size byte and at most 64 bytes. One id may
    stand several times, once for each right operand, as when a value is looked for among keys. The left operand is the
    one that depends on the input where that is known, and again one that was not equal if there was any.
+W  From PHP 5.2, also without probes: a kind, a space, and where 64-bit integers would have given another value.
 
 A whole number that is looked for among others is recorded in both ways, as text by its digits. Of a long list one
 step records only some members, and which depends on what it looks for.

@@ -115,7 +115,7 @@ class Language(Generic[Parsed]):
         """The runtime that the code is for, and the ways in which it can be run."""
         raise BuildError(f"no manifest can be guessed for {self.name}")
 
-    def doubt(self, root: Root, port_runtime: str | None) -> str:
+    def doubt(self, root: Root) -> str:
         """Why the runtime that `interfaces` gave the old code may not be the one that it ran on."""
         return ""
 

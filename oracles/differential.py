@@ -25,7 +25,6 @@ from modernize.oracles.html.selection import Selection
 from modernize.oracles.io_errors import comparable_after_an_io_error
 from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
-from modernize.oracles.narrow_integers import has_narrow_integers, mark_overflows
 from modernize.oracles.objects import with_private_marks
 from modernize.oracles.recorded_fields import as_fields
 from modernize.oracles.remainder import Remainder, less_empty_pages
@@ -61,7 +60,6 @@ class Judge:
         self._has_fixed_width = has_fixed_width
         self._operation = operation
         self._options = CompareOptions.of(operation)
-        self._has_narrow_integers = any(map(has_narrow_integers, bundle.sides.values()))
         self._frameworks = bundle.sides["legacy"].framework, bundle.sides[against].framework
         modern = operation.bindings[against]
         legacy = operation.bindings.get("legacy", modern)
@@ -101,8 +99,6 @@ class Judge:
         judgement = self._compare(inputs, legacy, modern)
         if judgement.mismatches:
             self._accept(judgement, inputs, legacy)
-            if self._has_narrow_integers:
-                mark_overflows(judgement.mismatches, inputs)
             judgement.category = _category(judgement.mismatches, legacy, modern)
         return judgement
 

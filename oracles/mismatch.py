@@ -25,8 +25,6 @@ class Mismatch:
     """Within a file of records: the record and the field, as the legacy source names it."""
     note: str = ""
     step: int = 0
-    caveat: str = ""
-    """Why the sandbox, and not the port, may be the cause."""
     text_rules: TextRules | None = None
     """For two texts: the rules under which some of what differs between them may not count."""
 

@@ -74,6 +74,8 @@ class Toolchain:
     """What its Dockerfile installs, where the local back end is to unpack the same."""
     needed_for: str = ""
     """The place in the code that a plainer one could not run."""
+    otherwise: str = ""
+    """What to do where it cannot be had."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +151,12 @@ class Backend(ABC):
         return apt_settings_of_the_host()
 
     def install(self, toolchain: Toolchain) -> Installed:
-        return self.unless_closed(lambda: self._install(toolchain))
+        try:
+            return self.unless_closed(lambda: self._install(toolchain))
+        except SandboxError as problem:
+            if not toolchain.otherwise or self.is_closed:
+                raise
+            raise SandboxError(f"{problem}\n{toolchain.otherwise}") from None
 
     @abstractmethod
     def _install(self, toolchain: Toolchain) -> Installed: ...

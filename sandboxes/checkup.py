@@ -26,6 +26,7 @@ _USUAL_RUNTIMES: tuple[RuntimeName, ...] = (
     "python2.7",
     "python3.12",
     "php5.2",
+    "php5.6",
     "php7.4",
     "php8",
     "node",

@@ -22,6 +22,7 @@ _SIGNS: Sequence[tuple[GapKind, str]] = (
     ("code", r"AttributeError: (?:module '[\w.]+'|'module' object) has no attribute '(?P<name>\w+)'"),
     ("code", r"Call to undefined function:? +(?P<name>[\w\\]+)"),
     ("code", r"(?:Class|Interface|Trait) ['\"](?P<name>[\w\\]+)['\"] not found"),
+    ("code", r"Call to undefined method (?P<name>(?:Date(?:Time|Interval)|Spl|Reflection|Array(?:Obj|Iter))\w*::\w+)"),
     ("code", r"Failed opening (?:required )?'(?P<name>[^']+)'"),
     ("code", r"could not find driver|cannot open shared object file"),
     ("code", r"(?:module|entry point|function) '(?P<name>.*)' not found"),

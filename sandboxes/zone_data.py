@@ -38,8 +38,8 @@ def zone_data() -> Entries:
     whole = {name: b"".join([*blocks[name], f"\n{each.rule}\n".encode()]) for name, each in histories.items()}
     entries = {f"{FOLDER}/{name}": Entry(content) for name, content in whole.items()}
     entries |= {f"{FOLDER}/{name}": Entry(zone_file(name)) for name in _TABLES}
-    entries["php/zones"] = Entry(_php_database(whole))
-    entries["php/zones-5.2"] = Entry(_php_database({name: narrow for name, (narrow, _) in blocks.items()}))
+    entries["php/zones"] = Entry(_php_database(whole, b"PHP2"))
+    entries["php/zones-5"] = Entry(_php_database({name: narrow for name, (narrow, _) in blocks.items()}, b"PHP1"))
     return entries
 
 
@@ -62,7 +62,7 @@ def _block(history: History, time_format: str) -> bytes:
     )
 
 
-def _php_database(contents: dict[str, bytes]) -> bytes:
+def _php_database(contents: dict[str, bytes], form: bytes) -> bytes:
     """A version, a count, each zone's name and position, and then the zones as PHP's timelib keeps them."""
     rows = (line.split("\t") for line in zone_file("zone.tab").decode().splitlines() if not line.startswith("#"))
     places = {name: (country, position, "".join(comment)) for country, position, name, *comment in rows}
@@ -71,7 +71,7 @@ def _php_database(contents: dict[str, bytes]) -> bytes:
         country, position, comment = places.get(name, ("??", "-9000-18000", ""))
         latitude, longitude = re.findall(r"[+-]\d+", position)
         index += struct.pack(f"<{_PHP_NAME_BYTES}sI", name.encode(), len(data))
-        opening = struct.pack("4s?2s13x", b"PHP2", name in places or name == UTC_NAME, country.encode())
+        opening = struct.pack("4s?2s13x", form, name in places or name == UTC_NAME, country.encode())
         place = struct.pack(">3I", _angle(latitude, 2, 90), _angle(longitude, 3, 180), len(comment.encode()))
         data += opening + content[len(opening) :] + place + comment.encode()
     return struct.pack(f"<{_PHP_NAME_BYTES}sI", _version().encode(), len(contents)) + index + data

@@ -50,6 +50,11 @@ def bundle(tmp_path, any_sandbox):
 
 
 @pytest.fixture
+def local_bundle(tmp_path):
+    return Bundle(tmp_path / "bundle", require("local"))
+
+
+@pytest.fixture
 def docker_bundle(tmp_path):
     return Bundle(tmp_path / "bundle", require("docker"))
 

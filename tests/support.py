@@ -120,7 +120,7 @@ def wide_manifest(operation, *, legacy="python3.12", modern="python3.12", more="
     return "\n".join(map(textwrap.dedent, [*parts, "[operations.op]", operation, ""]))
 
 
-def run_with_and_without_probes(bundle, side, steps):
+def run_with_and_without_probes(bundle, side, steps, warmth=0):
     """The side's probe map, and for each step its trace without probes and its trace with them."""
     opened = OpenedBundle(bundle.folder)
     sides = {name: Side(opened, name, list(opened.operations.values())) for name in {"legacy", side}}
@@ -132,7 +132,7 @@ def run_with_and_without_probes(bundle, side, steps):
         for operation in opened.operations.values():
             sides[side].bind(operation, sides["legacy"].runtime.layouts(operation))
         session = Session(sides[side])
-        modes = RunMode(0), RunMode(9, probed=True)
+        modes = RunMode(warmth), RunMode(9, probed=True)
         return sides[side].probes, [tuple(session.run([[step]], mode)[0][0] for mode in modes) for step in steps]
     finally:
         backend.close()

@@ -10,7 +10,7 @@ from modernize.agents.modern_half import Table, keys_like_legacy
 from modernize.formats.bundle import Bundle
 from modernize.formats.entries import Entry
 
-_NEWER_RUNTIME = {"python2.7": "python3.12", "php5.2": "php7.4"}
+_NEWER_RUNTIME = {"python2.7": "python3.12", "php5.2": "php7.4", "php5.6": "php7.4"}
 _OLD_CAKEPHP = ("cakephp1.2", "cakephp1.3", "cakephp2")
 _TEMPLATE = re.compile(r"(?:app/)?(?:views|View)/([^/]+)/(.+)\.(?:ctp|thtml)")
 _PUBLIC_FILE = re.compile(r"(?:app/)?(webroot/.+)(?<!\.php)(?<!\.htaccess)")

@@ -46,6 +46,8 @@ def gap_notice(subject: Subject, gap: Gap, trial: Trial) -> Notice:
         message = f"The legacy side does not offer {gap.quote} at step {gap.step + 1} of a saved journey. {gap.mend}"
         return _notice(subject, "step-not-offered", message, trial)
     message = f"The {gap.side} side needs something that the sandbox lacks, so nothing is known beyond it: {gap.quote}"
+    if gap.kind == "integers":
+        message = f"The sides differ, but the {gap.side} side's 32-bit integers may be the cause: {gap.quote}."
     notice = _notice(subject, "sandbox-lacks", f"{message}\n{gap.mend}", trial)
     return notice.model_copy(update={"operation": trial.steps[gap.step].operation})
 

@@ -57,7 +57,7 @@ def draft_of(sides: SideFolders, *, with_views: bool = False) -> Draft:
     with closing(sides):
         own = old.language.interfaces(old)
         port = new.language.interfaces(new) if new and new.language is not UNKNOWN else None
-        doubt = old.language.doubt(old, port.keys["runtime"] if port else None)
+        doubt = old.language.doubt(old)
     site = shared_site(own, port)
     if with_views or not site or known_names(folder).keys() - {JOURNEY_NAME}:
         for read in (each.read_views for each in (own, port) if each and each.read_views):

@@ -19,7 +19,7 @@ from modernize.engine.replaying.table_changes import table_changes
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import crash_in
 from modernize.engine.triage.findings import differences_of, finding_of_failed_build, notes_on, steps_of
-from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.engine.triage.runtime_gaps import gap_of
 from modernize.formats.cases import load_case
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
@@ -73,7 +73,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
     confirmer = Confirmer(harness, subject)
     result = confirmer.run_fresh(trial)
     problems = []
-    if gap := gap_in(trial, result.traces["legacy"], result.traces.get("modern", ())):
+    if gap := gap_of(result, harness.running):
         result.judgement.mismatches = [each for each in result.judgement.mismatches if each.step < gap.step]
         problems.append(gap_notice(subject, gap, trial))
     elif (step := result.step_over_a_limit()) is not None:

@@ -128,8 +128,7 @@ def notes_on(result: TrialResult) -> list[str]:
     mismatches = result.judgement.mismatches
     step = mismatches[0].step if mismatches else -1
     failures = ((side, traces[step].failure) for side, traces in result.traces.items())
-    notes = [f"The {side} side failed: {to_stored(str(failure))}" for side, failure in failures if failure]
-    return [*notes, *dict.fromkeys(each.caveat for each in mismatches if each.caveat)]
+    return [f"The {side} side failed: {to_stored(str(failure))}" for side, failure in failures if failure]
 
 
 def differences_of(result: TrialResult) -> list[Difference]:

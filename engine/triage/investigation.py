@@ -20,7 +20,7 @@ from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.divergences import Divergences
 from modernize.engine.triage.postponing import fails_on_legacy
 from modernize.engine.triage.reordering import lists_with_one_order
-from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.engine.triage.runtime_gaps import gap_of
 from modernize.engine.triage.spectrum import Spectrum, Tally
 from modernize.engine.triage.symptoms import Symptom, symptoms_of
 from modernize.engine.values.shrinking import OutOfTriesError
@@ -236,7 +236,7 @@ class Investigator:
                 effort += _EFFORT_OF_A_LIMIT
             if not tried.judgement.mismatches:
                 self._spectrum.passing.add(self._observer.read(tried.traces))
-            if not (symptoms := self._symptoms(tried)) or gap_in(tried.trial, tried.traces["legacy"]):
+            if not (symptoms := self._symptoms(tried)) or gap_of(tried, self._harness.running):
                 return False
             if self._is_regression(tried) != is_regression:
                 if not is_regression:

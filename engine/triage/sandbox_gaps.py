@@ -35,23 +35,27 @@ _MENDS: dict[GapKind, str] = {
 
 @dataclass(frozen=True)
 class Gap:
-    """Something that the legacy side needed on a case, and that the sandbox lacks."""
+    """Something that a side needed on a case, and that the sandbox lacks."""
 
-    kind: GapKind | Literal["offer"]
+    kind: GapKind | Literal["offer", "extension", "integers"]
     step: int
     """Counted from 0."""
     quote: str
     """What the side said."""
     side: SideName = "legacy"
+    own_mend: str = ""
+    """Where its runtime knows one."""
 
     @property
     def mend(self) -> str:
         if self.kind == "offer":
             return "Correct the step's label, fields or options, or the steps before it."
+        if self.kind == "extension" or self.kind == "integers":
+            return self.own_mend
         return f"{_MENDS[self.kind]} If it fails so on its own machine too, keep these cases out with `assume`."
 
 
-def _complaints(trace: Trace) -> Iterator[str]:
+def complaints(trace: Trace) -> Iterator[str]:
     """A program that ends well may print anything, so only what the runtime and a shell say counts there."""
     if trace.failure:
         yield trace.failure.message
@@ -75,7 +79,7 @@ def gap_in(trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace] = ()) 
         if not trace.is_recorded:
             if gap := _connection_gap(trace, number, step.inputs, "legacy"):
                 return gap
-            for text in filter(None, _complaints(trace)):
+            for text in filter(None, complaints(trace)):
                 for kind, pattern in GAP_SIGNS:
                     found = pattern.search(text)
                     if found and not _is_from_inputs(found.groupdict().get("name") or found[0], step.inputs):

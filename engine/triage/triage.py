@@ -19,7 +19,7 @@ from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.investigation import Investigator
 from modernize.engine.triage.postponing import Postponed, fails_on_legacy
 from modernize.engine.triage.reordering import lists_with_one_order, reordered_input
-from modernize.engine.triage.sandbox_gaps import gap_in
+from modernize.engine.triage.runtime_gaps import gap_of
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import symptoms_of
 from modernize.engine.values.hints import Hints
@@ -143,7 +143,7 @@ class Triage:
             result, _ = self._held_back.pop(0)
             if (step := result.step_over_a_limit()) is not None:
                 self.account.enter_limit(result, step)
-            elif gap := gap_in(result.trial, result.traces["legacy"], result.traces.get("modern", ())):
+            elif gap := gap_of(result, self._harness.running):
                 self.account.enter_gap(result, gap)
             else:
                 self.account.enter(result, "not_run", 0)
@@ -191,7 +191,7 @@ class Triage:
         """Enters the case in the account. Returns its cause, if that is a new one."""
         baseline = self._options.baseline
         mismatches = self.confirmer.steady_mismatches(result) or result.judgement.mismatches
-        gap = gap_in(result.trial, result.traces["legacy"], result.traces.get("modern", ()))
+        gap = gap_of(result, self._harness.running)
         is_accepted = any(rule.key == "accept" and count for rule, count in result.judgement.hidden.items())
         if gap and (mismatches[0].step >= gap.step if mismatches else not is_accepted):
             result.judgement.mismatches = []

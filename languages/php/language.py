@@ -74,10 +74,10 @@ class Php(Language["ParsedPhp"]):
 
         return php_interfaces(root)
 
-    def doubt(self, root: Root, port_runtime: str | None) -> str:
+    def doubt(self, root: Root) -> str:
         from modernize.languages.php.interfaces.versions import doubt_about_php
 
-        return doubt_about_php(root, port_runtime)
+        return doubt_about_php(root)
 
     def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
         from modernize.languages.php.interfaces.side import pieces_of_side

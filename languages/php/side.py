@@ -42,8 +42,8 @@ def document_root(binding: Binding, keys: SideKeys, files: Entries) -> str:
 
 
 def _allows_short_tags(keys: SideKeys) -> bool:
-    """PHP 5.2 and an image keep PHP's own default, which allows them. Our settings turn it off for the rest."""
-    default = "1" if keys.image or keys.runtime == "php5.2" else "0"
+    """PHP 5 and an image keep PHP's own default, which allows them. Our settings turn it off for the rest."""
+    default = "1" if keys.image or keys.runtime.startswith("php5") else "0"
     return keys.ini.get("short_open_tag", default).lower() not in _OFF
 
 

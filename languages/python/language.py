@@ -66,7 +66,7 @@ class Python(Language[ParsedPython]):
 
         return python_interfaces(root)
 
-    def doubt(self, root: Root, port_runtime: str | None) -> str:
+    def doubt(self, root: Root) -> str:
         from modernize.languages.python.interfaces.side import source_of
 
         return source_of(root).doubt

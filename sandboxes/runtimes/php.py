@@ -12,7 +12,7 @@ from modernize.formats.errors import BuildError
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.own_code import NOT_FOR_HINTS
-from modernize.languages.php.extensions import first_use
+from modernize.languages.php.extensions import first_uses
 from modernize.languages.php.side import ParsedPhp, dialect_of, document_root
 from modernize.languages.php.written_paths import written_paths
 from modernize.sandboxes.backend import DOCKERFILES, Toolchain
@@ -24,6 +24,7 @@ from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
+from modernize.sandboxes.runtimes.php_extensions import EMBEDDED, SideExtensions
 from modernize.sandboxes.runtimes.php_frameworks import as_installed, check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
 from modernize.sandboxes.runtimes.php_storage import Storage
@@ -32,7 +33,7 @@ from modernize.sandboxes.runtimes.runtime import LoadCheck, Probed
 from modernize.sandboxes.trees import Tree, store
 from modernize.sandboxes.workshop import Workshop
 
-_WIDTH_NOTE = "This build has 32-bit integers. A 64-bit server computes larger ones differently."
+_WIDTH_NOTE = "This build has 32-bit integers. A difference that they may have made is not held against the port."
 _SQLITE2_NOTE = "Its sqlite_* functions run on the SQLite 3 engine, since the SQLite 2 in this build does not work."
 
 _WASM_FOLDER = "/php52"
@@ -40,8 +41,13 @@ _WASM_VERSION = "5.2.17"
 _WASM_COST = 4.5
 """Added to `Driver.cost`. It runs as WebAssembly, and has no cache of compiled scripts."""
 _DEBIAN_VERSIONS = {"php7.4": "7.4.33", "php8": "8.2"}
-_FUNCTIONS_NOT_IN_CONDA_74 = r"mb_\w+|bc(add|sub|mul|div|comp|mod|pow)|grapheme_\w+|mysqli?_\w+|pg_\w+"
-_CLASSES_NOT_IN_CONDA_74 = r"numberformatter|intl[a-z]\w+|normalizer|collator|transliterator|mysqli"
+_HUB_VERSION = "5.6.40"
+_WITHOUT_THE_HUB = (
+    f"php5.6 is made from Docker Hub's php:{_HUB_VERSION}-cli. Pull or load that, or give an `image` with a PHP 5. "
+    'If the code ran on another PHP, set `runtime` to "php5.2" or "php7.4", which need no registry. '
+    'With no manifest, `"require": {"php": ">=7.0"}` in its composer.json says so.'
+)
+_NOT_IN_CONDA_74 = ("mbstring", "bcmath", "intl", "mysqli", "pgsql")
 _CALL = re.compile(r"(.+?):(\\?\w+(?:\\\w+)*(?:::\w+)?)")
 _SQLITE2 = re.compile(rb"\bsqlite_p?open\b")
 
@@ -107,12 +113,16 @@ class PhpRuntime(DrivenRuntime):
             if not fits(_WASM_VERSION, version):
                 raise (self.place / "version").error(f"only {_WASM_VERSION} is built in. For another, give an `image`.")
             return Toolchain("PHP 5.2", runtime, conda_packages=["nodejs=22"])
+        if runtime == "php5.6":
+            if not fits(_HUB_VERSION, version):
+                raise (self.place / "version").error(f"only {_HUB_VERSION} is built in. For another, give an `image`.")
+            return Toolchain("PHP 5.6", runtime, self._extensions.build_arguments(), otherwise=_WITHOUT_THE_HUB)
         series = version or runtime.removeprefix("php")
         packages = [f"php={series}"]
         if not fits(_DEBIAN_VERSIONS[runtime], version):
             return Toolchain(f"PHP {series}", conda_packages=packages)
         mirror = os.environ.get("MODERNIZE_BULLSEYE_MIRROR") if runtime == "php7.4" else None
-        arguments = {"BULLSEYE_MIRROR": mirror} if mirror else {}
+        arguments = self._extensions.build_arguments() | ({"BULLSEYE_MIRROR": mirror} if mirror else {})
         if self._package.needs_composer:
             return Toolchain(f"PHP {series} with Composer", runtime, arguments)
         if runtime == "php7.4" and (use := self._use_beyond_conda()):
@@ -121,8 +131,14 @@ class PhpRuntime(DrivenRuntime):
         return Toolchain(f"PHP {series}", runtime, arguments, conda_packages=packages)
 
     def _use_beyond_conda(self) -> str:
-        patterns = _FUNCTIONS_NOT_IN_CONDA_74, _CLASSES_NOT_IN_CONDA_74
-        return first_use(self._own_code(), *patterns, dialect_of(self.keys))
+        return next(iter(first_uses(self._own_code(), _NOT_IN_CONDA_74, dialect_of(self.keys)).values()), "")
+
+    @cached_property
+    def _extensions(self) -> SideExtensions:
+        return SideExtensions(self)
+
+    def mend_for_lack(self, complaint: str) -> str:
+        return self._extensions.mend_for_lack(complaint)
 
     def version_command(self) -> list[str]:
         return [self._php, "-r", "echo 'PHP ', PHP_VERSION;"]
@@ -192,7 +208,11 @@ class PhpRuntime(DrivenRuntime):
         programs = [f"{CODE}/{binding.keys.program}" for binding in self.bindings("program")]
         called = [self._function(binding)["path"] for binding in self.bindings("call")]
         options = [f"-d{setting}" for setting in settings(self.keys, "program", is_wasm=self.is_wasm)]
-        return [LoadCheck([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
+        parses = [LoadCheck([self._php, *options, "-l", file]) for file in dict.fromkeys([*programs, *called])]
+        if self.is_wasm:
+            self._extensions.have([*EMBEDDED, *self._supplied])
+            return parses
+        return [self._extensions.check(), *parses]
 
     def reason_not_to_share(self, operations: Sequence[CheckedOperation]) -> str | None:
         bindings = (each.bindings[self.side] for each in operations)
@@ -220,7 +240,7 @@ class PhpRuntime(DrivenRuntime):
 
     @cached_property
     def _supplied(self) -> list[str]:
-        return supplied_extensions(self._own_code(), self._engine) if self.is_wasm else []
+        return supplied_extensions(self._own_code(), self._engine, self.keys.extensions) if self.is_wasm else []
 
     def _host(self, kind: str, warmth: int) -> list[str]:
         chosen = settings(self.keys, kind, is_wasm=self.is_wasm)

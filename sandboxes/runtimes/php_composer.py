@@ -12,6 +12,7 @@ from modernize.sandboxes.workshop import Workshop
 
 _PACKAGE_FILES = ("composer.json", "composer.lock")
 _NO_COMPOSER = "no composer command"
+_NO_EXTENSION = re.compile(r"\bext-([\w-]+) .*(?:is missing from your system|disabled by your platform)")
 _DOWNLOAD = f"""\
 command -v composer >/dev/null || {{ echo '{_NO_COMPOSER}'; exit 1; }}
 export PHP_INI_SCAN_DIR=:{SUPPORT}/downloads
@@ -62,6 +63,11 @@ class Package:
             if str(problem).endswith(_NO_COMPOSER):
                 raise SandboxError(
                     f"{task} needs Composer, which its runtime lacks. Add it to the `image`, or bring vendor/."
+                ) from None
+            if lacking := _NO_EXTENSION.search(str(problem)):
+                raise SandboxError(
+                    f"{task} needs the PHP extension {lacking[1]}, which its runtime lacks. "
+                    f"Add it to `extensions` under [{side}], or give an `image` that has it."
                 ) from None
             raise
         whole = {**downloaded.entries(), **self._source}

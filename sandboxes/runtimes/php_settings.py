@@ -56,6 +56,6 @@ def settings(side: SideKeys, kind: str, *, is_wasm: bool) -> list[str]:
         chosen |= _WASM
     elif kind != "program":
         chosen |= _FASTCGI
-    if not is_wasm and not side.image:
+    if not side.runtime.startswith("php5") and not side.image:
         chosen["short_open_tag"] = "0"
     return [f"{name}={value}" for name, value in (chosen | side.ini).items()]

@@ -302,6 +302,10 @@ class Runtime(ABC):
         """What every report must say of this runtime."""
         return []
 
+    def mend_for_lack(self, complaint: str) -> str:
+        """How to get a part of the runtime, if the text says that code wanted one that this install lacks."""
+        return ""
+
     def own_errors(self, stderr: str) -> str:
         """Standard error, less what the runtime says because of our settings."""
         return stderr

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from support import Bundle, manifest, modernize
+from support import Bundle, modernize
 
 FRAMEWORKS = {"legacy/cake": "CAKEPHP12", "modern/vendor": "CAKEPHP4_VENDOR"}
 LIST = "modern/templates/Notes/index.php"
@@ -44,15 +44,6 @@ def test_lost_escaping_names_its_element(library: Bundle) -> None:
     finding = library.verify("--operation", "notice", "--fail-fast").finding
     assert finding["category"] == "content"
     assert "h1" in finding["differences"][0]["path"]
-    assert not any("32-bit" in note for note in finding["notes"])
-
-
-def test_a_finding_past_32_bits_is_marked(bundle: Bundle) -> None:
-    code = "<?php function pence($pounds) { return (int) ($pounds * 100); }"
-    operation = 'call = "lib.php:pence"\ninputs.pounds.enum = [1, 30000000]'
-    files = {"legacy/lib.php": code, "modern/lib.php": code}
-    bundle.write({**files, "modernize.toml": manifest(operation, legacy="php5.2", modern="php7.4")})
-    assert any("32-bit" in note for note in bundle.verify().finding["notes"])
 
 
 def _cakephp_2(docker_bundle: Bundle) -> Path:

@@ -88,6 +88,13 @@ BY_MEANING = [
     ("echo __DIR__;", "5.6"),
     ("echo lcfirst('A');", "5.6"),
     ("$a = new DateTime('now'); $a->diff($a);", "5.6"),
+    ("function f(DateTime $a, $b) { return $a->getTimestamp(); }", "5.6"),
+    ("echo json_encode($a, JSON_PRETTY_PRINT);", "5.6"),
+    ("echo round($a, 2, $b);", "5.6"),
+    ("echo strtotime('last day of next month');", "5.6"),
+    ("new SplFixedArray(1);", "5.6"),
+    ("mysql_query(round($a, 2)); pg_query($a->diff());", "5.2"),
+    ("mysql_query(random_int(1, 2));", "5.6"),
     ("function f() { yield(1); }", "5.6"),
     ("function f(int $a) {}", "7"),
     ("declare(strict_types=1);", "7"),
@@ -109,10 +116,7 @@ def side(*sources, name="legacy", composer=None):
 
 
 def version(root):
-    runtime = php_keys(root)["runtime"]
-    if runtime == "php7.4":
-        return "5.6" if doubt_about_php(root, "php7.4") else "7"
-    return runtime.removeprefix("php")
+    return php_keys(root)["runtime"].removeprefix("php").replace("7.4", "7")
 
 
 GROUPS = {"5.2": OLDEST, "5.6": LATE_5, "7": PHP_7, "8": PHP_8}
@@ -213,11 +217,32 @@ def test_the_real_php_5_2_reads_just_the_oldest_samples(bundle):
     assert [source for source, is_read in zip(samples, read, strict=True) if is_read] == OLDEST
 
 
-@pytest.mark.parametrize("other", ["echo 1;", "mysql_query([]);"])
-def test_old_code_with_one_line_that_is_not_php_5_is_doubted(other):
+@pytest.mark.parametrize(("other", "expected"), [("echo 1;", "7"), ("mysql_query([]);", "5.6")])
+def test_old_code_with_one_line_that_is_not_php_5_is_doubted(other, expected):
     root = side(other, "\n\nf(1,);")
-    assert php_keys(root) == {"runtime": "php7.4"}
-    assert "line 3 of 1.php is not PHP 5" in doubt_about_php(root, None)
+    assert version(root) == expected
+    assert "line 3 of 1.php is not PHP 5" in doubt_about_php(root)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "source", "expected", "is_doubted"),
+    [
+        (">=5.2", "", "5.2", False),
+        ("^5.4 || ^7.0", "", "5.6", False),
+        (">=7.0", "namespace A; $f = function () {};", "7", False),
+        ("~5.3", "random_int(1, 2);", "5.6", False),
+        (">=5.3 <7", "random_int(1, 2);", "5.6", False),
+        ("5.3 - 5.6", "random_int(1, 2);", "5.6", False),
+        ("~7.4.0", "str_contains('a', 'b');", "7", False),
+        ("^7.4|^8.0", "str_contains('a', 'b');", "8", False),
+        ("5.4.*", "", "5.6", True),
+        (">=7.0,<7.2", "", "7", True),
+        (["not", "text"], "", "5.2", False),
+    ],
+)
+def test_no_php_is_newer_than_composer_allows(wanted, source, expected, is_doubted):
+    root = side(source, composer={"require": {"php": wanted}})
+    assert (version(root), bool(doubt_about_php(root))) == (expected, is_doubted)
 
 
 @pytest.mark.parametrize(

@@ -219,8 +219,9 @@ def test_an_operation_with_a_todo_is_not_run_and_gives_no_pass(bundle):
     ("files", "runtime", "is_doubted"),
     [
         ({"a.php": "<?php function f($x) { return $x; }"}, "php5.2", False),
-        ({"a.php": "<?php function f($x) { return [$x]; }"}, "php7.4", True),
-        ({"a.php": "<?php function f($x) { $d = new DateTime($x); return $d->diff($d); }"}, "php7.4", True),
+        ({"a.php": "<?php function f($x) { return [$x]; }"}, "php5.6", False),
+        ({"a.php": "<?php function f($x) { $d = new DateTime($x); return $d->diff($d); }"}, "php5.6", False),
+        ({"a.php": "<?php function f($x) { return [session_register($x)]; }"}, "php5.6", True),
         ({"a.php": "<?php function f($x) { return $x ?? 1; }"}, "php7.4", False),
         (
             {"a.php": "<?php function f($x) { return $x ?: 1; }", "composer.json": '{"require": {"php": "^7.2"}}'},

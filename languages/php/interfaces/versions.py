@@ -1,8 +1,7 @@
 """Which PHP, and which framework, a side's code is for."""
 
-import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -10,8 +9,15 @@ from functools import cache
 from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.php.cakephp.layout import old_layout_of
+from modernize.languages.php.interfaces.constraints import Allowed, allowed_by
 from modernize.languages.php.interfaces.guards import behind_version_tests
-from modernize.languages.php.interfaces.library import AFTER_8_2, CONSTANTS_OF_8, LIBRARY_SINCE
+from modernize.languages.php.interfaces.library import (
+    AFTER_8_2,
+    CONSTANTS,
+    CONSTANTS_OF_8,
+    LATER_ARGUMENTS,
+    LIBRARY_SINCE,
+)
 from modernize.languages.php.syntax.features import LATE_5, OLDEST, PHP_7, PHP_8, Version, every_node, version_needed
 from modernize.languages.php.syntax.lexer import LexerSettings, PhpSyntaxError
 from modernize.languages.php.syntax.nodes import CatchSyntax, ClassSyntax, Declarator, FunctionSyntax, PhpNode
@@ -20,13 +26,14 @@ from modernize.languages.php.syntax.php5 import line_beyond_php5
 
 DIALECTS = {
     "php5.2": LexerSettings((5, 2), True),
+    "php5.6": LexerSettings((5, 6), True),
     "php7.4": LexerSettings((7, 4), False),
     "php8": LexerSettings((8, 2), False),
 }
 
 _DIALECTS_TRIED = (
     (DIALECTS["php5.2"], OLDEST),
-    (LexerSettings((5, 6), True), LATE_5),
+    (DIALECTS["php5.6"], LATE_5),
     (LexerSettings((5, 2), False), OLDEST),
     (DIALECTS["php7.4"], PHP_7),
     (DIALECTS["php8"], PHP_8),
@@ -36,18 +43,28 @@ _ATTRIBUTE = re.compile(r"(?:^|[(,])[ \t]*#\[\\?[A-Z][\w\\]*[](,]", re.MULTILINE
 _IMPORTED = re.compile(r"([\w\\]++)\s*+[,;}]")
 _DATE_METHODS_OF_LATE_5 = {"->diff", "->sub", "->add", "->gettimestamp", "->settimestamp"}
 _GONE_FROM_7 = re.compile(r"mysql_\w+|mssql_\w+|eregi?(_replace)?|spliti?|set_magic_quotes_runtime|=& new")
+_GONE_FROM_5_4 = re.compile(r"session_(register|unregister|is_registered)|import_request_variables|sqlite_p?open")
+_DAY_OF_A_MONTH = re.compile(r"""['"](first|last) day of (this|next|last|previous|[-+]\d+) month""", re.IGNORECASE)
+_LAST_5 = (5, 6)
 
 
 @dataclass(frozen=True)
 class _Needs:
     """What a side's code shows of the PHP that it is for."""
 
-    version: Version
-    """The oldest that has the syntax and the library that its trees show."""
+    syntax: Version
+    """The oldest that has the syntax that its trees show."""
+    library: Version
+    """The oldest that has the functions, classes and constants that it uses."""
     not_php5_at: str
     """The file and the line, where phply refuses code that is otherwise PHP 5."""
     gone_from_7: str
     """A thing that it uses and PHP 7 lacks."""
+    gone_from_5_4: str
+
+    @property
+    def version(self) -> Version:
+        return max(self.syntax, self.library)
 
 
 @once_per_root
@@ -58,68 +75,63 @@ def parser_of(root: Root) -> Callable[[str, LexerSettings], PhpFile]:
 
 def php_keys(root: Root) -> Table:
     """The side's `runtime` and `framework`."""
-    old_cake = old_layout_of(root.entries)
-    if old_cake and old_cake.needs_php_5:
-        return {"runtime": "php5.2", "framework": old_cake.framework}
-    uses_cake = (
-        "cakephp/cakephp" in root.text("composer.json") or "vendor/cakephp" in root.entries or "Cake\\" in root.source
-    )
-    framework = {"framework": old_cake.framework if old_cake else "cakephp4"} if old_cake or uses_cake else {}
-    needs = _needs(root)
-    least = _platform(root) or max(_least_version(root), PHP_7 if needs.not_php5_at else needs.version)
+    if old_cake := old_layout_of(root.entries):
+        runtime = _runtime(root)
+        if old_cake.needs_php_5:
+            runtime = "php5.6" if max(_needs(root).version, _allowed(root).oldest) >= LATE_5 else "php5.2"
+        elif runtime.startswith("php5"):
+            # From 2.8 on the framework runs on PHP 7, so only the application can rule that out.
+            runtime = "php5.6" if _needs(root).gone_from_7 or _allowed(root).newest < PHP_7 else "php7.4"
+        return {"runtime": runtime, "framework": old_cake.framework}
+    if "cakephp/cakephp" in root.text("composer.json") or "vendor/cakephp" in root.entries or "Cake\\" in root.source:
+        return {"runtime": "php8" if _runtime(root) == "php8" else "php7.4", "framework": "cakephp4"}
+    return {"runtime": _runtime(root)}
+
+
+def _allowed(root: Root) -> Allowed:
+    return allowed_by(root.text("composer.json"))
+
+
+def _runtime(root: Root) -> str:
+    """The oldest that can run the code. A function of a later PHP may come from a polyfill, where syntax cannot."""
+    needs, allowed = _needs(root), _allowed(root)
+    is_of_5 = root.side == "legacy" and needs.gone_from_7 and max(needs.syntax, allowed.oldest) < PHP_7
+    newest = min(allowed.newest, _LAST_5) if is_of_5 else allowed.newest
+    signs = max(needs.library, PHP_7 if needs.not_php5_at else OLDEST)
+    if signs > newest:
+        signs = needs.library if needs.library <= newest else newest
+    least = allowed.oldest if allowed.is_platform else max(allowed.oldest, needs.syntax, signs)
     if least >= PHP_8:
-        return {"runtime": "php8", **framework}
-    is_oldest = root.side == "legacy" and least < LATE_5 and not framework
-    return {"runtime": "php5.2" if is_oldest else "php7.4", **framework}
+        return "php8"
+    if least >= PHP_7 or root.side != "legacy":
+        return "php7.4"
+    return "php5.6" if least >= LATE_5 else "php5.2"
 
 
-def doubt_about_php(old: Root, port_runtime: str | None) -> str:
+def doubt_about_php(old: Root) -> str:
     """Why the runtime that the old code is given cannot be, or may well not be, the one that it ran on."""
-    platform = _platform(old)
-    if php_keys(old) != {"runtime": "php7.4"} or (platform or _least_version(old)) >= PHP_7:
-        return ""
-    if platform:
-        return _doubt_about_late_5(f"its composer.json names PHP {platform[0]}.{platform[1]} as the platform")
-    needs = _needs(old)
-    if needs.not_php5_at and (needs.gone_from_7 or needs.version == OLDEST):
+    runtime, needs, allowed = php_keys(old)["runtime"], _needs(old), _allowed(old)
+    version = DIALECTS[runtime].version
+    mend = "Give [legacy] an `image` with the PHP that it ran on"
+    if LATE_5 <= allowed.newest < version and runtime != "php8":
+        newest = ".".join(map(str, allowed.newest)).removesuffix(".99")
+        return f"The old code would run on {runtime}, but its composer.json allows PHP {newest} at most. {mend}."
+    if runtime == "php5.6" and needs.gone_from_5_4:
+        return (
+            f"The old code needs more than PHP 5.2, but `{needs.gone_from_5_4}` is gone from 5.4 on. "
+            f"{mend}, such as php:5.3-cli."
+        )
+    if needs.not_php5_at and allowed.oldest < PHP_7 and runtime == "php7.4" and needs.version == OLDEST:
         return (
             f"The old code would run on PHP 7.4, since {needs.not_php5_at} is not PHP 5, but the rest looks older. "
             "That line may be a mistake that never ran. Set `runtime` under [legacy] to the PHP that it ran on."
         )
-    if needs.not_php5_at or needs.version >= PHP_7:
-        return ""
-    if needs.gone_from_7:
-        sign = f"`{needs.gone_from_7}` is gone from PHP 7"
-    elif port_runtime == "php7.4":
-        sign = "nothing in it needs PHP 7, on which the port runs too"
-    else:
-        return ""
-    return _doubt_about_late_5(sign)
-
-
-def _doubt_about_late_5(sign: str) -> str:
-    return (
-        f"The old code would run on PHP 7.4, since it is newer than PHP 5.2, but {sign}. If it ran on PHP 5.3 to 5.6, "
-        'set `runtime = "php5.2"` and `image = "php:5.6-cli"` under [legacy].'
-    )
-
-
-def _platform(root: Root) -> Version | None:
-    """The PHP that composer.json says the code runs on."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        named = json.loads(root.text("composer.json"))["config"]["platform"]["php"]
-        if found := re.match(r"v?(\d+)(?:\.(\d+))?", named):
-            return int(found[1]), int(found[2] or 0)
-    return None
-
-
-def _least_version(root: Root) -> Version:
-    """The oldest that composer.json allows."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
-        wanted = json.loads(root.text("composer.json"))["require"]["php"]
-        versions = re.findall(r"(<?)[=\s]*(\d+)(?:\.(\d+))?[\d.*]*", wanted)
-        return min((int(major), int(minor or 0)) for is_upper, major, minor in versions if not is_upper)
-    return 0, 0
+    if needs.not_php5_at and needs.gone_from_7 and allowed.oldest < PHP_7 <= allowed.newest:
+        return (
+            f"The old code would run on {runtime}, but {needs.not_php5_at} is not PHP 5, and `{needs.gone_from_7}` "
+            "is gone from PHP 7. One of them never ran. Set `runtime` under [legacy] to the PHP that it ran on."
+        )
+    return ""
 
 
 @once_per_root
@@ -135,22 +147,37 @@ def _needs(root: Root) -> _Needs:
     own, optional = _names_defined(nodes), _names_asked_about(nodes)
     library = {name for node in unguarded for name in _names_needed(node)} - own
     signs = library - optional
+    since = OLDEST
     if root.side != "legacy":
         # PHP 7 runs these without an error, but not as they are meant. Old code may have them to be ready for PHP 8.
         signs |= {name.lstrip("\\") for node in unguarded for name in _types_named(node)} - own - optional
         if signs & AFTER_8_2 or any(_ATTRIBUTE.search(parsed.source) for parsed in parsed_files.values()):
-            version = PHP_8
+            since = PHP_8
     if signs & CONSTANTS_OF_8:
-        version = PHP_8
-    version = max([version, *map(version_needed, nodes), *(LIBRARY_SINCE.get(name, OLDEST) for name in signs)])
-    if {"datetime", "date_create"} & library and _DATE_METHODS_OF_LATE_5 & library:
-        version = max(version, LATE_5)
-    gone = min(filter(_GONE_FROM_7.fullmatch, set(map(_name_used, nodes)) - own), default="")
-    if root.side == "legacy" and version < PHP_7:
+        since = PHP_8
+    since = max([since, *(LIBRARY_SINCE.get(name, OLDEST) for name in signs), *_later_calls(unguarded, own | optional)])
+    types = {name.lstrip("\\") for node in unguarded for name in _types_named(node)} - own
+    if {"datetime", "date_create"} & (library | types) and _DATE_METHODS_OF_LATE_5 & library:
+        since = max(since, LATE_5)
+    syntax = max([version, *map(version_needed, nodes)])
+    used = set(map(_name_used, unguarded)) - own - optional
+    gone = [min(filter(each.fullmatch, used), default="") for each in (_GONE_FROM_7, _GONE_FROM_5_4)]
+    if root.side == "legacy" and syntax < PHP_7:
         for file, parsed in parsed_files.items():
             if line := line_beyond_php5(parsed):
-                return _Needs(version, f"line {line} of {file}", gone)
-    return _Needs(version, "", gone)
+                return _Needs(syntax, since, f"line {line} of {file}", *gone)
+    return _Needs(syntax, since, "", *gone)
+
+
+def _later_calls(nodes: list[PhpNode], own: set[str]) -> Iterator[Version]:
+    """Of old functions, with an argument that came later."""
+    for node in nodes:
+        if (name := node.called) and name not in own:
+            count, since = LATER_ARGUMENTS.get(name, (len(node.parts), OLDEST))
+            if len(node.parts) - 1 >= count:
+                yield since
+        if node.kind == "string" and _DAY_OF_A_MONTH.match(node.text):
+            yield LATE_5
 
 
 def _first_reading(root: Root, file: str) -> tuple[PhpFile, Version] | None:
@@ -197,7 +224,7 @@ def _names_needed(node: PhpNode) -> list[str]:
     match node:
         case ClassSyntax():
             return node.relatives
-        case PhpNode(kind="name") if node.text.lstrip("\\") in CONSTANTS_OF_8:
+        case PhpNode(kind="name") if node.text.lstrip("\\") in CONSTANTS:
             return [node.text.lstrip("\\")]
         case PhpNode(kind="member", text="::", parts=[owner, name]) if name.text != "class":
             return [owner.text.lstrip("\\")]

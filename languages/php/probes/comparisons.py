@@ -59,10 +59,17 @@ def _read_as_values(node: PhpNode) -> list[PhpNode]:
     return node.parts[1:] if node.kind == "assign" else []
 
 
+def _is_judged_by_its_use(operator: PhpNode) -> bool:
+    """PHP 5.2's host tells by the next instruction whether the width of these matters, and a probe would be that."""
+    has_false = any(each.is_("name", "false") for each in operator.parts)
+    return any(each.is_("name", "php_int_max") or (has_false and each.called == "ip2long") for each in operator.parts)
+
+
 class ComparisonProbes:
     """Adds a probe to each comparison, rounding and look-up."""
 
-    def __init__(self, insertions: Insertions, latches: Latches) -> None:
+    def __init__(self, insertions: Insertions, latches: Latches, *, has_32_bits: bool) -> None:
+        self._has_32_bits = has_32_bits
         self._edits = insertions
         self._latches = latches
         self._in_arms: set[PhpNode] = set()
@@ -142,6 +149,8 @@ class ComparisonProbes:
             return
         edits, (left, right) = self._edits, node.parts
         probe, spelling = self._add_operator(node)
+        if self._has_32_bits and _is_judged_by_its_use(node):
+            return
         self._latches.bypass(node, probe)
         # PHP reads a plain variable only after the other operand, so it stays where it is and is looked at then.
         first, second = _peek(left), _peek(right)

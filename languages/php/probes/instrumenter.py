@@ -43,7 +43,7 @@ class Instrumenter:
             return content
         edits = Insertions(file, parsed, first_branch=len(self.branches), first_comparison=len(self.comparisons))
         latches = Latches(edits, tree, self._mark)
-        comparisons = ComparisonProbes(edits, latches)
+        comparisons = ComparisonProbes(edits, latches, has_32_bits=self._dialect.version == (5, 2))
         branches = BranchProbes(edits, latches, comparisons, self._dialect)
         unit = Unit(file, branches=[branches.add_entry(tree, file)])
         start = f"{self._load} @@yes({unit.branches[0]});"

@@ -49,9 +49,8 @@ final class ModernizePrelude
         if (version_compare(PHP_VERSION, '5.3', '>=')) {
             putenv('MODERNIZE_CLOCK_MARK=1');
             // Before 7.2, PHP reads another form of zone data.
-            if (version_compare(PHP_VERSION, '7.2', '>=')) {
-                putenv('MODERNIZE_PHP_ZONES=' . dirname(__FILE__) . '/zones');
-            }
+            $zones = version_compare(PHP_VERSION, '7.2', '>=') ? 'zones' : 'zones-5';
+            putenv('MODERNIZE_PHP_ZONES=' . dirname(__FILE__) . "/$zones");
             uniqid();
             putenv('MODERNIZE_PHP_ZONES');
             putenv('MODERNIZE_CLOCK_MARK');

@@ -2,6 +2,7 @@
 import { webcrypto } from 'node:crypto';
 import fs from 'node:fs';
 import v8 from 'node:v8';
+import { IntegerWatch } from './wasm_integers.mjs';
 import { freeMailNames } from './wasm_mail.mjs';
 import { replaceZones } from './wasm_zones.mjs';
 
@@ -39,6 +40,12 @@ export const writeTo = (descriptor) => (bytes) => {
   for (let done = 0; done < bytes.length; ) done += fs.writeSync(descriptor, bytes, done);
 };
 
+/** A command may have been started without it. The number is then free, or one end of a pipe of node's own. */
+function hasProbePipe() {
+  const target = (descriptor) => fs.statSync(`/proc/self/fd/${descriptor}`, { throwIfNoEntry: false });
+  return target(PROBES)?.isFIFO() && [PROBES - 1, PROBES + 1].every((each) => target(each)?.ino !== target(PROBES).ino);
+}
+
 function forwardProbeRecord() {
   if (!fs.existsSync(RECORD_FILE)) return;
   writeTo(PROBES)(fs.readFileSync(RECORD_FILE));
@@ -49,6 +56,7 @@ export class WasmPhp {
   #module;
   #exports;
   #first;
+  #integers;
   #checkpoints = new Map();
   #awaitsCheckpoint = false;
   #seenInWritable = [];
@@ -65,6 +73,7 @@ export class WasmPhp {
     await php.#instantiate(await import(LOADER));
     php.#mount(settings);
     replaceZones(php.#exports);
+    php.#integers = new IntegerWatch(php.#exports, () => php.#clock);
     if (process.env.MODERNIZE_SMTP_PORTS) freeMailNames(php.#exports);
     if (process.env.MODERNIZE_SQLITE2) php.#freeNames(fs.readFileSync(SQLITE2_FUNCTIONS, 'utf8'));
     if (php.#databases) php.#freeNames(fs.readFileSync(BRIDGE_FUNCTIONS, 'utf8'));
@@ -174,8 +183,14 @@ export class WasmPhp {
       throw thrown;
     } finally {
       this.#databases?.endRequest();
-      forwardProbeRecord();
+      this.#forwardRecord();
     }
+  }
+
+  #forwardRecord() {
+    forwardProbeRecord();
+    const notes = this.#integers.take();
+    if (notes.length && hasProbePipe()) writeTo(PROBES)(notes);
   }
 
   #instantiate(loader) {
@@ -223,7 +238,7 @@ export class WasmPhp {
         throw new Checkpoint(this.#snapshot());
       }
       if (this.#takeNextCall && milliseconds === PAUSE_BETWEEN_CALLS_MS) {
-        forwardProbeRecord();
+        this.#forwardRecord();
         this.#clock = this.#takeNextCall();
         this.#forgetWrittenFiles();
         return;

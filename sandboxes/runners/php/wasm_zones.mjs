@@ -1,7 +1,7 @@
 // Gives PHP 5.2 the sandbox's zone data. Its own is from 2010, and a server of today has had that updated.
 import fs from 'node:fs';
 
-const ZONES = '/modernize/php/zones-5.2';
+const ZONES = '/modernize/php/zones-5';
 const NAME_BYTES = 44;
 const ROW_BYTES = NAME_BYTES + 4;
 const FIRST_ZONE = '\0Africa/Abidjan\0';
