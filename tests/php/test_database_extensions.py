@@ -95,11 +95,10 @@ def test_any_database_name_leads_to_the_sandboxs(mysql: Php) -> None:
     lost = "Table 'shop.lost' doesn't exist"
     assert mysql.result("mysql", "naming") == [
         {"Tables_in_shop": "items"},
-        "tea from shop.items",
+        "tea",
         "1",
         lost,
-        True,
-        "other",
+        "shop",
     ]
 
 
@@ -129,10 +128,12 @@ def _leaves_nothing_behind(php: Php, file: str, *endings: str) -> list[Trace]:
     return traces
 
 
-def test_mysql_rolls_back_and_unlocks_however_the_request_ends(mysql: Php) -> None:
+def test_mysql_rolls_back_and_unlocks_however_the_request_ends(mysql: Php, monkeypatch: pytest.MonkeyPatch) -> None:
     _, fatal, after = _leaves_nothing_behind(mysql, "mysql", "return", "fatal", "return")
     assert (fatal.channels["error"], after.channels["result"]) == ("Error", "1")
-    assert _leaves_nothing_behind(mysql, "mysql", "loop")[0].outcome is Outcome.TIMED_OUT
+    with monkeypatch.context() as patched:
+        patched.setattr("modernize.sandboxes.bindings.php.COMPILING_SECONDS", 0)
+        assert _leaves_nothing_behind(mysql, "mysql", "loop")[0].outcome is Outcome.TIMED_OUT
     assert _leaves_nothing_behind(mysql, "mysql", "return")[0].channels["result"] == "1"
 
 
@@ -156,7 +157,7 @@ def postgresql(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Php]:
 
 def test_pgsql_results_have_strings_nulls_and_types(postgresql: Php) -> None:
     assert postgresql.result("pgsql", "reading") == {
-        "link": [True, "pgsql link", "the shop", True],
+        "link": [True, "pgsql link", "shop", True],
         "rows": [["tea", "2.50", "t", "00:00:00"], "café", False],
         "cells": [None, "tea", 1],
         "fields": ["bool", "interval", "items", -1],

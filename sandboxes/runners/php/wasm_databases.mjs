@@ -74,7 +74,7 @@ export class Databases {
     if (!url.startsWith(`${engine}://`)) return null;
     this.#dropped.forEach((number) => this.#close(number));
     const number = String(++this.count);
-    this.#open.set(number, new ENGINES[engine](new URL(url)));
+    this.#open.set(number, new ENGINES[engine](Number(new URL(url).port)));
     return number;
   }
 

@@ -1,6 +1,5 @@
 // The client's half of MySQL's protocol 4.1, with the capabilities that libmysql 5.0 had.
-import { createHash } from 'node:crypto';
-import { DatabaseNames } from './mysql_names.mjs';
+// The server's front (runners/front) takes any user and database name, and asks for no password.
 import { binaryRow, boundValues } from './wire_mysql_binary.mjs';
 import { bytesOf, ConnectionLost, Reader, Socket } from './wire_socket.mjs';
 
@@ -16,7 +15,6 @@ const LATIN1 = 8;
 const LONGEST_PACKET = 0xffffff;
 const GONE = { errno: 2006, state: 'HY000', error: 'MySQL server has gone away' };
 
-const sha1 = (...pieces) => createHash('sha1').update(Buffer.concat(pieces)).digest();
 const isEnd = (packet) => packet.bytes[0] === ERROR || (packet.bytes[0] === EOF && packet.bytes.length < 9);
 
 function littleEndian(number, size) {
@@ -50,37 +48,28 @@ const textRow = (packet, fields) => fields.map(() => packet.value());
 export class MysqlConnection {
   #socket;
   #sequence = 0;
-  #url;
-  #names;
 
-  constructor(url) {
-    this.#url = url;
-    this.#names = new DatabaseNames(url.pathname.slice(1));
-    this.#socket = new Socket(Number(url.port));
+  constructor(port) {
+    this.#socket = new Socket(port);
   }
 
   open(flags) {
     const greeting = this.#receive();
     if (greeting.bytes[0] === ERROR) return [this.#ending(greeting)];
     greeting.at = 1;
-    const [version, thread, firstSalt] = [greeting.textToNul(), greeting.int(4), greeting.text(8)];
-    greeting.at += 19;
-    const secret = sha1(bytesOf(this.#url.password));
-    const proof = sha1(bytesOf(firstSalt + greeting.text(12)), sha1(secret)).map((byte, n) => byte ^ secret[n]);
-    const token = this.#url.password ? proof : Buffer.alloc(0);
+    const [version, thread] = [greeting.textToNul(), greeting.int(4)];
     const capabilities = littleEndian(CAPABILITIES | (flags & OPTIONAL_CAPABILITIES), 4);
     const limits = [littleEndian(2 ** 30, 4), Buffer.of(LATIN1), Buffer.alloc(23)];
-    this.#send(capabilities, ...limits, bytesOf(`${this.#url.username}\0`), Buffer.of(token.length), token);
+    this.#send(capabilities, ...limits, bytesOf('app\0\0'));
     return [{ ...this.#ending(this.#receive()), version, thread }];
   }
 
   select(name) {
-    this.#names.add(name);
-    return this.#ask(INIT_DB, bytesOf(name && this.#names.own));
+    return this.#ask(INIT_DB, bytesOf(name));
   }
 
   query(sql) {
-    return this.#ask(QUERY, bytesOf(this.#names.redirected(sql)));
+    return this.#ask(QUERY, bytesOf(sql));
   }
 
   ping() {
@@ -97,7 +86,7 @@ export class MysqlConnection {
   }
 
   prepare(sql) {
-    this.#command(PREPARE, bytesOf(this.#names.redirected(sql)));
+    this.#command(PREPARE, bytesOf(sql));
     const packet = this.#receive();
     if (packet.int(1) === ERROR) return [this.#ending(packet)];
     const [statement, columns, parameters] = [packet.int(4), packet.int(2), packet.int(2)];
@@ -150,7 +139,6 @@ export class MysqlConnection {
     const [fields, rows] = [this.#fields(), []];
     while (!isEnd((packet = this.#receive()))) rows.push(readRow(packet, fields));
     if (packet.bytes[0] === ERROR) return this.#ending(packet);
-    this.#names.restoreIn(fields, rows);
     return { ...this.#ending(packet), fields, names: fields.map(({ name }) => name), rows };
   }
 
@@ -174,7 +162,7 @@ export class MysqlConnection {
     if (packet.bytes[0] === EOF) return packet.bytes.length < 5 ? GONE : { warnings: packet.int(2), status: packet.int(2) };
     const errno = packet.int(2);
     const [, state = 'HY000', error] = /^(?:#(.{5}))?(.*)/s.exec(packet.text());
-    return { errno, state, error: this.#names.restoredInError(error) };
+    return { errno, state, error };
   }
 
   #command(code, ...pieces) {

@@ -1,4 +1,5 @@
-// The client's half of PostgreSQL's protocol 3.0, with text values. The sandbox's server asks for no password.
+// The client's half of PostgreSQL's protocol 3.0, with text values.
+// The server's front (runners/front) takes any user and database name, and asks for no password.
 import { bytesOf, ConnectionLost, Reader, Socket } from './wire_socket.mjs';
 
 const PROTOCOL = 3 << 16;
@@ -59,18 +60,16 @@ function described(details, sql) {
 /** Its public methods are the orders that PHP can give. Each of those gives the results and the session's state. */
 export class PostgresqlConnection {
   #socket;
-  #url;
   #settings = {};
   #process = 0;
   #isCopying = false;
 
-  constructor(url) {
-    this.#url = url;
-    this.#socket = new Socket(Number(url.port));
+  constructor(port) {
+    this.#socket = new Socket(port);
   }
 
-  open(options) {
-    const settings = ['user', this.#url.username, 'database', this.#url.pathname.slice(1), 'options', options];
+  open(user, database, options) {
+    const settings = ['user', user, 'database', database, 'options', options];
     return this.#ask(message('', `${int(PROTOCOL, 4)}${settings.map(text).join('')}\0`));
   }
 

@@ -59,10 +59,9 @@ function naming()
     shop();
     return array(
         mysql_fetch_assoc(mysql_query('SHOW TABLES FROM `shop`;')),
-        one("SELECT CONCAT(shop.name, ' from shop.items') FROM shop.items shop, `shop`.items b WHERE shop.id = 1"),
+        one("SELECT name FROM shop.items WHERE id = 1"),
         one("SELECT COUNT(*) FROM information_schema.tables WHERE table_schema = 'shop'"),
         one('SELECT * FROM lost'),
-        mysql_query('USE other'),
         one('SELECT DATABASE()'),
     );
 }

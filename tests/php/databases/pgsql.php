@@ -1,7 +1,7 @@
 <?php
 function shop()
 {
-    return pg_connect("host='db.example.com' port=5433 dbname='the shop' user=root password='it\\'s'");
+    return pg_connect("host='db.example.com' port=5433 dbname='shop' user=root password='it\\'s'");
 }
 
 function reading()

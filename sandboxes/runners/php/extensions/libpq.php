@@ -9,7 +9,7 @@ final class ModernizePgsqlLink
     /** How many times pg_connect() has given it out. */
     public $holders = 1;
     /** What the application asked for. */
-    public $given = array('host' => '', 'port' => '5432', 'dbname' => '', 'options' => '', 'tty' => '');
+    public $given = array('host' => '', 'port' => '5432', 'user' => 'app', 'dbname' => '', 'options' => '', 'tty' => '');
     public $settings = array();
     public $process = 0;
     /** The letter of ReadyForQuery, or null once the connection is lost. */
@@ -37,7 +37,7 @@ final class ModernizePgsqlLink
             return false;
         }
         $encoding = isset($this->given['client_encoding']) ? ' -c client_encoding=' . $this->given['client_encoding'] : '';
-        $this->ask('open', array($this->given['options'] . $encoding));
+        $this->ask('open', array($this->given['user'], $this->given['dbname'], $this->given['options'] . $encoding));
         if (!$this->transaction) {
             $this->close();
             ModernizeBridge::lack("the sandbox's server refused the connection (" . rtrim($this->error) . ')');
