@@ -134,5 +134,5 @@ def replay(
         with Terminal(output) as terminal:
             replayed = engine.replay(bundle, case, modern=modern, sandbox=sandbox.value, listener=terminal)
             output.write_replay(replayed)
-            terminal.show_replay(replayed)
+            terminal.show_replay(replayed, output.write_screenshots(replayed))
     raise typer.Exit(EXIT_CODES[replayed.verdict])

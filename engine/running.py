@@ -14,7 +14,7 @@ from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.origin import origin_of
 from modernize.engine.conclusion.private_source import without_private_source
 from modernize.engine.conclusion.standings import result_so_far
-from modernize.engine.conclusion.untried import untried
+from modernize.engine.conclusion.untried import untried, untried_by_drivers
 from modernize.engine.conclusion.without_legacy import notices_without_legacy, require_records
 from modernize.engine.events import FindingMade, Listener, RunFinished, SearchFinished, progress_to
 from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
@@ -29,6 +29,7 @@ from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.findings import finding_of, finding_of_failed_build
 from modernize.engine.triage.grouping import CauseProfile, grouped, in_order
+from modernize.engine.triage.screenshots import MOST_PICTURED, screenshots_of
 from modernize.engine.triage.triage import Discovery, ExplorationOptions
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
@@ -72,6 +73,7 @@ class Run:
         elif self._harness.reference_side == "modern":
             require_records(bundle, self._saved.values())
         self._sandbox: str | None = None
+        self._pictured = 0
         self._explorations: list[Exploration] = []
         self._causes: list[tuple[Exploration, Cause]] = []
         self._profiles: list[CauseProfile] = []
@@ -232,6 +234,9 @@ class Run:
         )
         if self._graph:
             finding = self._graph.named(finding, exploration, cause, is_final=is_final)
+        if is_final and self._pictured < MOST_PICTURED and (pictures := screenshots_of(self._harness, cause.smallest)):
+            self._pictured += 1
+            finding = finding.model_copy(update={"screenshots": pictures})
         is_known = self._baseline is not None and not cause.is_regression
         return finding.model_copy(update={"is_known": is_known})
 
@@ -299,7 +304,11 @@ class Run:
             seconds=round(clock.monotonic() - self._started, 2),
             ber=_share_that_agreed(conclusion.counts),
             counts=conclusion.counts,
-            left_out=[*harness.bundle.left_out, *untried(harness.bundle, inputs, explorations)],
+            left_out=[
+                *harness.bundle.left_out,
+                *untried(harness.bundle, inputs, explorations),
+                *untried_by_drivers(harness),
+            ],
             interrupted=is_interrupted,
             sandbox=self._sandbox,
             budget=budget_in_words(self._options.cases, self._options.time),

@@ -332,6 +332,7 @@ class Journey(JourneyKeys):
     modern: JourneyKeys = JourneyKeys()
     max_steps: Annotated[int, Field(ge=1, le=100)] = 8
     bookmarks: Annotated[list[Annotated[str, AfterValidator(_start_page)]], BeforeValidator(_listed)] = []
+    browser: bool = False
     values: dict[str, Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]] = {}
     never: Never = []
     compare: Compare = Compare()

@@ -30,6 +30,7 @@ _MEANINGS = {
     "start": 'The path of the first page, such as "/posts".',
     "Journey.max_steps": "The most links and forms that one case takes up.",
     "bookmarks": "The paths of pages to which no link leads. Any step may open one.",
+    "Journey.browser": "Whether it runs in headless Chromium, so that the pages' scripts run too.",
     "values": "For fields that no search could guess, by label or name.",
     "runtime": "What runs this side.",
     "root": "The side's folder. By default it has the side's name.",

@@ -1,7 +1,9 @@
 """report.json. docs/reports.md says what each field means."""
 
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
+
+from pydantic import Field
 
 from modernize.formats.manifest import SideName, Version
 from modernize.formats.raw_bytes import stored_bytes
@@ -56,6 +58,10 @@ class TableChange(ReportPart):
     added: list[Any] = []
     key: list[str] = []
     """The columns of the primary key."""
+
+
+Jpeg = Annotated[str, Field(pattern=r"^/9j/[A-Za-z0-9+/]*=*$")]
+"""In Base64."""
 
 
 class ReplayedStep(ReportPart):
@@ -145,6 +151,8 @@ class Finding(ReportPart):
     is_known: bool = False
     """Whether the baseline has it, so that it does not fail the run."""
     crash: Crash | None = None
+    screenshots: dict[SideName, Jpeg] = {}
+    """Of the step that differs, in a journey with a browser."""
     also: list["Finding"] = []
     """The same cause as it shows in other fields or operations, each with its own case. `cases` counts theirs too."""
 
@@ -396,6 +404,8 @@ class Replay(ReportPart):
     rules: list[BrokenRule] = []
     problems: list[Notice] = []
     crash: Crash | None = None
+    screenshots: dict[SideName, Jpeg] = {}
+    """Of the first step that differs, in a journey with a browser."""
 
 
 def stored_text(stored: Any) -> str | bytes | None:

@@ -16,6 +16,9 @@ CHANNELS = (
     "url",
     "status",
     "redirects",
+    "script_errors",
+    "requests",
+    "dialogs",
     "result",
     "args",
     "self",
@@ -31,6 +34,7 @@ CHANNELS = (
     "stderr",
 )
 """In the order in which their differences are shown."""
+BROWSER_CHANNELS = ("script_errors", "requests", "dialogs")
 
 
 class Outcome(StrEnum):
@@ -129,6 +133,8 @@ class Trace:
     """In a journey: the side did not offer the step, so nothing was done."""
     took_ignored_offer: bool = False
     """In a journey: the step lay in a part of the page that is not compared, so the other side may lack it."""
+    screenshot: bytes | None = None
+    """A JPEG, where the step asked for one."""
 
     @property
     def is_complete(self) -> bool:

@@ -35,12 +35,15 @@ def load_model(model: type[Model], file: Path) -> Model:
         raise explain(problem, model, str(file)) from None
 
 
-def write_atomically(file: Path, text: str) -> None:
+def write_atomically(file: Path, content: str | bytes) -> None:
     """Whole or not at all, so that a reader never meets half a file. Raises OSError."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         draft = Path(scratch, file.name)
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+        if isinstance(content, bytes):
+            draft.write_bytes(content)
+        else:
+            draft.write_text(content, encoding="utf-8", errors="backslashreplace")
         draft.replace(file)
 
 

@@ -31,6 +31,7 @@ REASONS = {
         "own-fields": "In a journey each side submits its own form, with its own names and hidden fields",
         "link-tokens": "Each side makes the token in a link anew, and a journey follows each side's own link",
         "mail-transport": "A reader does not see a message's Date, Message-ID, X-Mailer, boundaries or encodings",
+        "script-text": "In a browser a script counts by what it does, and not by its text",
         "automatic-header": "A server or a framework adds this header or cookie by itself",
         "charset": "A body is compared as the text that its own charset gives",
         "cookie-token": "A session id or a token is made anew by each side",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from modernize.formats.bindings import Binding
+from modernize.formats.trace import BROWSER_CHANNELS
 
 _OWN_CHANNELS = {
     "program": {"stdout", "exit"},
@@ -57,7 +58,7 @@ class Pairing:
         if self.is_alike:
             channels |= _OWN_CHANNELS[self.legacy.family]
             if self.legacy.is_journey:
-                channels |= {"redirects", "offers"}
+                channels |= {"redirects", *BROWSER_CHANNELS, "offers"}
         elif self.are_calls:
             channels |= {
                 name for name in ("self", "stdout") if not (reads(self.legacy, name) or reads(self.modern, name))

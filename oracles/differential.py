@@ -155,7 +155,10 @@ class Judge:
             return judgement
         is_journey = bool(self._operation.journey)
         typed = inputs.get("fields", {}) if is_journey else inputs
-        documents = document_comparison(self._frameworks, typed, is_journey=is_journey, selection=self._selection)
+        runs_scripts = bool(self._operation.journey and self._operation.journey.browser)
+        documents = document_comparison(
+            self._frameworks, typed, is_journey=is_journey, runs_scripts=runs_scripts, selection=self._selection
+        )
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
         for name, old, new, note in unequal:
@@ -283,8 +286,8 @@ class Judge:
             )
             is_journey = bool(self._operation.journey)
             return ChannelPair(name, *framework_headers(self._frameworks, old, new, hidden, is_journey=is_journey))
-        if name == "redirects" and isinstance(old, list) and isinstance(new, list):
-            return ChannelPair(name, old, comparable_redirects(self._frameworks, old, new, hidden))
+        if name in ("redirects", "requests") and isinstance(old, list) and isinstance(new, list):
+            return ChannelPair(name, old, comparable_redirects(self._frameworks, old, new, hidden, name))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]
             if None not in values:

@@ -11,6 +11,7 @@ from modernize.oracles.html import compare_html
 from modernize.oracles.html.addresses import Addresses
 from modernize.oracles.html.cakephp import CAKEPHP_RULES, Rewrite
 from modernize.oracles.html.own_fields import own_fields
+from modernize.oracles.html.script_text import script_text
 from modernize.oracles.html.scripted_links import followed_post_links
 from modernize.oracles.html.selection import Selection
 from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
@@ -40,24 +41,29 @@ def _rule(name: str, example: Mismatch) -> ComparisonRule:
     return built_in(name, example, CAKEPHP if name in REASONS[CAKEPHP] else BUILT_IN)
 
 
-def _rewrites(frameworks: Frameworks, *, is_journey: bool) -> dict[str, Rewrite]:
+def _rewrites(frameworks: Frameworks, *, is_journey: bool, runs_scripts: bool) -> dict[str, Rewrite]:
     rules = dict(CAKEPHP_RULES) if any(frameworks) else {}
     if rules and not _are_two_versions(frameworks):
         rules = {name: rules[name] for name in _RANDOM_IN_EVERY_VERSION}
     if is_journey:
         rules.pop("post-links", None)
         rules |= {"own-fields": own_fields, "post-links": followed_post_links}
-    return rules
+    return rules | ({"script-text": script_text} if runs_scripts else {})
 
 
 def document_comparison(
-    frameworks: Frameworks, inputs: dict[str, Value], *, is_journey: bool = False, selection: Selection | None = None
+    frameworks: Frameworks,
+    inputs: dict[str, Value],
+    *,
+    is_journey: bool = False,
+    selection: Selection | None = None,
+    runs_scripts: bool = False,
 ) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         comparison = compare_html(
             legacy,
             modern,
-            rules=_rewrites(frameworks, is_journey=is_journey),
+            rules=_rewrites(frameworks, is_journey=is_journey, runs_scripts=runs_scripts),
             inputs=set(_texts(inputs)),
             addresses=Addresses(_are_two_versions(frameworks), is_journey),
             selection=selection,
@@ -100,21 +106,26 @@ def framework_headers(
 
 
 def comparable_redirects(
-    frameworks: Frameworks, legacy: list[Value], modern: list[Value], hidden: Counter[ComparisonRule]
+    frameworks: Frameworks,
+    legacy: list[Value],
+    modern: list[Value],
+    hidden: Counter[ComparisonRule],
+    channel: str = "redirects",
 ) -> list[Value]:
-    """The port's redirects in a journey's step, each with the legacy side's URL if that is the same address."""
+    """The port's redirects or requests in a step, each with the legacy side's URL if that is the same address."""
     addresses = Addresses(_are_two_versions(frameworks), is_journey=True)
     pairs = enumerate(zip(legacy, modern, strict=False))
-    return [*(_located_alike(addresses, ("redirects", n), *pair, hidden) for n, pair in pairs), *modern[len(legacy) :]]
+    return [*(_located_alike(addresses, (channel, n), *pair, hidden) for n, pair in pairs), *modern[len(legacy) :]]
 
 
 def _located_alike(
     addresses: Addresses, path: Path, legacy: Value, modern: Value, hidden: Counter[ComparisonRule]
 ) -> Value:
-    old, new = (each.get("location") if isinstance(each, dict) else None for each in (legacy, modern))
+    key = "url" if path[0] == "requests" else "location"
+    old, new = (each.get(key) if isinstance(each, dict) else None for each in (legacy, modern))
     if old and new and old != new and (name := addresses.excuse(str(old), str(new))):
-        hidden[_rule(name, Mismatch((*path, "location"), old, new))] = 1
-        return {**modern, "location": old}
+        hidden[_rule(name, Mismatch((*path, key), old, new))] = 1
+        return {**modern, key: old}
     return modern
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from modernize.formats.manifest import SideName
 from modernize.formats.paths import Path
 from modernize.formats.report import Category, TextRules
+from modernize.formats.trace import BROWSER_CHANNELS
 from modernize.formats.values import Value
 from modernize.oracles.built_in import BUILT_IN, REASONS
 
@@ -31,7 +32,7 @@ class Mismatch:
     @property
     def is_of_appearance(self) -> bool:
         """It lies in what a side shows or says, and in nothing that it keeps. A journey goes on past such a one."""
-        return self.path[0] in ("body", "offers", "headers", "redirects", "result", "mail")
+        return self.path[0] in ("body", "offers", "headers", "redirects", "result", "mail", *BROWSER_CHANNELS)
 
     @property
     def is_in_a_page(self) -> bool:

@@ -1,5 +1,7 @@
 """Writes a run's files into the output folder."""
 
+import base64
+import hashlib
 import json
 import os
 from collections.abc import Sequence
@@ -112,6 +114,15 @@ class OutputFolder:
     def write_replay(self, replay: Replay) -> None:
         write_whole(self.folder / "replay.json", _json(replay.model_dump()))
 
+    def write_screenshots(self, replay: Replay) -> list[Path]:
+        """Each is named by its content, so none replaces a file of the user's."""
+        files = []
+        for side, encoded in replay.screenshots.items():
+            picture = base64.b64decode(encoded)
+            files.append(self.folder / f"replay-{side}-{hashlib.sha256(picture).hexdigest()[:12]}.jpg")
+            write_whole(files[-1], picture)
+        return files
+
 
 def save_cases(report: Report) -> list[Path]:
     """Adds the new findings' cases to the bundle's cases/, which runs first. No file there is ever replaced."""
@@ -146,9 +157,9 @@ def _remove(file: Path) -> None:
         raise OutputError(f"{file} cannot be removed: {problem.strerror}. Give another folder with --out.") from None
 
 
-def write_whole(file: Path, text: str) -> None:
+def write_whole(file: Path, content: str | bytes) -> None:
     try:
-        write_atomically(file, text + "\n")
+        write_atomically(file, content + "\n" if isinstance(content, str) else content)
     except OSError as problem:
         raise OutputError(f"{file} cannot be written: {problem.strerror}. Free some space, or use --out.") from None
 

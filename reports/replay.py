@@ -6,6 +6,7 @@ from rich.text import Text
 
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.report import Replay, ReplayedStep, TableChange, stored_text
+from modernize.formats.trace import BROWSER_CHANNELS
 from modernize.formats.values import Value
 from modernize.oracles.text import lines_of
 from modernize.reports.closing import notice_lines, verdict_line
@@ -55,6 +56,8 @@ def _trace_lines(step: ReplayedStep, side: SideName, *, is_brief: bool) -> Itera
                 yield _block(f"file {file}", lines, is_brief=is_brief)
         elif name == "db" and isinstance(value, dict):
             yield from _database_lines(step, side, is_brief=is_brief)
+        elif name in BROWSER_CHANNELS and not value:
+            continue
         elif value not in (None, "") or (name == "result" and not step.action):
             yield _block(name, _lines(value), is_brief=is_brief)
 

@@ -145,5 +145,6 @@ class Terminal:
         for file in files:
             self._print(printable(f"Saved the case {file}"))
 
-    def show_replay(self, replay: Replay) -> None:
-        self._show(replay_lines(replay, is_brief=self._is_live))
+    def show_replay(self, replay: Replay, screenshots: Sequence[Path] = ()) -> None:
+        *lines, verdict = replay_lines(replay, is_brief=self._is_live)
+        self._show([*lines, *(Text(printable(f"Screenshot: {file}")) for file in screenshots), verdict])

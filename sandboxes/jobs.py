@@ -70,6 +70,8 @@ class Job:
     request: bytes = b""
     files: Mapping[str, Entry] = field(default_factory=dict)
     flags: Flag = Flag.NONE
+    is_aside: bool = False
+    """It runs none of the side's code, so the database is neither reset nor read for it. The runner is not told."""
 
 
 @dataclass

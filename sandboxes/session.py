@@ -187,6 +187,8 @@ class Session:
         cookies.mark(traces, again[-len(traces) :])
 
     def _run(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
+        if not self._side.drivers[cases[0][0].operation].is_cached:
+            cache = None
         run = self._run_single_steps if self._is_one_job(cases[0]) else self._run_sequence
         for _ in range(_RESTARTS_OF_A_CASE):
             with contextlib.suppress(SandboxRestartedError):
@@ -258,7 +260,7 @@ class Session:
         given = job.files
         if visit.is_sequence:
             job.flags |= Flag.SESSIONS
-        if not (database := self._side.database):
+        if not (database := self._side.database) or job.is_aside:
             return _StepPlan(step, visit, [job], 0, given)
         job.environment = {**job.environment, "DATABASE_URL": database.url}
         before, after = database.around(job, visit.clock, is_first=is_first, is_fresh=mode.warmth == FRESH)
@@ -291,7 +293,7 @@ class Session:
         return done
 
     def _with_tables(self, plan: _StepPlan, results: list[JobResult]) -> _StepResults:
-        database = self._side.database
+        database = None if plan.jobs[plan.own].is_aside else self._side.database
         return _StepResults(plan, results, database.tables(results[: plan.own], results[-1]) if database else None)
 
     def _add_trace(self, traces: list[Trace], done: _StepResults) -> None:
@@ -317,7 +319,7 @@ class Session:
             job = driver.job(step, visit, min(mode.warmth, driver.warmest))
         except EvaluationError as problem:
             raise problem.place.error(f"{problem.problem}\nThe inputs were {to_stored(step.inputs)!r:.400}") from None
-        if mode.seconds:
+        if mode.seconds and not job.is_aside:
             job.limits = replace(job.limits, seconds=min(mode.seconds, job.limits.seconds))
         if mode.grace:
             job.limits = replace(job.limits, seconds=job.limits.seconds + mode.grace)

@@ -24,6 +24,8 @@ from modernize.sandboxes.bindings.root_files import RootFiles
 from modernize.sandboxes.databases.choice import database_of
 from modernize.sandboxes.errors import SandboxError
 from modernize.sandboxes.jobs import Job, JobResult, Limits
+from modernize.sandboxes.journeys.browser.chromium import start_chromium, with_chromium
+from modernize.sandboxes.journeys.browser.driver import BrowserDriver
 from modernize.sandboxes.journeys.page_driver import PageDriver
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
@@ -63,6 +65,7 @@ class Side:
         self.runtime = runtime_class(keys.runtime)(bundle, name, source, operations)
         self.language = self.runtime.language
         self.database = database_of(bundle, name, source)
+        self._has_browser = any(each.journey and each.journey.browser for each in operations)
         self.record: SideRecord | None = None
         self.probes = ProbeMap()
         self.steady_cookies = SteadyCookies()
@@ -82,6 +85,8 @@ class Side:
         self._layout = SandboxLayout(installed, runtime.trees, self.bundle.manifest.run.memory, DISK_BYTES)
         if self.database:
             self._layout = self.database.added_to(self._layout, backend)
+        if self._has_browser:
+            self._layout = with_chromium(self._layout, backend)
         sandbox = self.new_sandbox().start_ahead()
         if probed:
             self.add_probes()
@@ -109,6 +114,8 @@ class Side:
             sha256=key_of(runtime.source),
             notes=[*runtime.notes(), *(self.database.start(sandbox) if self.database else ())],
         )
+        if self._has_browser:
+            self.record.notes.append(start_chromium(sandbox))
         for check in runtime.checks():
             if problem := check.problem(sandbox.run_one(Job(check.command, _CHECK_LIMITS, environment))):
                 raise BuildError(problem)
@@ -186,7 +193,9 @@ class Side:
             driver = ServedHttp(runtime, operation, files, keys.serve)
         else:
             driver = runtime.driver(operation, files)
-        self.drivers[operation.name] = PageDriver(driver) if operation.journey else driver
+        if operation.journey:
+            driver = BrowserDriver(driver) if operation.journey.browser else PageDriver(driver)
+        self.drivers[operation.name] = driver
 
 
 def _records(session: Session, cases: Sequence[Steps]) -> list[bytes]:

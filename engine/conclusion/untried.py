@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from modernize.engine.conclusion.narrowing import narrowed_inputs
 from modernize.engine.conclusion.untried_times import times_left_out
+from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import WorkflowSubject
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.values.stretching import greatest_length, ordinary_length
@@ -15,6 +16,7 @@ from modernize.formats.lengths import Sized, declared_lengths
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.report import LeftOut
 from modernize.formats.unusual import KINDS
+from modernize.formats.values import to_stored
 
 _EXTRAS: dict[Extra, str] = {"line-breaks": "line breaks", "tabs": "tabs", "not-utf8": "bytes that are not UTF-8"}
 
@@ -83,3 +85,15 @@ def untried(bundle: Bundle, inputs: dict[str, Objects], explorations: Sequence[E
             yield LeftOut(kind="inputs", name="calls", reason=reason, operation=each.subject.name)
     if inputs:
         yield from times_left_out(bundle, [each.subject for each in explorations])
+
+
+def untried_by_drivers(harness: Harness) -> Iterator[LeftOut]:
+    """Such as the scripts of a journey's pages."""
+    met = {
+        (operation, name, reason)
+        for side in harness.running.values()
+        for operation, driver in side.drivers.items()
+        for name, reason in driver.untried.copy().items()
+    }
+    for operation, name, reason in sorted(met):
+        yield LeftOut(kind="code", name=to_stored(name), reason=reason, operation=operation)

@@ -20,6 +20,7 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import crash_in
 from modernize.engine.triage.findings import differences_of, finding_of_failed_build, notes_on, steps_of
 from modernize.engine.triage.runtime_gaps import gap_of
+from modernize.engine.triage.screenshots import screenshots_of
 from modernize.formats.cases import load_case
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
@@ -95,6 +96,7 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
         category=result.judgement.category if differences else None,
         steps=_with_table_changes(harness, result),
         crash=crash_in(result),
+        screenshots=screenshots_of(harness, result),
         differences=differences,
         notes=[*notes_on(result), *hidden, *(notice.message for notice in harness.bundle.warnings)],
         problems=problems,

@@ -23,6 +23,8 @@ _LINES_TRIED = 20
 _FEWEST_DIFFERENCES = 3
 """Kept however little room there is, since the first alone may be a mere effect."""
 _REST = "..."
+_PICTURES: dict[str, Value] = {"screenshots": True, "also": {"__all__": {"screenshots"}}}
+"""They have limits of their own, and take no room from the traces."""
 
 
 def _size(stored: Value) -> int:
@@ -115,14 +117,14 @@ def clipped_step(step: ReplayedStep, most: int = 2 * LONGEST_VALUE) -> ReplayedS
 
 def clipped_report(report: Report) -> Report:
     """The small findings stay whole, and the large ones share what is left."""
-    sizes = [_size(finding.model_dump()) for finding in report.findings]
+    sizes = [_size(finding.model_dump(exclude=_PICTURES)) for finding in report.findings]
     findings, left = list(report.findings), FINDINGS_BYTES
     for turn, number in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
         share, most = left // (len(sizes) - turn), min(sizes[number], 2 * LONGEST_VALUE)
         while sizes[number] > share and most > _SHORTEST_VALUE:
             most = max(min(most, share) // 4, _SHORTEST_VALUE)
             findings[number] = _clipped_finding(findings[number], most)
-            sizes[number] = _size(findings[number].model_dump())
+            sizes[number] = _size(findings[number].model_dump(exclude=_PICTURES))
         left = max(left - sizes[number], 0)
     return report.model_copy(update={"findings": findings})
 

@@ -4,6 +4,7 @@ The search runs cases warm: with probes, in processes that are forked or reused.
 has no probes. To cool a side is to make it reuse less. A side is steady where the same case always gives the same.
 """
 
+import re
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -89,6 +90,7 @@ class Confirmer:
         self.unreproduced: list[Trial] = []
         """Cases that differed once, for no reason that could be found."""
         self.looking_past = LookingPast()
+        self._runs_scripts = any(each.journey and each.journey.browser for each in subject.operations)
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
         self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
         self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
@@ -111,9 +113,14 @@ class Confirmer:
             else steady
         )
 
+    def _place_of(self, mismatch: Mismatch) -> Path:
+        """Scripts often draw an id or a tip at random. That must not hide the rest of every page."""
+        elements = re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element).split(" > ")
+        return (*_with_wildcards(mismatch.path), *(filter(None, elements) if self._runs_scripts else ()))
+
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:
-            operation, path = result.trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
+            operation, path = result.trial.steps[mismatch.step].operation, self._place_of(mismatch)
             return any(name == operation and path[: len(known)] == known[: len(path)] for name, known in self.unsteady)
 
         mismatches = result.judgement.mismatches
@@ -251,7 +258,7 @@ class Confirmer:
     def _note_variation(self, trial: Trial, first: Traces, others: Sequence[Traces]) -> None:
         for run in others:
             for mismatch in self._harness.variation(trial, first, run):
-                key = trial.steps[mismatch.step].operation, _with_wildcards(mismatch.path)
+                key = trial.steps[mismatch.step].operation, self._place_of(mismatch)
                 self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
 
     def _cool_if_to_blame(self, side: SideName, seen: TrialResult, warm_runs: Sequence[Traces] = ()) -> bool:

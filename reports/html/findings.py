@@ -44,12 +44,18 @@ def finding_cards(document: Document, listings: Listings, graph: GraphView, most
         share = left // (len(findings) - number)
         is_open = number < _OPEN_CARDS and not finding.is_known
         may_fit = [room for room in _ROOMS[:-1] if room.rows * _BYTES_FOR_A_ROW <= share * 2]
-        for room in [*may_fit, _ROOMS[-1], None]:
-            card = _card(document, listings, graph, finding, room, is_open=is_open)
+        pictured = [(finding, room) for room in may_fit[:-1] if any(part.screenshots for part in finding.parts)]
+        plain = _without_screenshots(finding)
+        for shown, room in [*pictured, *((plain, room) for room in [*may_fit, _ROOMS[-1], None])]:
+            card = _card(document, listings, graph, shown, room, is_open=is_open)
             if len(card.encode()) <= share:
                 break
         left -= len(card.encode())
         yield card
+
+
+def _without_screenshots(finding: Finding) -> Finding:
+    return finding.model_copy(update={"screenshots": {}, "also": list(map(_without_screenshots, finding.also))})
 
 
 def _card(

@@ -76,6 +76,8 @@ class Step:
     process: SharedProcess | None = None
     handed_over: Entries | None = None
     """Files that the legacy side had stored by this step. The port finds them in place of its own."""
+    is_pictured: bool = False
+    """A side that can take a screenshot after the step does so."""
     spare_stdin: dict[str, bytes] = field(default_factory=dict, init=False, compare=False, repr=False)
     """By its template: the input that one side has filled in, until the other takes it."""
 
@@ -124,6 +126,8 @@ class Driver(ABC):
     warmest = FRESH
     is_isolated = True
     """Even when warm, no case can leave anything for the next."""
+    is_cached = True
+    """Its results are worth keeping, since a later run may send the same jobs."""
     may_leak_from: int | None = None
     """The warmth from which the host itself watches for what a case leaves, and could miss something."""
     shared_host: SharedHost | None = None
@@ -136,6 +140,8 @@ class Driver(ABC):
         self.operation = operation
         self.binding = operation.bindings[runtime.side]
         self.files = files
+        self.untried: dict[str, str] = {}
+        """What its steps have met and could not try, each with the reason."""
         self._run = runtime.bundle.manifest.run
         self.timezone = self._run.timezone or UTC_NAME
         self._environment = {

@@ -28,6 +28,8 @@ from modernize.sandboxes.runtimes.runtime import Runtime
 HOST_NAME = "localhost"
 NEXT_REQUEST = "next request"
 """In a journey, the key of the scope that has the request to send. No input's name has a space."""
+RAW_BODY = "raw body"
+"""A driver that puts this key in `Visit.carried` finds there the bytes of the latest response."""
 _FIRST_PORT = 8080
 """Each further server of a side gets the next, since they share a sandbox."""
 _PORTS_OF_A_ZONE = 32
@@ -154,6 +156,8 @@ def response_trace(status: int | None, headers: Headers, body: bytes, visit: Vis
             status, failure = None, Failure(f"Content-Length is {length}, and the body has only {len(body)} bytes")
         # A client reads no more than this, so a length that counts characters in place of bytes cuts the body.
         body = body[: int(length)]
+    if RAW_BODY in visit.carried:
+        visit.carried[RAW_BODY] = body
     described = Message()
     described["content-type"] = named.get("content-type", "application/octet-stream")
     try:

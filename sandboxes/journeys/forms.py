@@ -141,7 +141,7 @@ def _field(placed: Placed, kind: FieldKind, caption: str) -> Field:
     label = placed.label or words_of(attribute(node, "aria-label"))
     name, longest = attribute(node, "name"), attribute(node, "maxlength").strip()
     return Field(
-        (label, _short(name), name, caption, words_of(attribute(node, "placeholder"))),
+        (label, short_name(name), name, caption, words_of(attribute(node, "placeholder"))),
         kind,
         label=label,
         is_required="required" in node.attributes,
@@ -152,7 +152,7 @@ def _field(placed: Placed, kind: FieldKind, caption: str) -> Field:
     )
 
 
-def _short(name: str) -> str:
+def short_name(name: str) -> str:
     """`title` for `data[Post][title]`, and `due.month` for `due[month]`. A model's name starts with a capital."""
     parts = re.findall(r"[^\[\]]+", name.removeprefix("data["))
     return ".".join(parts[1:] if len(parts) > 1 and parts[0][0].isupper() else parts)

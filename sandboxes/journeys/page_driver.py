@@ -1,5 +1,6 @@
 """A journey on web pages, with no browser: follows links and redirects, and submits the forms that a side served."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ from modernize.sandboxes.bindings.http import NEXT_REQUEST, HttpRequest
 from modernize.sandboxes.jobs import Job, JobResult
 from modernize.sandboxes.journeys.pages import LOADED, Page, own_target, page_at
 
-_MOST_REDIRECTS = 20
+MOST_REDIRECTS = 20
 """As in browsers."""
 _REQUESTS_OF_A_STEP = 1.3
-_REDIRECTS, _KEEPING_THE_METHOD = (301, 302, 303, 307, 308), (307, 308)
+REDIRECTS, _KEEPING_THE_METHOD = (301, 302, 303, 307, 308), (307, 308)
 
 
 class _Tab(NamedTuple):
@@ -66,7 +67,7 @@ class PageDriver(Driver):
         trace = super().trace(step, visit, result, tables)
         tab: _Tab = visit.carried["tab"]
         following = tab.request and _redirected(tab.request, trace)
-        if following and len(tab.redirects) == _MOST_REDIRECTS:
+        if following and len(tab.redirects) == MOST_REDIRECTS:
             trace.channels["status"], trace.failure = None, Failure("the redirects have no end")
             following = None
         visit.needs_another_job = bool(following)
@@ -75,18 +76,24 @@ class PageDriver(Driver):
             return trace
         page, is_shown = tab.page, False
         if tab.request:
-            trace = _joined(tab.redirects, trace)
+            trace = joined(tab.redirects, trace)
             if step.inputs and page and self.operation.ignored_elements:
                 trace.took_ignored_offer = any(o.key == key_of(step.inputs) and not o.is_compared for o in page.offers)
+            trace.channels["redirects"] = [
+                {"status": each.channels["status"], "location": each.channels["headers"]["location"]}
+                for each in tab.redirects
+            ]
             trace.channels["url"] = tab.request.target
             if (kind := step.inputs.get("offer")) in LOADED:
                 _keep_what_matters(trace, kind)
-            elif _shows_a_page(trace):
+            elif shows_a_page(trace):
                 content_type = trace.channels["headers"].get("content-type", "")
                 page = page_at(
                     tab.request.target, str(trace.channels["body"]), content_type, self.operation.ignored_elements
                 )
                 is_shown = True
+                if page.has_scripts:
+                    self.untried["scripts"] = "The pages' scripts were not run. Set `browser = true` to run them."
         visit.carried["tab"] = _Tab(page)
         trace.offers = (*(page.offers if page else ()), *self._bookmarks.values())
         trace.channels["offers"] = listed(trace.offers) if is_shown else []
@@ -95,7 +102,7 @@ class PageDriver(Driver):
 
 def _redirected(request: HttpRequest, response: Trace) -> HttpRequest | None:
     status, location = response.channels["status"], response.channels["headers"].get("location")
-    if status not in _REDIRECTS or not location or response.outcome.is_limit:
+    if status not in REDIRECTS or not location or response.outcome.is_limit:
         return None
     if not (target := own_target(request.target, location)):
         return None
@@ -104,20 +111,18 @@ def _redirected(request: HttpRequest, response: Trace) -> HttpRequest | None:
     return HttpRequest("GET", target, {name: text for name, text in request.headers.items() if name == "referer"}, b"")
 
 
-def _shows_a_page(trace: Trace) -> bool:
+def shows_a_page(trace: Trace) -> bool:
     """After a download, or a redirect to another site, a person comes back to the page before."""
     headers = trace.channels["headers"]
     is_saved = headers.get("content-disposition", "").lower().startswith("attachment")
-    is_left = trace.channels["status"] in (204, *_REDIRECTS)
+    is_left = trace.channels["status"] in (204, *REDIRECTS)
     return isinstance(trace.channels["body"], Html) and not is_saved and not is_left
 
 
-def _joined(redirects: tuple[Trace, ...], last: Trace) -> Trace:
-    responses = [*redirects, last]
+def joined(others: Sequence[Trace], last: Trace) -> Trace:
+    """The step's last response, with what the others set, printed and reached."""
+    responses = [*others, last]
     channels = dict(last.channels)
-    channels["redirects"] = [
-        {"status": each.channels["status"], "location": each.channels["headers"]["location"]} for each in redirects
-    ]
     if cookies := [line for each in responses for line in each.channels["headers"].get("set-cookie", ())]:
         channels["headers"] = {**channels["headers"], "set-cookie": cookies}
     channels["stderr"] = "".join(each.channels["stderr"] for each in responses)

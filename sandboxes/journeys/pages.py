@@ -34,13 +34,18 @@ ORIGIN = f"http://{HOST_NAME}"
 LOADED = {"script": "src", "stylesheet": "href", "image": "src"}
 """The kinds of offer that a browser takes up by itself, each with the attribute that names the file."""
 
-_MOST_OFFERS, _LONGEST_LABEL, _LONGEST_CAPTION = 2000, 120, 40
+MOST_OFFERS, LONGEST_LABEL, _LONGEST_CAPTION = 2000, 120, 40
 _PAGES_REMEMBERED = 256
 _CONTROLS = ("input", "select", "textarea", "button")
 _UNREAD = ("script", "style", "option", "textarea", "button", "title")
 _AROUND_ROWS = ("table", "tbody", "thead", "tfoot", "tr")
 _SUBMITS = re.compile(r"""document\.(?:getElementById\(['"]|forms\[['"]|forms\.)?([\w-]+)['")\]]*\.submit\(\)""")
 """The one script that is understood. CakePHP 2 and 4 write it for a link that posts."""
+_SCRIPTED = (
+    "script:not([type*=json], [type*=template], [type*=html]), a[href^='javascript:' i], "
+    "[onclick], [ondblclick], [onsubmit], [onload], [onchange], [oninput], [onfocus], [onblur], "
+    "[onkeyup], [onkeydown], [onkeypress], [onmouseover], [onmousedown]"
+)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w-]+)", re.IGNORECASE)
 _KEY_IN_A_PATH = re.compile(r"[0-9a-f-]{16,}|\d+")
 
@@ -86,6 +91,7 @@ class Page:
     def __init__(self, target: str, html: str, content_type: str, ignored: Sequence[Selector] = ()) -> None:
         self.target = target
         document = LexborHTMLParser(html)
+        self.has_scripts = document.css_first(_SCRIPTED) is not None
         declared = " ".join([content_type, *(meta.html or "" for meta in document.css("meta"))])
         self._charset = "utf-8"
         with contextlib.suppress(LookupError):
@@ -94,13 +100,13 @@ class Page:
         self._actions: dict[tuple[str, str, int], _Action] = {}
         times: Counter[tuple[str, str]] = Counter()
         # Those that are compared come first, so that an ignored one shifts no number.
-        actions = _Reader(document, target, IgnoredParts(document, ignored)).actions()
+        actions = PageReader(document, target, IgnoredParts(document, ignored)).actions()
         for action in sorted(actions, key=lambda each: not each.offer.is_compared) if ignored else actions:
-            kind, label = action.offer.kind, action.offer.label[:_LONGEST_LABEL]
+            kind, label = action.offer.kind, action.offer.label[:LONGEST_LABEL]
             times[kind, label] += 1
             offer = replace(action.offer, label=label, number=times[kind, label])
             self._actions[offer.key] = replace(action, offer=offer)
-            if len(self._actions) == _MOST_OFFERS:
+            if len(self._actions) == MOST_OFFERS:
                 break
 
     def __deepcopy__(self, _: object) -> "Page":
@@ -141,7 +147,7 @@ def _caption(text: str) -> str:
     return words_of(text).strip(":* ")
 
 
-class _Reader:
+class PageReader:
     """Goes through a document once, and gives each control to its form."""
 
     def __init__(self, document: LexborHTMLParser, target: str, ignored: IgnoredParts) -> None:
@@ -173,7 +179,7 @@ class _Reader:
                 # The parser leaves a form between the rows of a table empty. It still owns the controls that follow.
                 empty_form = node if node.parent is not None and node.parent.tag in _AROUND_ROWS else None
             elif node.tag in _CONTROLS:
-                form = self._forms.get(attribute(node, "form")) or _around(node, "form") or empty_form
+                form = self._forms.get(attribute(node, "form")) or around(node, "form") or empty_form
                 if form is not None:
                     self._owners[node.mem_id] = form
                     self._placed[form.mem_id].append(
@@ -183,7 +189,7 @@ class _Reader:
                         text, latest = "", self._placed[form.mem_id]
 
     def _label_for(self, node: LexborNode) -> str:
-        label = (self._labels.get(name) if (name := attribute(node, "id")) else None) or _around(node, "label")
+        label = (self._labels.get(name) if (name := attribute(node, "id")) else None) or around(node, "label")
         if label is None:
             return ""
         texts = (each for each in self._ignored.shown_in(label) if each.is_text_node)
@@ -196,11 +202,14 @@ class _Reader:
                     replace(action, offer=replace(action.offer, is_compared=False)) if node in self._ignored else action
                 )
 
+    def _submitted_by(self, node: LexborNode) -> LexborNode | None:
+        script = _SUBMITS.search(attribute(node, "onclick") + attribute(node, "href"))
+        return self._forms.get(script[1]) if script else None
+
     def _action_of(self, node: LexborNode) -> _Action | None:
         kind = "button" if is_button(node) else "link"
-        script = _SUBMITS.search(attribute(node, "onclick") + attribute(node, "href"))
-        if script and script[1] in self._forms:
-            return self._submission(self._forms[script[1]], Offer(kind, self._wording(node)))
+        if (submitted := self._submitted_by(node)) is not None:
+            return self._submission(submitted, Offer(kind, self._wording(node)))
         if kind == "button":
             form = self._owners.get(node.mem_id)
             if form is None or type_of(node) not in ("submit", "image") or is_disabled(node):
@@ -264,7 +273,7 @@ def _of_button(button: LexborNode) -> list[Control]:
     return [Control(name, ("Submit" if is_unworded else attribute(button, "value"),))] if name else []
 
 
-def _around(node: LexborNode, tag: str) -> LexborNode | None:
+def around(node: LexborNode, tag: str) -> LexborNode | None:
     around = node.parent
     while around is not None and around.tag != tag:
         around = around.parent

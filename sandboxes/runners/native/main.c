@@ -1,4 +1,5 @@
-/* Usage: runner run USER PROCESSES, as process 1 (0 leaves either as it is), or runner serve COMMAND, as a host. */
+/* Usage: runner run USER PROCESSES, as process 1 (0 leaves either as it is).
+ * As a host: runner serve COMMAND, or runner browse CHROMIUM [FLAG...]. */
 #include "runner.h"
 
 #include <grp.h>
@@ -28,6 +29,7 @@ static void lock_down(uid_t user, rlim_t processes) {
 
 int main(int argc, char **argv) {
     if (argc == 3 && !strcmp(argv[1], "serve")) return serve(argv[2]);
+    if (argc >= 3 && !strcmp(argv[1], "browse")) return browse(argv + 2);
     /* Anywhere else, emptying /tmp and ending strays would be a disaster. */
     if (argc != 4 || getpid() != 1) die("refusing to run outside a sandbox");
     lock_down(atol(argv[2]), atol(argv[3]));

@@ -75,3 +75,6 @@ Result run_job(const Job *job, Buffer *reply);
 
 /* serve.c */
 int serve(const char *command);
+
+/* browse.c */
+int browse(char **command);

@@ -1,0 +1,1 @@
+"""Journeys in headless Chromium, which runs in the side's sandbox."""
