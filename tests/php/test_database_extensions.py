@@ -149,6 +149,15 @@ def test_prepared_statements_bind_variables_and_keep_types(mysql: Php) -> None:
     assert mysql.result("mysqli", "statements") == [4, 4, False, 1062, *rows, 2, *typed]
 
 
+def test_random_values_come_back_from_both_of_mysqls_protocols(mysql: Php) -> None:
+    assert mysql.result("mysqli", "round_trips") == []
+
+
+def test_a_session_handler_can_query_as_the_request_shuts_down(mysql: Php) -> None:
+    [trace] = mysql.steps("mysql", ("remembering", ""))
+    assert 'user|s:3:"ann";' in repr(trace.channels["db"]), trace
+
+
 @pytest.fixture(scope="module")
 def postgresql(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Php]:
     with _php("postgresql", tmp_path_factory.mktemp("postgresql")) as php:

@@ -101,3 +101,22 @@ function abandoning($how)
     while ($how === 'loop');
     return $how === 'fatal' ? no_such_function() : $wasFree;
 }
+
+function yes()
+{
+    return true;
+}
+
+function store($id, $data)
+{
+    return one('SELECT 1') && mysql_query("UPDATE items SET data = '" . mysql_real_escape_string($data) . "' WHERE id = 1");
+}
+
+/** PHP writes the session after it has destroyed every object. */
+function remembering()
+{
+    shop();
+    session_set_save_handler('yes', 'yes', 'yes', 'store', 'yes', 'yes');
+    session_start();
+    $_SESSION['user'] = 'ann';
+}

@@ -44,3 +44,27 @@ function statements()
     array_push($seen, $select->num_rows, gettype($float), $large, $moment, $time, $date);
     return $seen;
 }
+
+/** The values that come back changed. The sizes lie around those at which the protocol counts differently. */
+function round_trips()
+{
+    mt_srand(1);
+    $shop = new mysqli('localhost', 'root', 'secret', 'shop');
+    $echo = $shop->prepare('SELECT ?, ?, ?');
+    $echo->bind_param('sid', $text, $integer, $float);
+    $echo->bind_result($back[0], $back[1], $back[2]);
+    $changed = array();
+    foreach (array_merge(range(0, 20), range(248, 258), range(65533, 65538)) as $size) {
+        for ($text = ''; strlen($text) < min($size, 300); $text .= chr(mt_rand(0, 255)));
+        $text = $size ? str_pad('', $size, $text) : '';
+        $integer = mt_rand() - mt_rand();
+        $float = (float) $integer / mt_rand(1, 9);
+        $echo->execute();
+        $echo->fetch();
+        $row = $shop->query("SELECT '" . $shop->real_escape_string($text) . "'")->fetch_row();
+        if ($back !== array($text, $integer, $float) || $row[0] !== $text) {
+            $changed[] = $size;
+        }
+    }
+    return $changed;
+}
