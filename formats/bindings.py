@@ -9,6 +9,7 @@ from modernize.formats.errors import Place, suggest
 from modernize.formats.expression_semantics import Semantics
 from modernize.formats.expressions import Expression
 from modernize.formats.manifest import BindingKeys, Operation, Server, SideKeys, SideName
+from modernize.formats.orm_values import ORM_FUNCTIONS
 from modernize.formats.templates import Template
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
@@ -19,7 +20,7 @@ BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view"]
 KEYS_OF_KIND: dict[BindingKind, set[str]] = {
     "program": {"stdin", "argv", "env"},
     "command": {"stdin", "argv", "env"},
-    "call": {"args", "stdin", "env"},
+    "call": {"args", "bootstrap", "stdin", "env"},
     "http": {"app", "docroot", "serve", "query", "form", "json_", "headers", "env"},
     "view": {"variables", "helpers", "layout"},
 }
@@ -73,7 +74,10 @@ class Binding:
         self.stdin = Template(self.keys.stdin or "", self.place_of("stdin"), names) if self.keys.stdin else None
         self.argv = [Template(text, self.place_of("argv") / n, names) for n, text in enumerate(self.keys.argv or ())]
         self.env = {name: self._setting(name, text) for name, text in (self.keys.env or {}).items()}
-        self.args = [Expression(text, self.place_of("args") / n, names) for n, text in enumerate(self.keys.args or ())]
+        of_args = Semantics(ORM_FUNCTIONS if side_table.framework else None)
+        self.args = [
+            Expression(text, self.place_of("args") / n, names, of_args) for n, text in enumerate(self.keys.args or ())
+        ]
         self.query, self.form, self.json, self.headers = map(self.expression, ("query", "form", "json_", "headers"))
         self.result = self.expression("result", more_names=[*CHANNELS, "trace"])
         self.target: Template | None
@@ -148,17 +152,5 @@ class Binding:
         return method.upper(), Template(target, place, self._names, plain_text if target[:2] == "{{" else _in_url)
 
 
-def _entity(fields: Value) -> Value:
-    if fields is not None and not isinstance(fields, dict):
-        raise TypeError(f"entity() takes a dict of fields, not {fields!r:.40}")
-    return None if fields is None else {"@entity": fields}
-
-
-def _result_set(rows: Value) -> Value:
-    if not isinstance(rows, list | tuple):
-        raise TypeError(f"resultset() takes a list of rows, not {rows!r:.40}")
-    return {"@resultset": rows}
-
-
 def view_variables(binding: Binding) -> Expression | None:
-    return binding.expression("variables", {"entity": _entity, "resultset": _result_set})
+    return binding.expression("variables", ORM_FUNCTIONS)

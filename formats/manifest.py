@@ -210,6 +210,7 @@ class BindingKeys(Server):
     argv: list[Text] | None = None
     env: dict[str, Text] | None = None
     args: list[Text] | None = None
+    bootstrap: bool | None = None
     query: str | None = None
     form: str | None = None
     json_: str | None = Field(None, alias="json")

@@ -54,6 +54,7 @@ _MEANINGS = {
     "argv": "A template for each word of the command line. One that comes out empty is left out.",
     "env": "A template for each environment variable.",
     "args": "An expression for each argument. Default: the inputs, in order.",
+    "bootstrap": "Whether a PHP `call` starts the side's framework. Default: for the framework's own kinds of class.",
     "query": "An expression for the query's parameters.",
     "form": "An expression for the form's fields.",
     "json": "An expression for the JSON body.",

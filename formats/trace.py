@@ -127,6 +127,10 @@ class Trace:
     io_error: MetError | None = None
     mail_as_sent: bytes = b""
     """The channel `mail` before it was decoded. It shows what the rule `mail-transport` hid."""
+    is_as_served: bool = False
+    """A request of the manifest was sent as a form that the side had served."""
+    unlike_forms: Mapping[str, str] | None = None
+    """By operation: how a form of this page names a field otherwise than that operation does."""
     offers: Sequence[Offer] = ()
     """In a journey: what a person could do next."""
     lacks_offer: bool = False

@@ -4,14 +4,17 @@ Every run loads a language's class, and few runs need all that it can do. So, to
 the code that does its work.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from modernize.formats.entries import Entries
 from modernize.formats.errors import BuildError
+from modernize.formats.manifest import SideKeys
 from modernize.formats.probes import ProbeMap
 from modernize.languages.code import Root, SideCode
 from modernize.languages.faults import Fault
+from modernize.languages.request_reads import RequestRead
 
 if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
@@ -92,6 +95,10 @@ class Language(Generic[Parsed]):
     def may_keep_state(self, source: Entries) -> bool:
         """False only if no call of this code can leave anything in memory for a later one."""
         return True
+
+    def request_reads(self, source: bytes, keys: SideKeys) -> Iterable[RequestRead]:
+        """Where one file reads a part of an HTTP request by its name."""
+        return ()
 
     # With none.
 

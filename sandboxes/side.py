@@ -27,6 +27,7 @@ from modernize.sandboxes.jobs import Job, JobResult, Limits
 from modernize.sandboxes.journeys.browser.chromium import start_chromium, with_chromium
 from modernize.sandboxes.journeys.browser.driver import BrowserDriver
 from modernize.sandboxes.journeys.page_driver import PageDriver
+from modernize.sandboxes.journeys.served_forms import ServedForms
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
 from modernize.sandboxes.runtimes.runtime import CoverageTool
@@ -195,6 +196,8 @@ class Side:
             driver = runtime.driver(operation, files)
         if operation.journey:
             driver = BrowserDriver(driver) if operation.journey.browser else PageDriver(driver)
+        elif driver.binding.kind in ("http", "view"):
+            driver.forms = ServedForms(self.bundle, operation, self.name)
         self.drivers[operation.name] = driver
 
 

@@ -7,6 +7,7 @@ from modernize.engine.conclusion.coverage import RunCoverage
 from modernize.engine.conclusion.gate import CoverageGate
 from modernize.engine.conclusion.hiding import hiding_problems, hiding_warnings, unmet_io_errors
 from modernize.engine.conclusion.notices import problems_of, sameness_of, uncompared_cases, warnings_of
+from modernize.engine.conclusion.requests import unsent_parts, unsubmitted_forms
 from modernize.engine.conclusion.standings import OperationStanding, Standings, verdict_of
 from modernize.engine.harness.harness import Harness
 from modernize.engine.search.accounting import KnownToBaseline
@@ -67,6 +68,8 @@ class Concluder:
         is_cut_short = any(each.stopped in (None, *CUT_SHORT) for each in self._explorations)
         if not is_cut_short:
             problems += self._shortfalls(problems, has_failed=bool(new))
+            if not new and "legacy" in self._harness.running:
+                problems += [*unsubmitted_forms(self._explorations), *unsent_parts(self._harness, self._coverage.taken)]
         cases = sum(each.cases for each in self._explorations)
         summaries = [each.summary for each in self._operations]
         verdict = decide(RunSummary(cases, counts, summaries, new_findings=len(new), problems=len(problems)))

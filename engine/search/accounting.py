@@ -113,6 +113,10 @@ class Account:
         self.hidden: Counter[ComparisonRule] = Counter()
         """The cases in which each comparison rule hid a difference."""
         self.warnings: dict[SideName, Counter[str]] = {"legacy": Counter(), "modern": Counter()}
+        self.unlike_forms: dict[str, str] = {}
+        """By operation: how a form that the port served names a field otherwise."""
+        self.sent_as_served: set[str] = set()
+        """The operations that some case sent as the port's own form."""
         self.cases_by_strategy: Counter[str] = Counter()
         self.features_by_strategy: Counter[str] = Counter()
 
@@ -128,6 +132,11 @@ class Account:
         for side, traces in result.traces.items():
             if warnings := {warning for trace in traces for warning in trace.warnings}:
                 self.warnings[side].update(warnings)
+        for step, trace in zip(result.trial.steps, result.traces.get("modern", ()), strict=False):
+            if trace.unlike_forms:
+                self.unlike_forms |= trace.unlike_forms
+            if trace.is_as_served:
+                self.sent_as_served.add(step.operation)
 
     def enter(self, result: TrialResult, ending: State | Cause, last_step: int | None = None) -> None:
         """Once for each case. `last_step` is where it differed or was given up. The steps before it agreed."""

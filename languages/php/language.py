@@ -1,12 +1,15 @@
 """PHP."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from modernize.formats.entries import Entries
+from modernize.formats.manifest import SideKeys
 from modernize.languages.code import Root, SideCode, interpreter_named_by
 from modernize.languages.faults import Fault
 from modernize.languages.language import Instrumented, Language
+from modernize.languages.request_reads import RequestRead
 
 if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
@@ -65,6 +68,12 @@ class Php(Language["ParsedPhp"]):
         from modernize.languages.php.probes.side import reachable_faults
 
         return reachable_faults(parsed)
+
+    def request_reads(self, source: bytes, keys: SideKeys) -> Iterable[RequestRead]:
+        from modernize.languages.php.request_reads import request_reads
+        from modernize.languages.php.side import dialect_of
+
+        return request_reads(source.decode("latin-1"), dialect_of(keys))
 
     def recognizes(self, text: str) -> bool:
         return interpreter_named_by(text).startswith("php")

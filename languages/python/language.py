@@ -1,13 +1,16 @@
 """Python."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from modernize.formats.entries import Entries
+from modernize.formats.manifest import SideKeys
 from modernize.languages.code import Root, SideCode, interpreter_named_by
 from modernize.languages.faults import Fault
 from modernize.languages.language import Heading, Instrumented, Language
 from modernize.languages.python.outline import headings_in
 from modernize.languages.python.side import ParsedPython
+from modernize.languages.request_reads import RequestRead
 
 if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
@@ -57,6 +60,11 @@ class Python(Language[ParsedPython]):
 
     def headings(self, parsed: ParsedPython) -> dict[str, list[Heading]]:
         return {file: headings_in(tree) for file, tree in parsed.trees}
+
+    def request_reads(self, source: bytes, keys: SideKeys) -> Iterable[RequestRead]:
+        from modernize.languages.python.request_reads import request_reads
+
+        return request_reads(source.decode(errors="replace"))
 
     def recognizes(self, text: str) -> bool:
         return interpreter_named_by(text).startswith("python")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from modernize.formats.entries import SUPPORT, Entries, Entry
 from modernize.formats.expressions import EvaluationError
@@ -27,6 +27,9 @@ from modernize.sandboxes.bindings.io_errors import without_marks
 from modernize.sandboxes.jobs import Flag, Job, JobResult, Limits
 from modernize.sandboxes.runtimes.runtime import Runtime
 from modernize.sandboxes.workshop import BASE_ENVIRONMENT
+
+if TYPE_CHECKING:
+    from modernize.sandboxes.journeys.served_forms import ServedForms
 
 FRESH = 0
 """The warmth at which nothing is loaded beforehand. Each level above it reuses more, and runs faster."""
@@ -132,6 +135,8 @@ class Driver(ABC):
     """The warmth from which the host itself watches for what a case leaves, and could miss something."""
     shared_host: SharedHost | None = None
     """None where each step has to start a process, or a server answers."""
+    forms: "ServedForms | None" = None
+    """For a page or a view outside a journey."""
     cost = 1.0
     """Nominal milliseconds for one warm step. The default budget is worked out from these, and never from a clock."""
 
@@ -258,6 +263,8 @@ class Driver(ABC):
             result, met = without_marks(result, visit.io_error)
         trace = self.read(result, scope, visit)
         trace.io_error = met
+        if self.forms:
+            self.forms.note(trace, visit)
         trace.channels["files"] = self.files.contents(result.files, is_whole=not result.outcome.is_limit)
         if result.mail or self.runtime.smtp_ports:
             trace.channels["mail"], trace.mail_as_sent = _messages(result.mail), result.mail

@@ -93,6 +93,8 @@ def _table(expression: Expression | None, scope: Scope) -> dict[Value, Value]:
 
 def build_request(driver: Driver, scope: Scope, visit: Visit) -> HttpRequest:
     request: HttpRequest = scope.get(NEXT_REQUEST) or _declared_request(driver, scope)
+    if driver.forms:
+        request = driver.forms.as_served(request, visit)
     headers = {"host": HOST_NAME}
     if cookies := visit.cookies.header(request.path, visit.clock):
         headers["cookie"] = cookies

@@ -10,11 +10,10 @@ from urllib.parse import quote, unquote
 from modernize.formats.entries import CODE
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, Trace
-from modernize.formats.values import Html, Value
+from modernize.formats.values import Value
 from modernize.languages.php.cakephp.layout import CAKEPHP_1
 from modernize.sandboxes.bindings.driver import Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
-from modernize.sandboxes.bindings.form_tokens import FormTokens
 from modernize.sandboxes.bindings.hosted import HostCommand
 from modernize.sandboxes.bindings.http import build_request, response_trace
 from modernize.sandboxes.bindings.php import PhpHosted, warnings_in
@@ -49,8 +48,6 @@ class PhpHttp(PhpHosted):
 
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         request = build_request(self, scope, visit)
-        if self.runtime.keys.framework and not self.binding.is_journey:
-            visit.carried.setdefault("tokens", FormTokens()).add_to(request)
         server = self.server("", scope, visit)
         server |= {f"HTTP_{name.upper().replace('-', '_')}": _as_text(value) for name, value in request.headers.items()}
         server |= {
@@ -116,8 +113,6 @@ class PhpHttp(PhpHosted):
             trace.failure = self.runtime.failure_of(result) or Failure("the application sent no response")
         elif status >= 500 or b"PHP Fatal error" in result.stderr:
             trace.failure = self.runtime.failure_of(result) or trace.failure
-        if isinstance(page := trace.channels["body"], Html) and "tokens" in visit.carried:
-            visit.carried["tokens"].take_from(page, visit.carried["path"])
         return trace
 
 

@@ -61,6 +61,15 @@ class _Action:
     is_multipart: bool = False
 
 
+@dataclass(frozen=True)
+class Form:
+    """A form of a page, whether or not anything on the page submits it."""
+
+    method: str
+    target: str
+    controls: Sequence[Control]
+
+
 def own_target(base: str, reference: str) -> str | None:
     """The path and the query that a reference leads to from the target `base`. None if it leaves the site."""
     try:
@@ -83,6 +92,11 @@ def sort_of(target: str) -> str:
 @lru_cache(_PAGES_REMEMBERED)
 def page_at(target: str, html: str, content_type: str, ignored: tuple[Selector, ...] = ()) -> "Page":
     return Page(target, html, content_type, ignored)
+
+
+@lru_cache(_PAGES_REMEMBERED)
+def forms_at(target: str, html: str) -> tuple[Form, ...]:
+    return tuple(_Reader(LexborHTMLParser(html), target).forms())
 
 
 class Page:
@@ -205,6 +219,11 @@ class PageReader:
     def _submitted_by(self, node: LexborNode) -> LexborNode | None:
         script = _SUBMITS.search(attribute(node, "onclick") + attribute(node, "href"))
         return self._forms.get(script[1]) if script else None
+
+    def forms(self) -> Iterator[Form]:
+        for node in self._nodes:
+            if node.tag == "form" and (action := self._submission(node, Offer("key", ""))):
+                yield Form(action.method, action.offer.target, action.controls or ())
 
     def _action_of(self, node: LexborNode) -> _Action | None:
         kind = "button" if is_button(node) else "link"

@@ -25,6 +25,7 @@ from modernize.sandboxes.host_installs import fits
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.php_composer import Package
 from modernize.sandboxes.runtimes.php_extensions import EMBEDDED, SideExtensions
+from modernize.sandboxes.runtimes.php_framework_calls import starts_framework
 from modernize.sandboxes.runtimes.php_frameworks import as_installed, check_framework, check_view
 from modernize.sandboxes.runtimes.php_settings import SCRIPTS, check_zone, settings
 from modernize.sandboxes.runtimes.php_storage import Storage
@@ -268,6 +269,9 @@ class PhpRuntime(DrivenRuntime):
                 return WasmProgram(self, operation, files, host, {"path": script})
             case "call":
                 call = PhpCall(self, operation, files, host, self._function(binding))
+                if starts_framework(self, operation):
+                    call.target["bootstrap"] = f"{SCRIPTS}/{str(self.keys.framework).partition('.')[0]}.php"
+                    call.cost = PhpView.cost
                 # A request that waits for its next call takes up a whole host, so it gets one of its own.
                 call.shared_host = lambda _, warmth: [*host(warmth), "modernize.shared=1"]
                 return call

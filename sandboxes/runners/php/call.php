@@ -5,8 +5,15 @@ require dirname(__FILE__) . '/job.php';
 
 final class ModernizeCall
 {
-    public static function run($name, array $arguments)
+    /** Whether the framework was started for the call at hand. */
+    private static function hasFramework()
     {
+        return isset(ModernizeJob::$request['bootstrap']);
+    }
+
+    public static function run($name, array $encoded)
+    {
+        $arguments = ModernizeValues::decode($encoded, self::hasFramework() ? ModernizeCake::builders() : array());
         $target = self::find(ltrim($name, '\\'));
         if (!$target) {
             $kind = strpos($name, '::') ? 'method' : 'function';
@@ -23,10 +30,15 @@ final class ModernizeCall
             }
         }
         ModernizeJob::$state['args'] = &$arguments;
-        if (is_array($target['callback']) && is_object($target['callback'][0])) {
+        // What a framework's object holds is mostly the framework's, and no two versions hold the same.
+        if (is_array($target['callback']) && is_object($target['callback'][0]) && !self::hasFramework()) {
             ModernizeJob::$state['self'] = $target['callback'][0];
         }
-        ModernizeJob::reply(array('result' => call_user_func_array($target['callback'], $passed)));
+        $result = call_user_func_array($target['callback'], $passed);
+        if (self::hasFramework()) {
+            list($result, $arguments) = ModernizeCake::plain(array($result, $arguments));
+        }
+        ModernizeJob::reply(array('result' => $result));
     }
 
     private static function find($name)
@@ -44,7 +56,11 @@ final class ModernizeCall
         $owner = new ReflectionClass($class);
         $constructor = $owner->getConstructor();
         $canMake = $owner->isInstantiable() && !($constructor && $constructor->getNumberOfRequiredParameters());
-        $receiver = !$method->isStatic() && $canMake ? new $class() : $class;
+        $isOfFramework = self::hasFramework() && !$method->isStatic();
+        $receiver = $isOfFramework ? ModernizeCake::make(ModernizeJob::$request['path'], $owner->getName()) : null;
+        if (!$receiver) {
+            $receiver = !$method->isStatic() && $canMake ? new $class() : $class;
+        }
         return array('callback' => array($receiver, $methodName), 'parameters' => $method->getParameters());
     }
 }
@@ -61,9 +77,13 @@ do {
         if (version_compare(PHP_VERSION, '5.3', '>=') && is_file('/app/vendor/autoload.php')) {
             require_once '/app/vendor/autoload.php';
         }
+        if (isset(ModernizeJob::$request['bootstrap'])) {
+            require_once ModernizeJob::$request['bootstrap'];
+            ModernizeCake::load(ModernizeJob::$request['path'], strtok(ModernizeJob::$request['name'], ':'));
+        }
         require_once ModernizeJob::$request['path'];
         ob_end_clean();
-        ModernizeCall::run(ModernizeJob::$request['name'], ModernizeValues::decode(ModernizeJob::$request['args']));
+        ModernizeCall::run(ModernizeJob::$request['name'], ModernizeJob::$request['args']);
     } catch (Exception $thrown) {
         ModernizeJob::failWith($thrown);
     } catch (Throwable $thrown) {

@@ -29,7 +29,7 @@ final class ModernizeValues
             $special = array('nan' => NAN, 'inf' => INF, '-inf' => -INF);
             return isset($special[$value[$tag]]) ? $special[$value[$tag]] : (float) $value[$tag];
         }
-        if ($tag === '@entity' || $tag === '@resultset') {
+        if (in_array($tag, array('@entity', '@resultset', '@date', '@datetime'), true)) {
             $content = self::decode($value[$tag], $builders);
             return isset($builders[$tag]) ? call_user_func($builders[$tag], $content) : $content;
         }

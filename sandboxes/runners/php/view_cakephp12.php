@@ -7,11 +7,6 @@ final class ModernizeView
 {
     private static $controller;
 
-    public static function isConfigured($name)
-    {
-        return is_file(APP_PATH . "config/$name.php");
-    }
-
     public static function prepare(array $request)
     {
         $folder = dirname($request['view']);
@@ -59,34 +54,8 @@ final class ModernizeView
     }
 }
 
-/** CakePHP would render a page of its own for a missing view or helper, and exit. */
-class AppError
-{
-    public function __construct($problem, $details)
-    {
-        $details = isset($details[0]) ? $details[0] : $details;
-        $file = isset($details['file']) ? $details['file'] : '';
-        ModernizeJob::fail(ucfirst($problem), "CakePHP reports $problem $file");
-        exit;
-    }
-}
-
-define('DS', '/');
-define('ROOT', is_dir('/app/app') ? '/app' : ''); // The root may be the application's folder.
-define('APP_DIR', 'app');
-define('APP_PATH', ROOT . '/app/');
-define('WEBROOT_DIR', 'webroot');
-define('WWW_ROOT', APP_PATH . 'webroot/');
-define('CAKE_CORE_INCLUDE_PATH', '/app');
-define('CORE_PATH', '/app/');
-if (count(array_filter(array('core', 'bootstrap', 'routes'), array('ModernizeView', 'isConfigured'))) < 3) {
-    define('CONFIGS', dirname(__FILE__) . '/cakephp12_config/');
-}
-set_include_path(APP_PATH . PATH_SEPARATOR . get_include_path());
-
 try {
-    require CORE_PATH . 'cake/bootstrap.php';
-    set_error_handler(array('ModernizePrelude', 'keepOffThePage'), E_ALL);
+    require dirname(__FILE__) . '/cakephp1.php';
     ModernizeView::prepare(ModernizeJob::$request);
     ModernizeJob::checkpoint(array('ModernizeView', 'render'));
 } catch (Exception $thrown) {

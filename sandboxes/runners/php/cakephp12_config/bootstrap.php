@@ -1,4 +1,4 @@
 <?php
-if (ModernizeView::isConfigured('bootstrap')) {
+if (ModernizeCake::isConfigured('bootstrap')) {
     require APP_PATH . 'config/bootstrap.php';
 }

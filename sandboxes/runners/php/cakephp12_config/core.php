@@ -1,6 +1,6 @@
 <?php
 // This folder stands in for app/config where that lacks a file that CakePHP 1.2 needs.
-if (ModernizeView::isConfigured('core')) {
+if (ModernizeCake::isConfigured('core')) {
     require APP_PATH . 'config/core.php';
 } else {
     define('LOG_ERROR', 2);

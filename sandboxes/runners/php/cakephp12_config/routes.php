@@ -1,4 +1,4 @@
 <?php
-if (ModernizeView::isConfigured('routes')) {
+if (ModernizeCake::isConfigured('routes')) {
     require APP_PATH . 'config/routes.php';
 }
