@@ -96,7 +96,8 @@ def page_at(target: str, html: str, content_type: str, ignored: tuple[Selector, 
 
 @lru_cache(_PAGES_REMEMBERED)
 def forms_at(target: str, html: str) -> tuple[Form, ...]:
-    return tuple(_Reader(LexborHTMLParser(html), target).forms())
+    document = LexborHTMLParser(html)
+    return tuple(PageReader(document, target, IgnoredParts(document, ())).forms())
 
 
 class Page:

@@ -23,7 +23,7 @@ http = "POST /other"
 WORKFLOW = '[workflows.all]\noperations = ["page", "add", "other"]\nfixed = true\n'
 FORMS = """
 <form method=post action=/search><input type=hidden name=_csrfToken value=s><input name=q></form>
-<form method=post action=/add><input type=hidden name=_method value=PUT><input name="{}"></form>
+<form method=post action=/add><input type=hidden name=_method value=PUT><label>Title <input name="{}"></label></form>
 """
 ECHO = "<?php if ($_SERVER['REQUEST_METHOD'] == 'POST') exit(urldecode(file_get_contents('php://input'))); ?>"
 SAVES = "<?php if ($_SERVER['REQUEST_METHOD'] == 'POST') exit('Saved'); ?>"
