@@ -3,6 +3,7 @@
 
 #include <spawn.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static const char *in_place_of(const char *path) {
@@ -11,15 +12,17 @@ static const char *in_place_of(const char *path) {
     return strncmp(path, "/app/", 5) && strncmp(path, "/work/", 6) ? SENDMAIL : path;
 }
 
+/* Before glibc 2.34, a program that is not linked with libdl has no dlsym. The shell is one. */
 int execve(const char *path, char *const words[], char *const settings[]) {
+    if (!dlsym) return syscall(SYS_execve, in_place_of(path), words, settings);
     return NEXT(execve)(in_place_of(path), words, settings);
 }
 
-int execv(const char *path, char *const words[]) { return NEXT(execv)(in_place_of(path), words); }
+int execv(const char *path, char *const words[]) { return execve(path, words, environ); }
 
-int execvp(const char *path, char *const words[]) { return NEXT(execvp)(in_place_of(path), words); }
+int execvp(const char *path, char *const words[]) { return execvpe(in_place_of(path), words, environ); }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                 const posix_spawnattr_t *attributes, char *const words[], char *const settings[]) {
-    return NEXT(posix_spawn)(pid, in_place_of(path), actions, attributes, words, settings);
+    return (dlsym ? NEXT(posix_spawn) : posix_spawnp)(pid, in_place_of(path), actions, attributes, words, settings);
 }
