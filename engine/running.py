@@ -34,6 +34,7 @@ from modernize.engine.triage.triage import Discovery, ExplorationOptions
 from modernize.formats.bundle import Bundle
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.errors import Place
+from modernize.formats.manifest import SideName
 from modernize.formats.report import CaseCounts, Finding, Notice, Report, StopReason
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.errors import SandboxError
@@ -73,7 +74,8 @@ class Run:
         elif self._harness.reference_side == "modern":
             require_records(bundle, self._saved.values())
         self._sandbox: str | None = None
-        self._pictured = 0
+        self._screenshots: dict[int, dict[SideName, str]] = {}
+        """By the id of a cause. They are taken while the sandboxes still run."""
         self._explorations: list[Exploration] = []
         self._causes: list[tuple[Exploration, Cause]] = []
         self._profiles: list[CauseProfile] = []
@@ -201,6 +203,8 @@ class Run:
         profile = CauseProfile(self._finding(exploration, discovery, is_final=False), discovery, exploration.spectrum)
         discovery.is_repeat = any(map(profile.has_same_fault_as, self._profiles))
         self._profiles.append(profile)
+        if len(self._screenshots) < MOST_PICTURED and (pictures := screenshots_of(self._harness, discovery.smallest)):
+            self._screenshots[id(discovery)] = pictures
         return None if discovery.is_repeat else profile.finding
 
     def _discoveries(self, unfinished: list[Exploration]) -> Iterator[tuple[Exploration, Discovery]]:
@@ -234,11 +238,8 @@ class Run:
         )
         if self._graph:
             finding = self._graph.named(finding, exploration, cause, is_final=is_final)
-        if is_final and self._pictured < MOST_PICTURED and (pictures := screenshots_of(self._harness, cause.smallest)):
-            self._pictured += 1
-            finding = finding.model_copy(update={"screenshots": pictures})
         is_known = self._baseline is not None and not cause.is_regression
-        return finding.model_copy(update={"is_known": is_known})
+        return finding.model_copy(update={"is_known": is_known, "screenshots": self._screenshots.get(id(cause), {})})
 
     def _stop_all(self, reason: StopReason) -> None:
         for exploration in self._explorations:

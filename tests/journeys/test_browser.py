@@ -154,6 +154,9 @@ def test_a_broken_script_a_changed_request_and_a_changed_effect_differ(tasks):
 
 def test_the_search_finds_a_fault_of_a_script_and_the_report_shows_both_pages(tasks):
     tasks.edit("modern/app.js", "`<li>${await response.text()}</li>`", "`<li>${response.text()}</li>`")
+    tasks.edit("modernize.toml", "max_steps = 3", "max_steps = 1")
+    for side in ("legacy", "modern"):
+        tasks.edit(f"{side}/app.js", "4000", "40000")  # Polling would take half the time.
     outcome = tasks.verify("--fail-fast", "--cases", 12, "--jobs", 1)
     assert [step["label"] for step in outcome.finding["case"]["steps"]] == ["Add"]
     old, new = (outcome.finding["screenshots"][side] for side in ("legacy", "modern"))
