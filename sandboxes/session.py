@@ -255,7 +255,7 @@ class Session:
         return traces
 
     def _plan(self, step: Step, visit: Visit, mode: RunMode) -> _StepPlan:
-        is_first = not visit.has_begun
+        is_first, earlier_clock = not visit.has_begun, visit.clock
         job = self._job(step, visit, mode)
         given = job.files
         if visit.is_sequence:
@@ -263,7 +263,8 @@ class Session:
         if not (database := self._side.database) or job.is_aside:
             return _StepPlan(step, visit, [job], 0, given)
         job.environment = {**job.environment, "DATABASE_URL": database.url}
-        before, after = database.around(job, visit.clock, is_first=is_first, is_fresh=mode.warmth == FRESH)
+        clock = visit.clock if is_first or visit.clock != earlier_clock else None
+        before, after = database.around(job, clock, is_first=is_first, is_fresh=mode.warmth == FRESH)
         return _StepPlan(step, visit, [*before, job, *after], len(before), given)
 
     def _send(self, plans: Iterable[_StepPlan], mode: RunMode) -> list[_StepResults]:

@@ -159,6 +159,12 @@ def test_even_root_has_rights_only_in_that_database(blog, statement):
     assert "denied" in run(blog, statement, settings=OWN | {"user": "root"}).failure.message
 
 
+def test_a_second_database_with_tables_of_its_own_is_noted(blog):
+    assert not run(blog, "SELECT * FROM lost").warnings
+    trace = run(blog, "SELECT * FROM lost", settings=OWN | {"database": "archive"})
+    assert "`archive` beside `blog_live`" in trace.warnings[-1]
+
+
 def test_another_service_stays_out_of_reach(blog):
     assert run(blog, "DO 0", settings=OWN | {"port": 6379}).failure
 

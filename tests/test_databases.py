@@ -310,8 +310,12 @@ PHP_VISIT = """
     function visit() {
         $url = parse_url(getenv('DATABASE_URL'));
         $driver = $url['scheme'] == 'mysql' ? 'mysql' : 'pgsql';
-        $database = new PDO("$driver:host=$url[host];dbname=app", $url['user'], $url['pass']);
-        return $database->exec('INSERT INTO visits (n) VALUES (1)');
+        $database = new PDO("$driver:host=db.example.com;dbname=shop", 'root', 'secret');
+        if ($driver == 'mysql') {
+            $socket = mysqli_connect('p:localhost', 'clerk', '');
+            return $socket->select_db('shop') && $socket->query('INSERT INTO shop.visits (n) VALUES (1)');
+        }
+        return (bool) $database->exec('INSERT INTO shop.public.visits (n) VALUES (1)');
     }
 """
 

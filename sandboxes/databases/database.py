@@ -31,8 +31,11 @@ class DatabaseEngine(ABC):
         return []
 
     @abstractmethod
-    def around(self, job: Job, clock: int, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
-        """Prepares a step's job. Returns the jobs to run before it, and those to run after it."""
+    def around(self, job: Job, clock: int | None, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
+        """Prepares a step's job. Returns the jobs to run before it, and those to run after it.
+
+        `clock` is None where it has not moved since the step before.
+        """
 
     @abstractmethod
     def tables(self, before: Sequence[JobResult], last: JobResult) -> Value:

@@ -29,5 +29,8 @@ def split_notes(dump: bytes) -> tuple[FrontNotes, bytes]:
     denials = (_DENIED.search(text) for kind, text in lines if kind == "denied")
     denied = list(filter(is_database_name, (each[1] or each[2] for each in denials if each)))
     asked = [text for kind, text in lines if kind == "asked" and is_database_name(text)]
+    others = [*asked, *denied]
+    if any(kind == "missing" for kind, _ in lines):  # A second name leads to the same tables, and not to its own.
+        denied += asked
     refusals = [text for kind, text in lines if kind == "refused"]
-    return FrontNotes([*asked, *denied], denied, refusals, ("all", "") in lines), dump[end:]
+    return FrontNotes(others, list(dict.fromkeys(denied)), refusals, ("all", "") in lines), dump[end:]

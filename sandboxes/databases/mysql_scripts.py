@@ -48,9 +48,16 @@ _OLD_TABLE_SYNTAX = (
     (rb"\b(?P<old>TYPE)\s*=?\s*(?:(?:MRG_)?(?:My)?ISAM|InnoDB|HEAP|MEMORY|MERGE|BDB|BerkeleyDB)\b", b"ENGINE"),
     (rb"\bTIMESTAMP(?P<old>\s*\((?:8|10|12|14|19)\))", b""),
     (rb"(?P<old>\bDEFAULT (?:'\s*'|0))(?: NOT NULL)? AUTO_INCREMENT\b(?!\s*=)", b""),
+    (rb"\bAUTO_INCREMENT (?P<old>DEFAULT (?:'\s*'|0))", b""),
 )
 _OLD_TABLE_EDITS = [(sql_pattern(pattern), new) for pattern, new in _OLD_TABLE_SYNTAX]
-_DEFINER = sql_pattern(rb"(?P<old>\bDEFINER\s*=\s*" + _ACCOUNT_PART + rb"(?:\(\)|\s*@\s*" + _ACCOUNT_PART + rb")?)")
+_DEFINER = sql_pattern(
+    rb"\A\s*(?:CREATE|ALTER)(?: OR REPLACE)?(?: ALGORITHM\s*=\s*\w+)? (?P<old>DEFINER\s*=\s*"
+    + _ACCOUNT_PART
+    + rb"(?:\(\)|\s*@\s*"
+    + _ACCOUNT_PART
+    + rb")?)"
+)
 _COLLATION = sql_pattern(rb"""(?P<old>\butf8mb4_(?:\w+_)?0900_(?:bin|a[is]_c[is])(?:_ks)?\b)""")
 _COLLATION_AS_TEXT = sql_pattern(rb"""(?:\bCOLLATE|\bcollation_\w+)\s*=?\s*(?P<old>'\s*'|"\s*")""")
 
@@ -170,7 +177,7 @@ def _edit(script: Script, statement: Statement, qualifier: re.Pattern[bytes]) ->
         if _TABLE_DEFINITION.match(code):
             for pattern, new in _OLD_TABLE_EDITS:
                 script.replace(statement, pattern, new)
-        elif code.lstrip()[:6].upper() in (b"CREATE", b"ALTER "):
+        else:
             script.replace(statement, _DEFINER, b"")
 
 

@@ -129,19 +129,20 @@ class ServerDatabase(DatabaseEngine):
             notes.append("Its SQL mode is not strict, as in MySQL 5.6. `sql_mode` in [database] sets another.")
         return notes
 
-    def around(self, job: Job, clock: int, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
+    def around(self, job: Job, clock: int | None, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
+        before = []
         if is_first:
-            before = self._host_job(f"{'rebuild' if is_fresh else 'reset'} {clock} {self.name}")
-        else:
-            before = self._host_job(f"clock {clock}", Flag.KEEP_FOLDER)
+            before.append(self._host_job(f"{'rebuild' if is_fresh else 'reset'} {clock} {self.name}"))
+        elif clock is not None:
+            before.append(self._host_job(f"clock {clock}", Flag.KEEP_FOLDER))
         # If the sandbox dies after the reset, the case has to start again.
         job.flags |= Flag.KEEP_FOLDER
         dump = self._host_job("dump", Flag.KEEP_FOLDER)
         dump.limits = replace(dump.limits, seconds=job.limits.seconds + _DUMP_SECONDS)
-        return [before], [dump]
+        return before, [dump]
 
     def tables(self, before: Sequence[JobResult], last: JobResult) -> Value:
-        if not before[0].succeeded:
+        if before and not before[0].succeeded:
             reason = last_lines(before[0].stderr, 6) or before[0].outcome
             raise SandboxRestartedError(f"{self._kind.name} stopped in the sandbox: {reason}")
         notes, rest = split_notes(last.reply)

@@ -31,7 +31,7 @@ class Sqlite(DatabaseEngine):
         # Most steps leave the file as it was.
         self._read = functools.lru_cache(maxsize=8)(functools.partial(read_tables, across_engines=setup.across_engines))
 
-    def around(self, job: Job, clock: int, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
+    def around(self, job: Job, clock: int | None, *, is_first: bool, is_fresh: bool) -> tuple[list[Job], list[Job]]:
         if is_first:
             job.files = {_FILE: Entry(self._seeded), **job.files}
         room = job.limits.output_bytes + _COPIES_OF_THE_SEED * len(self._seeded)

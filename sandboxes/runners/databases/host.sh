@@ -62,13 +62,13 @@ may_have_changed() {
 }
 
 print_notes() {
-    for kind in asked denied refused; do
+    for kind in asked denied missing refused; do
         while IFS= read -r line; do printf '#%s %s\n' $kind "$line"; done <$kind >&4
     done
 }
 
 forget_notes() {
-    : >written >asked >denied >refused
+    : >written >asked >denied >missing >refused
 }
 
 # shellcheck source=/dev/null

@@ -43,13 +43,13 @@ reset() {
 
 drop() {
     ask "\\connect template1
-        DROP DATABASE IF EXISTS \"$name\" WITH (FORCE);
-        ALTER ROLE app RESET ALL;"
+        DROP DATABASE IF EXISTS \"$name\" WITH (FORCE);"
 }
 
 # A copy does not get its template's settings, such as a search_path.
 build() {
-    ask "CREATE DATABASE \"$name\" TEMPLATE seeded OWNER app;
+    ask "ALTER ROLE app RESET ALL;
+        CREATE DATABASE \"$name\" TEMPLATE seeded OWNER app;
         INSERT INTO pg_db_role_setting
         SELECT copy.oid, setrole, setconfig FROM pg_db_role_setting, pg_database copy, pg_database seeded
         WHERE copy.datname = '$name' AND seeded.datname = 'seeded' AND setdatabase = seeded.oid;

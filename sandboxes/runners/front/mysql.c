@@ -12,7 +12,7 @@ enum {
     WITH_DB = 8, COMPRESS = 0x20, PROTOCOL_41 = 0x200, TLS = 0x800, COUNTED_PASSWORD = 0x8000, WITH_PLUGIN = 1 << 19,
     WITH_ATTRIBUTES = 1 << 20,
 };
-enum { DATABASE_DENIED = 1044, TABLE_DENIED = 1142 };
+enum { DATABASE_DENIED = 1044, TABLE_DENIED = 1142, NO_SUCH_TABLE = 1146 };
 
 typedef struct { const char *at, *end; } Cursor;
 
@@ -154,5 +154,6 @@ void mysql_look_at_reply(const unsigned char *data, size_t size) {
     int code = data[HEAD + 1] | data[HEAD + 2] << 8;
     size_t start = data[TEXT] == '#' && size > TEXT + 6 ? TEXT + 6 : TEXT;
     if (code == DATABASE_DENIED || code == TABLE_DENIED) note("denied", data + start, size - start);
+    else if (code == NO_SUCH_TABLE) note("missing", data + start, size - start);
     else if (!data[HEAD - 1]) note("refused", data + start, size - start); /* In place of the greeting. */
 }

@@ -56,8 +56,10 @@ void postgresql_requests(Link link) {
     if (reason) note("refused", reason, strlen(reason));
 }
 
-/* An error's fields each start with a letter. The class 53300 is "too many connections". */
+/* An error's fields each start with a letter. The code 53300 is "too many connections", and 42P01 "no such table". */
 void postgresql_look_at_reply(const unsigned char *data, size_t size) {
     static const char fields[] = "VFATAL\0C53300\0M", reason[] = "it has too many connections open";
     if (size < 512 && memmem(data, size, fields, sizeof fields - 1)) note("refused", reason, strlen(reason));
+    static const char missing[] = "VERROR\0C42P01\0M";
+    if (size < 512 && memmem(data, size, missing, sizeof missing - 1)) note("missing", "a table", strlen("a table"));
 }
