@@ -9,7 +9,7 @@ from modernize.sandboxes.cache import cached_folder, digest
 from modernize.sandboxes.trees import Tree, key_of, read_folder, write_entries
 from modernize.sandboxes.zone_data import FOLDER, USUAL_PLACE, key_of_zone_data, zone_data
 
-_COMPILED = ("native", "front", "clock", "fence", "mail", "sendmail", "build.sh")
+_COMPILED = ("native", "front", "php_drivers", "clock", "fence", "mail", "sendmail", "build.sh")
 
 
 def support_tree(platform: str, compile_runner: Callable[[Entries, Path], None]) -> Tree:

@@ -153,7 +153,7 @@ class Driver(ABC):
             **BASE_ENVIRONMENT,
             **zone_data.ENVIRONMENT,
             "TZ": self.timezone,
-            "LD_PRELOAD": f"{SUPPORT}/clock.so",
+            "LD_PRELOAD": " ".join(f"{SUPPORT}/{name}.so" for name in (*runtime.preloads(), "clock")),
             **runtime.environment(),
         }
         if runtime.smtp_ports:

@@ -7,7 +7,7 @@ shift
 "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -o "$out/runner" "$here"/native/*.c
 "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -o "$out/sendmail" "$here"/sendmail/*.c
 "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s "$@" -pthread -o "$out/database-front" "$here"/front/*.c
-for library in clock fence mail; do
+for library in clock php_drivers fence mail; do
     "${CC:-cc}" -std=gnu11 -O2 -Wall -Wextra -s -shared -fPIC -nostdlib -fno-stack-protector -U_FORTIFY_SOURCE \
         -Wl,--hash-style=both -o "$out/$library.so" "$here/$library"/*.c
 done

@@ -148,6 +148,9 @@ class PhpRuntime(DrivenRuntime):
     def _php(self) -> str:
         return f"{SCRIPTS}/bin/php" if self.is_wasm else "php"
 
+    def preloads(self) -> list[str]:
+        return [] if self.is_wasm else ["php_drivers"]
+
     def command_folders(self) -> list[str]:
         return [f"{SCRIPTS}/bin"] if self.is_wasm else []
 

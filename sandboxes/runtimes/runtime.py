@@ -171,6 +171,10 @@ class Runtime(ABC):
                     raise BuildError(f"{task} did not make {binding.keys.program}.")
         self.trees.append(self.code)
 
+    def preloads(self) -> list[str]:
+        """The libraries of the support tree that its jobs need beside the clock."""
+        return []
+
     def command_folders(self) -> list[str]:
         """Where its dependencies keep their commands."""
         return []
