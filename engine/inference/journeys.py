@@ -41,6 +41,9 @@ def add_journey(draft: Draft, site: Site, port: Interfaces | None, scripts: Sequ
     if site.unlinked:
         journey["bookmarks"] = site.unlinked[:_MOST_BOOKMARKS]
         draft.guess("No link seems to lead to these pages.", "journeys", name, "bookmarks")
+    if site.random_texts:
+        journey["compare"] = {"mask": [site.random_texts]}
+        draft.guess("The framework makes these ids up for each page.", "journeys", name, "compare")
     if not site.login:
         return
     account = next(_accounts(site, scripts), None)

@@ -146,6 +146,8 @@ class Site:
     server: Table
     login: tuple[str, str] | None = None
     """The names of the fields for the user, if there is one, and for the password."""
+    random_texts: str = ""
+    """A regular expression for what its framework writes differently each time."""
     salt: str = ""
     """What it puts before a password to hash it."""
     engine: str | None = None

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import tomllib
 
 import pytest
@@ -90,6 +91,20 @@ def test_only_a_default_password_in_a_public_dump_is_guessed(bundle, password, i
     assert found["journeys"]["site"].get("values") == (
         {"username": "ann", "password": password} if is_guessed else None
     )
+
+
+def test_an_early_cakephp_2_gets_a_php_with_its_driver_and_random_ids_are_masked(bundle):
+    files = {
+        "lib/Cake/VERSION.txt": "2.1.1",
+        "app/webroot/index.php": "<?php",
+        "app/Config/database.php": "<?php class A { public $default = array('datasource' => 'Database/Mysql'); }",
+        "app/Controller/BlogPostsController.php": POSTS,
+        "app/View/BlogPosts/index.ctp": "<?php echo $this->Js->link('More', '/more');",
+    }
+    found, _ = guessed(bundle, under("legacy", files))
+    assert found["legacy"] == {"runtime": "php5.6", "framework": "cakephp2"}
+    [mask] = found["journeys"]["site"]["compare"]["mask"]
+    assert found["journeys"]["site"]["start"] == "/blog_posts" and re.fullmatch(mask, "link-949544450")
 
 
 def test_a_port_on_another_engine_gets_its_own(bundle, example):

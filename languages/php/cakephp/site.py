@@ -26,6 +26,9 @@ _ROUTE = re.compile(r"""connect\(\s*['"](/[\w/.-]*)['"]\s*,([^;]*)""")
 _PREFIXES = re.compile(r"""Routing\.(?:admin|prefixes)['"]\s*,([^;]*)""")
 _TARGET = re.compile(r"""['"](controller|action)['"]\s*=>\s*['"](\w+)""")
 _INNERMOST_ARRAY = re.compile(r"\barray\s*\([^()]*+|\[[^\[\]]*+")
+_CALLS_AJAX = re.compile(r"(?:\$ajax|->Ajax|->Js)->(?:link|form|submit)\(")
+_RANDOM_IDS = r"\b(link|form|submit)-?\d{5,10}\b"
+"""Those helpers name each element by `mt_rand()`."""
 _PATH = re.compile(r"""['"](/[\w/-]*)""")
 
 
@@ -61,6 +64,7 @@ def cakephp_site(root: Root, layout: CakeLayout) -> Site | None:
         _unlinked(pages, first, _links(root, layout, routes)),
         server={} if layout.app in ("", "app/") else {"docroot": f"{layout.app}webroot"},
         login=login_fields(templates),
+        random_texts=_RANDOM_IDS if any(map(_CALLS_AJAX.search, templates)) else "",
         salt=salt_of(root, layout),
         engine=database_engine(root, layout),
         takes_any_database=takes_any_database(root, layout),

@@ -9,6 +9,7 @@ from functools import cache
 from modernize.languages.code import Root, once_per_root
 from modernize.languages.interfaces.draft import Table
 from modernize.languages.php.cakephp.layout import old_layout_of
+from modernize.languages.php.cakephp.settings import database_engine
 from modernize.languages.php.interfaces.constraints import Allowed, allowed_by
 from modernize.languages.php.interfaces.guards import behind_version_tests
 from modernize.languages.php.interfaces.library import (
@@ -78,7 +79,13 @@ def php_keys(root: Root) -> Table:
     if old_cake := old_layout_of(root.entries):
         runtime = _runtime(root)
         if old_cake.needs_php_5:
-            runtime = "php5.6" if max(_needs(root).version, _allowed(root).oldest) >= LATE_5 else "php5.2"
+            # CakePHP 2 goes through PDO, for which the embedded PHP has only SQLite's driver.
+            needs_a_driver = old_cake.framework == "cakephp2" and database_engine(root, old_cake) not in (
+                None,
+                "sqlite",
+            )
+            is_late = needs_a_driver or max(_needs(root).version, _allowed(root).oldest) >= LATE_5
+            runtime = "php5.6" if is_late else "php5.2"
         elif runtime.startswith("php5"):
             # From 2.8 on the framework runs on PHP 7, so only the application can rule that out.
             runtime = "php5.6" if _needs(root).gone_from_7 or _allowed(root).newest < PHP_7 else "php7.4"
