@@ -48,9 +48,10 @@ def unsent_parts(harness: Harness, branches_taken: Callable[[], list[Branch]]) -
     side, bundle = harness.sides["legacy"], harness.bundle
     bound = [each for each in bundle.operations.values() if "legacy" in each.bindings]
     pages = [each for each in bound if each.bindings["legacy"].kind == "http"]
-    if not bundle.manifest.gate.min_coverage or not pages:
+    if not bundle.manifest.gate.min_coverage or all(each.journey for each in pages):
         return []
     taken = branches_taken()
+    reached = set(map(id, taken))
     by_file: dict[str, dict[int, Branch]] = defaultdict(dict)
     for identity, branch in enumerate(side.probes.branches):
         by_file[branch.file][identity] = branch
@@ -62,7 +63,7 @@ def unsent_parts(harness: Harness, branches_taken: Callable[[], list[Branch]]) -
     reachable = {name: set(identities) for name, identities in side.probes.reachable.items()}
     notices: dict[tuple[Part, str], Notice] = {}
     for file, read in reads:
-        if read.is_written or (entry := _entry_if_reached(read, by_file[file], taken)) is None:
+        if read.is_written or (entry := _entry_if_reached(read, by_file[file], reached)) is None:
             continue
         running = [each for each in pages if entry in reachable.get(each.name, ())]
         # An operation that this run leaves out may be the one that sends it.
@@ -76,7 +77,7 @@ def unsent_parts(harness: Harness, branches_taken: Callable[[], list[Branch]]) -
     return list(notices.values())[:_MOST_NOTICES]
 
 
-def _entry_if_reached(read: RequestRead, branches: dict[int, Branch], taken: Sequence[Branch]) -> int | None:
+def _entry_if_reached(read: RequestRead, branches: dict[int, Branch], reached: set[int]) -> int | None:
     """The id of the function or file around the read. An upload's handling often lies behind a test for the upload."""
     around = {n: each for n, each in branches.items() if each.body and each.body[0] <= read.line <= each.body[1]}
     entries = [n for n, each in around.items() if each.kind == "entry"]
@@ -84,7 +85,7 @@ def _entry_if_reached(read: RequestRead, branches: dict[int, Branch], taken: Seq
         return None
     entry = max(entries, key=lambda n: (around[n].line, n))
     guards = [each for each in around.values() if around[entry].line <= each.line < read.line and read.part != "upload"]
-    return entry if all(each in taken for each in (around[entry], *guards)) else None
+    return entry if all(id(each) in reached for each in (around[entry], *guards)) else None
 
 
 def _plain(name: str) -> str:

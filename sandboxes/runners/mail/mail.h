@@ -5,7 +5,7 @@
 #define HIDDEN __attribute__((visibility("hidden")))
 #define SENDMAIL "/modernize/sendmail"
 #define NEXT_LIBRARY ((void *)-1L)
-/* The function that this one stands in front of. */
+/* The function that this one stands in front of. Before glibc 2.34, a program such as sh has no dlsym. */
 #define NEXT(name) ((__typeof__(&name))dlsym(NEXT_LIBRARY, #name))
 extern void *dlsym(void *, const char *) __attribute__((weak));
 

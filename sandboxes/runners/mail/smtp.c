@@ -102,6 +102,7 @@ int connect(int fd, __CONST_SOCKADDR_ARG given, socklen_t size) {
 
 /* PHP, Node and Java name no port here, so their other connections fail only in connect(). */
 int getaddrinfo(const char *host, const char *service, const struct addrinfo *hints, struct addrinfo **found) {
+    if (!dlsym) return EAI_FAIL;
     bool is_for_a_stream = host && hints && hints->ai_socktype == SOCK_STREAM;
     if (!is_for_a_stream || hints->ai_flags & (AI_NUMERICHOST | AI_PASSIVE))
         return NEXT(getaddrinfo)(host, service, hints, found);
