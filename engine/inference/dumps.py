@@ -3,13 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from modernize.engine.inference.roots import SideFolders
+from modernize.formats.errors import BundleError, Place
+from modernize.formats.sql_files import read_script
 from modernize.languages.interfaces.sql_tables import LARGEST_SCRIPT
 from modernize.languages.own_code import NOT_FOR_GUESSING
 from modernize.languages.sql import SqlScript
 
+_SCRIPT = re.compile(r"(?i)\.sql(\.(gz|bz2|xz|zip))?$")
 _OF_THE_FRAMEWORK = re.compile(r"(?i)(^|/)config/(sql|schema)/(db_acl|i18n|sessions)\.sql$|(^|/)plugins?/")
 """Every CakePHP skeleton has these, whether or not the application uses their tables."""
 _A_LATER_CHANGE = re.compile(r"(?i)up(grade|date)|migrat|patch|uninstall")
@@ -39,15 +43,16 @@ def site_scripts(sides: SideFolders, engine: str, ports_engine: str) -> tuple[di
 
 
 def _texts(sides: SideFolders, top: Path) -> Iterator[tuple[str, str]]:
-    files = [file for pattern in ("*", "*/*", "*/*/*") for file in top.glob(f"{pattern}.[sS][qQ][lL]")]
+    files = [file for pattern in ("*", "*/*", "*/*/*") for file in top.glob(f"{pattern}.[sS][qQ][lL]*")]
     for root in filter(None, (sides.legacy, sides.modern)):
-        files += [root.folder.resolve() / name for name in root.entries if name.lower().endswith(".sql")]
-    for file in sorted(set(files)):
+        files += [root.folder.resolve() / name for name in root.entries if ".sql" in name.lower()]
+    for file in sorted(filter(lambda file: _SCRIPT.search(file.name), set(files))):
         if file.is_relative_to(top) and file.resolve().is_relative_to(top) and file.is_file():
             name = file.relative_to(top).as_posix()
             # A schema is often kept with the documents.
             if not _OF_THE_FRAMEWORK.search(name) and not NOT_FOR_GUESSING.search(re.sub(r"\bdocs?/", "", name)):
-                yield name, file.read_text(encoding="utf-8-sig", errors="replace")
+                with suppress(BundleError):
+                    yield name, read_script(file, Place(name)).decode(errors="replace")
 
 
 def _picked(

@@ -33,8 +33,8 @@ from modernize.sandboxes.private_values import PrivateValues
 def legacy_half(
     folder: Path, *, root: str = "legacy", sandbox: SandboxChoice = "auto", progress: Progress | None = None
 ) -> Draft:
-    """The legacy side, its operations and their inputs, whether or not there is a port."""
-    return draft_of(SideFolders(folder, folder / root, None, sandbox, progress), with_views=True)
+    """The legacy side, its operations and their inputs, whether or not there is a port. Agents work by operation."""
+    return draft_of(SideFolders(folder, folder / root, None, sandbox, progress), with_journey=False)
 
 
 def infer(
@@ -49,7 +49,7 @@ def infer(
     return draft_of(SideFolders(folder, folder / legacy, modern, sandbox, progress))
 
 
-def draft_of(sides: SideFolders, *, with_views: bool = False) -> Draft:
+def draft_of(sides: SideFolders, *, with_views: bool = False, with_journey: bool = True) -> Draft:
     """A framework's site gets only a journey, unless `with_views` is set or the bundle's files name operations."""
     folder, old, new = sides.bundle, sides.legacy, sides.modern
     if old.language is UNKNOWN:
@@ -58,7 +58,7 @@ def draft_of(sides: SideFolders, *, with_views: bool = False) -> Draft:
         own = old.language.interfaces(old)
         port = new.language.interfaces(new) if new and new.language is not UNKNOWN else None
         doubt = old.language.doubt(old)
-    site = shared_site(own, port)
+    site = shared_site(own, port) if with_journey else None
     if with_views or not site or known_names(folder).keys() - {JOURNEY_NAME}:
         for read in (each.read_views for each in (own, port) if each and each.read_views):
             read()
@@ -89,7 +89,7 @@ def draft_of(sides: SideFolders, *, with_views: bool = False) -> Draft:
         adopt_known_names(draft, folder)
     elif not site:
         raise _nothing_found(draft, old, has_port=port is not None)
-    of_the_site = add_database_of_site(draft, sides, own, port) if site or own.routes else {}
+    of_the_site = add_database_of_site(draft, sides, own, port) if site or (own.routes and not own.read_views) else {}
     of_the_port = [name for name in scripts if new and (folder / name).resolve().is_relative_to(new.folder.resolve())]
     add_state(draft, scripts, of_the_port, source, has_session=any(each.request.has_session for each in own.routes))
     add_shared_memory(draft, old)

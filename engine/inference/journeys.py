@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 
 from modernize.languages.interfaces.draft import Commented, Draft, Table, unused
-from modernize.languages.interfaces.interfaces import Interfaces, Site
+from modernize.languages.interfaces.interfaces import Interfaces, SideRoute, Site
 from modernize.languages.sql import SqlScript, columns_of
 
 JOURNEY_NAME = "site"
@@ -36,8 +36,9 @@ def add_journey(draft: Draft, site: Site, port: Interfaces | None, scripts: Sequ
     journey: Table = {"start": site.start}
     draft.tables["journeys"] = {name: journey}
     draft.tables["legacy"] |= site.server
-    if port and port.site:
-        draft.tables["modern"] |= port.site.server
+    if port:
+        pages: Sequence[Site | SideRoute] = [port.site] if port.site else port.routes
+        draft.tables["modern"] |= pages[0].server if pages else port.front_controller or {}
     if site.unlinked:
         journey["bookmarks"] = site.unlinked[:_MOST_BOOKMARKS]
         draft.guess("No link seems to lead to these pages.", "journeys", name, "bookmarks")

@@ -1,5 +1,6 @@
 """What `init` makes of whole sites. Nothing here runs PHP."""
 
+import gzip
 import hashlib
 import json
 import re
@@ -105,6 +106,11 @@ def test_an_early_cakephp_2_gets_a_php_with_its_driver_and_random_ids_are_masked
     assert found["legacy"] == {"runtime": "php5.6", "framework": "cakephp2"}
     [mask] = found["journeys"]["site"]["compare"]["mask"]
     assert found["journeys"]["site"]["start"] == "/blog_posts" and re.fullmatch(mask, "link-949544450")
+
+
+def test_a_packed_dump_is_found(bundle):
+    (bundle.write(under("legacy/app", CAKE_1)).folder / "Blog.SQL.gz").write_bytes(gzip.compress(TABLES.encode()))
+    assert guessed(bundle, {})[0]["database"]["schema"] == "Blog.SQL.gz"
 
 
 def test_a_port_on_another_engine_gets_its_own(bundle, example):

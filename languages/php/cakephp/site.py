@@ -55,7 +55,8 @@ def cakephp_site(root: Root, layout: CakeLayout) -> Site | None:
     for path, target in _ROUTE.findall(settings_in(root, layout, "routes")):
         routes.setdefault(path, []).append(_routed_to(target))
     pages = list(_pages(root, layout))
-    if not (start := _start(root, layout, routes, pages)):
+    # A port is started where the old code is, and one that lacks the page differs.
+    if not (start := _start(root, layout, routes, pages) or "/" * (root.side == "modern")):
         return None
     first = {*routes.get(start, ()), *((page.controller, page.action) for page in pages if page.path == start)}
     templates = [root.text(file) for file in root.files if file.startswith(layout.templates)]

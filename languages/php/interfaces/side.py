@@ -82,7 +82,7 @@ def _read_code(found: Interfaces, root: Root) -> None:
                     found.obstacles[file] = "it needs a controller's paging"
                 else:
                     found.views.append(view)
-    if found.views or found.site:
+    if found.views:
         return
     found.functions = functions_of(code)
     _add_pages_and_scripts(found, root, code)
