@@ -54,7 +54,8 @@ def _leaves(value: Value) -> Iterator[Value]:
 def _is_large(value: Value) -> bool:
     if isinstance(value, str):
         return any(_is_large(Decimal(each)) for each in _LONG_NUMBER.findall(value))
-    return isinstance(value, int | float | Decimal) and Decimal(value).is_finite() and abs(value) >= _LARGEST_OF_32
+    size = Decimal(value).copy_abs() if isinstance(value, int | float | Decimal) else Decimal()
+    return size.is_finite() and size >= _LARGEST_OF_32
 
 
 def _blanked(value: Value) -> str | None:
