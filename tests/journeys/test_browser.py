@@ -4,8 +4,16 @@ import base64
 import json
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
+
+from modernize import engine
+from modernize.formats.values import to_stored
+from modernize.sandboxes.bindings.http import HttpRequest
+from modernize.sandboxes.journeys.browser import chromium, driver
+from modernize.sandboxes.journeys.browser.devtools import DevTools
+from modernize.sandboxes.journeys.browser.traffic import described_request
 
 MANIFEST = """
 version = 1
@@ -172,6 +180,36 @@ def test_without_a_browser_a_pass_says_that_the_scripts_were_not_run(tasks):
     assert "scripts were not run" in json.dumps(outcome.report["left_out"])
 
 
+def test_a_script_that_never_ends_on_both_sides_is_no_pass(tasks, monkeypatch):
+    monkeypatch.setattr(driver, "_SECONDS_TO_DRAW", 0.5)
+    tasks.edit("modernize.toml", "run = {", "run = { timeout = 0.1,")
+    tasks.write({"legacy/app.js": "for (;;);", "modern/app.js": "for (;;);", "case.json": json.dumps(case(HELP))})
+    replayed = engine.replay(tasks.folder, tasks.folder / "case.json", sandbox=tasks.sandbox)
+    assert (replayed.verdict, [each.name for each in replayed.problems]) == ("inconclusive", ["both-passed-a-limit"])
+
+
+def test_a_browser_that_cannot_start_gives_the_mend(tasks, monkeypatch):
+    monkeypatch.setitem(chromium._ENVIRONMENT, "HOME", "/nowhere")
+    tasks.write({"case.json": json.dumps(case())})
+    replayed = engine.replay(tasks.folder, tasks.folder / "case.json", sandbox=tasks.sandbox)
+    [problem] = replayed.problems
+    assert (replayed.verdict, problem.name) == ("inconclusive", "no-sandbox")
+    assert "Chromium does not start" in problem.message
+    assert "remove `browser = true`" in problem.message
+
+
+def test_whatever_a_page_sends_can_be_stored():
+    random = Random(0)
+    pieces = [b"--x\r\n", b'Content-Disposition: form-data; name="a[b]"', b'; filename="\xff"', b"\r\n\r\n", b"--x--"]
+    pieces += [b"\0", b"\xff", b"%ff", b"=", b"&", b"{", b"}", b"[", b"]", b'"id":', b'"token":', b"1", b"[" * 2000]
+    types = ["multipart/form-data; boundary=x", "multipart/", "application/x-www-form-urlencoded", "application/json"]
+    for _ in range(500):
+        body = b"".join(random.choices(pieces, k=random.randint(1, 8)))
+        request = HttpRequest("POST", "/a?%ff=1&csrf=2&_=3", {"content-type": random.choice(types)}, body)
+        assert json.loads(json.dumps(to_stored(described_request(request, 200))))["url"] == "/a?%5Cxff=1"
+        assert DevTools().take(body) == []
+
+
 AWKWARD = """<?php
 switch (isset($_GET['p']) ? $_GET['p'] : '') {
 case 'away': exit(header('Location: https://pay.example/?sum=3'));
@@ -186,14 +224,14 @@ header('Content-Type: text/html; charset=ISO-8859-1');
 <a href="#" onclick="window.open('/?p=later').focus(); return false">Popup</a>
 <button onclick="(function more() { fetch('/?p=poll').then(more) })()">Chain</button>
 <button onclick="for (var end = Date.now() + 50; Date.now() < end;); this.textContent = 'Caf\xe9'">Wait</button>
-<button onclick="for (;;);">Hang</button> <button style="display: none">Hidden</button>
+<button style="display: none">Hidden</button>
 <form id="find"><input name="q"></form> <a href="javascript:document.getElementById('find').submit()">Find</a>
 """
 
 
 def test_awkward_pages_come_to_rest_in_docker(docker_bundle):
     page = AWKWARD.encode("latin-1")
-    manifest = MANIFEST.replace("max_steps = 3", "max_steps = 12").replace("run = {", "run = { timeout = 1,")
+    manifest = MANIFEST.replace("max_steps = 3", "max_steps = 12")
     docker_bundle.write({"modernize.toml": manifest, "legacy/index.php": page, "modern/index.php": page})
     links = [{"offer": "link", "label": label} for label in ("Pay", "Export", "Circle", "Popup", "Back")]
     buttons = [{"offer": "button", "label": label} for label in ("Wait", "Chain")]
@@ -207,5 +245,5 @@ def test_awkward_pages_come_to_rest_in_docker(docker_bundle):
     assert (popup["url"], popup["dialogs"]) == ("/?p=later", ["window: /?p=later"])
     assert 'http-equiv="refresh"' in popup["body"]
     assert "Café</button>" in wait["body"]
-    assert len(chain["requests"]) == 60
+    assert (len(chain["requests"]), chain["script_errors"]) == (60, [])
     assert found["url"] == "/?q=%E9"

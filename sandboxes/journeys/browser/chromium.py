@@ -25,11 +25,18 @@ _FOLLOWED = r"lib(?!llvm)|zlib|chromium-common"
 _LOADER = re.compile(rb"/lib(?:64)?/ld[\w.-]+\.so\.\d\0")
 _HEAD_BYTES = 4096
 """The path of a program's loader follows its first headers."""
-_FONTS = f"""<fontconfig><dir>{_TREE}/usr/share/fonts</dir><cachedir>{_STATE}/fonts</cachedir>
-<alias><family>sans-serif</family><prefer><family>Liberation Sans</family></prefer></alias>
-<alias><family>serif</family><prefer><family>Liberation Serif</family></prefer></alias>
-<alias><family>monospace</family><prefer><family>Liberation Mono</family></prefer></alias>
-</fontconfig>"""
+_FAMILIES = {"Serif": ("serif", "Times", "Times New Roman"), "Mono": ("monospace", "Courier", "Courier New")}
+_FONTS = "".join(
+    [
+        f"<fontconfig><dir>{_TREE}/usr/share/fonts</dir><cachedir>{_STATE}/fonts</cachedir>",
+        *(
+            f'<alias binding="same"><family>{name}</family><accept><family>Liberation {own}</family></accept></alias>'
+            for own, names in _FAMILIES.items()
+            for name in names
+        ),
+        '<match><edit name="family" mode="append_last"><string>Liberation Sans</string></edit></match></fontconfig>',
+    ]
+)
 _FLAGS = (
     "--remote-debugging-pipe",
     # Its own sandbox needs user namespaces, which ours refuses. It is as confined as the code that wrote the page.

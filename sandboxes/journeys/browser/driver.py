@@ -26,6 +26,8 @@ _SECONDS_TO_DRAW = 5
 """On top of the manifest's time limit, for the browser's own work on a page."""
 _MOST_NAMED = 50
 _FOREIGN = "A sandbox loads no script from another site. Serve a copy from both sides to run what needs it."
+_NOTHING = Exchange(b"", awaits_a_message=False)
+"""Every step is at least one job."""
 _KEPT = ("files", "db")
 """The channels that tell what a side holds, and not what a step did."""
 _UNHEARD = (
@@ -45,8 +47,8 @@ class _Run:
     """Of the latest response, after which the files and the tables were read."""
     status: int | None = None
     """Of the page that is shown."""
-    is_stopped: bool = False
-    """A step passed a limit, so no later one can be taken."""
+    outcome: Outcome = Outcome.FINISHED
+    """Once a step has passed a limit, every later one ends so too."""
 
 
 class BrowserDriver(Driver):
@@ -111,7 +113,7 @@ class BrowserDriver(Driver):
         return Trace({})
 
     def _step(self, run: _Run, step: Step, visit: Visit) -> Work[Trace]:
-        tab, outcome = run.tab, Outcome.FINISHED
+        tab = run.tab
         tab.happened, is_offered, picture = Happenings(), True, None
         try:
             if not step.inputs:
@@ -119,20 +121,22 @@ class BrowserDriver(Driver):
                 seconds = int(parse_clock(clock).timestamp()) if clock else visit.clock
                 yield from tab.open(seconds, step.conditions.get("timezone", self.timezone), visit.seed)
                 yield from tab.visit(own_target("/", str(self.binding.start)) or "/")
-            elif not run.is_stopped and (bookmark := self._bookmarks.get(key_of(step.inputs))):
+            elif run.outcome.is_limit:
+                yield _NOTHING
+            elif bookmark := self._bookmarks.get(key_of(step.inputs)):
                 yield from tab.visit(own_target("/", bookmark.target) or "/")
             elif not (is_offered := (yield from tab.take(step.inputs))):
-                yield Exchange(b"", awaits_a_message=False)  # Every step is at least one job.
+                yield _NOTHING
         except StoppedError as stopped:
             if not tab.is_open:
                 raise SandboxRestartedError(str(cannot_start(f"its tab {stopped.outcome}"))) from None
-            tab.page, outcome, run.is_stopped = None, stopped.outcome, True
+            tab.page, run.outcome = None, stopped.outcome
         except (ValueError, TypeError, AttributeError) as problem:
             raise SandboxRestartedError(
                 f"Chromium's account of the page at step {step.inputs or 'start'} cannot be read: {problem!s:.300}\n"
                 "Remove `browser = true` to compare the pages as they are served."
             ) from None
-        trace = self._of_a_step(run, outcome) if is_offered else self._of_no_step(run)
+        trace = self._of_a_step(run) if is_offered else self._of_no_step(run)
         if step.is_pictured and tab.page:
             tab.happened = Happenings()
             with contextlib.suppress(StoppedError, ValueError, TypeError, AttributeError):
@@ -144,7 +148,7 @@ class BrowserDriver(Driver):
     def _of_no_step(run: _Run) -> Trace:
         return Trace({"files": {}, **_kept(run), "stderr": "", "offers": []}, lacks_offer=True)
 
-    def _of_a_step(self, run: _Run, outcome: Outcome) -> Trace:
+    def _of_a_step(self, run: _Run) -> Trace:
         happened, page = run.tab.happened, run.tab.page
         documents = happened.documents
         last = documents[-1].trace if documents else None
@@ -170,8 +174,8 @@ class BrowserDriver(Driver):
         channels |= {"requests": happened.requests, "script_errors": happened.errors, "dialogs": happened.dialogs}
         channels["stderr"] += "".join(happened.error_places)
         trace.took_ignored_offer = happened.took_ignored_offer
-        if outcome.is_limit:
-            trace.outcome = outcome
+        if run.outcome.is_limit:
+            trace.outcome = run.outcome
         self.untried["scripts"] = _UNHEARD
         for address in happened.foreign_scripts[: max(_MOST_NAMED - len(self.untried), 0)]:
             self.untried[f"{address:.200}"] = _FOREIGN

@@ -104,7 +104,6 @@ class Tab:
         """The world in which hands.js runs."""
         self._is_loading = False
         self._paused: deque[Paused] = deque()
-        self._left_waiting: deque[Paused] = deque()
         self._files: dict[str, Response] = {}
         """As a browser's cache would have them."""
 
@@ -118,7 +117,7 @@ class Tab:
         )
         session = yield from self._required("Target.attachToTarget", "sessionId", targetId=self._frame, flatten=True)
         self._devtools.session = session
-        surroundings = f"{_script('surroundings.js')}({clock * 1000}, {seed + 1})"
+        surroundings = f"{_script('surroundings.js')}({clock * 1000}, {seed + 1}, {json.dumps(MARK)})"
         hands = f"{_script('hands.js')}({json.dumps(MARK)})"
         numbers = [
             *(post(f"{domain}.enable") for domain in ("Inspector", "Page", "Runtime", "Fetch")),
@@ -242,11 +241,8 @@ class Tab:
                         break
             elif is_answered() and not self._is_loading:
                 return
-            elif self._left_waiting and not is_answered() and self.happened.exchanges % 2:
-                # It may be a synchronous one, which holds up the page.
-                self._refuse(self._left_waiting.popleft(), "Aborted")
             else:
-                yield from self._exchange(awaits_a_message=not self._left_waiting)
+                yield from self._exchange(awaits_a_message=True)
 
     def _exchange(self, *, awaits_a_message: bool) -> Work[None]:
         self.happened.exchanges += 1
@@ -266,7 +262,6 @@ class Tab:
                 self._is_loading = method == "Page.frameStartedLoading"
             case "Page.frameNavigated", {"frame": {"id": self._frame, "url": str(url)}}:
                 self._url = url
-                self._left_waiting.clear()
             case "Page.navigatedWithinDocument", {"frameId": self._frame, "url": str(url)}:
                 self._url = url
             case "Runtime.executionContextCreated", {"context": {"id": int(world), "name": name, "auxData": dict(of)}}:
@@ -297,8 +292,7 @@ class Tab:
         is_the_tabs = kind == "Document" and paused.frameId == self._frame
         if kind in BY_SCRIPTS:
             happened.script_requests += 1
-            if happened.script_requests > _MOST_SCRIPT_REQUESTS:
-                self._left_waiting.append(paused)
+            if happened.script_requests > _MOST_SCRIPT_REQUESTS and not paused.is_synchronous:
                 return
         if not (target := own_target("/", url)):
             happened.requests.append(described_request(paused.as_request(url), "another site"))

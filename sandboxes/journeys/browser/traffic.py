@@ -53,11 +53,16 @@ class Paused(BaseModel):
     resourceType: str
     request: _Request
 
+    @property
+    def is_synchronous(self) -> bool:
+        """The page stands still until it is answered. surroundings.js marks such a one."""
+        return MARK in self.request.headers
+
     def as_request(self, target: str) -> HttpRequest:
         headers = {
             name.lower(): _CONTROL.sub("", value).encode(errors="replace").decode("latin-1")
             for name, value in self.request.headers.items()
-            if _HEADER_NAME.fullmatch(name)
+            if _HEADER_NAME.fullmatch(name) and name != MARK
         }
         body = b"".join(base64.b64decode(part.bytes) for part in self.request.postDataEntries)
         return HttpRequest(

@@ -1,6 +1,6 @@
 // Runs in every frame before its own scripts. It gives them the case's clock and chance, and timers on virtual time.
 // Old libraries replace Array's methods, JSON and Element, so it keeps to plain loops and to what it takes at its start.
-(function (start, seed) {
+(function (start, seed, mark) {
   "use strict";
   const { Date, Promise, MessageChannel, MutationObserver, Reflect, Proxy, Map, WeakMap, URL, Number } = window;
   const { setTimeout: realTimeout, requestAnimationFrame: realFrame, reportError, eval: evaluate } = window;
@@ -100,6 +100,13 @@
   // Virtual time stands still while the page waits for the server.
   const wait = () => (clock.isWaiting = true);
   wrap(XMLHttpRequest.prototype, "send", wait);
+  XMLHttpRequest.prototype.open = new Proxy(XMLHttpRequest.prototype.open, {
+    apply(real, self, args) {
+      Reflect.apply(real, self, args);
+      const isOwn = new URL(args[1], document.baseURI).origin === location.origin;
+      if (args.length > 2 && !args[2] && isOwn) self.setRequestHeader(mark, "synchronous");
+    },
+  });
   defineProperty(XMLHttpRequest.prototype, "timeout", { get: () => 0, set() {} });
   AbortSignal.timeout = () => new AbortController().signal;
   wrap(window, "fetch", wait);
