@@ -14,6 +14,7 @@ from modernize.formats.probes import Branch
 from modernize.formats.report import Notice
 from modernize.formats.request_names import ANY_NAME, fields_of
 from modernize.languages.request_reads import Part, RequestRead
+from modernize.sandboxes.side import Side
 
 _MOST_NOTICES = 10
 _ALWAYS_SENT = ("host", "content_type", "content_length", "cookie")
@@ -48,7 +49,7 @@ def unsent_parts(harness: Harness, branches_taken: Callable[[], list[Branch]]) -
     side, bundle = harness.sides["legacy"], harness.bundle
     bound = [each for each in bundle.operations.values() if "legacy" in each.bindings]
     pages = [each for each in bound if each.bindings["legacy"].kind == "http"]
-    if not bundle.manifest.gate.min_coverage or all(each.journey for each in pages):
+    if not isinstance(side, Side) or not bundle.manifest.gate.min_coverage or all(each.journey for each in pages):
         return []
     taken = branches_taken()
     reached = set(map(id, taken))

@@ -4,7 +4,6 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static const char *in_place_of(const char *path) {
@@ -15,7 +14,6 @@ static const char *in_place_of(const char *path) {
 
 /* Before glibc 2.34, a program that is not linked with libdl has no dlsym. The shell is one. */
 int execve(const char *path, char *const words[], char *const settings[]) {
-    if (!dlsym) return syscall(SYS_execve, in_place_of(path), words, settings);
     return syscall(SYS_execve, in_place_of(path), words, settings);
 }
 
