@@ -261,6 +261,9 @@ export class WasmPhp {
       if (!found) throw new FS.ErrnoError(NO_SUCH_FILE);
       return found.mode;
     };
+    // Node leaves these two out, and old code often skips the first two names of a listing.
+    const { readdir } = NODEFS.node_ops;
+    NODEFS.node_ops.readdir = (node) => ['.', '..', ...readdir(node)];
     const { hashAddNode } = FS;
     FS.hashAddNode = (node) => {
       if (WRITABLE_FOLDERS.includes(node.mount?.mountpoint)) this.#seenInWritable.push(node);

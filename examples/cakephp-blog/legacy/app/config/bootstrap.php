@@ -1,0 +1,3 @@
+<?php
+define('PHOTO_DIR', WWW_ROOT . 'img' . DS . 'photos' . DS);
+?>

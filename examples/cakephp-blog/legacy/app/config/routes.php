@@ -1,0 +1,3 @@
+<?php
+Router::connect('/', array('controller' => 'posts', 'action' => 'index'));
+?>

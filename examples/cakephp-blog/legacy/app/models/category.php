@@ -1,0 +1,6 @@
+<?php
+class Category extends AppModel {
+
+	var $name = 'Category';
+}
+?>

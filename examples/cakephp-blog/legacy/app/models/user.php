@@ -1,0 +1,6 @@
+<?php
+class User extends AppModel {
+
+	var $name = 'User';
+}
+?>

@@ -1,0 +1,2 @@
+<?php $this->setLayout('error'); ?>
+<h2><?= h($message) ?></h2>

@@ -1,0 +1,1 @@
+<div id="<?= h($key) ?>Message" class="message"><?= h($message) ?></div>

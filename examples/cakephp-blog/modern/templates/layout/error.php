@@ -1,0 +1,3 @@
+<!DOCTYPE html>
+<title>Plot 14: Error</title>
+<?= $this->fetch('content') ?>
