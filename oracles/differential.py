@@ -22,6 +22,7 @@ from modernize.oracles.declared_rules import accepting_rule, declared_rules
 from modernize.oracles.documents import comparable_redirects, document_comparison, framework_headers
 from modernize.oracles.headers import comparable_headers, recorded_headers
 from modernize.oracles.html.selection import Selection
+from modernize.oracles.html.used_ids import ids_used_by_both
 from modernize.oracles.io_errors import comparable_after_an_io_error
 from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
@@ -61,6 +62,8 @@ class Judge:
         self._operation = operation
         self._options = CompareOptions.of(operation)
         self._frameworks = bundle.sides["legacy"].framework, bundle.sides[against].framework
+        roots = bundle.roots.get("legacy"), bundle.roots.get(against)
+        self._used_ids = ids_used_by_both(*roots) if all(self._frameworks) else frozenset()
         modern = operation.bindings[against]
         legacy = operation.bindings.get("legacy", modern)
         self.have_met_io_errors: set[SideName] = set()
@@ -157,7 +160,12 @@ class Judge:
         typed = inputs.get("fields", {}) if is_journey else inputs
         runs_scripts = bool(self._operation.journey and self._operation.journey.browser)
         documents = document_comparison(
-            self._frameworks, typed, is_journey=is_journey, runs_scripts=runs_scripts, selection=self._selection
+            self._frameworks,
+            typed,
+            is_journey=is_journey,
+            runs_scripts=runs_scripts,
+            selection=self._selection,
+            used_ids=self._used_ids,
         )
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names

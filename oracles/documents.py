@@ -1,7 +1,8 @@
 """Hands HTML to the document comparison, with the rules that the two sides' frameworks call for."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import partial
 from typing import TypeAlias
 
 from modernize.formats.paths import Path
@@ -9,7 +10,7 @@ from modernize.formats.values import Value
 from modernize.oracles.built_in import BUILT_IN, CAKEPHP, REASONS
 from modernize.oracles.html import compare_html
 from modernize.oracles.html.addresses import Addresses
-from modernize.oracles.html.cakephp import CAKEPHP_RULES, Rewrite
+from modernize.oracles.html.cakephp import CAKEPHP_RULES, Rewrite, generated_ids
 from modernize.oracles.html.own_fields import own_fields
 from modernize.oracles.html.script_text import script_text
 from modernize.oracles.html.scripted_links import followed_post_links
@@ -41,10 +42,14 @@ def _rule(name: str, example: Mismatch) -> ComparisonRule:
     return built_in(name, example, CAKEPHP if name in REASONS[CAKEPHP] else BUILT_IN)
 
 
-def _rewrites(frameworks: Frameworks, *, is_journey: bool, runs_scripts: bool) -> dict[str, Rewrite]:
+def _rewrites(
+    frameworks: Frameworks, *, used_ids: Collection[str], is_journey: bool, runs_scripts: bool
+) -> dict[str, Rewrite]:
     rules = dict(CAKEPHP_RULES) if any(frameworks) else {}
     if rules and not _are_two_versions(frameworks):
         rules = {name: rules[name] for name in _RANDOM_IN_EVERY_VERSION}
+    elif rules:
+        rules["generated-ids"] = partial(generated_ids, used=used_ids)
     if is_journey:
         rules.pop("post-links", None)
         rules |= {"own-fields": own_fields, "post-links": followed_post_links}
@@ -58,12 +63,13 @@ def document_comparison(
     is_journey: bool = False,
     selection: Selection | None = None,
     runs_scripts: bool = False,
+    used_ids: Collection[str] = (),
 ) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         comparison = compare_html(
             legacy,
             modern,
-            rules=_rewrites(frameworks, is_journey=is_journey, runs_scripts=runs_scripts),
+            rules=_rewrites(frameworks, used_ids=used_ids, is_journey=is_journey, runs_scripts=runs_scripts),
             inputs=set(_texts(inputs)),
             addresses=Addresses(_are_two_versions(frameworks), is_journey),
             selection=selection,

@@ -26,6 +26,9 @@ _RELATIVE = re.compile(r"""['"]((?:\./)?\w[\w./-]*/)(?:['"]\s*\.|[${])""")
 _PLAIN = re.compile(r"[\w./-]*")
 _USUAL = re.compile(r"(?i)files|upload(s|ed)?|attachments|avatars|photos|thumb(nail)?s|tmp|logs|cache|storage")
 _NOT_DATA = re.compile(r"(?i)(^|/)(locales?|resources|config|css|js|vendors?|cake|plugins?|\.[^/]*)(/|$)")
+_FOLDER_OF_CAKEPHP = re.compile(
+    r"""define\(\s*['"](?:ROOT|APP|CONFIG|WWW_ROOT|TESTS|TMP|LOGS|CACHE|RESOURCES|CAKE\w*|CORE_PATH)['"][^;]*;"""
+)
 _CODE = (".php", ".ctp", ".inc", ".phtml", ".thtml")
 
 
@@ -34,7 +37,9 @@ def written_paths(entries: Entries, files: Sequence[str], docroot: str, app: str
 
     `files` are the site's own code. `docroot` and `app` are folders from the root.
     """
-    texts = {file: text_of(entries, file) for file in files if not file.endswith("config/paths.php")}
+    texts = {file: text_of(entries, file) for file in files}
+    for file in (file for file in texts if file.endswith("config/paths.php")):
+        texts[file] = _FOLDER_OF_CAKEPHP.sub("", texts[file])
     writing = [file for file, text in texts.items() if _WRITES.search(text)]
     if not writing:
         return {}

@@ -1,7 +1,7 @@
 """What the helpers of two versions of CakePHP write differently for the same call. docs/php.md lists the rules."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from modernize.oracles.html.addresses import plurals
 from modernize.oracles.html.scripted_links import confirm_links, post_links
@@ -103,13 +103,16 @@ def label_target(field: HtmlNode) -> str:
     return f"the field {field.get('name')}{choice}"
 
 
-def generated_ids(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
-    """A label still has to point at the same field, and an id that the page refers to still has to exist."""
+def generated_ids(root: HtmlNode, other: HtmlNode, used: Collection[str] = ()) -> Iterator[str]:
+    """A label still has to point at the same field, and an id that the page refers to still has to exist.
+
+    `used` are the ids that the site's script and style files refer to.
+    """
     scripts = [child.text for node in _elements(root, "script", "style") for child in node.children]
     handlers = [value for node in root.walk() for name, value in node.attributes.items() if name.startswith("on")]
     links = [link for node in _elements(root, "a") if (link := node.get("href")).startswith(("#", "javascript:"))]
     owners = [f"#{node.get('form')}" for node in root.walk() if "form" in node.attributes]
-    code = "\n".join(scripts + handlers + links + owners)
+    code = "\n".join([*scripts, *handlers, *links, *owners, *(f"#{each}" for each in used)])
     targets: dict[str, str] = {}
     for node in _elements(root, *_FIELDS, "form", "div"):
         if not (given := node.get("id")):
