@@ -127,6 +127,15 @@ def generated_ids(root: HtmlNode, other: HtmlNode, used: Collection[str] = ()) -
             label.attributes["for"] = targets.get(label.get("for"), "no field")
 
 
+def _chosen_anyway(select: HtmlNode) -> HtmlNode | None:
+    """A drop-down list shows its first option if none is selected. CakePHP 4 marks an empty one that was sent."""
+    options = _elements(select, "option")
+    if select.attributes.keys() & {"multiple", "size"} or any("disabled" in each.attributes for each in select.walk()):
+        return None
+    chosen = [each for each in options if "selected" in each.attributes]
+    return options[0] if len(chosen) == 1 and chosen[0] is options[0] else None
+
+
 def default_attributes(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
     for node in root.walk():
         for name, values in _DEFAULTS.get(node.tag, {}).items():
@@ -139,6 +148,9 @@ def default_attributes(root: HtmlNode, other: HtmlNode) -> Iterator[str]:
         ):
             del node.attributes["value"]
             yield f"value of {node.get('name')}"
+        if node.tag == "select" and (option := _chosen_anyway(node)):
+            del option.attributes["selected"]
+            yield f"selected of {node.get('name')}"
         is_content_type = node.tag == "meta" and node.get("http-equiv") == "content-type"
         if is_content_type and (declared := re.fullmatch(r"text/html; charset=(.+)", node.get("content"))):
             node.attributes = {"charset": declared[1].lower()}

@@ -55,6 +55,20 @@ def test_a_generated_id_counts_while_a_script_file_of_each_side_looks_for_it(tmp
     assert not differs("body", "body")
 
 
+@pytest.mark.parametrize(
+    ("select", "differs"),
+    [
+        ("<select><option {}>a<option>b</select>", False),
+        ("<select><option>a<option {}>b</select>", True),
+        ("<select multiple><option {}>a<option>b</select>", True),
+        ("<select><option disabled {}>a<option>b</select>", True),
+    ],
+)
+def test_selected_counts_unless_the_browser_picks_that_option_anyway(select, differs):
+    compare = document_comparison(("cakephp1.2", "cakephp4"), {})
+    assert bool(list(compare(("body",), select.format(""), select.format("selected"), Counter()))) == differs
+
+
 def test_a_folder_that_the_port_adds_to_its_paths_is_writable():
     files = {
         "config/paths.php": b"<?php define('TMP', ROOT . '/tmp/'); define('SCANS', WWW_ROOT . 'scans' . DS);",
