@@ -81,6 +81,33 @@ def test_a_boundary_is_met_after_a_history_on_a_row_whose_key_only_the_state_hol
     assert [step["operation"] for step in steps[:4]] == ["op", "order", "order", "order"]
 
 
+def test_a_test_is_brought_to_equality_by_an_earlier_step_whose_effect_is_mostly_clamped(bundle):
+    source = """
+        import pathlib
+        FILE = pathlib.Path("due")
+
+        def due():
+            return int(FILE.read_text()) if FILE.exists() else 0
+
+        def bill():
+            is_late = due() > 1000
+            FILE.write_text(str(due() + 11731))
+            return is_late
+
+        def pay(cents):
+            FILE.write_text(str(max(due() - cents, 0)))
+    """
+    operations = """
+        call = "app.py:bill"
+        [operations.pay]
+        call = "app.py:pay"
+        inputs.cents = { type = "integer", minimum = 100, maximum = 210000 }
+    """
+    with_workflow(bundle, operations, source, 'operations = ["op", "pay"]').edit("modern/app.py", "> 1000", ">= 1000")
+    steps = bundle.verify("--cases", 800, "--jobs", 1, "--fail-fast").finding["case"]["steps"]
+    assert sum(step["inputs"].get("cents", 0) for step in steps) % 11731 == 10731
+
+
 def test_the_number_of_workers_changes_no_case(bundle, tmp_path):
     tabs(bundle)
     reports, kept = [], []

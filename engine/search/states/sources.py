@@ -1,7 +1,7 @@
 """How the inputs of a step stand to stored cells: by their values, and by their names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +16,7 @@ _MOST_OPTIONS = 12
 """A longer list is of codes or names, which are all treated alike."""
 HUNDREDTHS = 100
 """Money is as often stored in cents as not."""
+_LARGEST_SMALL_KEY = 100
 _WORD = re.compile(r"[a-z]+")
 
 
@@ -68,6 +69,17 @@ def input_from(leaf: Part, cell: int | float | str, factor: int) -> Value:
 
 def is_named_like(leaf: Part, source: Source) -> bool:
     return are_names_alike(name_of(leaf), source.table if source.column == "id" else source.column)
+
+
+def is_referred_to(table: str, row: Row, cells: Iterable[tuple[str, Cell]]) -> bool:
+    """Whether one of the cells holds the row's key, as an order's line holds the number that the order was given.
+
+    A small number is equal to much by chance, so its column also has to be named like the table.
+    """
+    if not row or not (key := dict(row).get("id", row[0][1])):
+        return False
+    is_telling = isinstance(key, int) and key > _LARGEST_SMALL_KEY and not day_of(key)
+    return any(cell == key and (is_telling or are_names_alike(column, table)) for column, cell in cells)
 
 
 @lru_cache(4096)

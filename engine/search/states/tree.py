@@ -16,6 +16,7 @@ from modernize.engine.search.states.snapshots import (
     changes_between,
     returned_by,
 )
+from modernize.engine.search.states.sources import is_referred_to
 from modernize.engine.search.states.start import Start
 from modernize.engine.search.states.steps import StepOutline
 from modernize.engine.search.states.traits import Traits, TraitSet
@@ -175,6 +176,10 @@ class StateTree:
                 rows[table, new] = steps | rows.pop((table, new), 0)
         node.touched = [Touched(table, row, steps) for (table, row), steps in rows.items()][-_MOST_TOUCHED:]
         if _changes_rows(node.changes):
+            added = [pair for _, old, new in node.changes if new and not old for pair in new]
+            for table, row, steps in node.touched:
+                if table not in _ALWAYS_RELATED and is_referred_to(table, row, added):
+                    related |= steps
             for earlier in reversed(node.history()[:-1]):
                 shares_a_key = not node.outline.keys.isdisjoint(earlier.outline.mentions)
                 if _changes_rows(earlier.changes) and (shares_a_key or related >> earlier.depth & 1):

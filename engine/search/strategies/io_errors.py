@@ -40,6 +40,7 @@ class IoErrors(Strategy):
         super().__init__(context)
         self._effort: Counter[Domain] = Counter()
         self._turns: Counter[Domain] = Counter()
+        self._met: set[Domain] = set()
 
     def applies(self) -> bool:
         return "io-errors" in unusual_kinds(self.domain)
@@ -48,17 +49,21 @@ class IoErrors(Strategy):
         if not self.context.are_ordinary_cases_done:
             return
         value = self.corpus.pick().value
-        places = [
+        if places := self._places(value):
+            self.random.shuffle(places)
+            yield from self._first(_Target(value, *min(places, key=lambda place: self._effort[place[1]])))
+
+    def _places(self, value: Value) -> list[tuple[Path, Domain]]:
+        return [
             (part.path, option)
             for part in parts_of(self.domain, value)
             if isinstance(part.declared, Seldom) and isinstance(others := part.declared.others, Either)
             if part.declared.kind == "io-errors"
             for option in others.options
         ]
-        if not places:
-            return
-        self.random.shuffle(places)
-        path, option = min(places, key=lambda place: self._effort[place[1]])
+
+    def _first(self, target: _Target) -> list[Proposal]:
+        option = target.option
         assert isinstance(option, Objects)
         statuses = option.fields["status"]
         assert isinstance(statuses, Choice)
@@ -66,7 +71,7 @@ class IoErrors(Strategy):
         error = {**self.context.sampler.value(option), "nth": 1, "status": status}
         self._turns[option] += 1
         self._effort[option] += 1
-        yield from self._failing(_Target(value, path, option), error)
+        return self._failing(target, error)
 
     def _failing(self, target: _Target, error: dict[str, Value]) -> list[Proposal]:
         return self.changed(target.value, {target.path: error}, partial(self._next, target, error))
@@ -76,4 +81,10 @@ class IoErrors(Strategy):
             return []
         if error["on"] in _ONCE_A_FILE:
             self._effort[target.option] += _WORTH_OF_A_SUCCESS
-        return self._failing(target, {**error, "nth": error["nth"] + 1})
+        proposals = self._failing(target, {**error, "nth": error["nth"] + 1})
+        if error["on"] == "close" and target.option not in self._met:
+            # Few cases get as far as closing their files, and this one does.
+            others = (each for each in self._places(target.value) if each[1] not in {*self._met, target.option})
+            proposals += [each for place in others for each in self._first(_Target(target.value, *place))]
+        self._met.add(target.option)
+        return proposals
