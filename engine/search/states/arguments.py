@@ -47,6 +47,8 @@ _WEIGHT_OF_A_KEY = 0.4
 """Among the inputs that may be varied. Most faults of state need several steps about one order or one account."""
 _SHARE_OF_OTHER_AMOUNTS = 0.45
 """Of the numbers that an example did not take from the state. A rounding goes wrong for one amount in many."""
+_SHARE_OF_UNTIED_AMOUNTS, _RANGE_OF_AN_AMOUNT = 0.4, 12
+"""Of the others, unless they are keys. An amount that steps repeat would otherwise soon be the only one."""
 _SHARE_LIKE_A_ROW, _LARGEST_SMALL_ID = 0.5, 6
 """Of the varied steps for which some row has three columns named like inputs. A number above such ids is moved."""
 
@@ -78,6 +80,8 @@ class WorkflowSteps:
         self._changes: Counter[str] = Counter()
         self._found_in: defaultdict[_Input, Counter[Source]] = defaultdict(Counter)
         self._accepted: defaultdict[_Input, deque[Value]] = defaultdict(lambda: deque(maxlen=_ACCEPTED_VALUES))
+        self._tried: defaultdict[_Input, set[Cell]] = defaultdict(set)
+        """The first values of each input, whether or not they got through."""
         self._accepted_by_name: defaultdict[str, deque[Value]] = defaultdict(lambda: deque(maxlen=_ACCEPTED_VALUES))
         self._sources: WeakKeyDictionary[Node, dict[Path, list[Source]]] = WeakKeyDictionary()
 
@@ -117,6 +121,9 @@ class WorkflowSteps:
     def learn(self, node: Node) -> None:
         if node.depth == 1:
             self._first_tables = node.before.tables
+        for leaf in self._inputs(node.step):
+            if len(tried := self._tried[node.outline.action, general(leaf.path)]) < 2 * _FEW_VALUES:
+                tried.add(cell_of(leaf.value))
         if node.has_changed:
             action, sources = node.outline.action, self._sources_of(node)
             self._changes[action] += 1
@@ -158,8 +165,17 @@ class WorkflowSteps:
         return [source for source, times in self._found_in[action, path].items() if times >= least]
 
     def _has_few_values(self, action: str, path: tuple[str, ...]) -> bool:
-        """Few have ever got through, as with the id of a row that steps only read."""
-        return 0 < len(self._accepted[action, path]) <= min(self._changes[action] // _CHANGES_FOR_A_KEY, _FEW_VALUES)
+        """Few have ever got through and as many have not, as with the id of a row that steps only read."""
+        most = min(self._changes[action] // _CHANGES_FOR_A_KEY, len(self._tried[action, path]) // 2)
+        return 0 < len(self._accepted[action, path]) <= most
+
+    def _is_an_amount(self, action: str, leaf: Part) -> bool:
+        """A number of which steps accept many, whatever the state holds."""
+        scale, path = leaf.domain, general(leaf.path)
+        if not isinstance(scale, Scale) or scale.kind == "date":
+            return False
+        is_wide = scale.low is None or scale.high is None or scale.high - scale.low > _RANGE_OF_AN_AMOUNT
+        return is_wide and not self._key_sources(action, path) and not self._has_few_values(action, path)
 
     def like(self, example: Node, after: Node, *, is_prompt: bool) -> Value:
         action, sources = example.outline.action, self._sources_of(example)
@@ -170,6 +186,10 @@ class WorkflowSteps:
         chosen: set[Cell] = set()
         for leaf in self._inputs(example.step):
             known = sources[leaf.path] or self._key_sources(action, general(leaf.path))
+            if known and self._is_an_amount(action, leaf) and self._random.random() < _SHARE_OF_UNTIED_AMOUNTS:
+                assert isinstance(leaf.domain, Scale)
+                changes |= self._other_amount(action, leaf, leaf.domain)
+                continue
             if not (usable := [source for source in known if source.table in tables]):
                 if not example.has_changed and not isinstance(leaf.domain, Choice):
                     changes |= self._as_before(leaf, after)
@@ -261,6 +281,13 @@ class WorkflowSteps:
             steps = [number + step for step in (-2, -1, 0, 1, 2)]
             changes |= self._as_input(leaf, [random.choice(near if near and random.random() < 0.4 else steps)], after)
         return changes
+
+    def with_other_amounts(self, step: Value) -> Value:
+        action, changes = step["operation"], {}
+        for leaf in self._inputs(step):
+            if isinstance(leaf.domain, Scale) and self._is_an_amount(action, leaf):
+                changes |= self._other_amount(action, leaf, leaf.domain)
+        return self._with_inputs(step, changes)
 
     def later(self, step: Value) -> Value:
         scale = self._domains[step["operation"]].fields.get("after_days")

@@ -50,6 +50,9 @@ class StepMaker(Protocol):
 
     def varied(self, step: Value, after: "Node") -> Value: ...
 
+    def with_other_amounts(self, step: Value) -> Value:
+        """The step about the same things."""
+
     def later(self, step: Value) -> Value:
         """The step after a long wait, where days can pass."""
 

@@ -16,6 +16,8 @@ from modernize.formats.values import Value
 
 _SHARE_OF_STEERING, _SHARE_OF_VARIATIONS, _SHARE_OF_NEW_STEPS = 0.25, 0.16, 0.04
 """Of the turns. The others start a walk."""
+_SHARE_WITH_OTHER_AMOUNTS = 0.3
+"""Of the variations. Walks go on from few states, so most of their histories have the same first amounts."""
 _OPENING_STEPS = 40
 """For each action. Until so many have run, ever fewer steps follow no example, since there is hardly one to follow."""
 _SHARE_FROM_THE_START = 0.03
@@ -115,7 +117,9 @@ class TreeSearch:
         known, roll = history[place].parent, random.random()
         assert known
         idle = [number for number, node in enumerate(history[:-1]) if self._is_idle(node)]
-        if roll < 0.45 or not maker.is_order_free:
+        if random.random() < _SHARE_WITH_OTHER_AMOUNTS:
+            steps, known = list(map(maker.with_other_amounts, steps)), self._tree.root
+        elif roll < 0.45 or not maker.is_order_free:
             steps[place] = maker.varied(steps[place], known)
         elif roll < 0.9 and len(steps) - len(idle) < maker.most_steps:
             steps.insert(place, self._walker.likely_step(known))
