@@ -11,6 +11,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
 from modernize.engine.search.states.cells import day_of, tables_of_file
 from modernize.engine.search.states.snapshots import Change, changes_between
+from modernize.engine.search.states.sources import is_referred_to
 from modernize.engine.search.states.traits import Traits, members
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.formats.bundle import Bundle
@@ -228,3 +229,10 @@ def test_counters_and_statuses_make_a_new_kind_of_state_and_amounts_do_not():
 def test_the_names_in_a_php_session_are_read_at_any_depth():
     stored = b'back|s:9:"/mine.php";cart|a:1:{s:3:"tea";i:2;}'
     assert session_fields({"/tmp/sess_x": Entry(stored)}) == {"back": "/mine.php", "cart": "1", "tea": "2"}
+
+
+def test_a_row_refers_to_another_by_a_small_key_only_in_a_column_named_like_its_table():
+    job = (("id", 1), ("customer", "Abbot"))
+    assert is_referred_to("jobs", job, [("job_id", 1), ("minutes", 20)])
+    assert not is_referred_to("jobs", job, [("job_id", 2), ("quantity", 1)])
+    assert is_referred_to("jobs.dat", (("0", 4711),), [("2", 4711)])
