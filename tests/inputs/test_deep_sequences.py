@@ -11,6 +11,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.selection import Selection
 from modernize.engine.search.states.cells import day_of, tables_of_file
 from modernize.engine.search.states.snapshots import Change, changes_between
+from modernize.engine.search.states.sources import is_referred_to
 from modernize.engine.search.states.traits import Traits, members
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.formats.bundle import Bundle
@@ -79,6 +80,33 @@ def test_a_boundary_is_met_after_a_history_on_a_row_whose_key_only_the_state_hol
     tabs(bundle).edit("modern/app.py", ">= 1234", "> 1234")
     steps = bundle.verify("--cases", 1500, "--jobs", 1, "--fail-fast").finding["case"]["steps"]
     assert [step["operation"] for step in steps[:4]] == ["op", "order", "order", "order"]
+
+
+def test_a_test_is_brought_to_equality_by_an_earlier_step_whose_effect_is_mostly_clamped(bundle):
+    source = """
+        import pathlib
+        FILE = pathlib.Path("due")
+
+        def due():
+            return int(FILE.read_text()) if FILE.exists() else 0
+
+        def bill():
+            is_late = due() > 1000
+            FILE.write_text(str(due() + 11731))
+            return is_late
+
+        def pay(cents):
+            FILE.write_text(str(max(due() - cents, 0)))
+    """
+    operations = """
+        call = "app.py:bill"
+        [operations.pay]
+        call = "app.py:pay"
+        inputs.cents = { type = "integer", minimum = 100, maximum = 210000 }
+    """
+    with_workflow(bundle, operations, source, 'operations = ["op", "pay"]').edit("modern/app.py", "> 1000", ">= 1000")
+    steps = bundle.verify("--cases", 800, "--jobs", 1, "--fail-fast").finding["case"]["steps"]
+    assert sum(step["inputs"].get("cents", 0) for step in steps) % 11731 == 10731
 
 
 def test_the_number_of_workers_changes_no_case(bundle, tmp_path):
@@ -201,3 +229,10 @@ def test_counters_and_statuses_make_a_new_kind_of_state_and_amounts_do_not():
 def test_the_names_in_a_php_session_are_read_at_any_depth():
     stored = b'back|s:9:"/mine.php";cart|a:1:{s:3:"tea";i:2;}'
     assert session_fields({"/tmp/sess_x": Entry(stored)}) == {"back": "/mine.php", "cart": "1", "tea": "2"}
+
+
+def test_a_row_refers_to_another_by_a_small_key_only_in_a_column_named_like_its_table():
+    job = (("id", 1), ("customer", "Abbot"))
+    assert is_referred_to("jobs", job, [("job_id", 1), ("minutes", 20)])
+    assert not is_referred_to("jobs", job, [("job_id", 2), ("quantity", 1)])
+    assert is_referred_to("jobs.dat", (("0", 4711),), [("2", 4711)])
