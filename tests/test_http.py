@@ -113,3 +113,8 @@ def test_a_server_that_never_listens_is_a_fatal_finding(each_bundle):
 def test_a_wrong_binding_is_refused(bundle, operation, phrase):
     bundle.write({"modernize.toml": manifest(operation), "legacy/main.py": WSGI, "modern/main.py": WSGI})
     bundle.verify(*QUICK).refuses(phrase)
+
+
+def test_a_replay_in_which_neither_side_answers_is_no_pass(bundle):
+    bundle.write({"modernize.toml": manifest('http = "GET /"\nserve = "true"'), "legacy/a.py": "", "modern/a.py": ""})
+    bundle.replay({"operation": "op", "inputs": {}}).refuses("Neither side sent a response", code=3)

@@ -25,6 +25,8 @@ from modernize.formats.cases import load_case
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.manifest import SIDES
 from modernize.formats.report import Notice, Replay, ReplayedStep, Verdict
+from modernize.formats.trace import Trace
+from modernize.formats.values import to_stored
 from modernize.oracles.mismatch import WHOLE_MASK
 from modernize.sandboxes.choice import SandboxChoice, open_backend
 from modernize.sandboxes.errors import SandboxError
@@ -79,6 +81,9 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
         problems.append(gap_notice(subject, gap, trial))
     elif (step := result.step_over_a_limit()) is not None:
         problems.append(limit_notice(subject, result.traces[harness.reference_side][step].outcome, trial))
+    elif not result.judgement.mismatches and all(map(_gave_no_response, result.traces["legacy"])):
+        message = f"Neither side sent a response, so nothing was compared: {result.traces['legacy'][0].failure}"
+        problems.append(Notice(name="legacy-always-fails", operation=subject.name, message=to_stored(message)))
     if result.judgement.mismatches:
         confirmer.check_legacy(replace(result, modes=confirmer.modes), result.traces["legacy"])
         result.judgement.narrow_to(confirmer.steady_mismatches(result))
@@ -108,6 +113,10 @@ def _replayed(harness: Harness, subject: Subject, trial: Trial, graph: "CheckedG
     from modernize.engine.spec.replayed_rules import with_the_graph  # Only a bundle with a graph pays for loading it.
 
     return with_the_graph(replayed, harness, subject, confirmer, result, graph)
+
+
+def _gave_no_response(trace: Trace) -> bool:
+    return trace.lacks_offer or ("status" in trace.channels and trace.channels["status"] is None)
 
 
 def _later_differences(harness: Harness, confirmer: Confirmer, result: TrialResult, end: int) -> Iterator[TrialResult]:

@@ -90,7 +90,7 @@ class Confirmer:
         self.unreproduced: list[Trial] = []
         """Cases that differed once, for no reason that could be found."""
         self.looking_past = LookingPast()
-        self._runs_scripts = any(each.journey and each.journey.browser for each in subject.operations)
+        self._is_journey = subject.is_journey
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
         self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
         self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
@@ -114,9 +114,9 @@ class Confirmer:
         )
 
     def _place_of(self, mismatch: Mismatch) -> Path:
-        """Scripts often draw an id or a tip at random. That must not hide the rest of every page."""
+        """A journey is one operation, so an id or a tip drawn at random must not hide the rest of every page."""
         elements = re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element).split(" > ")
-        return (*_with_wildcards(mismatch.path), *(filter(None, elements) if self._runs_scripts else ()))
+        return (*_with_wildcards(mismatch.path), *(filter(None, elements) if self._is_journey else ()))
 
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:
