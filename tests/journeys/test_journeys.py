@@ -80,12 +80,12 @@ def test_a_wrong_journey_is_refused_with_its_mend(board, old, new, said):
     board.edit("modernize.toml", old, new).verify().refuses(said)
 
 
-def test_an_exported_suite_passes_the_port_and_fails_a_fault_behind_the_login(board):
+def test_an_exported_suite_passes_the_port_and_fails_a_form_without_its_token(board):
     code, output = modernize("export", board.folder, "--cases", 30, "--sandbox", board.sandbox)
     assert code == 0, output
     run_suite = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", board.folder / "exported_tests"]
     assert subprocess.run(run_suite, capture_output=True).returncode == 0
-    board.edit("modern/place.php", "    <?= token() ?>\n", "")
+    board.edit("modern/login.php", "    <?= token() ?>\n", "")
     assert "status" in subprocess.run(run_suite, capture_output=True, text=True).stdout
 
 
