@@ -283,7 +283,7 @@ class WorkflowSteps:
         return changes
 
     def with_other_amounts(self, step: Value) -> Value:
-        action, changes = step["operation"], {}
+        action, changes = step["operation"], dict[Path, Value]()
         for leaf in self._inputs(step):
             if isinstance(leaf.domain, Scale) and self._is_an_amount(action, leaf):
                 changes |= self._other_amount(action, leaf, leaf.domain)
