@@ -28,6 +28,7 @@ return [
         'default' => [
             'className' => Connection::class,
             'driver' => Mysql::class,
+            'persistent' => false,
             'encoding' => 'utf8',
             'timezone' => 'UTC',
             'cacheMetadata' => true,
