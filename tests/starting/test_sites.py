@@ -108,6 +108,12 @@ def test_an_early_cakephp_2_gets_a_php_with_its_driver_and_random_ids_are_masked
     assert found["journeys"]["site"]["start"] == "/blog_posts" and re.fullmatch(mask, "link-949544450")
 
 
+def test_a_linked_action_that_may_refuse_is_also_opened_bare(bundle):
+    controller = POSTS.replace("add() {}", "add() { if (!$this->params['named']) $this->cakeError('error404'); }")
+    found, _ = guessed(bundle, under("legacy", {**CAKE_1, "controllers/posts_controller.php": controller}))
+    assert found["journeys"]["site"]["bookmarks"][0] == "/posts/add"
+
+
 def test_a_packed_dump_is_found(bundle):
     (bundle.write(under("legacy/app", CAKE_1)).folder / "Blog.SQL.gz").write_bytes(gzip.compress(TABLES.encode()))
     assert guessed(bundle, {})[0]["database"]["schema"] == "Blog.SQL.gz"

@@ -45,6 +45,8 @@ class _Page:
     action: str
     path: str
     template: str
+    may_refuse: bool
+    """It has an error page for a request that lacks something, which its links would supply."""
 
 
 def cakephp_site(root: Root, layout: CakeLayout) -> Site | None:
@@ -59,10 +61,11 @@ def cakephp_site(root: Root, layout: CakeLayout) -> Site | None:
     if not (start := _start(root, layout, routes, pages) or "/" * (root.side == "modern")):
         return None
     first = {*routes.get(start, ()), *((page.controller, page.action) for page in pages if page.path == start)}
+    refusing = [page.path for page in pages if page.may_refuse and page.path != start]
     templates = [root.text(file) for file in root.files if file.startswith(layout.templates)]
     return Site(
         start,
-        _unlinked(pages, first, _links(root, layout, routes)),
+        list(dict.fromkeys([*refusing, *_unlinked(pages, first, _links(root, layout, routes))])),
         server={} if layout.app in ("", "app/") else {"docroot": f"{layout.app}webroot"},
         login=login_fields(templates),
         random_texts=_RANDOM_IDS if any(map(_CALLS_AJAX.search, templates)) else "",
@@ -96,12 +99,15 @@ def _pages(root: Root, layout: CakeLayout) -> Iterator[_Page]:
     for name, code in _controllers(root, layout):
         folder = re.sub(r"(?<=[a-z\d])(?=[A-Z])", joiner, name).lower()
         actions = {action: bool(is_bare) for words, action, is_bare in _METHOD.findall(code) if _is_public(words)}
+        # Each method gives its modifiers, its name, the end of an empty list of parameters, and the rest.
+        parts = _METHOD.split(code)
+        bodies = dict(zip(parts[2::4], parts[4::4], strict=True))
         for action in sorted(actions, key=lambda action: action != "index"):
             if actions[action] and (template := templates.get(_folded(f"{name}/{action}"))):
                 prefix = next((each for each in prefixes if action.startswith(f"{each}_")), "")
                 rest = action.removeprefix(f"{prefix}_")
                 path = "/" + "/".join(filter(None, (prefix, folder, rest * (rest != "index"))))
-                yield _Page(_folded(name), _folded(action), path, template)
+                yield _Page(_folded(name), _folded(action), path, template, "cakeError(" in bodies[action])
 
 
 def _is_public(modifiers: str) -> bool:
