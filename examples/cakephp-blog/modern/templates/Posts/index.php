@@ -1,6 +1,3 @@
-<?php if ($posts->isEmpty()) : ?>
-<p>Nothing here yet.</p>
-<?php else : ?>
 <?php foreach ($posts as $post) : ?>
 <div class="post<?= $post->published ? '' : ' draft' ?>">
     <h3><?= $this->Html->link($post->title, ['action' => 'view', $post->id]) ?></h3>
@@ -8,6 +5,9 @@
     <p><?= h($this->Text->truncate($post->body, 100)) ?></p>
 </div>
 <?php endforeach; ?>
+<?php if ($posts->isEmpty()) : ?>
+<p>Nothing here yet.</p>
+<?php else : ?>
 <div class="paging">
     <?= $this->Paginator->prev('<< Newer') ?>
     <?= $this->Paginator->counter('Page {{page}} of {{pages}}') ?>

@@ -1,7 +1,4 @@
 <?php $paginator->options(array('url' => $this->params['pass'])); ?>
-<?php if (empty($posts)): ?>
-<p>Nothing here yet.</p>
-<?php else: ?>
 <?php foreach ($posts as $post): ?>
 <div class="post<?php echo $post['Post']['published'] ? '' : ' draft'; ?>">
 	<h3><?php echo $html->link($post['Post']['title'], array('action' => 'view', $post['Post']['id'])); ?></h3>
@@ -9,6 +6,9 @@
 	<p><?php echo h($text->truncate($post['Post']['body'], 100)); ?></p>
 </div>
 <?php endforeach; ?>
+<?php if (empty($posts)): ?>
+<p>Nothing here yet.</p>
+<?php else: ?>
 <div class="paging">
 	<?php echo $paginator->prev('<< Newer', array(), null, array('class' => 'disabled')); ?>
 	<?php echo $paginator->counter(array('format' => 'Page %page% of %pages%')); ?>
