@@ -10,6 +10,8 @@ from typing import Literal, TypeAlias
 from modernize.formats.manifest import Journey
 from modernize.formats.values import Value
 
+BOOKMARK = "bookmark"
+
 FieldKind: TypeAlias = Literal[
     "text", "long text", "password", "number", "email", "url", "date", "time", "flag", "choice", "choices", "file"
 ]
@@ -50,6 +52,8 @@ class Offer:
     """Offers with the same one do the same."""
     sort: str = ""
     """Offers with the same one do the same to different things, as the links that edit each row of a list do."""
+    address: str = ""
+    """The label of a bookmark that leads to the same, if a person could keep one."""
     fields: tuple[Field, ...] = ()
     is_compared: bool = True
     """False in a part that the manifest ignores."""
@@ -66,11 +70,15 @@ class Offer:
         return f'{self.kind} "{self.label}"' + (f" with {fields}" if fields else "")
 
 
-def bookmarks_of(journey: Journey | None) -> dict[tuple[str, str, int], Offer]:
-    """By key. They are on offer after every step, and are the same for both sides."""
+def bookmarks_of(journey: Journey | None) -> list[Offer]:
+    """They are on offer after every step, and are the same for both sides."""
     paths = journey.bookmarks if journey else ()
-    offers = (Offer("bookmark", path, target=path, sort=f"bookmark {path}", is_compared=False) for path in paths)
-    return {offer.key: offer for offer in offers}
+    return [Offer(BOOKMARK, path, target=path, sort=f"bookmark {path}", is_compared=False) for path in paths]
+
+
+def bookmark_in(inputs: Mapping[str, Value]) -> str | None:
+    """A step may open any address of the site, and not only those that the manifest lists."""
+    return inputs["label"] if inputs.get("offer") == BOOKMARK and inputs["label"].startswith("/") else None
 
 
 def key_of(inputs: Mapping[str, Value]) -> tuple[str, str, int]:
@@ -96,6 +104,8 @@ def in_common(offers: Sequence[Offer], others: Sequence[Offer]) -> list[Offer]:
     theirs, shared = {other.key: other for other in others}, []
     for offer in offers:
         if other := theirs.get(offer.key):
+            if offer.address != other.address:
+                offer = replace(offer, address="")
             shared.append(replace(offer, fields=tuple(_shared_fields(offer, other))) if offer.fields else offer)
     return shared
 

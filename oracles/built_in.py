@@ -28,6 +28,7 @@ REASONS = {
         "io-error-never-ends": "The legacy side does not notice the I/O error, and would never end",
         "io-error-progress": "How much is done before an I/O error depends on how each side buffers its files",
         "html-spelling": "The two pages are the same document, written in different ways",
+        "same-target": "Two spellings of a relative URL lead to the same place",
         "own-fields": "In a journey each side submits its own form, with its own names and hidden fields",
         "link-tokens": "Each side makes the token in a link anew, and a journey follows each side's own link",
         "mail-transport": "A reader does not see a message's Date, Message-ID, X-Mailer, boundaries or encodings",

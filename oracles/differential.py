@@ -166,6 +166,7 @@ class Judge:
             runs_scripts=runs_scripts,
             selection=self._selection,
             used_ids=self._used_ids,
+            page=modern.channels.get("url"),
         )
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names

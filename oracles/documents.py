@@ -64,6 +64,7 @@ def document_comparison(
     selection: Selection | None = None,
     runs_scripts: bool = False,
     used_ids: Collection[str] = (),
+    page: str | None = None,
 ) -> Documents:
     def compare(path: Path, legacy: str, modern: str, hidden: Counter[ComparisonRule]) -> Iterator[Mismatch]:
         comparison = compare_html(
@@ -71,7 +72,7 @@ def document_comparison(
             modern,
             rules=_rewrites(frameworks, used_ids=used_ids, is_journey=is_journey, runs_scripts=runs_scripts),
             inputs=set(_texts(inputs)),
-            addresses=Addresses(_are_two_versions(frameworks), is_journey),
+            addresses=Addresses(_are_two_versions(frameworks), is_journey, page),
             selection=selection,
         )
         for key, selector, hid in comparison.left_out:

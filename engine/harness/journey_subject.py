@@ -16,6 +16,7 @@ from modernize.engine.harness.subjects import (
 )
 from modernize.engine.values.journey_shrinking import shrink_journey
 from modernize.engine.values.trees import Path
+from modernize.engine.values.unusual import Kinds
 from modernize.formats.binary import Bytes
 from modernize.formats.cases import Case, Conditions, JourneyCase, WorkflowCase, recorded_value
 from modernize.formats.domains import Arrays, Choice, Either, Objects, Scale, Strings
@@ -77,6 +78,10 @@ class JourneySubject(Subject):
 
     def admits(self, value: Value) -> bool:
         return True
+
+    def unusual_in(self, trial: Trial) -> Kinds:
+        """Whatever a form takes is ordinary, however long."""
+        return super().unusual_in(replace(trial, value={**trial.value, "steps": []}))
 
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         return []

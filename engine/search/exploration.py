@@ -155,7 +155,8 @@ class Exploration:
         observation.differs = has_parted(result.trial, result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
-        observation.is_bulky = result.trial.is_a_long_run or is_bulky(self.subject.domain, result.trial.value)
+        if not result.trial.is_journey:
+            observation.is_bulky = result.trial.is_a_long_run or is_bulky(self.subject.domain, result.trial.value)
         if observation.steps and has_parted(result.trial, result.judgement.mismatches):
             observation.steps[result.judgement.mismatches[-1].step].differs = True
         return observation

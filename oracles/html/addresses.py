@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from modernize.oracles.html.tokens import is_named_as_a_token, is_token
 from modernize.sandboxes.bindings.http import HOST_NAME
@@ -82,6 +82,8 @@ class Addresses:
     are_two_versions: bool = False
     """Of CakePHP."""
     is_journey: bool = False
+    page: str | None = None
+    """In a journey: the URL from which relative ones start."""
 
     def excuse(self, legacy: str, modern: str) -> str | None:
         """The built-in rule by which two unequal URLs match, if there is one."""
@@ -90,6 +92,8 @@ class Addresses:
         old, new = _within_the_site(legacy), _within_the_site(modern)
         if not old or not new:
             return None
+        if self.page and len({urljoin(f"http://{HOST_NAME}{self.page}", each) for each in (legacy, modern)}) == 1:
+            return "same-target"
         rule = None
         if self.are_two_versions:
             old, new, rule = self._of_two_versions(old, new)

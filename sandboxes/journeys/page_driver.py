@@ -1,20 +1,27 @@
 """A journey on web pages, with no browser: follows links and redirects, and submits the forms that a side served."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import urljoin
 
-from modernize.formats.journeys import bookmarks_of, key_of, listed
+from selectolax.lexbor import LexborHTMLParser
+
+from modernize.formats.journeys import bookmark_in, bookmarks_of, key_of, listed
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
 from modernize.sandboxes.bindings.driver import Driver, Scope, Step, Visit
 from modernize.sandboxes.bindings.http import NEXT_REQUEST, HttpRequest
 from modernize.sandboxes.jobs import Job, JobResult
+from modernize.sandboxes.journeys.forms import words_of
 from modernize.sandboxes.journeys.pages import LOADED, Page, own_target, page_at
 
 MOST_REDIRECTS = 20
 """As in browsers."""
 _REQUESTS_OF_A_STEP = 1.3
+_STOCK_NOTICE, _LONGEST_STOCK_NOTICE = re.compile(r"(?i)redirect|moved|\bfound\b|see other"), 300
+"""What frameworks write into a redirect by themselves."""
 REDIRECTS, _KEEPING_THE_METHOD = (301, 302, 303, 307, 308), (307, 308)
 
 
@@ -48,8 +55,8 @@ class PageDriver(Driver):
         return super().job(step, visit, warmth)
 
     def _first_request(self, step: Step, tab: _Tab) -> HttpRequest | None:
-        if step.inputs and (bookmark := self._bookmarks.get(key_of(step.inputs))):
-            return HttpRequest("GET", own_target("/", bookmark.target) or "/", {}, b"")
+        if bookmark := bookmark_in(step.inputs):
+            return HttpRequest("GET", own_target("/", bookmark) or "/", {}, b"")
         if step.inputs:
             return tab.page.request_for(step.inputs) if tab.page else None
         return HttpRequest("GET", own_target("/", str(self.binding.start)) or "/", {}, b"")
@@ -79,13 +86,10 @@ class PageDriver(Driver):
             trace = joined(tab.redirects, trace)
             if step.inputs and page and self.operation.ignored_elements:
                 trace.took_ignored_offer = any(o.key == key_of(step.inputs) and not o.is_compared for o in page.offers)
-            trace.channels["redirects"] = [
-                {"status": each.channels["status"], "location": each.channels["headers"]["location"]}
-                for each in tab.redirects
-            ]
+            trace.channels["redirects"] = list(map(_redirect, tab.redirects))
             trace.channels["url"] = tab.request.target
-            if (kind := step.inputs.get("offer")) in LOADED:
-                _keep_what_matters(trace, kind)
+            if step.inputs.get("offer") in LOADED:
+                _keep_what_matters(trace)
             elif shows_a_page(trace):
                 content_type = trace.channels["headers"].get("content-type", "")
                 page = page_at(
@@ -95,7 +99,7 @@ class PageDriver(Driver):
                 if page.has_scripts:
                     self.untried["scripts"] = "The pages' scripts were not run. Set `browser = true` to run them."
         visit.carried["tab"] = _Tab(page)
-        trace.offers = (*(page.offers if page else ()), *self._bookmarks.values())
+        trace.offers = (*(page.offers if page else ()), *self._bookmarks)
         trace.channels["offers"] = listed(trace.offers) if is_shown else []
         return trace
 
@@ -109,6 +113,15 @@ def _redirected(request: HttpRequest, response: Trace) -> HttpRequest | None:
     if status in _KEEPING_THE_METHOD:
         return replace(request, target=target)
     return HttpRequest("GET", target, {name: text for name, text in request.headers.items() if name == "referer"}, b"")
+
+
+def _redirect(response: Trace) -> dict[str, Value]:
+    """No browser shows its body, but a page that goes on after a lost `exit` is there for anyone to read."""
+    location = urljoin(response.asked.path, response.channels["headers"]["location"])
+    redirect = {"status": response.channels["status"], "location": location}
+    words = words_of(LexborHTMLParser(response.channels["body"]).text(separator=" "))
+    is_a_stock_notice = len(words) < _LONGEST_STOCK_NOTICE and _STOCK_NOTICE.search(words)
+    return {**redirect, "text": words} if words and not is_a_stock_notice else redirect
 
 
 def shows_a_page(trace: Trace) -> bool:
@@ -138,9 +151,9 @@ def joined(others: Sequence[Trace], last: Trace) -> Trace:
     )
 
 
-def _keep_what_matters(trace: Trace, kind: str) -> None:
-    """Of a file that a page loads: whether it is there and, of a script, what it says."""
+def _keep_what_matters(trace: Trace) -> None:
+    """Of a file that a page loads: whether it is there, and its content."""
     trace.channels |= {"headers": {}, "result": None}
     trace.body_as_json = None
-    if kind != "script" or trace.failed:
+    if trace.failed:
         trace.channels["body"] = ""

@@ -260,7 +260,9 @@ class PageReader:
 
     def _link(self, offer: Offer, reference: str) -> _Action | None:
         target = own_target(self._base, reference)
-        return _Action(replace(offer, target=target, sort=sort_of(target))) if target else None
+        if not target:
+            return None
+        return _Action(replace(offer, target=target, sort=sort_of(target), address=target * (offer.kind == "link")))
 
     def _loaded(self, kind: str, node: LexborNode) -> _Action | None:
         """It goes by its file's name, less a query that only defeats caches. One that is ignored is not fetched."""

@@ -108,3 +108,21 @@ def test_an_ignored_offer_may_be_lost_and_one_outside_only_may_not(board):
     run = board.edit("modernize.toml", 'ignore = "#menu"', 'only = "h1"').replay(case)
     assert run.code == 1
     assert "offers" in run.output
+
+
+def test_a_page_that_goes_on_after_its_redirect_shows_to_a_stranger(board):
+    guard = "if (!isset($_SESSION['member'])) { header('Location: %s'); %s }\n"
+    board.edit("legacy/place.php", "$problem = '';\n", guard % ("/login.php", "exit;") + "$problem = '';\n")
+    board.edit("modern/place.php", "function problem", guard % ("login.php", "") + "function problem")
+    finding = board.verify("--fail-fast", "--cases", 100).finding
+    assert finding["case"]["steps"] == [{"offer": "bookmark", "label": "/place.php"}]
+    assert [each["path"] for each in finding["differences"]] == ["redirects[0].text"]
+
+
+def test_what_no_step_can_try_is_compared_as_served(bundle):
+    page = '<a href="%s">More</a><form action="https://pay.example/"><input type="hidden" name="sum" value="%s"></form>'
+    sides = {"legacy/index.php": page % ("more.php", 10), "modern/index.php": page % ("./more.php", 1000)}
+    runtimes = "".join(f'[{side}]\nruntime = "php7.4"\n' for side in ("legacy", "modern"))
+    bundle.write({**sides, "modernize.toml": f'{runtimes}[journeys.site]\nstart = "/"'})
+    [difference] = bundle.replay({"journey": "site", "steps": []}).replay["differences"]
+    assert (difference["legacy"], difference["modern"]) == ("10", "1000")

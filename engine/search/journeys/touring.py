@@ -8,7 +8,7 @@ from random import Random
 from modernize.engine.harness.journey_subject import fields_of, step_value
 from modernize.engine.search.journeys.filling import Filler
 from modernize.engine.search.journeys.site_map import SiteMap, Sort, Stop
-from modernize.formats.journeys import Offer
+from modernize.formats.journeys import BOOKMARK, Offer
 from modernize.formats.values import Value
 
 _SHARE_OF_LOOPS, _SHARE_OF_LOOKS = 0.06, 0.3
@@ -37,11 +37,14 @@ class Tour:
         self._changes: list[Stop] = []
         self._accepted: set[str] = set()
         """The sorts that have changed the state."""
+        self._open_to_all: set[str] = set()
+        """Those that a stranger is offered, or has tried."""
 
     def learn(self, stop: Stop) -> Iterator[list[Value]]:
         """What is plainly worth doing from a new stop, before anything is left to chance."""
         if stop.has_changed:
             self._changes.append(stop)
+        yield from self._as_a_stranger(stop)
         if stop.depth < self._most_steps:
             for sort, offers in stop.by_sort.items():
                 if sort not in self._planned:
@@ -52,6 +55,15 @@ class Tour:
             self._accepted.add(stop.taken.sort)
             for filling in self._filler.awkward_variants(stop.taken, fields_of(stop.step)):
                 yield [*stop.parent.steps(), step_value(stop.taken.key, filling)]
+
+    def _as_a_stranger(self, stop: Stop) -> Iterator[list[Value]]:
+        """Opens, from the start, each sort of page that is offered only after a change, such as signing in."""
+        for sort, (offer, *_) in stop.by_sort.items():
+            if not stop.changes:
+                self._open_to_all.add(sort)
+            elif offer.address and sort not in self._open_to_all and not self._is_fresh(offer):
+                self._open_to_all.add(sort)
+                yield [step_value((BOOKMARK, offer.address, 1), {})]
 
     def _looks_around(self, stop: Stop) -> Iterator[list[Value]]:
         """Follows the links to what was just stored."""

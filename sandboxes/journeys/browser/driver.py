@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from modernize.formats.errors import last_lines
-from modernize.formats.journeys import bookmarks_of, key_of, listed
+from modernize.formats.journeys import bookmark_in, bookmarks_of, listed
 from modernize.formats.moments import parse_clock
 from modernize.formats.trace import Failure, Outcome, Trace
 from modernize.formats.values import Html, Value
@@ -123,8 +123,8 @@ class BrowserDriver(Driver):
                 yield from tab.visit(own_target("/", str(self.binding.start)) or "/")
             elif run.outcome.is_limit:
                 yield _NOTHING
-            elif bookmark := self._bookmarks.get(key_of(step.inputs)):
-                yield from tab.visit(own_target("/", bookmark.target) or "/")
+            elif bookmark := bookmark_in(step.inputs):
+                yield from tab.visit(own_target("/", bookmark) or "/")
             elif not (is_offered := (yield from tab.take(step.inputs))):
                 yield _NOTHING
         except StoppedError as stopped:
@@ -141,7 +141,7 @@ class BrowserDriver(Driver):
             tab.happened = Happenings()
             with contextlib.suppress(StoppedError, ValueError, TypeError, AttributeError):
                 picture = yield from tab.picture()
-        offers = (*(tab.page.offers if tab.page else ()), *self._bookmarks.values())
+        offers = (*(tab.page.offers if tab.page else ()), *self._bookmarks)
         return replace(trace, screenshot=picture, offers=offers)
 
     @staticmethod
