@@ -1,6 +1,6 @@
 """A journey as the subject of a search. Its cases are steps that each take up one offer, after the start."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from modernize.engine.harness.subjects import (
@@ -118,6 +118,10 @@ class JourneySubject(Subject):
             if not _FIELD.fields["value"].holds(fields[name]):
                 raise at.error("a field takes a text, true or false, a list of options, or a file. Correct it.")
         return step_value((inputs["offer"], inputs["label"], inputs["number"]), fields)
+
+    def shortcuts(self, trial: Trial, differing: int) -> Iterator[Value]:
+        if differing < len(trial.value["steps"]):
+            yield {**trial.value, "steps": trial.value["steps"][:differing]}
 
     def shrink(self, value: Value, test: Callable[[Value], bool]) -> Value:
         return shrink_journey(value, test)

@@ -250,8 +250,9 @@ class Investigator:
             return True
 
         def take_a_shortcut() -> None:
+            mismatches = self._confirmer.steady_mismatches(smallest) or smallest.judgement.mismatches
             with contextlib.suppress(OutOfTriesError):
-                any(map(still_shows, subject.shortcuts(smallest.trial, smallest.judgement.mismatches[0].step)))
+                any(map(still_shows, subject.shortcuts(smallest.trial, mismatches[0].step)))
 
         take_a_shortcut()
         shrink_with_keys(subject, smallest.trial.value, still_shows)

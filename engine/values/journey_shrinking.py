@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from modernize.engine.values.shrinking import OutOfTriesError
 from modernize.formats.values import Value
 
-_MOST_TRIES = 120
+_MOST_TRIES = 80
 """Each runs a whole journey on both sides."""
 _LONGEST_CUT = 4
 """Of steps that are taken out at once. A detour is mostly a form's page, the form, and the way back."""
@@ -15,6 +15,7 @@ _SHORT_TEXT = 12
 
 
 def shrink_journey(value: Value, test: Callable[[Value], bool]) -> Value:
+    """The journey ends in the step that differs."""
     tried = {repr(value)}
 
     def is_kept(candidate: Value) -> bool:
@@ -37,7 +38,6 @@ def _ordinary(value: Value) -> Iterator[Value]:
 
 def _shorter(value: Value) -> Iterator[Value]:
     steps = value["steps"]
-    yield from ({**value, "steps": steps[:end]} for end in range(len(steps)))
     for size in range(min(_LONGEST_CUT, len(steps) - 1), 0, -1):
         for start in range(len(steps) - size):
             yield {**value, "steps": steps[:start] + steps[start + size :]}
