@@ -15,7 +15,7 @@ from modernize.oracles.html.own_fields import own_fields
 from modernize.oracles.html.script_text import script_text
 from modernize.oracles.html.scripted_links import followed_post_links
 from modernize.oracles.html.selection import Selection
-from modernize.oracles.mismatch import ComparisonRule, Mismatch, built_in
+from modernize.oracles.mismatch import LOST_ESCAPING, ComparisonRule, Mismatch, built_in
 from modernize.oracles.scalars import Documents
 
 Frameworks: TypeAlias = tuple[str | None, str | None]
@@ -87,7 +87,7 @@ def document_comparison(
             if found.category == "feature":
                 mismatch.missing = "legacy" if found.legacy is None else "modern"
             if found.is_lost_escaping:
-                mismatch.note = "the modern side writes raw what the legacy side escapes"
+                mismatch.note = LOST_ESCAPING
             yield mismatch
 
     return compare

@@ -11,6 +11,8 @@ from modernize.formats.trace import BROWSER_CHANNELS
 from modernize.formats.values import Value
 from modernize.oracles.built_in import BUILT_IN, REASONS
 
+LOST_ESCAPING = "the modern side writes raw what the legacy side escapes"
+
 
 @dataclass
 class Mismatch:

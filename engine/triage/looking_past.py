@@ -1,6 +1,7 @@
 """Lets a search see what lies behind a difference that many pages show, such as one in their layout."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -40,4 +41,8 @@ class LookingPast:
     def is_known(self, trial: Trial, mismatch: Mismatch) -> bool:
         if not (mismatch.is_of_appearance if trial.is_journey else mismatch.is_in_a_page):
             return False
-        return spot_of(mismatch) in self._spots or self._known.issuperset(symptoms_of(trial, [mismatch]))
+        # Where a page has lost its escaping, all its mismatches have that note, the layout's too.
+        forms = mismatch, replace(mismatch, note="")
+        return spot_of(mismatch) in self._spots or any(
+            self._known.issuperset(symptoms_of(trial, [each])) for each in forms
+        )

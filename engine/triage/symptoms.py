@@ -10,7 +10,7 @@ from modernize.engine.harness.subjects import Trial
 from modernize.formats.domains import exact_number
 from modernize.formats.values import Value
 from modernize.oracles.diagnosis import differing_numbers, is_overflow
-from modernize.oracles.mismatch import Mismatch
+from modernize.oracles.mismatch import LOST_ESCAPING, Mismatch
 from modernize.oracles.scalars import is_number, type_name
 from modernize.oracles.text import differing_lines
 from modernize.oracles.text_differences import TextDifference
@@ -70,6 +70,11 @@ def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflo
         if place[0] in _NAMED_BY_VALUE:
             # A side that ended in another way differs in all else because of that.
             return [Contrast(Symptom(operation, place, f"{old} against {new}"), old, new)]
+        if trial.is_journey and mismatch.note == LOST_ESCAPING:
+            # Whatever was typed, the fault is in the element that shows it.
+            element = place[-1].rpartition(" > ")[0] if old is None else place[-1]
+            found.append(Contrast(Symptom(operation, (*place[:-1], element), "escaping"), old, new))
+            continue
         lines = _differing_lines(mismatch)
         for old_line, new_line in lines:
             label, kind = _line_symptom(old_line, new_line, supplied_text, strict_overflow)

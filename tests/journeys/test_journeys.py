@@ -34,6 +34,7 @@ def test_a_port_with_its_own_field_names_and_tokens_passes(bundle, example):
         ("place.php", "    <?= token() ?>\n", "", "Place it"),
         ("place.php", 'name="photo"', 'name="picture"', "Place it"),
         ("place.php", "<= 500", "< 500", "Place it"),
+        ("advert.php", "DELETE FROM adverts WHERE id =", "DELETE FROM adverts WHERE id >=", "Remove"),
         ("index.php", "($page - 1) * PER_PAGE", "$page * $page - 1 ? 4 : 0", "Older"),
     ],
 )

@@ -19,6 +19,8 @@ _WEIGHT_OF_A_CHANGE, _WEIGHT_OF_THE_UNTRIED = 2, 200
 _RIVALS = 6
 """Stops that are drawn for an offer, of which the most promising is taken."""
 _WEIGHT_OF_A_NEW_TARGET, _WEIGHT_OF_THE_ROW_AT_HAND = 6, 3
+_STEPS_THAT_PICK_A_ROW = 3
+"""Of those up to a change: the link in a list, the link to the form, and the form."""
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 
@@ -55,6 +57,7 @@ class Tour:
             self._accepted.add(stop.taken.sort)
             for filling in self._filler.awkward_variants(stop.taken, fields_of(stop.step)):
                 yield [*stop.parent.steps(), step_value(stop.taken.key, filling)]
+            yield from _for_other_rows(stop)
 
     def _as_a_stranger(self, stop: Stop) -> Iterator[list[Value]]:
         """Opens, from the start, each sort of page that is offered only after a change, such as signing in."""
@@ -176,6 +179,17 @@ class Tour:
                 step_value(earlier.taken.key, self._filler.careful(earlier.taken)) if is_retyped else earlier.step
             )
         return self._continued(steps, stop, 1)
+
+
+def _for_other_rows(stop: Stop) -> Iterator[list[Value]]:
+    """The same change by way of the first and the last like offers. A wrong WHERE shows only for some rows."""
+    steps = stop.steps()
+    for earlier in stop.history()[-_STEPS_THAT_PICK_A_ROW:]:
+        assert earlier.parent and earlier.taken
+        others = [each for each in earlier.parent.by_sort[earlier.taken.sort] if each.target != earlier.taken.target]
+        for other in dict.fromkeys([*others[:1], *others[-1:]]):
+            step = step_value(other.key, fields_of(earlier.step))
+            yield [*steps[: earlier.depth - 1], step, *steps[earlier.depth :]]
 
 
 def _row_of(offer: Offer) -> str:
