@@ -54,6 +54,13 @@ class Stop:
             self.by_sort[offer.sort].append(offer)
         self.look = hash(frozenset(self.by_sort))
         """The same for pages or windows of one kind."""
+        self.is_past_a_login: bool = self.parent is not None and (self.parent.is_past_a_login or self._logs_in())
+
+    def _logs_in(self) -> bool:
+        """A password that is refused leads back to its form."""
+        if not self.taken or self.taken.sort in self.by_sort:
+            return False
+        return any(each.kind == "password" for each in self.taken.fields)
 
     def history(self) -> list["Stop"]:
         """From its first step to its own."""

@@ -36,6 +36,8 @@ class Tour:
         self._steps_at_once = steps_at_once
         self._planned: dict[str, int] = {}
         """By sort: how often it has been put in a journey. What came of that is learned only several cases later."""
+        self._planned_past_a_login: set[str] = set()
+        """A page that was seen before may have more on it for one who is logged in."""
         self._changes: list[Stop] = []
         self._accepted: set[str] = set()
         """The sorts that have changed the state."""
@@ -49,7 +51,9 @@ class Tour:
         yield from self._as_a_stranger(stop)
         if stop.depth < self._most_steps:
             for sort, offers in stop.by_sort.items():
-                if sort not in self._planned:
+                if sort not in self._planned or self._is_due_again(stop, offers[0]):
+                    if stop.is_past_a_login:
+                        self._planned_past_a_login.add(sort)
                     yield self._onwards(stop, offers[0])
             if stop.is_worth_a_look:
                 yield from self._looks_around(stop)
@@ -67,6 +71,10 @@ class Tour:
             elif offer.address and sort not in self._open_to_all and not self._is_fresh(offer):
                 self._open_to_all.add(sort)
                 yield [step_value((BOOKMARK, offer.address, 1), {})]
+
+    def _is_due_again(self, stop: Stop, offer: Offer) -> bool:
+        is_a_page = offer.kind in ("link", BOOKMARK)
+        return stop.is_past_a_login and is_a_page and offer.sort not in self._planned_past_a_login
 
     def _looks_around(self, stop: Stop) -> Iterator[list[Value]]:
         """Follows the links to what was just stored."""
