@@ -95,7 +95,7 @@ def test_a_baseline_knows_the_layout_and_not_a_new_fault_behind_it(board):
     board.edit("modernize.toml", "[database]", "[gate]\nmin_coverage = 0\n[database]")
     board.verify("--cases", 30, "--baseline", baseline).passes()
     board.edit("modern/login.php", "<label>Name", "<label>Your name")
-    findings = board.verify("--cases", 30, "--baseline", baseline).findings
+    findings = board.verify("--cases", 30, "--baseline", baseline, "--fail-fast").findings
     assert [labels(each) for each in findings if not each["is_known"]] == [["Sign in"]]
 
 
