@@ -125,3 +125,13 @@ def test_what_no_step_can_try_is_compared_as_served(bundle):
     bundle.write({**sides, "modernize.toml": f'{runtimes}[journeys.site]\nstart = "/"'})
     [difference] = bundle.replay({"journey": "site", "steps": []}).replay["differences"]
     assert (difference["legacy"], difference["modern"]) == ("10", "1000")
+
+
+def test_an_upload_limit_and_the_content_of_a_style_sheet_count(bundle):
+    page = '<link rel="stylesheet" href="/a.css"><form><input type="hidden" name="MAX_FILE_SIZE" value="%s"></form>'
+    runtimes = "".join(f'[{side}]\nruntime = "php7.4"\n' for side in ("legacy", "modern"))
+    bundle.write({"legacy/index.php": page % 2000000, "legacy/a.css": "p { color: red }"})
+    bundle.write({"modern/index.php": page % 20000, "modern/a.css": "p { }"})
+    bundle.write({"modernize.toml": f'{runtimes}[journeys.site]\nstart = "/"'})
+    replayed = bundle.replay({"journey": "site", "steps": [{"offer": "stylesheet", "label": "a.css"}]}).replay
+    assert [(each["step"], each["modern"].strip()) for each in replayed["differences"]] == [(1, "20000"), (2, "p { }")]
