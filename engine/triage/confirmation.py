@@ -4,7 +4,6 @@ The search runs cases warm: with probes, in processes that are forked or reused.
 has no probes. To cool a side is to make it reuse less. A side is steady where the same case always gives the same.
 """
 
-import re
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.triage.looking_past import LookingPast
+from modernize.engine.triage.symptoms import general_element
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.paths import Path
 from modernize.formats.trace import Outcome, Trace
@@ -115,7 +115,7 @@ class Confirmer:
 
     def _place_of(self, mismatch: Mismatch) -> Path:
         """A journey is one operation, so an id or a tip drawn at random must not hide the rest of every page."""
-        elements = re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element).split(" > ")
+        elements = general_element(mismatch).split(" > ")
         return (*_with_wildcards(mismatch.path), *(filter(None, elements) if self._is_journey else ()))
 
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:

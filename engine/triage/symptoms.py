@@ -86,11 +86,16 @@ def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflo
     return found
 
 
+def general_element(mismatch: Mismatch) -> str:
+    """Its CSS path without positions and numbers, so that it is the same for each row of a list."""
+    return re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element)
+
+
 def _place(mismatch: Mismatch, supplied: set[str]) -> tuple[str, ...]:
     channel, *keys = mismatch.path
     place = (str(channel), *(key if isinstance(key, str) and key not in supplied else "*" for key in keys))
     if mismatch.element:
-        return (*place, re.sub(r":nth-[\w-]+\(\d+\)|\d+", "", mismatch.element))
+        return (*place, general_element(mismatch))
     return place
 
 
