@@ -43,8 +43,6 @@ _LARGEST_SPARE_STDIN = 4096
 _SECONDS_IN_A_DAY = 86400
 _SAMPLE_ARGV = "arguments of the sample"
 """A key of the scope. No input's name has a space."""
-_WARMEST_AT_ANOTHER_TIME = 1
-"""A warmer host may have run the side's code, which can read the time as it loads."""
 _OTHER_ZONE = "time zone"
 """Its key in a step's scope. No input has such a name."""
 
@@ -133,6 +131,8 @@ class Driver(ABC):
     """Its results are worth keeping, since a later run may send the same jobs."""
     may_leak_from: int | None = None
     """The warmth from which the host itself watches for what a case leaves, and could miss something."""
+    warmest_at_another_time = 1
+    """A warmer host may have run the side's code, which can read the time as it loads."""
     shared_host: SharedHost | None = None
     """None where each step has to start a process, or a server answers."""
     forms: "ServedForms | None" = None
@@ -172,7 +172,7 @@ class Driver(ABC):
         scope = self._scope(step, visit)
         if has_own_time(step.conditions):
             self._set_time(step, scope, visit)
-            warmth = min(warmth, _WARMEST_AT_ANOTHER_TIME)
+            warmth = min(warmth, self.warmest_at_another_time)
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)

@@ -5,8 +5,6 @@ from modernize.formats.database import DatabaseSetup
 from modernize.formats.entries import Entries
 from modernize.formats.manifest import SideName
 from modernize.sandboxes.databases.database import DatabaseEngine
-from modernize.sandboxes.databases.ports import ports_in
-from modernize.sandboxes.databases.servers import MARIADB, POSTGRESQL, ServerDatabase
 from modernize.sandboxes.databases.sqlite import Sqlite
 
 
@@ -15,4 +13,8 @@ def database_of(bundle: Bundle, side: SideName, source: Entries) -> DatabaseEngi
         return None
     if setup.engine == "sqlite":
         return Sqlite(setup)
+    # Imported late, so that a run without a server starts sooner.
+    from modernize.sandboxes.databases.ports import ports_in
+    from modernize.sandboxes.databases.servers import MARIADB, POSTGRESQL, ServerDatabase
+
     return ServerDatabase(setup, POSTGRESQL if setup.engine == "postgresql" else MARIADB, ports_in(source))

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from modernize.formats.bindings import Binding
@@ -13,6 +13,7 @@ from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.python.parsing import interpreter_of
 from modernize.languages.python.side import CodeReference, ParsedPython, is_hosted, stubs_of, target_of
+from modernize.languages.time_reads import TimeUse, time_use
 from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
@@ -202,15 +203,22 @@ class PythonRuntime(DrivenRuntime):
             warmest=LIBRARIES_LOADED if reads_on_import else PROCESS_REUSED,
         )
         driver.may_leak_from = PROCESS_REUSED
+        driver.warmest_at_another_time = self._warmest_fork
         if binding.kind != "program":
             driver.shared_host = cache(self._shared_host)
         return driver
 
+    @cached_property
+    def _warmest_fork(self) -> int:
+        """The host notices a module that reads the clock as it loads, but not one that reads the zone."""
+        names_the_time = time_use(self.source, self.language.suffixes) is TimeUse.NAMED
+        return LIBRARIES_LOADED if names_the_time else MODULES_LOADED
+
     def _shared_host(self, names: Sequence[str], warmth: int) -> list[str]:
-        """Each of the side's modules is imported when a step first needs it, as in a process of its own."""
+        """Of several entry files, each is imported when a step first needs it, as in a process of its own."""
         hosted = (each for each in self.operations if each.name in names and is_hosted(each.bindings[self.side]))
         first, *others = (setup for setup in map(self._setup, hosted) if setup["kind"] != "program")
         stubs = {json.dumps(stub): stub for setup in (first, *others) for stub in setup["stubs"]}
-        # With no others it is the operation's own host at that warmth, so the libraries are not loaded once more.
+        # With no others it is the operation's own host for other times, so the libraries are not loaded once more.
         setup = json.dumps({**first, "stubs": list(stubs.values()), "others": others} if others else first)
-        return [self._python, _HOST, str(min(warmth, LIBRARIES_LOADED)), setup]
+        return [self._python, _HOST, str(min(warmth, LIBRARIES_LOADED if others else self._warmest_fork)), setup]

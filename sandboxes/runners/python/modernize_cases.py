@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 REQUEST = 3
 BLOCK_BYTES = 16384
 """Most requests fit in one, and each read allocates as much."""
-MILLISECONDS_FOR_A_THREAD = 20
-"""A server's pool of threads has no more work by now, and needs only to be given a turn."""
+WAITS_FOR_A_THREAD = [0.00002] * 5 + [0.001] * 20
+"""In seconds. A server's pool of threads has no more work by now, and mostly needs only to be given one turn."""
 MOST_IDLE_THREADS = 50
 """A pool reuses its threads, so with more than this each case is leaving its own behind."""
 
@@ -277,10 +277,10 @@ def come_to_rest():
 
 def _comes_to_rest(thread):
     # type: (Any) -> bool
-    for _ in range(MILLISECONDS_FOR_A_THREAD):
+    for seconds in WAITS_FOR_A_THREAD:
         if not thread.is_alive() or _is_idle_in_a_pool(thread):
             return True
-        thread.join(0.001)
+        thread.join(seconds)
     return False
 
 
