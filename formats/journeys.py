@@ -55,6 +55,8 @@ class Offer:
     address: str = ""
     """The label of a bookmark that leads to the same, if a person could keep one."""
     fields: tuple[Field, ...] = ()
+    has_token: bool = False
+    """It sends one that a page of another site could not know."""
     is_compared: bool = True
     """False in a part that the manifest ignores."""
 
@@ -106,6 +108,8 @@ def in_common(offers: Sequence[Offer], others: Sequence[Offer]) -> list[Offer]:
         if other := theirs.get(offer.key):
             if offer.address != other.address:
                 offer = replace(offer, address="")
+            if offer.has_token and not other.has_token:
+                offer = replace(offer, has_token=False)
             shared.append(replace(offer, fields=tuple(_shared_fields(offer, other))) if offer.fields else offer)
     return shared
 

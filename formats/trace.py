@@ -137,6 +137,10 @@ class Trace:
     """In a journey: the side did not offer the step, so nothing was done."""
     took_ignored_offer: bool = False
     """In a journey: the step lay in a part of the page that is not compared, so the other side may lack it."""
+    redirect_headers: Sequence[Value] = ()
+    """In a journey: those of each response in the channel `redirects`."""
+    has_stored: bool = False
+    """In a journey: the step changed a file or a table, or sent mail."""
     screenshot: bytes | None = None
     """A JPEG, where the step asked for one."""
 

@@ -30,6 +30,7 @@ REASONS = {
         "html-spelling": "The two pages are the same document, written in different ways",
         "same-target": "Two spellings of a relative URL lead to the same place",
         "own-fields": "In a journey each side submits its own form, with its own names and hidden fields",
+        "forged-form": "A port may refuse a form with a spoilt token in its own way, or where the legacy side took it",
         "link-tokens": "Each side makes the token in a link anew, and a journey follows each side's own link",
         "mail-transport": "A reader does not see a message's Date, Message-ID, X-Mailer, boundaries or encodings",
         "script-text": "In a browser a script counts by what it does, and not by its text",

@@ -9,11 +9,11 @@ from types import NoneType
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, Place
 from modernize.formats.expressions import EvaluationError
-from modernize.formats.journeys import described
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.paths import PathPattern
 from modernize.formats.report import Category
+from modernize.formats.tokens import forgery_in
 from modernize.formats.trace import CHANNELS, Outcome, Trace, Unshaped
 from modernize.formats.values import Html, Value, parse_json, to_stored
 from modernize.oracles import endings
@@ -24,6 +24,7 @@ from modernize.oracles.headers import comparable_headers, recorded_headers
 from modernize.oracles.html.selection import Selection
 from modernize.oracles.html.used_ids import ids_used_by_both
 from modernize.oracles.io_errors import comparable_after_an_io_error
+from modernize.oracles.journeys import of_a_forgery, of_a_lacking_offer, with_redirect_headers
 from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.objects import with_private_marks
@@ -141,7 +142,7 @@ class Judge:
     ) -> Judgement:
         judgement = Judgement()
         if legacy.lacks_offer or modern.lacks_offer:
-            return _of_a_lacking_offer(inputs, legacy, modern)
+            return of_a_lacking_offer(inputs, legacy, modern)
         legacy, modern = with_mail_on_both(legacy, modern)
         if (legacy.io_error or modern.io_error) and not is_one_side:
             self.have_met_io_errors.update(
@@ -154,9 +155,12 @@ class Judge:
         left = less_empty_pages(pairs, self._selection, judgement.hidden) if self._selection else pairs
         if self._remainder and pairs and self._remainder.is_empty(left, inputs):
             judgement.hidden[NOTHING_LEFT] = 1
+        is_journey = bool(self._operation.journey)
+        if is_journey and forgery_in(inputs) and not is_one_side:
+            are_alike = self._pairing.same_language and self._frameworks[0] == self._frameworks[1]
+            pairs = of_a_forgery(pairs, legacy, modern, judgement.hidden, are_alike=are_alike)
         if not (unequal := [pair for pair in pairs if not _is_plainly_same(pair.legacy, pair.modern)]):
             return judgement
-        is_journey = bool(self._operation.journey)
         typed = inputs.get("fields", {}) if is_journey else inputs
         runs_scripts = bool(self._operation.journey and self._operation.journey.browser)
         documents = document_comparison(
@@ -296,6 +300,8 @@ class Judge:
             is_journey = bool(self._operation.journey)
             return ChannelPair(name, *framework_headers(self._frameworks, old, new, hidden, is_journey=is_journey))
         if name in ("redirects", "requests") and isinstance(old, list) and isinstance(new, list):
+            if name == "redirects":
+                old, new = with_redirect_headers(legacy, modern, hidden, same_language=self._pairing.same_language)
             return ChannelPair(name, old, comparable_redirects(self._frameworks, old, new, hidden, name))
         if name == "body" and "status" in modern.channels and not legacy.is_recorded:
             values = [trace.body_as_json for trace in (legacy, modern)]
@@ -335,13 +341,6 @@ class Judge:
                 example = next(each for each in judgement.mismatches if all(each is not other for other in kept))
                 judgement.mismatches = kept
                 judgement.hidden[accepting_rule(acceptance.keys)._replace(example=example)] = 1
-
-
-def _of_a_lacking_offer(inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
-    if legacy.lacks_offer == modern.lacks_offer or legacy.took_ignored_offer or modern.took_ignored_offer:
-        return Judgement()
-    old, new = (None if each.lacks_offer else described(inputs) for each in (legacy, modern))
-    return Judgement([Mismatch(("outcome",), old or "not offered", new or "not offered")])
 
 
 def _is_plainly_same(old: Value, new: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from modernize.engine.harness.journey_subject import JourneySubject
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.search.exploration import Exploration
 from modernize.engine.triage.confirmation import Confirmer
@@ -119,6 +120,10 @@ def warnings_of(exploration: Exploration) -> Iterator[Notice]:
     if exploration.stopped == "limits" and exploration.account.has_legacy_finished:
         message = f"The search ended after {exploration.searched} cases: too many passed a limit."
         yield _notice(subject, "stopped-early", message)
+    if isinstance(subject, JourneySubject) and subject.unused_values and exploration.stopped != "fail-fast":
+        names = ", ".join(f"`{name}`" for name in subject.unused_values)
+        message = f"No field that the search came to is called {names}. Give `values` a field's label or its name."
+        yield _notice(subject, "unused-value", message)
     for side in sorted(confirmer.slowed):
         message = f"The {side} side keeps state between cases, so it was started anew for each."
         yield _notice(subject, "cold-start", message)

@@ -1,6 +1,6 @@
 """A journey as the subject of a search. Its cases are steps that each take up one offer, after the start."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from modernize.engine.harness.subjects import (
@@ -21,6 +21,7 @@ from modernize.formats.binary import Bytes
 from modernize.formats.cases import Case, Conditions, JourneyCase, WorkflowCase, recorded_value
 from modernize.formats.domains import Arrays, Choice, Either, Objects, Scale, Strings
 from modernize.formats.errors import Place
+from modernize.formats.journeys import Offer
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.values import Value, to_stored
@@ -74,7 +75,13 @@ class JourneySubject(Subject):
         self.with_references = {}
         self.optional_steps = self.keys.max_steps
         self.varied = varied
+        self.unused_values = list(self.keys.values)
+        """The names in `values` that no field has had so far."""
         self.domain = Objects({"steps": Arrays(_STEP, 0, self.keys.max_steps), **varied})
+
+    def note_offers(self, offers: Iterable[Offer]) -> None:
+        fields = [field for offer in offers for field in offer.fields] if self.unused_values else []
+        self.unused_values = [name for name in self.unused_values if not any(each.is_called(name) for each in fields)]
 
     def admits(self, value: Value) -> bool:
         return True

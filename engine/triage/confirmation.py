@@ -94,6 +94,8 @@ class Confirmer:
         self._is_isolated = {side: all(each.is_isolated for each in drivers[side]) for side in SIDES}
         self._leaky_warmths = {side: {each.may_leak_from for each in drivers[side]} for side in SIDES}
         self._is_slow = any(each.cost >= _SLOW_COST for side in SIDES for each in drivers[side])
+        # Each of its requests boots the framework.
+        self._is_slow |= subject.is_journey and any(side.framework for side in harness.bundle.sides.values())
 
     @property
     def is_slow(self) -> bool:

@@ -31,7 +31,7 @@ from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
 _MOST_CAUSES = 10
-"""For one operation. A port with more is better mended and run again."""
+"""For one operation, and as many again in which the port crashes. One with more is better mended and run again."""
 _MOST_INVESTIGATIONS = 30
 """For one operation. Many end at an earlier cause, and each costs a shrinking and fresh processes."""
 _SHRINKING_EFFORT = 1200
@@ -94,8 +94,8 @@ class Investigator:
         """Differing cases that were not looked into, because enough causes had been found."""
         self.pending_regressions: list[TrialResult] = []
         """Regressions that turned up in shrinking a difference that the baseline knows. They are yet to be judged."""
-        self._investigations: Counter[bool] = Counter()
-        """Counted by `is_regression`, so that what the baseline knows cannot use up the share of what is new."""
+        self._investigations: Counter[tuple[bool, bool]] = Counter()
+        """By whether it is a regression and a crash, so that lesser differences cannot use up the share of those."""
 
     def _symptoms(self, result: TrialResult, *, strict_overflow: bool = False) -> list[Symptom]:
         return symptoms_of(result.trial, self._confirmer.steady_mismatches(result), strict_overflow=strict_overflow)
@@ -123,17 +123,18 @@ class Investigator:
             earlier.failing.add(observation)
             earlier.divergences.add(result.trial, result.judgement.mismatches)
             return Ruling(earlier)
-        if self._has_found_enough(is_regression):
+        if self._has_found_enough(is_regression, is_crash=bool(crash_line)):
             self.passed_over += 1
             return Ruling("known" if self._baseline and not is_regression else "unexplained")
-        self._investigations[is_regression] += 1
+        self._investigations[is_regression, bool(crash_line)] += 1
         return self._investigate(_Inquiry(result, observation, deadline), symptoms)
 
-    def _has_found_enough(self, is_regression: bool) -> bool:
-        found = [cause for cause in self.causes.found if cause.is_regression == is_regression]
+    def _has_found_enough(self, is_regression: bool, *, is_crash: bool) -> bool:
+        kind = is_regression, is_crash
+        found = [cause for cause in self.causes.found if (cause.is_regression, bool(cause.crash_line)) == kind]
         if sum(not cause.is_repeat for cause in found) >= _MOST_CAUSES:
             return True
-        return bool(found) and self._investigations[is_regression] >= _MOST_INVESTIGATIONS
+        return bool(found) and self._investigations[kind] >= _MOST_INVESTIGATIONS
 
     def _investigate(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> Ruling:
         modes_before, unreproduced_before = dict(self._confirmer.modes), len(self._confirmer.unreproduced)

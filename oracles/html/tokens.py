@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from urllib.parse import parse_qsl
 
+from modernize.formats.tokens import TOKEN_NAME
 from modernize.oracles.html.tree import HtmlNode, is_hidden_field, remove
 
 GUARD = "CSRF token"
@@ -11,18 +12,17 @@ GUARD = "CSRF token"
 
 _OF_CAKEPHP = re.compile(r"_csrfToken|(_Token|data\[_Token\])\[\w+\]")
 _CSRF_OF_CAKEPHP = ("_csrfToken", "data[_Token][key]", "_Token[key]")
-_NAME = re.compile(r"csrf|xsrf|nonce|token(?!s)|sesskey|form_?key", re.IGNORECASE)
 _SESSION_IDS = ("phpsessid", "cakephp", "sid", "jsessionid", "session_id", "sessionid")
 _KEY_OF_A_ROW = re.compile(r"(?:\b|_|uu|gu)id\b|[a-z]Id\b|\bID\b")
 _RANDOM = re.compile(r"(?=.*\d)(?:(?=.*[a-f])[0-9a-f]{16,}|(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9]{24,})")
 
 
 def is_named_as_a_token(name: str) -> bool:
-    return bool(_NAME.search(name)) or name.lower() in _SESSION_IDS
+    return bool(TOKEN_NAME.search(name)) or name.lower() in _SESSION_IDS
 
 
 def is_token(name: str, value: str) -> bool:
-    if _NAME.search(name):
+    if TOKEN_NAME.search(name):
         return bool(value.strip())
     return bool(_RANDOM.fullmatch(value)) and not _KEY_OF_A_ROW.search(name)
 
@@ -62,5 +62,5 @@ def mark_any_tokens(root: HtmlNode) -> None:
 
     _mark_forms(root, lambda form, field: bool(field.get("value")) and is_guard(form, field))
     for form in (node for node in root.walk() if node.tag == "form" and node.get("method") == "post"):
-        if any(_NAME.search(name) for name, _ in parse_qsl(form.get("action").partition("?")[2])):
+        if any(TOKEN_NAME.search(name) for name, _ in parse_qsl(form.get("action").partition("?")[2])):
             form.attributes[GUARD] = "a token"

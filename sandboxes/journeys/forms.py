@@ -10,6 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from modernize.formats.binary import is_upload
 from modernize.formats.journeys import Field, FieldKind
+from modernize.formats.tokens import TOKEN_NAME
 from modernize.formats.values import Value, plain_text
 
 _KINDS: dict[str, FieldKind] = {
@@ -54,6 +55,7 @@ class Control:
     """None where a person cannot change it."""
     values: tuple[str, ...] = ()
     """What is sent for each of the field's options, or for a flag that is set."""
+    is_token: bool = False
 
     def sent_for(self, value: Value) -> tuple[Value, ...] | None:
         """None if a person could not give it that value."""
@@ -90,6 +92,10 @@ def is_button(node: LexborNode) -> bool:
     return node.tag == "button" or (node.tag == "input" and type_of(node) in _BUTTONS)
 
 
+def is_token(node: LexborNode) -> bool:
+    return type_of(node) == "hidden" and bool(attribute(node, "value") and TOKEN_NAME.search(attribute(node, "name")))
+
+
 def is_disabled(node: LexborNode) -> bool:
     around: LexborNode | None = node
     while around is not None and around.is_element_node:
@@ -119,7 +125,7 @@ def controls_of(placed: Sequence[Placed], *, is_validated: bool) -> list[Control
 def _control(placed: Placed) -> Control:
     node, name, given = placed.node, attribute(placed.node, "name"), attribute(placed.node, "value")
     if type_of(node) == "hidden":
-        return Control(name, (given,))
+        return Control(name, (given,), is_token=is_token(node))
     kind = _KINDS.get(type_of(node), "text")
     field = _field(placed, kind, placed.after if kind == "flag" else placed.before)
     if node.tag == "select":

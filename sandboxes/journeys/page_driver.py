@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from modernize.formats.journeys import bookmark_in, bookmarks_of, key_of, listed
+from modernize.formats.tokens import forgery_in
 from modernize.formats.trace import Failure, Trace
 from modernize.formats.values import Html, Value
 from modernize.sandboxes.bindings.driver import Driver, Scope, Step, Visit
@@ -19,6 +20,8 @@ from modernize.sandboxes.journeys.pages import LOADED, Page, own_target, page_at
 
 MOST_REDIRECTS = 20
 """As in browsers."""
+KEPT = ("files", "db")
+"""The channels that tell what a side holds, and not what a step did."""
 _REQUESTS_OF_A_STEP = 1.3
 _STOCK_NOTICE, _LONGEST_STOCK_NOTICE = re.compile(r"(?i)redirect|moved|\bfound\b|see other"), 300
 """What frameworks write into a redirect by themselves."""
@@ -33,6 +36,8 @@ class _Tab(NamedTuple):
     """The one under way. None for a step that the page does not offer."""
     redirects: tuple[Trace, ...] = ()
     """The responses that the step has had so far."""
+    before: Trace | None = None
+    """Of the step before."""
 
     def __deepcopy__(self, _: object) -> "_Tab":
         return self
@@ -79,7 +84,7 @@ class PageDriver(Driver):
             following = None
         visit.needs_another_job = bool(following)
         if following:
-            visit.carried["tab"] = _Tab(tab.page, following, (*tab.redirects, trace))
+            visit.carried["tab"] = tab._replace(request=following, redirects=(*tab.redirects, trace))
             return trace
         page, is_shown = tab.page, False
         if tab.request:
@@ -87,6 +92,7 @@ class PageDriver(Driver):
             if step.inputs and page and self.operation.ignored_elements:
                 trace.took_ignored_offer = any(o.key == key_of(step.inputs) and not o.is_compared for o in page.offers)
             trace.channels["redirects"] = list(map(_redirect, tab.redirects))
+            trace.redirect_headers = [each.channels["headers"] for each in tab.redirects]
             trace.channels["url"] = tab.request.target
             if step.inputs.get("offer") in LOADED:
                 _keep_what_matters(trace)
@@ -98,7 +104,8 @@ class PageDriver(Driver):
                 is_shown = True
                 if page.has_scripts:
                     self.untried["scripts"] = "The pages' scripts were not run. Set `browser = true` to run them."
-        visit.carried["tab"] = _Tab(page)
+        trace.has_stored = bool(forgery_in(step.inputs)) and has_stored(tab.before, trace)
+        visit.carried["tab"] = _Tab(page, before=trace)
         trace.offers = (*(page.offers if page else ()), *self._bookmarks)
         trace.channels["offers"] = listed(trace.offers) if is_shown else []
         return trace
@@ -122,6 +129,12 @@ def _redirect(response: Trace) -> dict[str, Value]:
     words = words_of(LexborHTMLParser(response.channels["body"]).text(separator=" "))
     is_a_stock_notice = len(words) < _LONGEST_STOCK_NOTICE and _STOCK_NOTICE.search(words)
     return {**redirect, "text": words} if words and not is_a_stock_notice else redirect
+
+
+def has_stored(before: Trace | None, trace: Trace) -> bool:
+    """Asked only where a token was spoilt, since to compare the files would have all of them read."""
+    earlier = before.channels if before else {}
+    return bool(trace.channels.get("mail")) or any(trace.channels.get(name) != earlier.get(name) for name in KEPT)
 
 
 def shows_a_page(trace: Trace) -> bool:

@@ -7,12 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from urllib.parse import quote, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from modernize.formats.journeys import Offer, key_of
 from modernize.formats.selectors import Selector
+from modernize.formats.tokens import TOKEN_NAME, forgery_in, without_forgery, wrong
 from modernize.formats.values import Value, encoded
 from modernize.sandboxes.bindings.http import HOST_NAME, UNRESERVED_IN_TARGET, HttpRequest
 from modernize.sandboxes.bindings.multipart import MEDIA_TYPE, multipart
@@ -36,6 +37,7 @@ LOADED = {"script": "src", "stylesheet": "href", "image": "src"}
 
 MOST_OFFERS, LONGEST_LABEL, _LONGEST_CAPTION = 2000, 120, 40
 _PAGES_REMEMBERED = 256
+_SHORTEST_TOKEN = 8
 _CONTROLS = ("input", "select", "textarea", "button")
 _UNREAD = ("script", "style", "option", "textarea", "button", "title")
 _AROUND_ROWS = ("table", "tbody", "thead", "tfoot", "tr")
@@ -79,6 +81,24 @@ def own_target(base: str, reference: str) -> str | None:
     except ValueError:
         return None
     return quote(encoded((url.path or "/") + (f"?{url.query}" if url.query else "")), safe=UNRESERVED_IN_TARGET)
+
+
+def with_forged_query(target: str, forgery: str) -> str:
+    path, _, query = target.partition("?")
+    parts = []
+    for part in filter(None, query.split("&")):
+        name, _, value = part.partition("=")
+        if not TOKEN_NAME.search(name):
+            parts.append(part)
+        elif forgery == "wrong":
+            parts.append(f"{name}={wrong(value)}")
+    return "?".join(filter(None, [path, "&".join(parts)]))
+
+
+def _has_token(target: str) -> bool:
+    """A shorter value under such a name is mostly a word that someone searched for."""
+    pairs = parse_qsl(target.partition("?")[2])
+    return any(TOKEN_NAME.search(name) and len(value) >= _SHORTEST_TOKEN for name, value in pairs)
 
 
 def sort_of(target: str) -> str:
@@ -135,9 +155,14 @@ class Page:
         """None if the page does not offer that step."""
         if not (action := self._actions.get(key_of(inputs))):
             return None
-        if (pairs := filled_in(action.controls or (), inputs.get("fields", {}))) is None:
+        if (pairs := filled_in(action.controls or (), without_forgery(inputs))) is None:
             return None
         request = HttpRequest(action.method, action.offer.target, {"referer": ORIGIN + self.target}, b"")
+        if forgery := forgery_in(inputs):
+            tokens = {each.name for each in action.controls or () if each.is_token}
+            kept = (pair for pair in pairs if forgery == "wrong" or pair[0] not in tokens)
+            pairs = [(name, wrong(value) if name in tokens else value) for name, value in kept]
+            request.target = with_forged_query(request.target, forgery)
         if action.controls is None:
             return request
         fields = as_sent(pairs, self._charset, is_multipart=action.is_multipart)
@@ -262,7 +287,10 @@ class PageReader:
         target = own_target(self._base, reference)
         if not target:
             return None
-        return _Action(replace(offer, target=target, sort=sort_of(target), address=target * (offer.kind == "link")))
+        address = target * (offer.kind == "link")
+        return _Action(
+            replace(offer, target=target, sort=sort_of(target), address=address, has_token=_has_token(target))
+        )
 
     def _loaded(self, kind: str, node: LexborNode) -> _Action | None:
         """It goes by its file's name, less a query that only defeats caches. One that is ignored is not fetched."""
@@ -284,6 +312,7 @@ class PageReader:
         fields = tuple(each.field for each in controls if each.field)
         method = "POST" if setting("method").lower() == "post" else "GET"
         offer = replace(offer, target=target, sort=f"{method} {sort_of(target)} {offer.label}", fields=fields)
+        offer = replace(offer, has_token=_has_token(target) or any(each.is_token for each in controls))
         return _Action(offer, method, controls, method == "POST" and setting("enctype").lower() == MEDIA_TYPE)
 
 

@@ -16,6 +16,9 @@ _SIZES = re.compile(rb"(\d{1,10}) (\d{1,10})\n")
 _ADDRESS_HEADERS = ("from", "to", "cc", "bcc", "reply-to", "sender")
 _OF_TRANSPORT = ("date", "message-id", "x-mailer", "mime-version", "return-path")
 _OF_A_PART = ("content-type", "content-transfer-encoding", "content-disposition")
+_READ_BY_PEOPLE = ("subject", "from", "to")
+_CHARSET, _LENGTH_OF_A_HEAD = re.compile(r"""(?i)charset\*?\s*=\s*["']?(?!us-ascii)\w"""), 1024
+"""In a part's header, or in a `meta` element."""
 _OPTIONS_WITH_A_VALUE = "BCFLNORVXfhpr"
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[bq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bq]\?[^?]*\?=)*", re.IGNORECASE)
 _LONE_DOT = re.compile(rb"^\.\r?$", re.MULTILINE)
@@ -79,13 +82,23 @@ def _read(envelope: _Envelope, data: bytes) -> dict[str, Value]:
         recipients += _addresses([*headers.get("to", ()), *headers.get("cc", ()), *headers.pop("bcc", ())])
     senders = _addresses(headers.get("from", []) if envelope.sender is None else [envelope.sender])
     shown = {name: _shown(name, values) for name, values in headers.items() if name not in _OF_TRANSPORT + _OF_A_PART}
-    return {
+    read = {
         "recipients": sorted({address for _, address in recipients}),
         "sender": senders[0][1] if senders else "",
         "subject": shown.pop("subject", ""),
         "headers": shown,
         **_content(parts),
     }
+    undeclared = [name for name, values in headers.items() if name in _READ_BY_PEOPLE and not "".join(values).isascii()]
+    undeclared += dict.fromkeys(part.get_content_type() for part in parts if _lacks_a_charset(part))
+    return {**read, "no_charset": undeclared} if undeclared else read
+
+
+def _lacks_a_charset(part: Message) -> bool:
+    data = part.get_payload(decode=True)
+    if part.get_content_maintype() != "text" or not isinstance(data, bytes) or data.isascii():
+        return False
+    return not _CHARSET.search(f"{part.get('content-type', '')} {data[:_LENGTH_OF_A_HEAD].decode('latin-1')}")
 
 
 def _text(data: bytes, charset: str | None = None) -> str:

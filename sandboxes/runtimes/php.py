@@ -41,6 +41,8 @@ _WASM_FOLDER = "/php52"
 _WASM_VERSION = "5.2.17"
 _WASM_COST = 4.5
 """Added to `Driver.cost`. It runs as WebAssembly, and has no cache of compiled scripts."""
+_WASM_DATABASE_COST = 3.5
+"""On top, since its SQLite is WebAssembly too, and its clients of the servers are written in PHP."""
 _DEBIAN_VERSIONS = {"php7.4": "7.4.33", "php8": "8.2"}
 _HUB_VERSION = "5.6.40"
 _WITHOUT_THE_HUB = (
@@ -257,7 +259,7 @@ class PhpRuntime(DrivenRuntime):
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         driver = self._driver(operation, files)
         if self.is_wasm:
-            driver.cost += _WASM_COST
+            driver.cost += _WASM_COST + _WASM_DATABASE_COST * bool(self.bundle.manifest.database)
         return driver
 
     def _driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:

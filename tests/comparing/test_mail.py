@@ -137,3 +137,11 @@ def test_a_port_that_the_source_gives_for_smtp_is_caught(source, port):
     assert port in smtp_ports([source])
     assert 3306 not in smtp_ports([source + b" smtp port=3306"])
     assert smtp_ports([b"$user['email'] = email($x); port = 25"]) == []
+
+
+@pytest.mark.parametrize(("old", "new", "code"), [("; charset=utf-8", "", 1), ("", "; charset=utf-8", 0)])
+def test_a_port_may_gain_a_charset_and_not_lose_one(bundle, old, new, code):
+    script = "<?php mail('al@example.com', 'Hi', 'Grüße', 'Content-Type: text/plain%s');"
+    toml = manifest('program = "send.php"', legacy="php7.4", modern="php7.4")
+    bundle.write({"modernize.toml": toml, "legacy/send.php": script % old, "modern/send.php": script % new})
+    assert bundle.replay({"operation": "op"}).code == code

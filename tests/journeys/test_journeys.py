@@ -1,6 +1,7 @@
 """Journeys on examples/php-journey, with faults planted in its port."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -17,6 +18,13 @@ SIGN_IN = [
 def board(bundle, example):
     """The old code runs on PHP 7.4 too, which starts far faster."""
     return example("php-journey", bundle).edit("modernize.toml", "php5.2", "php7.4")
+
+
+@pytest.fixture
+def guarded_board(board):
+    """Both sides check a token."""
+    shutil.copytree(board.folder / "modern", board.folder / "legacy", dirs_exist_ok=True)
+    return board
 
 
 def labels(finding):
@@ -135,3 +143,39 @@ def test_an_upload_limit_and_the_content_of_a_style_sheet_count(bundle):
     bundle.write({"modernize.toml": f'{runtimes}[journeys.site]\nstart = "/"'})
     replayed = bundle.replay({"journey": "site", "steps": [{"offer": "stylesheet", "label": "a.css"}]}).replay
     assert [(each["step"], each["modern"].strip()) for each in replayed["differences"]] == [(1, "20000"), (2, "p { }")]
+
+
+@pytest.mark.parametrize(
+    ("new", "forgery"),
+    [("false", "missing"), ("posted('token') === ''", "wrong")],
+)
+def test_a_handler_that_no_longer_checks_its_token_differs(guarded_board, new, forgery):
+    guarded_board.edit("modern/common.php", "!hash_equals($_SESSION['token'], posted('token'))", new)
+    finding = guarded_board.verify("--fail-fast", "--cases", 100).finding
+    assert finding["case"]["steps"][-1]["fields"]["(token)"] == forgery
+
+
+def test_a_port_may_check_a_token_that_the_old_code_only_served(guarded_board):
+    guarded_board.edit("legacy/common.php", "== 'POST' &&", "== 'never' &&")
+    forged = {**SIGN_IN[1], "fields": {**SIGN_IN[1]["fields"], "(token)": "wrong"}}
+    assert guarded_board.replay({"journey": "board", "steps": [SIGN_IN[0], forged]}).code == 0
+
+
+def test_a_browser_can_spoil_a_token_too(guarded_board):
+    guarded_board.edit("modernize.toml", 'start = "/"', 'start = "/"\nbrowser = true')
+    guarded_board.edit("modern/common.php", "== 'POST' &&", "== 'never' &&")
+    forged = {**SIGN_IN[1], "fields": {**SIGN_IN[1]["fields"], "(token)": "wrong"}}
+    assert guarded_board.replay({"journey": "board", "steps": [SIGN_IN[0], forged]}).code == 1
+
+
+def test_a_header_that_a_redirect_loses_differs(board):
+    board.edit("legacy/login.php", "<?php", "<?php if ($_POST) header('X-Signed-In: yes');")
+    replayed = board.replay({"journey": "board", "steps": SIGN_IN})
+    assert replayed.code == 1
+    assert "x-signed-in" in replayed.output
+
+
+def test_a_value_for_no_field_is_pointed_out(board):
+    board.edit("modernize.toml", "values = { ", 'values = { nickname = "al", ')
+    warnings = board.verify("--cases", 30).report["warnings"]
+    assert ["`nickname`" in each["message"] for each in warnings if each["name"] == "unused-value"] == [True]

@@ -108,12 +108,14 @@ class Filler:
         return self.checked(offer, filling)
 
     def awkward_variants(self, offer: Offer, accepted: Mapping[str, Value]) -> Iterator[dict[str, Value]]:
-        """A filling that got through, with markup and quotes in its free texts: in all of them, and in each."""
+        """A filling that got through, with markup in its free texts, and with a 0, which PHP takes for empty."""
         free = [each for each in offer.fields if each.kind in ("text", "long text") and not self.is_numeric(each)]
         names = [each.names[0] for each in free if not self._given_for(each)]
         groups = [names, *([name] for name in names[:_MOST_VARIED] if len(names) > 1)] if names else []
         for group in groups:
             yield self.checked(offer, {**accepted, **dict.fromkeys(group, _MARKED_UP)})
+        for name in names[:_MOST_VARIED]:
+            yield self.checked(offer, {**accepted, name: "0"})
 
     @staticmethod
     def is_numeric(field: Field) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from modernize.engine.harness.journey_subject import fields_of
 from modernize.engine.search.observations import Feature, Observation, StepObservation
 from modernize.formats.journeys import Offer, in_common, key_of
+from modernize.formats.tokens import TOKEN_FIELD
 from modernize.formats.trace import Trace
 from modernize.formats.values import Deferred, Value
 
@@ -54,9 +55,9 @@ class Stop:
             self.by_sort[offer.sort].append(offer)
         self.look = hash(frozenset(self.by_sort))
         """The same for pages or windows of one kind."""
-        self.is_past_a_login: bool = self.parent is not None and (self.parent.is_past_a_login or self._logs_in())
+        self.is_past_a_login: bool = self.parent is not None and (self.parent.is_past_a_login or self.logs_in())
 
-    def _logs_in(self) -> bool:
+    def logs_in(self) -> bool:
         """A password that is refused leads back to its form."""
         if not self.taken or self.taken.sort in self.by_sort:
             return False
@@ -118,7 +119,7 @@ class SiteMap:
             self._keep(self.start, is_new=True)
         stop, grown = self.start, []
         for step, observed in zip(steps, seen[1:], strict=True):
-            if observed.differs or observed.legacy.outcome.is_limit:
+            if observed.differs or observed.legacy.outcome.is_limit or TOKEN_FIELD in fields_of(step):
                 break
             if observed.legacy.lacks_offer or not (offer := stop.offer_for(step)):
                 continue

@@ -9,6 +9,7 @@ from modernize.engine.harness.journey_subject import fields_of, step_value
 from modernize.engine.search.journeys.filling import Filler
 from modernize.engine.search.journeys.site_map import SiteMap, Sort, Stop
 from modernize.formats.journeys import BOOKMARK, Offer
+from modernize.formats.tokens import FORGERIES, TOKEN_FIELD
 from modernize.formats.values import Value
 
 _SHARE_OF_LOOPS, _SHARE_OF_LOOKS = 0.06, 0.3
@@ -21,6 +22,7 @@ _RIVALS = 6
 _WEIGHT_OF_A_NEW_TARGET, _WEIGHT_OF_THE_ROW_AT_HAND = 6, 3
 _STEPS_THAT_PICK_A_ROW = 3
 """Of those up to a change: the link in a list, the link to the form, and the form."""
+_LOGIN = re.compile(r"(?i)\b(?:log|sign)[ _-]?[io]n\b")
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 
@@ -62,6 +64,24 @@ class Tour:
             for filling in self._filler.awkward_variants(stop.taken, fields_of(stop.step)):
                 yield [*stop.parent.steps(), step_value(stop.taken.key, filling)]
             yield from _for_other_rows(stop)
+            for forgery in FORGERIES if stop.taken.has_token else ():
+                yield [*stop.parent.steps(), step_value(stop.taken.key, {**fields_of(stop.step), TOKEN_FIELD: forgery})]
+
+    def through_a_login(self, stop: Stop) -> Iterator[list[Value]]:
+        """Most of an application lies behind one, so on a slow site the way there cannot wait its turn.
+
+        To be asked before `learn`. A journey ends where the sides part, so each of these goes only one step further.
+        """
+        firsts = [offers[0] for offers in stop.by_sort.values()] if stop.depth < self._most_steps else []
+        if stop.logs_in():
+            for offer in sorted(firsts, key=lambda each: each.kind != BOOKMARK):
+                if self._is_due_again(stop, offer):
+                    self._planned_past_a_login.add(offer.sort)
+                    yield [*stop.steps(), self._step(offer, ())]
+        elif not self._planned_past_a_login:
+            for offer in firsts:
+                if offer.sort not in self._planned and _leads_to_a_login(offer):
+                    yield [*stop.steps(), self._step(offer, ())]
 
     def _as_a_stranger(self, stop: Stop) -> Iterator[list[Value]]:
         """Opens, from the start, each sort of page that is offered only after a change, such as signing in."""
@@ -187,6 +207,11 @@ class Tour:
                 step_value(earlier.taken.key, self._filler.careful(earlier.taken)) if is_retyped else earlier.step
             )
         return self._continued(steps, stop, 1)
+
+
+def _leads_to_a_login(offer: Offer) -> bool:
+    passwords = sum(each.kind == "password" for each in offer.fields)
+    return passwords == 1 or (not offer.fields and bool(_LOGIN.search(f"{offer.label} {offer.target}")))
 
 
 def _for_other_rows(stop: Stop) -> Iterator[list[Value]]:

@@ -1,5 +1,6 @@
 """Uses the two sides as a person would, by what they offer."""
 
+from collections import deque
 from collections.abc import Iterator
 
 from modernize.engine.harness.journey_subject import JourneySubject
@@ -14,6 +15,8 @@ from modernize.formats.values import Value
 _TRIES = 40
 """At a journey that is new. After so many in vain it waits until it has learned something."""
 _STEPS_FROM_A_CHECKPOINT = 2
+_MOST_WAITING = 400
+"""Journeys that are plainly worth running. The oldest are dropped first."""
 
 
 class Journeys(Strategy):
@@ -37,6 +40,8 @@ class Journeys(Strategy):
         self._tour = Tour(self.random, self._site, self._filler, most_steps, steps_at_once)
         self._conditions = dict.fromkeys(subject.varied)
         self._proposed: set[int] = set()
+        self._waiting: deque[list[Value]] = deque(maxlen=_MOST_WAITING)
+        self._subject = subject
         self._is_dry = True
         return True
 
@@ -48,16 +53,21 @@ class Journeys(Strategy):
             return
         is_first = not self._site.start
         grown = self._site.learn(entry.value["steps"], entry.observation.steps)
-        journeys: list[list[Value]] = []
         if is_first and self._site.start:
             self._filler.learn_tables(self._site.tables)
-            journeys += self._tour.learn(self._site.start)
-        for stop, reached in grown:
-            journeys += [*self._tour.learn(stop), *self._retyping.journeys(stop, reached)]
+            grown.insert(0, (self._site.start, entry.observation.steps[0].reached))
         self._is_dry = not self._site.start
-        yield from map(self._proposal, filter(self._is_new, journeys))
+        for stop, reached in grown:
+            self._subject.note_offers(stop.offers)
+            yield from map(self._proposal, filter(self._is_new, self._tour.through_a_login(stop)))
+            self._waiting += filter(self._is_new, [*self._tour.learn(stop), *self._retyping.journeys(stop, reached)])
+        if self._waiting:
+            yield self._proposal(self._waiting.popleft())  # A strategy that gives nothing is left to rest.
 
     def propose(self) -> Iterator[Proposal]:
+        if self._waiting:
+            yield self._proposal(self._waiting.popleft())
+            return
         for _ in range(0 if self._is_dry else _TRIES):
             if (steps := self._tour.journey()) and self._is_new(steps):
                 yield self._proposal(steps)

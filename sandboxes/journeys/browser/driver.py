@@ -7,6 +7,7 @@ from itertools import pairwise
 from modernize.formats.errors import last_lines
 from modernize.formats.journeys import bookmark_in, bookmarks_of, listed
 from modernize.formats.moments import parse_clock
+from modernize.formats.tokens import forgery_in
 from modernize.formats.trace import Failure, Outcome, Trace
 from modernize.formats.values import Html, Value
 from modernize.sandboxes.bindings.cookies import CookieJar
@@ -17,7 +18,7 @@ from modernize.sandboxes.journeys.browser.chromium import STARTING_SECONDS, cann
 from modernize.sandboxes.journeys.browser.devtools import Exchange
 from modernize.sandboxes.journeys.browser.tab import SECONDS_OF_A_STEP, Asked, Happenings, StoppedError, Tab, Work
 from modernize.sandboxes.journeys.browser.traffic import Response
-from modernize.sandboxes.journeys.page_driver import REDIRECTS, joined, shows_a_page
+from modernize.sandboxes.journeys.page_driver import KEPT, REDIRECTS, has_stored, joined, shows_a_page
 from modernize.sandboxes.journeys.pages import own_target
 from modernize.sandboxes.sandbox import SandboxRestartedError
 
@@ -28,8 +29,6 @@ _MOST_NAMED = 50
 _FOREIGN = "A sandbox loads no script from another site. Serve a copy from both sides to run what needs it."
 _NOTHING = Exchange(b"", awaits_a_message=False)
 """Every step is at least one job."""
-_KEPT = ("files", "db")
-"""The channels that tell what a side holds, and not what a step did."""
 _UNHEARD = (
     f"No timer of over {SECONDS_OF_A_STEP} seconds was waited for, and nothing was dragged, scrolled or double-clicked."
 )
@@ -113,7 +112,7 @@ class BrowserDriver(Driver):
         return Trace({})
 
     def _step(self, run: _Run, step: Step, visit: Visit) -> Work[Trace]:
-        tab = run.tab
+        tab, before = run.tab, run.latest
         tab.happened, is_offered, picture = Happenings(), True, None
         try:
             if not step.inputs:
@@ -137,6 +136,7 @@ class BrowserDriver(Driver):
                 "Remove `browser = true` to compare the pages as they are served."
             ) from None
         trace = self._of_a_step(run) if is_offered else self._of_no_step(run)
+        trace.has_stored = bool(forgery_in(step.inputs)) and has_stored(before, trace)
         if step.is_pictured and tab.page:
             tab.happened = Happenings()
             with contextlib.suppress(StoppedError, ValueError, TypeError, AttributeError):
@@ -162,6 +162,7 @@ class BrowserDriver(Driver):
         channels["redirects"] = [
             {"status": each.status, "location": _location(each, following)} for each, following in pairwise(documents)
         ]
+        trace.redirect_headers = [each.trace.channels["headers"] for each in documents[:-1]]
         channels["url"] = documents[-1].request.target if documents else ""
         channels["offers"] = []
         if page and (not documents or (shows_a_page(last) and documents[-1].body)):
@@ -183,7 +184,7 @@ class BrowserDriver(Driver):
 
 
 def _kept(run: _Run) -> dict[str, Value]:
-    return {name: value for name, value in run.latest.channels.items() if name in _KEPT} if run.latest else {}
+    return {name: value for name, value in run.latest.channels.items() if name in KEPT} if run.latest else {}
 
 
 def _location(response: Response, following: Response) -> str:

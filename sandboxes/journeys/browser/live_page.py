@@ -11,12 +11,29 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from modernize.formats.journeys import Offer, key_of
 from modernize.formats.selectors import Selector
+from modernize.formats.tokens import forgery_in, without_forgery, wrong
 from modernize.formats.values import Value, plain_text
 from modernize.sandboxes.journeys.browser.devtools import Fields
 from modernize.sandboxes.journeys.browser.traffic import MARK
-from modernize.sandboxes.journeys.forms import Control, attribute, controls_of, is_button, is_disabled, type_of
+from modernize.sandboxes.journeys.forms import (
+    Control,
+    attribute,
+    controls_of,
+    is_button,
+    is_disabled,
+    is_token,
+    type_of,
+)
 from modernize.sandboxes.journeys.ignored import IgnoredParts
-from modernize.sandboxes.journeys.pages import LOADED, LONGEST_LABEL, MOST_OFFERS, PageReader, around, sort_of
+from modernize.sandboxes.journeys.pages import (
+    LOADED,
+    LONGEST_LABEL,
+    MOST_OFFERS,
+    PageReader,
+    around,
+    sort_of,
+    with_forged_query,
+)
 
 _TYPED_INTO = ("text", "password", "number", "email", "url", "date", "time")
 
@@ -54,10 +71,15 @@ class Deed(NamedTuple):
     wired: Sequence[_Wired] = ()
     is_ignored: bool = False
     """It lies in a part of the page that is not compared."""
+    tokens: Sequence[tuple[int, str]] = ()
+    """The position and the value of each that its form has."""
 
-    def entries(self, given: Mapping[str, Value]) -> list[Fields] | None:
+    def entries(self, inputs: Mapping[str, Value]) -> list[Fields] | None:
         """For `fill` in hands.js. None if the page lacks one of the fields, or one of the options."""
-        entries, unused = [], dict(given)
+        entries: list[Fields] = []
+        unused = without_forgery(inputs)
+        if forgery := forgery_in(inputs):
+            entries += ({"at": at, "text": wrong(token) if forgery == "wrong" else ""} for at, token in self.tokens)
         for control, positions in self.wired:
             assert control.field
             if (name := next(filter(control.field.is_called, unused), None)) is not None:
@@ -100,7 +122,10 @@ class LivePage:
         self.offers = tuple(deed.offer for deed in self._deeds.values())
 
     def deed_for(self, inputs: Mapping[str, Value]) -> Deed | None:
-        return self._deeds.get(key_of(inputs))
+        deed = self._deeds.get(key_of(inputs))
+        if deed and deed.offer.address and (forgery := forgery_in(inputs)):
+            return Deed(replace(deed.offer, target=with_forged_query(deed.offer.target, forgery)), "visit", -1)
+        return deed
 
 
 def _position(node: LexborNode) -> int:
@@ -126,7 +151,9 @@ class _LiveReader(PageReader):
             yield deed, is_heard
 
     def _deeds(self, elements: Sequence[LexborNode]) -> Iterator[tuple[Deed, bool]]:
-        yield from ((deed, True) for deed in map(self._deed_of, elements) if deed)
+        for node in elements:
+            if deed := self._deed_of(node):
+                yield deed._replace(tokens=self._tokens_sent_by(node)) if deed.offer.has_token else deed, True
         for form in self._document.css("form"):
             for wired in self._wired(form, is_validated=False):
                 assert wired.control.field
@@ -137,6 +164,11 @@ class _LiveReader(PageReader):
         for position, label, sort, is_heard in self._sight.clickable:
             offer = Offer("click", label, target=f"{sort} {label}", sort=f"click {sort_of(sort)}", is_compared=False)
             yield Deed(offer, "click", position), is_heard
+
+    def _tokens_sent_by(self, node: LexborNode) -> list[tuple[int, str]]:
+        form = node if node.tag == "form" else self._submitted_by(node) or self._owners.get(node.mem_id)
+        placed = self._placed[form.mem_id] if form is not None else []
+        return [(_position(each.node), attribute(each.node, "value")) for each in placed if is_token(each.node)]
 
     def _deed_of(self, node: LexborNode) -> Deed | None:
         position, action = _position(node), self._action_of(node)

@@ -146,7 +146,7 @@ class Tab:
     def take(self, inputs: Mapping[str, Value]) -> Work[bool]:
         """False if the page does not offer that step."""
         deed = self.page and self.page.deed_for(inputs)
-        if not deed or (entries := deed.entries(inputs.get("fields", {}))) is None:
+        if not deed or (entries := deed.entries(inputs)) is None:
             return False
         self.happened.took_ignored_offer = deed.is_ignored
         if deed.gesture == "visit":
