@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from forking import forked
+
 from modernize.formats.bundle import Bundle as OpenedBundle
 from modernize.sandboxes.choice import open_backend
 from modernize.sandboxes.session import RunMode, Session
@@ -54,8 +56,11 @@ class Run:
 
 
 def modernize(*arguments, environment=None, cwd=None):
+    """With an `environment`, which may bear on how it starts, the command gets a process of its own."""
+    if environment is None:
+        return forked(list(map(str, arguments)), cwd, 900)
     command = [COMMAND, *map(str, arguments)]
-    environment = {**os.environ, **(environment or {})}
+    environment = {**os.environ, **environment}
     done = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=cwd, timeout=900)
     return done.returncode, done.stdout + done.stderr
 
