@@ -32,6 +32,7 @@ from modernize.formats.agent_run import (
 from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError
 from modernize.formats.report import Notice, Report
+from modernize.formats.user_files import make_folder
 from modernize.formats.values import to_stored
 from modernize.sandboxes.cache import digest
 from modernize.sandboxes.trees import read_folder
@@ -178,7 +179,7 @@ class AgentSession:
         runs = self._out / "runs"
         lock = filelock.FileLock(runs / ".lock", timeout=0)
         try:
-            runs.mkdir(parents=True, exist_ok=True)
+            make_folder(runs)
             lock.acquire()
         except filelock.Timeout:
             raise BundleError(f"Another run is at work in {runs}. Wait for it to end.") from None

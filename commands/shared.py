@@ -14,10 +14,9 @@ import typer
 from modernize.formats import BundleError
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import MANIFEST_NAME
-from modernize.formats.user_files import without_links_out
+from modernize.formats.user_files import OWN_FOLDER, without_links_out
 from modernize.reports.diffs import printable_lines
 from modernize.reports.files import OutputError, OutputFolder
-from modernize.reports.ownership import OWN_FOLDER
 from modernize.sandboxes.errors import SandboxError, is_disk_full
 
 EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}

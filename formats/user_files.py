@@ -13,6 +13,7 @@ from modernize.formats.errors import BundleError, Place, explain, suggest
 
 Model = TypeVar("Model", bound=BaseModel)
 
+OWN_FOLDER = ".modernize"
 MAX_DOCUMENT_BYTES = 32 * 1024**2
 """For a manifest or a case. Parsed, a document takes many times its size in memory."""
 
@@ -35,9 +36,17 @@ def load_model(model: type[Model], file: Path) -> Model:
         raise explain(problem, model, str(file)) from None
 
 
+def make_folder(folder: Path) -> None:
+    """A `.modernize` that it is or lies in gets a .gitignore, which has git pass over all of it. Raises OSError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    own = next((each for each in (folder, *folder.parents) if each.name == OWN_FOLDER), None)
+    if own and not os.path.lexists(own / ".gitignore"):
+        (own / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
 def write_atomically(file: Path, content: str | bytes) -> None:
     """Whole or not at all, so that a reader never meets half a file. Raises OSError."""
-    file.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(file.parent)
     with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         draft = Path(scratch, file.name)
         if isinstance(content, bytes):

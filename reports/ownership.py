@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from modernize.formats.errors import BundleError
+from modernize.formats.user_files import OWN_FOLDER
 
-OWN_FOLDER = ".modernize"
 SIGNATURE = "<!-- Written by modernize -->"
 """Ends summary.md, whose wording would not tell it from a person's."""
 

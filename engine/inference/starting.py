@@ -11,12 +11,12 @@ from modernize.formats.bundle import Bundle
 from modernize.formats.errors import BundleError, suggest
 from modernize.formats.manifest import MANIFEST_NAME, SideName
 from modernize.formats.manifest_schema import SCHEMA_NAME, manifest_schema
-from modernize.formats.user_files import without_links_out
+from modernize.formats.user_files import OWN_FOLDER, make_folder, without_links_out
 from modernize.languages.interfaces.draft import Draft
 from modernize.sandboxes.backend import Progress
 from modernize.sandboxes.choice import SandboxChoice
 
-_SCHEMA = f".modernize/{SCHEMA_NAME}"
+_SCHEMA = f"{OWN_FOLDER}/{SCHEMA_NAME}"
 _HEADING = f"""\
 #:schema ./{_SCHEMA}
 # Written by `modernize init` from the code. Check what is marked GUESS, and complete what is marked TODO.
@@ -43,7 +43,7 @@ def initialize(
         draft.guess(f"{len(draft.obstacles)} functions or files have no operation. The manifest says why for each.")
     try:
         copy = _keep_a_copy(file) if file.is_file() else None
-        without_links_out(folder, _SCHEMA.partition("/")[0]).mkdir(exist_ok=True)
+        make_folder(without_links_out(folder, OWN_FOLDER))
         for path, text in ((folder / _SCHEMA, manifest_schema()), (file, _HEADING + draft.text())):
             path.unlink(missing_ok=True)  # It may be a link, which could lead anywhere.
             path.write_text(text, encoding="utf-8")

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from modernize.formats.errors import BundleError
 from modernize.formats.portfolio import PORTFOLIO_NAME, Portfolio, Shard, load_portfolio, overall_outcome, reports_of
 from modernize.formats.report import Notice
+from modernize.formats.user_files import make_folder
 from modernize.reports.files import REPORTS, OutputError
 from modernize.reports.ownership import require_own
 from modernize.reports.portfolio.files import write_portfolio
@@ -116,7 +117,7 @@ def _copy(source: Path, target: Path) -> None:
     try:
         for file in [*(source / name for name in REPORTS), *source.glob("findings/*.json")]:
             copy = target / file.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(copy.parent)
             shutil.copyfile(file, copy)
     except OSError as problem:
         raise OutputError(f"{source} cannot be copied to {target}: {problem.strerror}.") from None
