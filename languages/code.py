@@ -54,6 +54,12 @@ class Root:
     """Those of a runtime, by its name in a manifest."""
     readings: dict[object, Any] = field(default_factory=dict, init=False)
     """What `once_per_root` keeps."""
+    is_old: bool | None = field(default=None, kw_only=True)
+    """Whether code that fits several runtimes is taken to be for the oldest. By default a legacy side's is."""
+
+    @property
+    def may_be_old(self) -> bool:
+        return self.side == "legacy" if self.is_old is None else self.is_old
 
     def text(self, name: str) -> str:
         return text_of(self.entries, name)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
     from modernize.languages.interfaces.pieces import Piece, Upgrade
     from modernize.languages.rules import RuleReader
+    from modernize.languages.statements import Listing
 
 Parsed = TypeVar("Parsed")
 
@@ -131,6 +132,20 @@ class Language(Generic[Parsed]):
         from modernize.languages.interfaces.pieces import whole_files
 
         return whole_files(root)
+
+    def listing(self, root: Root, file: str) -> "Listing | None":
+        """The statements of one of its files. None if that cannot be parsed."""
+        from modernize.languages.statements import listing_by_lines
+
+        return listing_by_lines(root.text(file), has_c_comments=True)
+
+    def runtime(self, root: Root) -> str:
+        """The one that `interfaces` gives the code, if the language has several."""
+        return ""
+
+    def needs_an_old_runtime(self, root: Root) -> bool:
+        """Whether there is a sign that today's runtimes cannot run the code."""
+        return False
 
     def outdated(self, piece: "Piece", counterparts: "list[Piece]", upgrade: "Upgrade") -> set[str]:
         """What in a legacy piece does something else on the port's runtime, although the port has kept its text."""

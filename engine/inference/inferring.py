@@ -49,8 +49,13 @@ def infer(
     return draft_of(SideFolders(folder, folder / legacy, modern, sandbox, progress))
 
 
-def draft_of(sides: SideFolders, *, with_views: bool = False, with_journey: bool = True) -> Draft:
-    """A framework's site gets only a journey, unless `with_views` is set or the bundle's files name operations."""
+def draft_of(
+    sides: SideFolders, *, with_views: bool = False, with_journey: bool = True, each_alone: bool = False
+) -> Draft:
+    """A framework's site gets only a journey, unless `with_views` is set or the bundle's files name operations.
+
+    With `each_alone`, a public function gets an operation even if another leads to it.
+    """
     folder, old, new = sides.bundle, sides.legacy, sides.modern
     if old.language is UNKNOWN:
         raise BundleError(f"{old.folder} holds no {in_words(all_languages(), 'or')}. Put the old code there.")
@@ -79,7 +84,10 @@ def draft_of(sides: SideFolders, *, with_views: bool = False, with_journey: bool
     draft.obstacles |= own.obstacles
     if doubt:
         draft.guesses.append(Guess(("legacy", "runtime"), doubt, is_doubt=True))
-    operations = list(_operations(own, port, draft))
+    if each_alone:
+        for calls in (*(each.calls for each in own.functions), *(each.calls for each in own.scripts)):
+            calls.clear()
+    operations = list(_operations(own, port, draft, each_alone=each_alone))
     if samples := open_samples(folder, [root.folder for root in (old, new) if root]):
         settle_forms(samples, operations, (own, port), private, draft)
     for operation in operations:
@@ -114,7 +122,9 @@ def _root_key(root: SideFolder, bundle: Path) -> dict[str, str]:
     return {"root": folder.relative_to(top).as_posix()} if is_named else {}
 
 
-def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Iterator[DraftOperation]:
+def _operations(
+    own: Interfaces, port: Interfaces | None, draft: Draft, *, each_alone: bool
+) -> Iterator[DraftOperation]:
     if own.own_operations:
         yield from own.own_operations(draft, port)
         return
@@ -129,8 +139,8 @@ def _operations(own: Interfaces, port: Interfaces | None, draft: Draft) -> Itera
         if with_settings := operation_with_settings(script, partner):
             yield with_settings
     # The functions of an application are tested through its routes. Those beside plain pages may have other callers.
-    if all(route.calls is not None for route in own.routes) and (port or not own.routes):
-        covered |= {reference for route in own.routes for reference in route.calls or ()}
+    if all(route.calls is not None for route in own.routes) and (port or each_alone or not own.routes):
+        covered |= {reference for route in own.routes for reference in route.calls or () if not each_alone}
         yield from call_operations(own, port, draft, covered)
 
 

@@ -46,6 +46,7 @@ class Omissions:
         self.legacy_source = old.source
         self._has_a_framework = has_a_framework
         self._graph = PieceGraph(old.language.pieces(old))
+        self._entrances = Entrances(self._graph)
         self._in_use = self._graph.in_use()
         self._same_files = {file for file in old.all_code if file in new.entries and old.text(file) == new.text(file)}
         self._ported: defaultdict[tuple[Kind, str, str], list[Piece]] = defaultdict(list)
@@ -108,7 +109,7 @@ class Omissions:
             if not binding.keys.call:
                 continue
             passed = len(operation.keys.inputs if binding.keys.args is None else binding.keys.args)
-            for piece in self._entrances(binding):
+            for piece in self._entrances.of(binding):
                 most_passed[piece] = max(passed, most_passed.get(piece, 0))
         left_out, changed = [], []
         for piece, passed in most_passed.items():
@@ -164,7 +165,7 @@ class Omissions:
 
     def _exercised(self, bindings: Collection[Binding], taken: Collection[Branch] | None) -> set[Piece]:
         graph = self._graph
-        starts = {piece for binding in bindings for piece in self._entrances(binding)}
+        starts = {piece for binding in bindings for piece in self._entrances.of(binding)}
         if not taken:
             return graph.reached(starts | graph.run_on_loading(graph.reached(starts)))
         entered = {(branch.file, branch.line) for branch in taken if branch.kind == "entry"}
@@ -175,7 +176,7 @@ class Omissions:
                 # A framework finds a class by its file's name, and reads what it declares.
                 if is_entered or piece.kind == "file" or (has_a_framework and piece.kind == "class"):
                     starts.add(piece)
-            starts.update(self._first_program(file))
+            starts.update(self._entrances.first_program(file))
 
         def rests_on_its_callers(piece: Piece) -> bool:
             """Others may call a public function in any way, so it is not enough that some path could lead there."""
@@ -183,11 +184,18 @@ class Omissions:
 
         found = graph.reached(starts, rests_on_its_callers)
         # An application's factory runs before any case does.
-        of_applications = (piece for binding in bindings if binding.keys.app for piece in self._entrances(binding))
+        of_applications = (piece for binding in bindings if binding.keys.app for piece in self._entrances.of(binding))
         factories = [piece for piece in of_applications if piece.kind == "function" and not piece.routes]
         return found | graph.run_on_loading(found) | graph.reached(factories)
 
-    def _entrances(self, binding: Binding) -> Iterator[Piece]:
+
+class Entrances:
+    """Where a binding enters one side's code."""
+
+    def __init__(self, graph: PieceGraph) -> None:
+        self._graph = graph
+
+    def of(self, binding: Binding) -> Iterator[Piece]:
         graph, keys = self._graph, binding.keys
         if keys.call:
             file, _, name = keys.call.strip().rpartition(":") if "::" not in keys.call else keys.call.partition(":")
@@ -204,9 +212,9 @@ class Omissions:
                 file = posixpath.normpath(word.removeprefix(f"{CODE}/"))
                 pieces = graph.in_file[file]
                 yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
-                yield from self._first_program(file)
+                yield from self.first_program(file)
 
-    def _first_program(self, file: str) -> list[Piece]:
+    def first_program(self, file: str) -> list[Piece]:
         return [piece for piece in self._graph.in_file[file] if piece.kind == "program"][:1]
 
     def _handlers(self, binding: Binding) -> Iterator[Piece]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
     from modernize.languages.interfaces.pieces import Piece
     from modernize.languages.rules import RuleReader
+    from modernize.languages.statements import Listing
 
 _SETS_RETURN_CODE = re.compile(rb"(?:TO|COMPUTE|GIVING)\s+RETURN-CODE|GOBACK\s+(?:RETURNING|GIVING)", re.IGNORECASE)
 _NOT_INITIAL = re.compile(rb"(PROGRAM|FUNCTION)-ID[.\s]++(?![\w'\"-]+\s+(IS\s+)?INITIAL\b)", re.IGNORECASE)
@@ -67,6 +68,11 @@ class Cobol(Language["ParsedCobol"]):
         from modernize.languages.cobol.interfaces.side import CobolSide
 
         return CobolSide(root).interfaces
+
+    def listing(self, root: Root, file: str) -> "Listing | None":
+        from modernize.languages.cobol.interfaces.statements import cobol_listing
+
+        return cobol_listing(file, root.entries[file].content.decode("latin-1"))
 
     def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
         from modernize.languages.cobol.interfaces.pieces import cobol_pieces

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.pieces import Piece, Upgrade
     from modernize.languages.php.side import ParsedPhp
     from modernize.languages.rules import RuleReader
+    from modernize.languages.statements import Listing
 
 _KEEPS_STATE = re.compile(
     rb"\bstatic\s++(?!function\b)|\bglobal\s|\$GLOBALS|\$_(?-i:[A-Z]{3})|\b(include|require)(_once)?\b"
@@ -87,6 +88,21 @@ class Php(Language["ParsedPhp"]):
         from modernize.languages.php.interfaces.versions import doubt_about_php
 
         return doubt_about_php(root)
+
+    def listing(self, root: Root, file: str) -> "Listing | None":
+        from modernize.languages.php.interfaces.side import listing_of
+
+        return listing_of(root, file)
+
+    def runtime(self, root: Root) -> str:
+        from modernize.languages.php.interfaces.versions import php_keys
+
+        return str(php_keys(root)["runtime"])
+
+    def needs_an_old_runtime(self, root: Root) -> bool:
+        from modernize.languages.php.interfaces.versions import needs_php_5
+
+        return needs_php_5(root)
 
     def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
         from modernize.languages.php.interfaces.side import pieces_of_side

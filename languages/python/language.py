@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from modernize.languages.interfaces.interfaces import Interfaces
     from modernize.languages.interfaces.pieces import Piece, Upgrade
     from modernize.languages.rules import RuleReader
+    from modernize.languages.statements import Listing
 
 
 class Python(Language[ParsedPython]):
@@ -78,6 +79,23 @@ class Python(Language[ParsedPython]):
         from modernize.languages.python.interfaces.side import source_of
 
         return source_of(root).doubt
+
+    def listing(self, root: Root, file: str) -> "Listing | None":
+        from modernize.languages.python.interfaces.side import source_of
+        from modernize.languages.python.interfaces.statements import python_listing
+
+        module = source_of(root).modules.get(file)
+        return module and python_listing(file, module)
+
+    def runtime(self, root: Root) -> str:
+        from modernize.languages.python.interfaces.side import source_of
+
+        return source_of(root).runtime
+
+    def needs_an_old_runtime(self, root: Root) -> bool:
+        from modernize.languages.python.interfaces.python_2 import needs_python_2
+
+        return needs_python_2(root)
 
     def pieces(self, root: Root, *, ported_from: str = "") -> "list[Piece]":
         from modernize.languages.python.interfaces.side import pieces_of_side

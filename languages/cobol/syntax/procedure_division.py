@@ -30,13 +30,13 @@ from modernize.languages.cobol.syntax.verbs import PASSING_MODES, program_name, 
 MAX_NESTING = 200
 """Each ELSE IF of a chain is a level. Those who read the statements recurse, within Python's own limit."""
 
-_VERBS = frozenset(
+VERBS = frozenset(
     """ACCEPT ADD ALLOCATE ALTER CALL CANCEL CLOSE COMMIT COMPUTE CONTINUE DELETE DISPLAY DIVIDE ENTRY EVALUATE EXHIBIT
     EXIT FREE GENERATE GO GOBACK IF INITIALIZE INITIALISE INITIATE INSPECT JSON MERGE MOVE MULTIPLY NEXT OPEN PERFORM
     RAISE READ READY RELEASE RESET RETURN REWRITE ROLLBACK SEARCH SET SORT START STOP STRING SUBTRACT SUPPRESS TERMINATE
     TRANSFORM UNLOCK UNSTRING WRITE XML""".split()  # noqa: SIM905
 )
-_TERMINATORS = {f"END-{verb}" for verb in _VERBS}
+_TERMINATORS = {f"END-{verb}" for verb in VERBS}
 _PHRASES = {
     "END": "AT END",
     "INVALID": "INVALID KEY",
@@ -127,7 +127,7 @@ class _Parser:
         self._files = files
         self._depth = 0
         # Each dialect reserves other words, so a verb of one may be a name in another.
-        self._verbs = {verb for verb in _VERBS if not scope.is_data(verb)} - _paragraph_names(tokens)
+        self._verbs = {verb for verb in VERBS if not scope.is_data(verb)} - _paragraph_names(tokens)
 
     def outline(self) -> ProgramOutline:
         cursor, scope = self._cursor, self._scope

@@ -28,6 +28,17 @@ def php_pieces(file: str, parsed: PhpFile, files: Collection[str]) -> list[Piece
     return list(_Cutter(file, parsed, files).pieces.values())
 
 
+def holders_of_tokens(file: str, parsed: PhpFile) -> list[Piece]:
+    return _Cutter(file, parsed, ()).holders
+
+
+def word_of(token: Token) -> str:
+    """The same for the spellings that mean the same."""
+    if token.kind == "string" and not re.search(r"[\\$]", token.text):
+        return repr(token.text[1:-1])
+    return _SAME_WORD.get(token.text, token.text)
+
+
 def _is_public(modifiers: tuple[str, ...]) -> bool:
     return "private" not in modifiers and "protected" not in modifiers
 
@@ -43,7 +54,7 @@ class _Cutter:
         self._starts = [token.start for token in self._tokens]
         self.pieces: dict[tuple[Kind, str, str], Piece] = {}
         top = self._piece("file")
-        self._holders = [top] * len(self._tokens)
+        self.holders = [top] * len(self._tokens)
         self._wiring: set[int] = set()
         """The tokens that only say where other code is, or who may call it."""
         for node in self._parsed.tree.walk():
@@ -60,7 +71,7 @@ class _Cutter:
         span = self._span(node)
         if not span or span.start >= len(self._tokens):
             return
-        holder = self._holders[span.start]
+        holder = self.holders[span.start]
         if isinstance(node, ClassSyntax | FunctionSyntax) and node.text and holder.kind in ("file", "class"):
             self._define(node, span, holder)
         elif node.kind == "include":
@@ -94,7 +105,7 @@ class _Cutter:
                 self._give(self._span(member), constant)
 
     def _give(self, span: range, piece: Piece) -> None:
-        self._holders[span.start : span.stop] = [piece] * len(span)
+        self.holders[span.start : span.stop] = [piece] * len(span)
 
     def _note_call(self, call: PhpNode, holder: Piece) -> None:
         callee = call.parts[0]
@@ -121,13 +132,13 @@ class _Cutter:
         words: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
         bare: dict[Piece, list[str]] = {piece: [] for piece in self.pieces.values()}
         words[top].append(self._parsed.opening_text.strip())
-        for at, (token, holder) in enumerate(zip(self._tokens, self._holders, strict=True)):
+        for at, (token, holder) in enumerate(zip(self._tokens, self.holders, strict=True)):
             if token.start == token.end:
                 words[holder].append(self._parsed.page_text(token.end).strip())
             elif at not in self._wiring and (token.text != ";" or holder is not top):
-                words[holder].append(self._word(token))
+                words[holder].append(word_of(token))
             is_text = token.kind in ("string", "heredoc") and len(token.text) > 2
-            bare[holder].append("'text'" if is_text else self._word(token))
+            bare[holder].append("'text'" if is_text else word_of(token))
             holder.mentions.update(self._mentions(token, self._tokens[at - 1].text if at else ""))
             is_only_asked_about = self._tokens[max(at - 2, 0)].text == "function_exists"
             if token.kind == "string" and len(token.text) < _LONGEST_NAME and not is_only_asked_about:
@@ -136,12 +147,6 @@ class _Cutter:
             piece.text = " ".join(filter(None, own))
             piece.tokens = " ".join(bare[piece])
             piece.named_parameters = piece.tokens.partition("{")[0].count("$")
-
-    @staticmethod
-    def _word(token: Token) -> str:
-        if token.kind == "string" and not re.search(r"[\\$]", token.text):
-            return repr(token.text[1:-1])
-        return _SAME_WORD.get(token.text, token.text)
 
     @staticmethod
     def _mentions(token: Token, before: str) -> Iterator[Mention]:

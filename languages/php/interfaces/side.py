@@ -17,8 +17,10 @@ from modernize.languages.php.cakephp.site import cakephp_site
 from modernize.languages.php.interfaces.linked_pages import plain_site
 from modernize.languages.php.interfaces.lowering import lowered
 from modernize.languages.php.interfaces.pieces import php_pieces
+from modernize.languages.php.interfaces.statements import php_listing
 from modernize.languages.php.interfaces.versions import DIALECTS, parser_of, php_keys
 from modernize.languages.php.syntax.lexer import PhpSyntaxError
+from modernize.languages.statements import Listing
 
 _OLD_VIEW = re.compile(r"(?:app/)?views/(?!(?:layouts|elements|errors|helpers|scaffolds|themed)/)(\w+/\w+)\.ctp")
 _VIEW = {
@@ -89,14 +91,24 @@ def _read_code(found: Interfaces, root: Root) -> None:
     _set_guarded_files_aside(found, root)
 
 
+def _source(root: Root, file: str) -> str:
+    """A port that only changes its line ends or adds a byte order mark has the same code."""
+    return root.entries[file].content.decode("latin-1").removeprefix("\xef\xbb\xbf").replace("\r\n", "\n")
+
+
+def listing_of(root: Root, file: str) -> Listing | None:
+    try:
+        return php_listing(file, parser_of(root)(_source(root, file), DIALECTS[php_keys(root)["runtime"]]))
+    except (PhpSyntaxError, RecursionError):
+        return None
+
+
 def pieces_of_side(root: Root) -> list[Piece]:
     keys, files = php_keys(root), set(root.files)
     pieces: list[Piece] = []
     for file in root.files:
-        # A port that only changes its line ends or adds a byte order mark has the same code.
-        source = root.entries[file].content.decode("latin-1").removeprefix("\xef\xbb\xbf").replace("\r\n", "\n")
         with suppress(PhpSyntaxError, RecursionError):
-            pieces += php_pieces(file, parser_of(root)(source, DIALECTS[keys["runtime"]]), files)
+            pieces += php_pieces(file, parser_of(root)(_source(root, file), DIALECTS[keys["runtime"]]), files)
     pieces += whole_files(root, pieces)
     if "framework" not in keys:
         return pieces

@@ -95,6 +95,10 @@ def php_keys(root: Root) -> Table:
     return {"runtime": _runtime(root)}
 
 
+def needs_php_5(root: Root) -> bool:
+    return bool(old_layout_of(root.entries) or _needs(root).gone_from_7) or _allowed(root).newest < PHP_7
+
+
 def _allowed(root: Root) -> Allowed:
     return allowed_by(root.text("composer.json"))
 
@@ -102,7 +106,7 @@ def _allowed(root: Root) -> Allowed:
 def _runtime(root: Root) -> str:
     """The oldest that can run the code. A function of a later PHP may come from a polyfill, where syntax cannot."""
     needs, allowed = _needs(root), _allowed(root)
-    is_of_5 = root.side == "legacy" and needs.gone_from_7 and max(needs.syntax, allowed.oldest) < PHP_7
+    is_of_5 = root.may_be_old and needs.gone_from_7 and max(needs.syntax, allowed.oldest) < PHP_7
     newest = min(allowed.newest, _LAST_5) if is_of_5 else allowed.newest
     signs = max(needs.library, PHP_7 if needs.not_php5_at else OLDEST)
     if signs > newest:
@@ -110,7 +114,7 @@ def _runtime(root: Root) -> str:
     least = allowed.oldest if allowed.is_platform else max(allowed.oldest, needs.syntax, signs)
     if least >= PHP_8:
         return "php8"
-    if least >= PHP_7 or root.side != "legacy":
+    if least >= PHP_7 or not root.may_be_old:
         return "php7.4"
     return "php5.6" if least >= LATE_5 else "php5.2"
 
@@ -155,7 +159,7 @@ def _needs(root: Root) -> _Needs:
     library = {name for node in unguarded for name in _names_needed(node)} - own
     signs = library - optional
     since = OLDEST
-    if root.side != "legacy":
+    if not root.may_be_old:
         # PHP 7 runs these without an error, but not as they are meant. Old code may have them to be ready for PHP 8.
         signs |= {name.lstrip("\\") for node in unguarded for name in _types_named(node)} - own - optional
         if signs & AFTER_8_2 or any(_ATTRIBUTE.search(parsed.source) for parsed in parsed_files.values()):
@@ -169,7 +173,7 @@ def _needs(root: Root) -> _Needs:
     syntax = max([version, *map(version_needed, nodes)])
     used = set(map(_name_used, unguarded)) - own - optional
     gone = [min(filter(each.fullmatch, used), default="") for each in (_GONE_FROM_7, _GONE_FROM_5_4)]
-    if root.side == "legacy" and syntax < PHP_7:
+    if root.may_be_old and syntax < PHP_7:
         for file, parsed in parsed_files.items():
             if line := line_beyond_php5(parsed):
                 return _Needs(syntax, since, f"line {line} of {file}", *gone)

@@ -36,7 +36,7 @@ def _is_private(name: str) -> bool:
     return name.startswith("_") and not name.endswith("__")
 
 
-def _does_nothing(node: object) -> bool:
+def does_nothing(node: object) -> bool:
     return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
 
 
@@ -61,10 +61,15 @@ def _text(tree: object, private_fields: Mapping[str, str]) -> str:
                     if name not in _WITHOUT_EFFECT and (part := getattr(node, name, None)):
                         pending += [part, name]
             case list():
-                pending += [each for each in node if not _does_nothing(each)]
+                pending += [each for each in node if not does_nothing(each)]
             case _:
                 words.append(str(node))
     return " ".join(words)
+
+
+def spelled(tree: ast.AST) -> str:
+    """The same for all code that differs only in layout, docstrings and annotations."""
+    return _text(tree, {})
 
 
 def _private_fields(owner: ast.ClassDef) -> dict[str, str]:
@@ -134,7 +139,7 @@ class _FileCutter:
         self._read(module.body, top, "", {})
         # Statements beside definitions set a module up. Without any, the file is a script.
         top.is_public = all(piece.kind in ("file", "variable") for piece in self.pieces.values())
-        top.is_public |= any(isinstance(each, ast.Expr) and not _does_nothing(each) for each in module.body)
+        top.is_public |= any(isinstance(each, ast.Expr) and not does_nothing(each) for each in module.body)
         for piece in self.pieces.values():
             piece.outdated |= dropped_imports(module.body, files_of_module)
 
@@ -176,7 +181,7 @@ class _FileCutter:
                 case ast.Try():
                     handled = [each for handler in node.handlers for each in handler.body]
                     self._read([*node.body, *handled, *node.orelse, *node.finalbody], outer, owner, fields)
-                case _ if not _does_nothing(node):
+                case _ if not does_nothing(node):
                     self._add(outer, [node])
 
     def _is_alias(self, value: ast.expr | None, owner: str) -> bool:

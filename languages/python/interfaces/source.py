@@ -43,7 +43,7 @@ class PythonSource:
         unparsed = [file for file in root.files if file not in self.modules]
         named = _named_version(root)
         self.runtime = _runtime_for(named) if named and named >= (3, 0) else self._python_3()
-        if root.side == "legacy" and (unparsed or not self._is_python_3(named)):
+        if root.may_be_old and (unparsed or not self._is_python_3(named)):
             old = self._trees("python2.7", root.files)
             if len(old) >= len(self.modules) + self._is_python_3(named):
                 self.runtime, self.modules, unparsed = "python2.7", old, []
