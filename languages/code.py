@@ -52,6 +52,8 @@ class Root:
     """Its own source in any language and of any size, less scripts for the browser."""
     tools: Callable[[str], Tools]
     """Those of a runtime, by its name in a manifest."""
+    counterpart: Entries = field(default_factory=dict, kw_only=True)
+    """The files of the port, if this is the legacy side and has one."""
     readings: dict[object, Any] = field(default_factory=dict, init=False)
     """What `once_per_root` keeps."""
     is_old: bool | None = field(default=None, kw_only=True)

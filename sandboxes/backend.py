@@ -70,6 +70,8 @@ class Toolchain:
     find_on_host: Callable[[], HostInstall | None] = lambda: None
     conda_packages: Sequence[str] = ()
     """Empty where conda-forge has none that will do."""
+    conda_compilers: Sequence[str] = ()
+    """Added to those, unless the sandbox has the host's own."""
     debian_packages: Sequence[str] = ()
     """What its Dockerfile installs, where the local back end is to unpack the same."""
     needed_for: str = ""

@@ -106,7 +106,7 @@ class DockerBackend(Backend):
                 return Installed(self._images.pulled(toolchain.image))
             arguments = dict(toolchain.build_arguments)
             if toolchain.dockerfile == "conda-forge":
-                arguments["PACKAGES"] = " ".join(toolchain.conda_packages)
+                arguments["PACKAGES"] = " ".join([*toolchain.conda_packages, *toolchain.conda_compilers])
             return Installed(self._images.built(toolchain.dockerfile, toolchain.name, arguments))
 
     def _connect(self, layout: SandboxLayout) -> Connection:

@@ -117,7 +117,10 @@ class LocalBackend(Backend):
     def _install(self, toolchain: Toolchain) -> Installed:
         if toolchain.image:
             raise SandboxError(f"The image {toolchain.image} needs Docker. Start an engine, or remove `image`.")
-        found = toolchain.find_on_host()
+        compilers = (
+            () if os.path.exists("/usr/bin/gcc") and os.path.exists("/usr/bin/g++") else toolchain.conda_compilers
+        )
+        found = None if compilers else toolchain.find_on_host()
         if not found and toolchain.debian_packages:
             found = from_debian(toolchain.name, toolchain.debian_packages, self.architecture, self.progress)
         if not found and not toolchain.conda_packages:
@@ -125,7 +128,7 @@ class LocalBackend(Backend):
             raise SandboxError(
                 f"{toolchain.name} cannot be had without Docker.{cause} Start an engine: --sandbox docker."
             )
-        found = found or from_conda_forge(toolchain.name, toolchain.conda_packages, self.progress)
+        found = found or from_conda_forge(toolchain.name, [*toolchain.conda_packages, *compilers], self.progress)
         return Installed(found.identity, found)
 
     def _connect(self, layout: SandboxLayout) -> Connection:

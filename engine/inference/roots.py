@@ -3,7 +3,7 @@
 import stat
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -46,6 +46,8 @@ class SideFolders:
         others = [bundle / name for name in (MANIFEST_NAME, "cases", SAMPLES_NAME, "bsg.json")]
         self.legacy = self._read("legacy", legacy, [*others, bundle / "modern", *filter(None, [modern])])
         self.modern = self._read("modern", modern, [*others, legacy]) if modern else None
+        if self.modern:
+            self.legacy = replace(self.legacy, counterpart=self.modern.entries)
 
     def close(self) -> None:
         """The sandbox is opened again if it is needed again."""

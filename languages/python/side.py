@@ -20,6 +20,7 @@ from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
 from modernize.languages.python.outline import BranchesByStatement, FileOutline
 from modernize.languages.python.parsing import SyntaxTrees, run_on_files
+from modernize.languages.python.project.layout import import_folders
 from modernize.languages.python.reachability import EntryCode, PythonReach
 
 
@@ -74,6 +75,8 @@ def _reference(text: str, place: Place, source: Entries) -> CodeReference:
         raise place.error('this must name a file and something in it, like "billing.py:rate" or "main:app".')
     stem = module.replace(".", "/")
     paths = [module] if module.endswith(".py") else [f"{stem}.py", f"{stem}/__init__.py", module]
+    if not any(path in source for path in paths[:2]):
+        paths[2:2] = [f"{folder}/{path}" for folder in import_folders(source) for path in paths[:2]]
     return CodeReference(next((path for path in paths if path in source), paths[0]), name, place)
 
 

@@ -23,7 +23,8 @@ from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
-from modernize.sandboxes.runtimes.python_packages import PACKAGES, Requirements
+from modernize.sandboxes.runtimes.python_packages import PACKAGES
+from modernize.sandboxes.runtimes.python_project import METADATA, Installation, PythonProject
 from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed
 from modernize.sandboxes.trees import Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
@@ -77,6 +78,7 @@ class PythonRuntime(DrivenRuntime):
     """Runs a side's code in a host of ours, on the side's own interpreter."""
 
     parsed: ParsedPython
+    _installation: Installation | None = None
     replies_in_one_line = True
     injects_io_errors = True
     kinds = {"program", "call", "http"}
@@ -97,10 +99,9 @@ class PythonRuntime(DrivenRuntime):
     def _python(self) -> str:
         return interpreter_of(self.keys.runtime)
 
-    @property
-    def _has_requirements(self) -> bool:
-        listed = self.source.get("requirements.txt")
-        return bool(listed and re.search(rb"^\s*[^#\s]", listed.content, re.M)) and "vendor" not in self.source
+    @cached_property
+    def _project(self) -> PythonProject:
+        return PythonProject(self.source, self.side, self.keys)
 
     def check_binding(self, binding: Binding) -> None:
         super().check_binding(binding)
@@ -122,17 +123,20 @@ class PythonRuntime(DrivenRuntime):
         version = self.keys.version or self._series
         return Toolchain(
             f"Python {version}",
-            find_on_host=lambda: _find_on_host(self._series, version, self._has_requirements),
+            find_on_host=lambda: _find_on_host(self._series, version, self._project.has_packages),
             conda_packages=[f"python={version}", "pip"],
+            conda_compilers=["gcc", "gxx"] if self._project.compiles else [],
         )
 
     def version_command(self) -> list[str]:
         return [self._python, "--version"]
 
     def environment(self) -> dict[str, str]:
-        folders = [CODE, *([f"{CODE}/vendor"] if "vendor" in self.source else [])]
+        project = self._project
+        inner = [*project.folders, *["vendor"] * ("vendor" in self.source)]
+        folders = [*[METADATA] * project.has_metadata, CODE, *(f"{CODE}/{folder}" for folder in inner)]
         return {
-            "PYTHONPATH": ":".join([*folders, *([PACKAGES] if self._has_requirements else [])]),
+            "PYTHONPATH": ":".join([*folders, *[PACKAGES] * project.has_packages]),
             "PYTHONHASHSEED": "0",
             "PYTHONDONTWRITEBYTECODE": "1",
             "PYTHONNOUSERSITE": "1",
@@ -141,20 +145,33 @@ class PythonRuntime(DrivenRuntime):
         }
 
     def command_folders(self) -> list[str]:
-        return [f"{PACKAGES}/bin"] if self._has_requirements else []
+        return [f"{METADATA}/bin"] * self._project.has_metadata + [f"{PACKAGES}/bin"] * self._project.has_packages
 
     def dependencies(self, workshop: Workshop) -> list[Tree]:
-        if not self._has_requirements:
-            return []
-        task = f"Installing the {self.side} side's requirements.txt"
-        return [Requirements(workshop, self._python, task).installed(self.source)]
+        """Also builds the side's own package, since only that may tell what it needs."""
+        if not self._installation:
+            self._installation = self._project.install(workshop)
+            if self._installation.made:
+                self.code = store(self.built_source(), CODE)
+        return list(self._installation.trees)
+
+    def test_dependencies(self, workshop: Workshop) -> Tree | None:
+        """pytest, with what the project lists for its tests if that installs. It belongs last on the import path."""
+        return self._project.test_packages(workshop)
+
+    def built_source(self) -> Entries:
+        made = self._installation.made if self._installation else {}
+        return {**self.source, **made} if made else super().built_source()
+
+    def notes(self) -> list[str]:
+        return self._installation.notes if self._installation else []
 
     def run_tool(self, task: str, script: str, files: Entries, *, with_dependencies: bool = False) -> Entries:
-        trees = [self.code]
+        trees = self.dependencies(self.workshop) if with_dependencies else []
+        trees.append(self.code)
         # The cache would not otherwise notice another version of our scripts.
         environment = {"MODERNIZE_RUNNERS": key_of(read_folder(RUNNERS / "python"))}
         if with_dependencies:
-            trees[:0] = self.dependencies(self.workshop)
             environment |= self.environment()
         return self.workshop.make(task, script, files, TOOL_FOLDER, trees=trees, environment=environment).entries()
 
@@ -177,9 +194,15 @@ class PythonRuntime(DrivenRuntime):
         }
 
     def checks(self) -> list[LoadCheck]:
-        hosted = (each for each in self.operations if is_hosted(each.bindings[self.side]))
-        setups = dict.fromkeys(json.dumps(self._setup(operation)) for operation in hosted)
+        every = [self._setup(each) for each in self.operations if is_hosted(each.bindings[self.side])]
+        if self.side == "modern" and len({str(setup.get("path")) for setup in every}) > 1:
+            # A script that was not ported fails in its own cases, and the other operations are still searched.
+            every = [setup for setup in every if not self._is_unparsed_script(setup)] or every
+        setups = dict.fromkeys(map(json.dumps, every))
         return [LoadCheck([self._python, _HOST, "check", *setups])] if setups else []
+
+    def _is_unparsed_script(self, setup: dict[str, Value]) -> bool:
+        return setup["kind"] == "program" and isinstance(self.parsed.trees.of(setup["path"]), str)
 
     def probed(self) -> Probed:
         made = self.language.instrument(self.parsed)

@@ -1,8 +1,8 @@
-"""Installs a requirements.txt. What has a network runs no package's code, and what runs it has no network."""
+"""Installs packages. What has a network runs no package's code, and what runs it has no network."""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from modernize.formats.entries import SUPPORT, Entries, Entry
 from modernize.formats.errors import BuildError
@@ -44,7 +44,7 @@ def _under(folder: str, entries: Entries) -> dict[str, Entry]:
 
 
 class Requirements:
-    """One installation of a requirements.txt, with the wheels that were built for it so far."""
+    """One installation of some requirements, with the wheels that were built for it so far."""
 
     def __init__(self, workshop: Workshop, python: str, task: str) -> None:
         self._workshop = workshop
@@ -64,6 +64,11 @@ class Requirements:
         files = source if _NAMES_LOCAL_FILES.search(listed.content) else {"requirements.txt": listed}
         return self._fetched(files, _INSTALL)
 
+    def pinned(self, wanted: Sequence[str], pins: Sequence[str]) -> Tree:
+        """`pins` bound the versions of whatever comes to be installed."""
+        texts = {"requirements.txt": [*wanted, "-c pins.txt"], "pins.txt": pins}
+        return self._fetched({name: Entry("\n".join(lines).encode()) for name, lines in texts.items()}, _INSTALL)
+
     def _fetched(self, files: Entries, then: str) -> Tree:
         """Each round ends at a package that has no wheel, which is built for the next."""
         while True:
@@ -79,23 +84,24 @@ class Requirements:
         key = min(os.listdir(fetched.folder / _UNBUILT), default="")
         folder = f"{_UNBUILT}/{key}/"
         inner = ((name, entry) for name, entry in fetched.entries().items() if name.startswith(folder))
-        source = {f"source/{name.removeprefix(folder)}": entry for name, entry in inner}
-        tools = list(_USUAL_TOOLS)
+        source = {name.removeprefix(folder): entry for name, entry in inner}
+        self._built |= _under(f"built/{key}", self.built(source, _USUAL_TOOLS, {}))
+
+    def built(self, source: Entries, known_tools: Sequence[str], settings: Mapping[str, str]) -> Entries:
+        """The wheel of a package's source, which is built with no network."""
+        tools, environment = list(known_tools), {**self._environment, **settings}
         while self._builds < _MOST_BUILDS:
             self._builds += 1
-            given = source | _under("tools", self._wheels(tools))
+            given = _under("source", source) | _under("tools", {".keep": Entry(), **self._wheels(tools)})
             try:
-                made = self._workshop.make(
-                    self._task, _BUILD, given, PACKAGES, environment=self._environment, needs_pip=True
+                return _wheels_in(
+                    self._workshop.make(self._task, _BUILD, given, PACKAGES, environment=environment, needs_pip=True)
                 )
             except BuildError as problem:
                 # Only a package's own code can say all that it needs for its build.
                 if not (missing := [name for name in _MISSING_TOOL.findall(str(problem)) if name not in tools]):
                     raise
                 tools.append(missing[0])
-            else:
-                self._built |= _under(f"built/{key}", _wheels_in(made))
-                return
         raise BuildError(f"{self._task} took over {_MOST_BUILDS} builds. Put the packages in vendor/.")
 
     def _wheels(self, requirements: Sequence[str]) -> Entries:

@@ -18,6 +18,8 @@ from modernize.languages.interfaces.usage import Usage
 from modernize.languages.python.interfaces.openapi import METHODS, OpenApi
 from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
+from modernize.languages.python.interfaces.unloadable import lacking_imports
+from modernize.languages.python.project.dependencies import declares_packages
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
@@ -44,7 +46,8 @@ def python_interfaces(root: Root) -> Interfaces:
     found = Interfaces({"runtime": source.runtime}, root.source, functions=functions_of(code))
     if unread := [file for file in root.files if file not in source.modules]:
         found.obstacles |= dict.fromkeys(unread, f"{source.runtime} cannot parse it")
-        found.scripts += [Script(file, is_certain=False) for file in unread]
+        if root.side != "legacy" or not source.modules:  # Old code that cannot load has nothing to be compared with.
+            found.scripts += [Script(file, is_certain=False) for file in unread]
     applications = list(_applications(code))
     for file, module in source.modules.items():
         has_guard = any(isinstance(each, ast.If) and "__name__" in ast.dump(each.test) for each in module.body)
@@ -52,10 +55,12 @@ def python_interfaces(root: Root) -> Interfaces:
         if is_script and file not in (application[0] for application in applications):
             found.scripts.append(script_of(file, run_file(file, code), is_certain=has_guard))
     _set_unloadable_functions_aside(found)
+    if root.side == "legacy" and not applications:
+        _set_files_aside(found, lacking_imports(root, source.runtime, source.modules))
     for file, name, framework in applications[:1]:
         server = {"app": f"{file.removesuffix('.py').replace('/', '.')}:{name}"}
         found.routes = [route for function in code.functions for route in _routes(function, code, server)]
-        if not {"requirements.txt", "vendor"} & root.entries.keys():
+        if not ({"requirements.txt", "vendor"} & root.entries.keys() or declares_packages(root.entries)):
             found.guesses.append(
                 f"It needs {framework}, and has no requirements.txt. Add one that lists what it imports."
             )
@@ -73,6 +78,19 @@ def _set_unloadable_functions_aside(found: Interfaces) -> None:
     for function in found.functions:
         if function.file in reading:
             function.obstacle = "loading its file reads standard input"
+
+
+def _set_files_aside(found: Interfaces, lacking: dict[str, str]) -> None:
+    """Unless nothing else is left to run, in which case the run is to say what is missing."""
+    if all(
+        file in lacking for file in [*(each.file for each in found.scripts), *(each.file for each in found.functions)]
+    ):
+        return
+    reasons = {file: f"it imports {name}, which the project does not install" for file, name in lacking.items()}
+    found.obstacles |= reasons
+    found.scripts = [script for script in found.scripts if script.file not in lacking]
+    for function in found.functions:
+        function.obstacle = reasons.get(function.file, function.obstacle)
 
 
 def _does_something(statement: ast.stmt) -> bool:

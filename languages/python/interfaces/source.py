@@ -6,18 +6,23 @@ import re
 import shlex
 from collections import Counter
 from contextlib import suppress
-from typing import Any, get_args
+from pathlib import PurePosixPath
+from typing import Any
 
 from modernize.formats.entries import SUPPORT
 from modernize.formats.errors import BuildError
-from modernize.formats.manifest import RuntimeName
-from modernize.languages.code import Root
+from modernize.languages.code import Root, text_of
 from modernize.languages.python.interfaces.newer_library import needs_library_of_3
+from modernize.languages.python.interfaces.unloadable import SAMPLE_FOLDERS, imported_words
 from modernize.languages.python.parsing import SyntaxTrees, interpreter_of
+from modernize.languages.python.project.interpreters import Interpreters, nearest_runtime
 from modernize.languages.python.syntax import parse
 
-_DEFAULT_VERSION = (3, 12)
-_SERIES = [int(name.removeprefix("python3.")) for name in get_args(RuntimeName) if name.startswith("python3.")]
+_NEARLY_ALL = 0.6
+"""Of the old lines, which the port still has. A small project loses a good share to any change."""
+_SERVES_BOTH = re.compile(
+    r"^\s*(?:from|import) (?:six|future)\b|^\s*_?(?:IS_)?(?i:py(?:thon)?_?[23]k?) *=.*\bversion_info", re.MULTILINE
+)
 _ONLY_IN_3 = (ast.JoinedStr, ast.AnnAssign, ast.AsyncFunctionDef, ast.NamedExpr, ast.Nonlocal, ast.YieldFrom, ast.Match)
 _SAYS_PYTHON_3 = re.compile(
     r"^#!.*python3|^\s*(?:from|import) (?:pathlib|dataclasses|typing|enum|asyncio|statistics)\b"
@@ -41,12 +46,15 @@ class PythonSource:
             with suppress(SyntaxError):
                 self.modules[file] = parse(root.entries[file].content)
         unparsed = [file for file in root.files if file not in self.modules]
-        named = _named_version(root)
-        self.runtime = _runtime_for(named) if named and named >= (3, 0) else self._python_3()
-        if root.may_be_old and (unparsed or not self._is_python_3(named)):
+        self._said = Interpreters(root.entries)
+        minor = self._said.minor(root.source)
+        self.runtime = nearest_runtime(minor)
+        is_python_3 = not root.may_be_old or self._is_python_3()
+        if root.may_be_old and (not is_python_3 or self._matter(unparsed)):
             old = self._trees("python2.7", root.files)
-            if len(old) >= len(self.modules) + self._is_python_3(named):
+            if len(old) >= len(self.modules) + is_python_3:
                 self.runtime, self.modules, unparsed = "python2.7", old, []
+        named = self._said.named or ((3, minor) if self.runtime != "python2.7" else None)
         self.doubt = ""
         """Why the runtime is not the one that the code is for."""
         if named and self.runtime != "python{}.{}".format(*named):
@@ -55,20 +63,35 @@ class PythonSource:
         if unparsed:
             self.modules = dict(sorted((self.modules | self._trees(self.runtime, unparsed)).items()))
 
-    def _is_python_3(self, named: tuple[int, int] | None) -> bool:
+    def _matter(self, unparsed: list[str]) -> bool:
+        """Whether files that Python 3 cannot parse tell which Python the rest is for. A stray example does not."""
+        if not (unparsed and self.modules):
+            return bool(unparsed)
+        imported = imported_words(self.modules)
+        if any(PurePosixPath(file.removesuffix("/__init__.py")).stem in imported for file in unparsed):
+            return True
+        return not self._said.needs_python_3 and not all(map(SAMPLE_FOLDERS.search, unparsed))
+
+    def _is_a_change_to_code_for_both(self) -> bool:
+        """On two interpreters, such a pair would differ in much that the change has not touched."""
+        root = self._root
+        ported = "\n".join(text_of(root.counterpart, file) for file in root.files)
+        if not (self._said.claims_python_3 or all(map(_SERVES_BOTH.search, (root.source, ported)))):
+            return False
+        old, new = (Counter(filter(None, map(str.strip, text.splitlines()))) for text in (root.source, ported))
+        return (old & new).total() >= _NEARLY_ALL * old.total()
+
+    def _is_python_3(self) -> bool:
         """Old code that could be either is taken for Python 2, since that is what gets ported."""
-        if named:
-            return named >= (3, 0)
-        if _least_version(self._root) >= (3, 0):
+        if self._said.named or self._said.needs_python_3:
+            return self._said.needs_python_3
+        if self._is_a_change_to_code_for_both():
             return True
         if any(isinstance(node, _ONLY_IN_3) for module in self.modules.values() for node in ast.walk(module)):
             return True
         says_3 = _SAYS_PYTHON_3.search(self._root.source) or any(map(_takes_input_for_text, self.modules.values()))
         says_3 = says_3 or needs_library_of_3(self.modules, self._root.source)
         return bool(says_3) and not _SAYS_PYTHON_2.search(self._root.source)
-
-    def _python_3(self) -> str:
-        return _runtime_for(max(_least_version(self._root), _DEFAULT_VERSION))
 
     def _trees(self, runtime: str, files: list[str]) -> dict[str, ast.Module]:
         return dict(SyntaxTrees(runtime, self._root.entries, files, lambda: self._root.tools(runtime)))
@@ -110,26 +133,3 @@ def _taken_for_numbers(node: ast.AST) -> list[ast.expr]:
         case ast.Call(func=ast.Name(id="range")):
             return node.args
     return []
-
-
-def _named_version(root: Root) -> tuple[int, int] | None:
-    """The one version that the code is run with, where a file says so."""
-    pinned = re.search(r"""^python_version\s*=\s*["'](.*)""", root.text("Pipfile"), re.MULTILINE)
-    for text in (root.text(".python-version"), root.text("runtime.txt"), pinned[1] if pinned else ""):
-        if found := re.search(r"^(?:python-)?([23])\.(\d+)", text, re.MULTILINE):
-            return int(found[1]), int(found[2])
-    return None
-
-
-def _least_version(root: Root) -> tuple[int, int]:
-    """The oldest that the package says it works with."""
-    text = "\n".join(map(root.text, ("pyproject.toml", "setup.cfg", "setup.py")))
-    found = re.search(
-        r"""(?:requires-python|python_requires|^python)\s*=\s*["']?[>=~^ ]+(\d)(?:\.(\d+))?""", text, re.M
-    )
-    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
-
-
-def _runtime_for(version: tuple[int, int]) -> str:
-    """The nearest Python 3."""
-    return f"python3.{min(_SERIES, key=lambda series: abs(series - version[1]))}"

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 ROOT = "/app"
+INNER_FOLDERS = [each for each in sys.path if each.startswith(ROOT + "/") and each != ROOT + "/vendor"]
+"""Those in which the project keeps its packages, such as src."""
 PYTHON_2 = sys.version_info[0] == 2
 BUILTINS = sys.modules[type.__module__]
 # Importing these does something that a case should see for itself.
@@ -65,13 +67,15 @@ class Entry(object):
         self.folders = [top] if os.path.isdir(top) else []
         # In Python 3 a plain folder is a package too, and its modules may use relative imports.
         start = ROOT if top == folder and not PYTHON_2 else top
+        if not PYTHON_2:
+            start = max([each for each in INNER_FOLDERS if self.path.startswith(each + "/")] or [start], key=len)
         name = os.path.splitext(os.path.relpath(self.path, start))[0]
         self.module_name = name.replace("/__init__", "").replace("/", ".")
 
     def _own_files(self, level, name, importer):
         # type: (int, str, str) -> list[str]
         beside = os.path.normpath(os.path.join(importer, *[".."] * max(level, 1)))
-        starts = self.folders + [ROOT]
+        starts = self.folders + [ROOT] + INNER_FOLDERS
         if level:
             starts = [beside]
         elif PYTHON_2:
