@@ -6,8 +6,10 @@ branding:
 
 inputs:
   bundle:
-    description: The folder that holds modernize.toml.
+    description: The folder that holds modernize.toml. With `base`, any folder of the repository.
     default: "."
+  base:
+    description: A commit, branch or tag to compare the checkout with. The checkout must have fetched it.
   baseline:
     description: An earlier report.json. Its findings do not fail the job.
   modern:
@@ -105,6 +107,7 @@ runs:
       env:
         MODERNIZE_CACHE: ${{ runner.temp }}/modernize/cache
         BUNDLE: ${{ inputs.bundle }}
+        BASE: ${{ inputs.base }}
         BASELINE: ${{ inputs.baseline }}
         MODERN: ${{ inputs.modern }}
         OPERATIONS: ${{ inputs.operations }}
@@ -115,7 +118,7 @@ runs:
       run: |
         reports=$(mktemp --directory "$RUNNER_TEMP/modernize-reports.XXXXXX")
         options=("--out=$reports")
-        for name in BASELINE MODERN SANDBOX SEED CASES TIME; do
+        for name in BASE BASELINE MODERN SANDBOX SEED CASES TIME; do
           if [[ -n ${!name} ]]; then options+=("--${name,,}=${!name}"); fi
         done
         while read -r operation; do

@@ -35,5 +35,5 @@ def _withdraw(options: dict[str, Any]) -> None:
         from modernize.commands.portfolios import begin_portfolio
 
         begin_portfolio(out, baseline)
-    elif bundles or out:
+    elif bundles or out or isinstance(options.get("base"), str):
         output_folder(bundles[0] if bundles else Path(), out).begin(baseline)

@@ -20,24 +20,35 @@ from modernize.commands.shared import (
     replay_options,
 )
 from modernize.engine.events import Event, FindingMade, RunFinished
+from modernize.engine.options import refuse_with_base
 from modernize.formats import BundleError
 from modernize.reports.files import save_cases
 from modernize.reports.terminal import Terminal
 
 commands = typer.Typer()
 
+BaseOption = Annotated[
+    str | None, typer.Option(help="Compare the working tree with this git commit, branch or tag.", metavar="REF")
+]
+
 
 @commands.command(cls=ReportingCommand)
 @with_option_groups
 def verify(
+    search: SearchFlags,
     bundles: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(
-            help="The folder that holds modernize.toml, or legacy/ and modern/. Several make a portfolio.",
+            help="The folder that holds modernize.toml, or legacy/ and modern/. Several make a portfolio. "
+            "With --base: a folder of the repository, by default this one.",
             metavar="BUNDLE...",
         ),
-    ],
-    search: SearchFlags,
+    ] = None,
+    base: BaseOption = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(help="With --base: a label or a finding whose change is meant. May be repeated.", metavar="NAME"),
+    ] = None,
     modern: ModernOption = None,
     out: OutOption = None,
     fail_fast: Annotated[bool, typer.Option("--fail-fast", help="Stop at the first finding, once shrunk.")] = False,
@@ -60,8 +71,13 @@ def verify(
     ] = None,
 ) -> None:
     """Search for inputs on which the two sides differ, and write the reports."""
-    bundle, *others = bundles
-    if others or shard is not None or cluster is not None:
+    bundle, *others = bundles or [Path()]
+    if not bundles and base is None:
+        with errors_as_exit_codes():
+            if out:
+                output_folder(bundle, out).begin(baseline)
+            raise BundleError("Missing argument BUNDLE. Give a bundle's folder, or --base REF to verify a change.")
+    if base is None and not accept and (others or shard is not None or cluster is not None):
         with errors_as_exit_codes():
             from modernize.commands.portfolios import begin_portfolio, verify_portfolio
             from modernize.engine.portfolio.attempts import PortfolioOptions
@@ -74,13 +90,28 @@ def verify(
                 **BudgetFlags.keywords(search), fail_fast=fail_fast, cache=not no_cache, io_errors=io_errors
             )
             code = verify_portfolio(
-                bundles, for_each, out=out, shard=shard, cluster=cluster, baseline=baseline, corpus=corpus, save=save
+                [bundle, *others],
+                for_each,
+                out=out,
+                shard=shard,
+                cluster=cluster,
+                baseline=baseline,
+                corpus=corpus,
+                save=save,
             )
         raise typer.Exit(code)
     with errors_as_exit_codes():
         output = output_folder(bundle, out)
         output.begin(baseline)
-        with Terminal(output, ["modernize", "replay", str(bundle)], replay_options(modern, search.sandbox)) as terminal:
+        options = replay_options(modern, search.sandbox)
+        if base is not None:
+            from modernize.engine.changes.checkouts import commit_in
+
+            refuse_with_base(shard=shard, cluster=cluster, save_cases=save)
+            if others:
+                raise BundleError("--base takes one folder. Give the one that holds them all.")
+            options = ["--base", commit_in(bundle, base), *options]
+        with Terminal(output, ["modernize", "replay", str(bundle)], options) as terminal:
 
             def listener(event: Event) -> None:
                 if isinstance(event, FindingMade):
@@ -93,6 +124,9 @@ def verify(
             report = engine.verify(
                 bundle,
                 modern=modern,
+                base=base,
+                accept=accept or (),
+                without=[output.folder],
                 **search.keywords(),
                 fail_fast=fail_fast,
                 io_errors=io_errors,
@@ -124,6 +158,7 @@ def replay(
     bundle: BundleArgument,
     case: Annotated[Path, typer.Argument(help="A case, such as one under .modernize/findings.", metavar="CASE.json")],
     modern: ModernOption = None,
+    base: BaseOption = None,
     sandbox: SandboxOption = SandboxName.AUTO,
     out: OutOption = None,
 ) -> None:
@@ -132,7 +167,7 @@ def replay(
         output = output_folder(bundle, out)
         output.begin_file("replay.json")
         with Terminal(output) as terminal:
-            replayed = engine.replay(bundle, case, modern=modern, sandbox=sandbox.value, listener=terminal)
+            replayed = engine.replay(bundle, case, modern=modern, base=base, sandbox=sandbox.value, listener=terminal)
             output.write_replay(replayed)
             terminal.show_replay(replayed, output.write_screenshots(replayed))
     raise typer.Exit(EXIT_CODES[replayed.verdict])

@@ -21,6 +21,11 @@ def require_positive(**options: float | None) -> None:
             raise BundleError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
 
 
+def refuse_with_base(**options: object) -> None:
+    for name in (name for name, value in options.items() if value):
+        raise BundleError(f"--{name.replace('_', '-')} does not go with --base. Leave one of them out.")
+
+
 class SearchKeywords(TypedDict, total=False):
     """What every function that searches takes. Each is the command's option of that name."""
 

@@ -65,7 +65,7 @@ class Run:
         self._passed_over: list[Notice] = []
         baseline = None if options.baseline is None else Path(options.baseline)
         self._baseline = Baseline(baseline) if baseline else None
-        self._harness = Harness(selection, jobs=options.jobs or min(cores, _MOST_DEFAULT_JOBS), only=options.only)
+        self._harness = self._harness_for(selection, options.jobs or min(cores, _MOST_DEFAULT_JOBS))
         self._graph: GraphRun | None = None
         if graph:
             from modernize.engine.spec import graph_run  # A bundle without a graph does not pay for loading it.
@@ -83,6 +83,9 @@ class Run:
         self._coverage: RunCoverage | None = None
         self._build_findings: list[Finding] = []
         self._problems: list[Notice] = []
+
+    def _harness_for(self, selection: Selection, jobs: int) -> Harness:
+        return Harness(selection, jobs=jobs, only=self._options.only)
 
     def after_the_search(self, harness: Harness, explorations: Sequence[Exploration]) -> None:
         """For a subclass that needs the sandboxes once more."""

@@ -17,6 +17,8 @@ StopReason: TypeAlias = Literal[
 ]
 CUT_SHORT: tuple[StopReason, ...] = ("fail-fast", "interrupted", "error")
 """The reasons for which a search ends before it has shown what it could."""
+ACCEPT_NAME = "modernize.accept"
+"""The file that lists the changes that are meant."""
 
 
 class TextRules(ReportPart):
@@ -149,7 +151,9 @@ class Finding(ReportPart):
     other_rules: list[str] = []
     """The ids of the rest that it breaks."""
     is_known: bool = False
-    """Whether the baseline has it, so that it does not fail the run."""
+    """Whether the baseline has it or `--accept` names it, so that it does not fail the run."""
+    accept: str | None = None
+    """With `--base`: the label or the id that accepts it."""
     crash: Crash | None = None
     screenshots: dict[SideName, Jpeg] = {}
     """Of the step that differs, in a journey with a browser."""
@@ -332,6 +336,36 @@ class Origin(ReportPart):
     """In UTC, as ISO 8601."""
 
 
+class UnrunLine(ReportPart):
+    """A line of a change that no case ran. One of the legacy side was deleted or replaced."""
+
+    side: SideName
+    file: str
+    line: int
+    label: str
+
+
+class Accepted(ReportPart):
+    """A label, a pattern or a finding's id whose change is meant."""
+
+    name: str
+    reason: str = ""
+
+
+class ChangeResult(ReportPart):
+    """What `--base` found to have changed."""
+
+    base: str
+    commit: str
+    changed: list[str] = []
+    """The labels of the functions, programs, values and files."""
+    added: list[str] = []
+    lines: int = 0
+    """How many lines of the two sides the gate is on."""
+    unrun: list[UnrunLine] = []
+    accepted: list[Accepted] = []
+
+
 class Report(ReportPart):
     """The whole of report.json."""
 
@@ -360,6 +394,7 @@ class Report(ReportPart):
     progress: list[Progress] = []
     rules: list[RuleResult] = []
     graph: GraphResult | None = None
+    change: ChangeResult | None = None
     problems: list[Notice] = []
     """Why the run could not pass, apart from its findings."""
     warnings: list[Notice] = []

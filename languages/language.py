@@ -69,6 +69,8 @@ class Language(Generic[Parsed]):
     """Whether a port is usually in a later version of the same language."""
     runs_in_browsers: ClassVar[bool] = False
     """Its files beside another language's are usually scripts for pages, and no part of the side's logic."""
+    has_c_comments: ClassVar[bool] = False
+    """They are `//` and `/* */`, and its indentation means nothing."""
     uncaught_exit: ClassVar[int | None] = None
     """The exit code after an error that nothing caught, if there is one such code."""
 
@@ -137,7 +139,7 @@ class Language(Generic[Parsed]):
         """The statements of one of its files. None if that cannot be parsed."""
         from modernize.languages.statements import listing_by_lines
 
-        return listing_by_lines(root.text(file), has_c_comments=True)
+        return listing_by_lines(root.text(file), has_c_comments=self.has_c_comments)
 
     def runtime(self, root: Root) -> str:
         """The one that `interfaces` gives the code, if the language has several."""

@@ -15,6 +15,9 @@ NOT_FOR_GUESSING = re.compile(
 )
 """The widest: whatever it lets through gets an operation, and the port must then have it too."""
 
+A_LIBRARY = re.compile(rf"(^|/)({_LIBRARIES}|cake|lib/Cake|app/Vendor)/")
+"""Other people's code that lies in the root. A change there is one of the dependencies."""
+
 NOT_FOR_HINTS = re.compile(r"(^|/)(vendors?|node_modules|cake|lib/Cake|tests?)/")
 """The narrowest: a stray constant costs the search a few cases, and a missing one may hide a fault."""
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from modernize.formats.report import Notice, Report, Verdict
 from modernize.reports.diffs import as_json, printable, printable_lines
 from modernize.reports.rules import rule_lines
-from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome
+from modernize.reports.wording import NO_LEGACY_CODE, case_counts, change_lines, counted, left_out_lines, outcome
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 _UNREACHED_SHOWN, _LEFT_OUT_SHOWN = 12, 8
@@ -79,7 +79,7 @@ def _left_out_lines(report: Report) -> Iterator[Text]:
 def closing_lines(report: Report, page: Path) -> Iterator[Text]:
     yield from _hidden_lines(report)
     yield from _side_lines(report)
-    yield from _coverage_lines(report)
+    yield from (Text(printable(line)) for line in change_lines(report)) if report.change else _coverage_lines(report)
     if report.recalled:
         yield Text(f"The legacy traces of {counted(report.recalled, 'case')} came from the cache.", "dim")
     yield from rule_lines(report)

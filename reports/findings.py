@@ -12,7 +12,7 @@ from modernize.formats.rule_results import RULES_NAMED, BrokenRule
 from modernize.formats.values import Value
 from modernize.reports.diffs import as_json, printable, show_difference
 from modernize.reports.inputs import shown_inputs, spelled_input
-from modernize.reports.wording import counted, how_to_rule_out, lines_span, needed, subject_of
+from modernize.reports.wording import counted, how_to_accept, how_to_rule_out, lines_span, needed, subject_of
 
 BRIEF_LINES, _BRIEF_DIFFERENCES, _BRIEF_INPUT = 40, 8, 2000
 """Lines of a value, differences, and characters of an input. With more, one finding scrolls the last out of sight."""
@@ -44,7 +44,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
         yield from input_lines("input:", case, is_brief=is_brief)
     if finding.stdin is not None:
         yield Text.assemble(("  as standard input: ", "bold"), f"{as_json(finding.stdin):.{_BRIEF_INPUT}}")
-    yield from difference_lines(finding.differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
+    differences = finding.differences if case or not finding.accept else []  # A removal's title says it all.
+    yield from difference_lines(differences, other_notes(finding.notes, finding.crash), is_brief=is_brief)
     yield from also_lines(finding, is_brief=is_brief)
     for need in finding.needs:
         yield Text(f"  This needs {printable(need.words)}. {printable(how_to_rule_out(need))}")
@@ -53,6 +54,8 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
         yield Text(f"  {printable(finding.diagnosis)}")
     yield from broken_rule_lines(finding.rules, len(finding.other_rules))
     yield from suspect_lines(finding.suspects)
+    if finding.accept and not finding.is_known:
+        yield Text(f"  {printable(how_to_accept(finding))}")
     if replay:
         yield Text.assemble(("  replay: ", "bold"), printable(replay))
 

@@ -9,7 +9,16 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_text
 from modernize.reports.rules import failed_contracts
-from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, needed, outcome, subject_of
+from modernize.reports.wording import (
+    NO_LEGACY_CODE,
+    case_counts,
+    change_lines,
+    counted,
+    left_out_lines,
+    needed,
+    outcome,
+    subject_of,
+)
 
 _OUTCOMES = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _LONGEST_FINDING = 16 * 1024
@@ -33,6 +42,7 @@ def junit_xml(document: Document) -> str:
         lines.append(NO_LEGACY_CODE)
     if report.counts:
         lines.append(f"{case_counts(report.counts)}.")
+    lines += change_lines(report)
     lines += [f"Left out: {line}" for line in left_out_lines(report.left_out)]
     lines += [f"Warning ({each.name}): {each.message}" for each in report.warnings]
     SubElement(suite, "system-out").text = printable_lines("\n".join(lines))
@@ -50,7 +60,11 @@ def _tests(document: Document) -> Iterator[Element]:
             test = _test(document, kind, result.name)
             yield _with_findings(document, test, own) if own else _without_findings(test, result)
     for finding in unclaimed.values():
-        yield _with_findings(document, _test(document, "run", subject_of(finding) or "build"), [finding])
+        yield _with_findings(
+            document, _test(document, "run", subject_of(finding) or finding.accept or "build"), [finding]
+        )
+    if report.change and report.verdict == "pass":
+        yield _test(document, "run", "changed lines")  # A CI server refuses a file with no test.
     for rule in [*report.rules, *failed_contracts(report.graph)]:
         yield _rule(document, rule)
     for problem in report.problems:

@@ -14,7 +14,16 @@ from modernize.reports.diffs import printable, printable_lines
 from modernize.reports.document import Document
 from modernize.reports.findings import finding_lines
 from modernize.reports.rules import preservation, rule_lines, rule_tally
-from modernize.reports.wording import NO_LEGACY_CODE, case_counts, counted, left_out_lines, outcome, reach, subject_of
+from modernize.reports.wording import (
+    NO_LEGACY_CODE,
+    case_counts,
+    change_lines,
+    counted,
+    left_out_lines,
+    outcome,
+    reach,
+    subject_of,
+)
 
 MOST_BYTES = 60_000
 """GitHub takes 65,536 characters in a comment. The rest is left for what a script puts around the summary."""
@@ -72,6 +81,8 @@ def _blocks(document: Document) -> Iterator[str]:
     new, known = report.new_findings, [finding for finding in report.findings if finding.is_known]
     yield f"## {SIGNS[report.verdict]} {report.verdict.title()}: {code_span(document.name)}"
     yield _headline(report)
+    if changes := change_lines(report):
+        yield fenced("\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in changes))
     if report.problems:
         yield _notices(report.problems)
     if guessed := [each for each in report.warnings if each.name == "guessed-manifest"]:
@@ -81,7 +92,8 @@ def _blocks(document: Document) -> Iterator[str]:
     if rest := new[_FINDINGS_IN_FULL:]:
         yield _folded(counted(len(rest), "more finding"), _listed(rest))
     if known:
-        yield _folded(f"{counted(len(known), 'known finding')}, which the baseline has too", _listed(known))
+        why = "which `--accept` names" if report.change else "which the baseline has too"
+        yield _folded(f"{counted(len(known), 'known finding')}, {why}", _listed(known))
     if warnings := [each for each in report.warnings if each not in guessed]:
         yield _folded(counted(len(warnings), "warning"), _notices(warnings), is_open=not new)
     if report.left_out:
@@ -107,7 +119,7 @@ def _headline(report: Report) -> str:
         sentences.append(NO_LEGACY_CODE)
     if report.counts and report.counts.total:
         sentences.append(f"{case_counts(report.counts)}.")
-    if report.verdict != "pass" and report.coverage.legacy:
+    if report.verdict != "pass" and report.coverage.legacy and not report.change:
         sentences.append(f"They reached {reach(report.coverage.legacy)} legacy branches.")
     if report.rules:
         sentences.append(preservation(report))
@@ -126,6 +138,8 @@ def _finding(document: Document, finding: Finding, *, is_open: bool) -> str:
     if finding.case:
         body.append(fenced(_replay_script(document, finding), "sh"))
     subject = f" in {code_span(name)}" if (name := subject_of(finding)) else ""
+    if not finding.case and finding.accept:
+        subject = f": {code_span(finding.summary)}"
     title = f"### Finding {code_span(finding.id)} ({finding.category}){subject}{_needs(finding)}"
     return "\n\n".join([title, *body] if is_open else [title, _folded("Input and differences", "\n\n".join(body))])
 

@@ -100,6 +100,8 @@ def _category(origin: Origin, places: _Places) -> str:
     parts = [places.uri(Path(origin.bundle))]
     if "--modern" in origin.replay_options and origin.modern_root:
         parts.append(f"modern={places.uri(Path(origin.modern_root))}")
+    if "--base" in origin.replay_options:
+        parts.append("change")
     if origin.selected:
         parts.append(f"operations={','.join(quote(name, safe='') for name in origin.selected)}")
     return "/".join(parts)
@@ -133,7 +135,12 @@ def _notification(notice: Notice, level: str) -> dict[str, Any]:
 def _result(document: Document, places: _Places, finding: Finding) -> dict[str, Any]:
     modern = [places.of("modern", each) for each in document.sources.modern_lines(finding)]
     first, *related = modern or [places.manifest()]
-    related += [places.of("legacy", each) for each in suspected_lines(finding, "legacy")]
+    legacy = suspected_lines(finding, "legacy")
+    if not document.report.change:
+        related += [places.of("legacy", each) for each in legacy]
+    elif legacy and not finding.case:
+        # The base is not in the checkout, so a removal is placed at the top of its file.
+        first = places.of("modern", SourceLines(legacy[0].file, 1, 1))
     text = finding_text(finding, document.replay_command(finding), is_brief=True)[:_LONGEST_MESSAGE]
     message = _plain(f"{printable(finding.summary)}\n\n{text}")
     return {

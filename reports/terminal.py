@@ -127,7 +127,8 @@ class Terminal:
             # The whole search may have shown that what was taken for another's cause is one of its own.
             if finding.id not in self._shown:
                 self._show_finding(finding)
-        for finding in (each for each in report.new_findings if each.suspects or each.also or each.diagnosis):
+        with_a_case = (each for each in report.new_findings if each.case)
+        for finding in (each for each in with_a_case if each.suspects or each.also or each.diagnosis):
             self._print(
                 (f"For finding {finding.id}", "bold red"), f", which showed in {counted(finding.cases, 'case')}:"
             )

@@ -1,9 +1,19 @@
 """The phrases that every format shares."""
 
+import shlex
 from collections.abc import Iterable
 
 from modernize.formats.cases import subject_named_in
-from modernize.formats.report import BranchCoverage, CaseCounts, Finding, LeftOut, Need, Report
+from modernize.formats.report import (
+    ACCEPT_NAME,
+    BranchCoverage,
+    CaseCounts,
+    ChangeResult,
+    Finding,
+    LeftOut,
+    Need,
+    Report,
+)
 
 NO_LEGACY_CODE = "No legacy code ran."
 WHY_IT_STOPPED = {
@@ -30,6 +40,7 @@ STATES = {
     "not_run": "could not run on the legacy side",
     "shrinking": "tried while shrinking",
 }
+_LABELS_IN_A_LINE = 12
 _NAMES_IN_A_LINE = 4
 """With more, the reason at the end of the line would be wrapped or cut off."""
 
@@ -54,6 +65,8 @@ def outcome(report: Report) -> str:
         refuted = sum(rule.status == "refuted" for rule in [*report.rules, *report.graph.contracts])
         rules = counted(refuted, "rule") if refuted else "no rule"
         return f"the legacy code refutes {rules} in {counted(report.cases, 'case')}"
+    if report.change:
+        return _outcome_of_a_change(report, report.change)
     new, known = len(report.new_findings), len(report.findings) - len(report.new_findings)
     noun = "new finding" if known else "finding"
     text = counted(new, noun) if new else f"no {noun}"
@@ -69,6 +82,36 @@ def outcome(report: Report) -> str:
         else:
             text += ", with no legacy branch to reach"
     return text
+
+
+def _outcome_of_a_change(report: Report, change: ChangeResult) -> str:
+    new = len(report.new_findings)
+    if not (new or report.cases or report.problems or change.changed or change.added):
+        return f"no change to the code since {change.base}"
+    text = counted(new, "finding") if new else "no finding"
+    text += f" in {counted(report.cases, 'case')}" if report.cases else ", with no case to run"
+    if change.lines and report.cases and not new:
+        text += f", which ran {change.lines - len(change.unrun):,} of {counted(change.lines, 'changed line')}"
+    return f"{text}, and {len(change.accepted):,} accepted" if change.accepted else text
+
+
+def change_lines(report: Report) -> list[str]:
+    """What has changed since the base, and what of that is accepted."""
+    if not (change := report.change):
+        return []
+    lines = []
+    for title, labels in (
+        (f"Changed since {change.base} ({change.commit[:12]})", change.changed),
+        ("New", change.added),
+    ):
+        more = f" and {len(labels) - _LABELS_IN_A_LINE:,} more" if labels[_LABELS_IN_A_LINE:] else ""
+        lines += [f"{title}: {', '.join(labels[:_LABELS_IN_A_LINE])}{more}"] if labels else []
+    return lines + [f"Accepted: {each.name}{f' ({each.reason})' if each.reason else ''}" for each in change.accepted]
+
+
+def how_to_accept(finding: Finding) -> str:
+    name = finding.accept or finding.id
+    return f"If it is meant, give `--accept {shlex.quote(name)}`, or add the line `{name}` to {ACCEPT_NAME}."
 
 
 def case_counts(counts: CaseCounts) -> str:

@@ -95,10 +95,14 @@ def _is_made_by_a_tool(path: Path) -> bool:
     return os.path.isdir(path) and any(all(os.path.isfile(path / name) for name in names) for names in _MARKS_OF_TOOLS)
 
 
-def _may_be_copied(target: Path, boundary: Path) -> bool:
+def is_litter(target: Path, boundary: Path) -> bool:
+    """Whether it lies in what a tool has left inside the boundary."""
     inner = [path for path in (target, *target.parents) if boundary in path.parents]
-    is_litter = any(path.name in _NOT_CODE or _is_made_by_a_tool(path) for path in inner)
-    return target.is_relative_to(boundary) and not is_litter
+    return any(path.name in _NOT_CODE or _is_made_by_a_tool(path) for path in inner)
+
+
+def _may_be_copied(target: Path, boundary: Path) -> bool:
+    return target.is_relative_to(boundary) and not is_litter(target, boundary)
 
 
 def read_folder(root: Path, *, within: Path | None = None, without: Collection[Path] = ()) -> dict[str, Entry]:

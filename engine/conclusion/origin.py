@@ -28,9 +28,14 @@ def origin_of(bundle: Bundle, sandbox: str, selected: Collection[str] = ()) -> O
         entry_files=dict(_entry_files(bundle, root)) if root else {},
         selected=sorted(set(selected)),
         replay_options=options,
-        modernize=metadata.version("modernize-verify"),
-        finished=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        **bare_origin().model_dump(exclude_unset=True),
     )
+
+
+def bare_origin() -> Origin:
+    """Which version made the report, and when."""
+    finished = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return Origin(modernize=metadata.version("modernize-verify"), finished=finished)
 
 
 def _entry_files(bundle: Bundle, root: Path) -> Iterator[tuple[str, str]]:

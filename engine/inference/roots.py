@@ -57,7 +57,7 @@ class SideFolders:
 
     def _read(self, side: SideName, folder: Path, others: Collection[Path]) -> SideFolder:
         entries = read_root(folder, self.bundle, others)
-        own = _own_code(entries)
+        own = own_code(entries)
         readable = {name: each for name, each in own.items() if len(entries[name].content) <= LARGEST_SOURCE}
         sizes: Counter[Language[Any]] = Counter()
         for name, language in readable.items():
@@ -74,7 +74,7 @@ class SideFolders:
         return runtime
 
 
-def _own_code(entries: Entries) -> dict[str, Language[Any]]:
+def own_code(entries: Entries) -> dict[str, Language[Any]]:
     """The language of each of a side's own source files."""
     found, languages = {}, all_languages()
     for name, entry in sorted(entries.items()):

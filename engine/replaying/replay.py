@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,10 @@ from modernize.engine.conclusion.without_legacy import NO_LEGACY_RUN, require_re
 from modernize.engine.events import Listener, progress_to
 from modernize.engine.harness.harness import Harness, SideDoesNotBuildError
 from modernize.engine.harness.results import TrialResult
-from modernize.engine.harness.selection import Selection, load_checked_case
+from modernize.engine.harness.selection import Selection, checked_case
 from modernize.engine.harness.subjects import Subject, Trial
 from modernize.engine.opening import open_bundle
+from modernize.engine.options import refuse_with_base
 from modernize.engine.replaying.table_changes import table_changes
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import crash_in
@@ -40,14 +42,21 @@ def replay(
     case: str | os.PathLike[str],
     *,
     modern: str | os.PathLike[str] | None = None,
+    base: str | None = None,
     sandbox: SandboxChoice = "auto",
     listener: Listener | None = None,
 ) -> Replay:
     """Runs the case in that file. Raises BundleError if the call, the bundle or the case is wrong."""
-    opened = open_bundle(
-        bundle, modern, sandbox, listener, lambda: [step.operation for step in load_case(Path(case)).all_steps]
-    )
-    stored = load_checked_case(opened, Path(case))
+    # The case may come through a pipe, which can be read only once.
+    loaded = cache(partial(load_case, Path(case)))
+    if base is None:
+        opened = open_bundle(bundle, modern, sandbox, listener, lambda: [each.operation for each in loaded().all_steps])
+    else:
+        from modernize.engine.changes.comparison import bundle_for_a_case  # Only a change pays for loading it.
+
+        refuse_with_base(modern=modern)
+        opened = bundle_for_a_case(Path(bundle), base, loaded(), sandbox, progress_to(listener))
+    stored = checked_case(opened, loaded(), Place(str(case)))
     graph = opened.graph()
     if not graph and opened.sides["legacy"].runtime == "none":
         require_records(opened, [stored])

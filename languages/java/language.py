@@ -16,6 +16,7 @@ class Java(Language[None]):
     """Java. Its source is searched for programs, and not parsed."""
 
     name = "Java"
+    has_c_comments = True
     suffixes = (".java",)
     uncaught_exit = 1
 

@@ -14,6 +14,7 @@ class JavaScript(Language[None]):
     """JavaScript for Node.js. Its source is searched for programs and routes, and not parsed."""
 
     name = "JavaScript"
+    has_c_comments = True
     suffixes = (".js", ".mjs", ".cjs", ".ts")
     runs_in_browsers = True
     uncaught_exit = 1

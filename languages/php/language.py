@@ -34,6 +34,7 @@ class Php(Language["ParsedPhp"]):
     """PHP from 5.2 on, read by our own parser."""
 
     name = "PHP"
+    has_c_comments = True
     suffixes = (".php", ".ctp", ".inc", ".phtml", ".thtml")
     has_rules = True
     has_faults = True

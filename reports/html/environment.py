@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from modernize.reports.diffs import as_json, printable_lines
 from modernize.reports.html.text import abridged, block, patch, prose, source_line
-from modernize.reports.wording import counted, how_to_rule_out, lines_span, percent, reach
+from modernize.reports.wording import counted, how_to_accept, how_to_rule_out, lines_span, percent, reach
 from modernize.sandboxes.cache import cache_root
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -62,5 +62,6 @@ def environment() -> Environment:
     style, script = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     templates.globals |= {"style": Markup(style), "script": Markup(script), "script_hash": digest}
+    templates.globals["how_to_accept"] = how_to_accept
     templates.globals["how_to_rule_out"] = how_to_rule_out
     return templates

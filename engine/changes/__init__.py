@@ -1,0 +1,1 @@
+"""`verify --base`: tests what a change to a repository can affect."""
