@@ -15,7 +15,7 @@ from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
 from modernize.formats.zones import check_tz_variable
 
-BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view"]
+BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view", "library"]
 
 KEYS_OF_KIND: dict[BindingKind, set[str]] = {
     "program": {"stdin", "argv", "env"},
@@ -23,6 +23,7 @@ KEYS_OF_KIND: dict[BindingKind, set[str]] = {
     "call": {"args", "bootstrap", "stdin", "env"},
     "http": {"app", "docroot", "serve", "query", "form", "json_", "headers", "env"},
     "view": {"variables", "helpers", "layout"},
+    "library": {"focus", "env"},
 }
 OPTION_KEYS = set().union(*KEYS_OF_KIND.values())
 _SERVER_KEYS = set(Server.model_fields)
@@ -52,7 +53,7 @@ class Binding:
         if not (kind := self._kind(own, place / side) or self._kind(operation, place)):
             raise (place / side).error(
                 f"nothing says how the {side} side runs this operation. Add `{side}.program`, "
-                "or one of `command`, `call`, `http` and `view`."
+                "or one of `command`, `call`, `library`, `http` and `view`."
             )
         self.kind: BindingKind = kind
         allowed = {self.kind, "result", *KEYS_OF_KIND[self.kind]}
@@ -92,7 +93,9 @@ class Binding:
 
     @property
     def family(self) -> BindingKind:
-        """`program` and `command` are one binding."""
+        """`program` and `command` are one binding, and each line of a `library` is a `call`."""
+        if self.kind == "library":
+            return "call"
         return "program" if self.kind == "command" else self.kind
 
     def place_of(self, key: str) -> Place:

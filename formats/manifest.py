@@ -206,6 +206,8 @@ class BindingKeys(Server):
     call: str | None = None
     http: str | None = None
     view: InnerPath | None = None
+    library: Annotated[list[InnerPath], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    focus: Texts | None = None
     stdin: str | None = None
     argv: list[Text] | None = None
     env: dict[str, Text] | None = None

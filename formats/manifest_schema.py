@@ -50,6 +50,8 @@ _MEANINGS = {
     "call": 'A function, such as "billing.py:rate", or a COBOL PROGRAM-ID.',
     "http": 'A method and a path, such as "POST /orders/{{ id }}".',
     "view": 'A CakePHP view, such as "orders/index".',
+    "library": "The files and folders of a Python library. Its cases are lines that call what is public there.",
+    "focus": 'The code at which a `library` is aimed, such as "cart.py:Cart.add". Default: all of it.',
     "stdin": "A template for standard input.",
     "argv": "A template for each word of the command line. One that comes out empty is left out.",
     "env": "A template for each environment variable.",

@@ -78,6 +78,9 @@ class CheckedOperation:
         self.runtimes: dict[SideName, str] = {
             side: table.runtime for side in SIDES if (table := getattr(manifest, side))
         }
+        self.is_library = any(binding.kind == "library" for binding in self.bindings.values())
+        if self.is_library:
+            self._check_library(manifest)
         self._refuse_unused_keys()
         self.never = frozenset([*manifest.run.never, *self.keys.never])
         """The unusual kinds of value that the manifest rules out."""
@@ -96,6 +99,16 @@ class CheckedOperation:
         for input_name in self.keys.inputs:
             with contextlib.suppress(_NeedsSourceError):
                 self.plain_inputs.fields[input_name] = self._domain(input_name, _no_records_yet)
+
+    def _check_library(self, manifest: Manifest) -> None:
+        if [binding.kind for binding in self.bindings.values()] != ["library"] * len(self.runtimes):
+            raise (self.place / "library").error("both sides get the same lines. Bind both as a `library`.")
+        has_a_result = any(binding.keys.result for binding in self.bindings.values())
+        if strays := self.keys.model_fields_set & {"inputs", "assume", "references"} | ({"result"} if has_a_result else set()):
+            raise (self.place / min(strays)).error("a `library` makes its own calls. Remove this, or bind a `call`.")
+        for name, workflow in manifest.workflows.items():
+            if self.name in (*workflow.operations, *(step.operation for step in workflow.setup)):
+                raise self.place.error(f"a `library` makes its own sequences. Take it out of the workflow `{name}`.")
 
     def _is_bound(self, side: SideName) -> bool:
         return not KEYS_OF_KIND.keys().isdisjoint(getattr(self.keys, side).model_fields_set)

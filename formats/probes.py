@@ -16,8 +16,9 @@ step records only some members, and which depends on what it looks for.
 A comparison in a hot loop reports only some of its evaluations: at least the first 256, or 16 for a look-up.
 """
 
+import re
 import struct
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntFlag
 from operator import itemgetter
@@ -90,6 +91,20 @@ class ProbeMap:
     no probes."""
     left_out: Sequence[str] = ()
     """For each source that could not take probes, a sentence that names it and says why."""
+    doubtful: Mapping[str, Collection[int]] = field(default_factory=dict)
+    """For some operations, the entries of the functions that it may not be able to call after all."""
+
+    def branches_in(self, labels: Collection[str]) -> set[int]:
+        """In the functions with such labels as `cart.py:Cart.add`, and in their namesakes in the same file."""
+        wanted = {(label.partition(":")[0], re.split(r"[:.]", label)[-1]) for label in labels}
+        entries = (each for each in self.branches if each.kind == "entry")
+        within = lines_of(each for each in entries if (each.file, each.condition.split()[-1]) in wanted)
+        return {n for n, each in enumerate(self.branches) if (each.file, each.line) in within}
+
+
+def lines_of(entries: Iterable[Branch]) -> set[tuple[str, int]]:
+    """Of those functions, each with its file."""
+    return {(each.file, line) for each in entries if each.body for line in range(each.line, each.body[1] + 1)}
 
 
 @dataclass(frozen=True)

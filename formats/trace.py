@@ -118,8 +118,17 @@ class Trace:
     """The step ended the process in which a later step was to run."""
     cannot_share_process: bool = False
     """It failed because its code cannot be loaded beside that of an earlier step."""
-    python2_str: Literal["text", "binary"] | None = None
-    """For a call in Python 2: what a readable `str` may be, going by what the code does."""
+    python2_str: Literal["text", "binary", "text result"] | None = None
+    """For a call in Python 2: what a readable `str` may be, going by what the code does.
+
+    With `text result` the result is text, and what an object or an argument holds may be binary.
+    """
+    parts: "Sequence[Trace] | None" = None
+    """Of the job that ran a whole script: a trace for each line that ran."""
+    site: str = ""
+    """For a line of a script: what it called, such as `Cart.total`."""
+    script_stop: Literal["wrong type", "too much"] | None = None
+    """For a line of a script: why no later one ran."""
     given_files: Mapping[str, Value] | None = None
     """In a sequence: the files that this step was the first to be given, as the channel `files` would have them."""
     session: Mapping[str, str] | None = None

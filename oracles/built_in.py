@@ -18,6 +18,8 @@ REASONS = {
         "body-of-a-result": "A `result` expression picks what counts of the response",
         "private-field": "A private field is not compared by its name, nor where only one side has it",
         "added-field": "No caller of the legacy side reads a field that only the port's instance has",
+        "wrong-type": "The legacy side could not use the type of a generated argument, so the case ended there",
+        "too-much": "A generated call asked too much time or memory of the legacy side, so the case ended there",
         "library-object": "What a logger, a connection, a closure or the like holds cannot be read",
         "subclass": "A subclass, such as a named tuple, serves wherever the legacy side's plain value did",
         "python2-str": "Python 2's str matches bytes where it is binary, and text where it is Latin-1",

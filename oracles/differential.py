@@ -182,6 +182,8 @@ class Judge:
             if name in _VALUES_OF_A_CALL and self._types is Types.STRICT and not legacy.is_recorded:
                 comparison.types = Types.RESHAPED if name == "result" and self._pairing.is_reshaped else Types.STRICT
                 comparison.python2_str = None if modern.python2_str else legacy.python2_str
+                if comparison.python2_str == "text result" and name != "result":
+                    comparison.python2_str = "binary"
             if isinstance(old, Unshaped) and not is_one_side:
                 raise BundleError(f"{old}\nThe inputs were {to_stored(inputs)!r:.400}")
             for mismatch in islice(comparison.mismatches((name,), old, new), MOST_MISMATCHES):

@@ -26,6 +26,8 @@ class Mismatch:
     """The CSS path, within a document."""
     field: str = ""
     """Within a file of records: the record and the field, as the legacy source names it."""
+    site: str = ""
+    """In a script: what the line called."""
     note: str = ""
     step: int = 0
     text_rules: TextRules | None = None

@@ -19,6 +19,6 @@ def as_the_port_has_it(legacy: Value, modern: Value, use: str) -> Value:
         return data if use == "binary" or _CONTROL.search(data) else legacy
     if isinstance(legacy, bytes) and type(modern) is str and has_raw_bytes(modern):
         return with_raw_bytes(legacy)  # The port keeps what is not UTF-8 by `surrogateescape`.
-    if isinstance(legacy, bytes) and type(modern) is str and use == "text":
+    if isinstance(legacy, bytes) and type(modern) is str and use != "binary":
         return legacy if _CONTROL.search(legacy) or _NOT_LATIN_1.search(legacy) else legacy.decode("latin-1")
     return legacy

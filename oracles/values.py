@@ -170,6 +170,10 @@ class ValueComparison(ScalarComparison):
             yield mismatch
 
     def _objects(self, path: Path, legacy: dict[Value, Value], modern: dict[Value, Value]) -> Iterator[Mismatch]:
+        if self.python2_str == "text result":
+            yield from replace(self, python2_str="binary")._objects(path, legacy, modern)
+            return
+
         def are_equal(name: Value, old: Value, new: Value) -> bool:
             return self._matches((*path, name), *as_private(old, new))
 

@@ -196,15 +196,17 @@ class Session:
         return run(cases, mode, cache)
 
     def _is_one_job(self, steps: Steps) -> bool:
-        return len(steps) == 1 and not self._side.drivers[steps[0].operation].binding.is_journey
+        is_single = len(steps) == 1 or steps[0].line is not None
+        return is_single and not self._side.drivers[steps[0].operation].binding.is_journey
 
     def _run_single_steps(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
-        singles = itertools.takewhile(self._is_one_job, cases)
-        plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for (step,) in singles)
+        drivers = self._side.drivers
+        singles = (drivers[each[0].operation].as_one_step(each) for each in itertools.takewhile(self._is_one_job, cases))
+        plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for step in singles)
         done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
         if cache:
             cache.recalled += sum(each.is_recalled for each in done)
-        return [[self._trace(each)] for each in done]
+        return [drivers[each.plan.step.operation].traces_of(each.plan.step, self._trace(each)) for each in done]
 
     def _recall_or_send(self, plans: Iterable[_StepPlan], mode: RunMode, cache: TraceCache) -> list[_StepResults]:
         keyed = []

@@ -12,7 +12,7 @@ from modernize.engine.search.exploration import Exploration
 from modernize.engine.search.observations import TAKEN, feature_of, site_of
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
-from modernize.formats.probes import Branch, Measured
+from modernize.formats.probes import Branch, Measured, lines_of
 from modernize.formats.report import BranchCoverage, Coverage, Listing, Notice, Progress, UnreachedBranch
 from modernize.formats.values import Value
 from modernize.sandboxes.errors import SandboxError
@@ -95,7 +95,18 @@ class RunCoverage:
         identities = sorted({identity for each in listed for identity in each})
         reached = exploration.spectrum.first
         covered = {n for n in identities if feature_of(site_of(side, n), TAKEN) in reached}
-        return _BranchSet({n: self._branches[side][n] for n in identities}, set(covered))
+        found = _BranchSet({n: self._branches[side][n] for n in identities}, set(covered))
+        return self._within_reach(found, side, exploration)
+
+    def _within_reach(self, found: _BranchSet, side: SideName, exploration: Exploration) -> _BranchSet:
+        """Less the functions that no operation is sure to be able to call, and that no case did call."""
+        probes, reached = self._harness.sides[side].probes, exploration.spectrum.first
+        names = [each.name for each in exploration.subject.operations if each.name in probes.reachable]
+        doubtful = {n for name in names for n in probes.doubtful.get(name, ())}
+        for name in names if doubtful else ():
+            doubtful -= set(probes.reachable[name]).difference(probes.doubtful.get(name, ()))
+        unused = lines_of(probes.branches[n] for n in doubtful if feature_of(site_of(side, n), TAKEN) not in reached)
+        return found.only([key for key, branch in found.branches.items() if (branch.file, branch.line) not in unused])
 
     def taken(self) -> list[Branch]:
         """The legacy side's branches that any case took, by its probes."""
@@ -114,7 +125,8 @@ class RunCoverage:
                     self.warnings.append(Notice(name="no-coverage-tool", message=message))
 
     def _measure_side(self, side: SideName) -> dict[tuple[SideName, Exploration], _BranchSet]:
-        probed = [each for each in self._explorations if self._reach[side, each]]
+        # A library has thousands of cases that reached something, and the tool would take as long as the search.
+        probed = [each for each in self._explorations if self._reach[side, each] and not each.subject.has_scripts]
         groups = [self._group(side, each) for each in probed]
         steps = sorted({name for names, _ in groups if len(names) > 1 for name in names})
         if not probed or not (found := self._harness.sides[side].measure([*groups, *(([name], []) for name in steps)])):

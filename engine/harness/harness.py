@@ -12,6 +12,7 @@ from modernize.engine.harness.judging import has_parted, judged_steps, variation
 from modernize.engine.harness.leftovers import Leftovers
 from modernize.engine.harness.prefixes import Prefix, Prefixes
 from modernize.engine.harness.results import NOT_RUN, RunModes, TrialResult
+from modernize.engine.harness.script_subject import ScriptSubject
 from modernize.engine.harness.selection import Selection, members_of
 from modernize.engine.harness.stored_data import with_stored_data
 from modernize.engine.harness.streaming import in_batches
@@ -27,6 +28,7 @@ from modernize.formats.references import references_of
 from modernize.formats.trace import Trace
 from modernize.formats.values import Value
 from modernize.languages.language import UNKNOWN
+from modernize.languages.library import Library
 from modernize.languages.sizes import Size
 from modernize.oracles.differential import Judge
 from modernize.oracles.io_errors import have_parted
@@ -79,6 +81,7 @@ class Harness:
         self._pools: dict[tuple[SideName, bool], SessionPool] = {}
         """By side, and by whether it runs with probes."""
         self._leftovers = Leftovers(selection, self.running)
+        self._libraries: dict[str, Library] = {}
         self._steps: dict[str, OperationSubject] = {}
         """Each operation as a step of a workflow, where it has no history of its own."""
         self._operation_subjects: Mapping[str, OperationSubject] = {}
@@ -100,7 +103,8 @@ class Harness:
         for operation in self.selection.operations:
             inputs = self.sides["legacy"].layouts(operation).inputs_of(operation)
             self._steps[operation.name] = self._subject_for(operation, inputs)
-        self._operation_subjects = self._leftovers.repeatable(self._steps)
+        libraries = {name: each for name, each in self._steps.items() if each.has_scripts}
+        self._operation_subjects = {**self._leftovers.repeatable(self._steps), **libraries}
         for name, side in self.running.items():
             sessions = [Session(side) for _ in range(self._jobs)]
             self._pools |= {(name, each): SessionPool(sessions, probed=each) for each in (False, True)}
@@ -112,6 +116,8 @@ class Harness:
             self.judges[operation.name] = self.judge_for(operation, against)
 
     def _subject_for(self, operation: CheckedOperation, inputs: Objects) -> OperationSubject:
+        if operation.is_library:
+            return ScriptSubject(operation, self._timings.varied([operation]))
         legacy = self.running.get("legacy")
         references = references_of(operation, inputs, legacy.runtime.references if legacy else None)
         varied = {**self._timings.varied([operation]), **varied_io_errors(operation, self.running)}
@@ -165,6 +171,18 @@ class Harness:
         """A side that does not run is counted like the one that does."""
         drivers = self.running.get(side, self.running[self.reference_side]).drivers
         return [drivers[operation.name] for operation in subject.operations]
+
+    def library(self, operation: str) -> Library:
+        """Of the side that the search goes by."""
+        if operation not in self._libraries:
+            side, port = self.running[self.reference_side], self.running.get("modern")
+            try:
+                self._libraries[operation] = side.runtime.library(operation, port.runtime if port else None)
+            except BuildError as problem:
+                raise SideDoesNotBuildError(side.name, problem) from None
+            untried = side.drivers[operation].untried
+            untried |= {f"{operation} ({n})": note for n, note in enumerate(self._libraries[operation].notes, 1)}
+        return self._libraries[operation]
 
     def literals(self, subject: Subject) -> list[Value]:
         pairs = ((side, operation) for side in self.running.values() for operation in subject.operations)

@@ -66,6 +66,7 @@ class JourneySubject(Subject):
     """Its values have `steps`, and a key for each condition of the whole case. The start is no part of a value."""
 
     is_workflow = is_journey = True
+    strategies = ("corpus", "journeys", "clock")
 
     def __init__(self, operation: CheckedOperation, varied: Varied) -> None:
         assert operation.journey
@@ -89,6 +90,9 @@ class JourneySubject(Subject):
     def unusual_in(self, trial: Trial) -> Kinds:
         """Whatever a form takes is ordinary, however long."""
         return super().unusual_in(replace(trial, value={**trial.value, "steps": []}))
+
+    def is_bulky(self, trial: Trial) -> bool:
+        return False
 
     def step_paths(self, value: Value) -> list[tuple[Path, str]]:
         return []

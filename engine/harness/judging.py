@@ -10,7 +10,7 @@ from modernize.engine.harness.subjects import Trial
 from modernize.formats.trace import Trace
 from modernize.oracles.differential import Judge
 from modernize.oracles.io_errors import have_parted
-from modernize.oracles.mismatch import Judgement, Mismatch
+from modernize.oracles.mismatch import Judgement, Mismatch, built_in
 
 
 def has_parted(trial: Trial, mismatches: Sequence[Mismatch]) -> bool:
@@ -40,12 +40,17 @@ def judged_steps(
             break  # Which limit an endless run passes first is no behaviour.
         if number and legacy[number].cannot_share_process:
             break  # So the legacy side never ran these steps in one process.
+        if stop := legacy[number].script_stop:
+            rule = built_in(stop.replace(" ", "-"), Mismatch(("error",), str(legacy[number].failure), None))
+            whole.hidden[rule._replace(operation=step.operation)] = 1
+            break
         judgement = judges[step.operation].judge(step.inputs, legacy[number], modern[number])
         for rule, count in judgement.hidden.items():
             whole.hidden[rule._replace(operation=step.operation)] |= bool(count)
         if judgement.mismatches:
             for mismatch in judgement.mismatches:
                 mismatch.step = number
+            _name_the_site(judgement.mismatches, legacy[number], modern[number])
             whole.categories = {**whole.categories, number: judgement.category}
             whole.narrow_to([*whole.mismatches, *judgement.mismatches])
             if has_parted(trial, judgement.mismatches):
@@ -54,7 +59,15 @@ def judged_steps(
             break
         if legacy[number].lacks_offer != modern[number].lacks_offer:
             break  # The offer is ignored, and the sides are now on different pages.
+        if modern[number].script_stop:
+            break  # The legacy side refused the line with the same error.
     return whole
+
+
+def _name_the_site(mismatches: Sequence[Mismatch], legacy: Trace, modern: Trace) -> None:
+    """A library is one operation, whose faults are told apart by what was called, or by where the port failed."""
+    for mismatch in mismatches if legacy.site and not (modern.failure and modern.failure.place) else ():
+        mismatch.site = legacy.site
 
 
 def variation_of(
@@ -63,7 +76,9 @@ def variation_of(
     """How two runs of one side differ."""
     found = []
     for number, step in enumerate(trial.steps):
+        if first[number].script_stop or second[number].script_stop:
+            break
         for mismatch in judges[step.operation].variation(step.inputs, first[number], second[number]):
-            mismatch.step = number
+            mismatch.step, mismatch.site = number, first[number].site
             found.append(mismatch)
     return found

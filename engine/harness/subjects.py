@@ -3,7 +3,7 @@
 import contextlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,6 +11,7 @@ from modernize.engine.harness.shared_processes import in_one_process
 from modernize.engine.values.lookups import unmatched_keys
 from modernize.engine.values.shrinking import shrink
 from modernize.engine.values.simplest import simplest
+from modernize.engine.values.stretching import is_bulky
 from modernize.engine.values.trees import Path
 from modernize.engine.values.unusual import ORDINARY, Kinds, unusual_in
 from modernize.formats.cases import Case, Conditions, StepConditions, WorkflowCase, recorded_value
@@ -87,6 +88,12 @@ class Subject(ABC):
     is_workflow = False
     """Its cases are sequences of steps. So are a journey's."""
     is_journey = False
+    has_scripts = False
+    """Its cases are lines that call a library."""
+    strategies: Collection[str] | None = None
+    """The names of those that can make its cases, if not all can."""
+    most_causes = 10
+    """That are looked into, and as many again in which the port crashes. With more, it is better mended first."""
     has_one_process = False
     """The manifest has its steps share one in every case."""
     required_steps = 1
@@ -124,6 +131,10 @@ class Subject(ABC):
 
     def take_passed_on(self) -> list[Trial]:
         return []
+
+    def is_bulky(self, trial: Trial) -> bool:
+        """Whether cases made from it would slow the search."""
+        return trial.is_a_long_run or is_bulky(self.domain, trial.value)
 
     def unusual_in(self, trial: Trial) -> Kinds:
         if trial.strategy == SAVED and not self.domain.holds(trial.value):

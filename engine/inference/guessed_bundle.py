@@ -10,6 +10,7 @@ from modernize.engine.conclusion.narrowing import unsent_inputs
 from modernize.engine.inference.earlier_files import with_files_as_they_were
 from modernize.engine.inference.inferring import draft_of
 from modernize.engine.inference.journeys import JOURNEY_NAME
+from modernize.engine.inference.libraries import LIBRARY_NAME
 from modernize.engine.inference.omissions import Omissions
 from modernize.engine.inference.roots import SideFolders
 from modernize.formats.bundle import Bundle
@@ -149,7 +150,7 @@ class GuessedBundle(DraftedBundle):
             )
         progress(f"There is no {MANIFEST_NAME}, so one is guessed from the code", "")
         self._guessed_from = SideFolders(folder, folder / "legacy", port, sandbox, progress)
-        draft = draft_of(self._guessed_from, with_views=bool(set(named) - {JOURNEY_NAME}))
+        draft = draft_of(self._guessed_from, with_views=bool(set(named) - {JOURNEY_NAME, LIBRARY_NAME}))
         if "modern" not in draft.tables:
             raise BundleError(f"{port} holds no code yet. Put the port there, or write the legacy half with {command}.")
         self._first_step = f"Run {command}. "
@@ -165,6 +166,9 @@ class GuessedBundle(DraftedBundle):
         )
         remarks = [str(guess) for guess in draft.notable_guesses() if not (guess.is_gap or guess.is_doubt)]
         self.warnings.append(Notice(name="guessed-manifest", message=" ".join([message, *remarks])))
+
+    def _is_library(self, name: str) -> bool:
+        return name in self.operations and self.operations[name].is_library
 
     def in_its_terms(self, step: Case) -> Case:
         if step.steps or not (step.operation in self.operations and (draft := self._drafts.get(step.operation))):
@@ -194,7 +198,7 @@ class GuessedBundle(DraftedBundle):
         return files
 
     def _misfit(self, step: Case) -> str:
-        if step.operation in self.manifest.journeys:
+        if step.operation in self.manifest.journeys or self._is_library(step.operation):
             return ""
         if step.operation not in self.operations:
             return super()._misfit(step) or f"There is no operation {step.operation}."

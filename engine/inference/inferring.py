@@ -6,6 +6,7 @@ from pathlib import Path
 
 from modernize.engine.inference.journeys import JOURNEY_NAME, add_journey, shared_site
 from modernize.engine.inference.known_names import adopt_known_names, known_names
+from modernize.engine.inference.libraries import LIBRARY_NAME, is_one_library, rest_of_a_library, whole_library
 from modernize.engine.inference.pages import page_operations
 from modernize.engine.inference.private_inputs import drop_private_choices, forget_private_texts
 from modernize.engine.inference.roots import SideFolder, SideFolders
@@ -87,7 +88,10 @@ def draft_of(
     if each_alone:
         for calls in (*(each.calls for each in own.functions), *(each.calls for each in own.scripts)):
             calls.clear()
-    operations = list(_operations(own, port, draft, each_alone=each_alone))
+    # Stored cases and baselines that name single functions keep their operations.
+    are_named = with_views or bool(known_names(folder).keys() - {JOURNEY_NAME, LIBRARY_NAME})
+    is_whole = is_one_library(own, port) and not are_named
+    operations = list(_operations(own, port, draft, each_alone=each_alone, is_whole=is_whole))
     if samples := open_samples(folder, [root.folder for root in (old, new) if root]):
         settle_forms(samples, operations, (own, port), private, draft)
     for operation in operations:
@@ -123,15 +127,22 @@ def _root_key(root: SideFolder, bundle: Path) -> dict[str, str]:
 
 
 def _operations(
-    own: Interfaces, port: Interfaces | None, draft: Draft, *, each_alone: bool
+    own: Interfaces, port: Interfaces | None, draft: Draft, *, each_alone: bool, is_whole: bool
 ) -> Iterator[DraftOperation]:
+    """With `is_whole`, one operation uses the side's library in place of one for each function."""
     if own.own_operations:
         yield from own.own_operations(draft, port)
         return
     yield from view_operations(own, port, draft)
     yield from page_operations(own, port, draft)
     covered: set[str] = set()
-    for script, partner in paired_scripts(own.scripts, port, draft):
+    scripts = own.scripts
+    if is_whole and own.library and port:
+        yield whole_library(own, port)
+        inner = {each.file for each in scripts if each.file in own.library.files and not each.is_certain}
+        scripts = [each for each in scripts if each.file not in own.library.beside | inner]
+        covered |= {each.label for each in own.functions if each.file in own.library.files | own.library.beside}
+    for script, partner in paired_scripts(scripts, port, draft):
         operation = script_operation(script, partner)
         # A script that reads nothing is a demonstration, and says little about the functions that it calls.
         covered |= script.calls if operation.table("inputs") else set()
@@ -142,6 +153,7 @@ def _operations(
     if all(route.calls is not None for route in own.routes) and (port or each_alone or not own.routes):
         covered |= {reference for route in own.routes for reference in route.calls or () if not each_alone}
         yield from call_operations(own, port, draft, covered)
+        yield from rest_of_a_library(own, port, draft, covered) if port and not is_whole else ()
 
 
 def _nothing_found(draft: Draft, root: SideFolder, *, has_port: bool) -> BundleError:

@@ -14,6 +14,8 @@ BUNDLE_EFFORT = 64_000
 """In the nominal milliseconds of `Driver.cost`: a little over half a minute on two cores."""
 WORKFLOW_FACTOR = 2.75
 """A workflow's effort is so many times an operation's. Its faults need a history, and there are far more of those."""
+_CALLEES_FOR_AN_EFFORT, _MOST_EFFORTS = 100, 4
+"""A whole library is one operation, and gets more for its size."""
 LEAST_EFFORT = 12_000
 """For each operation, however many share the bundle's."""
 FEWEST_CASES, MOST_CASES = 150, 20_000
@@ -109,6 +111,9 @@ def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> in
     effort = max(BUNDLE_EFFORT / (len(everything.alone) + len(everything.workflows)), LEAST_EFFORT)
     if subject.is_workflow:
         effort *= WORKFLOW_FACTOR
+    if subject.has_scripts and not subject.operations[0].bindings["legacy"].keys.focus:
+        size = min(len(harness.library(subject.name).callees) / _CALLEES_FOR_AN_EFFORT, _MOST_EFFORTS)
+        return max(FEWEST_CASES, int(round(effort * max(size, 1) / cost_of(harness, subject, cold_sides), -1)))
     return max(FEWEST_CASES, min(MOST_CASES, int(round(effort / cost_of(harness, subject, cold_sides), -1))))
 
 

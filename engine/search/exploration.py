@@ -27,7 +27,6 @@ from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.triage import Discovery, ExplorationOptions, Triage
 from modernize.engine.values.sampling import Sampler
-from modernize.engine.values.stretching import is_bulky
 from modernize.engine.values.trees import OutsideDomainError
 from modernize.formats.report import StopReason, StrategyCounts
 from modernize.formats.values import Value
@@ -91,8 +90,8 @@ class Exploration:
             keys=CaseKeys(subject, sampler) if subject.with_references else None,
         )
         strategies = [each for each in STRATEGIES if each.name not in options.switched_off]
-        if subject.is_journey:
-            strategies = [each for each in strategies if each.suits_journeys]
+        if subject.strategies:
+            strategies = [each for each in strategies if each.name in subject.strategies]
         lag = lag_of(harness, subject, budget)
         self._scheduler = Scheduler(context, strategies, subject.admits, lag)
         self._proposed = starmap(subject.trial, self._scheduler.cases())
@@ -155,8 +154,7 @@ class Exploration:
         observation.differs = has_parted(result.trial, result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
-        if not result.trial.is_journey:
-            observation.is_bulky = result.trial.is_a_long_run or is_bulky(self.subject.domain, result.trial.value)
+        observation.is_bulky = self.subject.is_bulky(result.trial)
         if observation.steps and has_parted(result.trial, result.judgement.mismatches):
             observation.steps[result.judgement.mismatches[-1].step].differs = True
         return observation

@@ -102,8 +102,9 @@ class Observer:
     """Turns the traces of a case, and what the probes recorded in them, into an observation."""
 
     def __init__(
-        self, probes: Mapping[SideName, ProbeMap], literals: Collection[str], *, is_workflow: bool = False
+        self, probes: Mapping[SideName, ProbeMap], literals: Collection[str], *, is_workflow: bool = False, has_scripts: bool = False
     ) -> None:
+        self._keeps_steps = is_workflow or has_scripts
         self._is_workflow = is_workflow
         self._probes = probes
         offsets = range(len(probes))
@@ -126,7 +127,7 @@ class Observer:
 
     def _read_steps(self, traces: Mapping[SideName, Sequence[Trace]]) -> Observation:
         pairs = zip(traces["legacy"], traces["modern"], strict=True)
-        if not self._is_workflow and len(traces["legacy"]) == 1:
+        if not self._keeps_steps and len(traces["legacy"]) == 1:
             [(legacy, modern)] = pairs
             return self._read_step(legacy.probes, modern.probes, rejection_of(legacy))
         steps = [

@@ -188,7 +188,7 @@ class Scheduler:
                 lane.take(follow_up, replace(observation, numbers={}, texts=[]))
             return False
         entry = corpus.add(value, observation)
-        if observation.has_passed_a_limit and not (observation.unusual or self._context.is_workflow):
+        if observation.has_passed_a_limit and not observation.unusual and "inputs" in value:
             self._slow_inputs.add(hash(repr(value["inputs"])))
         for learner in self._learners:
             learner.take(learner.strategy.learn, entry)

@@ -88,8 +88,6 @@ class Strategy:
     """Its share of the turns while no strategy yields more than another, roughly in percent. With 0 it only opens."""
     may_unmatch_keys: ClassVar[bool] = False
     """Its proposals run as they are. Those of the others have their keys made to match, and no opening has."""
-    suits_journeys: ClassVar[bool] = False
-    """It makes up no step, or only steps that the sides offer."""
     needs_feedback: ClassVar[bool] = False
     """It may have nothing to propose until the cases under way have been learned."""
     is_exhaustive = False

@@ -198,7 +198,7 @@ def _example(
     harness: Harness, subject: Subject, chosen: _Candidate, run: Sequence[Trace], reached: set[Feature]
 ) -> Example:
     case = subject.stored(chosen.result.trial)
-    own = len(run) if subject.is_journey else len(case.get("steps", [case]))
+    own = len(run) if subject.is_journey or subject.has_scripts else len(case.get("steps", [case]))
     steps = steps_of(replace(chosen.result, traces={**chosen.result.traces, "legacy": run}))
     claims = [goal for goal in chosen.goals if isinstance(goal, Claim) and goal.kind in ("rule", "error")]
     claims.sort(key=lambda claim: (claim in reached, claim.kind != "rule", claim.id))

@@ -71,6 +71,10 @@ class _Export(CoveringRun):
     def _test(self, example: Example) -> Test:
         if "journey" in example.case:
             return Test(self._journey(example), example.first_reached, example.rules)
+        if example.run[0].site:
+            judge = self.judges[example.subject]
+            lines = [trace.channels if trace.is_recorded else judge.record(trace) for trace in example.run]
+            return Test({**example.case, "legacy": {"lines": lines}}, example.first_reached, example.rules)
         steps: list[dict[str, Value]] = []
         for step, trace in zip(example.case.get("steps", [example.case]), example.run, strict=True):
             legacy = trace.channels if trace.is_recorded else self.judges[step["operation"]].record(trace)

@@ -118,7 +118,8 @@ class Confirmer:
     def _place_of(self, mismatch: Mismatch) -> Path:
         """A journey is one operation, so an id or a tip drawn at random must not hide the rest of every page."""
         elements = general_element(mismatch).split(" > ")
-        return (*_with_wildcards(mismatch.path), *(filter(None, elements) if self._is_journey else ()))
+        within = filter(None, elements) if self._is_journey else ()
+        return (*filter(None, [mismatch.site]), *_with_wildcards(mismatch.path), *within)
 
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:

@@ -1,6 +1,7 @@
 """Puts a cause into the report's words."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 
 from modernize.engine.harness.results import TrialResult
@@ -19,6 +20,7 @@ from modernize.formats.not_text import not_text_paths
 from modernize.formats.paths import spell
 from modernize.formats.raw_bytes import stored_inputs
 from modernize.formats.report import Difference, Finding, ReplayedStep
+from modernize.formats.script_text import statements_of
 from modernize.formats.trace import CHANNELS, Outcome, Trace
 from modernize.formats.values import Html, Value, to_stored
 from modernize.oracles.diagnosis import diagnose
@@ -102,12 +104,12 @@ def _channels(trace: Trace) -> dict[str, Value]:
     return ending | {name: channels[name] for name in CHANNELS if name in channels}
 
 
-def _step(step: Step, legacy: Trace, modern: Trace, *, is_journey: bool) -> ReplayedStep:
-    inputs = step.inputs.get("fields", {}) if is_journey else step.inputs
+def _step(step: Step, legacy: Trace, modern: Trace, action: str | None) -> ReplayedStep:
+    inputs = step.inputs.get("fields", {}) if action else step.inputs
     old, new = _channels(legacy), _channels(modern)
     return ReplayedStep(
         operation=step.operation,
-        action=to_stored(described(step.inputs)) if is_journey else None,
+        action=to_stored(action),
         inputs=stored_inputs(inputs),
         absent=list(step.absent),
         after_days=step.after_days,
@@ -120,8 +122,16 @@ def _step(step: Step, legacy: Trace, modern: Trace, *, is_journey: bool) -> Repl
 
 
 def steps_of(result: TrialResult) -> list[ReplayedStep]:
-    steps = zip(result.trial.steps, result.traces["legacy"], result.traces["modern"], strict=True)
-    return [clipped_step(_step(*each, is_journey=result.trial.is_journey)) for each in steps]
+    steps = zip(result.trial.steps, result.traces["legacy"], result.traces["modern"], _actions(result), strict=True)
+    return [clipped_step(_step(*each)) for each in steps]
+
+
+def _actions(result: TrialResult) -> Sequence[str | None]:
+    """Each step of a journey or a script in words."""
+    steps = result.trial.steps
+    if steps[0].line:
+        return statements_of(tuple(step.line for step in steps if step.line))
+    return [described(step.inputs) if result.trial.is_journey else None for step in steps]
 
 
 def notes_on(result: TrialResult) -> list[str]:

@@ -30,10 +30,8 @@ from modernize.formats.moments import timing_in
 from modernize.formats.trace import Outcome
 from modernize.formats.values import Value
 
-_MOST_CAUSES = 10
-"""For one operation, and as many again in which the port crashes. One with more is better mended and run again."""
-_MOST_INVESTIGATIONS = 30
-"""For one operation. Many end at an earlier cause, and each costs a shrinking and fresh processes."""
+_INVESTIGATIONS_FOR_A_CAUSE = 3
+"""Many end at an earlier cause, and each costs a shrinking and fresh processes."""
 _SHRINKING_EFFORT = 1200
 """In runs of a quick case: a few seconds. More gives a smaller case only for large files and long workflows."""
 _EFFORT_OF_A_SLOW_CASE = 8
@@ -132,9 +130,9 @@ class Investigator:
     def _has_found_enough(self, is_regression: bool, *, is_crash: bool) -> bool:
         kind = is_regression, is_crash
         found = [cause for cause in self.causes.found if (cause.is_regression, bool(cause.crash_line)) == kind]
-        if sum(not cause.is_repeat for cause in found) >= _MOST_CAUSES:
+        if sum(not cause.is_repeat for cause in found) >= self._subject.most_causes:
             return True
-        return bool(found) and self._investigations[kind] >= _MOST_INVESTIGATIONS
+        return bool(found) and self._investigations[kind] >= _INVESTIGATIONS_FOR_A_CAUSE * self._subject.most_causes
 
     def _investigate(self, inquiry: _Inquiry, symptoms: list[Symptom]) -> Ruling:
         modes_before, unreproduced_before = dict(self._confirmer.modes), len(self._confirmer.unreproduced)

@@ -75,7 +75,8 @@ def contrasts_of(trial: Trial, mismatches: Sequence[Mismatch], *, strict_overflo
             element = place[-1].rpartition(" > ")[0] if old is None else place[-1]
             found.append(Contrast(Symptom(operation, (*place[:-1], element), "escaping"), old, new))
             continue
-        lines = _differing_lines(mismatch)
+        # A script's texts come from all its lines, so their words say nothing of the fault.
+        lines = [] if mismatch.site else _differing_lines(mismatch)
         for old_line, new_line in lines:
             label, kind = _line_symptom(old_line, new_line, supplied_text, strict_overflow)
             labelled = place if place[0] == "result" else (*place, label)
@@ -96,7 +97,8 @@ def _place(mismatch: Mismatch, supplied: set[str]) -> tuple[str, ...]:
     place = (str(channel), *(key if isinstance(key, str) and key not in supplied else "*" for key in keys))
     if mismatch.element:
         return (*place, general_element(mismatch))
-    return place
+    # One fault of a function shows at many places in what it gives.
+    return (*place[:2], mismatch.site) if mismatch.site else place
 
 
 def _differing_lines(mismatch: Mismatch) -> list[tuple[str | None, str | None]]:

@@ -67,10 +67,10 @@ def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: li
 
 
 def functions_of(code: Definitions) -> list[SideFunction]:
-    return [_described(function, code) for function in code.functions[:MOST_FUNCTIONS]]
+    return [described(function, code) for function in code.functions[:MOST_FUNCTIONS]]
 
 
-def _described(function: Defined[FunctionNode], code: Definitions) -> SideFunction:
+def described(function: Defined[FunctionNode], code: Definitions) -> SideFunction:
     usage, parameters = Usage(code), parameters_of(function, code)
     decorators = set(map(last_name, function.node.decorator_list))
     is_bound = bool(function.owner) and code.passes_self and "staticmethod" not in decorators

@@ -157,6 +157,20 @@ class Site:
 
 
 @dataclass
+class SideLibrary:
+    """The modules that callers import."""
+
+    paths: list[str]
+    """Files and folders, as `library` lists them."""
+    files: set[str]
+    is_tested: bool
+    beyond_plain_calls: list[str]
+    """The labels of what needs an instance, keyword arguments or real values."""
+    beside: set[str]
+    """Files that only show it or serve its developers, such as examples."""
+
+
+@dataclass
 class Interfaces:
     """All that was found of how one side can be run."""
 
@@ -169,6 +183,7 @@ class Interfaces:
     routes: list[SideRoute] = field(default_factory=list)
     views: list[View] = field(default_factory=list)
     site: Site | None = None
+    library: SideLibrary | None = None
     read_views: Callable[[], None] | None = None
     """Fills in `views` for a site, which seldom needs them and may have hundreds."""
     reaches_any_server: bool = False

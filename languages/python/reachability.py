@@ -35,6 +35,8 @@ class EntryCode:
     """The method and the path, if the entry is a web application."""
     stubbed: Collection[tuple[str, str]] = ()
     """The file and the name of each function whose body never runs."""
+    library: Collection[str] = ()
+    """The files of a `library`, any part of which may be called."""
 
 
 def _looks_members_up(unit: CodeUnit) -> bool:
@@ -67,7 +69,10 @@ def _closest(units: list[CodeUnit], method: str, path: str) -> set[CodeUnit]:
 class PythonReach:
     """The units that one operation can run."""
 
-    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryCode) -> None:
+    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryCode, *, is_cautious: bool = False) -> None:
+        """If it `is_cautious`, a name that the code computes leads nowhere."""
+        self._is_cautious = is_cautious
+        self.goes_by_computed_names = False
         self._files = files
         self._outline_of = outline_of
         self._entry = entry
@@ -115,10 +120,13 @@ class PythonReach:
         return {(unit.file, line) for unit in holders for line in unit.loading_lines}
 
     def _is_script(self, file: str) -> bool:
-        return file == self._entry.file and self._entry.name is None
+        return file == self._entry.file and self._entry.name is None and not self._entry.library
 
     def _start(self) -> None:
         entry = self._entry
+        if entry.library:
+            self._add(*(unit for file in entry.library if file in self._files for unit in self._outline_of(file).units))
+            return
         self._add(self._outline_of(entry.file).module)
         if entry.name is not None:
             name = entry.name.replace("()", "")
@@ -142,16 +150,20 @@ class PythonReach:
             starts = {re.split("[%{]", text)[0] for text in unit.texts if re.fullmatch(r"\w+_(%s|\{\w*\})?", text)}
             # A text that starts the name of nothing is there for another reason.
             prefixes = {start for start in starts if any(name.startswith(start) for name in self._functions)}
-            self._prefixes |= prefixes or {""}
+            self._prefixes |= prefixes or ({""} if self._may_guess() else set())
         for name in unit.uses:
             self._use(unit.file, name)
-            if _LOADS_BY_NAME.fullmatch(name):
+            if _LOADS_BY_NAME.fullmatch(name) and self._may_guess():
                 self._add(*self._units)
             elif _READS_THE_MODULE.fullmatch(name):
                 self._use(unit.file, "")
         if unit.kind == "module":
             for _, target in self._outline_of(unit.file).imports:
                 self._add(*(self._outline_of(file).module for file, _ in self._in_modules(target)))
+
+    def _may_guess(self) -> bool:
+        self.goes_by_computed_names = True
+        return not self._is_cautious
 
     def _in_modules(self, name: str) -> Iterator[tuple[str, str]]:
         """Each file that the start of a dotted name may stand for, with the rest of the name."""

@@ -18,10 +18,13 @@ from modernize.formats.probes import Branch, Comparison, ProbeMap
 from modernize.languages.code import SideCode
 from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
+from modernize.languages.python.library.modules import files_under
 from modernize.languages.python.outline import BranchesByStatement, FileOutline
 from modernize.languages.python.parsing import SyntaxTrees, run_on_files
 from modernize.languages.python.project.layout import import_folders
 from modernize.languages.python.reachability import EntryCode, PythonReach
+
+_IS_PRIVATE = re.compile(r"(^|/| )_(?!_init__)")
 
 
 class CodeReference(NamedTuple):
@@ -57,6 +60,10 @@ def is_hosted(binding: Binding) -> bool:
 def target_of(binding: Binding, source: Entries) -> CodeReference:
     if binding.kind == "program":
         return CodeReference(str(binding.keys.program), None, binding.place_of("program"))
+    if binding.keys.library:
+        if not (files := files_under(binding.keys.library, source)):
+            raise binding.place_of("library").error("there is no Python module there. Give a path from the side's root.")
+        return CodeReference(files[0], None, binding.place_of("library"))
     key = "call" if binding.kind == "call" else "app"
     return _reference(getattr(binding.keys, key) or "", binding.place_of(key), source)
 
@@ -100,6 +107,7 @@ class ParsedPython:
             target.name,
             (method, path.strip()) if binding.kind == "http" else None,
             [(stub.path, str(stub.name).rpartition(".")[2]) for stub in stubs],
+            files_under(binding.keys.library or (), source),
         )
 
     def _own_files(self) -> list[str]:
@@ -150,7 +158,7 @@ class ParsedPython:
     @cached_property
     def reach(self) -> Mapping[str, PythonReach]:
         """For each operation that has probes."""
-        entries = ((name, entry) for name, entry in self.entries.items() if entry.file in self._branches)
+        entries = (pair for pair in self.entries.items() if pair[1].file in self._branches or pair[1].library)
         return {name: PythonReach(self._branches.keys(), self._outline, entry) for name, entry in entries}
 
     @cached_property
@@ -165,7 +173,20 @@ class ParsedPython:
             if file.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2] in imported
             or any(entry.file == file for entry in self.entries.values())
         ]
-        return Instrumented(files, ProbeMap(stored.branches, stored.comparisons, reachable, left_out))
+        doubtful = {name: self._doubtful(name, reachable[name]) for name in reachable}
+        return Instrumented(files, ProbeMap(stored.branches, stored.comparisons, reachable, left_out, doubtful))
+
+    def _doubtful(self, operation: str, reachable: set[int]) -> set[int]:
+        """The entries of the functions to which only a computed name leads, or which a library keeps to itself."""
+        branches, entry = self._probed[1].branches, self.entries[operation]
+        entries = {each for each in reachable if branches[each].kind == "entry"}
+        if focus := self.code.bindings[operation].keys.focus:
+            return entries - ProbeMap(branches).branches_in(focus)
+        if entry.library:
+            return {each for each in entries if _IS_PRIVATE.search(f"{branches[each].file} {branches[each].condition}")}
+        if not self.reach[operation].goes_by_computed_names:
+            return set()
+        return entries - PythonReach(self._branches.keys(), self._outline, entry, is_cautious=True).branches()
 
     def reachable_lines(self) -> Mapping[str, set[int] | None]:
         """By file. Where an operation's entry is not known, all of the side's own code counts, which None says."""

@@ -5,6 +5,7 @@ The value alone cannot tell, since packed bytes are readable now and then. So th
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from modernize.formats.values import Value, encoded
 from modernize.sandboxes.trees import Tree
@@ -50,6 +51,7 @@ def with_bytes_as_given(after: Value, given: Value) -> Value:
     return after
 
 
+@lru_cache(maxsize=4)
 def _definitions(code: Tree) -> dict[str, list[str]]:
     """The text of each function, method, class and constant, by its name. A class is without its named methods."""
     definitions = defaultdict(list)

@@ -16,6 +16,7 @@ from modernize.formats.moments import has_own_time, parse_clock
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.overlays import OverlaidInputs
 from modernize.formats.samples import bytes_of
+from modernize.formats.scripts import Term
 from modernize.formats.templates import Template
 from modernize.formats.trace import Failure, Outcome, Trace, Unshaped
 from modernize.formats.values import Value, encoded
@@ -79,6 +80,12 @@ class Step:
     """Files that the legacy side had stored by this step. The port finds them in place of its own."""
     is_pictured: bool = False
     """A side that can take a screenshot after the step does so."""
+    line: Term | None = None
+    """In a script, where it stands in for inputs."""
+    is_generated: bool = False
+    """No user wrote its line, which may so ask more than the code was ever meant to give."""
+    too_much: list[bool] = field(default_factory=list, init=False, compare=False, repr=False)
+    """Not empty once the legacy side has given its line up."""
     spare_stdin: dict[str, bytes] = field(default_factory=dict, init=False, compare=False, repr=False)
     """By its template: the input that one side has filled in, until the other takes it."""
 
@@ -167,6 +174,14 @@ class Driver(ABC):
     @abstractmethod
     def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
         """The trace, with the channels that are the binding's own."""
+
+    def as_one_step(self, steps: Sequence[Step]) -> Step:
+        """For a case that runs in one job."""
+        return steps[0]
+
+    def traces_of(self, step: Step, whole: Trace) -> list[Trace]:
+        """Of the steps that `as_one_step` joined."""
+        return [whole]
 
     def job(self, step: Step, visit: Visit, warmth: int) -> Job:
         scope = self._scope(step, visit)

@@ -11,6 +11,8 @@ from modernize.formats.bindings import Binding
 from modernize.formats.entries import CODE, SUPPORT, Entries
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
+from modernize.languages.library import Library
+from modernize.languages.python.library.modules import module_names
 from modernize.languages.python.parsing import interpreter_of
 from modernize.languages.python.side import CodeReference, ParsedPython, is_hosted, stubs_of, target_of
 from modernize.languages.time_reads import TimeUse, time_use
@@ -19,13 +21,14 @@ from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
 from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, HostedProgram
 from modernize.sandboxes.bindings.http import HostedHttp
+from modernize.sandboxes.bindings.scripts import ScriptDriver
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES
 from modernize.sandboxes.runtimes.python_project import METADATA, Installation, PythonProject
-from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed
+from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed, Runtime
 from modernize.sandboxes.trees import Tree, key_of, read_folder, store
 from modernize.sandboxes.workshop import Workshop
 
@@ -81,7 +84,7 @@ class PythonRuntime(DrivenRuntime):
     _installation: Installation | None = None
     replies_in_one_line = True
     injects_io_errors = True
-    kinds = {"program", "call", "http"}
+    kinds = {"program", "call", "http", "library"}
     error_line = re.compile(r'^  File ".*\n(?:[ \t].*\n)*([A-Za-z_][\w.]*(?:: .*)?)$', re.MULTILINE)
     # An error that was caught and printed has a traceback that starts where it was caught.
     uncaught_report = re.compile(
@@ -105,7 +108,7 @@ class PythonRuntime(DrivenRuntime):
 
     def check_binding(self, binding: Binding) -> None:
         super().check_binding(binding)
-        if binding.kind == "call" or (binding.kind == "http" and not binding.keys.serve):
+        if binding.kind in ("call", "library") or (binding.kind == "http" and not binding.keys.serve):
             self._target(binding)
 
     def _target(self, binding: Binding) -> dict[str, Value]:
@@ -191,7 +194,13 @@ class PythonRuntime(DrivenRuntime):
             "stubs": self._stubs(operation),
             "io_errors": operation.has_io_errors,
             "strings": self.keys.strings,
+            **({"modules": module_names(binding.keys.library, self.source)} if binding.keys.library else {}),
         }
+
+    def library(self, operation: str, port: Runtime | None) -> Library:
+        from modernize.sandboxes.runtimes.python_library import library_of  # Few runs need it.
+
+        return library_of(self, port if isinstance(port, PythonRuntime) else None, operation)
 
     def checks(self) -> list[LoadCheck]:
         every = [self._setup(each) for each in self.operations if is_hosted(each.bindings[self.side])]
@@ -217,7 +226,7 @@ class PythonRuntime(DrivenRuntime):
         # A module may read these as it is imported. The host itself watches for the rest.
         reads_on_import = binding.env or self.bundle.manifest.database
         drivers: dict[str, type[HostedDriver]] = {"program": _Program, "call": HostedCall, "http": HostedHttp}
-        driver = drivers[binding.kind](
+        driver = (ScriptDriver if binding.kind == "library" else drivers[binding.kind])(
             self,
             operation,
             files,
@@ -227,7 +236,7 @@ class PythonRuntime(DrivenRuntime):
         )
         driver.may_leak_from = PROCESS_REUSED
         driver.warmest_at_another_time = self._warmest_fork
-        if binding.kind != "program":
+        if binding.kind in ("call", "http"):
             driver.shared_host = cache(self._shared_host)
         return driver
 
@@ -240,7 +249,7 @@ class PythonRuntime(DrivenRuntime):
     def _shared_host(self, names: Sequence[str], warmth: int) -> list[str]:
         """Of several entry files, each is imported when a step first needs it, as in a process of its own."""
         hosted = (each for each in self.operations if each.name in names and is_hosted(each.bindings[self.side]))
-        first, *others = (setup for setup in map(self._setup, hosted) if setup["kind"] != "program")
+        first, *others = (setup for setup in map(self._setup, hosted) if setup["kind"] in ("call", "http"))
         stubs = {json.dumps(stub): stub for setup in (first, *others) for stub in setup["stubs"]}
         # With no others it is the operation's own host for other times, so the libraries are not loaded once more.
         setup = json.dumps({**first, "stubs": list(stubs.values()), "others": others} if others else first)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from modernize.formats.bindings import Binding, BindingKind
 from modernize.formats.bundle import Bundle
@@ -35,6 +35,9 @@ from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.length_limits import length_limits, recursion_limits
 from modernize.sandboxes.trees import Tree, store, write_entries
 from modernize.sandboxes.workshop import Workshop
+
+if TYPE_CHECKING:
+    from modernize.languages.library import Library
 
 _NOT_FOUND = 127
 TOOL_FOLDER = "/made"
@@ -251,6 +254,10 @@ class Runtime(ABC):
     def meter(self) -> CoverageTool | None:
         """Called after `build`. None where the report gives the probes' own figures."""
         return None
+
+    def library(self, operation: str, port: "Runtime | None") -> "Library":
+        """For a runtime that has the binding `library`. Raises BuildError."""
+        raise BuildError(f"{self.keys.runtime} has no libraries")
 
     def descriptions(self) -> Descriptions | None:
         """What can stand in for the source where only its `layouts` are needed."""

@@ -33,6 +33,7 @@ _LISTED = (
     "stored_data:StoredData",
     "sequences:Sequences",
     "journeys:Journeys",
+    "scripts:Scripts",
 )
 
 STRATEGIES: list[type[Strategy]] = [resolve_name(f"{__name__}.{each}") for each in _LISTED]

@@ -11,7 +11,7 @@ from modernize.engine.search.observations import ABOVE, BELOW, EQUAL, Observatio
 from modernize.engine.search.strategy import Proposal, SearchContext, Strategy
 from modernize.engine.values.dates import awkward_day, change_of_clocks, dates_in, later, moments_named
 from modernize.engine.values.trees import with_changes
-from modernize.formats.domains import Objects
+from modernize.formats.domains import Either, Objects
 from modernize.formats.moments import Timing, timing_in, wall_clock
 from modernize.formats.values import Value
 from modernize.formats.zones import zone_names
@@ -50,7 +50,6 @@ class Clock(Strategy):
 
     name = "clock"
     weight = 18
-    suits_journeys = True
 
     _timing: Timing
 
@@ -63,7 +62,8 @@ class Clock(Strategy):
         self._least_gap: dict[Site, float] = {}
 
     def applies(self) -> bool:
-        if not isinstance(self.domain, Objects) or not (timing := timing_in(self.domain.fields)):
+        domain = self.domain.options[0] if isinstance(self.domain, Either) else self.domain
+        if not isinstance(domain, Objects) or not (timing := timing_in(domain.fields)):
             return False
         self._timing, hints = timing, self.context.sampler.hints
         self._constants = [each for each in moments_named([*hints.texts, *hints.numbers]) if timing.spans(each)]

@@ -24,7 +24,7 @@ class Journeys(Strategy):
 
     name = "journeys"
     weight = 400
-    suits_journeys = needs_feedback = True
+    needs_feedback = True
 
     def applies(self) -> bool:
         context, subject = self.context, self.context.subject

@@ -10,7 +10,6 @@ class Stored(Strategy):
     """Opens with the cases in the folder of `--corpus`."""
 
     name = "corpus"
-    suits_journeys = True
 
     def opening(self) -> Iterable[Value]:
         return self.context.from_corpus

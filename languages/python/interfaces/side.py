@@ -20,11 +20,13 @@ from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
 from modernize.languages.python.interfaces.unloadable import lacking_imports
 from modernize.languages.python.project.dependencies import declares_packages
+from modernize.languages.python.library.guessing import library_in
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
 _WRITES = re.compile(r"'(print|write(lines|rows?|_text|_bytes)?|dump)'")
 _READS = re.compile(r"Call\(func=Name\(id='(raw_)?input'|'stdin', ctx=Load\(\)\), attr='(read|buffer)")
+_TALKS = re.compile(r"id='(print|(raw_)?input|main)'|attr='(stdin|argv|parse_args|mainloop)'")
 _SETTING_UP = re.compile(
     r"(logging|sys\.path|os\.environ|warnings|locale|app|router)\.|.*(getcontext|reload|setdefault)|warn"
 )
@@ -57,6 +59,7 @@ def python_interfaces(root: Root) -> Interfaces:
     _set_unloadable_functions_aside(found)
     if root.side == "legacy" and not applications:
         _set_files_aside(found, lacking_imports(root, source.runtime, source.modules))
+    found.library = library_in(root, code, lambda module: any(map(_runs_as_a_program, module.body)))
     for file, name, framework in applications[:1]:
         server = {"app": f"{file.removesuffix('.py').replace('/', '.')}:{name}"}
         found.routes = [route for function in code.functions for route in _routes(function, code, server)]
@@ -91,6 +94,12 @@ def _set_files_aside(found: Interfaces, lacking: dict[str, str]) -> None:
     found.scripts = [script for script in found.scripts if script.file not in lacking]
     for function in found.functions:
         function.obstacle = reasons.get(function.file, function.obstacle)
+def _runs_as_a_program(statement: ast.stmt) -> bool:
+    """A library's module may call what it likes as it sets itself up, but it neither prints nor reads input."""
+    is_guarded = isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)
+    if is_guarded or isinstance(statement, FunctionNode | ast.ClassDef | ast.Try):
+        return False
+    return bool(_TALKS.search(ast.dump(statement)))
 
 
 def _does_something(statement: ast.stmt) -> bool:

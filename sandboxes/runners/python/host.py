@@ -59,7 +59,7 @@ def serve(setup, warmth):
         cases.compile_ahead()
     if watcher:
         watcher.before_preloading()
-    if warmth >= MODULES_LOADED and not modernize_preloading.loads_without_effect(cases.preload):
+    if warmth >= MODULES_LOADED and not modernize_preloading.loads_without_effect(cases.preload, cases.kind):
         os.execv(sys.executable, [sys.executable, __file__, str(MODULES_LOADED - 1), json.dumps(setup)])
     if watcher:
         watcher.before_cases()

@@ -51,6 +51,9 @@ class Cases(object):
         self._stubs = importlib.import_module("modernize_stubs").Stubs(setup["stubs"]) if setup["stubs"] else None
         is_web = any(each["kind"] == "http" for each in [setup] + others)
         self._web = importlib.import_module("modernize_web") if is_web else None  # type: Any
+        self._library = setup.get("modules", {})  # type: dict[str, str]
+        """The home of each module, for a `library`."""
+        self._scripts = importlib.import_module("modernize_scripts") if self._library else None  # type: Any
         self._io_errors = _load_io_errors() if setup["io_errors"] else None
         self._host_module = sys.modules["__main__"]
         self._modules = {}  # type: dict[loading.Entry, object]
@@ -60,6 +63,8 @@ class Cases(object):
 
     def folders(self):
         # type: () -> list[str]
+        if self._library:
+            return sorted({os.path.normpath(os.path.join(loading.ROOT, _as_str(each))) for each in self._library.values()})
         return sorted({folder for entry in self._entries.values() for folder in entry.folders})
 
     def libraries(self):
@@ -83,6 +88,9 @@ class Cases(object):
 
     def preload(self):
         # type: () -> None
+        if self._library:
+            self._scripts.preload(sorted(self._library))
+            return
         if self.kind != "program":
             self._module()
             return
@@ -139,6 +147,11 @@ class Cases(object):
             self._io_errors.expect(request.get("io_error"))
         if self._stubs:
             self._stubs.begin_case(request.get("replies", {}))
+        if self._library:
+            self._is_answering[:1] = b"y"
+            values.send({"lines": self._scripts.run(request)})
+            self._is_answering[:1] = b"n"
+            return 0
         return self._run_script() if self.kind == "program" else self._answer(request)
 
     def _run_script(self):

@@ -75,11 +75,11 @@ def _give_up(*_):
     raise KeyboardInterrupt
 
 
-def loads_without_effect(load):
-    # type: (Callable[[], None]) -> bool
+def loads_without_effect(load, kind):
+    # type: (Callable[[], None], str) -> bool
     """False if loading read a case's input or clock, printed, left a file or a thread, or failed.
 
-    The process is then spoilt.
+    The process is then spoilt. A library is too slow to load for each case, so only what it prints counts.
     """
     os.write(0, b"\n")
     os.lseek(0, 0, os.SEEK_SET)
@@ -92,7 +92,7 @@ def loads_without_effect(load):
     sys.argv = WatchedArguments(sys.argv)
     signal.signal(signal.SIGALRM, _give_up)
     signal.alarm(LONGEST_SECONDS)
-    sys.setprofile(_note_reading_of_the_clock)
+    sys.setprofile(None if kind == "library" else _note_reading_of_the_clock)
     try:
         load()
         sys.stdout.flush()
@@ -109,4 +109,6 @@ def loads_without_effect(load):
     os.dup2(stdout, 1)
     for descriptor in (stdout, printed, trap):
         os.close(descriptor)
+    if kind == "library":
+        return is_silent and not any(isinstance(each, BaseException) for each in effects)
     return is_same and is_silent and not effects

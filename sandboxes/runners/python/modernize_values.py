@@ -74,17 +74,17 @@ def base64(data):
 def tagged(value, is_state=False):
     # type: (Any, bool) -> Any
     """With `is_state`, the value is what an object holds for its own use: no iterator or connection in it is read."""
-    return _Walk().tagged(value, (), is_state)
+    return Walk().tagged(value, (), is_state)
 
 
-class _Walk(object):
+class Walk(object):
     """One value on its way out. `outer` has the ids of the containers around the part that is being tagged."""
 
     def __init__(self):
         # type: () -> None
         self._met = {}  # type: dict[int, Any]
         self._repeats = 0
-        self._reads_properties = True
+        self._reads_properties = self.reads_private_fields = True
         self._floor = 0
         self._waiting = None  # type: collections.deque[tuple[Any, tuple[int, ...], bool]] | None
 
@@ -251,6 +251,8 @@ class _Walk(object):
         if is_state and objects.is_own(kind):
             inherited = objects.names_of_libraries(kind)
             fields = [(name, field) for name, field in fields if name not in inherited]
+        if not self.reads_private_fields:
+            fields = [(name, field) for name, field in fields if not str(name).startswith("_")]
         private = [name for name, _ in fields if str(name).startswith("_")]
         described = {"class": kind.__name__, "private": private}  # type: dict[str, Any]
         described["fields"] = [[name, self.tagged(field, outer, is_state or name in private)] for name, field in fields]

@@ -1,0 +1,160 @@
+"""Writes the lines that call one callee: it gets the objects that those need, and fills in the arguments."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from modernize.engine.search.scripts.holdings import Holding, Holdings
+from modernize.engine.search.scripts.varying import Varier
+from modernize.engine.values.sampling import Sampler
+from modernize.engine.values.trees import OutsideDomainError
+from modernize.formats.scripts import Script, Term, call, literal, renumbered
+from modernize.languages.library import Callee, Library, Parameter
+
+_GUESSES = (
+    literal(1),
+    literal("a"),
+    Term("list", None, (literal(1),)),
+    Term("list", None, (literal("a"),)),
+    literal(0.5),
+    Term("dict", "any", (Term("pair", None, (literal("a"), literal(1))),)),
+    Term("source", "lambda *x: x[0]"),
+    call("datetime:date", literal(2024), literal(2), literal(29)),
+    literal(b"a"),
+)
+"""For a parameter of which nothing is known. Each is kept to until the legacy side has only ever refused it."""
+_REFUSALS_OF_A_GUESS = 3
+_DEEPEST_MAKING, _MOST_LINES = 3, 45
+_SHARE_AT_HAND, _SHARE_MADE_ANEW = 0.45, 0.3
+"""Of the objects that a call needs: those that the script has already, and those for which a constructor is called."""
+
+
+@dataclass
+class Draft:
+    """A script in the making."""
+
+    lines: list[Term] = field(default_factory=list)
+    held: list[tuple[str, Term]] = field(default_factory=list)
+    """Its objects, each with its class."""
+    guesses: list[tuple[int, Parameter]] = field(default_factory=list)
+    """The parameters whose types were guessed, each with its line."""
+    boldness: float = 0.5
+    """The chance that an argument is not just an example."""
+
+    @property
+    def script(self) -> Script:
+        return tuple(self.lines)
+
+    def add(self, line: Term) -> Term:
+        if len(self.lines) >= _MOST_LINES:
+            raise OutsideDomainError
+        self.lines.append(line)
+        return Term("result", len(self.lines) - 1)
+
+    def take(self, holding: Holding) -> Term:
+        numbers = {number: len(self.lines) + number for number in range(len(holding.script))}
+        for line in holding.script:
+            self.add(renumbered(line, numbers))
+        self.held.append((holding.kind, renumbered(holding.term, numbers)))
+        return self.held[-1][1]
+
+
+class Writer:
+    """Its methods raise OutsideDomainError where an object cannot be had."""
+
+    def __init__(self, library: Library, holdings: Holdings, sampler: Sampler) -> None:
+        self._library = library
+        self._holdings = holdings
+        self._random = sampler.random
+        self.varier = Varier(sampler)
+        self._constructors: defaultdict[str, list[Callee]] = defaultdict(list)
+        for callee in (each for each in library.callees if each.form == "constructor"):
+            for kind in dict.fromkeys(library.lineage.get(callee.owner, ())):
+                self._constructors[kind].append(callee)
+        self._refusals: Counter[Parameter] = Counter()
+        self._settled: set[Parameter] = set()
+
+    def learn_of_a_guess(self, parameter: Parameter, *, was_refused: bool) -> None:
+        if not was_refused:
+            self._settled.add(parameter)
+        elif parameter not in self._settled and self._random.random() < 0.7:
+            # By chance, so that two parameters of one call do not go through their guesses in step.
+            self._refusals[parameter] += 1
+
+    def write(self, draft: Draft, callee: Callee, receiver: Term | None = None, depth: int = 0) -> Term:
+        """Gives the result."""
+        if not callee.reference and receiver is None:
+            receiver = self.instance(draft, callee.owner, depth, callee)
+        guessed: list[Parameter] = []
+        result = draft.add(callee.line(receiver, self._arguments(draft, callee, guessed, depth)))
+        draft.guesses += [(result.label, each) for each in guessed]
+        if callee.form == "constructor":
+            draft.held.append((callee.owner, result))
+        return result
+
+    def instance(self, draft: Draft, kind: str, depth: int, wanted: Callee | None = None) -> Term:
+        """`wanted` is a member that it has to have, and that a subclass may have replaced."""
+        random, library = self._random, self._library
+
+        def fits(own: str) -> bool:
+            return kind in library.lineage.get(own, ()) and (not wanted or wanted in library.members.get(own, ()))
+
+        at_hand = [term for own, term in draft.held if fits(own)]
+        if at_hand and random.random() < _SHARE_AT_HAND:
+            return random.choice(at_hand)
+        picked = (self._holdings.pick(kind) for _ in range(4))
+        holding = next((each for each in picked if each and fits(each.kind)), None)
+        makers = [each for each in self._constructors[kind] if fits(each.owner)] if depth < _DEEPEST_MAKING else []
+        if makers and (not holding or random.random() < _SHARE_MADE_ANEW):
+            return self.write(draft, random.choice(makers), None, depth + 1)
+        if not holding:
+            raise OutsideDomainError
+        return draft.take(holding)
+
+    def _arguments(self, draft: Draft, callee: Callee, guessed: list[Parameter], depth: int) -> list[Term]:
+        random, arguments, by_keyword = self._random, [], False
+        optional = sum(each.is_optional for each in callee.parameters)
+        share_given = draft.boldness * min(1, 2.5 / (optional + 1)) + 0.15
+        for parameter in callee.parameters:
+            if parameter.passing == "options":
+                taken = {each.name for each in callee.parameters}
+                options = random.sample(parameter.examples, min(random.choice((0, 0, 1, 1, 2)), len(parameter.examples)))
+                for option in {each.label: each for each in options if each.label not in taken}.values():
+                    arguments.append(self._with_objects(draft, self._changed(draft, option, ()), depth))
+                continue
+            count = 1
+            if parameter.passing == "rest":
+                count = 0 if by_keyword else random.choice((0, 1, 2, 2, 3))
+            elif parameter.is_optional and not callee.pattern and random.random() > share_given:
+                count, by_keyword = 0, True
+            elif by_keyword and parameter.passing == "position":
+                count = 0
+            guessed += [parameter] * (parameter.is_guessed and count > 0)
+            for _ in range(count):
+                value = self.value(draft, parameter, depth)
+                is_named = by_keyword or parameter.passing == "keyword"
+                arguments.append(Term("keyword", parameter.name, (value,)) if is_named else value)
+        return arguments
+
+    def value(self, draft: Draft, parameter: Parameter, depth: int = 0) -> Term:
+        random, examples, patterns = self._random, parameter.examples, parameter.patterns
+        if parameter.is_guessed:
+            guesses = [*patterns, *_GUESSES]
+            patterns = [guesses[self._refusals[parameter] // _REFUSALS_OF_A_GUESS % len(guesses)]]
+        if patterns and (not examples or random.random() < 2 / (len(examples) + 2)):
+            return self._with_objects(draft, self.varier.fresh(random.choice(patterns)), depth)
+        if not examples:
+            raise OutsideDomainError
+        # A type that few examples have is as likely to matter as the usual one.
+        kind = random.choice(list(dict.fromkeys(each.kind for each in examples)))
+        example = random.choice([each for each in examples if each.kind == kind] if random.random() < 0.5 else examples)
+        return self._with_objects(draft, self._changed(draft, example, examples), depth)
+
+    def _changed(self, draft: Draft, example: Term, examples: Sequence[Term]) -> Term:
+        roll = self._random.random()
+        if roll > draft.boldness:
+            return example
+        return self.varier.fresh(example) if roll < draft.boldness / 3 else self.varier.near(example, examples)
+
+    def _with_objects(self, draft: Draft, term: Term, depth: int) -> Term:
+        return term.mapped(lambda each: self.instance(draft, each.label, depth + 1) if each.kind == "any" else each)

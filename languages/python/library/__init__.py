@@ -1,0 +1,1 @@
+"""Reads what a Python library offers, and what its tests do with it."""
