@@ -104,7 +104,9 @@ class CheckedOperation:
         if [binding.kind for binding in self.bindings.values()] != ["library"] * len(self.runtimes):
             raise (self.place / "library").error("both sides get the same lines. Bind both as a `library`.")
         has_a_result = any(binding.keys.result for binding in self.bindings.values())
-        if strays := self.keys.model_fields_set & {"inputs", "assume", "references"} | ({"result"} if has_a_result else set()):
+        if strays := self.keys.model_fields_set & {"inputs", "assume", "references"} | (
+            {"result"} if has_a_result else set()
+        ):
             raise (self.place / min(strays)).error("a `library` makes its own calls. Remove this, or bind a `call`.")
         for name, workflow in manifest.workflows.items():
             if self.name in (*workflow.operations, *(step.operation for step in workflow.setup)):

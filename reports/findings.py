@@ -36,7 +36,9 @@ def finding_lines(finding: Finding, replay: str | None, *, is_brief: bool) -> It
             yield from journey_step_lines(number, step, is_brief=is_brief)
     elif finding.steps and finding.steps[0].action:
         yield from _condition_lines(conditions_in(case), "  ")
-        yield from (Text(f"    {printable(line)[: _BRIEF_INPUT if is_brief else None]}") for line in case["inputs"]["lines"])
+        yield from (
+            Text(f"    {printable(line)[: _BRIEF_INPUT if is_brief else None]}") for line in case["inputs"]["lines"]
+        )
     elif "steps" in case:
         yield from _condition_lines(conditions_in(case), "  ")
         for _, alike in groupby(case["steps"], key=repr):

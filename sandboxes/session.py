@@ -201,7 +201,9 @@ class Session:
 
     def _run_single_steps(self, cases: Sequence[Steps], mode: RunMode, cache: TraceCache | None) -> list[list[Trace]]:
         drivers = self._side.drivers
-        singles = (drivers[each[0].operation].as_one_step(each) for each in itertools.takewhile(self._is_one_job, cases))
+        singles = (
+            drivers[each[0].operation].as_one_step(each) for each in itertools.takewhile(self._is_one_job, cases)
+        )
         plans = (self._plan(step, Visit(self._clock, seed=mode.seed), mode) for step in singles)
         done = self._recall_or_send(plans, mode, cache) if cache else self._send(plans, mode)
         if cache:

@@ -133,7 +133,8 @@ class RunCoverage:
             return {}
         for name, measured in zip(steps, found[len(groups) :], strict=True):
             self._of_steps[side, name] = _BranchSet.of(measured).branches.keys()
-        return {(side, each): _BranchSet.of(measured) for each, measured in zip(probed, found, strict=False)}
+        pairs = zip(probed, map(_BranchSet.of, found), strict=False)
+        return {(side, each): self._within_reach(measured, side, each) for each, measured in pairs}
 
     def _group(self, side: SideName, exploration: Exploration) -> Group:
         probes, first = self._harness.sides[side].probes, exploration.spectrum.first

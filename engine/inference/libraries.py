@@ -26,7 +26,9 @@ def whole_library(own: Interfaces, port: Interfaces) -> DraftOperation:
     return operation
 
 
-def rest_of_a_library(own: Interfaces, port: Interfaces, draft: Draft, covered: Collection[str]) -> list[DraftOperation]:
+def rest_of_a_library(
+    own: Interfaces, port: Interfaces, draft: Draft, covered: Collection[str]
+) -> list[DraftOperation]:
     """For what the port has kept in its place, and the other operations cannot run or run only on a new instance."""
     if not own.library or not port.library:
         return []

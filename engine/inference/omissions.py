@@ -16,6 +16,7 @@ from modernize.formats.probes import Branch
 from modernize.formats.report import LeftOut, Notice
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.pieces import Kind, Piece, Upgrade
+from modernize.languages.library import is_in_focus
 from modernize.languages.registry import language_of
 
 Fate: TypeAlias = Literal["unchanged", "changed", "outdated", "missing", "dead", "listed"]
@@ -104,12 +105,13 @@ class Omissions:
     ) -> tuple[list[LeftOut], list[Notice]]:
         """What a called function takes and no operation gives it, and a problem if the port may differ there."""
         most_passed: dict[Piece, int] = {}
+        scripted = {piece for each in operations for piece in self._entrances.in_a_library(each.bindings["legacy"])}
         for operation in operations:
             binding = operation.bindings["legacy"]
             if not binding.keys.call:
                 continue
             passed = len(operation.keys.inputs if binding.keys.args is None else binding.keys.args)
-            for piece in self._entrances.of(binding):
+            for piece in (each for each in self._entrances.of(binding) if each not in scripted):
                 most_passed[piece] = max(passed, most_passed.get(piece, 0))
         left_out, changed = [], []
         for piece, passed in most_passed.items():
@@ -167,6 +169,7 @@ class Omissions:
         graph = self._graph
         starts = {piece for binding in bindings for piece in self._entrances.of(binding)}
         if not taken:
+            starts.update(piece for binding in bindings for piece in self._entrances.in_a_library(binding))
             return graph.reached(starts | graph.run_on_loading(graph.reached(starts)))
         entered = {(branch.file, branch.line) for branch in taken if branch.kind == "entry"}
         has_a_framework = self._has_a_framework and any(binding.keys.http for binding in bindings)
@@ -197,7 +200,10 @@ class Entrances:
 
     def of(self, binding: Binding) -> Iterator[Piece]:
         graph, keys = self._graph, binding.keys
-        if keys.call:
+        if keys.library:
+            # Each module is imported and each constant is read. A function counts once a case has entered it.
+            yield from (piece for piece in self.in_a_library(binding) if piece.kind in ("file", "variable", "class"))
+        elif keys.call:
             file, _, name = keys.call.strip().rpartition(":") if "::" not in keys.call else keys.call.partition(":")
             owner, name = ["", *re.split(r"(?:\(.*\))?\.|::", name.rpartition("\\")[2])][-2:]
             pieces = graph.in_file[posixpath.normpath(file)] if file else graph.pieces
@@ -213,6 +219,12 @@ class Entrances:
                 pieces = graph.in_file[file]
                 yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
                 yield from self.first_program(file)
+
+    def in_a_library(self, binding: Binding) -> Iterator[Piece]:
+        """What its scripts are aimed at. Nothing for another binding."""
+        folders = tuple("" if path == "." else f"{path}/" for path in binding.keys.library or ())
+        inner = (piece for piece in self._graph.pieces if f"{piece.file}/".startswith(folders))
+        return (piece for piece in inner if is_in_focus(piece.label, binding.keys.focus or ()))
 
     def first_program(self, file: str) -> list[Piece]:
         return [piece for piece in self._graph.in_file[file] if piece.kind == "program"][:1]

@@ -54,7 +54,11 @@ class SampleCases:
     def _add(self, sample: Sample) -> None:
         harness = self._harness
         is_addressed = bool(sample.operation) or len(harness.bundle.operations) == 1
-        operations = [each for each in harness.selection.operations if sample.operation in (None, each.name) and not each.is_library]
+        operations = [
+            each
+            for each in harness.selection.operations
+            if sample.operation in (None, each.name) and not each.is_library
+        ]
         readings = [_Reading(harness, each, sample) for each in operations]
         readings = [each for each in readings if is_addressed or each.is_plausible]
         if not readings and not sample.operation and not harness.selection.names_if_partial:

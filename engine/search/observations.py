@@ -102,7 +102,12 @@ class Observer:
     """Turns the traces of a case, and what the probes recorded in them, into an observation."""
 
     def __init__(
-        self, probes: Mapping[SideName, ProbeMap], literals: Collection[str], *, is_workflow: bool = False, has_scripts: bool = False
+        self,
+        probes: Mapping[SideName, ProbeMap],
+        literals: Collection[str],
+        *,
+        is_workflow: bool = False,
+        has_scripts: bool = False,
     ) -> None:
         self._keeps_steps = is_workflow or has_scripts
         self._is_workflow = is_workflow

@@ -75,7 +75,9 @@ class Triage:
             literals = [*self.monitor.literals, *literals]
         self.hints = Hints(literals, harness.sizes(subject))
         probes = {name: side.probes for name, side in harness.sides.items()}
-        self.observer = Observer(probes, self.hints.texts, is_workflow=subject.is_workflow, has_scripts=subject.has_scripts)
+        self.observer = Observer(
+            probes, self.hints.texts, is_workflow=subject.is_workflow, has_scripts=subject.has_scripts
+        )
         self.spectrum = Spectrum(probes)
         if options.baseline:
             options.baseline.watch(subject, self.spectrum.passing)

@@ -56,7 +56,7 @@ def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: li
     if function.owner and not decorators & {"staticmethod", "classmethod"}:
         start = code.method(function.owner, code.constructor, function.file)
         needed = start and len(start.node.args.args) - len(start.node.args.defaults) - code.passes_self
-        if needed:
+        if needed or (not start and _has_required_fields(function, code)):
             return "its class takes arguments"
     if None in function.node.args.kw_defaults:
         return "it has keyword-only parameters"
@@ -64,6 +64,20 @@ def _obstacle(function: Defined[FunctionNode], code: Definitions, parameters: li
         if any(part.kind == "opaque" or "instance" in part.uses for part in parameter.walk()):
             return f"`{parameter.name}` needs an instance of a class"
     return ""
+
+
+def _has_required_fields(method: Defined[FunctionNode], code: Definitions) -> bool:
+    """A dataclass, a named tuple or a model gets a constructor that takes them."""
+    classes = [each.node for each in code.ancestry(method.owner, method.file)]
+    is_plain = not any(each.decorator_list or each.bases for each in classes[-1:])
+    fields = (each for node in classes for each in node.body if isinstance(each, ast.AnnAssign))
+    return not is_plain and any(each.value is None or "default" not in _field_call(each.value) for each in fields)
+
+
+def _field_call(value: ast.expr) -> str:
+    """The text of a call that describes a field. Any other value is a default."""
+    is_described = isinstance(value, ast.Call) and last_name(value.func).lower() in ("field", "ib")
+    return ast.unparse(value) if is_described else "default"
 
 
 def functions_of(code: Definitions) -> list[SideFunction]:

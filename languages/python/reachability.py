@@ -69,7 +69,14 @@ def _closest(units: list[CodeUnit], method: str, path: str) -> set[CodeUnit]:
 class PythonReach:
     """The units that one operation can run."""
 
-    def __init__(self, files: Collection[str], outline_of: Callable[[str], FileOutline], entry: EntryCode, *, is_cautious: bool = False) -> None:
+    def __init__(
+        self,
+        files: Collection[str],
+        outline_of: Callable[[str], FileOutline],
+        entry: EntryCode,
+        *,
+        is_cautious: bool = False,
+    ) -> None:
         """If it `is_cautious`, a name that the code computes leads nowhere."""
         self._is_cautious = is_cautious
         self.goes_by_computed_names = False

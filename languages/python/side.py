@@ -62,7 +62,9 @@ def target_of(binding: Binding, source: Entries) -> CodeReference:
         return CodeReference(str(binding.keys.program), None, binding.place_of("program"))
     if binding.keys.library:
         if not (files := files_under(binding.keys.library, source)):
-            raise binding.place_of("library").error("there is no Python module there. Give a path from the side's root.")
+            raise binding.place_of("library").error(
+                "there is no Python module there. Give a path from the side's root."
+            )
         return CodeReference(files[0], None, binding.place_of("library"))
     key = "call" if binding.kind == "call" else "app"
     return _reference(getattr(binding.keys, key) or "", binding.place_of(key), source)

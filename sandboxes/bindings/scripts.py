@@ -113,7 +113,7 @@ class ScriptDriver(HostedDriver):
         return cache(lambda name: makes_binary(self.runtime.code, name.rpartition(".")[2]))
 
     def traces_of(self, step: Step, whole: Trace) -> list[Trace]:
-        """What belongs to no one line stands with the last that ran. One that asks the wrong thing earns no coverage."""
+        """What belongs to no one line stands with the last that ran. A case that was cut earns no coverage."""
         count = len(step.inputs[_LINES])
         if whole.parts is None:
             return [whole, *[replace(whole, probes=b"")] * (count - 1)]

@@ -42,7 +42,7 @@ def library_of(legacy: "PythonRuntime", port: "PythonRuntime | None", name: str)
 
 def _recorded(runtime: "PythonRuntime", name: str) -> Found:
     """A test may end the interpreter, and the library is then listed without any."""
-    binding, source = runtime.side_code.bindings[name], runtime.built_source()
+    binding, source = runtime.side_code().bindings[name], runtime.built_source()
     tests = _most_telling_first(test_files(source), source, _names_in_focus(binding))
     try:
         return _found(runtime, binding, tests)

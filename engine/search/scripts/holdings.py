@@ -43,7 +43,11 @@ class Holdings:
         """Gives all that the script holds, up to its first line that differs."""
         end = next((n for n, step in enumerate(steps) if step.differs or step.legacy.script_stop), len(steps))
         results = ((number, steps[number].legacy.channels.get("result")) for number in range(end))
-        held = [pair for number, result in results for pair in islice(self._inside(result, Term("result", number)), _MOST_INNER)]
+        held = [
+            pair
+            for number, result in results
+            for pair in islice(self._inside(result, Term("result", number)), _MOST_INNER)
+        ]
         is_lucky = is_novel or self._random.random() < _SHARE_BY_CHANCE
         wanted = [(kind, term) for kind, term in held if is_lucky or len(self._by_class[kind]) < _FEW]
         # A line that failed, or only read, has most likely left the objects as they were.

@@ -40,9 +40,7 @@ class Varier:
                 items[random.randrange(length)] = random.choice(items)
             return Term(kind, None, tuple(items))
         if kind == "dict":
-            return term.with_parts(
-                pair.with_at((1,), self.fresh(pair.parts[1], depth + 1)) for pair in term.parts
-            )
+            return term.with_parts(pair.with_at((1,), self.fresh(pair.parts[1], depth + 1)) for pair in term.parts)
         if kind == "call":
             return self._made(term, is_fresh=True)
         if kind in ("tuple", "pair", "keyword"):

@@ -118,7 +118,9 @@ class Writer:
         for parameter in callee.parameters:
             if parameter.passing == "options":
                 taken = {each.name for each in callee.parameters}
-                options = random.sample(parameter.examples, min(random.choice((0, 0, 1, 1, 2)), len(parameter.examples)))
+                options = random.sample(
+                    parameter.examples, min(random.choice((0, 0, 1, 1, 2)), len(parameter.examples))
+                )
                 for option in {each.label: each for each in options if each.label not in taken}.values():
                     arguments.append(self._with_objects(draft, self._changed(draft, option, ()), depth))
                 continue

@@ -31,7 +31,9 @@ def library_in(root: Root, code: Definitions, runs_on_import: Callable[[ast.Modu
         return None
     names = {posixpath.basename(path).removesuffix(".py") for path in (*tops, *paths)}
     texts = [root.text(file) for file in (*test_files(root.entries), *documents_with_examples(root.entries))]
-    is_tested = any(name in text for text in texts for name in names) or any(">>> " in root.text(each) for each in files)
+    is_tested = any(name in text for text in texts for name in names) or any(
+        ">>> " in root.text(each) for each in files
+    )
     beside = {file for file in root.files if file not in files and _BESIDE_THE_CODE.match(file)}
     return SideLibrary(paths, files, is_tested, list(_beyond_plain_calls(code, files)), beside)
 

@@ -4,8 +4,20 @@ from modernize.formats.scripts import NONE, Term, call
 
 _ITSELF, _FIRST, _SECOND = (Term("hole", number) for number in range(3))
 _ARITHMETIC = {
-    **{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "div": "/", "floordiv": "//", "mod": "%", "pow": "**"},
-    **{"lshift": "<<", "rshift": ">>", "and": "&", "or": "|", "xor": "^", "matmul": "@"},
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "div": "/",
+    "floordiv": "//",
+    "mod": "%",
+    "pow": "**",
+    "lshift": "<<",
+    "rshift": ">>",
+    "and": "&",
+    "or": "|",
+    "xor": "^",
+    "matmul": "@",
 }
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "cmp": "<"}
 _BUILT_INS = ("len", "str", "repr", "bool", "int", "float", "abs", "bytes", "next", "reversed", "round", "iter")

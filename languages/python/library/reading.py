@@ -6,7 +6,6 @@ import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-
 from functools import cache, cached_property
 from itertools import groupby
 from typing import Any, Literal
@@ -142,9 +141,9 @@ class LibraryReader:
             examples = [self._for_the_port(callee, each.name, term) for term in self._terms(each.examples)]
             parameter = Parameter(each.name, each.passing, each.is_optional, list(filter(None, examples)))
             parameter.patterns = list(self._terms(each.patterns))
-            if any(term.kind == "bytes" for term in parameter.examples) and self._sorts_in_the_port:
-                if "text" not in self._sorts_in_the_port[callee.label, each.name]:
-                    parameter.examples = list(map(_as_bytes, parameter.examples))
+            is_binary = self._sorts_in_the_port and any(term.kind == "bytes" for term in parameter.examples)
+            if is_binary and "text" not in self._sorts_in_the_port[callee.label, each.name]:
+                parameter.examples = list(map(_as_bytes, parameter.examples))
             callee.parameters.append(parameter)
         return callee
 
@@ -199,10 +198,11 @@ class LibraryReader:
     def _share_examples(self, callees: list[Callee]) -> None:
         """A parameter that nothing tells of is taken for its namesakes: in the same code first, and then in any."""
         shared: dict[tuple[str, ...], list[Term]] = defaultdict(list)
-        for callee, parameter in ((callee, each) for callee in callees for each in callee.parameters):
+        pairs = [(callee, each) for callee in callees for each in callee.parameters]
+        for callee, parameter in pairs:
             for key in _keys_of(callee, parameter):
                 shared[key] += [each for each in parameter.examples if each.kind != "none"]
-        for callee, parameter in ((callee, each) for callee in callees for each in callee.parameters):
+        for callee, parameter in pairs:
             if any(each.parts and each.parts[0].label == "pandas:DataFrame" for each in parameter.patterns):
                 shape = self._shapes(callee.label).get(parameter.name)
                 parameter.patterns = [with_columns(each, shape) for each in parameter.patterns]

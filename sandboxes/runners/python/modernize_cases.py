@@ -64,7 +64,9 @@ class Cases(object):
     def folders(self):
         # type: () -> list[str]
         if self._library:
-            return sorted({os.path.normpath(os.path.join(loading.ROOT, _as_str(each))) for each in self._library.values()})
+            return sorted(
+                {os.path.normpath(os.path.join(loading.ROOT, _as_str(each))) for each in self._library.values()}
+            )
         return sorted({folder for entry in self._entries.values() for folder in entry.folders})
 
     def libraries(self):

@@ -41,9 +41,9 @@ _OF_NAMES: dict[str, list[Term]] = {
     "ndarray": [call("numpy:array", term("list", None, [each])) for each in (_HALF, term("list", None, [_HALF] * 2))],
     "Series": [call("pandas:Series", term("list", None, [_HALF]))],
     "DataFrame": [call("pandas:DataFrame", term("list", None, [term("dict")]))],
-    **dict.fromkeys(("Path", "PosixPath", "PurePath", "PathLike"), [call("pathlib:Path", term("str", "a/b.txt"))]),
-    **dict.fromkeys(("IO", "TextIO", "StringIO", "TextIOBase"), [call("io:StringIO", _WORD)]),
-    **dict.fromkeys(("BinaryIO", "BytesIO"), [call("io:BytesIO", of_bytes(b"a"))]),
+    **{name: [call("pathlib:Path", term("str", "a/b.txt"))] for name in ("Path", "PosixPath", "PurePath", "PathLike")},
+    **{name: [call("io:StringIO", _WORD)] for name in ("IO", "TextIO", "StringIO", "TextIOBase")},
+    **{name: [call("io:BytesIO", of_bytes(b"a"))] for name in ("BinaryIO", "BytesIO")},
     **dict.fromkeys(("object", "Any", "Hashable"), _ANYTHING),
 }
 _FUNCTIONS = (

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
     Fields = dict[str, Any]
 
-ABOUT_THE_PACKAGE = re.compile(r"(?i)version|^(log|logger|type_checking|annotations|py\d\w*|is_py\w*|\w*(dir|path|root))$")
+ABOUT_THE_PACKAGE = re.compile(
+    r"(?i)version|^(log|logger|type_checking|annotations|py\d\w*|is_py\w*|\w*(dir|path|root))$"
+)
 """Such a constant changes with each release, or tells where and on what the code runs."""
 DATA = (bool, int, type(2**64), float, str, bytes, type(b"".decode()), tuple, list, dict, set, frozenset)
 PASSING = ("position", "either", "rest", "keyword", "options")
@@ -97,13 +99,13 @@ class Surface(object):
             is_code = inspect.isclass(thing) or (callable(thing) and hasattr(unwrapped(thing), "__name__"))
             home = self.file_of(unwrapped(thing) if is_code else getattr(thing, "__class__", None))
             is_exported = name in listed if listed is not None else hasattr(module, "__path__")
+            is_constant = isinstance(thing, DATA) and not ABOUT_THE_PACKAGE.search(name)
             reference = "%s:%s" % (module.__name__, name)
             if home and (home == file or is_exported) and (listed is None or is_exported or is_code):
                 self.names[reference] = "%s:%s" % (home, name)
                 yield reference, thing
-            elif isinstance(thing, DATA) and (is_exported or (listed is None and name.isupper())):
-                if not ABOUT_THE_PACKAGE.search(name):
-                    self.names[reference] = "%s:%s" % (file, name)
+            elif is_constant and (is_exported or (listed is None and name.isupper())):
+                self.names[reference] = "%s:%s" % (file, name)
 
     def _add_class(self, kind):
         # type: (Any) -> None
