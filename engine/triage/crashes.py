@@ -2,28 +2,33 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from modernize.engine.harness.results import TrialResult
 from modernize.formats.manifest import SideName
 from modernize.formats.report import Crash
 from modernize.formats.trace import Trace
 from modernize.formats.values import to_stored
+from modernize.oracles.mismatch import Mismatch
 
 _ENDINGS = ("outcome", "error", "status", "exit")
 _LONGEST_LOG = 16 * 1024
 """The part of a log that is searched for a stack trace. The code under test chooses its size."""
 _LONGEST_MESSAGE = 500
 """An error's message can quote a whole input."""
-_FRAME = re.compile(r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7})""")
+_FRAME = re.compile(r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7}+)(?!: \w*Warning)""")
 _JAVA_FRAME = re.compile(r"^\tat ((?:\w{1,80}\.){0,20})[\w$]+\.[\w$<>]+\((\w+\.java):(\d{1,7})\)", re.MULTILINE)
 _JAVA_LIBRARIES = ("java.", "javax.", "jdk.", "sun.")
 _ROOT = "/app/"
 _LIBRARIES = {"vendor", "node_modules", "site-packages"}
 
 
-def crash_in(result: TrialResult) -> Crash | None:
-    """None where neither side failed, or both failed alike and the difference lies elsewhere."""
-    if not (mismatches := result.judgement.mismatches):
+def crash_in(result: TrialResult, telling: Sequence[Mismatch] = ()) -> Crash | None:
+    """None where neither side failed, or both failed alike and the difference lies elsewhere.
+
+    `telling` are the mismatches in question, where earlier steps have others that are known.
+    """
+    if not (mismatches := telling or result.judgement.mismatches):
         return None
     step = mismatches[0].step
     legacy, modern = result.traces["legacy"][step], result.traces["modern"][step]
@@ -68,7 +73,7 @@ def crash_in_words(crash: Crash) -> str:
     return f"the {crash.side} side fails{place}: {first_line:.200}"
 
 
-def line_of_crash(result: TrialResult) -> tuple[str, int | None] | None:
+def line_of_crash(result: TrialResult, telling: Sequence[Mismatch] = ()) -> tuple[str, int | None] | None:
     """Where the port failed, if it did and that is known."""
-    crash = crash_in(result)
+    crash = crash_in(result, telling)
     return (crash.file, crash.line) if crash and crash.side == "modern" and crash.file else None

@@ -111,7 +111,7 @@ class Investigator:
             return Ruling("unexplained")
         observation.is_regression = is_regression = self._is_regression(result)
         observation.lists_with_one_order = lists_with_one_order(result.trial)
-        crash_line = line_of_crash(result)
+        crash_line = line_of_crash(result, self._confirmer.steady_mismatches(result))
         earlier = self.causes.explaining(symptoms, observation, crash_line)
         earlier = earlier or self.causes.explaining(
             self._symptoms(result, strict_overflow=True), observation, crash_line

@@ -105,9 +105,10 @@ class Triage:
 
     def cause_of(self, result: TrialResult, observation: Observation) -> Cause | None:
         """The known cause to which a case that differs is put down."""
-        symptoms = symptoms_of(result.trial, self.confirmer.steady_mismatches(result))
+        telling = self.confirmer.steady_mismatches(result)
+        symptoms, crash_line = symptoms_of(result.trial, telling), line_of_crash(result, telling)
         observation.lists_with_one_order = lists_with_one_order(result.trial)
-        return self.investigator.causes.explaining(symptoms, observation, line_of_crash(result)) if symptoms else None
+        return self.investigator.causes.explaining(symptoms, observation, crash_line) if symptoms else None
 
     def judge(self, result: TrialResult, observation: Observation, number: int) -> Iterator[Discovery]:
         """`number` counts the search's cases from 1."""

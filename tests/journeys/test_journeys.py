@@ -62,6 +62,14 @@ def test_a_difference_in_the_layout_is_one_finding_and_hides_no_other(board):
     assert not any("menu" in each["path"] for each in behind["differences"])
 
 
+def test_two_crashes_behind_a_difference_in_the_layout_are_two_findings(board):
+    board.edit("modern/common.php", '<div id="menu">', '<div id="menu">Welcome. ')
+    for page in ("login", "advert"):
+        board.edit(f"modern/{page}.php", "<?php\n", f"<?php no_{page}();\n")
+    crashes = [each["crash"] for each in board.verify("--cases", 30).findings]
+    assert {each["file"] for each in crashes if each} == {"login.php", "advert.php"}
+
+
 def test_an_offer_that_the_port_lacks_differs_even_where_pages_are_ignored(board):
     board.edit("modernize.toml", 'start = "/"', 'start = "/"\ncompare.ignore = ["body"]')
     board.edit("modern/common.php", ' <a href="/login.php?out=1">Sign out</a>', "")
