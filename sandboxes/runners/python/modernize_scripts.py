@@ -117,7 +117,7 @@ def _outcome(line, name, variables, request):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     except BaseException as problem:
         outcome["error"] = error = values.described(problem)
-        if error["type"] in TOO_MUCH or "maximum recursion" in str(error["message"]):
+        if error["type"] in TOO_MUCH or "maximum recursion" in repr(error["message"]):
             return dict(outcome, stop="too much")
         if isinstance(problem, (TypeError, AttributeError)) and not error["is_raised"]:
             outcome["stop"] = "wrong type"
