@@ -116,7 +116,7 @@ class ScriptSubject(OperationSubject):
         case = {"operation": self.name, "inputs": {"lines": text_of(script_of(trial.value))}}
         if trial.recorded:
             case["legacy"] = {"lines": [to_stored(trace.channels) for trace in trial.recorded]}
-        return case | to_stored(dict(trial.steps[0].conditions))
+        return {**case, **to_stored(dict(trial.steps[0].conditions))}
 
     def read(self, case: Case | WorkflowCase, place: Place) -> Trial:
         assert isinstance(case, Case)

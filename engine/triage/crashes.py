@@ -16,7 +16,9 @@ _LONGEST_LOG = 16 * 1024
 """The part of a log that is searched for a stack trace. The code under test chooses its size."""
 _LONGEST_MESSAGE = 500
 """An error's message can quote a whole input."""
-_FRAME = re.compile(r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7}+)(?!: \w*Warning)""")
+_FRAME = re.compile(
+    r"""(?<![\w./-])([\w./-]{1,300}\.\w{1,6})(?:", line | on line |, line |[:(])(\d{1,7}+)(?!: \w*Warning)"""
+)
 _JAVA_FRAME = re.compile(r"^\tat ((?:\w{1,80}\.){0,20})[\w$]+\.[\w$<>]+\((\w+\.java):(\d{1,7})\)", re.MULTILINE)
 _JAVA_LIBRARIES = ("java.", "javax.", "jdk.", "sun.")
 _ROOT = "/app/"

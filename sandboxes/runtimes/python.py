@@ -169,8 +169,11 @@ class PythonRuntime(DrivenRuntime):
     def notes(self) -> list[str]:
         return self._installation.notes if self._installation else []
 
-    def run_tool(self, task: str, script: str, files: Entries, *, with_dependencies: bool = False) -> Entries:
+    def run_tool(
+        self, task: str, script: str, files: Entries, *, with_dependencies: bool = False, with_pytest: bool = False
+    ) -> Entries:
         trees = self.dependencies(self.workshop) if with_dependencies else []
+        trees += filter(None, [self.test_dependencies(self.workshop)] if with_pytest else [])
         trees.append(self.code)
         # The cache would not otherwise notice another version of our scripts.
         environment = {"MODERNIZE_RUNNERS": key_of(read_folder(RUNNERS / "python"))}

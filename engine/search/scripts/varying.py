@@ -28,7 +28,7 @@ class Varier:
     def __init__(self, sampler: Sampler) -> None:
         self._random = sampler.random
         self._texts = [each for each in sampler.hints.texts if len(each) < 30] or ["a"]
-        self._numbers = [each for each in sampler.hints.numbers if abs(each) <= 10**6] or [1]
+        self._numbers = [float(each) for each in sampler.hints.numbers if abs(each) <= 10**6] or [1.0]
 
     def fresh(self, term: Term, depth: int = 0) -> Term:
         """Only the type is kept, and the keys of a dict that stands for a record."""
@@ -129,7 +129,7 @@ class Varier:
         random, roll = self._random, self._random.random()
         if roll < 0.35:
             # Exact in binary, so that a product of it can be an exact half.
-            return self._integer() % 50 + random.randrange(1, 256, 2) / 2 ** random.randint(1, 8) % 1
+            return self._integer() % 50 + random.randrange(1, 256, 2) / (1 << random.randint(1, 8)) % 1
         if roll < 0.5:
             return float(random.choice(self._numbers))
         return round(self._integer() + random.random() * (roll < 0.85), random.choice((1, 2, 2, 3, 6)))

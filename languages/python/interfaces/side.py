@@ -19,8 +19,8 @@ from modernize.languages.python.interfaces.openapi import METHODS, OpenApi
 from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
 from modernize.languages.python.interfaces.unloadable import lacking_imports
-from modernize.languages.python.project.dependencies import declares_packages
 from modernize.languages.python.library.guessing import library_in
+from modernize.languages.python.project.dependencies import declares_packages
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
@@ -94,6 +94,8 @@ def _set_files_aside(found: Interfaces, lacking: dict[str, str]) -> None:
     found.scripts = [script for script in found.scripts if script.file not in lacking]
     for function in found.functions:
         function.obstacle = reasons.get(function.file, function.obstacle)
+
+
 def _runs_as_a_program(statement: ast.stmt) -> bool:
     """A library's module may call what it likes as it sets itself up, but it neither prints nor reads input."""
     is_guarded = isinstance(statement, ast.If) and "__name__" in ast.dump(statement.test)
