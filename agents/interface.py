@@ -33,7 +33,8 @@ def how_it_runs(binding: Binding) -> str:
             return f"the command `{' '.join(keys.command or ())}`"
         case "call":
             arguments = binding.input_names if keys.args is None else [" ".join(each.split()) for each in keys.args]
-            return f"a call of `{keys.call}({', '.join(arguments)})`"
+            arguments = [*arguments, *([f"**{keys.kwargs}"] if keys.kwargs else [])]
+            return f"a call of `{keys.call}({', '.join(arguments)})`" + f" on `{keys.instance}`" * bool(keys.instance)
         case "view":
             return f"the view `{keys.view}`" + f" with the helpers {', '.join(keys.helpers or ())}" * bool(keys.helpers)
     server = keys.app or keys.serve

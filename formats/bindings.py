@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from modernize.formats.errors import Place, suggest
 from modernize.formats.expression_semantics import Semantics
-from modernize.formats.expressions import Expression
+from modernize.formats.expressions import EvaluationError, Expression
 from modernize.formats.manifest import BindingKeys, Operation, Server, SideKeys, SideName
 from modernize.formats.orm_values import ORM_FUNCTIONS
+from modernize.formats.recipes import WithRecipes, entries_of, has_recipes
 from modernize.formats.templates import Template
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value, encoded, plain_text
@@ -20,7 +21,7 @@ BindingKind: TypeAlias = Literal["program", "command", "call", "http", "view", "
 KEYS_OF_KIND: dict[BindingKind, set[str]] = {
     "program": {"stdin", "argv", "env"},
     "command": {"stdin", "argv", "env"},
-    "call": {"args", "bootstrap", "stdin", "env"},
+    "call": {"args", "kwargs", "instance", "bootstrap", "stdin", "env"},
     "http": {"app", "docroot", "serve", "query", "form", "json_", "headers", "env"},
     "view": {"variables", "helpers", "layout"},
     "library": {"focus", "env"},
@@ -75,10 +76,20 @@ class Binding:
         self.stdin = Template(self.keys.stdin or "", self.place_of("stdin"), names) if self.keys.stdin else None
         self.argv = [Template(text, self.place_of("argv") / n, names) for n, text in enumerate(self.keys.argv or ())]
         self.env = {name: self._setting(name, text) for name, text in (self.keys.env or {}).items()}
-        of_args = Semantics(ORM_FUNCTIONS if side_table.framework else None)
+        self.is_python_call = self.kind == "call" and side_table.runtime.startswith("python")
+        of_args = WithRecipes() if self.is_python_call else Semantics(ORM_FUNCTIONS if side_table.framework else None)
+        self.kwargs, self.instance = (self._of_python(key, of_args) for key in ("kwargs", "instance"))
+        others = [each for each in (self.kwargs, self.instance) if each]
+        if others and self.keys.args is None:
+            left = [name for name in self.input_names if not any(name in each.names_read for each in others)]
+            self.keys = self.keys.model_copy(update={"args": left})
         self.args = [
             Expression(text, self.place_of("args") / n, names, of_args) for n, text in enumerate(self.keys.args or ())
         ]
+        self.call_expressions = [*self.args, *others]
+        self.has_recipes = self.is_python_call and any(map(has_recipes, self.call_expressions))
+        self.keyword_sources = entries_of(self.kwargs) if self.kwargs else {}
+        """By keyword. None if only a case can tell which there are."""
         self.query, self.form, self.json, self.headers = map(self.expression, ("query", "form", "json_", "headers"))
         self.result = self.expression("result", more_names=[*CHANNELS, "trace"])
         self.target: Template | None
@@ -132,6 +143,35 @@ class Binding:
         if self.keys.args is None:
             return [scope[name] for name in self.input_names]
         return [argument(scope) for argument in self.args]
+
+    def keyword_arguments(self, scope: Mapping[str, Value]) -> dict[str, Value]:
+        try:
+            return Semantics().keywords(self.kwargs(scope)) if self.kwargs else {}
+        except TypeError as problem:
+            raise EvaluationError(self.place_of("kwargs"), f"{problem}. Write it like `{{'rate': rate}}`") from None
+
+    @property
+    def argument_sources(self) -> list[str]:
+        """The expression behind each item of the channel `args`, in which the keyword arguments come last."""
+        positional = self.input_names if self.keys.args is None else self.keys.args
+        named = [str(self.keys.kwargs)] if self.keyword_sources is None else self.keyword_sources.values()
+        return [text.strip() for text in (*positional, *named)]
+
+    def in_one_list(self, positional: list[Value], named: Mapping[str, Value]) -> list[Value]:
+        """As `argument_sources` has them."""
+        return [*positional, *([named] if self.keyword_sources is None else map(named.get, self.keyword_sources))]
+
+    def _of_python(self, key: str, semantics: Semantics) -> Expression | None:
+        if (source := getattr(self.keys, key)) is None:
+            return None
+        if not self.is_python_call:
+            raise self.place_of(key).error(
+                f"only a Python `call` takes `{key}`, and the {self.side} side is not Python. "
+                f"Put it under the other side, as in `modern.{key}`."
+            )
+        if key == "instance" and not re.search(r":.*\w\.\w+\s*$", str(self.keys.call)):
+            raise self.place_of("call").error('with an `instance`, this names a method, like "shop.py:Cart.total".')
+        return Expression(source, self.place_of(key), self._names, semantics)
 
     def _setting(self, name: str, text: str) -> Template:
         if not name or re.search("[=\0]", name):

@@ -94,7 +94,7 @@ def _of_binding(binding: Binding, *, is_cobol: bool) -> Iterator[Carrier]:
         argument = Carrier(_ANYTHING, fixed_from=0) if is_cobol else Carrier(_TEXT)
         if binding.keys.args is None:
             yield replace(argument, words=binding.input_names)
-        for expression in binding.args:
+        for expression in binding.call_expressions:
             yield from _of_expression(expression, argument)
     elif binding.kind == "view":
         if binding.keys.variables is None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from modernize.formats.expression_functions import OPERATIONS, exact
+from modernize.formats.expression_functions import KEYWORDS, OPERATIONS, exact
 from modernize.formats.values import MAX_DEPTH, Value
 
 MAX_STEPS = 5_000_000
@@ -36,6 +36,17 @@ class Semantics:
 
     def operation(self, name: str) -> Callable[..., Value]:
         return self.extra_functions.get(name) or OPERATIONS[name]
+
+    def refusal_of_keyword(self, function: str, keyword: str | None) -> str:
+        """Empty if the function takes it. None stands for `**`."""
+        spelled = f"{keyword}=" if keyword else "**"
+        return "" if keyword in KEYWORDS else f"`{spelled}` is not allowed in an expression. Use a comprehension."
+
+    def keywords(self, merged: Value) -> dict[str, Value]:
+        """Those that stand after `**` in a call."""
+        if not isinstance(merged, dict) or not all(isinstance(key, str) for key in merged):
+            raise TypeError(f"keyword arguments are a dict with texts for keys, and not {merged!r:.40}")
+        return merged
 
     def conditional(self, test: Code, then: Code, otherwise: Code) -> Code:
         return lambda scope: then(scope) if test(scope) else otherwise(scope)

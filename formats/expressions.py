@@ -6,7 +6,7 @@ from decimal import localcontext
 
 from modernize.formats.domains import exact_number
 from modernize.formats.errors import Place, suggest
-from modernize.formats.expression_functions import FUNCTIONS, KEYWORDS, MAX_BITS, MERGED, METHODS, SIGNS, exact
+from modernize.formats.expression_functions import FUNCTIONS, MAX_BITS, MERGED, METHODS, SIGNS, exact
 from modernize.formats.expression_semantics import MAX_STEPS, STEPS_LEFT, Code, ForClause, Scope, Semantics, paid_for
 from modernize.formats.values import EXACT, Value
 
@@ -180,12 +180,16 @@ class Expression:
             raise self.place.error(f"`{name:.80}` cannot be called in an expression. {suggest(name, known)}")
         function = self._semantics.operation(name)
         arguments = [(self._compile if name == "len" else self._weighed)(operand, local) for operand in operands]
-        options = {str(keyword.arg): self._weighed(keyword.value, local) for keyword in node.keywords}
-        if unknown := options.keys() - KEYWORDS:
-            raise self.place.error(f"`{min(unknown)}=` is not allowed in an expression. Use a comprehension.")
+        options = [(keyword.arg, self._weighed(keyword.value, local)) for keyword in node.keywords]
+        for key, _ in options if self._names is not None else ():
+            if refusal := self._semantics.refusal_of_keyword(name, key):
+                raise self.place.error(refusal)
+        merge = self._semantics.keywords
 
         def call(scope: Scope) -> Value:
-            named = {key: option(scope) for key, option in options.items()}
+            named: dict[str, Value] = {}
+            for key, option in options:
+                named |= {key: option(scope)} if key else merge(option(scope))
             return paid_for(function(*(argument(scope) for argument in arguments), **named), scope)
 
         return call

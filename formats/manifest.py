@@ -212,6 +212,8 @@ class BindingKeys(Server):
     argv: list[Text] | None = None
     env: dict[str, Text] | None = None
     args: list[Text] | None = None
+    kwargs: str | None = None
+    instance: str | None = None
     bootstrap: bool | None = None
     query: str | None = None
     form: str | None = None

@@ -56,6 +56,8 @@ _MEANINGS = {
     "argv": "A template for each word of the command line. One that comes out empty is left out.",
     "env": "A template for each environment variable.",
     "args": "An expression for each argument. Default: the inputs, in order.",
+    "kwargs": "An expression for a dict of the keyword arguments of a Python `call`.",
+    "instance": "An expression for the object whose method a Python `call` names, such as \"new('Cart', items)\".",
     "bootstrap": "Whether a PHP `call` starts the side's framework. Default: for the framework's own kinds of class.",
     "query": "An expression for the query's parameters.",
     "form": "An expression for the form's fields.",

@@ -67,10 +67,7 @@ class Pairing:
 
     def same_arguments(self) -> list[tuple[int, int]] | None:
         """The positions of each argument that both sides are given. None if the two lists are the same."""
-        old, new = (
-            each.input_names if each.keys.args is None else [text.strip() for text in each.keys.args]
-            for each in (self.legacy, self.modern)
-        )
+        old, new = self.legacy.argument_sources, self.modern.argument_sources
         if old == new:
             return None
         return [(position, new.index(text)) for position, text in enumerate(old) if text in new]

@@ -237,7 +237,7 @@ class ValueComparison(ScalarComparison):
             legacy = {self._key_in(modern, key): item for key, item in legacy.items()}
         if not self._is_typed and legacy.keys() != modern.keys():
             # JSON and PHP each change the type of a key.
-            legacy, modern = ({str(to_stored(key)): item for key, item in each.items()} for each in (legacy, modern))
+            legacy, modern = ({_as_json_key(key): item for key, item in each.items()} for each in (legacy, modern))
         for key, item in legacy.items():
             if key in modern:
                 yield from self.mismatches((*path, key), item, modern[key])
@@ -342,6 +342,10 @@ class ValueComparison(ScalarComparison):
             elif not self._texts_match(path, mismatch.legacy, mismatch.modern, is_part=True):
                 mismatch.text_rules = self._text_rules(path, mismatch.legacy, mismatch.modern)
                 yield mismatch
+
+
+def _as_json_key(key: Value) -> str:
+    return repr(key) if isinstance(key, tuple) else str(to_stored(key))
 
 
 def _cut_like(items: Value, other: Value) -> Value:

@@ -51,7 +51,7 @@ def body_fields(operation: CheckedOperation) -> dict[str, str]:
     keys, inputs = operation.bindings["legacy"].keys, operation.keys.inputs
     arguments = list(inputs) if keys.args is None else [each.strip() for each in keys.args]
     fields = {each if each in inputs else f"argument_{n}": each for n, each in enumerate(arguments, 1)}
-    return {**fields, **{name: name for name in inputs}} if keys.stdin else fields
+    return {**fields, **{name: name for name in inputs}} if keys.stdin or keys.kwargs or keys.instance else fields
 
 
 def _binding(operation: CheckedOperation, module: str) -> Table:

@@ -91,6 +91,8 @@ def _deliveries(operation: CheckedOperation, scope: dict[str, Value]) -> Iterato
         yield "environment", {name: template(scope) for name, template in binding.env.items()}
     parts = {
         "standard input": binding.stdin,
+        "keyword arguments": binding.kwargs,
+        "instance": binding.instance,
         "query": binding.query,
         "form": binding.form,
         "JSON body": binding.json,

@@ -137,7 +137,8 @@ def _read_once(operation: CheckedOperation) -> set[str]:
 
 def _reads_previous(binding: Binding) -> bool:
     request = [binding.target, binding.query, binding.form, binding.json, binding.headers]
-    return "previous" in _names_read([binding.stdin, *binding.argv, *binding.args, *binding.env.values(), *request])
+    given = [binding.stdin, *binding.argv, *binding.call_expressions, *binding.env.values()]
+    return "previous" in _names_read([*given, *request])
 
 
 def _rules_for_files(operation: CheckedOperation) -> object:

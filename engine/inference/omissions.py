@@ -13,6 +13,7 @@ from modernize.formats.bindings import Binding
 from modernize.formats.entries import CODE
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch
+from modernize.formats.recipes import code_named_by
 from modernize.formats.report import LeftOut, Notice
 from modernize.languages.interfaces.names import listed
 from modernize.languages.interfaces.pieces import Kind, Piece, Upgrade
@@ -106,6 +107,7 @@ class Omissions:
         """What a called function takes and no operation gives it, and a problem if the port may differ there."""
         most_passed: dict[Piece, int] = {}
         scripted = {piece for each in operations for piece in self._entrances.in_a_library(each.bindings["legacy"])}
+        keywords: defaultdict[Piece, set[str]] = defaultdict(set)
         for operation in operations:
             binding = operation.bindings["legacy"]
             if not binding.keys.call:
@@ -113,13 +115,18 @@ class Omissions:
             passed = len(operation.keys.inputs if binding.keys.args is None else binding.keys.args)
             for piece in (each for each in self._entrances.of(binding) if each not in scripted):
                 most_passed[piece] = max(passed, most_passed.get(piece, 0))
+                named = piece.keyword_defaults if binding.keyword_sources is None else binding.keyword_sources
+                keywords[piece].update(
+                    named, (each for each in piece.extra_arguments if each[:2] == "**" and binding.kwargs)
+                )
         left_out, changed = [], []
         for piece, passed in most_passed.items():
             extra = {each for each in piece.extra_arguments if each[:2] == "**" or passed <= piece.named_parameters}
             at_risk = set(extra) if self._in_the_port(piece) != "unchanged" else set()
             for other in self._candidates(piece)[:1]:
                 at_risk.update(name for name, _ in piece.keyword_defaults.items() - other.keyword_defaults.items())
-            if names := sorted({*extra, *piece.keyword_defaults}):
+            at_risk -= keywords[piece]
+            if names := sorted({*extra, *piece.keyword_defaults} - keywords[piece]):
                 left_out.append(LeftOut(kind="inputs", name=piece.label, reason=f"any argument for {listed(names)}"))
             if at_risk and not _is_listed(piece, excused):
                 changed.append(f"{piece.label} ({listed(sorted(at_risk))})")
@@ -204,10 +211,9 @@ class Entrances:
             # Each module is imported and each constant is read. A function counts once a case has entered it.
             yield from (piece for piece in self.in_a_library(binding) if piece.kind in ("file", "variable", "class"))
         elif keys.call:
-            file, _, name = keys.call.strip().rpartition(":") if "::" not in keys.call else keys.call.partition(":")
-            owner, name = ["", *re.split(r"(?:\(.*\))?\.|::", name.rpartition("\\")[2])][-2:]
-            pieces = graph.in_file[posixpath.normpath(file)] if file else graph.pieces
-            yield from (piece for piece in pieces if piece.key[1:] == (piece.folded(owner), piece.folded(name)))
+            built = (name for each in binding.call_expressions if binding.has_recipes for name in code_named_by(each))
+            for reference in (keys.call, *built):
+                yield from self._named(reference)
         elif keys.view:
             yield from (piece for piece in graph.pieces if not piece.name and binding.templates.fullmatch(piece.file))
         elif keys.http and not keys.serve:
@@ -219,6 +225,12 @@ class Entrances:
                 pieces = graph.in_file[file]
                 yield from (piece for piece in pieces if piece.kind in ("file", "main", "variable") or piece.routes)
                 yield from self.first_program(file)
+
+    def _named(self, reference: str) -> Iterator[Piece]:
+        file, _, name = reference.strip().rpartition(":") if "::" not in reference else reference.partition(":")
+        owner, name = ["", *re.split(r"(?:\(.*\))?\.|::", name.rpartition("\\")[2])][-2:]
+        pieces = self._graph.in_file[posixpath.normpath(file)] if file else self._graph.pieces
+        yield from (piece for piece in pieces if piece.key[1:] == (piece.folded(owner), piece.folded(name)))
 
     def in_a_library(self, binding: Binding) -> Iterator[Piece]:
         """What its scripts are aimed at. Nothing for another binding."""

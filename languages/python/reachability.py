@@ -37,6 +37,8 @@ class EntryCode:
     """The file and the name of each function whose body never runs."""
     library: Collection[str] = ()
     """The files of a `library`, any part of which may be called."""
+    built: Collection[tuple[str, str]] = ()
+    """The file and the name of each class, factory or value from which its arguments are built."""
 
 
 def _looks_members_up(unit: CodeUnit) -> bool:
@@ -139,6 +141,11 @@ class PythonReach:
             name = entry.name.replace("()", "")
             self._use(entry.file, name)
             self._attributes.update(name.split("."))
+        for file, name in entry.built:
+            if file in self._files:
+                self._add(self._outline_of(file).module)
+                self._use(file, name)
+                self._attributes.update(name.split("."))
         if entry.request:
             self._add(*(self._routed or self._units))
 

@@ -15,6 +15,7 @@ from modernize.formats.errors import BuildError, Place
 from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.probes import Branch, Comparison, ProbeMap
+from modernize.formats.recipes import code_named_by
 from modernize.languages.code import SideCode
 from modernize.languages.language import Instrumented
 from modernize.languages.own_code import NOT_PROBED_IN_PYTHON
@@ -78,6 +79,18 @@ def stubs_of(operation: CheckedOperation, side: SideName, source: Entries) -> di
     return {stub.program: _reference(str(stub.keys.modern), stub.place / "modern", source) for stub in stubs}
 
 
+def code_of_recipes(binding: Binding, source: Entries) -> list[CodeReference]:
+    """The side's own classes, factories and values that the arguments of a `call` name."""
+    found = []
+    for expression in binding.call_expressions if binding.has_recipes else ():
+        for text in code_named_by(expression):
+            spelled = text if ":" in text else f"{target_of(binding, source).path}:{text}"
+            reference = _reference(spelled, expression.place, source)
+            if reference.path in source or ".py:" in spelled:  # Any other is a library's.
+                found.append(reference)
+    return found
+
+
 def _reference(text: str, place: Place, source: Entries) -> CodeReference:
     module, _, name = text.strip().replace("\\", "/").removeprefix("./").partition(":")
     if not module or not re.fullmatch(r"\w+(\(\))?(\.\w+(\(\))?)*", name):
@@ -110,6 +123,7 @@ class ParsedPython:
             (method, path.strip()) if binding.kind == "http" else None,
             [(stub.path, str(stub.name).rpartition(".")[2]) for stub in stubs],
             files_under(binding.keys.library or (), source),
+            [(each.path, str(each.name)) for each in code_of_recipes(binding, source)],
         )
 
     def _own_files(self) -> list[str]:

@@ -67,6 +67,9 @@ class OnTerms(Semantics):
     def operation(self, name: str) -> Callable[..., Term]:
         return _ON_TERMS.get(name, lambda *_operands, **_options: unknown())
 
+    def keywords(self, merged: Term) -> dict[str, Term]:
+        return {}  # Only a recipe takes them, and its value is unknown.
+
     def conditional(self, test: Code, then: Code, otherwise: Code) -> Code:
         return lambda scope: ite(truth(test(scope)), then(scope), otherwise(scope))
 

@@ -126,6 +126,10 @@ class HostedCall(HostedDriver):
         languages = {language_of(side.runtime) for side in self.runtime.bundle.sides.values()}
         return len(languages) > 1 or any(binding.kind != "call" for binding in self.operation.bindings.values())
 
+    def given(self, scope: Scope) -> list[Value]:
+        """The channel `args` before the call."""
+        return self.binding.arguments(scope)
+
     def request(self, scope: Scope, visit: Visit) -> dict[str, Value]:
         return {"kind": "call", "args": self.binding.arguments(scope)}
 
@@ -133,7 +137,7 @@ class HostedCall(HostedDriver):
         channels = {"result": reply.get("result"), "args": reply.get("args"), "error": None}
         channels |= {name: reply[name] for name in ("self", "exit") if name in reply}
         if self._python2_str and self._takes_bytes:
-            channels["args"] = with_bytes_as_given(channels["args"], self.binding.arguments(scope))
+            channels["args"] = with_bytes_as_given(channels["args"], self.given(scope))
         trace = Trace({**channels, "stdout": text_or_bytes(result.stdout)}, python2_str=self._python2_str)
         if failure := self.failure(reply):
             trace.channels["error"], trace.failure = failure
@@ -142,7 +146,7 @@ class HostedCall(HostedDriver):
             ended = Failure(f"the process ended with {result.status}", intent=Intent.EXITED)
             trace.failure = self.runtime.failure_of(result) or ended
         if self._has_unlike_partner and isinstance(after := reply.get("args"), list):
-            pairs = enumerate(zip(self.binding.arguments(scope), after, strict=False))
+            pairs = enumerate(zip(self.given(scope), after, strict=False))
             trace.changed_args = [n for n, (old, new) in pairs if _content(old) != _content(new)]
         return trace
 

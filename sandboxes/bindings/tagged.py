@@ -6,6 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from modernize.formats.raw_bytes import stored_inputs
+from modernize.formats.recipes import Recipe
 from modernize.formats.values import (
     Closure,
     Cut,
@@ -94,6 +95,8 @@ def _tag(value: Value) -> Value:
         if all(isinstance(key, str) and not key.startswith("$") for key in value):
             return {key: _tag(item) for key, item in value.items()}
         return {"$map": [[_tag(key), _tag(item)] for key, item in value.items()]}
+    if isinstance(value, Recipe):
+        return {"$recipe": _tag(list(value))}
     if isinstance(value, list | tuple):
         return [_tag(item) for item in value]
     return _tag(value.value) if isinstance(value, Deferred) else stored_inputs(value)

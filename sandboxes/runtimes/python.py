@@ -9,18 +9,21 @@ from pathlib import Path
 
 from modernize.formats.bindings import Binding
 from modernize.formats.entries import CODE, SUPPORT, Entries
+from modernize.formats.manifest import SideName
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.values import Value
 from modernize.languages.library import Library
+from modernize.languages.python.date_hints import inputs_passed_as_dates
 from modernize.languages.python.library.modules import module_names
 from modernize.languages.python.parsing import interpreter_of
-from modernize.languages.python.side import CodeReference, ParsedPython, is_hosted, stubs_of, target_of
+from modernize.languages.python.side import CodeReference, ParsedPython, code_of_recipes, is_hosted, stubs_of, target_of
 from modernize.languages.time_reads import TimeUse, time_use
 from modernize.sandboxes.backend import RUNNERS, HostInstall, Toolchain
 from modernize.sandboxes.bindings.driver import FRESH, Driver, Scope, Visit
 from modernize.sandboxes.bindings.files import FilePlan
-from modernize.sandboxes.bindings.hosted import HostedCall, HostedDriver, HostedProgram
+from modernize.sandboxes.bindings.hosted import HostedDriver, HostedProgram
 from modernize.sandboxes.bindings.http import HostedHttp
+from modernize.sandboxes.bindings.python_calls import PythonCall
 from modernize.sandboxes.bindings.scripts import ScriptDriver
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
@@ -29,7 +32,7 @@ from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES
 from modernize.sandboxes.runtimes.python_project import METADATA, Installation, PythonProject
 from modernize.sandboxes.runtimes.runtime import TOOL_FOLDER, CoverageTool, LoadCheck, Probed, Runtime
-from modernize.sandboxes.trees import Tree, key_of, read_folder, store
+from modernize.sandboxes.trees import Tree, key_of, read_folder, read_root, store
 from modernize.sandboxes.workshop import Workshop
 
 LIBRARIES_LOADED, MODULES_LOADED, PROCESS_REUSED = 1, 2, 3
@@ -110,6 +113,8 @@ class PythonRuntime(DrivenRuntime):
         super().check_binding(binding)
         if binding.kind in ("call", "library") or (binding.kind == "http" and not binding.keys.serve):
             self._target(binding)
+        for reference in code_of_recipes(binding, self.source):
+            self._checked(reference)
 
     def _target(self, binding: Binding) -> dict[str, Value]:
         return self._checked(target_of(binding, self.source))
@@ -191,6 +196,7 @@ class PythonRuntime(DrivenRuntime):
 
     def _setup(self, operation: CheckedOperation) -> dict[str, Value]:
         binding = operation.bindings[self.side]
+        has_dates = any(each.type == "date" for each in operation.keys.inputs.values())
         return {
             "kind": binding.kind,
             "path": self._target(binding)["path"],
@@ -198,6 +204,7 @@ class PythonRuntime(DrivenRuntime):
             "io_errors": operation.has_io_errors,
             "strings": self.keys.strings,
             **({"modules": module_names(binding.keys.library, self.source)} if binding.keys.library else {}),
+            "builds": binding.has_recipes or (binding.is_python_call and has_dates),
         }
 
     def library(self, operation: str, port: Runtime | None) -> Library:
@@ -228,7 +235,7 @@ class PythonRuntime(DrivenRuntime):
         setup = json.dumps(self._setup(operation))
         # A module may read these as it is imported. The host itself watches for the rest.
         reads_on_import = binding.env or self.bundle.manifest.database
-        drivers: dict[str, type[HostedDriver]] = {"program": _Program, "call": HostedCall, "http": HostedHttp}
+        drivers: dict[str, type[HostedDriver]] = {"program": _Program, "call": PythonCall, "http": HostedHttp}
         driver = (ScriptDriver if binding.kind == "library" else drivers[binding.kind])(
             self,
             operation,
@@ -237,11 +244,22 @@ class PythonRuntime(DrivenRuntime):
             self._target(binding),
             warmest=LIBRARIES_LOADED if reads_on_import else PROCESS_REUSED,
         )
+        if isinstance(driver, PythonCall):
+            driver.dates = inputs_passed_as_dates(operation, self._source_of)
         driver.may_leak_from = PROCESS_REUSED
         driver.warmest_at_another_time = self._warmest_fork
         if binding.kind in ("call", "http"):
             driver.shared_host = cache(self._shared_host)
         return driver
+
+    def _source_of(self, side: SideName) -> Entries:
+        return self.source if side == self.side else self._other_source
+
+    @cached_property
+    def _other_source(self) -> Entries:
+        side: SideName = "legacy" if self.side == "modern" else "modern"
+        root = self.bundle.roots[side]
+        return read_root(root, self.bundle.folder, self.bundle.private_paths(side)) if root.is_dir() else {}
 
     @cached_property
     def _warmest_fork(self) -> int:

@@ -108,7 +108,7 @@ def _needs(package: Table) -> Iterator[str]:
 
 def _outermost(packages: list[Table], pins: list[Requirement]) -> list[Requirement]:
     """pip finds the others from these, and knows which of them this platform needs."""
-    needs = {canonicalize_name(text(package.get("name"))): set(_needs(package)) for package in packages}
+    needs = {str(canonicalize_name(text(package.get("name")))): set(_needs(package)) for package in packages}
     inner = {name for owner, names in needs.items() for name in names if owner not in needs.get(name, ())}
     return [pin for pin in pins if name_of(pin) not in inner]
 

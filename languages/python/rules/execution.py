@@ -41,14 +41,20 @@ class PythonExecutor(PythonCalls):
 
     def of_call(self, path: str, name: str) -> SymbolicRun:
         machine = self.machine
-        arguments = [*map(self.heap.of_input, argument_terms(self.given.binding.keys.args, self.given.inputs))]
+        binding = self.given.binding
+        arguments = [*map(self.heap.of_input, argument_terms(binding.keys.args, self.given.inputs))]
+        named = binding.keyword_sources or {}
+        given = map(self.heap.of_input, argument_terms([*named.values()], self.given.inputs))
+        keywords = dict(zip(named, given, strict=True))
         with machine.region(END):
             callee = self._module(path, path.removesuffix(".py"))
             self.start_call()
+            if binding.instance or binding.keyword_sources is None:
+                self.give_up()
             for step in name.split("."):
                 callee = self.heap.cases(partial(self._field, step), callee)
-            machine.set(RESULT, self._exported(self.call_value(callee, arguments), _EXPORTED_DEPTH))
-        afterwards = list_of([self._exported(each, _EXPORTED_DEPTH) for each in arguments])
+            machine.set(RESULT, self._exported(self.call_value(callee, arguments, keywords), _EXPORTED_DEPTH))
+        afterwards = list_of([self._exported(each, _EXPORTED_DEPTH) for each in (*arguments, *keywords.values())])
         return SymbolicRun.of(machine, {"result": machine.get(RESULT), "error": machine.get(ERROR), "args": afterwards})
 
     def _exported(self, value: Term, depth: int) -> Term:

@@ -54,6 +54,8 @@ class Cases(object):
         self._library = setup.get("modules", {})  # type: dict[str, str]
         """The home of each module, for a `library`."""
         self._scripts = importlib.import_module("modernize_scripts") if self._library else None  # type: Any
+        builds = any(each.get("builds") for each in [setup] + others)
+        self._recipes = importlib.import_module("modernize_recipes") if builds else None  # type: Any
         self._io_errors = _load_io_errors() if setup["io_errors"] else None
         self._host_module = sys.modules["__main__"]
         self._modules = {}  # type: dict[loading.Entry, object]
@@ -178,23 +180,36 @@ class Cases(object):
         # type: (Fields) -> int
         reply = {}  # type: Fields
         self._is_answering[:1] = b"y"
-        owner = None  # type: Any
+        owner = before = None  # type: Any
         try:
             target = self._module()  # type: Any
-            for name in request["name"].split("."):
+            names = request["name"].split(".")
+            if "builds" in request:
+                given = {key: request.pop(key) for key in ("instance", "args", "kwargs") if key in request}
+                build = self._recipes.Builder(self.entry, target).built
+                request.update([(key, build(given[key])) for key in ("instance", "args", "kwargs") if key in given])
+                before = _states_of_arguments(request) if request["builds"] == "and watches" else None
+            if "instance" in request:
+                target, names = request["instance"], names[-1:]
+            for name in names:
                 owner = target
                 target = getattr(target, name[:-2])() if name.endswith("()") else getattr(target, name)
             if request["kind"] == "http":
                 self._web.respond(target, request, reply)
             else:
-                result = _awaited(target(*request["args"]))
+                is_read = "instance" in request and not (callable(target) or request["args"] or "kwargs" in request)
+                result = target if is_read else _awaited(target(*request["args"], **request.get("kwargs", {})))
                 reply["result"] = values.tagged(result, is_state=result is owner)
         except BaseException as problem:
             reply["error"] = values.described(problem)
             if isinstance(problem, SystemExit):
                 reply["exit"] = _exit_code(problem)
         if "args" in request:
-            reply["args"] = values.tagged(request["args"])
+            if before:
+                after = _states_of_arguments(request)
+                by_name = {name: state != after[1][name] for name, state in before[1].items()}
+                reply["changed"] = values.tagged([[old != new for old, new in zip(before[0], after[0])], by_name])
+            reply.update((key, values.tagged(request[key])) for key in ("args", "kwargs") if key in request)
             if owner is not None and not hasattr(owner, "__bases__") and not isinstance(owner, type(sys)):
                 reply["self"] = _state_of(owner)
         self._goes_on = "goes_on" in request and "exit" not in reply
@@ -236,6 +251,13 @@ def _state_of(instance):
         return values.tagged(instance, is_state=True)
     except Exception as problem:  # The case itself is over, and did not fail.
         return {"$cut": "reading the instance raised " + problem.__class__.__name__}
+
+
+def _states_of_arguments(request):
+    # type: (Fields) -> Any
+    """As texts, since a NaN equals nothing."""
+    named = {name: repr(_state_of(each)) for name, each in request.get("kwargs", {}).items()}
+    return [repr(_state_of(each)) for each in request["args"]], named
 
 
 def _is_import_or_text(node):

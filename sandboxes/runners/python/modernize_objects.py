@@ -48,7 +48,7 @@ def class_behind(value):
     is_subclass = isinstance(value, SCALARS + (bytes, list, tuple, dict, set))
     if hasattr(kind, "__members__") and hasattr(value, "value"):
         return "%s.%s" % (kind.__name__, value.name), is_subclass
-    if kind in (frozenset, collections.deque) or kind.__name__ == "ndarray":
+    if kind in (frozenset, collections.deque):
         return kind.__name__, False
     if kind in (bytearray, collections.defaultdict, collections.Counter):
         return kind.__name__, True
@@ -65,6 +65,8 @@ def fields(value):
         return None
     found = list(getattr(value, "__dict__", {}).items())
     found += [(slot, getattr(value, slot)) for slot in slots if hasattr(value, slot)]
+    for name in ("__pydantic_extra__", "__pydantic_private__"):
+        found += (dict(found).get(name) or {}).items()
     return [(name, field) for name, field in found if not str(name).startswith("__")]
 
 
@@ -102,7 +104,9 @@ def names_of_libraries(kind):
             names.update(vars(base), vars(base).get("__annotations__", ()))
             for member in vars(base).values():
                 names.update(getattr(getattr(member, "__code__", None), "co_names", ()))
-    return foreign - own
+    # Python 3.14 keeps no `__annotations__` in a class.
+    declared = ("__pydantic_fields__", "__dataclass_fields__")
+    return foreign.difference(own, *(vars(kind).get(name, ()) for name in declared))
 
 
 def properties(value):

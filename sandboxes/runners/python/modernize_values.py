@@ -11,6 +11,7 @@ import sys
 
 import modernize_libraries as libraries
 import modernize_objects as objects
+import modernize_tables as tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ MOST_REPEATS = 2000
 LARGEST_PLAIN_INTEGER = 10**4000
 """Python refuses to print one of over 4,300 digits in decimal."""
 ADDRESS = re.compile(r" (?:at|@) 0x[0-9a-f]+")
-KNOWN_BY_TEXT = frozenset(["datetime", "fractions", "uuid", "pathlib", "ipaddress"])
+KNOWN_BY_TEXT = frozenset(["datetime", "fractions", "uuid", "pathlib", "pathlib2", "ipaddress"])
 NEVER_DATA = frozenset(["logging", "threading", "thread", "_thread", "socket", "random", "sqlite3"])
 PLAIN_DATA = frozenset(
     ["builtins", "__builtin__", "types", "collections", "UserDict", "UserList", "array", "argparse", "pandas"]
@@ -40,6 +41,14 @@ PLAIN_DATA = frozenset(
 """The libraries whose objects are looked into even where an instance only holds them."""
 PLAIN = frozenset((type(None), bool, float, TEXT, bytes, list, tuple, dict) + INTEGERS)
 PATTERN = type(re.compile(""))
+
+
+class Recipe(object):
+    """A value that is yet to be built. That runs the side's code, so it is part of the case."""
+
+    def __init__(self, function, operands, keywords):
+        # type: (str, list[Any], list[Any]) -> None
+        self.function, self.operands, self.keywords = function, operands, keywords
 
 
 def _in_utf8(value):
@@ -59,6 +68,8 @@ def decoder(text_as_bytes):
                 return decimal.Decimal(content)
             if tag == "$bytes":
                 return binascii.a2b_base64(content)
+            if tag == "$recipe":
+                return Recipe(*(_in_utf8(content) if text_as_bytes else content))
             if tag == "$map":
                 pairs = content
         return {_in_utf8(key): _in_utf8(value) for key, value in pairs} if text_as_bytes else dict(pairs)
@@ -90,9 +101,31 @@ class Walk(object):
 
     def tagged(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
+        table = None if type(value) in PLAIN else tables.kind_of(value)
+        if table and value.ndim and id(value) not in outer:
+            items = self._table(value, table, outer + (id(value),), is_state)
+            return {"$classed": [items, tables.class_name(value, table), False]}
         content = self._content(value, outer, is_state)
         named = type(value) not in PLAIN and objects.class_behind(value)
         return {"$classed": [content, named[0], named[1]]} if named else content
+
+    def _table(self, value, kind, outer, is_state):
+        # type: (Any, str, tuple[int, ...], bool) -> Any
+        """A data frame is its columns in order, and a series its items in the order of their labels."""
+        if kind == "ndarray":
+            return self._numpy(value, outer, is_state)
+        if kind == "DataFrame":
+            columns = [value.iloc[:, number] for number in range(len(value.columns))]
+            items = [
+                {"$classed": [self._table(each, "Series", outer, is_state), tables.column_class(each), False]}
+                for each in columns
+            ]  # type: list[Any]
+        else:
+            items = self._each(value, outer, is_state)
+        if kind not in ("DataFrame", "Series"):
+            return {"$iterator": items}
+        keys = tables.keys_of(value.index if kind == "Series" else value.columns)
+        return {"$ordered_dict": list(zip(self._each(keys, outer, is_state), items))}
 
     def _content(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
@@ -164,7 +197,7 @@ class Walk(object):
             if hasattr(value, "getvalue") and not getattr(value, "closed", False):
                 return self.tagged(value.getvalue(), outer, is_state)
             return {"$opaque": kind.__name__}
-        if hasattr(value, "keys") and hasattr(value, "items"):
+        if callable(getattr(value, "keys", None)) and callable(getattr(value, "items", None)):
             return self._mapping(value, outer, is_state)
         fields = objects.fields(value)
         is_out_of_sight = library and library not in PLAIN_DATA and objects.has_state_in_c(kind)
@@ -203,7 +236,11 @@ class Walk(object):
         if "numpy" in homes and hasattr(value, "tolist"):
             return [self._numpy(value, outer, is_state)]
         is_a_date = "datetime" in homes and hasattr(value, "isoformat")
-        if is_a_date or homes[0] in KNOWN_BY_TEXT or isinstance(value, complex):
+        is_a_subclass = "pathlib" in homes or ("datetime" in homes and hasattr(value, "total_seconds"))
+        is_a_url = homes[0].startswith("pydantic") and hasattr(value, "unicode_string")
+        if homes[0] == "pydantic" and hasattr(value, "get_secret_value"):
+            return [{"$classed": [self.tagged(value.get_secret_value(), outer, is_state), kind.__name__, False]}]
+        if is_a_date or is_a_subclass or is_a_url or homes[0] in KNOWN_BY_TEXT or isinstance(value, complex):
             return [{"$spelled": [kind.__name__, value.isoformat() if is_a_date else ADDRESS.sub("", str(value))]}]
         if isinstance(value, BaseException):
             return [{"$spelled": ["exception", "OSError" if kind is IOError else kind.__name__]}]
@@ -216,11 +253,11 @@ class Walk(object):
     def _numpy(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
         """By value, since how numpy prints a scalar depends on its version."""
+        if value.ndim > 1:
+            rows = getattr(value, "A", value)  # Those of a matrix are matrices again.
+            return {"$iterator": [self._numpy(row, outer, is_state) for row in rows]}
         if value.ndim:
-            is_plain = value.ndim == 1 and value.dtype.kind in "biuf"
-            # The rows of a matrix are matrices again.
-            items = value.tolist() if is_plain or hasattr(value, "A1") else value
-            return {"$iterator": self._each(items, outer, is_state)}
+            return {"$iterator": self._each(value.tolist() if value.dtype.kind in "biuf" else value, outer, is_state)}
         if value.dtype.kind in "mMc":
             return {"$spelled": [value.dtype.name, str(value)]}
         return self.tagged(float(value) if value.dtype.kind == "f" else value.tolist(), outer, is_state)
