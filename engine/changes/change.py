@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from modernize.engine.changes.accepting import Acceptances
 from modernize.engine.changes.edits import Edit, Edits
-from modernize.engine.changes.removals import is_still_there, removed_pieces
+from modernize.engine.changes.removals import is_for_callers, is_still_there, removed_pieces
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.report import LeftOut
 from modernize.languages.interfaces.pieces import Piece
@@ -112,7 +112,9 @@ class Change:
         if piece.kind == "variable":
             is_idle = not any(each.called_on_loading for each in (edit.old, edit.new) if each)
             return is_idle and not piece.is_public and not any(edit.users.values())
-        is_internal = not (edit.new or piece.name.endswith("__")) and self.lacks(piece) and not self._is_gone(piece)
+        is_deleted = not edit.new and self.lacks(piece) and not self._is_gone(piece)
+        is_hidden = piece.is_public and not piece.owner and not is_for_callers(piece, self.edits.old) and bool(edit.old)
+        is_internal = (is_deleted or (is_hidden and not piece.called_on_loading)) and not piece.name.endswith("__")
         if (piece.is_public or piece.name.endswith("_") or piece.called_on_loading) and not is_internal:
             return False
         if piece.owner and edit.old and edit.new:

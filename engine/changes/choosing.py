@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
 
 from modernize.engine.changes.change import Change
+from modernize.engine.changes.removals import is_for_callers
 from modernize.engine.inference.omissions import Entrances
 from modernize.formats.bindings import Binding
 from modernize.formats.errors import Place
-from modernize.formats.manifest import Manifest, Operation
+from modernize.formats.manifest import SIDES, BindingKeys, Manifest, Operation
 from modernize.formats.report import LeftOut
 from modernize.languages.interfaces.pieces import Piece
+from modernize.languages.library import is_in_focus
 
 _MOST_FURTHER_CALLERS = 4
 """Beyond the nearest. They differ only if one of those does, but may bring inputs that no guess gives it."""
@@ -26,7 +29,7 @@ class Choice:
         self._entered_by: defaultdict[Piece, list[str]] = defaultdict(list)
         self._anywhere: list[str] = []
         """Those whose way into the code is not known."""
-        self._libraries: dict[str, list[str]] = {}
+        self._libraries: dict[str, BindingKeys] = {}
         self.left_out: list[LeftOut] = []
         operations = {}
         for name, keys in manifest.operations.items():
@@ -36,10 +39,13 @@ class Choice:
 
     def _read(self, name: str, keys: Operation, binding: Binding) -> Operation | None:
         """The operation as both versions can run it. None if one of them lacks what it calls."""
-        old, new = (list(Entrances(each.users.graph).of(binding)) for each in self._change.edits.sides.values())
-        if paths := getattr(binding.keys, "library", None):
-            self._libraries[name] = list(paths)
-            return keys
+        if binding.keys.library:
+            self._libraries[name] = binding.keys
+            return self._with_the_paths_that_are_left(keys, binding.keys.library)
+        edits = self._change.edits
+        old, new = (list(Entrances(each.users.graph).of(binding)) for each in edits.sides.values())
+        if self._is_guessed and binding.keys.call and not all(is_for_callers(each, edits.old) for each in old[:1]):
+            return None
         if not old:
             self._anywhere += [name] * (not new)
             return None if new else keys
@@ -54,6 +60,13 @@ class Choice:
         for piece in old:
             self._entered_by[piece].append(name)
         return keys
+
+    def _with_the_paths_that_are_left(self, keys: Operation, paths: list[str]) -> Operation | None:
+        """A module may have become a package."""
+        files = self._change.edits.new.root.entries
+        left = [each for path in paths for each in (path, path.removesuffix(".py")) if each in files or each == "."]
+        own = keys.modern.model_copy(update={"library": list(dict.fromkeys(left))})
+        return keys.model_copy(update={"modern": own}) if left else None
 
     def manifest(self, named: Collection[str] = ()) -> Manifest | None:
         """With those that are `named` too. None if there is nothing to run."""
@@ -100,10 +113,7 @@ class Choice:
             yield from self._anywhere
             if whole.legacy.framework or not whole.operations or any(each.routes or not each.name for each in reached):
                 yield from whole.journeys
-        files = {piece.file for piece in reached}
-        yield from (
-            name for name in self._libraries if any(self._holds(name, each) for each in files | self._unloaded())
-        )
+        yield from filter(self._needs_the_library, self._libraries)
         meant = set(self._operations_at(list(self._users.outwards(change.accepted_pieces))))
         for file in sorted(self._unloaded()):
             users = self._users.nearest(self._users.graph.in_file[file], self._entered_by.__contains__)
@@ -117,23 +127,35 @@ class Choice:
     def _operations_at(self, pieces: list[Piece]) -> list[str]:
         return list(dict.fromkeys(name for piece in pieces for name in self._entered_by.get(piece, ())))
 
-    def _holds(self, library: str, file: str) -> bool:
-        return any(map(PurePosixPath(file).is_relative_to, self._libraries[library]))
+    def _is_called_by(self, library: str, piece: Piece) -> bool:
+        if piece.kind not in ("function", "method") or self._change.lacks(piece):
+            return False
+        is_inside = any(map(PurePosixPath(piece.file).is_relative_to, self._libraries[library].library or ()))
+        return is_inside and is_for_callers(piece, self._change.edits.old)
+
+    def _nearest_in(self, library: str) -> list[Piece]:
+        is_called = partial(self._is_called_by, library)
+        found = self._users.nearest(self._change.targets, is_called)
+        for file in sorted(self._unloaded()):
+            found += self._users.nearest(self._users.graph.in_file[file], is_called)[:1]
+        return found
+
+    def _needs_the_library(self, name: str) -> bool:
+        """Not where plain calls can do all that it could."""
+        keys = self._libraries[name]
+        values = [each for each in self._change.targets if each.kind == "variable" and each.is_public]
+        if any(PurePosixPath(each.file).is_relative_to(path) for each in values for path in keys.library or ()):
+            return True
+        pieces = self._nearest_in(name)
+        return any(is_in_focus(each.label, keys.focus or ()) or each not in self._entered_by for each in pieces)
 
     def _focused(self, name: str, keys: Operation) -> Operation:
         """A library is aimed at the changed pieces, and then at the public ones that reach them."""
         if name not in self._libraries or self._change.setup:
             return keys
-
-        def is_called(piece: Piece) -> bool:
-            is_there = self._holds(name, piece.file) and not self._change.lacks(piece)
-            return is_there and piece.is_public and piece.kind in ("function", "method")
-
         targets = [piece for piece in self._change.targets if piece.name and not self._change.lacks(piece)]
-        nearest = self._users.nearest(self._change.targets, is_called)
-        further = (each for each in self._users.outwards(self._change.targets) if is_called(each))
-        pieces = [*targets, *nearest, *islice((each for each in further if each not in nearest), _MOST_FURTHER_CALLERS)]
-        for file in sorted(self._unloaded()):
-            pieces += self._users.nearest(self._users.graph.in_file[file], is_called)[:1]
-        labels = list(dict.fromkeys(piece.label for piece in pieces))
-        return keys.model_copy(update={"focus": labels})
+        nearest = self._nearest_in(name)
+        callers = (each for each in self._users.outwards(self._change.targets) if self._is_called_by(name, each))
+        further = islice((each for each in callers if each not in nearest), _MOST_FURTHER_CALLERS)
+        focus = {"focus": list(dict.fromkeys(piece.label for piece in (*targets, *nearest, *further)))}
+        return keys.model_copy(update={side: getattr(keys, side).model_copy(update=focus) for side in SIDES})

@@ -73,7 +73,7 @@ class Version:
 
     def statements(self, file: str) -> dict[PieceKey, list[Statement]]:
         if file not in self._statements:
-            self._statements[file] = by_piece = {}
+            by_piece = self._statements.setdefault(file, {})
             for statement in self.listing(file).statements:
                 key = statement.piece if self.users.find(file, statement.piece) else TOP
                 by_piece.setdefault(key, []).append(statement)

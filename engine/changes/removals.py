@@ -52,6 +52,14 @@ def is_still_there(piece: Piece, version: Version) -> bool:
     return _is_inherited(piece, version) if piece.owner else _defines(piece.file, piece.name, version)
 
 
+def is_for_callers(piece: Piece, version: Version) -> bool:
+    """A module may keep to itself what has a public name."""
+    is_offered = version.listing(piece.file).offered is None or _is_offered(
+        piece.owner or piece.name, piece.file, version
+    )
+    return piece.is_public and is_offered
+
+
 def _is_public_module(file: str, version: Version) -> bool:
     path = PurePosixPath(file)
     if not any(part.startswith("_") and not part.startswith("__") for part in (*path.parent.parts, path.stem)):

@@ -106,8 +106,8 @@ class Repository:
     def _committed(self, commit: str) -> tuple[dict[str, Entry], dict[str, str]]:
         """The files, and the commit of each submodule."""
         rows = self._git("ls-tree", "-rlz", commit).split(b"\0")[:-1] if commit else []
-        listed = [(os.fsdecode(name), *head.split()) for head, _, name in (row.partition(b"\t") for row in rows)]
-        blobs = [(name, mode, key, size) for name, mode, kind, key, size in listed if kind == b"blob"]
+        listed = [[name, *head.split()] for head, _, name in (row.partition(b"\t") for row in rows)]
+        blobs = [(os.fsdecode(name), mode, key, size) for name, mode, kind, key, size in listed if kind == b"blob"]
         if sum(int(size) for *_, size in blobs if size.isdigit()) > MAX_CODE_BYTES:
             raise BundleError(f"{self.folder} held over {MAX_CODE_BYTES >> 30} GB. Give a folder of it.")
         contents = io.BytesIO(self._git("cat-file", "--batch", given=b"".join(key + b"\n" for _, _, key, _ in blobs)))
@@ -117,7 +117,7 @@ class Repository:
                 raise BundleError(f"--base: this partial clone lacks {name} of that commit. Check it out once.")
             content = contents.read(int(size) + 1)[:-1]
             files[name] = Entry(content, LINK_MODE if mode == b"120000" else FILE_MODE | int(mode, 8) & 0o111)
-        return files, {name: key.decode() for name, _, kind, key, _ in listed if kind == b"commit"}
+        return files, {os.fsdecode(name): key.decode() for name, _, kind, key, _ in listed if kind == b"commit"}
 
     def _as_checked_out(self, old: Entry, new: Entry, *, has_crlf: bool) -> Entry:
         """A checkout converts line ends and fetches large files, and neither is a change."""

@@ -103,7 +103,7 @@ class _Ending:
             unrun=lines,
             accepted=change.acceptances.used(),
         )
-        update = {
+        update: dict[str, object] = {
             "verdict": "fail" if has_failed else "inconclusive" if problems else report.verdict,
             "seconds": round(time.monotonic() - self._started, 2),
             "left_out": [*change.left_out, *comparison.left_out, *report.left_out],

@@ -55,7 +55,7 @@ def draft_of(
 ) -> Draft:
     """A framework's site gets only a journey, unless `with_views` is set or the bundle's files name operations.
 
-    With `each_alone`, a public function gets an operation even if another leads to it.
+    `each_alone` is for two versions of one side: a public function gets an operation even if another leads to it.
     """
     folder, old, new = sides.bundle, sides.legacy, sides.modern
     if old.language is UNKNOWN:
@@ -90,7 +90,7 @@ def draft_of(
             calls.clear()
     # Stored cases and baselines that name single functions keep their operations.
     are_named = with_views or bool(known_names(folder).keys() - {JOURNEY_NAME, LIBRARY_NAME})
-    is_whole = is_one_library(own, port) and not are_named
+    is_whole = is_one_library(own, own if each_alone else port) and not are_named
     operations = list(_operations(own, port, draft, each_alone=each_alone, is_whole=is_whole))
     if samples := open_samples(folder, [root.folder for root in (old, new) if root]):
         settle_forms(samples, operations, (own, port), private, draft)
@@ -136,9 +136,9 @@ def _operations(
     yield from view_operations(own, port, draft)
     yield from page_operations(own, port, draft)
     covered: set[str] = set()
-    scripts = own.scripts
-    if is_whole and own.library and port:
-        yield whole_library(own, port)
+    scripts, partner_side = own.scripts, own if each_alone else port
+    if is_whole and own.library and partner_side:
+        yield whole_library(own, partner_side)
         inner = {each.file for each in scripts if each.file in own.library.files and not each.is_certain}
         scripts = [each for each in scripts if each.file not in own.library.beside | inner]
         covered |= {each.label for each in own.functions if each.file in own.library.files | own.library.beside}
@@ -153,7 +153,8 @@ def _operations(
     if all(route.calls is not None for route in own.routes) and (port or each_alone or not own.routes):
         covered |= {reference for route in own.routes for reference in route.calls or () if not each_alone}
         yield from call_operations(own, port, draft, covered)
-        yield from rest_of_a_library(own, port, draft, covered) if port and not is_whole else ()
+        if partner_side and not is_whole:
+            yield from rest_of_a_library(own, partner_side, draft, covered)
 
 
 def _nothing_found(draft: Draft, root: SideFolder, *, has_port: bool) -> BundleError:

@@ -85,7 +85,7 @@ class Python(Language[ParsedPython]):
         from modernize.languages.python.interfaces.statements import python_listing
 
         module = source_of(root).modules.get(file)
-        return module and python_listing(file, module)
+        return python_listing(file, module) if module else None
 
     def runtime(self, root: Root) -> str:
         from modernize.languages.python.interfaces.side import source_of

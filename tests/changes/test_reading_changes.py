@@ -46,7 +46,7 @@ def aimed_at(comparison):
     """The public functions that the run would call."""
     names = set()
     for keys in comparison.bundle.manifest.operations.values() if comparison.bundle else ():
-        named = getattr(keys, "focus", None) or [keys.call or keys.legacy.call or keys.program or keys.legacy.program]
+        named = keys.legacy.focus or [keys.call or keys.legacy.call or keys.program or keys.legacy.program]
         names.update(str(each).rpartition(":")[2] for each in named)
     return {name for name in names if not name.startswith("_") and not name.isupper()}
 
