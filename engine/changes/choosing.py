@@ -109,7 +109,7 @@ class Choice:
             self.left_out = [LeftOut(kind="code", name=name, reason=reason) for name in further[_MOST_FURTHER_CALLERS:]]
             further = further[:_MOST_FURTHER_CALLERS]
         yield from (*nearest, *further)
-        if change.targets:
+        if change.targets or self._unloaded():
             yield from self._anywhere
             if whole.legacy.framework or not whole.operations or any(each.routes or not each.name for each in reached):
                 yield from whole.journeys

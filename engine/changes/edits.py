@@ -138,6 +138,9 @@ class Edits:
         old, new = self.old.listing(file), self.new.listing(file)
         if _spelled(old.statements) != _spelled(new.statements) or old.imports != new.imports:
             self.touched.append(file)
+        if not any(each.users.graph.in_file.get(file) for each in self.sides.values()):
+            self.setup += [file] * (file in self.touched)  # It starts the framework, and takes no probes.
+            return
         for key in dict.fromkeys([*self.new.statements(file), *self.old.statements(file)]):
             edit = Edit(self.old.piece(file, key), self.new.piece(file, key))
             if self._compare(edit):

@@ -24,6 +24,9 @@ from modernize.formats.errors import BundleError
 from modernize.formats.report import CUT_SHORT, ChangeResult, Finding, LeftOut, Notice, Report
 from modernize.languages.interfaces.names import listed
 
+_CASES_TO_LOAD = 30
+"""Enough to show that the files still load, where no old code can have changed."""
+
 
 def verify_change(
     path: Path, base: str, options: RunOptions, accept: Collection[str], without: Collection[Path]
@@ -32,7 +35,7 @@ def verify_change(
     started, listener = time.monotonic(), options.listener or (lambda _: None)
     checkouts = Checkouts(path, base, [*without, *([Path(options.corpus)] if options.corpus else [])])
     comparison = Comparison(checkouts, accept, options.sandbox, progress_to(listener), options.operations)
-    ending = _Ending(comparison, options, started)
+    change, ending = comparison.change, _Ending(comparison, options, started)
     for finding in ending.findings:
         listener(FindingMade(finding))
     has_failed = any(not each.is_known for each in ending.findings)
@@ -40,6 +43,8 @@ def verify_change(
         for operation in comparison.bundle.operations.values():
             if options.io_errors and operation.keys.io_errors is None:
                 operation.has_io_errors = operation.has_io_errors_by_option = True
+        if not (change.targets or change.setup or options.cases or options.time or options.operations):
+            options = replace(options, cases=_CASES_TO_LOAD)
         return _ChangeRun(comparison, comparison.bundle, options, ending).execute()
     if options.operations and not has_failed:
         raise BundleError(f"--operation: there is no operation `{options.operations[0]}` in {path}. Leave it out.")
@@ -73,7 +78,7 @@ class _Ending:
         has_failed = any(not each.is_known for each in findings)
         if not has_failed:
             problems += gate_problems(lines, self._obstacles(unrun, has_run=bool(report.sides)) | reasons)
-        warnings = [*comparison.warnings, *report.warnings]
+        warnings = [*comparison.warnings, *(each for each in report.warnings if each.name != "no-coverage")]
         if (unused := change.acceptances.unused()) and not has_failed:
             message = f"{listed(unused)} names no changed code and no finding. Correct it, or remove it."
             warnings.append(Notice(name="idle-accept", message=message))

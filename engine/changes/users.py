@@ -9,6 +9,8 @@ from modernize.engine.inference.following import PieceGraph
 from modernize.languages.interfaces.pieces import ANY_OBJECT, Piece
 from modernize.languages.statements import PieceKey
 
+_PROSE = (".md", ".rst", ".adoc")
+
 
 class Users:
     """Who may use each piece of one version. In doubt it counts a use, so that no change goes untested."""
@@ -37,7 +39,8 @@ class Users:
     def naming_the_file(self, file: str) -> list[Piece]:
         """Those with a text that names a data file or, failing that, its stem, its folder or its kind."""
         path = PurePosixPath(file.lower())
-        for word in filter(None, (path.name, path.stem, path.parent.name, path.suffix and f"*{path.suffix}")):
+        vaguer = () if path.suffix in _PROSE else (path.stem, path.parent.name, path.suffix and f"*{path.suffix}")
+        for word in filter(None, (path.name, *vaguer)):
             named = re.compile(rf"(?<![\w.-]){re.escape(word)}(?![\w-])(?!\.\w)", re.IGNORECASE)
             if found := [piece for piece in self.graph.pieces if any(map(named.search, _texts_of(piece)))]:
                 return found
