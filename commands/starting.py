@@ -42,7 +42,8 @@ def init(
         lines += [
             f"  {name}({', '.join(keys.get('inputs', ()))})" for name, keys in tables.get("operations", {}).items()
         ]
-        lines += [f"  {name}: a journey from {keys['start']}" for name, keys in tables.get("journeys", {}).items()]
+        for name, keys in tables.get("journeys", {}).items():
+            lines.append(f"  {name}: a journey from {keys.get('start') or keys.get('legacy', keys)['program']}")
         lines += [f"{'TODO' if guess.is_gap else 'GUESS'}: {guess}" for guess in draft.notable_guesses()]
         where = shlex.quote(str(bundle))
         if "modern" in tables:

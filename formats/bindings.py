@@ -109,6 +109,10 @@ class Binding:
             return "call"
         return "program" if self.kind == "command" else self.kind
 
+    @property
+    def has_windows(self) -> bool:
+        return self.is_journey and self.kind == "program"
+
     def place_of(self, key: str) -> Place:
         return self._sources[key][1] if key in self._sources else self._place / self.side / key_name(key)
 

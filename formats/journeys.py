@@ -11,6 +11,8 @@ from modernize.formats.manifest import Journey
 from modernize.formats.values import Value
 
 BOOKMARK = "bookmark"
+WAIT, TIMERS = "wait", "timers"
+"""The kind of offer that lets time pass, and its target while the program has something planned."""
 
 FieldKind: TypeAlias = Literal[
     "text", "long text", "password", "number", "email", "url", "date", "time", "flag", "choice", "choices", "file"

@@ -323,6 +323,8 @@ class JourneyKeys(Server):
     """Where a journey starts on one side, or on both."""
 
     start: Annotated[str, AfterValidator(_start_page)] | None = None
+    program: InnerPath | None = None
+    argv: list[Text] | None = None
     env: dict[str, Text] | None = None
 
     def as_binding(self) -> dict[str, Any]:
@@ -343,6 +345,26 @@ class Journey(JourneyKeys):
     compare: Compare = Compare()
     accept: list[Accept] = []
     todo: Texts = []
+
+    @property
+    def has_windows(self) -> bool:
+        return bool(self.program or self.legacy.program or self.modern.program)
+
+    @property
+    def most_steps(self) -> int:
+        """One click does less in a window than a form does on a page."""
+        return 20 if self.has_windows and "max_steps" not in self.model_fields_set else self.max_steps
+
+    def check(self, place: Place) -> None:
+        tables = {place: self, **{place / side: getattr(self, side) for side in SIDES}}
+        if not self.has_windows and not (self.start or (self.legacy.start and self.modern.start)):
+            mend = 'Add a path, such as `start = "/"`, or a `program` that opens a window.'
+            raise (place / "start").error(f"nothing says where the journey starts. {mend}")
+        for at, table in tables.items() if self.has_windows else ():
+            if strays := table.model_fields_set & {"start", "bookmarks", "browser", *Server.model_fields}:
+                raise (at / min(strays)).error(
+                    "this key is for web pages, and the journey has a `program`. Remove one."
+                )
 
     def as_operation(self) -> Operation:
         """All its steps are of one operation, which has its name, its rules and its coverage."""

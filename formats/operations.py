@@ -66,9 +66,9 @@ class CheckedOperation:
         """All that stored cases may call it. A guess adds the name with a number, such as `total_2`."""
         self.place = place
         self.journey = manifest.journeys.get(name)
+        if self.journey:
+            self.journey.check(place)
         self.keys = self.journey.as_operation() if self.journey else manifest.operations[name]
-        if self.journey and not (self.journey.start or (self.journey.legacy.start and self.journey.modern.start)):
-            raise (place / "start").error('nothing says where the journey starts. Add a path, such as `start = "/"`.')
         self.bindings: dict[SideName, Binding] = {
             side: Binding(self.keys, side, table, place, is_journey=bool(self.journey))
             for side in SIDES

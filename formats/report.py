@@ -62,8 +62,8 @@ class TableChange(ReportPart):
     """The columns of the primary key."""
 
 
-Jpeg = Annotated[str, Field(pattern=r"^/9j/[A-Za-z0-9+/]*=*$")]
-"""In Base64."""
+Picture = Annotated[str, Field(pattern=r"^(/9j/|iVBORw0KGg)[A-Za-z0-9+/]*=*$")]
+"""A JPEG or a PNG, in Base64."""
 
 
 class ReplayedStep(ReportPart):
@@ -155,8 +155,8 @@ class Finding(ReportPart):
     accept: str | None = None
     """With `--base`: the label or the id that accepts it."""
     crash: Crash | None = None
-    screenshots: dict[SideName, Jpeg] = {}
-    """Of the step that differs, in a journey with a browser."""
+    screenshots: dict[SideName, Picture] = {}
+    """Of the step that differs, in a journey with a browser or a window."""
     also: list["Finding"] = []
     """The same cause as it shows in other fields or operations, each with its own case. `cases` counts theirs too."""
 
@@ -439,8 +439,8 @@ class Replay(ReportPart):
     rules: list[BrokenRule] = []
     problems: list[Notice] = []
     crash: Crash | None = None
-    screenshots: dict[SideName, Jpeg] = {}
-    """Of the first step that differs, in a journey with a browser."""
+    screenshots: dict[SideName, Picture] = {}
+    """Of the first step that differs, in a journey with a browser or a window."""
 
 
 def stored_text(stored: Any) -> str | bytes | None:

@@ -19,6 +19,7 @@ CHANNELS = (
     "script_errors",
     "requests",
     "dialogs",
+    "windows",
     "result",
     "args",
     "self",
@@ -151,7 +152,7 @@ class Trace:
     has_stored: bool = False
     """In a journey: the step changed a file or a table, or sent mail."""
     screenshot: bytes | None = None
-    """A JPEG, where the step asked for one."""
+    """A JPEG or a PNG, where the step asked for one."""
 
     @property
     def is_complete(self) -> bool:

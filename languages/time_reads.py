@@ -74,7 +74,8 @@ _TIMELESS_MODULES = (
     b"ConfigParser contextlib copy cPickle cStringIO csv dataclasses datetime decimal difflib enum errno fileinput "
     b"fnmatch fractions functools getopt glob hashlib heapq hmac html io itertools json locale math numbers operator "
     b"optparse os pathlib pickle pprint queue random re shlex six sqlite3 statistics string StringIO struct sys "
-    b"textwrap time traceback types typing unicodedata urllib urlparse warnings xml zlib"
+    b"textwrap time Tkinter tkinter tkFileDialog tkFont tkMessageBox tkSimpleDialog ttk traceback "
+    b"types typing unicodedata urllib urlparse warnings xml zlib"
 ).split()
 """These read the time only through names that `_PYTHON` or `_SQL` has."""
 

@@ -59,6 +59,8 @@ class Pairing:
             channels |= _OWN_CHANNELS[self.legacy.family]
             if self.legacy.is_journey:
                 channels |= {"redirects", *BROWSER_CHANNELS, "offers"}
+            if self.legacy.has_windows:
+                channels |= {"windows", "error"}
         elif self.are_calls:
             channels |= {
                 name for name in ("self", "stdout") if not (reads(self.legacy, name) or reads(self.modern, name))

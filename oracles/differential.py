@@ -39,6 +39,7 @@ MOST_MISMATCHES = 50
 _LISTED_CHANNELS = frozenset(CHANNELS)
 _VALUES_OF_A_CALL = ("result", "args", "self")
 _MAY_LACK_A_COUNTERPART = ("self", "stdout", "body", "headers")
+_SHOWING_OFFERS = ("body", "status", "windows", "dialogs")
 _CHANGED_ARGUMENT = "the legacy side changes this argument: change it too, or read `args` in `legacy.result`"
 
 
@@ -112,7 +113,12 @@ class Judge:
         pairs |= {name: with_private_marks(pairs[name]) for name in _VALUES_OF_A_CALL if name in pairs}
         if "headers" in pairs:
             pairs["headers"] = recorded_headers(legacy)
-        if self._is_alike and self._pairing.legacy.family == "program" and pairs.get("exit", 1):
+        if (
+            self._is_alike
+            and self._pairing.legacy.family == "program"
+            and pairs.get("exit", 1)
+            and "windows" not in pairs
+        ):
             # The code alone does not tell a refusal from a crash.
             pairs["error"] = endings.reason(legacy) if endings.is_uncaught(legacy) else None
         if not self._is_alike:
@@ -175,7 +181,7 @@ class Judge:
         comparison = ValueComparison(self._options, Types.IGNORED, documents, hidden=judgement.hidden)
         comparison.renamed_class = self._class_names
         for name, old, new, note in unequal:
-            if name == "offers" and any(each.path[0] in ("body", "status") for each in judgement.mismatches):
+            if name == "offers" and any(each.path[0] in _SHOWING_OFFERS for each in judgement.mismatches):
                 continue  # The page shows it too, and says where.
             comparison.types = Types.RECORDED if legacy.is_recorded else Types.IGNORED
             comparison.python2_str = None

@@ -83,13 +83,23 @@ def _is_caught_alike(legacy: Value, modern: Trace) -> bool:
 def of_alike(legacy: Trace, modern: Trace, pairing: Pairing) -> Ending:
     """For bindings of one kind, whose `error` and `exit` are compared like any channel. This adds what those miss."""
     ending = Ending()
-    if pairing.modern.family == "program":
+    if pairing.modern.has_windows:
+        _of_windows(ending, legacy, modern)
+    elif pairing.modern.family == "program":
         _of_programs(ending, legacy, modern, pairing)
     elif pairing.modern.family == "http":
         _of_responses(ending, legacy, modern)
     else:
         _of_calls(ending, legacy, modern)
     return ending
+
+
+def _of_windows(ending: Ending, legacy: Trace, modern: Trace) -> None:
+    """An error in a callback ends nothing, and nobody can catch it, so its class does not count."""
+    old, new = legacy.channels.get("error"), modern.channels.get("error")
+    if old and new and old != new and not _lacks_a_name(legacy, modern):
+        ending.settled.add("error")
+        ending.hide("kind-of-failure", "error", old, new)
 
 
 def _of_programs(ending: Ending, legacy: Trace, modern: Trace, pairing: Pairing) -> None:

@@ -36,7 +36,8 @@ class Mismatch:
     @property
     def is_of_appearance(self) -> bool:
         """It lies in what a side shows or says, and in nothing that it keeps. A journey goes on past such a one."""
-        return self.path[0] in ("body", "offers", "headers", "redirects", "result", "mail", *BROWSER_CHANNELS)
+        shown = ("body", "windows", "offers", "headers", "redirects", "result", "mail", *BROWSER_CHANNELS)
+        return self.path[0] in shown
 
     @property
     def is_in_a_page(self) -> bool:

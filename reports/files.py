@@ -119,7 +119,8 @@ class OutputFolder:
         files = []
         for side, encoded in replay.screenshots.items():
             picture = base64.b64decode(encoded)
-            files.append(self.folder / f"replay-{side}-{hashlib.sha256(picture).hexdigest()[:12]}.jpg")
+            ending = "png" if picture.startswith(b"\x89PNG") else "jpg"
+            files.append(self.folder / f"replay-{side}-{hashlib.sha256(picture).hexdigest()[:12]}.{ending}")
             write_whole(files[-1], picture)
         return files
 

@@ -15,6 +15,7 @@ _OUTSIDE = r"(?P<name>/(?!(?:work|tmp|app|dev|proc)\b)[^'\")]+)"
 """An absolute path in no folder that the sandbox gives a case."""
 
 _SIGNS: Sequence[tuple[GapKind, str]] = (
+    ("display", r"ImportError: lib(?:X11|tk)[\w.]*: cannot open|No module named '?_tkinter"),
     ("server", r"\(\): the sandbox(?: has no \w+ server|'s server refused)"),
     ("code", r"\(\): the sandbox's PHP 5\.2 does not supply|Call to undefined method mysqli\w*::"),
     ("code", r"(?:ImportError|ModuleNotFoundError): No module named '?(?P<name>[\w.]+)"),

@@ -236,6 +236,7 @@ class Session:
         history: bytes | None = _START_OF_A_SEQUENCE % mode.probed if cache else None
         entries = {}
         while len(traces) < len(cases[0]):
+            visit.is_last_step = len(traces) == len(cases[0]) - 1
             [done] = self._send([self._plan(cases[0][len(traces)], visit, mode)], mode)
             self._add_trace(traces, done)
             if key := history and done.is_lasting and key_of_jobs(done.plan.jobs, history):
@@ -250,6 +251,7 @@ class Session:
         visit, traces = self._first_visit(mode), list[Trace]()
         history = _START_OF_A_SEQUENCE % mode.probed
         while len(traces) < len(steps):
+            visit.is_last_step = len(traces) == len(steps) - 1
             plan = self._plan(steps[len(traces)], visit, mode)
             if not (key := key_of_jobs(plan.jobs, history)) or not (packed := cache.get([key]).get(key)):
                 return None
@@ -315,7 +317,7 @@ class Session:
         if plan.visit.is_sequence:
             given = {path: Entry(entry.content, entry.mode & ~LENT) for path, entry in plan.given.items()}
             trace.given_files = driver.files.contents(given, is_whole=False)
-            trace.session = session_fields(result.session_files)
+            trace.session = trace.session or session_fields(result.session_files)
         return trace
 
     def _job(self, step: Step, visit: Visit, mode: RunMode) -> Job:

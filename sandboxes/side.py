@@ -28,6 +28,7 @@ from modernize.sandboxes.journeys.browser.chromium import start_chromium, with_c
 from modernize.sandboxes.journeys.browser.driver import BrowserDriver
 from modernize.sandboxes.journeys.page_driver import PageDriver
 from modernize.sandboxes.journeys.served_forms import ServedForms
+from modernize.sandboxes.journeys.windows.display import start_display, with_display
 from modernize.sandboxes.private_files import PrivateFiles
 from modernize.sandboxes.runtimes.registry import runtime_class
 from modernize.sandboxes.runtimes.runtime import CoverageTool
@@ -88,6 +89,8 @@ class Side:
             self._layout = self.database.added_to(self._layout, backend)
         if self._has_browser:
             self._layout = with_chromium(self._layout, backend)
+        if runtime.has_windows:
+            self._layout = with_display(self._layout, backend)
         sandbox = self.new_sandbox().start_ahead()
         if probed:
             self.add_probes()
@@ -117,6 +120,8 @@ class Side:
         )
         if self._has_browser:
             self.record.notes.append(start_chromium(sandbox))
+        if runtime.has_windows:
+            start_display(sandbox)
         for check in runtime.checks():
             if problem := check.problem(sandbox.run_one(Job(check.command, _CHECK_LIMITS, environment))):
                 raise BuildError(problem)
@@ -194,7 +199,7 @@ class Side:
             driver = ServedHttp(runtime, operation, files, keys.serve)
         else:
             driver = runtime.driver(operation, files)
-        if operation.journey:
+        if operation.journey and not operation.journey.has_windows:
             driver = BrowserDriver(driver) if operation.journey.browser else PageDriver(driver)
         elif driver.binding.kind in ("http", "view"):
             driver.forms = ServedForms(self.bundle, operation, self.name)

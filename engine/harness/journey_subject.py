@@ -74,11 +74,11 @@ class JourneySubject(Subject):
         self.name, self.names, self.place = operation.name, operation.names, operation.place
         self.operations = [operation]
         self.with_references = {}
-        self.optional_steps = self.keys.max_steps
+        self.optional_steps = self.keys.most_steps
         self.varied = varied
         self.unused_values = list(self.keys.values)
         """The names in `values` that no field has had so far."""
-        self.domain = Objects({"steps": Arrays(_STEP, 0, self.keys.max_steps), **varied})
+        self.domain = Objects({"steps": Arrays(_STEP, 0, self.keys.most_steps), **varied})
 
     def note_offers(self, offers: Iterable[Offer]) -> None:
         fields = [field for offer in offers for field in offer.fields] if self.unused_values else []

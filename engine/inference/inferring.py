@@ -13,6 +13,7 @@ from modernize.engine.inference.roots import SideFolder, SideFolders
 from modernize.engine.inference.sampled import settle_forms
 from modernize.engine.inference.storage import add_database_of_site, add_shared_memory, add_state, engine_of
 from modernize.engine.inference.views import view_operations
+from modernize.engine.inference.windows import add_window_journeys
 from modernize.engine.samples.folder import open_samples
 from modernize.formats.errors import BundleError
 from modernize.formats.manifest import MANIFEST_NAME, MANIFEST_VERSION
@@ -99,7 +100,8 @@ def draft_of(
     if operations:
         drop_private_choices(draft.tables["operations"], private)
         adopt_known_names(draft, folder)
-    elif not site:
+    has_windows = with_journey and add_window_journeys(draft, own, port)
+    if not (operations or site or has_windows):
         raise _nothing_found(draft, old, has_port=port is not None)
     of_the_site = add_database_of_site(draft, sides, own, port) if site or (own.routes and not own.read_views) else {}
     of_the_port = [name for name in scripts if new and (folder / name).resolve().is_relative_to(new.folder.resolve())]

@@ -34,7 +34,7 @@ def add_journey(draft: Draft, site: Site, port: Interfaces | None, scripts: Sequ
     """`scripts` give the legacy side its rows, and hold nothing private."""
     name = unused(JOURNEY_NAME, {*draft.tables.get("operations", ()), *draft.tables.get("workflows", ())})
     journey: Table = {"start": site.start}
-    draft.tables["journeys"] = {name: journey}
+    draft.tables.setdefault("journeys", {})[name] = journey
     draft.tables["legacy"] |= site.server
     if port:
         pages: Sequence[Site | SideRoute] = [port.site] if port.site else port.routes

@@ -25,7 +25,8 @@ _MENDS: dict[GapKind, str] = {
     "file": "Give the program a path in the working folder, or name an `image` that has the file.",
     "writing": "A side's root is read-only. Give the program a relative path, which leads into the working folder.",
     "mail": "The message was not caught, so it was not compared. Leave `sendmail_path` out of `ini`.",
-    "display": "A sandbox has no display. Bind the functions behind the window.",
+    "display": "Only a journey has a display. For Tkinter, put `program` under `[journeys.NAME]`: see docs/windows.md. "
+    "For another toolkit, bind the functions behind the window.",
     "network": "A sandbox has no network. Declare a `[database]` or `stubs`, or bind the code behind the call.",
     "server": 'Add a `[database]` with that `engine`, "mysql" or "postgresql", and its `schema`.',
     "connection": "A side has one database, of the `engine` in `[database]`, and reaches it without TLS.",

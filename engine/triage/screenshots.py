@@ -15,12 +15,12 @@ MOST_PICTURED = 10
 
 
 def screenshots_of(harness: Harness, result: TrialResult) -> dict[SideName, str]:
-    """Each a JPEG in Base64. The verdict does not depend on them, so one that cannot be taken is left out."""
+    """Each a JPEG or a PNG in Base64. The verdict does not depend on them, so one that cannot be taken is left out."""
     if not result.judgement.mismatches:
         return {}
     *before, differing = result.trial.steps[: result.judgement.mismatches[0].step + 1]
     journey = harness.bundle.operations[differing.operation].journey
-    if not (journey and journey.browser):
+    if not (journey and (journey.browser or journey.has_windows)):
         return {}
     trial, pictures = replace(result.trial, steps=[*before, replace(differing, is_pictured=True)]), {}
     for side in harness.running:

@@ -179,6 +179,8 @@ class Interfaces:
     text: str = ""
     """All its own source."""
     scripts: list[Script] = field(default_factory=list)
+    windows: list[Script] = field(default_factory=list)
+    """The programs that open one. They are not among the `scripts`."""
     functions: list[SideFunction] = field(default_factory=list)
     routes: list[SideRoute] = field(default_factory=list)
     views: list[View] = field(default_factory=list)

@@ -100,6 +100,8 @@ class Visit:
     seed: int = 0
     """Picks the random numbers of a runtime that is seeded."""
     has_begun: bool = False
+    is_last_step: bool = False
+    """Known only where the case runs from its start."""
     previous: Trace | None = None
     cookies: CookieJar = field(default_factory=CookieJar)
     files_given: set[str] = field(default_factory=set)

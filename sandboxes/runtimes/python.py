@@ -27,6 +27,7 @@ from modernize.sandboxes.bindings.python_calls import PythonCall
 from modernize.sandboxes.bindings.scripts import ScriptDriver
 from modernize.sandboxes.host_installs import ask, fits
 from modernize.sandboxes.jobs import Job
+from modernize.sandboxes.journeys.windows.driver import WindowDriver
 from modernize.sandboxes.runtimes.driven import DrivenRuntime
 from modernize.sandboxes.runtimes.python_coverage import CoverageMeter
 from modernize.sandboxes.runtimes.python_packages import PACKAGES
@@ -88,6 +89,7 @@ class PythonRuntime(DrivenRuntime):
     replies_in_one_line = True
     injects_io_errors = True
     kinds = {"program", "call", "http", "library"}
+    drives_windows = True
     error_line = re.compile(r'^  File ".*\n(?:[ \t].*\n)*([A-Za-z_][\w.]*(?:: .*)?)$', re.MULTILINE)
     # An error that was caught and printed has a traceback that starts where it was caught.
     uncaught_report = re.compile(
@@ -131,10 +133,17 @@ class PythonRuntime(DrivenRuntime):
         version = self.keys.version or self._series
         return Toolchain(
             f"Python {version}",
-            find_on_host=lambda: _find_on_host(self._series, version, self._project.has_packages),
+            find_on_host=lambda: self._if_it_has_tk(_find_on_host(self._series, version, self._project.has_packages)),
             conda_packages=[f"python={version}", "pip"],
             conda_compilers=["gcc", "gxx"] if self._project.compiles else [],
         )
+
+    def _if_it_has_tk(self, found: HostInstall | None) -> HostInstall | None:
+        """Where a journey needs that. conda-forge's Python always has it."""
+        script = (
+            f"import {'Tkinter' if self._series == '2.7' else 'tkinter'} as tk; print(tk.Tcl().eval('lmap a 1 {{}}'))"
+        )
+        return None if found and self.has_windows and ask(found.commands["python"], "-Esc", script) is None else found
 
     def version_command(self) -> list[str]:
         return [self._python, "--version"]
@@ -205,6 +214,7 @@ class PythonRuntime(DrivenRuntime):
             "strings": self.keys.strings,
             **({"modules": module_names(binding.keys.library, self.source)} if binding.keys.library else {}),
             "builds": binding.has_recipes or (binding.is_python_call and has_dates),
+            **({"has_windows": True} if binding.has_windows else {}),
         }
 
     def library(self, operation: str, port: Runtime | None) -> Library:
@@ -233,6 +243,10 @@ class PythonRuntime(DrivenRuntime):
     def driver(self, operation: CheckedOperation, files: FilePlan) -> Driver:
         binding = operation.bindings[self.side]
         setup = json.dumps(self._setup(operation))
+        if binding.has_windows:
+            return WindowDriver(
+                self, operation, files, lambda warmth: [self._python, _HOST, str(warmth), setup], self._target(binding)
+            )
         # A module may read these as it is imported. The host itself watches for the rest.
         reads_on_import = binding.env or self.bundle.manifest.database
         drivers: dict[str, type[HostedDriver]] = {"program": _Program, "call": PythonCall, "http": HostedHttp}

@@ -98,6 +98,8 @@ class Runtime(ABC):
     """It reads a form's `a[b]` as a field of `a`."""
     injects_io_errors: ClassVar[bool] = False
     """Its host can make an operation on a file fail."""
+    drives_windows: ClassVar[bool] = False
+    """Its host can take a `program` through a journey."""
     replies_in_one_line: ClassVar[bool] = False
     """Its host's reply to a case is a single line."""
 
@@ -122,10 +124,17 @@ class Runtime(ABC):
         every = (operation.bindings[self.side] for operation in self.operations)
         return [binding for binding in every if kind in (None, binding.kind)]
 
+    @property
+    def has_windows(self) -> bool:
+        return any(binding.has_windows for binding in self.bindings())
+
     def check_binding(self, binding: Binding) -> None:
         """Refuses what this runtime cannot run, before anything is built."""
         if binding.kind == "command" or binding.keys.serve:
             return
+        if binding.has_windows and not self.drives_windows:
+            problem = f"a journey's `program` has to use Python's Tkinter, and this side is {self.keys.runtime}."
+            raise binding.place_of("program").error(f"{problem} Bind it in an operation.")
         if binding.kind not in self.kinds:
             mend = "Add `serve`, a command that listens on $PORT." if binding.kind == "http" else "Use `program`."
             raise binding.place_of(binding.kind).error(f"{self.keys.runtime} has no such binding of its own. {mend}")

@@ -4,6 +4,7 @@ import re
 import struct
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 
 from modernize.engine.search.states.sources import are_names_alike
@@ -16,6 +17,7 @@ from modernize.formats.values import Value, plain_text
 _SHARE_CAREFUL, _SHARE_FROM_AN_EXAMPLE = 0.2, 0.65
 _SHARE_WITH_A_GAP, _SHARE_UNTOUCHED = 0.25, 0.04
 """Of the fillings that are not careful: those that leave one field as it was served, and those that leave all."""
+_SHARE_OF_USUAL_NUMBERS = 0.5
 _SHARE_OF_GIVEN_VALUES = 0.9
 """Of the fields for which the manifest has a value. The rest go wrong, as a mistyped password does."""
 _WORDS = ("alpha", "Bravo", "carol", "delta", "Echo", "frank", "gamma", "Hotel")
@@ -106,6 +108,17 @@ class Filler:
         elif roll < _SHARE_WITH_A_GAP + _SHARE_UNTOUCHED:
             filling = {}
         return self.checked(offer, filling)
+
+    def afresh(self, offer: Offer) -> dict[str, Value]:
+        """A careful filling of every field, whatever it holds."""
+        return self.careful(replace(offer, fields=tuple(replace(each, served="") for each in offer.fields)))
+
+    def numbers(self, offer: Offer) -> dict[str, Value]:
+        """A number in each line of text for which the manifest has no value."""
+        free = (each for each in offer.fields if each.kind == "text" and not self._given_for(each))
+        usual = self._random.random() < _SHARE_OF_USUAL_NUMBERS
+        numbers = {each.names[0]: str(self._random.randint(1, 99)) if usual else self._number() for each in free}
+        return self.checked(offer, {**self.careful(offer), **numbers})
 
     def awkward_variants(self, offer: Offer, accepted: Mapping[str, Value]) -> Iterator[dict[str, Value]]:
         """A filling that got through, with markup in its free texts, and with a 0, which PHP takes for empty."""

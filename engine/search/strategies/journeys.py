@@ -9,6 +9,7 @@ from modernize.engine.search.journeys.filling import Filler
 from modernize.engine.search.journeys.retyping import Retyping
 from modernize.engine.search.journeys.site_map import SiteMap
 from modernize.engine.search.journeys.touring import Tour
+from modernize.engine.search.journeys.window_touring import WindowTour
 from modernize.engine.search.strategy import Proposal, Strategy
 from modernize.formats.values import Value
 
@@ -35,9 +36,11 @@ class Journeys(Strategy):
         self._filler = Filler(context, subject.keys.values, today, subject.operations[0].never)
         self._site = SiteMap(context.observer.minor_features)
         self._retyping = Retyping(self._filler, context.private)
-        most_steps = subject.keys.max_steps
+        most_steps = subject.keys.most_steps
         steps_at_once = _STEPS_FROM_A_CHECKPOINT if context.start.has_checkpoints else most_steps
         self._tour = Tour(self.random, self._site, self._filler, most_steps, steps_at_once)
+        if subject.keys.has_windows:
+            self._tour = WindowTour(self.random, self._site, self._filler, most_steps)
         self._conditions = dict.fromkeys(subject.varied)
         self._proposed: set[int] = set()
         self._waiting: deque[list[Value]] = deque(maxlen=_MOST_WAITING)

@@ -21,6 +21,7 @@ from modernize.languages.python.interfaces.source import PythonSource
 from modernize.languages.python.interfaces.unloadable import lacking_imports
 from modernize.languages.python.library.guessing import library_in
 from modernize.languages.python.project.dependencies import declares_packages
+from modernize.languages.python.interfaces.windows import files_with_tk, opens_a_window
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
@@ -56,6 +57,7 @@ def python_interfaces(root: Root) -> Interfaces:
         is_script = has_guard or PurePosixPath(file).stem == "__main__" or any(map(_does_something, module.body))
         if is_script and file not in (application[0] for application in applications):
             found.scripts.append(script_of(file, run_file(file, code), is_certain=has_guard))
+    _set_windows_aside(found, source.modules)
     _set_unloadable_functions_aside(found)
     if root.side == "legacy" and not applications:
         _set_files_aside(found, lacking_imports(root, source.runtime, source.modules))
@@ -74,6 +76,15 @@ def python_interfaces(root: Root) -> Interfaces:
                 reason = last_lines(str(problem), 1)
                 found.guesses.append(f"The application did not load, so its routes come from its source: {reason}")
     return found
+
+
+def _set_windows_aside(found: Interfaces, modules: dict[str, ast.Module]) -> None:
+    with_tk = {file: modules[file] for file in files_with_tk(modules)}
+    found.windows = [each for each in found.scripts if each.file in with_tk and opens_a_window(each.file, with_tk)]
+    found.scripts = [each for each in found.scripts if each not in found.windows]
+    for function in found.functions if found.windows else ():
+        if function.file in with_tk:
+            function.obstacle = "it belongs to a window"
 
 
 def _set_unloadable_functions_aside(found: Interfaces) -> None:

@@ -1,5 +1,5 @@
-/* Preloaded into the code under test: the wall clock stands at $MODERNIZE_CLOCK seconds. Monotonic clocks run on.
- * It is linked against no C library, so that one build serves old and new glibc and musl alike. */
+/* Preloaded into the code under test: the wall clock stands at $MODERNIZE_CLOCK seconds, which may have a fraction.
+ * Monotonic clocks run on. It is linked against no C library, so that one build serves any glibc and musl alike. */
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
@@ -37,19 +37,22 @@ static const char *moving_clock(void) {
     return start == MAP_FAILED ? 0 : (text = start);
 }
 
-static int fixed_time(time_t *seconds) {
+/* The fraction counts forwards, also from a negative number of seconds. */
+static int fixed_time(struct timespec *now) {
     const char *at = moving_clock();
     if (!at && !(at = setting("MODERNIZE_CLOCK="))) return 0;
     if (*at == ' ') return 0; /* A blank file lets the real time through. */
     int sign = *at == '-' ? (at++, -1) : 1;
-    for (*seconds = 0; *at >= '0' && *at <= '9'; at++) *seconds = *seconds * 10 + sign * (*at - '0');
+    *now = (struct timespec){0, 0};
+    for (; *at >= '0' && *at <= '9'; at++) now->tv_sec = now->tv_sec * 10 + sign * (*at - '0');
+    if (*at++ != '.') return 1;
+    for (long unit = 100000000; *at >= '0' && *at <= '9'; at++, unit /= 10) now->tv_nsec += unit * (*at - '0');
     return 1;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now) {
-    if ((clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE) || !fixed_time(&now->tv_sec))
+    if ((clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE) || !fixed_time(now))
         return syscall(SYS_clock_gettime, clock, now);
-    now->tv_nsec = 0;
     return 0;
 }
 
@@ -91,12 +94,11 @@ int timespec_get(struct timespec *now, int base) {
 /* A deadline computed from the fixed clock has long passed, and would end every timed wait at once.
  * One below the fixed time was computed from a monotonic clock, and stays. */
 static struct timespec real_deadline(const struct timespec *deadline) {
-    time_t fixed;
-    struct timespec real = *deadline;
-    if (!fixed_time(&fixed) || deadline->tv_sec < fixed) return real;
+    struct timespec fixed, real = *deadline;
+    if (!fixed_time(&fixed) || deadline->tv_sec < fixed.tv_sec) return real;
     syscall(SYS_clock_gettime, CLOCK_REALTIME, &real);
-    long nanoseconds = real.tv_nsec + deadline->tv_nsec;
-    real.tv_sec += deadline->tv_sec - fixed + nanoseconds / 1000000000;
+    long nanoseconds = 1000000000 + real.tv_nsec + deadline->tv_nsec - fixed.tv_nsec;
+    real.tv_sec += deadline->tv_sec - fixed.tv_sec - 1 + nanoseconds / 1000000000;
     real.tv_nsec = nanoseconds % 1000000000;
     return real;
 }

@@ -51,7 +51,8 @@ def serve(setup, warmth):
     if warmth >= MODULES_LOADED:
         import modernize_preloading
         import modernize_state
-    cases = modernize_cases.Cases(setup)
+    kind = __import__("modernize_windows").WindowCases if "has_windows" in setup else modernize_cases.Cases
+    cases = kind(setup)
     watcher = mounted_watcher()
     cases.displaced = make_way_for_the_side(cases.folders())
     if warmth:

@@ -228,6 +228,11 @@ def check(setup):
     # type: (dict[str, Any]) -> None
     """Exits with a message if the entry, or a module that it is sure to import, has a syntax error."""
     files = list(Entry(setup["path"], setup["kind"] == "program").walk(only_certain=True))
+    if "has_windows" in setup:
+        try:
+            importlib.import_module("modernize_tk")
+        except (ImportError, EnvironmentError) as problem:
+            sys.exit("This Python has no Tkinter (%s). Install it in the side's `image`, or name none." % problem)
     if setup["stubs"]:
         importlib.import_module("modernize_stubs").Stubs(setup["stubs"])
         files += [("own", os.path.join(ROOT, stub["path"])) for stub in setup["stubs"]]

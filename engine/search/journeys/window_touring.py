@@ -1,0 +1,116 @@
+"""Journeys through windows. A program is slow to start and quick to take a step, so they go on as long as they may."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from modernize.engine.harness.journey_subject import fields_of, step_value
+from modernize.engine.search.journeys.filling import Filler
+from modernize.engine.search.journeys.keypads import Keypad
+from modernize.engine.search.journeys.site_map import SiteMap, Stop
+from modernize.engine.search.journeys.touring import Tour
+from modernize.formats.journeys import TIMERS, WAIT, Offer
+from modernize.formats.values import Value
+
+_SHARE_OF_SUMS = 0.6
+_SHARES_OF_TYPING = (0.15, 0.4, 0.8)
+"""Of a journey's steps. What one step leaves in a field is often what the next should find there."""
+_SHARE_OF_NUMBERS = 0.3
+"""Of the journeys: those that type only numbers. A window's fields do not say what they take."""
+_SHARE_OF_REPEATS, _SHARE_OF_EXAMPLES = 0.12, 0.35
+_WEIGHT_OF_AN_END, _WEIGHT_OF_AN_IDLE_WAIT = 0.03, 0.05
+_WEIGHTS_OF_WAITS = {"2 seconds": 1, "1 minute": 0.1, "1 hour": 0.01}
+"""While timers run, each of which takes as long as a step."""
+_BIASES = (0.1, 1, 1, 4)
+"""Each journey favours some offers and neglects others, so that some fill a list and others empty it."""
+_MOST_OUTCOMES = 6
+
+
+class WindowTour(Tour):
+    """Expects of each offer what it did before in a window that looked the same."""
+
+    def __init__(self, random: Random, site: SiteMap, filler: Filler, most_steps: int) -> None:
+        super().__init__(random, site, filler, most_steps, most_steps)
+        self._outcomes: defaultdict[tuple[int, str, bool], list[Stop]] = defaultdict(list)
+        """By the look before the step, its sort, and whether it typed: the latest stops that it led to."""
+        self._keypads: dict[frozenset[str], tuple[Stop, list[Keypad]]] = {}
+        self._new_manner()
+
+    def _new_manner(self) -> None:
+        random = self._random
+        self._typing = random.choice(_SHARES_OF_TYPING) / (4 if self._keypads else 1)
+        self._types_numbers = random.random() < _SHARE_OF_NUMBERS
+        self._bias: defaultdict[str, float] = defaultdict(lambda: random.choice(_BIASES))
+
+    def learn(self, stop: Stop) -> Iterator[list[Value]]:
+        if stop.parent and stop.taken:
+            outcomes = self._outcomes[stop.parent.look, stop.taken.sort, bool(stop.step["fields"])]
+            outcomes[:] = [*outcomes[1 - _MOST_OUTCOMES :], stop]
+        digits = frozenset(offer.sort for offer in stop.offers if offer.label == "0")
+        if digits and digits not in self._keypads and (keypads := list(Keypad.among(stop.offers))):
+            self._keypads[digits] = stop, keypads
+            for keypad in keypads:
+                yield from ([*stop.steps(), *each][: self._most_steps] for each in keypad.first_sums())
+        for sort, (offer, *_) in stop.by_sort.items():
+            if sort not in self._planned and offer.fields and not self._keypads and stop.depth < self._most_steps:
+                yield [*stop.steps(), step_value(offer.key, self._filler.numbers(offer))]
+        yield from super().learn(stop)
+
+    def _looks_around(self, stop: Stop) -> Iterator[list[Value]]:
+        """A window shows at once what a step has stored."""
+        return iter(())
+
+    def journey(self) -> list[Value] | None:
+        random = self._random
+        self._new_manner()
+        if self._keypads and random.random() < _SHARE_OF_SUMS:
+            stop, keypads = random.choice(list(self._keypads.values()))
+            return [*stop.steps(), *random.choice(keypads).sums(random, self._most_steps - stop.depth)]
+        return super().journey()
+
+    def _step(self, offer: Offer, before: Sequence[Value]) -> Value:
+        random, is_first = self._random, offer.sort not in self._planned
+        step = super()._step(offer, before)
+        if is_first or not offer.fields or offer.fields[0].kind == "choice":
+            return step
+        if offer.kind != "type" and random.random() > self._typing:
+            return step_value(offer.key, {})
+        if self._types_numbers:
+            return step_value(offer.key, self._filler.numbers(offer))
+        if random.random() < _SHARE_OF_EXAMPLES:
+            return step_value(offer.key, self._filler.afresh(offer))
+        return step
+
+    def _onwards(self, stop: Stop, offer: Offer) -> list[Value]:
+        steps = stop.steps()
+        steps.append(self._step(offer, steps))
+        return self._continued(steps, self._expected(stop, offer, steps[-1]), self._most_steps)
+
+    def _continued(self, steps: list[Value], expected: Stop | None, more: int) -> list[Value]:
+        random, offer = self._random, None
+        while expected and expected.offers and len(steps) < self._most_steps:
+            if not (offer and offer.sort in expected.by_sort and random.random() < _SHARE_OF_REPEATS):
+                sorts = list(expected.by_sort.values())
+                [offers] = random.choices(sorts, [self._weight(each[0]) * self._bias[each[0].sort] for each in sorts])
+                offer = random.choice(offers)
+            steps.append(self._step(offer, steps))
+            expected = self._expected(expected, offer, steps[-1])
+        return steps
+
+    def _expected(self, stop: Stop, offer: Offer, step: Value) -> Stop:
+        if outcomes := self._outcomes.get((stop.look, offer.sort, bool(fields_of(step)))):
+            return self._random.choice(outcomes)
+        outcome = self._site.sorts[offer.sort].outcome
+        # One that left its window as it was will do so here too.
+        return outcome if outcome and outcome.parent and outcome.look != outcome.parent.look else stop
+
+    def _weight(self, offer: Offer) -> float:
+        weight, outcome = super()._weight(offer), self._site.sorts[offer.sort].outcome
+        if offer.kind == WAIT:
+            return weight * (
+                _WEIGHTS_OF_WAITS.get(offer.label, 1) if offer.target == TIMERS else _WEIGHT_OF_AN_IDLE_WAIT
+            )
+        if outcome and not outcome.offers:
+            return weight * _WEIGHT_OF_AN_END
+        # Every button of a window has its fields, so they say nothing of what it can do.
+        return weight / (1 + len(offer.fields[:6]))

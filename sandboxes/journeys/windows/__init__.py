@@ -1,0 +1,1 @@
+"""Journeys through the windows of a desktop program."""

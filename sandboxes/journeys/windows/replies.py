@@ -1,0 +1,74 @@
+"""What a host says of a program's windows after a step. The program shares its process, so none of it is trusted."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from pydantic import BaseModel, JsonValue
+
+from modernize.formats.journeys import TIMERS, WAIT, Field, FieldKind, Offer
+from modernize.formats.values import Value
+
+_MOST_ALIKE = 12
+"""Rows of a list that the search is offered, with the last. A saved case may name any."""
+_LISTS = ("row", "option", "double-click", "right-click")
+
+
+class _Field(BaseModel):
+    """As `formats.journeys.Field`."""
+
+    names: tuple[str, ...]
+    kind: FieldKind
+    served: str | list[str]
+    label: str
+    options: tuple[str, ...] = ()
+
+
+class WindowReply(BaseModel):
+    """With nothing set, the program ended without a word."""
+
+    windows: dict[str, dict[str, JsonValue]] = {}
+    dialogs: list[JsonValue] = []
+    offers: list[tuple[str, str, str, int, bool]] = []
+    """Each with its kind, its label, its window, the position of its form, and whether it is compared."""
+    forms: list[list[_Field]] = []
+    error: dict[str, Any] | None = None
+    is_offered: bool = True
+    has_ended: bool = False
+    has_timers: bool = False
+    picture: str = ""
+
+    def all_offers(self) -> list[Offer]:
+        forms = {
+            number: tuple(Field(**vars(field)) for field in form if field.names)
+            for number, form in enumerate(self.forms)
+        }
+        totals, numbers = Counter(each[:2] for each in self.offers), Counter[tuple[str, str]]()
+        offers = []
+        for kind, label, place, form, is_compared in self.offers:
+            numbers[kind, label] += 1
+            number, sort = numbers[kind, label], f"{kind} {label} in {place}"
+            if kind in _LISTS and _MOST_ALIKE < number < totals[kind, label]:
+                continue
+            target = TIMERS if kind == WAIT and self.has_timers else f"{sort} {number}"
+            offers.append(Offer(kind, label, number, target, sort, fields=forms.get(form, ()), is_compared=is_compared))
+        return offers
+
+    def held(self) -> Value:
+        """What the windows show, less what a person could have typed."""
+        return [
+            part
+            for window in self.windows.values()
+            for part in window.values()
+            if not (isinstance(part, dict) and "content" in part and "state" not in part)
+        ]
+
+
+def read_reply(reply: bytes) -> WindowReply | None:
+    """None unless it is one line that makes sense."""
+    try:
+        # Half of a surrogate pair cannot be stored.
+        whole = json.dumps(json.loads(reply), ensure_ascii=False) if b"\\ud" in reply else ""
+        return WindowReply.model_validate_json(whole.encode(errors="replace") or reply)
+    except (ValueError, RecursionError):
+        return None
