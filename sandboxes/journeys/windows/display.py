@@ -43,7 +43,8 @@ _SERVER = (
 )
 ENVIRONMENT = {"DISPLAY": ":99", "FONTCONFIG_FILE": f"{_TREE}/fonts.conf", "XCOMPOSEFILE": "/dev/null"}
 """For the program. To read the usual table of composed keys would slow each start."""
-_LIMITS = Limits(seconds=30, output_bytes=1024**2, memory_bytes=1024**3)
+_LIMITS = Limits(seconds=30, output_bytes=16 * 1024**2, memory_bytes=1024**3)
+"""The screen is a file, and so counts as output."""
 
 
 def with_display(layout: SandboxLayout, backend: Backend) -> SandboxLayout:

@@ -48,7 +48,7 @@ class Hands(object):
         self.send(widget, "<Enter>", "-x", point[0], "-y", point[1])
         for _ in range(times):
             self.send(widget, "<ButtonPress-%d>" % button, "-x", point[0], "-y", point[1])
-            for point in way:  # noqa: B020
+            for point in way:
                 self.send(widget, "<Motion>", "-x", point[0], "-y", point[1], "-state", BUTTON_1_HELD)
             self.settle()
             self.send(widget, "<ButtonRelease-%d>" % button, "-x", point[0], "-y", point[1])

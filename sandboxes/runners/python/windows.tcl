@@ -65,7 +65,8 @@ foreach ::modernize::name {tk_messageBox tk_getOpenFile tk_getSaveFile tk_choose
 
 # The toplevels and menus from a widget down.
 proc ::modernize::toplevels {widget} {
-    set found [expr {[winfo toplevel $widget] eq $widget ? [list $widget] : {}}]
+    set found {}
+    if {[winfo toplevel $widget] eq $widget} {lappend found $widget}
     foreach child [winfo children $widget] {lappend found {*}[toplevels $child]}
     return $found
 }
