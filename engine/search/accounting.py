@@ -172,5 +172,6 @@ def output_of(trace: Trace, given_files: Collection[str] = ()) -> str:
         for name, content in channels.get("files", {}).items()
         if name not in given_files
     ]
-    shown = repr([channels[name] for name in ("result", "stdout", "body") if channels.get(name) not in (None, "")])
+    names = "result", "stdout", "body", "windows"
+    shown = repr([channels[name] for name in names if channels.get(name) not in (None, "")])
     return f"the output {shown[1:-1]:.100}\0{hash((shown, repr(files), repr(channels.get('db'))))}"

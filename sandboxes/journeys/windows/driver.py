@@ -82,7 +82,7 @@ class WindowDriver(HostedDriver):
         if said.has_ended and "offer" not in scope and result.outcome is Outcome.FINISHED:
             trace.failure = replace(trace.failure or Failure(_NO_WINDOW), is_fatal=True)
         trace.offers, trace.screenshot = said.all_offers(), _picture(said)
-        trace.channels |= {"windows": said.windows, "dialogs": said.dialogs, "offers": listed(trace.offers)}
+        trace.channels |= {"windows": said.shown(), "dialogs": said.dialogs, "offers": listed(trace.offers)}
         trace.session = {"windows": repr(said.held())}
         self.untried["windows"] = _UNTRIED
         return trace

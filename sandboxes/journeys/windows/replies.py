@@ -54,6 +54,10 @@ class WindowReply(BaseModel):
             offers.append(Offer(kind, label, number, target, sort, fields=forms.get(form, ()), is_compared=is_compared))
         return offers
 
+    def shown(self) -> Value:
+        """The channel `windows`. Python 2 sends each window's parts in no order."""
+        return {name: _in_order(self.windows[name]) for name in sorted(self.windows)}
+
     def held(self) -> Value:
         """What the windows show, less what a person could have typed."""
         return [
@@ -62,6 +66,12 @@ class WindowReply(BaseModel):
             for part in window.values()
             if not (isinstance(part, dict) and "content" in part and "state" not in part)
         ]
+
+
+def _in_order(window: dict[str, Value]) -> dict[str, Value]:
+    order = window["order"] if isinstance(window.get("order"), list) else []
+    names = dict.fromkeys(["title", *map(str, order), *sorted(window)])
+    return {name: window[name] for name in names if name in window}
 
 
 def read_reply(reply: bytes) -> WindowReply | None:

@@ -53,7 +53,8 @@ class Interpreter(object):
 
     def split(self, text):
         # type: (Any) -> list[Any]
-        return [as_text(word) for word in self.app.splitlist(text)] if text else []
+        words = self.app.splitlist(text) if text else ()
+        return list(map(as_text, words) if PYTHON_2 else words)
 
     def words(self, *command):
         # type: (*Any) -> list[Any]

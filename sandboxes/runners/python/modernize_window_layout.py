@@ -17,6 +17,7 @@ KINDS.update(TNotebook="tabs", TProgressbar="progress", TSeparator="scrollbar", 
 FIELDS = ("entry", "text", "spinbox", "combobox")
 NAMED_BY_A_LABEL = FIELDS + ("list", "tree", "scale", "options", "progress")
 NAMED_BY_TEXT = ("button", "checkbutton", "radiobutton", "menubutton", "labelframe")
+NEVER_CONTAINERS = ("button", "checkbutton", "radiobutton", "scrollbar")
 PIXELS_OF_A_LINE = 12
 """Widgets that were placed this near in height are read from left to right."""
 NOMINAL_SIZE = 500
@@ -106,7 +107,7 @@ def _inside(outer):
     # type: (Widget) -> Iterator[Widget]
     for widget in _managed(outer):
         yield widget
-        for inner in _inside(widget):
+        for inner in () if widget.kind in NEVER_CONTAINERS else _inside(widget):
             yield inner
 
 
@@ -126,24 +127,16 @@ def _managed(outer):
         paths = [outer.text("itemcget", each, "-window") for each in items]
     elif outer.kind == "labelframe":
         paths = [outer.option("labelwidget")]
-    paths += _packed(tcl, outer.path)
-    widgets = [Widget(tcl, path) for path in paths if path] + _gridded(tcl, outer.path)
-    return widgets + [Widget(tcl, path) for path in _placed(tcl, outer.path)]
+    packed, cells, placed = map(tcl.split, tcl.words("::modernize::managed", outer.path))
+    widgets = [Widget(tcl, path) for path in paths + packed if path]
+    widgets += _gridded(tcl, outer.path, cells) if cells else []
+    return widgets + [Widget(tcl, path) for path in (_placed(tcl, outer.path, placed) if placed else ())]
 
 
-def _packed(tcl, outer):
-    # type: (Interpreter, str) -> list[str]
-    paths = tcl.words("pack", "slaves", outer)
-    last = [path for path in paths if tcl.pairs("pack", "info", path)["-side"] in ("bottom", "right")]
-    return [path for path in paths if path not in last] + last[::-1]
-
-
-def _gridded(tcl, outer):
-    # type: (Interpreter, str) -> list[Widget]
-    cells = []
-    for path in tcl.words("grid", "slaves", outer)[::-1]:
-        place = tcl.pairs("grid", "info", path)
-        cells.append(((int(place["-row"]), int(place["-column"])), Widget(tcl, path)))
+def _gridded(tcl, outer, words):
+    # type: (Interpreter, str, list[str]) -> list[Widget]
+    places = zip(map(int, words[1::3]), map(int, words[2::3]))
+    cells = [(place, Widget(tcl, path)) for place, path in zip(places, words[::3])]
     cells.sort(key=lambda cell: cell[0])
     at = dict(cells)
     for (row, column), widget in cells:
@@ -158,10 +151,10 @@ def _gridded(tcl, outer):
     return [widget for _, widget in cells]
 
 
-def _placed(tcl, outer):
-    # type: (Interpreter, str) -> list[str]
+def _placed(tcl, outer, paths):
+    # type: (Interpreter, str, list[str]) -> list[str]
     points, covering = [], []
-    for path in tcl.words("place", "slaves", outer)[::-1]:
+    for path in paths:
         place = tcl.pairs("place", "info", path)
         y, x = (float(place["-" + axis]) + NOMINAL_SIZE * float(place["-rel" + axis]) for axis in "yx")
         points.append((y, x, path))

@@ -106,9 +106,7 @@ class WindowOffers(object):
         tcl = self._tcl
         if widget is self._window.own:
             return tcl.words("bind", widget.path) + sorted(set(tcl.words("bind", "all")) - tcl.own_bindings)
-        tags = tcl.words("bindtags", widget.path)
-        own = [tag for tag in tags if tag not in (widget.tk_class, self._window.path, "all")]
-        return [event for tag in own for event in tcl.words("bind", tag)]
+        return tcl.words("::modernize::events", widget.path)
 
     def _close(self):
         # type: () -> None

@@ -70,3 +70,27 @@ proc ::modernize::toplevels {widget} {
     foreach child [winfo children $widget] {lappend found {*}[toplevels $child]}
     return $found
 }
+
+# These are asked of each widget after each step, and would take several times as long in Python.
+
+# What pack holds in reading order, what grid holds with each row and column, and what place holds.
+proc ::modernize::managed {widget} {
+    lassign {} first last cells
+    foreach inner [pack slaves $widget] {
+        lappend [expr {[dict get [pack info $inner] -side] in {bottom right} ? "last" : "first"}] $inner
+    }
+    foreach inner [lreverse [grid slaves $widget]] {
+        set cell [grid info $inner]
+        lappend cells $inner [dict get $cell -row] [dict get $cell -column]
+    }
+    list [concat $first [lreverse $last]] $cells [lreverse [place slaves $widget]]
+}
+
+# The events that the program has bound for the widget alone.
+proc ::modernize::events {widget} {
+    set events {}
+    foreach tag [bindtags $widget] {
+        if {$tag ni [list [winfo class $widget] [winfo toplevel $widget] all]} {lappend events {*}[bind $tag]}
+    }
+    return $events
+}
