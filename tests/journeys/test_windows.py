@@ -66,7 +66,11 @@ def test_each_classic_widget_is_used_and_read_as_its_ttk_twin_is(widgets):
     texts = [said(each) for each in (digits, notes, urgent, chosen, inner, saved)]
     assert texts == ["got 12", "5 characters", "urgent 1", "a b", "inner", "saved"]
     main = moved["windows"]["main"]
-    assert (main["title"], main["text Notes"]["content"], main["label 3"]["foreground"]) == ("Café", "A+é\nb", "#ff0000")
+    assert (main["title"], main["text Notes"]["content"], main["label 3"]["foreground"]) == (
+        "Café",
+        "A+é\nb",
+        "#ff0000",
+    )
     assert [main[f"radiobutton {size}"]["selected"] for size in "SL"] == [False, True]
     assert (main["spinbox 1"]["content"], main["options 1"]["content"], main["scale 1"]["value"]) == ("2", "lb", "5")
     assert (main["tree 1"]["selected"], main["canvas 1"]["items"][0]["at"]) == ([2], "3 0 23 20")
@@ -86,8 +90,12 @@ def test_dialogs_and_time_nest_as_they_do_in_tk(widgets):
     )
     modal, done, slept, later, due, working, worked, hidden, back, _, refused, number, _, red, _, read = traces[2:18]
     failed, asked, stayed, _, ended = traces[18:]
-    assert modal["offers"] == ['button "Done"', 'close "window 2"']
-    assert [said(each) for each in (done, slept, later, due)] == ["after the dialog", *["15:56.000000"] * 2, "15:57.750000"]
+    assert modal["offers"] == ['button "Done"', 'close "window 2"', 'key "Control-s"']
+    assert [said(each) for each in (done, slept, later, due)] == [
+        "after the dialog",
+        *["15:56.000000"] * 2,
+        "15:57.750000",
+    ]
     assert (said(working), said(worked), hidden["windows"], said(back)) == (said(due), "worked", {}, "worked")
     assert refused["dialogs"][0]["message"].startswith("Not an integer")
     assert [said(each) for each in (number, red, read)] == ["12", "#ff0000", "name,amount\n"]
@@ -113,7 +121,9 @@ def test_the_calculator_passes_with_no_manifest_and_fails_on_true_division(bundl
     bundle.edit("modern/calculator.py", "left // right", "left / right")
     finding = bundle.verify("--fail-fast", "--cases", 24).finding
     assert [each["label"] for each in finding["case"]["steps"]] == ["7", "/", "2", "="]
-    assert [(each["path"], each["modern"]) for each in finding["differences"]] == [('windows.main["entry 1"].content', "3.5")]
+    assert [(each["path"], each["modern"]) for each in finding["differences"]] == [
+        ('windows.main["entry 1"].content', "3.5")
+    ]
     old, new = finding["screenshots"].values()
     assert old != new
     assert base64.b64decode(old).startswith(PNG)
@@ -129,7 +139,9 @@ def test_the_address_book_passes_and_fails_where_it_deletes_after_a_no(bundle, e
 
 
 def test_a_wrong_order_and_a_wrong_file_differ_in_docker(docker_bundle, example):
-    example("tk-address-book", docker_bundle).edit("modern/addresses.py", 'key=lambda person: person["name"].lower()', "key=str")
+    example("tk-address-book", docker_bundle).edit(
+        "modern/addresses.py", 'key=lambda person: person["name"].lower()', "key=str"
+    )
     adding = [button("Add", Name="Zoë", Phone="1"), button("Add", Name="ann")]
     outcome = docker_bundle.replay({"journey": "addresses", "steps": adding})
     assert outcome.code == 1, outcome.output
@@ -141,14 +153,17 @@ def test_a_wrong_order_and_a_wrong_file_differ_in_docker(docker_bundle, example)
 def test_a_program_that_shows_no_window_is_no_pass_and_an_operation_names_the_journey(widgets):
     manifest = (widgets.folder / "modernize.toml").read_text()
     widgets.write({"modernize.toml": manifest.replace("journeys.", "operations.")})
-    widgets.replay({"operation": "window", "inputs": {}}).refuses("[journeys.NAME]", code=3)
+    widgets.verify("--cases", 2).refuses("[journeys.NAME]", code=3)
     widgets.write({"modernize.toml": manifest, "legacy/app.py": "import Tkinter", "modern/app.py": "import tkinter"})
     widgets.verify("--cases", 5).refuses("ended without waiting in a window", code=3)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [("program =", 'start = "/"\nprogram =', "is for web pages"), ("python3.12", "node", "has to use Python's Tkinter")],
+    [
+        ("program =", 'start = "/"\nprogram =', "is for web pages"),
+        ("python3.12", "node", "has to use Python's Tkinter"),
+    ],
 )
 def test_a_journey_that_cannot_be_a_window_is_refused(widgets, old, new, message):
     widgets.edit("modernize.toml", old, new).verify().refuses(message)
@@ -157,7 +172,9 @@ def test_a_journey_that_cannot_be_a_window_is_refused(widgets, old, new, message
 def test_init_writes_a_journey_for_a_window_that_another_module_opens(bundle):
     opening = "import tkinter\ndef run():\n    print(f'{1}')\n    tkinter.Tk().mainloop()\n"
     for side, name in (("legacy", "start.py"), ("modern", "main.py")):
-        bundle.write({f"{side}/{name}": "import gui\nif __name__ == '__main__':\n    gui.run()\n", f"{side}/gui.py": opening})
+        bundle.write(
+            {f"{side}/{name}": "import gui\nif __name__ == '__main__':\n    gui.run()\n", f"{side}/gui.py": opening}
+        )
     code, output = modernize("init", bundle.folder, "--sandbox", bundle.sandbox)
     assert (code, "window: a journey from start.py" in output) == (0, True), output
     written = (bundle.folder / "modernize.toml").read_text()
@@ -180,9 +197,14 @@ def test_whatever_a_program_replies_is_refused_or_can_be_stored():
         keys = random.sample(["main", "order", "content", "title"], 2)
         return {key: value(depth - 1) for key in keys} if depth else random.choice(atoms)
 
-    replies = (json.dumps({random.choice(["windows", "offers", "forms", "dialogs"]): value(random.randrange(4))}) for _ in range(500))
+    replies = (
+        json.dumps({random.choice(["windows", "offers", "forms", "dialogs"]): value(random.randrange(4))})
+        for _ in range(500)
+    )
     read = list(filter(None, (read_reply(each.encode()) for each in replies)))
     assert len(read) > 50
     for reply in read:
-        json.dumps(to_stored([reply.shown(), reply.held(), list(map(str, reply.all_offers()))]), ensure_ascii=False).encode()
+        json.dumps(
+            to_stored([reply.shown(), reply.held(), list(map(str, reply.all_offers()))]), ensure_ascii=False
+        ).encode()
     assert read_reply(b"{}\n{}") is None
