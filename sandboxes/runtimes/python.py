@@ -140,9 +140,8 @@ class PythonRuntime(DrivenRuntime):
 
     def _if_it_has_tk(self, found: HostInstall | None) -> HostInstall | None:
         """Where a journey needs that. conda-forge's Python always has it."""
-        script = (
-            f"import {'Tkinter' if self._series == '2.7' else 'tkinter'} as tk; print(tk.Tcl().eval('lmap a 1 {{}}'))"
-        )
+        module = "Tkinter" if self._series == "2.7" else "tkinter"
+        script = f"import {module} as tk; assert tk.TkVersion >= 8.6; tk.Tcl()"
         return None if found and self.has_windows and ask(found.commands["python"], "-Esc", script) is None else found
 
     def version_command(self) -> list[str]:

@@ -19,9 +19,9 @@ from modernize.languages.python.interfaces.openapi import METHODS, OpenApi
 from modernize.languages.python.interfaces.pieces import python_pieces
 from modernize.languages.python.interfaces.source import PythonSource
 from modernize.languages.python.interfaces.unloadable import lacking_imports
+from modernize.languages.python.interfaces.windows import files_with_tk, window_programs
 from modernize.languages.python.library.guessing import library_in
 from modernize.languages.python.project.dependencies import declares_packages
-from modernize.languages.python.interfaces.windows import files_with_tk, opens_a_window
 
 _FRAMEWORKS = ("FastAPI", "Flask", "Bottle")
 _PARAMETER = re.compile(r"<(?:(\w+):)?(\w+)>|\{(\w+)(?::\w+)?\}")
@@ -79,9 +79,17 @@ def python_interfaces(root: Root) -> Interfaces:
 
 
 def _set_windows_aside(found: Interfaces, modules: dict[str, ast.Module]) -> None:
+    """A program with options or input may well open its window only on request, so it stays a script."""
     with_tk = {file: modules[file] for file in files_with_tk(modules)}
-    found.windows = [each for each in found.scripts if each.file in with_tk and opens_a_window(each.file, with_tk)]
-    found.scripts = [each for each in found.scripts if each not in found.windows]
+    scripts = {script.file: script for script in found.scripts}
+    opening = (scripts.get(file) or Script(file, is_certain=False) for file in window_programs(with_tk))
+    found.windows = [script for script in opening if not (script.options or script.stdin.is_read)]
+    if found.windows:
+        found.scripts = [
+            each
+            for each in found.scripts
+            if each not in found.windows and (each.is_certain or each.file not in with_tk)
+        ]
     for function in found.functions if found.windows else ():
         if function.file in with_tk:
             function.obstacle = "it belongs to a window"

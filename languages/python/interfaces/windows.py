@@ -21,7 +21,14 @@ def files_with_tk(modules: Mapping[str, ast.Module]) -> set[str]:
     return found
 
 
-def opens_a_window(file: str, modules: Mapping[str, ast.Module]) -> bool:
+def window_programs(modules: Mapping[str, ast.Module]) -> list[str]:
+    """A file that another of them imports is a part of that one."""
+    opening = [file for file in sorted(modules) if _opens_a_window(file, modules)]
+    parts = {name for file in opening for name in _imported(modules[file]) if name != PurePosixPath(file).stem}
+    return [file for file in opening if PurePosixPath(file).stem not in parts] or opening
+
+
+def _opens_a_window(file: str, modules: Mapping[str, ast.Module]) -> bool:
     """Whether its top level can come to `Tk()` or `mainloop()`, going by names."""
     definitions: dict[str, list[ast.AST]] = {}
     for other, module in modules.items():
