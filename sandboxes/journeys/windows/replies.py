@@ -19,7 +19,7 @@ class _Field(BaseModel):
 
     names: tuple[str, ...]
     kind: FieldKind
-    served: str | list[str]
+    served: str | tuple[str, ...]
     label: str
     options: tuple[str, ...] = ()
 

@@ -10,6 +10,18 @@ if TYPE_CHECKING:
 PYTHON_2 = sys.version_info[0] == 2
 CLIENT_LIBRARIES = ("md.so.0", "bsd.so.0", "Xdmcp.so.6", "Xau.so.6", "xcb.so.1", "X11.so.6")
 """Each after those that it needs."""
+COLOURS_OF_WINDOWS = {
+    "systembuttonface": "#d9d9d9",
+    "systemmenu": "#d9d9d9",
+    "systembuttontext": "#000000",
+    "systemmenutext": "#000000",
+    "systemwindowtext": "#000000",
+    "systemwindow": "#ffffff",
+    "systemhighlight": "#0078d7",
+    "systemhighlighttext": "#ffffff",
+    "systemdisabledtext": "#a3a3a3",
+}
+"""A program from Windows puts a widget's own colour back by such a name."""
 
 
 def _load():
@@ -30,6 +42,13 @@ TclError = tkinter.TclError  # type: type[Exception]
 def as_text(value):
     # type: (Any) -> Any
     return value.decode("utf-8", "replace") if isinstance(value, bytes) else value
+
+
+def with_colours_of_x11(words):
+    # type: (Any) -> Any
+    if isinstance(words, tuple):
+        return tuple(map(with_colours_of_x11, words))
+    return COLOURS_OF_WINDOWS.get(words.lower(), words) if isinstance(words, (str, type(as_text(b"")))) else words
 
 
 class Interpreter(object):

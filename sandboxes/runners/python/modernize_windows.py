@@ -13,7 +13,7 @@ from functools import partial
 import modernize_cases
 import modernize_values as values
 from modernize_pausing import Pause
-from modernize_tk import Interpreter, TclError, as_text, tkinter
+from modernize_tk import Interpreter, TclError, as_text, tkinter, with_colours_of_x11
 from modernize_window_clock import SECOND, Clock, let_threads_rest
 from modernize_window_dialogs import Dialog
 from modernize_window_hands import Hands
@@ -83,6 +83,15 @@ class App(object):
     def __init__(self, app, desk):
         # type: (Any, Desk) -> None
         self._app, self.mainloop, self.quit = app, desk.mainloop, desk.quit
+
+    def call(self, *words):
+        # type: (*Any) -> Any
+        try:
+            return self._app.call(*words)
+        except TclError as problem:
+            if 'unknown color name "system' not in repr(problem.args).lower():
+                raise
+        return self._app.call(*with_colours_of_x11(words))
 
     def __getattr__(self, name):
         # type: (str) -> Any

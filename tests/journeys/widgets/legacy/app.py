@@ -43,7 +43,7 @@ tree.bind("<<TreeviewSelect>>", lambda event: say(tree.item(tree.focus(), "text"
 canvas = Canvas(inputs, width=60, height=60)
 canvas.pack()
 canvas.tag_bind(canvas.create_oval(0, 0, 20, 20, fill="blue"), "<1>", lambda event: canvas.move(CURRENT, 7 / 2, 0))
-Button(inputs, text="Off", state=DISABLED).pack()
+Button(inputs, text="Off", state=DISABLED, bg="SystemButtonFace").pack()
 Button(inputs, text="Never shown")
 
 
