@@ -123,11 +123,15 @@ class SiteMap:
                 break
             if observed.legacy.lacks_offer or not (offer := stop.offer_for(step)):
                 continue
-            if not (known := self._stops.get((stop, repr(step)))):
+            if not (known := self.after(stop, step)):
                 known = self._grown(stop, step, offer, observed)
                 grown.append((known, observed.reached))
             stop = known
         return grown
+
+    def after(self, stop: Stop, step: Value) -> Stop | None:
+        """Where the step led, if it has been taken there."""
+        return self._stops.get((stop, repr(step)))
 
     def _grown(self, parent: Stop, step: Value, offer: Offer, seen: StepObservation) -> Stop:
         stored, changes, filling = _stored(seen.legacy), parent.changes, fields_of(step)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import inf
 from random import Random
 
 from modernize.engine.harness.journey_subject import fields_of, step_value
@@ -24,6 +25,8 @@ _WEIGHTS_OF_WAITS = {"2 seconds": 1, "1 minute": 0.1, "1 hour": 0.01}
 _BIASES = (0.1, 1, 1, 4)
 """Each journey favours some offers and neglects others, so that some fill a list and others empty it."""
 _MOST_OUTCOMES = 6
+_COMMANDS = ("button", "menu")
+_WEIGHT_OF_A_ROW = 3
 
 
 class WindowTour(Tour):
@@ -34,6 +37,8 @@ class WindowTour(Tour):
         self._outcomes: defaultdict[tuple[int, str, bool], list[Stop]] = defaultdict(list)
         """By the look before the step, its sort, and whether it typed: the latest stops that it led to."""
         self._keypads: dict[frozenset[str], tuple[Stop, list[Keypad]]] = {}
+        self._selected_at: dict[str, float] = {}
+        """By the sort of a row: the length of the journeys that tried each command on it."""
         self._new_manner()
 
     def _new_manner(self) -> None:
@@ -51,10 +56,30 @@ class WindowTour(Tour):
             self._keypads[digits] = stop, keypads
             for keypad in keypads:
                 yield from ([*stop.steps(), *each][: self._most_steps] for each in keypad.first_sums())
-        for sort, (offer, *_) in stop.by_sort.items():
-            if sort not in self._planned and offer.fields and not self._keypads and stop.depth < self._most_steps:
+        yield from map(self._extended, [*self._with_a_selection(stop), *self._with_numbers(stop), *super().learn(stop)])
+
+    def _with_numbers(self, stop: Stop) -> Iterator[list[Value]]:
+        for sort, (offer, *_) in stop.by_sort.items() if stop.depth < self._most_steps and not self._keypads else ():
+            if sort not in self._planned and offer.fields and offer.kind in _COMMANDS:
                 yield [*stop.steps(), step_value(offer.key, self._filler.numbers(offer))]
-        yield from super().learn(stop)
+
+    def _with_a_selection(self, stop: Stop) -> Iterator[list[Value]]:
+        """Most commands of a window with a list do nothing until a row is selected."""
+        for sort, (row, *_) in stop.by_sort.items():
+            # A way there that is much shorter leaves room for what follows the command.
+            if row.kind == "row" and stop.depth + 2 <= min(self._most_steps, self._selected_at.get(sort, inf) / 2):
+                self._selected_at[sort] = stop.depth + 2
+                for offer, *_ in stop.by_sort.values():
+                    if offer.kind in _COMMANDS:
+                        yield [*stop.steps(), step_value(row.key, {}), step_value(offer.key, {})]
+
+    def _extended(self, steps: list[Value]) -> list[Value]:
+        expected = self._site.start
+        for step in steps:
+            offer = expected.offer_for(step) if expected else None
+            expected = self._expected(expected, offer, step) if expected and offer else expected
+        self._new_manner()
+        return self._continued(steps, expected, self._most_steps)
 
     def _looks_around(self, stop: Stop) -> Iterator[list[Value]]:
         """A window shows at once what a step has stored."""
@@ -98,6 +123,8 @@ class WindowTour(Tour):
         return steps
 
     def _expected(self, stop: Stop, offer: Offer, step: Value) -> Stop:
+        if known := self._site.after(stop, step):
+            return known
         if outcomes := self._outcomes.get((stop.look, offer.sort, bool(fields_of(step)))):
             return self._random.choice(outcomes)
         outcome = self._site.sorts[offer.sort].outcome
@@ -112,5 +139,7 @@ class WindowTour(Tour):
             )
         if outcome and not outcome.offers:
             return weight * _WEIGHT_OF_AN_END
+        if offer.kind == "row":
+            return weight * _WEIGHT_OF_A_ROW
         # Every button of a window has its fields, so they say nothing of what it can do.
         return weight / (1 + len(offer.fields[:6]))
