@@ -67,8 +67,8 @@ class Tour:
             for forgery in FORGERIES if stop.taken.has_token else ():
                 yield [*stop.parent.steps(), step_value(stop.taken.key, {**fields_of(stop.step), TOKEN_FIELD: forgery})]
 
-    def through_a_login(self, stop: Stop) -> Iterator[list[Value]]:
-        """Most of an application lies behind one, so on a slow site the way there cannot wait its turn.
+    def urgent(self, stop: Stop) -> Iterator[list[Value]]:
+        """Most of an application lies behind its login, so on a slow site the way there cannot wait its turn.
 
         To be asked before `learn`. A journey ends where the sides part, so each of these goes only one step further.
         """

@@ -37,6 +37,9 @@ class WindowTour(Tour):
         self._outcomes: defaultdict[tuple[int, str, bool], list[Stop]] = defaultdict(list)
         """By the look before the step, its sort, and whether it typed: the latest stops that it led to."""
         self._keypads: dict[frozenset[str], tuple[Stop, list[Keypad]]] = {}
+        self._aimed_at: set[str] = set()
+        """The sorts with which a journey went on from a known stop. A step that was only expected may not be there."""
+        self._given_numbers: set[str] = set()
         self._selected_at: dict[str, float] = {}
         """By the sort of a row: the length of the journeys that tried each command on it."""
         self._new_manner()
@@ -47,7 +50,8 @@ class WindowTour(Tour):
         self._types_numbers = random.random() < _SHARE_OF_NUMBERS
         self._bias: defaultdict[str, float] = defaultdict(lambda: random.choice(_BIASES))
 
-    def learn(self, stop: Stop) -> Iterator[list[Value]]:
+    def urgent(self, stop: Stop) -> Iterator[list[Value]]:
+        """A keypad's first sums, and each sort of offer that no journey has really taken up."""
         if stop.parent and stop.taken:
             outcomes = self._outcomes[stop.parent.look, stop.taken.sort, bool(stop.step["fields"])]
             outcomes[:] = [*outcomes[1 - _MOST_OUTCOMES :], stop]
@@ -56,12 +60,29 @@ class WindowTour(Tour):
             self._keypads[digits] = stop, keypads
             for keypad in keypads:
                 yield from ([*stop.steps(), *each][: self._most_steps] for each in keypad.first_sums())
-        yield from map(self._extended, [*self._with_a_selection(stop), *self._with_numbers(stop), *super().learn(stop)])
+        yield from map(self._extended, [*self._untried(stop), *self._with_a_selection(stop)])
 
-    def _with_numbers(self, stop: Stop) -> Iterator[list[Value]]:
-        for sort, (offer, *_) in stop.by_sort.items() if stop.depth < self._most_steps and not self._keypads else ():
-            if sort not in self._planned and offer.fields and offer.kind in _COMMANDS:
-                yield [*stop.steps(), step_value(offer.key, self._filler.numbers(offer))]
+    def _untried(self, stop: Stop) -> Iterator[list[Value]]:
+        for sort, (offer, *_) in stop.by_sort.items() if stop.depth < self._most_steps else ():
+            if sort not in self._aimed_at:
+                self._aimed_at.add(sort)
+                self._planned.setdefault(sort, 1)
+                yield [*stop.steps(), step_value(offer.key, self._filler.careful(offer))]
+
+    def learn(self, stop: Stop) -> Iterator[list[Value]]:
+        if stop.has_changed:
+            self._changes.append(stop)
+        offer, filling = stop.taken, fields_of(stop.step) if stop.step else {}
+        if not (stop.parent and offer and filling and offer.kind in _COMMANDS) or offer.label.isdigit():
+            return
+        fillings = []
+        if offer.sort not in self._given_numbers:
+            self._given_numbers.add(offer.sort)
+            fillings.append(self._filler.numbers(offer))
+        if stop.has_changed and offer.sort not in self._accepted and not self._keypads:
+            self._accepted.add(offer.sort)
+            fillings += self._filler.awkward_variants(offer, filling)
+        yield from (self._extended([*stop.parent.steps(), step_value(offer.key, each)]) for each in fillings)
 
     def _with_a_selection(self, stop: Stop) -> Iterator[list[Value]]:
         """Most commands of a window with a list do nothing until a row is selected."""
@@ -81,10 +102,6 @@ class WindowTour(Tour):
         self._new_manner()
         return self._continued(steps, expected, self._most_steps)
 
-    def _looks_around(self, stop: Stop) -> Iterator[list[Value]]:
-        """A window shows at once what a step has stored."""
-        return iter(())
-
     def journey(self) -> list[Value] | None:
         random = self._random
         self._new_manner()
@@ -94,9 +111,8 @@ class WindowTour(Tour):
         return super().journey()
 
     def _step(self, offer: Offer, before: Sequence[Value]) -> Value:
-        random, is_first = self._random, offer.sort not in self._planned
-        step = super()._step(offer, before)
-        if is_first or not offer.fields or offer.fields[0].kind == "choice":
+        random, step = self._random, super()._step(offer, before)
+        if not offer.fields or offer.fields[0].kind == "choice":
             return step
         if offer.kind != "type" and random.random() > self._typing:
             return step_value(offer.key, {})

@@ -62,7 +62,7 @@ class Journeys(Strategy):
         self._is_dry = not self._site.start
         for stop, reached in grown:
             self._subject.note_offers(stop.offers)
-            yield from map(self._proposal, filter(self._is_new, self._tour.through_a_login(stop)))
+            yield from map(self._proposal, filter(self._is_new, self._tour.urgent(stop)))
             self._waiting += filter(self._is_new, [*self._tour.learn(stop), *self._retyping.journeys(stop, reached)])
         if self._waiting:
             yield self._proposal(self._waiting.popleft())  # A strategy that gives nothing is left to rest.
