@@ -138,14 +138,19 @@ class WindowTour(Tour):
             expected = self._expected(expected, offer, steps[-1])
         return steps
 
-    def _expected(self, stop: Stop, offer: Offer, step: Value) -> Stop:
+    def _expected(self, stop: Stop, offer: Offer, step: Value) -> Stop | None:
+        """None if nothing is known. The steps after a wrong guess are mostly not on offer."""
         if known := self._site.after(stop, step):
             return known
-        if outcomes := self._outcomes.get((stop.look, offer.sort, bool(fields_of(step)))):
-            return self._random.choice(outcomes)
-        outcome = self._site.sorts[offer.sort].outcome
-        # One that left its window as it was will do so here too.
-        return outcome if outcome and outcome.parent and outcome.look != outcome.parent.look else stop
+        outcomes = self._outcomes.get((stop.look, offer.sort, bool(fields_of(step))))
+        if not outcomes and (outcome := self._site.sorts[offer.sort].outcome):
+            # One that left its window as it was will do so here too.
+            return outcome if outcome.parent and outcome.look != outcome.parent.look else stop
+        if not outcomes:
+            return None
+        # A needless answer is passed over, where a dialog with no answer blocks all that follows.
+        blocking = [each for each in outcomes if each.offers and offer.sort not in each.by_sort]
+        return self._random.choice(blocking or outcomes)
 
     def _weight(self, offer: Offer) -> float:
         weight, outcome = super()._weight(offer), self._site.sorts[offer.sort].outcome
