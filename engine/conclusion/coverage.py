@@ -9,7 +9,7 @@ from functools import cached_property
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.subjects import Trial
 from modernize.engine.search.exploration import Exploration
-from modernize.engine.search.observations import TAKEN, feature_of, site_of
+from modernize.engine.search.observations import TAKEN, TakenOffer, feature_of, site_of
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.probes import Branch, Measured, lines_of
@@ -139,7 +139,8 @@ class RunCoverage:
     def _group(self, side: SideName, exploration: Exploration) -> Group:
         probes, first = self._harness.sides[side].probes, exploration.spectrum.first
         reaching = (first.get(feature_of(site_of(side, n), TAKEN)) for n in range(len(probes.branches)))
-        trials = {id(trial): trial for trial in (*reaching, *exploration.spectrum.novelties[:1]) if trial}
+        offering = (trial for feature, trial in first.items() if isinstance(feature, TakenOffer))
+        trials = {id(trial): trial for trial in (*reaching, *offering, *exploration.spectrum.novelties[:1]) if trial}
         return [each.name for each in exploration.subject.operations], [trial.steps for trial in trials.values()]
 
     def _merged(self, side: SideName, explorations: Collection[Exploration]) -> _BranchSet | None:

@@ -73,6 +73,7 @@ class JourneySubject(Subject):
         self.keys = operation.journey
         self.name, self.names, self.place = operation.name, operation.names, operation.place
         self.operations = [operation]
+        self.has_windows = self.keys.has_windows
         self.with_references = {}
         self.optional_steps = self.keys.most_steps
         self.varied = varied

@@ -88,6 +88,7 @@ class Subject(ABC):
     is_workflow = False
     """Its cases are sequences of steps. So are a journey's."""
     is_journey = False
+    has_windows = False
     has_scripts = False
     """Its cases are lines that call a library."""
     strategies: Collection[str] | None = None

@@ -86,16 +86,12 @@ def cost_of(harness: Harness, subject: Subject, cold_sides: int = 0) -> float:
     cost += _FRAMEWORK_COST * is_served * sum(bool(side.framework) for side in harness.bundle.sides.values())
     if database := manifest.database:
         cost += sum(_DATABASE_COSTS[getattr(database, side).engine or database.engine or "sqlite"] for side in SIDES)
-    steps = subject.required_steps + (1 if _has_windows(subject) else _TYPICAL_SHARE) * subject.optional_steps
+    steps = subject.required_steps + (1 if subject.has_windows else _TYPICAL_SHARE) * subject.optional_steps
     if harness.can_resume(subject) and subject.optional_steps:
         steps = min(steps, RESUMED_STEPS)
     if subject.is_workflow:
         cost = max(cost, _LEAST_COST_OF_A_STEP)
     return (cost + _ENGINE_COST) * steps + _COST_OF_A_FIELD * min(_typical_fields(subject.domain), _MOST_FIELDS)
-
-
-def _has_windows(subject: Subject) -> bool:
-    return any(operation.journey and operation.journey.has_windows for operation in subject.operations)
 
 
 def _typical_fields(domain: Domain) -> float:
@@ -116,7 +112,7 @@ def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> in
     everything = Selection.of_names(harness.bundle, ())
     effort = max(BUNDLE_EFFORT / (len(everything.alone) + len(everything.workflows)), LEAST_EFFORT)
     if subject.is_workflow:
-        effort *= _WINDOW_FACTOR if _has_windows(subject) else WORKFLOW_FACTOR
+        effort *= _WINDOW_FACTOR if subject.has_windows else WORKFLOW_FACTOR
     if subject.has_scripts and not subject.operations[0].bindings["legacy"].keys.focus:
         size = min(len(harness.library(subject.name).callees) / _CALLEES_FOR_AN_EFFORT, _MOST_EFFORTS)
         return max(FEWEST_CASES, int(round(effort * max(size, 1) / cost_of(harness, subject, cold_sides), -1)))

@@ -63,6 +63,15 @@ def is_equality(feature: Feature) -> bool:
     return isinstance(feature, int) and site_and_outcome(feature)[1] == EQUAL
 
 
+@dataclass(frozen=True)
+class TakenOffer:
+    """A feature of a journey through windows, where a button's command is often a lambda, which has no probe."""
+
+    kind: str
+    label: str
+    number: int
+
+
 @dataclass
 class StepObservation:
     """What one step of a workflow did."""

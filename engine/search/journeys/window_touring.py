@@ -26,6 +26,8 @@ _BIASES = (0.1, 1, 1, 4)
 """Each journey favours some offers and neglects others, so that some fill a list and others empty it."""
 _MOST_OUTCOMES = 6
 _COMMANDS = ("button", "menu")
+_QUIET = (WAIT, "type", "row", "option", "check", "radio", "scale", "up", "down")
+"""The kinds of offer that seldom open or close a window."""
 _WEIGHT_OF_A_ROW = 3
 
 
@@ -70,13 +72,15 @@ class WindowTour(Tour):
                 yield [*stop.steps(), step_value(offer.key, self._filler.careful(offer))]
 
     def learn(self, stop: Stop) -> Iterator[list[Value]]:
+        if not stop.offers:
+            return
         if stop.has_changed:
             self._changes.append(stop)
         offer, filling = stop.taken, fields_of(stop.step) if stop.step else {}
-        if not (stop.parent and offer and filling and offer.kind in _COMMANDS) or offer.label.isdigit():
+        if not (stop.parent and offer and filling and offer.kind in _COMMANDS) or offer.label == "Cancel":
             return
         fillings = []
-        if offer.sort not in self._given_numbers:
+        if offer.sort not in self._given_numbers and not offer.label.isdigit():
             self._given_numbers.add(offer.sort)
             fillings.append(self._filler.numbers(offer))
         if stop.has_changed and offer.sort not in self._accepted and not self._keypads:
@@ -147,7 +151,7 @@ class WindowTour(Tour):
             # One that left its window as it was will do so here too.
             return outcome if outcome.parent and outcome.look != outcome.parent.look else stop
         if not outcomes:
-            return None
+            return stop if offer.kind in _QUIET or (self._keypads and len(offer.label) == 1) else None
         # A needless answer is passed over, where a dialog with no answer blocks all that follows.
         blocking = [each for each in outcomes if each.offers and offer.sort not in each.by_sort]
         return self._random.choice(blocking or outcomes)
