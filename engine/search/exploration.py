@@ -15,7 +15,7 @@ from modernize.engine.harness.subjects import SHRINKING, Subject, Trial
 from modernize.engine.search.accounting import Account
 from modernize.engine.search.budget import MOST_LAG, lag_of
 from modernize.engine.search.corpus import Corpus
-from modernize.engine.search.observations import EQUAL, Observation, side_and_id
+from modernize.engine.search.observations import EQUAL, Observation, TakenOffer, side_and_id
 from modernize.engine.search.resuming import Resuming
 from modernize.engine.search.scheduler import Scheduler
 from modernize.engine.search.states.start import start_of
@@ -28,6 +28,7 @@ from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.triage import Discovery, ExplorationOptions, Triage
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError
+from modernize.formats.journeys import key_of
 from modernize.formats.report import StopReason, StrategyCounts
 from modernize.formats.values import Value
 
@@ -154,6 +155,9 @@ class Exploration:
         observation.differs = has_parted(result.trial, result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
         observation.unusual = self.subject.unusual_in(result.trial)
+        if self.subject.has_windows:
+            taken = zip(result.trial.steps[1:], traces["legacy"][1:], strict=True)
+            observation.features.update(TakenOffer(*key_of(step.inputs)) for step, run in taken if not run.lacks_offer)
         observation.is_bulky = self.subject.is_bulky(result.trial)
         if observation.steps and has_parted(result.trial, result.judgement.mismatches):
             observation.steps[result.judgement.mismatches[-1].step].differs = True

@@ -57,11 +57,11 @@ def python_interfaces(root: Root) -> Interfaces:
         is_script = has_guard or PurePosixPath(file).stem == "__main__" or any(map(_does_something, module.body))
         if is_script and file not in (application[0] for application in applications):
             found.scripts.append(script_of(file, run_file(file, code), is_certain=has_guard))
-    _set_windows_aside(found, source.modules)
+    of_windows = _set_windows_aside(found, source.modules)
     _set_unloadable_functions_aside(found)
     if root.side == "legacy" and not applications:
         _set_files_aside(found, lacking_imports(root, source.runtime, source.modules))
-    found.library = library_in(root, code, lambda module: any(map(_runs_as_a_program, module.body)))
+    found.library = library_in(root, code, lambda each: each in of_windows or any(map(_runs_as_a_program, each.body)))
     for file, name, framework in applications[:1]:
         server = {"app": f"{file.removesuffix('.py').replace('/', '.')}:{name}"}
         found.routes = [route for function in code.functions for route in _routes(function, code, server)]
@@ -78,21 +78,21 @@ def python_interfaces(root: Root) -> Interfaces:
     return found
 
 
-def _set_windows_aside(found: Interfaces, modules: dict[str, ast.Module]) -> None:
-    """A program with options or input may well open its window only on request, so it stays a script."""
+def _set_windows_aside(found: Interfaces, modules: dict[str, ast.Module]) -> list[ast.Module]:
+    """Gives the modules that only a journey can run."""
     with_tk = {file: modules[file] for file in files_with_tk(modules)}
     scripts = {script.file: script for script in found.scripts}
     opening = (scripts.get(file) or Script(file, is_certain=False) for file in window_programs(with_tk))
+    # A program with options or input may well open its window only on request.
     found.windows = [script for script in opening if not (script.options or script.stdin.is_read)]
-    if found.windows:
-        found.scripts = [
-            each
-            for each in found.scripts
-            if each not in found.windows and (each.is_certain or each.file not in with_tk)
-        ]
-    for function in found.functions if found.windows else ():
+    if not found.windows:
+        return []
+    others = (each for each in found.scripts if each not in found.windows)
+    found.scripts = [each for each in others if each.is_certain or each.file not in with_tk]
+    for function in found.functions:
         if function.file in with_tk:
             function.obstacle = "it belongs to a window"
+    return list(with_tk.values())
 
 
 def _set_unloadable_functions_aside(found: Interfaces) -> None:

@@ -37,7 +37,7 @@ def _opens_a_window(file: str, modules: Mapping[str, ast.Module]) -> bool:
         for node in ast.walk(module):
             if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
                 definitions.setdefault(node.name, []).append(node)
-    pending, seen = list(_run(iter(modules[file].body))), set[str]()
+    pending, seen = list[ast.AST](_run(iter(modules[file].body))), set[str]()
     while pending:
         node = pending.pop()
         used = {last_name(each) for each in ast.walk(node) if isinstance(each, ast.Name | ast.Attribute)}
