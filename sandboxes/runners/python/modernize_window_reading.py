@@ -10,7 +10,7 @@ from modernize_window_layout import FIELDS, Widget, Window, one_line
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
+    from typing import Any, Callable
 
     Shown = dict[str, Any]
 
@@ -46,7 +46,7 @@ def shown_in(window):
     shown = dict(_colours_of(window.own), title=window.title)  # type: Shown
     for name, menu in window.menus.items():
         shown[name] = _menu(window.tcl, menu)
-    order, panels = [], []
+    order, panels = [], []  # type: tuple[list[str], list[str]]
     for widget in window.widgets:
         own = _colours_of(widget)  # type: Shown
         if widget.kind in ("frame", "panedwindow"):
@@ -298,4 +298,4 @@ READERS = {
     "canvas": _canvas,
     "options": _options,
     "menubutton": lambda widget: dict(_labelled(widget), menu=_menu(widget.tcl, widget.option("menu"))),
-}
+}  # type: dict[str, Callable[[Widget], Shown]]
