@@ -61,6 +61,8 @@ def carriers_of(operation: CheckedOperation) -> list[Carrier]:
             found += _of_file(file, side, has_layouts=operation.runtimes["legacy"] == "gnucobol")
     for stub in operation.stubs:
         found += _of_expression(stub.replies, Carrier(_TEXT, fixed_from=0))
+    for outside in operation.outside_stubs:
+        found += _of_expression(outside.expressions.get("replies"), Carrier(_TEXT))
     if not _can_compare_raw_bytes(operation):
         return [replace(each, extras=each.extras - _RAW_BYTES) for each in found]
     return found

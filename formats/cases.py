@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationError
 
+from modernize.formats.draws import LAST_SEED
 from modernize.formats.errors import Place, explain
 from modernize.formats.io_errors import InjectedError
 from modernize.formats.manifest import Count, StrictModel, Text, Version, ZoneName
@@ -21,6 +22,8 @@ class Conditions(StrictModel):
 
     clock: Annotated[str, AfterValidator(lambda text: parse_clock(text).isoformat())] | None = None
     timezone: ZoneName | None = None
+    seed: Annotated[int, Field(ge=1, le=LAST_SEED, strict=True)] | None = None
+    """Picks the random numbers of a Python side."""
     one_process: bool | None = None
     """The steps that are calls, or requests to an `app`, run in one process."""
 

@@ -248,8 +248,13 @@ class File(StrictModel):
 
 
 class Stub(StrictModel):
-    """A stand-in for a program that is called and has no source here."""
+    """A stand-in for a program that is called and has no source here, or for a server."""
 
+    http: str | None = None
+    command: str | None = None
+    status: Text | None = None
+    headers: str | None = None
+    stderr: str | None = None
     replies: str | None = None
     fills: Texts | None = None
     sends: Texts | None = None

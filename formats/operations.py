@@ -11,7 +11,8 @@ from modernize.formats.domains import Domain, Objects
 from modernize.formats.errors import Place
 from modernize.formats.expressions import Expression
 from modernize.formats.manifest import SIDES, File, Manifest, Schema, SideName, Stub
-from modernize.formats.paths import PathPattern
+from modernize.formats.outside_stubs import OutsideStub, is_outside, require_python
+from modernize.formats.paths import PathPattern, unordered_pattern
 from modernize.formats.rules import (
     Acceptance,
     distinct_selectors,
@@ -91,7 +92,12 @@ class CheckedOperation:
             Expression(text, place / "assume" / n, self.keys.inputs) for n, text in enumerate(self.keys.assume)
         ]
         self.files = [self._file(name, keys, folder) for name, keys in self.keys.files.items()]
-        self.stubs = [self._stub(program, keys) for program, keys in self.keys.stubs.items()]
+        stubs = self.keys.stubs
+        outside = [name for name, keys in stubs.items() if is_outside(keys, place / "stubs" / name)]
+        self.stubs = [self._stub(program, keys) for program, keys in stubs.items() if program not in outside]
+        self.outside_stubs = [OutsideStub.of(stubs[name], place / "stubs" / name, self._names) for name in outside]
+        if outside:
+            require_python(self.bindings, self.runtimes, place / "stubs" / outside[0])
 
         self._compile_rules(manifest)
         self.plain_inputs = Objects({})
@@ -167,7 +173,7 @@ class CheckedOperation:
         self.ignored_elements = distinct_selectors(ignored)
         self.only = distinct_selectors(selector for table in tables for selector in kept_by(*table))
         self.unordered = [
-            PathPattern.parse(path, at / "unordered" / n)
+            unordered_pattern(path, at / "unordered" / n)
             for keys, at in tables
             for n, path in enumerate(keys.unordered)
         ]

@@ -2,13 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modernize.formats.errors import Place, suggest
 from modernize.formats.trace import CHANNELS
 from modernize.formats.values import Value
 
 Path = tuple[Value, ...]
+
+PARTS_OF_A_TEXT = ("braces", "brackets", "commas", "ampersands", "semicolons", "spaces")
+"""What an entry of `unordered` may name after `by`."""
 
 _STEP = re.compile(r"""\.([^.\[\]\s]+)|\[\s*(?:(\d+|\*)|("(?:[^"\\]|\\.)*")|'([^']*)')\s*\]""")
 
@@ -31,6 +34,8 @@ class PathPattern:
 
     source: str
     keys: tuple[str | None, ...]
+    parts: str = ""
+    """In `unordered`: one of `PARTS_OF_A_TEXT`. With none, it is about a list's items or a text's lines."""
 
     @classmethod
     def parse(cls, source: str, place: Place) -> "PathPattern":
@@ -57,3 +62,11 @@ class PathPattern:
 
     def names(self, path: Path) -> bool:
         return len(path) == len(self.keys) and self.covers(path)
+
+
+def unordered_pattern(source: str, place: Place) -> PathPattern:
+    if not (found := re.fullmatch(r"(.*\S)\s+by\s+(\w+)\s*", source)):
+        return PathPattern.parse(source, place)
+    if (parts := found[2].lower()) not in PARTS_OF_A_TEXT:
+        raise place.error(f"a text has no parts by `{found[2]}`. {suggest(parts, PARTS_OF_A_TEXT)}")
+    return replace(PathPattern.parse(found[1], place), source=source, parts=parts)

@@ -28,6 +28,7 @@ CHANNELS = (
     "offers",
     "headers",
     "calls",
+    "figures",
     "mail",
     "files",
     "db",
@@ -137,6 +138,14 @@ class Trace:
     io_error: MetError | None = None
     mail_as_sent: bytes = b""
     """The channel `mail` before it was decoded. It shows what the rule `mail-transport` hid."""
+    is_watched: bool = False
+    """The Python host ran it, and would have recorded any call to the outside and any figure."""
+    draws: str = ""
+    """How far it drew from the case's random numbers. It is empty where it drew none, and is never compared."""
+    unanswered: int | None = None
+    """The position in `calls` of the first that no stub answered."""
+    staged_lacks: Collection[str] = ()
+    """The kinds of thing, such as the network, that a stub made out to be missing."""
     is_as_served: bool = False
     """A request of the manifest was sent as a form that the side had served."""
     unlike_forms: Mapping[str, str] | None = None

@@ -15,7 +15,8 @@ Avoidable: TypeAlias = Literal[
 ]
 """What `never` may name."""
 
-Unusual: TypeAlias = Avoidable | Literal["clock", "timezone", "io-errors"]
+Unusual: TypeAlias = Avoidable | Literal["clock", "timezone", "io-errors", "draws"]
+"""`draws` is a case's seed. Production has every seed, so no finding names it as a need."""
 
 
 class UnusualKind(NamedTuple):

@@ -77,6 +77,10 @@ class Rows(list[Value]):
     """The columns of its primary key."""
 
 
+class Plotted(float):
+    """A number of a figure. Some versions of matplotlib keep it in single precision."""
+
+
 class StrayBlob(bytes):
     """A BLOB in an SQLite column that is not declared as one. No query for the same text finds it."""
 

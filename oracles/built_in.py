@@ -11,6 +11,7 @@ REASONS = {
         "stderr": "Standard error holds diagnostics, which each runtime words in its own way",
         "error-message": "An error is compared by its class, since each runtime words its messages in its own way",
         "error-subclass": "A caller that catches the legacy side's error also catches its alias or a subclass",
+        "client-error": "Both sides let the same failure of a request through, and each HTTP client has its own errors",
         "kind-of-failure": "Both sides failed, and errors have no counterparts across languages or bindings",
         "result-of-a-failure": "A side that failed has no result",
         "crash-became-refusal": "The port ends on purpose, with the same exit code, where the legacy side crashed",

@@ -11,7 +11,7 @@ _OWN_CHANNELS = {
     "http": {"status", "headers", "body", "result"},
     "view": {"error", "body"},
 }
-SHARED_CHANNELS = {"files", "db", "calls", "mail"}
+SHARED_CHANNELS = {"files", "db", "calls", "figures", "mail"}
 """Those that mean the same under every binding."""
 
 

@@ -1,8 +1,10 @@
 """Judges the two traces of one step by the manifest's and the built-in rules for what counts as the same."""
 
 import contextlib
+import copy
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from types import NoneType
 
@@ -28,6 +30,7 @@ from modernize.oracles.journeys import of_a_forgery, of_a_lacking_offer, with_re
 from modernize.oracles.mail import mail_pair, with_mail_on_both
 from modernize.oracles.mismatch import NOTHING_LEFT, ChannelPair, ComparisonRule, Judgement, Mismatch, built_in
 from modernize.oracles.objects import with_private_marks
+from modernize.oracles.outside import up_to_the_unanswered, with_outside_on_both, with_the_same_client_error
 from modernize.oracles.recorded_fields import as_fields
 from modernize.oracles.remainder import Remainder, less_empty_pages
 from modernize.oracles.scalars import CompareOptions, Types
@@ -38,7 +41,7 @@ MOST_MISMATCHES = 50
 
 _LISTED_CHANNELS = frozenset(CHANNELS)
 _VALUES_OF_A_CALL = ("result", "args", "self")
-_MAY_LACK_A_COUNTERPART = ("self", "stdout", "body", "headers")
+_MAY_LACK_A_COUNTERPART = ("self", "stdout", "body", "headers", "figures")
 _SHOWING_OFFERS = ("body", "status", "windows", "dialogs")
 _CHANGED_ARGUMENT = "the legacy side changes this argument: change it too, or read `args` in `legacy.result`"
 
@@ -75,7 +78,9 @@ class Judge:
         self._types = Types.STRICT if self._is_alike and pairing.are_calls else Types.IGNORED
         self._channels = pairing.channels()
         self._class_names = pairing.class_names()
-        has_values = self._is_alike or pairing.have_results or has_files or operation.stubs or bundle.manifest.database
+        has_values = (
+            self._is_alike or pairing.have_results or has_files or operation.keys.stubs or bundle.manifest.database
+        )
         if not has_values and bundle.sides["legacy"].runtime != "none":
             side = next(
                 binding.side
@@ -99,6 +104,11 @@ class Judge:
     def rules(self) -> list[ComparisonRule]:
         """All that the manifest gives, whether or not they come to hide anything."""
         return declared_rules(self._operation.keys.compare, self._operation.keys.accept)
+
+    def with_unordered(self, patterns: Sequence[PathPattern]) -> "Judge":
+        other = copy.copy(self)
+        other._options = replace(self._options, unordered=[*self._options.unordered, *patterns])
+        return other
 
     def judge(self, inputs: dict[str, Value], legacy: Trace, modern: Trace) -> Judgement:
         judgement = self._compare(inputs, legacy, modern)
@@ -130,7 +140,7 @@ class Judge:
 
     def view(self, legacy: Trace, modern: Trace) -> Trace:
         """The port's trace with the legacy side's channels. What is not compared stays as the legacy side has it."""
-        legacy, modern = with_mail_on_both(legacy, modern)
+        legacy, modern = with_outside_on_both(*with_mail_on_both(legacy, modern))
         names = legacy.channels.keys() & modern.channels.keys() - {"stderr"}
         if not self._is_alike:
             names &= SHARED_CHANNELS if legacy.failed and modern.failed else {"result", *SHARED_CHANNELS}
@@ -149,7 +159,9 @@ class Judge:
         judgement = Judgement()
         if legacy.lacks_offer or modern.lacks_offer:
             return of_a_lacking_offer(inputs, legacy, modern)
-        legacy, modern = with_mail_on_both(legacy, modern)
+        legacy, modern = with_outside_on_both(*with_mail_on_both(legacy, modern))
+        if "calls" in legacy.channels:
+            modern = with_the_same_client_error(legacy, modern, judgement.hidden)
         if (legacy.io_error or modern.io_error) and not is_one_side:
             self.have_met_io_errors.update(
                 side for side, each in zip(SIDES, (legacy, modern), strict=True) if each.io_error
@@ -158,6 +170,8 @@ class Judge:
                 legacy, modern, judgement.hidden, same_language=self._pairing.same_language
             )
         pairs = list(self._pairs(legacy, modern, judgement.hidden, is_one_side))
+        if legacy.unanswered is not None and not is_one_side:
+            pairs = up_to_the_unanswered(legacy, modern)
         left = less_empty_pages(pairs, self._selection, judgement.hidden) if self._selection else pairs
         if self._remainder and pairs and self._remainder.is_empty(left, inputs):
             judgement.hidden[NOTHING_LEFT] = 1

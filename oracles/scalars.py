@@ -19,6 +19,7 @@ from modernize.formats.values import (
     Members,
     NamedTupleFields,
     OrderedMap,
+    Plotted,
     ScaledDecimal,
     Spelled,
     StrayBlob,
@@ -28,10 +29,12 @@ from modernize.formats.values import (
 )
 from modernize.oracles.built_in import BUILT_IN, CUT
 from modernize.oracles.mismatch import WHOLE_MASK, ComparisonRule, Mismatch, built_in
+from modernize.oracles.order import in_one_order
 from modernize.oracles.python2_strings import as_the_port_has_it
 from modernize.oracles.text import is_all_masked, loose_tokens, masked, same_within
 
 _NUMBERS = (int, float, Decimal)
+_SINGLE_PRECISION = 3e-7
 _TYPE_NAMES: dict[type, str] = {
     Members: "set",
     Yielded: "iterator",
@@ -165,7 +168,7 @@ class ScalarComparison:
         return False
 
     def _unordered_rule(self, path: Path) -> PathPattern | None:
-        return next((pattern for pattern in self.rules.unordered if pattern.names(path)), None)
+        return next((pattern for pattern in self.rules.unordered if pattern.names(path) and not pattern.parts), None)
 
     def _tolerance(self, path: Path) -> tuple[PathPattern, Decimal] | None:
         covering = (entry for entry in self.rules.tolerance.items() if entry[0].covers(path))
@@ -177,6 +180,8 @@ class ScalarComparison:
             are_nan = all(isinstance(each, float) and math.isnan(each) for each in (legacy, modern))
             return are_nan or bool(legacy == modern)
         if old == new:
+            return True
+        if isinstance(modern, Plotted) and math.isclose(old, new, rel_tol=_SINGLE_PRECISION):
             return True
         if (found := self._tolerance(path)) and EXACT.subtract(old, new).copy_abs() <= found[1]:
             self._hide("tolerance", found[0].source, path, legacy, modern)
@@ -192,6 +197,9 @@ class ScalarComparison:
         old, new = masked(legacy, rules.masks), masked(modern, rules.masks)
         if used and len(path) == 1 and not is_part and is_all_masked(legacy, rules.masks):
             used += [rule._replace(key=WHOLE_MASK) for rule in used]
+        if old != new and (by_parts := [each for each in rules.unordered if each.parts and each.names(path)]):
+            old, new = (in_one_order(text, [each.parts for each in by_parts]) for text in (old, new))
+            used += [ComparisonRule("unordered", each.source) for each in by_parts]
         if old != new and (pattern := self._unordered_rule(path)):
             key = (lambda line: str(loose_tokens(line))) if rules.is_loose else None
             old, new = ("\n".join(sorted(text.split("\n"), key=key)) for text in (old, new))

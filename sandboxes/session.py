@@ -179,6 +179,9 @@ class Session:
             return
         files, cookies = self._side.temporary_files, self._side.steady_cookies
         again: list[Trace] = []
+        if any(trace.draws for trace in traces) and files.are_in_doubt(traces):
+            same, *others = (self._run([steps], mode._replace(seed=mode.seed + n), None)[0] for n in range(3))
+            files.take_out(traces, same, others)
         if cookies.are_in_doubt(traces):
             [again] = self._run([steps], mode._replace(seed=mode.seed + 1), None)
         elif files.are_in_doubt(traces):

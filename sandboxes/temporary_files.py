@@ -26,12 +26,19 @@ class TemporaryFiles:
     def are_in_doubt(self, traces: Sequence[Trace]) -> bool:
         return any(not _UNIQUE_ID.search(name) for name in _doubtful(traces) - self._steady)
 
-    def take_out(self, traces: Sequence[Trace], again: Sequence[Trace] = ()) -> None:
-        """`again` is a second run of the case, if its names were in doubt."""
+    def take_out(
+        self, traces: Sequence[Trace], again: Sequence[Trace] = (), others: Sequence[Sequence[Trace]] = ()
+    ) -> None:
+        """`again` is a second run of the case, if its names were in doubt. `others` are two runs with other seeds."""
         new = _doubtful(traces) - self._steady
         if not new:
             return
         recurring = {name for name in new & _doubtful(again) if not _UNIQUE_ID.search(name)}
+        if others:
+            first, second = map(_doubtful, others)
+            # A file that only some draws lead to is an output. A drawn name gives way to a new one on each run.
+            if first - second - _doubtful(traces) and second - first - _doubtful(traces):
+                recurring &= first | second
         if len(self._steady) < _MOST_REMEMBERED:
             self._steady |= recurring
         for trace in traces:

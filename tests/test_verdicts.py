@@ -63,7 +63,11 @@ def test_one_cause_is_one_finding_and_two_on_one_line_are_two(bundle):
     assert sorted(finding["case"]["inputs"]["n"] for finding in findings) == ["0.006", "999000.000"]
 
 
-@pytest.mark.parametrize("noise", ["random.random()", "os.getpid()", "random.random() < 0.5"])
+NOISE = "__import__('struct').unpack('I', open('/dev/urandom', 'rb').read(4))[0]"
+"""Chance that no seed holds still."""
+
+
+@pytest.mark.parametrize("noise", [NOISE, "os.getpid()", f"{NOISE} < 2**31"])
 def test_a_legacy_side_that_disagrees_with_itself_is_not_held_against_the_port(bundle, noise):
     functions(bundle, f"return {{'n': n, 'id': {noise}}}", "return {'n': n, 'id': True}", legacy="python2.7")
     run = bundle.verify("--cases", 40)
@@ -72,7 +76,7 @@ def test_a_legacy_side_that_disagrees_with_itself_is_not_held_against_the_port(b
 
 
 def test_a_real_fault_is_found_beside_a_legacy_side_that_varies(bundle):
-    functions(bundle, "return {'id': random.random(), 'n': n}", "return {'id': 0.5, 'n': min(n, 900)}")
+    functions(bundle, f"return {{'id': {NOISE}, 'n': n}}", "return {'id': 0.5, 'n': min(n, 900)}")
     finding = bundle.verify("--cases", 60).finding
     assert (finding["case"]["inputs"], [each["path"] for each in finding["differences"]]) == ({"n": 901}, ["result.n"])
 

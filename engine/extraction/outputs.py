@@ -46,7 +46,12 @@ def shared_channels(bundle: Bundle, given: Given) -> set[str]:
     legacy, modern = given.binding, given.operation.bindings.get("modern")
     languages = {language_of(side.runtime) for side in bundle.sides.values()}
     is_one_language = len(languages) == 1 if modern else any(each.is_ported_to_itself for each in languages)
-    return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {"db", "calls", "mail"}
+    return {"result", *Pairing(legacy, modern or legacy, is_one_language).channels()} - {
+        "db",
+        "calls",
+        "figures",
+        "mail",
+    }
 
 
 def outputs_of(bundle: Bundle, given: Given, run: SymbolicRun) -> list[Output]:
@@ -65,7 +70,8 @@ def outputs_of(bundle: Bundle, given: Given, run: SymbolicRun) -> list[Output]:
     if printed_on in shared and compare.text == "exact" and not compare.mask:
         source = channel_source(printed_on, given)
         outputs += [Output(source, piece, is_piece=True, is_html=printed_on == "body") for piece in run.printed]
-    paths = [*(each.source for each in given.operation.ignore), *compare.unordered, *compare.tolerance]
+    unordered = [each.source.rpartition(" by ")[0] if each.parts else each.source for each in given.operation.unordered]
+    paths = [*(each.source for each in given.operation.ignore), *unordered, *compare.tolerance]
     paths += ["body"] * has_selectors
     paths += [accepted.path for accepted in given.operation.keys.accept if accepted.path]
     loose = [_keys(path) for path in paths]

@@ -20,7 +20,8 @@ from modernize.engine.harness.subjects import OperationSubject, Subject, Trial, 
 from modernize.engine.harness.timing import Timings, zones_set
 from modernize.formats.cases import Case, WorkflowCase
 from modernize.formats.descriptions import Descriptions
-from modernize.formats.domains import Objects
+from modernize.formats.domains import Domain, Objects
+from modernize.formats.draws import SEEDS
 from modernize.formats.errors import BuildError
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.operations import CheckedOperation
@@ -117,11 +118,19 @@ class Harness:
 
     def _subject_for(self, operation: CheckedOperation, inputs: Objects) -> OperationSubject:
         if operation.is_library:
-            return ScriptSubject(operation, self._timings.varied([operation]))
+            return ScriptSubject(operation, self._varied([operation]))
         legacy = self.running.get("legacy")
         references = references_of(operation, inputs, legacy.runtime.references if legacy else None)
-        varied = {**self._timings.varied([operation]), **varied_io_errors(operation, self.running)}
+        varied = {**self._varied([operation]), **varied_io_errors(operation, self.running)}
         return OperationSubject(operation, inputs, varied, references)
+
+    def _varied(self, operations: Sequence[CheckedOperation]) -> dict[str, Domain]:
+        """The conditions of a whole case that its search varies."""
+        return self._timings.varied(operations) | ({"seed": SEEDS} if self._may_draw else {})
+
+    @cached_property
+    def _may_draw(self) -> bool:
+        return any(side.runtime.may_draw() for side in self.running.values())
 
     def _share_files_in_workflows(self) -> None:
         for workflow in self.selection.workflows:
@@ -155,9 +164,9 @@ class Harness:
     def workflow_subject(self, name: str) -> Subject:
         if name in self.bundle.manifest.journeys:
             operation = self.bundle.operations[name]
-            return JourneySubject(operation, self._timings.varied([operation]))
+            return JourneySubject(operation, self._varied([operation]))
         members = {member: self._steps[member] for member in members_of(self.bundle, name)}
-        varied = self._timings.varied([member.operations[0] for member in members.values()])
+        varied = self._varied([member.operations[0] for member in members.values()])
         sharing, of_leftovers = self._leftovers.in_a_workflow(name, members)
         keys, place = self.bundle.manifest.workflows[name], self.bundle.place / "workflows" / name
         return WorkflowSubject(name, keys, place, members, {**varied, **of_leftovers}, sharing)

@@ -140,7 +140,7 @@ class Subject(ABC):
     def unusual_in(self, trial: Trial) -> Kinds:
         if trial.strategy == SAVED and not self.domain.holds(trial.value):
             return ORDINARY
-        kinds = unusual_in(self.domain, trial.value)
+        kinds = unusual_in(self.domain, trial.value) - {"draws"}
         if self.with_references and self.unmatched_keys(trial.value):
             return kinds | {"unmatched-keys"}
         return kinds

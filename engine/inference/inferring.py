@@ -12,6 +12,7 @@ from modernize.engine.inference.private_inputs import drop_private_choices, forg
 from modernize.engine.inference.roots import SideFolder, SideFolders
 from modernize.engine.inference.sampled import settle_forms
 from modernize.engine.inference.storage import add_database_of_site, add_shared_memory, add_state, engine_of
+from modernize.engine.inference.stubs import add_outside_stubs
 from modernize.engine.inference.views import view_operations
 from modernize.engine.inference.windows import add_window_journeys
 from modernize.engine.samples.folder import open_samples
@@ -96,6 +97,8 @@ def draft_of(
     if samples := open_samples(folder, [root.folder for root in (old, new) if root]):
         settle_forms(samples, operations, (own, port), private, draft)
     for operation in operations:
+        if own.keys["runtime"].startswith("python"):
+            add_outside_stubs(operation, own, port)
         draft.add(operation)
     if operations:
         drop_private_choices(draft.tables["operations"], private)

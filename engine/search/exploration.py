@@ -154,6 +154,7 @@ class Exploration:
         observation = self.triage.observer.read(traces)
         observation.differs = has_parted(result.trial, result.judgement.mismatches)
         observation.has_passed_a_limit = any(outcome.is_limit for outcome in result.outcomes())
+        observation.has_drawn = any(trace.draws for run in result.traces.values() for trace in run)
         observation.unusual = self.subject.unusual_in(result.trial)
         if self.subject.has_windows:
             taken = zip(result.trial.steps[1:], traces["legacy"][1:], strict=True)

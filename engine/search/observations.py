@@ -99,6 +99,8 @@ class Observation:
     lists_with_one_order: frozenset[str] = frozenset()
     """The input lists that hold at most one item. It is set only for a case that differs."""
     has_met_an_io_error: bool = False
+    has_drawn: bool = False
+    """A side drew random numbers."""
     is_bulky: bool = False
     """The case holds so long a list or text that no other is made from it."""
     differs: bool = False

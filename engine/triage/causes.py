@@ -39,6 +39,8 @@ class Cause:
     """Of the case that first showed it."""
     reordered_input: str | None = None
     """The list whose items the port takes in an order of its own, if that is all there is to it."""
+    order_rules: list[str] = field(default_factory=list)
+    """The entries of `unordered` under which its smallest case agrees, if there are such."""
 
     @property
     def is_regression(self) -> bool:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from modernize.engine.harness.harness import Harness
-from modernize.engine.harness.results import TrialResult
+from modernize.engine.harness.results import RunModes, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
+from modernize.engine.triage.chance import OtherSeeds, place_of
 from modernize.engine.triage.looking_past import LookingPast
 from modernize.engine.triage.symptoms import general_element
 from modernize.formats.manifest import SIDES, SideName
@@ -48,6 +49,8 @@ class Unsteadiness:
 
     trial: Trial
     mismatch: Mismatch
+    seeds: int | None = None
+    """Where it is the two sides that disagree, by drawing in other ways: how many seeds did not tell them apart."""
 
 
 def _with_wildcards(path: Path) -> Path:
@@ -141,6 +144,7 @@ class Confirmer:
         trial = seen.trial
         fresh = self._harness.run(trial, {side: fresh_mode(seen, side) for side in SIDES})
         self.check_legacy(seen, fresh.traces["legacy"])
+        self._check_draws(fresh, seen.modes)
         if self.steady_mismatches(fresh):
             if _hit_a_limit(fresh.traces["modern"]):
                 return fresh, False
@@ -157,6 +161,16 @@ class Confirmer:
         if not (self._recurs_when_warm(seen) and self._cool_if_to_blame("modern", seen)):
             self.unreproduced.append(trial)
         return None
+
+    def _check_draws(self, fresh: TrialResult, modes: RunModes) -> None:
+        """Notes where the sides differ only by their luck. No port has to use its random numbers in the same way."""
+        if not any(trace.draws for trace in fresh.traces["legacy"]) or not (found := self.steady_mismatches(fresh)):
+            return
+        others = OtherSeeds(self._harness, fresh, modes, is_slow=self.is_slow)
+        for mismatch in others.put_down_to_chance(found):
+            place = self._place_of(mismatch) if mismatch.element else place_of(mismatch)
+            key = fresh.trial.steps[mismatch.step].operation, place
+            self.unsteady.setdefault(key, Unsteadiness(fresh.trial, mismatch, len(others.runs)))
 
     def _recurs_when_warm(self, seen: TrialResult) -> bool:
         """Whether the latest cases, run again in one sandbox, go wrong twice at the same place.

@@ -13,6 +13,7 @@ from modernize.engine.triage.crashes import crash_in, crash_in_words
 from modernize.engine.triage.divergences import divergence_of
 from modernize.engine.triage.messages import SIDE_NAMES, message_of, twin_of
 from modernize.engine.triage.needs import needs_of
+from modernize.engine.triage.order import note_on_order
 from modernize.engine.triage.spectrum import Spectrum
 from modernize.engine.triage.symptoms import contrasts_of
 from modernize.formats.journeys import described
@@ -42,6 +43,9 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
             f"The modern side takes the items of {cause.reordered_input} in an order of its own: "
             "given in that order, the sides agree."
         )
+    if cause.order_rules:
+        operation = result.trial.steps[result.judgement.mismatches[0].step].operation
+        notes.append(note_on_order(cause.order_rules, operation, exploration.manifest))
     if cause.is_intermittent:
         notes.append("The modern side does not do the same on every run, so a replay may need several tries.")
     crash = crash_in(result)
@@ -58,7 +62,9 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
         needs=needs_of(cause.observation.unusual, result.trial, subject, exploration.manifest),
         stdin=_stdin(subject, result.trial.steps[0]),
         notes=notes,
-        diagnosis=None if crash else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),
+        diagnosis=None
+        if crash or cause.order_rules
+        else _diagnosis(cause, spectrum, compares_loosely=compares_loosely),
         suspects=spectrum.suspects(cause.observation, cause.failing),
         steps=steps_of(result)[: result.judgement.mismatches[0].step + 1],
     )

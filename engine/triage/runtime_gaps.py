@@ -16,7 +16,11 @@ _WIDER = 'Set `runtime = "php5.6"` under [{side}], which has 64 bits, or keep su
 def gap_of(result: TrialResult, sides: Mapping[SideName, Side]) -> Gap | None:
     """The earliest of any kind. Of those in one step, the one with the most exact mend."""
     gaps = [*_lacking_extensions(result, sides), gap_in(result.trial, result.traces["legacy"], result.traces["modern"])]
-    return min(filter(None, [*gaps, *_narrow_integers(result, sides)]), key=lambda gap: gap.step, default=None)
+    first = min(filter(None, [*gaps, *_narrow_integers(result, sides)]), key=lambda gap: gap.step, default=None)
+    # Of a step with a call that nothing answers, only the calls up to that one were compared.
+    if first and first.kind == "stub" and any(each.step == first.step for each in result.judgement.mismatches):
+        return None
+    return first
 
 
 def _lacking_extensions(result: TrialResult, sides: Mapping[SideName, Side]) -> Iterator[Gap]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from modernize.engine.harness.subjects import Trial
+from modernize.engine.triage.unanswered import quote_and_mend
 from modernize.formats.journeys import described
 from modernize.formats.manifest import SideName
 from modernize.formats.trace import Trace
@@ -38,7 +39,7 @@ _MENDS: dict[GapKind, str] = {
 class Gap:
     """Something that a side needed on a case, and that the sandbox lacks."""
 
-    kind: GapKind | Literal["offer", "extension", "integers"]
+    kind: GapKind | Literal["offer", "extension", "integers", "stub"]
     step: int
     """Counted from 0."""
     quote: str
@@ -51,7 +52,7 @@ class Gap:
     def mend(self) -> str:
         if self.kind == "offer":
             return "Correct the step's label, fields or options, or the steps before it."
-        if self.kind == "extension" or self.kind == "integers":
+        if self.kind == "extension" or self.kind == "integers" or self.kind == "stub":
             return self.own_mend
         return f"{_MENDS[self.kind]} If it fails so on its own machine too, keep these cases out with `assume`."
 
@@ -77,12 +78,15 @@ def gap_in(trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace] = ()) 
     for number, (step, trace) in enumerate(zip(trial.steps, legacy, strict=True)):
         if trace.lacks_offer and trial.must_be_offered:
             return Gap("offer", number, described(step.inputs))
+        if trace.unanswered is not None:
+            quote, mend = quote_and_mend(trace.channels["calls"][trace.unanswered], step.operation)
+            return Gap("stub", number, quote, own_mend=mend)
         if not trace.is_recorded:
             if gap := _connection_gap(trace, number, step.inputs, "legacy"):
                 return gap
             for text in filter(None, complaints(trace)):
                 for kind, pattern in GAP_SIGNS:
-                    found = pattern.search(text)
+                    found = kind not in trace.staged_lacks and pattern.search(text)
                     if found and not _is_from_inputs(found.groupdict().get("name") or found[0], step.inputs):
                         line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
                         return Gap(kind, number, to_stored(line.strip()[:_LONGEST_QUOTE]))

@@ -17,6 +17,7 @@ from modernize.engine.triage.causes import Cause
 from modernize.engine.triage.confirmation import Confirmer
 from modernize.engine.triage.crashes import line_of_crash
 from modernize.engine.triage.investigation import Investigator
+from modernize.engine.triage.order import rules_for_order
 from modernize.engine.triage.postponing import Postponed, fails_on_legacy
 from modernize.engine.triage.reordering import lists_with_one_order, reordered_input
 from modernize.engine.triage.runtime_gaps import gap_of
@@ -208,6 +209,7 @@ class Triage:
                 if not cause.is_intermittent and not any(each.is_limit for each in cause.smallest.outcomes()):
                     modes = self.confirmer.modes
                     cause.reordered_input = reordered_input(self._harness, self._subject, cause.smallest, modes)
+                    cause.order_rules = rules_for_order(self._harness, cause.smallest)
                 return cause
         elif (step := result.step_over_a_limit()) is not None:
             self.account.enter_limit(result, step)

@@ -107,6 +107,7 @@ def described(function: Defined[FunctionNode], code: Definitions) -> SideFunctio
         is_private=function.name.startswith("_") or bool(decorators & {"private", "property"}),
         obstacle=_obstacle(function, code, parameters),
         owner=function.owner.rpartition("\\")[2],
+        outside=list(usage.surroundings.outside.found.values()),
     )
     if is_bound and "classmethod" not in decorators:
         found.reference = reference.replace(f":{function.owner}.", f":{function.owner}().")
@@ -139,4 +140,5 @@ def script_of(file: str, usage: Usage, *, is_certain: bool) -> Script:
         around.written,
         around.makes_folders,
         grows_with_numbers(module for name, module in usage.code.modules.items() if name in files),
+        list(around.outside.found.values()),
     )

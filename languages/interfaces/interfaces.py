@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
+from modernize.languages.interfaces.outside_calls import OutsideCall
 from modernize.languages.interfaces.shapes import Shape
 
 
@@ -81,6 +82,7 @@ class Script:
     makes_folders: bool = False
     grows_with_numbers: bool = True
     """A large number may make it run for long."""
+    outside: list[OutsideCall] = field(default_factory=list)
 
 
 @dataclass
@@ -102,6 +104,7 @@ class SideFunction:
     """The class of a method."""
     rest: Shape | None = None
     """One of the arguments that `*args` takes, if the code tells what they are."""
+    outside: list[OutsideCall] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -124,6 +127,7 @@ class SideRoute:
     result: Shape = field(default_factory=Shape)
     calls: set[str] | None = None
     """The references of the functions that it can reach, if that is known."""
+    outside: list[OutsideCall] = field(default_factory=list)
 
 
 @dataclass

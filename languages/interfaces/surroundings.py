@@ -4,6 +4,7 @@ from modernize.languages.interfaces.file_paths import joined_path
 from modernize.languages.interfaces.interfaces import Option, RequestInputs, Stream, new_input
 from modernize.languages.interfaces.library import LibraryCall
 from modernize.languages.interfaces.names import snake
+from modernize.languages.interfaces.outside_calls import OutsideCalls
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.interfaces.sql_tables import note_query
 from modernize.languages.sql import Query, query_in
@@ -23,6 +24,7 @@ class Surroundings:
         self.written: list[Shape] = []
         """The paths of the files that are written."""
         self.makes_folders = False
+        self.outside = OutsideCalls()
         self.request = RequestInputs()
         self.reads_a_request = False
         self.settings: dict[str, Shape] = {}
@@ -108,7 +110,7 @@ class Surroundings:
         if source in self._tables:
             stream, separator = self._tables[source]
             return stream.each_line().split(separator)
-        return self._streams[source].each_line() if source in self._streams else None
+        return self._streams[source].each_line() if source in self._streams else self.outside.line_of(source)
 
     def lines_of(self, source: Shape, count: int) -> Shape | None:
         """For `first, second = lines`."""

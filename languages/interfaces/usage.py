@@ -312,6 +312,9 @@ class Usage:
             name, receiver = "path.join", None
         call = LibraryCall(name, [self.value(each) for each in node.args], named, self._apply)
         self.surroundings.note_sql(call)
+        is_own = receiver is None and self.code.function(name, self._frame.file)
+        if not is_own and (reply := self.surroundings.outside.call(dotted(callee), receiver, call)):
+            return reply
         if receiver is None:
             if not name or name in self._frame.variables:
                 return self._apply(self.value(callee).used_as("opaque"), call.arguments)
@@ -321,8 +324,8 @@ class Usage:
             is_bound = self.code.passes_self and "staticmethod" not in map(last_name, method.node.decorator_list)
             return self.run_function(method, [receiver] * is_bound + call.arguments, named)
         if receiver.class_name and not receiver.is_input and not receiver.declared:
-            is_own = receiver.class_name in self.code.module_names
-            return self._call_by_name(call) if is_own else self._call_outside(call)
+            is_own_module = receiver.class_name in self.code.module_names
+            return self._call_by_name(call) if is_own_module else self._call_outside(call)
         return self._call_outside(LibraryCall(f".{name}", [receiver, *call.arguments], named, self._apply))
 
     def _call_by_name(self, call: LibraryCall) -> Shape:

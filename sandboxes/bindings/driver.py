@@ -99,6 +99,10 @@ class Visit:
     is_sequence: bool = False
     seed: int = 0
     """Picks the random numbers of a runtime that is seeded."""
+    case_seed: int = 0
+    """The case's own, which only Python heeds."""
+    steps: int = 0
+    """How many have begun. Each draws other numbers."""
     has_begun: bool = False
     is_last_step: bool = False
     """Known only where the case runs from its start."""
@@ -190,6 +194,7 @@ class Driver(ABC):
         if has_own_time(step.conditions):
             self._set_time(step, scope, visit)
             warmth = min(warmth, self.warmest_at_another_time)
+        visit.case_seed, visit.steps = step.conditions.get("seed", 0), visit.steps + 1
         visit.clock += step.after_days * _SECONDS_IN_A_DAY
         visit.io_error = self._io_error(step) if "io_error" in step.conditions else None
         files = self.files.entries(scope, step.absent, visit.files_given)

@@ -1,5 +1,6 @@
 """Bindings that a host serves from a JSON request. docs/architecture.md gives the requests and replies."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -8,11 +9,12 @@ from typing import Literal
 from modernize.formats.binary import has_bytes
 from modernize.formats.operations import CheckedOperation
 from modernize.formats.trace import Failure, Intent, Outcome, Trace
-from modernize.formats.values import ErrorName, Records, Value, text_or_bytes, to_stored
+from modernize.formats.values import ErrorName, Records, Value, dump_json, text_or_bytes, to_stored
 from modernize.languages.registry import language_of
 from modernize.sandboxes.bindings.binary_strings import makes_binary, with_bytes_as_given
 from modernize.sandboxes.bindings.driver import Driver, Scope, Visit, in_host
 from modernize.sandboxes.bindings.files import FilePlan
+from modernize.sandboxes.bindings.outside import add_records, stubs_for_the_host
 from modernize.sandboxes.bindings.programs import read_process
 from modernize.sandboxes.bindings.stubs import stub_replies
 from modernize.sandboxes.bindings.tagged import dump_request, load_reply
@@ -57,6 +59,10 @@ class HostedDriver(Driver):
         request = {**self.target, "clock": visit.clock, "env": self.env(scope), **self.request(scope, visit)}
         if self._stubs:
             request["replies"] = {stub.program: stub_replies(stub, scope) for stub in self._stubs}
+        if self.runtime.may_reach_outside():
+            request["seed"] = [visit.case_seed, visit.seed, visit.steps]
+        if self.operation.outside_stubs:
+            request["outside"] = stubs_for_the_host(self.operation.outside_stubs, scope)
         if visit.io_error:
             request["io_error"] = self.files.errors.for_python(visit.io_error)
         if visit.keeps_process:
@@ -69,7 +75,17 @@ class HostedDriver(Driver):
         trace.ends_shared_process = visit.keeps_process and not reply.get("goes_on")
         if self._stubs:
             trace.channels["calls"] = Records(reply["calls"])
+        trace.is_watched = self.runtime.is_watched
+        if self.operation.outside_stubs:
+            trace.channels.setdefault("calls", Records())
+        if reply["outside"] and trace.is_watched:
+            add_records(trace, reply["outside"], lambda name: self._is_named_by_the_case(name, scope))
         return trace
+
+    def _is_named_by_the_case(self, program: str, scope: Scope) -> bool:
+        inputs = dump_json([scope.get(name) for name in self.binding.input_names])
+        words = re.findall(r"\w+", program)
+        return all(word in inputs for word in words) and not (words and self._words.issuperset(words))
 
     def failure(self, reply: dict[str, Value]) -> tuple[str, Failure] | None:
         """The bare name of the error in a reply, and what it means."""

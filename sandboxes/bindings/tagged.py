@@ -18,6 +18,7 @@ from modernize.formats.values import (
     OrderedDictItems,
     OrderedMap,
     Pieces,
+    Plotted,
     ScaledDecimal,
     Spelled,
     UnicodeText,
@@ -53,10 +54,19 @@ def _instance(described: dict[str, Value]) -> Instance:
     return instance
 
 
+def _drawing(value: Value) -> Value:
+    if isinstance(value, dict):
+        return {key: _drawing(value[key]) for key in sorted(value)}
+    if isinstance(value, list):
+        return list(map(_drawing, value))
+    return Plotted(value) if isinstance(value, float) else value
+
+
 _READERS: dict[str, Callable[[Value], Value]] = {
     "$bytes": base64.b64decode,
     "$decimal": _decimal,
     "$float": float,
+    "$drawing": _drawing,
     "$huge": lambda digits: Spelled.of("int", digits),
     "$tuple": tuple,
     "$set": Members,
@@ -107,12 +117,13 @@ def dump_request(request: dict[str, Value]) -> bytes:
 
 
 def load_reply(reply: bytes, *, is_one_line: bool = False) -> dict[str, Value]:
-    """Merges the reply's lines, and lists those with a "call" under "calls". A line that makes no sense is left out.
+    """Merges the reply's lines, less any that makes no sense. It lists those with a "call" under "calls", and those
+    with an "outside" under that.
 
     Where the host answers in one line, a second is the code's own, and neither is believed.
     """
     merged: dict[str, Value] = {}
-    calls = []
+    calls, outside = [], []
     answers = 0
     for line in filter(None, reply.splitlines()):
         try:
@@ -123,7 +134,9 @@ def load_reply(reply: bytes, *, is_one_line: bool = False) -> dict[str, Value]:
             continue
         if isinstance(fields, dict) and "call" in fields:
             calls.append(fields["call"])
+        elif isinstance(fields, dict) and "outside" in fields:
+            outside.append(fields["outside"])
         elif isinstance(fields, dict):
             merged |= fields
             answers += 1
-    return {**({} if is_one_line and answers > 1 else merged), "calls": calls}
+    return {**({} if is_one_line and answers > 1 else merged), "calls": calls, "outside": outside}

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from modernize.formats.journeys import bookmark_in, bookmarks_of, key_of, listed
 from modernize.formats.tokens import forgery_in
 from modernize.formats.trace import Failure, Trace
-from modernize.formats.values import Html, Value
+from modernize.formats.values import Html, Records, Value
 from modernize.sandboxes.bindings.driver import Driver, Scope, Step, Visit
 from modernize.sandboxes.bindings.http import NEXT_REQUEST, HttpRequest
 from modernize.sandboxes.jobs import Job, JobResult
@@ -154,8 +154,14 @@ def joined(others: Sequence[Trace], last: Trace) -> Trace:
     channels["stderr"] = "".join(each.channels["stderr"] for each in responses)
     if mail := [message for each in responses for message in each.channels.get("mail", ())]:
         channels["mail"] = sorted(mail, key=lambda message: message["recipients"])
+    for name in ("calls", "figures"):
+        if any(name in each.channels for each in responses):
+            channels[name] = Records(entry for each in responses for entry in each.channels.get(name, ()))
+    waiting = next((each for each in responses if each.unanswered is not None), None)
     return replace(
         last,
+        draws="".join(each.draws for each in responses),
+        unanswered=waiting and channels["calls"].index(waiting.channels["calls"][waiting.unanswered]),
         channels=channels,
         failure=next((each.failure for each in responses if each.failure), None),
         warnings=list(dict.fromkeys(warning for each in responses for warning in each.warnings)),

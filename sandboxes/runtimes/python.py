@@ -15,6 +15,7 @@ from modernize.formats.values import Value
 from modernize.languages.library import Library
 from modernize.languages.python.date_hints import inputs_passed_as_dates
 from modernize.languages.python.library.modules import module_names
+from modernize.languages.python.outside import makes_figures, may_draw, may_reach_outside
 from modernize.languages.python.parsing import interpreter_of
 from modernize.languages.python.side import CodeReference, ParsedPython, code_of_recipes, is_hosted, stubs_of, target_of
 from modernize.languages.time_reads import TimeUse, time_use
@@ -42,6 +43,7 @@ runs case after case in one process, for as long as none leaves a trace in it.""
 
 _HOST = f"{SUPPORT}/python/host.py"
 _PROBES = "/probes"
+_COST_OF_A_FIGURE = 60.0
 _DESCRIBE = """\
 import json, os, platform, site, sys
 prefix = getattr(sys, "base_prefix", sys.prefix)
@@ -71,10 +73,10 @@ def _find_on_host(series: str, version: str, needs_pip: bool) -> HostInstall | N
 
 
 class _Program(HostedProgram):
-    """When fresh, the interpreter is started on the script itself, with no host in between."""
+    """When fresh, the interpreter is started on the script itself, unless a host has something to do for it."""
 
     def fill(self, job: Job, scope: Scope, visit: Visit, warmth: int) -> None:
-        if warmth > FRESH or self.operation.stubs or visit.io_error:
+        if warmth > FRESH or self.operation.stubs or visit.io_error or self.runtime.may_reach_outside():
             return super().fill(job, scope, visit, warmth)
         job.command = [self.host(warmth)[0], f"{CODE}/{self.binding.keys.program}", *self.argv(scope)]
         job.environment = {**job.environment, **self.env(scope)}
@@ -88,6 +90,7 @@ class PythonRuntime(DrivenRuntime):
     _installation: Installation | None = None
     replies_in_one_line = True
     injects_io_errors = True
+    is_watched = True
     kinds = {"program", "call", "http", "library"}
     drives_windows = True
     error_line = re.compile(r'^  File ".*\n(?:[ \t].*\n)*([A-Za-z_][\w.]*(?:: .*)?)$', re.MULTILINE)
@@ -160,6 +163,22 @@ class PythonRuntime(DrivenRuntime):
             **({"PYTHONIOENCODING": "utf-8"} if self._series == "2.7" else {}),
         }
 
+    def may_reach_outside(self) -> bool:
+        return self._may_reach_outside
+
+    @cached_property
+    def _may_reach_outside(self) -> bool:
+        has_other_code = len(self.trees) > 1 or self.keys.image or self.keys.build
+        has_stubs = any(each.outside_stubs for each in self.operations)
+        return bool(has_other_code or has_stubs or may_reach_outside(self.source))
+
+    def may_draw(self) -> bool:
+        return may_draw(self.source)
+
+    @cached_property
+    def _makes_figures(self) -> bool:
+        return makes_figures(self.source)
+
     def command_folders(self) -> list[str]:
         return [f"{METADATA}/bin"] * self._project.has_metadata + [f"{PACKAGES}/bin"] * self._project.has_packages
 
@@ -210,6 +229,7 @@ class PythonRuntime(DrivenRuntime):
             "path": self._target(binding)["path"],
             "stubs": self._stubs(operation),
             "io_errors": operation.has_io_errors,
+            "outside": self.may_reach_outside(),
             "strings": self.keys.strings,
             **({"modules": module_names(binding.keys.library, self.source)} if binding.keys.library else {}),
             "builds": binding.has_recipes or (binding.is_python_call and has_dates),
@@ -259,6 +279,8 @@ class PythonRuntime(DrivenRuntime):
         )
         if isinstance(driver, PythonCall):
             driver.dates = inputs_passed_as_dates(operation, self._source_of)
+        if self._makes_figures:
+            driver.cost = _COST_OF_A_FIGURE
         driver.may_leak_from = PROCESS_REUSED
         driver.warmest_at_another_time = self._warmest_fork
         if binding.kind in ("call", "http"):

@@ -94,6 +94,8 @@ class Runtime(ABC):
     """What it prints after an error that nothing caught, and not when the code prints one and exits."""
     is_seeded: ClassVar[bool] = False
     """Its random numbers are the same in every run, unless the run is given another seed."""
+    is_watched: ClassVar[bool] = False
+    """Its host takes a case's seed, and records calls to the outside and figures."""
     nests_form_names: ClassVar[bool] = False
     """It reads a form's `a[b]` as a field of `a`."""
     injects_io_errors: ClassVar[bool] = False
@@ -167,6 +169,14 @@ class Runtime(ABC):
         """Those on which a connection to any host is taken for mail. Empty for a side with no way to send any."""
         commands = [f"{each.keys.command} {each.keys.serve} {each.keys.env}".encode() for each in self.bindings()]
         return smtp_ports([*commands, *(entry.content for entry in self.source.values())])
+
+    def may_reach_outside(self) -> bool:
+        """Whether its host has to watch. Where it need not, a case pays nothing for that."""
+        return False
+
+    def may_draw(self) -> bool:
+        """Whether a search should vary the case's seed."""
+        return False
 
     def dependencies(self, workshop: Workshop) -> list[Tree]:
         return []

@@ -141,7 +141,7 @@ def test_a_case_goes_on_from_a_checkpoint_as_it_would_have_from_its_start(bundle
 
 
 def test_only_the_last_step_runs_after_a_known_prefix(bundle):
-    source = "import os\ndef step(n):\n    return os.urandom(8).hex()"
+    source = "def step(n):\n    return open('/dev/urandom', 'rb').read(8).hex()"
     with_workflow(bundle, f'{ONE_NUMBER}\ncompare.ignore = ["result"]', source)
     with built(bundle) as (harness, subject, modes):
         first, second = (harness.resume(trial_of(subject, each), modes) for each in ([1, 2], [1, 2, 3]))

@@ -26,6 +26,7 @@ _LISTED = (
     "io_errors:IoErrors",
     "calendar_days:CalendarDays",
     "clock:Clock",
+    "draws:Draws",
     "unusual:UnusualValues",
     "unusual_texts:UnusualTexts",
     "lengths:Lengths",

@@ -12,7 +12,7 @@ from modernize.formats.values import Value
 
 _SHARE_OF_PAIRS = 0.3
 """Of the cases, those in which a second part is unusual too, since some faults need both."""
-_LEFT_TO_OTHERS = {"clock", "timezone", "repeated-calls", "stored-data"}
+_LEFT_TO_OTHERS = {"clock", "timezone", "repeated-calls", "stored-data", "draws"}
 """Each has a strategy of its own."""
 
 

@@ -168,6 +168,7 @@ def _route(route: SideRoute, function: Defined[FunctionNode], code: Definitions)
     with suppress(RecursionError):
         returned = usage.run_function(function, parameters)
     route.request, route.result = usage.surroundings.request, result_of(function, code, returned)
+    route.outside = list(usage.surroundings.outside.found.values())
     if route.result.positions and not route.result.is_input:
         route.result = route.result.positions[0]  # The status follows it.
     converters = {found[2] or found[3]: found[1] for found in _PARAMETER.finditer(route.path)}
@@ -189,6 +190,7 @@ def _completed(described: list[SideRoute], read: list[SideRoute]) -> list[SideRo
     for route in described:
         for other in read:
             if other.method == route.method and route.path.endswith(other.path.rstrip("/")):
+                route.outside = other.outside
                 # It also calls a Decimal in a reply a string.
                 names = [[key for part in each.result.walk() for key in part.fields] for each in (route, other)]
                 if not route.result.kind or (names[0] == names[1] and other.result.declared):

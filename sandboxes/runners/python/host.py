@@ -60,7 +60,9 @@ def serve(setup, warmth):
         cases.compile_ahead()
     if watcher:
         watcher.before_preloading()
-    if warmth >= MODULES_LOADED and not modernize_preloading.loads_without_effect(cases.preload, cases.kind):
+    if warmth >= MODULES_LOADED and not modernize_preloading.loads_without_effect(
+        cases.preload, cases.kind, cases.outside
+    ):
         os.execv(sys.executable, [sys.executable, __file__, str(MODULES_LOADED - 1), json.dumps(setup)])
     if watcher:
         watcher.before_cases()
@@ -111,6 +113,7 @@ def reuse(cases, snapshot, watcher, served, order_at_hand):
         order_at_hand[:] = order.ljust(ORDER_BYTES, b"\0")
         is_rewound = modernize_cases.rewind_input()
         status = cases.run()
+        is_rewound = is_rewound and not (cases.outside and cases.outside.step.leaves_state)
         if not (is_rewound and modernize_cases.come_to_rest() and snapshot.restore()):
             sys.exit(status)
         if watcher:

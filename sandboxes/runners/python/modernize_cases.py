@@ -57,6 +57,9 @@ class Cases(object):
         builds = any(each.get("builds") for each in [setup] + others)
         self._recipes = importlib.import_module("modernize_recipes") if builds else None  # type: Any
         self._io_errors = _load_io_errors() if setup["io_errors"] else None
+        self.outside = importlib.import_module("modernize_outside") if setup.get("outside") else None  # type: Any
+        if self.outside:
+            self.outside.install()
         self._host_module = sys.modules["__main__"]
         self._modules = {}  # type: dict[loading.Entry, object]
         self._is_answering = mmap.mmap(-1, 1)
@@ -144,13 +147,22 @@ class Cases(object):
         if "TZ" in request["env"]:
             importlib.import_module("time").tzset()
         sys.argv[:] = [self.entry.path] + [_as_str(word) for word in request.get("argv", [])]
-        if not self._goes_on and hasattr(sys.modules.get("random"), "SystemRandom"):
+        if self.outside:
+            self.outside.begin(request, is_new_process=not self._goes_on)
+        elif not self._goes_on and hasattr(sys.modules.get("random"), "SystemRandom"):
             sys.modules["random"].seed(hash(os.urandom(8)))  # As a new process would have it.
         if self._io_errors or "io_error" in request:
             self._io_errors = self._io_errors or _load_io_errors()
             self._io_errors.expect(request.get("io_error"))
         if self._stubs:
             self._stubs.begin_case(request.get("replies", {}))
+        status = self._run_its_kind(request)
+        if self.outside:
+            self.outside.finish()
+        return status
+
+    def _run_its_kind(self, request):
+        # type: (Fields) -> int
         if self._library:
             self._is_answering[:1] = b"y"
             values.send({"lines": self._scripts.run(request)})

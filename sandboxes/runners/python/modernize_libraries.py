@@ -137,7 +137,7 @@ READERS = {
     "_io.StringIO": _buffer,
     "_io.BytesIO": _buffer,
 }
-SAME_CLASSES = {"SafeConfigParser": "ConfigParser", "SRE_Match": "Match"}
+SAME_CLASSES = {"SafeConfigParser": "ConfigParser", "SRE_Match": "Match", "AxesSubplot": "Axes"}
 
 
 def seen(value, is_state):

@@ -60,13 +60,13 @@ def _note_reading_of_the_clock(frame, event, function):
             effects.append(function)
 
 
-def _state():
-    # type: () -> list[object]
+def _state(outside):
+    # type: (Any) -> list[object]
     folders = ["/proc/self/fd", "/proc/self/task", ".", "/tmp"]
     random = sys.modules.get("random")
     return [sorted(os.listdir(folder)) for folder in folders] + [
         os.lseek(0, 0, os.SEEK_CUR),
-        random and random.getstate(),
+        outside.state() if outside else random and random.getstate(),
     ]
 
 
@@ -75,9 +75,9 @@ def _give_up(*_):
     raise KeyboardInterrupt
 
 
-def loads_without_effect(load, kind):
-    # type: (Callable[[], None], str) -> bool
-    """False if loading read a case's input or clock, printed, left a file or a thread, or failed.
+def loads_without_effect(load, kind, outside):
+    # type: (Callable[[], None], str, Any) -> bool
+    """False if loading read a case's input or clock, reached outside, printed, left a file or a thread, or failed.
 
     The process is then spoilt. A library is too slow to load for each case, so only what it prints counts.
     """
@@ -85,7 +85,7 @@ def loads_without_effect(load, kind):
     os.lseek(0, 0, os.SEEK_SET)
     stdout, (printed, trap) = os.dup(1), os.pipe()
     os.dup2(trap, 1)
-    before = _state()
+    before = _state(outside)
     originals = [getattr(module, name) for module, name in TAKE_PATHS]
     for (module, name), original in zip(TAKE_PATHS, originals):
         setattr(module, name, _noting(original, _belongs_to_a_case))
@@ -103,7 +103,7 @@ def loads_without_effect(load, kind):
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     for (module, name), original in zip(TAKE_PATHS, originals):
         setattr(module, name, original)
-    is_same = _state() == before
+    is_same = _state(outside) == before
     os.write(trap, b".")
     is_silent = os.read(printed, 2) == b"."
     os.dup2(stdout, 1)

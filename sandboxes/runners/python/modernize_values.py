@@ -88,6 +88,14 @@ def tagged(value, is_state=False):
     return Walk().tagged(value, (), is_state)
 
 
+class Tagged(object):
+    """A value that is in the engine's form already."""
+
+    def __init__(self, content):
+        # type: (Any) -> None
+        self.content = content
+
+
 class Walk(object):
     """One value on its way out. `outer` has the ids of the containers around the part that is being tagged."""
 
@@ -101,6 +109,8 @@ class Walk(object):
 
     def tagged(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
+        if type(value) is Tagged:
+            return value.content
         table = None if type(value) in PLAIN else tables.kind_of(value)
         if table and value.ndim and id(value) not in outer:
             items = self._table(value, table, outer + (id(value),), is_state)
