@@ -66,7 +66,7 @@ class JourneySubject(Subject):
     """Its values have `steps`, and a key for each condition of the whole case. The start is no part of a value."""
 
     is_workflow = is_journey = True
-    strategies = ("corpus", "journeys", "clock")
+    strategies = ("corpus", "journeys", "clock", "draws")
 
     def __init__(self, operation: CheckedOperation, varied: Varied) -> None:
         assert operation.journey

@@ -40,7 +40,7 @@ _LEAVES: dict[str, Domain] = {
 }
 _STRATEGIES = (
     *("corpus", "scripts", "branch-distance", "boundary-pairs", "operand-swap", "transformed-texts"),
-    *("text-neighbours", "list-members", "clock"),
+    *("text-neighbours", "list-members", "clock", "draws"),
 )
 
 
@@ -102,7 +102,7 @@ class ScriptSubject(OperationSubject):
         return True
 
     def unusual_in(self, trial: Trial) -> Kinds:
-        return unusual_in(self._conditions, trial.value)
+        return unusual_in(self._conditions, trial.value) - {"draws"}
 
     def is_bulky(self, trial: Trial) -> bool:
         return False

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from modernize.languages.interfaces.draft import DraftOperation
+from modernize.languages.interfaces.draft import DraftOperation, Table
 from modernize.languages.interfaces.interfaces import Interfaces
 from modernize.languages.interfaces.names import identifier, snake
 from modernize.languages.interfaces.outside_calls import OutsideCall
 from modernize.languages.interfaces.schemas import as_passed, schema_of
 
-_ENDINGS = {
+_ENDINGS: dict[str, tuple[str, Table]] = {
     "http": ("status", {"anyOf": [{"enum": [200]}, {"enum": [404, 500, "timeout", "refused"]}]}),
     "command": ("return_code", {"enum": [0, 1]}),
 }
@@ -30,7 +30,8 @@ def add_outside_stubs(operation: DraftOperation, own: Interfaces, port: Interfac
     inputs = operation.table("inputs")
     for keys in sides if calls else ():
         if "call" in keys:
-            keys.setdefault("args", list(inputs))
+            passed_otherwise = re.findall(r"\w+", f"{keys.get('kwargs', '')} {keys.get('instance', '')}")
+            keys.setdefault("args", [name for name in inputs if name not in passed_otherwise])
     # The first stub that fits answers, so the most exact ones lead.
     for call in sorted(calls, key=lambda each: -len(each.target.replace("*", ""))):
         words = re.findall(r"[A-Za-z]\w+", call.target.partition("://")[2] or call.target)

@@ -75,11 +75,13 @@ class HostedDriver(Driver):
         trace.ends_shared_process = visit.keeps_process and not reply.get("goes_on")
         if self._stubs:
             trace.channels["calls"] = Records(reply["calls"])
-        trace.is_watched = self.runtime.is_watched
-        if self.operation.outside_stubs:
-            trace.channels.setdefault("calls", Records())
-        if reply["outside"] and trace.is_watched:
-            add_records(trace, reply["outside"], lambda name: self._is_named_by_the_case(name, scope))
+        traces = trace.parts or [trace]
+        for each in traces:
+            each.is_watched = self.runtime.is_watched
+            if self.operation.outside_stubs:
+                each.channels.setdefault("calls", Records())
+        if reply["outside"] and self.runtime.is_watched:
+            add_records(traces, reply["outside"], lambda name: self._is_named_by_the_case(name, scope))
         return trace
 
     def _is_named_by_the_case(self, program: str, scope: Scope) -> bool:

@@ -67,14 +67,17 @@ def _headers(stub: OutsideStub, given: Mapping[str, Value], length: int) -> list
     return [[encoded(name.title()), encoded(text)] for name, text in headers.items()]
 
 
-def add_records(trace: Trace, records: Sequence[Value], is_from_inputs: Callable[[str], bool]) -> None:
-    """A program whose name `is_from_inputs` is missing by the case's own doing, and needs no stub."""
-    latest: dict[int, tuple[Value, Value]] = {}
+def add_records(traces: Sequence[Trace], records: Sequence[Value], is_from_inputs: Callable[[str], bool]) -> None:
+    """`traces` has one for each line of a script, and otherwise only one.
+
+    A program whose name `is_from_inputs` is missing by the case's own doing, and needs no stub.
+    """
+    latest: dict[int, tuple[str, Trace, Value]] = {}
     for record in records:
         match record:
-            case [str(kind), int(number), dict(fields)]:
-                latest[number] = kind, fields
-    for _, (kind, fields) in sorted(latest.items()):
+            case [str(kind), int(number), int(line), dict(fields)] if line >= 0:
+                latest[number] = kind, traces[min(line, len(traces) - 1)], fields
+    for _, (kind, trace, fields) in sorted(latest.items()):
         if kind == "draws":
             trace.draws = repr(sorted(fields.items()))
         elif kind == "figures":

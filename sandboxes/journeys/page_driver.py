@@ -157,11 +157,11 @@ def joined(others: Sequence[Trace], last: Trace) -> Trace:
     for name in ("calls", "figures"):
         if any(name in each.channels for each in responses):
             channels[name] = Records(entry for each in responses for entry in each.channels.get(name, ()))
-    waiting = next((each for each in responses if each.unanswered is not None), None)
+    waiting = [each.channels["calls"][each.unanswered] for each in responses if each.unanswered is not None]
     return replace(
         last,
         draws="".join(each.draws for each in responses),
-        unanswered=waiting and channels["calls"].index(waiting.channels["calls"][waiting.unanswered]),
+        unanswered=channels["calls"].index(waiting[0]) if waiting else None,
         channels=channels,
         failure=next((each.failure for each in responses if each.failure), None),
         warnings=list(dict.fromkeys(warning for each in responses for warning in each.warnings)),

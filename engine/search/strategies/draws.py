@@ -18,7 +18,6 @@ class Draws(Strategy):
 
     name = "draws"
     weight = 60
-    suits_journeys = True
 
     def __init__(self, context: SearchContext) -> None:
         super().__init__(context)

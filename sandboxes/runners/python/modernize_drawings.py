@@ -229,6 +229,10 @@ def _axis(axes, name):
     axis, limits = getattr(axes, name + "axis"), getattr(axes, "get_%slim" % name)()
     is_automatic = getattr(axes, "get_autoscale%s_on" % name)()
     found = _set(label=_text(axis.get_label_text()), scale=axis.get_scale(), **_ticks(axis))
+    places = found.get("ticks")
+    if isinstance(places, list) and places and isinstance(places[0], float):
+        # `boxplot` set just these limits in older versions.
+        is_automatic = is_automatic or tuple(limits) == (min(places) - 0.5, max(places) + 0.5)
     found.update(_set(limits=None if is_automatic else _along(axis, limits)))
     return dict(found, is_inverted=bool(limits[0] > limits[1]))
 
@@ -253,8 +257,10 @@ def _axes(axes):
     if not wedges and (axes.axison or hasattr(axes, "zaxis")):
         found.update({name + "_axis": _axis(axes, name) for name in "xyz" if hasattr(axes, name + "axis")})
     found.update(_set(images=found.get("images", []) + list(map(_image, _shown(axes.images)))))
-    # The labels of a pie follow its wedges, with rounding errors that differ between versions.
+    # The labels of a pie follow its wedges, in an order and with rounding errors that differ between versions.
     texts = [_note(each, is_placed=not wedges) for each in _shown(axes.texts) if each.get_text()]
+    if wedges:
+        texts.sort(key=lambda each: each["text"])
     tables = [
         [_text(cell.get_text().get_text()) for _, cell in sorted(each.get_celld().items())] for each in axes.tables
     ]

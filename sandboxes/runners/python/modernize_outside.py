@@ -57,7 +57,10 @@ class Step(object):
         """The generators that it has drawn from, by name."""
         self.turns = {}  # type: dict[int, int]
         """How often each stub has answered."""
-        self.records = 0
+        self.line = 0
+        """That of a script, which is running."""
+        self.lines = []  # type: list[int]
+        """The line that made each record. They are numbered from 1."""
         self.leaves_state = False
         """It left something in a library, so no other case may run in this process."""
 
@@ -99,13 +102,13 @@ def finish():
 def state():
     # type: () -> list[object]
     """Changes when code draws, seeds a generator, makes a call or starts a figure."""
-    return [step.records, step.leaves_state, list(filter(None, _of_each_part("state")))]
+    return [len(step.lines), step.leaves_state, list(filter(None, _of_each_part("state")))]
 
 
 def next_number():
     # type: () -> int
-    step.records += 1
-    return step.records
+    step.lines.append(step.line)
+    return len(step.lines)
 
 
 def record(channel, number, fields):
@@ -113,7 +116,7 @@ def record(channel, number, fields):
     """A later record with the same number takes the place of an earlier one."""
     if step.is_a_case:
         try:
-            values.send({"outside": [channel, number, fields]})
+            values.send({"outside": [channel, number, step.lines[number - 1] if number else 0, fields]})
         except EnvironmentError:  # The case has closed the descriptor, and will be missing its whole reply.
             pass
 

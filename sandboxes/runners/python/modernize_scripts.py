@@ -4,6 +4,7 @@ import importlib
 import itertools
 import json
 import signal
+import sys
 import time
 
 import modernize_loading as loading
@@ -84,7 +85,10 @@ def run(request):
     signal.signal(signal.SIGVTALRM, _give_up)
     variables = {}  # type: Fields
     outcomes = []  # type: list[Fields]
+    outside = sys.modules.get("modernize_outside")
     for number, line in enumerate(request["lines"]):
+        if outside:
+            outside.step.line = number
         if all("_%d" % used in variables for used in line["uses"]):
             outcomes.append(_outcome(line, "_%d" % number, variables, request))
         else:
