@@ -30,18 +30,19 @@ def _cases(count: int) -> str:
 
 
 def unsteadiness_of(subject: Subject, confirmer: Confirmer) -> Iterator[Notice]:
-    if by_luck := [each for each in confirmer.unsteady.values() if each.seeds is not None]:
+    if by_luck := [each for each in confirmer.unsteady.values() if each.luck]:
+        seeds = min(each.luck.seeds for each in by_luck if each.luck)
         differences = [difference_of(each.mismatch) for each in by_luck]
         yield Notice(
             name="unsteady-legacy",
             operation=subject.name,
             message=f"The sides use their random numbers in different ways, and so differ at {differences[0].path}: "
-            f"{differences[0].message}. {by_luck[0].seeds} other seeds did not show the port to be wrong, nor can they "
+            f"{differences[0].message}. {seeds} other seeds did not show the port to be wrong, nor can they "
             "show it to be right. Draw in the same way, or leave that out with `compare.mask` or `compare.ignore`.",
             paths=[difference.path for difference in differences],
             case=subject.stored(by_luck[0].trial),
         )
-    if unsteady := [each for each in confirmer.unsteady.values() if each.seeds is None]:
+    if unsteady := [each for each in confirmer.unsteady.values() if not each.luck]:
         differences = [difference_of(each.mismatch, names=("one run's", "another's")) for each in unsteady]
         yield Notice(
             name="unsteady-legacy",

@@ -1,7 +1,8 @@
 """Decides whether a difference in a case that draws random numbers is the port's fault, or only other luck."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import RunModes, TrialResult
@@ -21,12 +22,50 @@ _SEEDS_AT_ONCE = 8
 _SECONDS_FOR_A_SEED = 2
 _RARE = 0.25
 """Of the seeds. Sides that differ on more are left to the statistics."""
+_MOST_LOOKS = 5
+"""At one place. Each costs all the seeds, so after these every difference there is put down to luck."""
+_FURTHEST_WORD = 4
+_WORD = re.compile(r"[\w.-]+")
 
 
 def place_of(mismatch: Mismatch) -> Path:
     """Where to look under other seeds, which give a list other items and may give a dict other keys."""
     path = mismatch.path[:-1] if mismatch.missing and len(mismatch.path) > 1 else mismatch.path
     return path[: next((depth for depth, key in enumerate(path) if isinstance(key, int)), None)]
+
+
+def _spots_of(mismatch: Mismatch) -> set[Hashable]:
+    """Where it lies, in a way that holds for other inputs. In a text that is after which word, and how far."""
+    path = tuple("*" if isinstance(key, int) else key for key in mismatch.path[: -1 if mismatch.missing else None])
+    if not (isinstance(mismatch.legacy, str) and isinstance(mismatch.modern, str)):
+        return {path}
+    old, new = _WORD.findall(mismatch.legacy), _WORD.findall(mismatch.modern)
+    spots: set[Hashable] = {path}
+    heading, distance = "", 0
+    for first, second in zip(old, new, strict=True) if len(old) == len(new) else ():
+        distance = min(distance + 1, _FURTHEST_WORD)
+        if first != second:
+            spots.add((path, heading, distance))
+        elif first.isalpha() and len(first) > 2:
+            heading, distance = first, 0
+    return spots
+
+
+@dataclass
+class Luck:
+    """The spots of one place at which the sides differ by their luck. A difference at another is still looked into."""
+
+    seeds: int
+    """How many did not tell the sides apart."""
+    spots: set[Hashable] = field(default_factory=set)
+    cases: int = 0
+
+    def add(self, mismatches: Iterable[Mismatch]) -> None:
+        self.cases += 1
+        self.spots.update(*map(_spots_of, mismatches))
+
+    def explains(self, mismatch: Mismatch) -> bool:
+        return self.cases >= _MOST_LOOKS or _spots_of(mismatch) <= self.spots
 
 
 def _value_at(trace: Trace, place: Path) -> Value:
@@ -64,6 +103,11 @@ class OtherSeeds:
             shown = {key for key, each in places.items() if self._is_shown(each, is_last=count == self._rounds[-1])}
             left = [each for each in left if self._key(each) not in shown]
         return left
+
+    def alike(self, mismatch: Mismatch) -> list[Mismatch]:
+        """At the same place, in the case and under the other seeds."""
+        found = (each for result in (self._case, *self.runs) for each in result.judgement.mismatches)
+        return [each for each in found if self._key(each) == self._key(mismatch)]
 
     @staticmethod
     def _key(mismatch: Mismatch) -> tuple[int, Path, str]:

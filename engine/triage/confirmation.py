@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from modernize.engine.harness.harness import Harness
 from modernize.engine.harness.results import RunModes, TrialResult
 from modernize.engine.harness.subjects import Subject, Trial
-from modernize.engine.triage.chance import OtherSeeds, place_of
+from modernize.engine.triage.chance import Luck, OtherSeeds, place_of
 from modernize.engine.triage.looking_past import LookingPast
 from modernize.engine.triage.symptoms import general_element
 from modernize.formats.manifest import SIDES, SideName
@@ -49,8 +49,8 @@ class Unsteadiness:
 
     trial: Trial
     mismatch: Mismatch
-    seeds: int | None = None
-    """Where it is the two sides that disagree, by drawing in other ways: how many seeds did not tell them apart."""
+    luck: Luck | None = None
+    """Set where it is the two sides that disagree, by drawing in other ways."""
 
 
 def _with_wildcards(path: Path) -> Path:
@@ -127,7 +127,12 @@ class Confirmer:
     def _steady_mismatches(self, result: TrialResult) -> list[Mismatch]:
         def varies(mismatch: Mismatch) -> bool:
             operation, path = result.trial.steps[mismatch.step].operation, self._place_of(mismatch)
-            return any(name == operation and path[: len(known)] == known[: len(path)] for name, known in self.unsteady)
+            return any(
+                name == operation
+                and path[: len(known)] == known[: len(path)]
+                and (not each.luck or each.luck.explains(mismatch))
+                for (name, known), each in self.unsteady.items()
+            )
 
         mismatches = result.judgement.mismatches
         if not self.unsteady:
@@ -167,10 +172,13 @@ class Confirmer:
         if not any(trace.draws for trace in fresh.traces["legacy"]) or not (found := self.steady_mismatches(fresh)):
             return
         others = OtherSeeds(self._harness, fresh, modes, is_slow=self.is_slow)
-        for mismatch in others.put_down_to_chance(found):
-            place = self._place_of(mismatch) if mismatch.element else place_of(mismatch)
+        by_place = {
+            self._place_of(each) if each.element else place_of(each): each for each in others.put_down_to_chance(found)
+        }
+        for place, mismatch in by_place.items():
             key = fresh.trial.steps[mismatch.step].operation, place
-            self.unsteady.setdefault(key, Unsteadiness(fresh.trial, mismatch, len(others.runs)))
+            if luck := self.unsteady.setdefault(key, Unsteadiness(fresh.trial, mismatch, Luck(len(others.runs)))).luck:
+                luck.add(others.alike(mismatch))
 
     def _recurs_when_warm(self, seen: TrialResult) -> bool:
         """Whether the latest cases, run again in one sandbox, go wrong twice at the same place.
@@ -276,7 +284,8 @@ class Confirmer:
         for run in others:
             for mismatch in self._harness.variation(trial, first, run):
                 key = trial.steps[mismatch.step].operation, self._place_of(mismatch)
-                self.unsteady.setdefault(key, Unsteadiness(trial, mismatch))
+                if key not in self.unsteady or self.unsteady[key].luck:
+                    self.unsteady[key] = Unsteadiness(trial, mismatch)
 
     def _cool_if_to_blame(self, side: SideName, seen: TrialResult, warm_runs: Sequence[Traces] = ()) -> bool:
         """Whether reuse or a probe is to blame for a run that fresh ones do not repeat. If so, the side loses it."""

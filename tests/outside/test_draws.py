@@ -62,7 +62,10 @@ PORTS = {
         "b = random.random(); a = random.random(); return a - b",
     ),
     "short_range": ("return random.randint(1, 500)", "return random.randrange(1, 500)"),
-    "wrong_sum": ("return '%s 12' % uuid.uuid4()", "return '%s 13' % uuid.UUID(bytes=os.urandom(16), version=4)"),
+    "wrong_sum": (
+        "return 'id %s sum %d' % (uuid.uuid4().hex, n)",
+        "return 'id %s sum %d' % (os.urandom(16).hex(), n + (n == 7))",
+    ),
     "rare": ("return 100 if random.random() < 1e-5 else 0", "return 10 if random.random() < 1e-5 else 0"),
     "own_seed": ("random.seed(3); return random.randint(1, 1000)",) * 2,
 }
@@ -70,17 +73,20 @@ PORTS = {
 
 def test_only_a_real_fault_in_code_that_draws_is_a_finding(bundle):
     others = "".join(f'[operations.{name}]\ncall = "m.py:{name}"\n' for name in list(PORTS)[1:])
+    others = others.replace(':wrong_sum"', ':wrong_sum"\ninputs.n = { type = "integer", minimum = 0, maximum = 9 }')
     bundle.write({"modernize.toml": manifest('call = "m.py:same"\n' + others, legacy="python2.7")})
     for number, side in enumerate(("legacy", "modern")):
         bundle.write(
-            {f"{side}/m.py": HEAD + "".join(f"def {name}():\n    {code[number]}\n" for name, code in PORTS.items())}
+            {f"{side}/m.py": HEAD + "".join(f"def {name}(n=0):\n    {code[number]}\n" for name, code in PORTS.items())}
         )
     run = bundle.verify("--cases", 80)
     found = {part["case"]["operation"]: part["case"] for each in run.findings for part in (each, *each.get("also", ()))}
     assert found.keys() == {"short_range", "wrong_sum", "rare", "own_seed"}, run.output
     assert [(each["name"], each["operation"]) for each in run.report["problems"]] == [
-        ("unsteady-legacy", "other_order")
+        ("unsteady-legacy", "other_order"),
+        ("unsteady-legacy", "wrong_sum"),
     ]
+    assert found["wrong_sum"]["inputs"] == {"n": 7}
     assert bundle.replay(found["rare"]).code == 1
 
 

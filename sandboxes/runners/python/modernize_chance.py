@@ -9,6 +9,7 @@ import _random
 import binascii
 import os
 
+import modernize_loading as loading
 import modernize_outside as outside
 import modernize_values as values
 
@@ -63,7 +64,7 @@ def _asker():
     # type: () -> str
     """The package on whose behalf a generator is at work, or "" for the side's own code."""
     for frame in outside.callers():
-        if outside.loading.is_own(frame.f_code.co_filename):
+        if loading.is_own(frame.f_code.co_filename):
             break
         if outside.package_of(frame) not in PASS_IT_ON:
             return outside.package_of(frame)

@@ -8,6 +8,7 @@ import os
 import re
 import time
 
+import modernize_loading as loading
 import modernize_outside as outside
 import modernize_values as values
 
@@ -119,7 +120,7 @@ def _is_looking_around():
     # type: () -> bool
     askers = (frame for frame in outside.callers() if outside.package_of(frame) not in PASS_IT_ON)
     asker = next(askers, None)
-    if asker and outside.package_of(asker) in LOOK_AROUND and not outside.loading.is_own(asker.f_code.co_filename):
+    if asker and outside.package_of(asker) in LOOK_AROUND and not loading.is_own(asker.f_code.co_filename):
         return True
     return outside.loading_module() == "library"
 
