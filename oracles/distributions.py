@@ -25,6 +25,8 @@ _FEWEST_ONE_WAY = 24
 _MOST_TOKENS = 400
 _TOKEN = re.compile(r"-?\d+(?:\.\d+)?(?!\w)|\w+|\s+|.")
 _NUMBER = re.compile(r"-?\d{1,40}(?:\.\d{1,40})?", re.ASCII)
+_ID = re.compile(r"[0-9a-f]{32}")
+"""Its letters do not count. A UUID has a few fixed bits, and is no other kind of id for that."""
 _QUANTILES = (0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98)
 
 
@@ -73,12 +75,12 @@ class Output:
     def traits(self) -> set[Hashable]:
         """Those that need no other run."""
         tokens = list(self.tokens.values())
-        words = [each for each in tokens if isinstance(each, str)]
+        words = {at: each for at, each in self.tokens.items() if isinstance(each, str) and not _ID.fullmatch(each)}
         found: set[Hashable] = {*self.whole, *(("has", each) for each in tokens)}
-        found |= {("letter", letter) for word in words for letter in word}
+        found |= {("letter", letter) for word in words.values() for letter in word}
         found |= {("repeats", len(tokens) - len(set(tokens)))}
-        for place, token in self.tokens.items():
-            if isinstance(token, str) and len(token) > 1:
+        for place, token in words.items():
+            if len(token) > 1:
                 found |= {(place, "letters", len(set(token))), (place, "first", token[0]), (place, "last", token[-1])}
         return found
 
