@@ -60,6 +60,7 @@ class PythonProject:
         self._python = interpreter_of(keys.runtime)
         self._files = ProjectFiles(source)
         self._members = members(self._files)
+        self._member_names = {str(canonicalize_name(metadata.project_name(each))) for each in self._members}
         self._name = metadata.project_name(self._files)
         self.folders = import_folders(source)
         self._is_vendored = "vendor" in source
@@ -165,13 +166,18 @@ class PythonProject:
 
     def _foreign(self, given: Iterable[Requirement]) -> list[str]:
         """As lines for pip, in an order that lets two sides share an installation."""
-        own = {canonicalize_name(metadata.project_name(each)) for each in self._members}
+        own = self._member_names | dependencies.needed_by_path(self._files)
         pinned = set(map(name_of, self._lock.pins)) if self._lock else set()
-        found = parsed(map(str, dependencies.with_extras(self._files, self._name, given)))
-        for each in found:
+        found: dict[tuple[str, str], Requirement] = {}
+        for each in parsed(map(str, dependencies.with_extras(self._files, self._name, given))):
             each.name = name_of(each)
             each.url = None if each.name in pinned else each.url
-        return sorted({str(each) for each in found if each.name not in own})
+            # The pip of Python 2 refuses a name that is asked for twice.
+            first = found.setdefault((each.name, str(each.marker)), each)
+            first.extras |= each.extras
+            if not first.url:
+                first.specifier &= each.specifier
+        return sorted(str(each) for each in found.values() if each.name not in own)
 
     def _pins(self, wanted: Sequence[str]) -> list[str]:
         """Less those that the project has since moved on from."""
@@ -187,9 +193,13 @@ class PythonProject:
     def _packages(self, workshop: Workshop, declared: list[Requirement], done: Installation) -> list[Tree]:
         if not self._brings_its_packages:
             declared = declared + [each for files in self._members for each in dependencies.declared(files) or ()]
+            if lacking := sorted(dependencies.needed_by_path(self._files) - self._member_names):
+                done.notes.append(f"These are named by a path that is no project of the root: {', '.join(lacking)}.")
         if self._has_list:
             return [self._listed_packages(workshop, declared, done)]
-        if not declared and self._lock and not self._files.project:
+        # An older poetry.lock does not tell the packages for development from the others.
+        needs_none = "dependencies" in self._files.project or "dependencies" in self._files.tool("poetry")
+        if not declared and self._lock and not needs_none:
             declared = self._lock.wanted
         if not (wanted := self._foreign(declared)):
             return []
@@ -225,7 +235,7 @@ class PythonProject:
         packages = Requirements(workshop, self._python, f"Installing what the {self._side} side's tests need")
         wanted = self._foreign(dependencies.for_tests(self._files, self._name))
         if not any(name_of(each) == "pytest" and not each.marker for each in parsed(wanted)):
-            # Old pip refuses a name that is asked for twice. Each pip picks the last that suits its interpreter.
+            # Each pip picks the last that suits its interpreter.
             wanted = [line for line in wanted if name_of(Requirement(line)) != "pytest"] + ["pytest"]
         for attempt in ((wanted, self._pins(wanted)), (["pytest"], [])):
             with suppress(BuildError, SandboxError):

@@ -34,6 +34,15 @@ def test_a_src_layout_has_its_pins_its_metadata_and_its_commands(bundle):
         assert [trace["stdout"] for trace in bundle.traces(name)] == ["shop.cli 1.15.0 1.4\n"] * 2
 
 
+def test_a_lock_alone_is_installed_on_python_2(bundle):
+    pins = (
+        """{"default": {"six": {"version": "==1.15.0"}, "pywin32": {"version": "==1", "markers": "os_name == 'nt'"}}}"""
+    )
+    files = {"legacy/Pipfile.lock": pins, "legacy/f.py": "import six\ndef f(): return six.__version__"}
+    bundle.write({"modernize.toml": manifest('call = "f.py:f"', legacy="python2.7"), "modern/f.py": "f = int", **files})
+    assert bundle.traces("op")[0]["result"] == "1.15.0"
+
+
 SPEEDUP = """
 #include <Python.h>
 static struct PyModuleDef module = {PyModuleDef_HEAD_INIT, "_fast", NULL, -1, NULL};

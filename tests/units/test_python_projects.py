@@ -179,6 +179,12 @@ def test_a_pure_package_gives_pip_nothing_to_do():
     assert "shop-1.2.dist-info/METADATA" in installed.trees[0].names
 
 
+def test_a_dependency_outside_the_root_is_not_taken_from_the_index():
+    files = {"pyproject.toml": '[tool.poetry.dependencies]\nsix = { path = "../six" }'}
+    installed = PythonProject(entries(files), "legacy", SideKeys(runtime="python3.12")).install(None)
+    assert not installed.trees and "six" in installed.notes[0]
+
+
 PIECES = [
     "a",
     "1.2",

@@ -49,6 +49,15 @@ def declares_packages(entries: Entries) -> bool:
     return declared(files) != [] or bool(lock_of(files))
 
 
+def needed_by_path(files: ProjectFiles) -> set[str]:
+    """A package of the same name on the index would be a stranger's."""
+    wanted = files.tool("uv", "sources") | files.tool("poetry", "dependencies") | table(files.pipfile, "packages")
+    given = [(name, keys) for name, each in wanted.items() for keys in tables(each)]
+    return {
+        canonicalize_name(name) for name, keys in given if "workspace" in keys or files.path(text(keys.get("path")))
+    }
+
+
 def _extras(files: ProjectFiles) -> defaultdict[str, list[Requirement]]:
     found: defaultdict[str, list[Requirement]] = defaultdict(list)
     named = {name: files.dynamic("optional-dependencies", name) for name in _dynamic_extras(files)}
