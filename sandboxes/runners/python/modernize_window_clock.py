@@ -115,11 +115,16 @@ class Clock(object):
             self.fire(sleepers[0])
 
 
+def has_threads():
+    # type: () -> bool
+    return bool(_threads._count()) or threading.active_count() > 1
+
+
 def let_threads_rest(serve):
     # type: (Callable[[], bool]) -> None
     """Waits until no other thread runs or waits for a core. `serve` does what they ask of this one, if anything."""
     calm = 0
-    while calm < CALM_LOOKS and (_threads._count() or threading.active_count() > 1):
+    while calm < CALM_LOOKS and has_threads():
         real_sleep(SECONDS_BETWEEN_LOOKS)
         calm = 0 if serve() or any(map(_is_running, os.listdir("/proc/self/task"))) else calm + 1
 

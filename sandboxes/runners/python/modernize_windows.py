@@ -14,7 +14,7 @@ import modernize_cases
 import modernize_values as values
 from modernize_pausing import Pause
 from modernize_tk import Interpreter, TclError, as_text, tkinter, with_colours_of_x11
-from modernize_window_clock import SECOND, Clock, let_threads_rest
+from modernize_window_clock import SECOND, Clock, has_threads, let_threads_rest
 from modernize_window_dialogs import Dialog
 from modernize_window_hands import Hands
 from modernize_window_layout import Window, windows_of
@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 STEP = SECOND // 4, 100
 """The time that a step lets pass, and the most timers that fire on the way. Any others fire once, at its end."""
 WAITS = {"2 seconds": (2 * SECOND, 250), "1 minute": (60 * SECOND, 600), "1 hour": (3600 * SECOND, 3700)}
+TIMERS_ONE_BY_ONE, TIMERS_IN_A_ROW = 5, 50
+MOST_TIMERS_WITH_THREADS = 300
+"""Each of them has to wait for the threads to rest."""
 MOST_EVENTS = 20000
 """In a step. A callback that is always due when Tk is idle would never let it end."""
 LONGEST_BUSY_LOOP, MOST_UPDATES = 10 * SECOND, 500
@@ -120,7 +123,7 @@ class Desk(object):
         # type: (Fields) -> None
         self._request = request
         self._reply = {"dialogs": []}  # type: Fields
-        self._events = self._updates = 0
+        self._events = self._updates = self._fired = 0
         self._began = self._clock.now
         self._let_pass(*STEP)
 
@@ -226,8 +229,21 @@ class Desk(object):
             if self._handle_an_event():
                 continue
             let_threads_rest(self._handle_an_event)
-            if not (is_over() or self._fire_a_timer()):
+            if not (is_over() or self._fire_timers(is_over)):
                 self._take_the_next_step()
+
+    def _fire_timers(self, is_over):
+        # type: (Callable[[], bool]) -> bool
+        """False if none is due. To draw takes far longer than most timers do, so of many, several fire in a row."""
+        if not self._fire_a_timer():
+            return False
+        self._fired += 1
+        if self._fired > MOST_TIMERS_WITH_THREADS and has_threads():
+            self._timers_left = 0
+        for _ in range(TIMERS_IN_A_ROW if self._fired > TIMERS_ONE_BY_ONE else 0):
+            if has_threads() or is_over() or not self._fire_a_timer():
+                break
+        return True
 
     def _handle_an_event(self):
         # type: () -> bool
