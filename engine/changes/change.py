@@ -73,6 +73,10 @@ class Change:
             return True
         return bool(edit and not edit.new and not piece.routes and not is_still_there(piece, new))
 
+    def removed_labels(self) -> list[str]:
+        """Also of what is accepted."""
+        return sorted(self._gone)
+
     def new_file_of(self, piece: Piece) -> str | None:
         """Where a piece has moved to, if its old file no longer leads there."""
         edit, new = self._edit_of.get(piece), self.edits.new

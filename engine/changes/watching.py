@@ -16,7 +16,9 @@ from modernize.engine.inference.omissions import Entrances
 from modernize.engine.search.observations import TAKEN, Observation, feature_of, site_of
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.probes import Branch, Record
+from modernize.formats.scripts import Script
 from modernize.formats.trace import Trace
+from modernize.languages.library import Library, is_in_focus
 from modernize.oracles.mismatch import ComparisonRule, Judgement, Mismatch
 
 ACCEPTED_CHANGE = "* when a case runs "
@@ -46,16 +48,32 @@ class WatchingHarness(Harness):
         if not judgement.mismatches or not self._accepted:
             return judgement
         first = judgement.mismatches[0]
-        traces: dict[SideName, Sequence[Trace]] = {
-            "legacy": legacy[: first.step + 1],
-            "modern": modern[: first.step + 1],
-        }
+        # A script's probes all come with its last line.
+        end = None if self.bundle.operations[trial.steps[0].operation].is_library else first.step + 1
+        traces: dict[SideName, Sequence[Trace]] = {"legacy": legacy[:end], "modern": modern[:end]}
         if met := self.run_by(trial, traces, self._accepted):
             entry, operation = min(str(each.accepted_by) for each in met), trial.steps[first.step].operation
             reason = self._change.acceptances.reason_of(entry) or None
             judgement.hidden[ComparisonRule("accept", ACCEPTED_CHANGE + entry, reason, operation, first)] = 1
             judgement.mismatches = []
         return judgement
+
+    def library(self, operation: str) -> Library:
+        """Less what was removed, which has a finding of its own or is accepted."""
+        if operation in self._libraries:
+            return self._libraries[operation]
+        library, labels = super().library(operation), self._change.removed_labels()
+
+        def is_kept(label: str) -> bool:
+            return not labels or not is_in_focus(label, labels)
+
+        gone = {name for name, label in library.names.items() if not is_kept(label)}
+        gone.update(each.reference or each.name for each in library.callees if not is_kept(each.label))
+        library.callees = [each for each in library.callees if is_kept(each.label)]
+        library.members = {kind: [each for each in own if is_kept(each.label)] for kind, own in library.members.items()}
+        library.names = {name: label for name, label in library.names.items() if name not in gone}
+        library.scripts = [script for script in library.scripts if not _names_any(script, gone)]
+        return library
 
     def watch(self, subject: Subject, result: TrialResult, mismatches: list[Mismatch]) -> None:
         alone = self._alone[subject.name]
@@ -151,3 +169,7 @@ class WatchingHarness(Harness):
             for operation in self.selection.operations:
                 found[side, operation.name] = {piece.file for piece in entrances.of(operation.bindings[side])}
         return found
+
+
+def _names_any(script: Script, names: Collection[str]) -> bool:
+    return any(term.kind in ("name", "member") and term.label in names for line in script for term in line.walk())

@@ -196,3 +196,11 @@ def test_the_layout_of_cobol_makes_no_statement_differ():
         source = "".join(word + chance.choice([" ", "   ", "\r\n", " *> DISPLAY\n"]) for word in spelled)
         texts.add(tuple(each.text for each in cobol_listing("a.cbl", f">>SOURCE FREE\n{source}").statements))
     assert len(texts) == 1 and "DISPLAY 'a.b'" in texts.pop()
+
+
+def test_the_old_side_has_submodules_and_line_ends_as_a_checkout_would(repository):
+    inner = type(repository)(repository.folder / "inner", repository.sandbox).commit({"a.txt": "old\n"})
+    repository.commit({"rates.csv": "1\n", ".gitattributes": "*.csv text eol=crlf\n"}).write({"rates.csv": b"1\r\n"})
+    inner.commit({"a.txt": "new\n"})
+    checkouts = Checkouts(repository.folder, "HEAD")
+    assert checkouts.changed_files() == ["inner/a.txt"] and checkouts.old["inner/a.txt"].content == b"old\n"

@@ -101,3 +101,22 @@ def test_cobol(repository):
     repository.edit("FEE.cbl", 'DISPLAY "FREE"', 'DISPLAY "FR" "EE"').edit("FEE.cbl", '"NEVER"', '"NOT EVER"')
     assert unrun(repository.verify()) == [("modern", 11), ("legacy", 11)]
     assert repository.edit("FEE.cbl", "VALUE 5", "VALUE 6").verify("--fail-fast").finding["accept"] == "FEE.cbl:FEE"
+
+
+def test_objects_are_used_without_the_method_whose_removal_is_accepted(repository):
+    code = """
+        class Tally:
+            def __init__(self, start: int):
+                self._count = start
+
+            def add(self, n: int):
+                self._count = self._count + n
+                return self._count
+
+            def reset(self):
+                self._count = 0
+        """
+    repository.commit({"tally.py": code}).edit("tally.py", "= self._count + n", "+= n")
+    repository.edit("tally.py", "def reset(self)", "def clear(self)")
+    change = repository.verify("--accept", "tally.py:Tally.reset").passes()["change"]
+    assert (change["lines"], change["added"]) == (2, ["tally.py:Tally.clear"])
