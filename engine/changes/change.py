@@ -121,9 +121,12 @@ class Change:
         is_internal = (is_deleted or (is_hidden and not piece.called_on_loading)) and not piece.name.endswith("__")
         if (piece.is_public or piece.name.endswith("_") or piece.called_on_loading) and not is_internal:
             return False
-        if piece.owner and edit.old and edit.new:
-            return False  # A base class may call it.
+        if edit.old and edit.new and (piece.owner or self._has_computed_names()):
+            return False  # A base class or a computed name may call it.
         return not any(self.edits.sides[side].users.by_name(edit.on(side) or piece) for side in SIDES)
+
+    def _has_computed_names(self) -> bool:
+        return any(each.computes_names for each in self.edits.new.users.graph.pieces)
 
     def _serves_old_code(self, added: Piece) -> bool:
         """Whether it is a private part of code that was there before."""

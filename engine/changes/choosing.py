@@ -94,7 +94,7 @@ class Choice:
         """The other steps set up the state. A guess has every function among them, which its pages do not need."""
         if not (keys := self._whole.operations.get(name)):
             return False
-        return name in chosen or has_one_process or not (self._is_guessed and (keys.call or keys.legacy.call))
+        return name in chosen or has_one_process or not (self._is_guessed and _is_a_call(keys))
 
     def _affected(self) -> Iterator[str]:
         change, whole = self._change, self._whole
@@ -114,10 +114,23 @@ class Choice:
             if whole.legacy.framework or not whole.operations or any(each.routes or not each.name for each in reached):
                 yield from whole.journeys
         yield from filter(self._needs_the_library, self._libraries)
+        if any(map(self._is_stranded, change.targets)):
+            # A name that is computed may lead there, and only a run can tell.
+            yield from (name for name, keys in whole.operations.items() if not (self._is_guessed and _is_a_call(keys)))
+            yield from whole.journeys
         meant = set(self._operations_at(list(self._users.outwards(change.accepted_pieces))))
         for file in sorted(self._unloaded()):
             users = self._users.nearest(self._users.graph.in_file[file], self._entered_by.__contains__)
             yield from islice((name for name in self._operations_at(users) if name not in meant), 1)
+
+    def _is_stranded(self, target: Piece) -> bool:
+        """Whether it is a function to which no operation is known to lead."""
+        if target.kind not in ("function", "method", "program") or self._change.lacks(target):
+            return False
+        return not any(
+            each in self._entered_by or any(self._is_called_by(name, each) for name in self._libraries)
+            for each in self._users.outwards([target])
+        )
 
     def _unloaded(self) -> set[str]:
         """The files that changed in no piece that is tested. Even a new function can keep its file from loading."""
@@ -159,3 +172,7 @@ class Choice:
         further = islice((each for each in callers if each not in nearest), _MOST_FURTHER_CALLERS)
         focus = {"focus": list(dict.fromkeys(piece.label for piece in (*targets, *nearest, *further)))}
         return keys.model_copy(update={side: getattr(keys, side).model_copy(update=focus) for side in SIDES})
+
+
+def _is_a_call(keys: Operation) -> bool:
+    return bool(keys.call or keys.legacy.call or keys.library or keys.legacy.library)

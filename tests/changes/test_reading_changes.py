@@ -142,6 +142,13 @@ def test_a_manifest_gives_the_operations_of_its_port(repository):
     assert "return n" in (bundle.roots["legacy"] / "a.py").read_text()
 
 
+def test_a_function_that_only_a_computed_name_reaches_has_the_program_run(repository):
+    main = "import importlib, sys\nprint(getattr(importlib.import_module('_steps'), sys.argv[1])())\n"
+    text = manifest('program = "main.py"\nargv = ["one"]')
+    repository.commit({"modernize.toml": text, "main.py": main, "_steps.py": "def one(): return 1\n"})
+    assert list(repository.edit("_steps.py", "return 1", "return 2").compared().bundle.operations) == ["op"]
+
+
 def test_no_ignored_file_is_read_and_no_setting_of_the_repository_runs(repository, tmp_path):
     repository.commit({**SHOP, ".gitignore": ".env\nbuild/\n", ".gitattributes": "* filter=own diff=own\n"})
     (command := tmp_path / "command").write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\ncat\n")
