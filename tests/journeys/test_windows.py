@@ -13,7 +13,7 @@ from support import modernize
 from modernize.engine.search.journeys.keypads import Keypad
 from modernize.formats.journeys import Offer
 from modernize.formats.values import to_stored
-from modernize.sandboxes.journeys.windows.replies import read_reply
+from modernize.sandboxes.journeys.windows.replies import WindowReply
 
 PNG = b"\x89PNG"
 
@@ -114,6 +114,33 @@ def test_a_colour_a_state_an_order_and_an_error_in_a_callback_differ(widgets):
     assert [Path(file).read_bytes()[:4] for file in re.findall(r"Screenshot: (.*\.png)", outcome.output)] == [PNG] * 2
 
 
+def test_a_loop_around_update_takes_steps_and_chance_and_commands_are_alike(widgets):
+    program = """
+        import os, random, time
+        from TOOLKIT import *
+        root = Tk()
+        running = IntVar(value=1)
+        Button(root, text="Stop", command=lambda: running.set(0)).pack()
+        Button(root, text="Beep", command=lambda: os.system("beep %d" % (1000 * random.random()))).pack()
+        label = Label(root)
+        label.pack()
+        start = time.time()
+        while running.get():
+            label["text"] = "%.1f" % (time.time() - start)
+            root.update()
+            time.sleep(0.1)
+        log = open("log", "w")
+        log.write("stopped")
+    """
+    for side, toolkit in (("legacy", "Tkinter"), ("modern", "tkinter")):
+        widgets.write({f"{side}/app.py": program.replace("TOOLKIT", toolkit)})
+    start, stopped = agreed(widgets, button("Stop"))
+    assert (said(start), stopped["exit"], stopped["files"]) == ("10.1", 0, {"log": "stopped"})
+    widgets.edit("modern/app.py", "beep", "ring")
+    outcome = widgets.replay({"journey": "window", "steps": [button("Beep")]})
+    assert [each["path"] for each in outcome.replay["differences"]] == ["calls[0].program"]
+
+
 def test_the_calculator_passes_with_no_manifest_and_fails_on_true_division(bundle, example):
     (example("tk-calculator", bundle).folder / "modernize.toml").unlink()
     report = bundle.verify("--cases", 24).passes()
@@ -197,14 +224,10 @@ def test_whatever_a_program_replies_is_refused_or_can_be_stored():
         keys = random.sample(["main", "order", "content", "title"], 2)
         return {key: value(depth - 1) for key in keys} if depth else random.choice(atoms)
 
-    replies = (
-        json.dumps({random.choice(["windows", "offers", "forms", "dialogs"]): value(random.randrange(4))})
-        for _ in range(500)
-    )
-    read = list(filter(None, (read_reply(each.encode()) for each in replies)))
-    assert len(read) > 50
+    names = random.choices(["windows", "offers", "forms", "dialogs"], k=500)
+    read = [WindowReply.of({name: value(random.randrange(4))}) for name in names]
+    assert 50 < sum(each.has_ended for each in read) < 450
     for reply in read:
         json.dumps(
             to_stored([reply.shown(), reply.held(), list(map(str, reply.all_offers()))]), ensure_ascii=False
         ).encode()
-    assert read_reply(b"{}\n{}") is None

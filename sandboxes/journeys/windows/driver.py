@@ -13,7 +13,7 @@ from modernize.sandboxes.bindings.hosted import HostedDriver
 from modernize.sandboxes.bindings.programs import read_process
 from modernize.sandboxes.jobs import Flag, Job, JobResult
 from modernize.sandboxes.journeys.windows.display import ENVIRONMENT, display_job, why_no_display
-from modernize.sandboxes.journeys.windows.replies import WindowReply, read_reply
+from modernize.sandboxes.journeys.windows.replies import WindowReply
 from modernize.sandboxes.sandbox import SandboxRestartedError
 
 _COST_OF_A_START, _COST_OF_A_STEP = 60, 5
@@ -21,7 +21,7 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 _NOT_TYPED = re.compile("[^\t\n -~\xa0-\ud7ff\ue000-\uffff]")
 """No key gives a control character, and Tk 8 holds a character beyond these in another way for each Python."""
 _NO_WINDOW = "the program ended without waiting in a window. `program` must name the file that calls `mainloop`."
-_UNTRIED = "Sizes, fonts and the focus were not compared, and nothing was resized, scrolled or hovered over."
+_UNTRIED = "Sizes, fonts, the focus and the pixels of large images were not compared, and nothing was resized, scrolled or hovered over."
 
 
 class WindowDriver(HostedDriver):
@@ -64,11 +64,8 @@ class WindowDriver(HostedDriver):
         visit.carried["has_display"] = True
         return Trace({})
 
-    def read(self, result: JobResult, scope: Scope, visit: Visit) -> Trace:
-        return self.read_reply({}, result, scope, visit)
-
     def read_reply(self, reply: dict[str, Value], result: JobResult, scope: Scope, visit: Visit) -> Trace:
-        said = read_reply(result.reply) or WindowReply(has_ended=True)
+        said = WindowReply.of(reply)
         if not said.is_offered:
             offers = visit.previous.offers if visit.previous and not said.has_ended else ()
             return Trace({"offers": []}, offers=offers, lacks_offer=True, screenshot=_picture(said))
@@ -77,7 +74,7 @@ class WindowDriver(HostedDriver):
         trace.channels["error"] = None
         if trace.failure:
             trace.channels["error"] = trace.failure.message.partition(":")[0].rpartition(".")[2]
-        elif failure := self.failure({"error": said.error}):
+        elif failure := self.failure(reply):
             trace.channels["error"], trace.failure = str(failure[0]), failure[1]
         if said.has_ended and "offer" not in scope and result.outcome is Outcome.FINISHED:
             trace.failure = replace(trace.failure or Failure(_NO_WINDOW), is_fatal=True)

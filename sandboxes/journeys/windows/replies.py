@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
@@ -25,18 +24,28 @@ class _Field(BaseModel):
 
 
 class WindowReply(BaseModel):
-    """With nothing set, the program ended without a word."""
+    """A reply, less its `error`."""
 
     windows: dict[str, dict[str, JsonValue]] = {}
     dialogs: list[JsonValue] = []
     offers: list[tuple[str, str, str, int, bool]] = []
     """Each with its kind, its label, its window, the position of its form, and whether it is compared."""
     forms: list[list[_Field]] = []
-    error: dict[str, Any] | None = None
     is_offered: bool = True
     has_ended: bool = False
     has_timers: bool = False
     picture: str = ""
+
+    @classmethod
+    def of(cls, reply: dict[str, Value]) -> "WindowReply":
+        """One that makes no sense counts as none."""
+        own = {name: value for name, value in reply.items() if name in cls.model_fields and name != "error"}
+        try:
+            # Half of a surrogate pair cannot be stored.
+            text = json.dumps(own or {"has_ended": True}, ensure_ascii=False).encode(errors="replace")
+            return cls.model_validate_json(text)
+        except (ValueError, TypeError):
+            return cls(has_ended=True)
 
     def all_offers(self) -> list[Offer]:
         forms = {
@@ -72,13 +81,3 @@ def _in_order(window: dict[str, Value]) -> dict[str, Value]:
     order = window["order"] if isinstance(window.get("order"), list) else []
     names = dict.fromkeys(["title", *map(str, order), *sorted(window)])
     return {name: window[name] for name in names if name in window}
-
-
-def read_reply(reply: bytes) -> WindowReply | None:
-    """None unless it is one line that makes sense."""
-    try:
-        # Half of a surrogate pair cannot be stored.
-        whole = json.dumps(json.loads(reply), ensure_ascii=False) if b"\\ud" in reply else ""
-        return WindowReply.model_validate_json(whole.encode(errors="replace") or reply)
-    except (ValueError, RecursionError):
-        return None

@@ -4,6 +4,7 @@ The program has the main thread, as it always does. Wherever it would wait for a
 pauses, and the next step is taken from within that wait. So a modal dialog nests just as it does in Tk.
 """
 
+import gc
 import json
 import os
 import sys
@@ -287,6 +288,7 @@ class Desk(object):
         windows = windows_of(self._interpreters)
         offers = self._offers(windows)
         self._reply.update(_described(offers), windows={each.name: shown_in(each) for each in windows})
+        _record_figures()
         self._reply["has_timers"] = bool(self._clock.timers)
         while True:
             if self._request["is_pictured"]:
@@ -338,6 +340,18 @@ class Desk(object):
             _flush()
             os._exit(status)
         sys.exit(status)
+
+
+def _record_figures():
+    # type: () -> None
+    """Those that matplotlib draws in a window. Their canvas shows only an image."""
+    backend, figures = (sys.modules.get(name) for name in ("matplotlib.backends.backend_tkagg", "modernize_figures"))
+    if backend and figures and tkinter._default_root:
+        kind = backend.FigureCanvasTkAgg
+        canvases = [each for each in gc.get_objects() if issubclass(type(each), kind) and hasattr(each, "_tkcanvas")]
+        shown = [each for each in canvases if each._tkcanvas.winfo_exists() and each._tkcanvas.winfo_viewable()]
+        for canvas in sorted(shown, key=lambda each: each._tkcanvas.winfo_id()):
+            figures._record(canvas.figure, "screen")
 
 
 def _flush():
