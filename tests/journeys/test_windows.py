@@ -129,6 +129,7 @@ def test_a_loop_around_update_takes_steps_and_chance_and_commands_are_alike(widg
             label["text"] = "%.1f" % (time.time() - start)
             root.update()
             time.sleep(0.1)
+        root.destroy()
         log = open("log", "w")
         log.write("stopped")
     """

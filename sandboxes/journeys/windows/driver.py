@@ -21,7 +21,7 @@ _PNG = b"\x89PNG\r\n\x1a\n"
 _NOT_TYPED = re.compile("[^\t\n -~\xa0-\ud7ff\ue000-\uffff]")
 """No key gives a control character, and Tk 8 holds a character beyond these in another way for each Python."""
 _NO_WINDOW = "the program ended without waiting in a window. `program` must name the file that calls `mainloop`."
-_UNTRIED = "Sizes, fonts, the focus and the pixels of large images were not compared, and nothing was resized, scrolled or hovered over."
+_UNTRIED = "Sizes, fonts, the focus and large images were not compared, and nothing was resized or scrolled."
 
 
 class WindowDriver(HostedDriver):
