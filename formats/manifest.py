@@ -346,6 +346,7 @@ class Journey(JourneyKeys):
     bookmarks: Annotated[list[Annotated[str, AfterValidator(_start_page)]], BeforeValidator(_listed)] = []
     browser: bool = False
     values: dict[str, Annotated[list[str], BeforeValidator(_texts), Field(min_length=1)]] = {}
+    stubs: dict[str, Stub] = {}
     never: Never = []
     compare: Compare = Compare()
     accept: list[Accept] = []
@@ -374,6 +375,7 @@ class Journey(JourneyKeys):
     def as_operation(self) -> Operation:
         """All its steps are of one operation, which has its name, its rules and its coverage."""
         shared = {name: getattr(self, name) for name in ("never", "compare", "accept", "todo")}
+        shared |= {"stubs": self.stubs} if self.stubs else {}
         sides = {side: getattr(self, side).as_binding() for side in SIDES}
         return Operation.model_validate({**self.as_binding(), **sides, **shared, "io_errors": False})
 

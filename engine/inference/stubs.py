@@ -18,6 +18,8 @@ _IN_EVERY_SANDBOX = re.compile(
     r"|mkdir|rmdir|touch|chmod|echo|printf|sort|uniq|wc|head|tail|cut|tr|tee|date|sleep|true|false|test|env|pwd|cd"
     r"|basename|dirname|seq|expr|(?:md5|sha\d+)sum|base64|od|tac|paste|comm|join|nl|stat|mktemp|exit|export|set"
 )
+_OF_THE_TERMINAL = ("clear", "cls", "pause")
+_GUESSED = "The sandbox cannot reach it. Its reply's shape comes from how the code uses it."
 _MOST_STUBS = 12
 """Each brings two inputs."""
 
@@ -39,17 +41,24 @@ def add_outside_stubs(operation: DraftOperation, own: Interfaces, port: Interfac
         name = identifier(snake(words[-1]) if words else "server", operation.table("stubs"))
         stub = operation.table("stubs", name)
         stub[call.kind] = call.target
-        reply, document = identifier(f"{name}_reply", inputs), call.reply.settle().document
-        inputs[reply] = schema_of(document) if document else schema_of(call.reply, is_text=True)
-        stub["replies"] = f"[{as_passed(reply, document)}]" if document else reply
-        if document and not document.parts() and not document.kind:
-            inputs[reply] = {"type": "object", "properties": {"value": inputs[reply]}}
-        key, schema = _ENDINGS[call.kind]
-        stub[key] = identifier(f"{name}_{key}", inputs)
-        inputs[stub[key]] = dict(schema)
-        operation.guess(
-            "The sandbox cannot reach it. Its reply's shape comes from how the code uses it.", "stubs", name
-        )
+        operation.guess(_GUESSED, "stubs", name)
+        if call.is_read:
+            stub["replies"] = _reply_of(call, identifier(f"{name}_reply", inputs), inputs)
+        if call.target not in _OF_THE_TERMINAL:
+            key, schema = _ENDINGS[call.kind]
+            stub[key] = identifier(f"{name}_{key}", inputs)
+            inputs[stub[key]] = dict(schema)
+
+
+def _reply_of(call: OutsideCall, name: str, inputs: Table) -> str:
+    """Adds the input of that name, and gives the expression that makes a reply of it."""
+    if not (document := call.reply.settle().document):
+        inputs[name] = schema_of(call.reply, is_text=True)
+        return name
+    inputs[name] = schema_of(document)
+    if not document.parts() and not document.kind:
+        inputs[name] = {"type": "object", "properties": {"value": inputs[name]}}
+    return f"[{as_passed(name, document)}]"
 
 
 def _calls_of(operation: DraftOperation, own: Interfaces) -> Sequence[OutsideCall]:

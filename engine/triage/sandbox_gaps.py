@@ -79,7 +79,9 @@ def gap_in(trial: Trial, legacy: Sequence[Trace], modern: Sequence[Trace] = ()) 
         if trace.lacks_offer and trial.must_be_offered:
             return Gap("offer", number, described(step.inputs))
         if trace.unanswered is not None:
-            quote, mend = quote_and_mend(trace.channels["calls"][trace.unanswered], step.operation)
+            quote, mend = quote_and_mend(
+                trace.channels["calls"][trace.unanswered], step.operation, is_journey=trial.is_journey
+            )
             return Gap("stub", number, quote, own_mend=mend)
         if not trace.is_recorded:
             if gap := _connection_gap(trace, number, step.inputs, "legacy"):

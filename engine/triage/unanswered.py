@@ -10,7 +10,7 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
-def quote_and_mend(call: Value, operation: str) -> tuple[str, str]:
+def quote_and_mend(call: Value, operation: str, *, is_journey: bool) -> tuple[str, str]:
     """`call` is an entry of the channel `calls`."""
     if "url" in call:
         origin = re.sub(r"(?<=[^/])/(?!/).*", "", to_stored(call["url"]))
@@ -21,5 +21,6 @@ def quote_and_mend(call: Value, operation: str) -> tuple[str, str]:
         quote = f"{name:.200}: not found, and no stub answers it"
         lines = [f"command = {json.dumps(name, ensure_ascii=False)}", "replies = \"'what it prints'\""]
     stub = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_") or "outside"
-    table = "\n".join(f"  {line}" for line in [f"[operations.{_key(operation)}.stubs.{stub}]", *lines])
+    kind = "journeys" if is_journey else "operations"
+    table = "\n".join(f"  {line}" for line in [f"[{kind}.{_key(operation)}.stubs.{stub}]", *lines])
     return to_stored(quote), f"Add these lines. `replies` is an expression, which may read the inputs:\n{table}"

@@ -23,6 +23,8 @@ class OutsideCall:
     target: str
     """With `*` for what is not known before the code runs."""
     reply: Shape = field(default_factory=lambda: Shape(is_input=True, uses={"text"}))
+    is_read: bool = False
+    """The code can get at the reply. A program that it only runs prints straight to the terminal."""
 
 
 def _spelled(text: Shape) -> str:
@@ -86,8 +88,9 @@ class OutsideCalls:
             return None
         return made
 
-    def _handle(self, kind: Literal["http", "command"], target: str) -> Shape:
-        reply = self.found.setdefault((kind, target), OutsideCall(kind, target)).reply
+    def _handle(self, kind: Literal["http", "command"], target: str, *, is_read: bool = True) -> Shape:
+        call = self.found.setdefault((kind, target), OutsideCall(kind, target))
+        call.is_read, reply = call.is_read or is_read, call.reply
         handle = Shape(fields=dict.fromkeys(("text", "content", "data", "stdout"), reply))
         self._replies[handle] = reply
         return handle
@@ -104,7 +107,10 @@ class OutsideCalls:
             program, second = [*part.split(), "", ""][:2]
             if re.fullmatch(r"[A-Za-z][\w.+-]*", program := program.rpartition("/")[2]):
                 # Each of the commands of a program such as git has a reply of its own.
-                handle = self._handle("command", f"{program} {second}" if re.fullmatch("[a-z]+", second) else program)
+                target = f"{program} {second}" if re.fullmatch("[a-z]+", second) else program
+                handle = self._handle("command", target, is_read=name not in ("system", "call", "check_call"))
+        if line.startswith("cls"):  # It mostly stands in `"cls" if os.name == "nt" else "clear"`.
+            self._handle("command", "clear", is_read=False)
         if not handle or name not in ("Popen", "check_output", "getoutput", "getstatusoutput"):
             return handle
         reply = self._replies[handle]

@@ -146,3 +146,21 @@ def test_the_commands_of_a_line_are_found_whatever_their_words_hold():
         commands = [["prog", *("".join(draw.choices("a |;&'\"<$(", k=3)) for _ in range(2))] for _ in range(3)]
         line = "A=1 " + draw.choice([" | ", " && ", "; ", " 2>&1 || "]).join(map(shlex.join, commands)) + " > out"
         assert [each.words for each in commands_in(line)] == commands
+
+
+def test_a_window_draws_and_asks_in_each_step(bundle):
+    code = """
+        import random, tkinter, urllib.request
+        root = tkinter.Tk()
+        ask = lambda: print(urllib.request.urlopen("http://a.example/%d" % random.randrange(10**9)).read())
+        tkinter.Button(root, text="Ask", command=ask).pack()
+        root.mainloop()
+    """
+    journey = '[journeys.window]\nprogram = "m.py"\nstubs.server = { http = "*", replies = "1" }'
+    text = manifest("").replace("[operations.op]", journey)
+    bundle.write({"modernize.toml": text, "legacy/m.py": code, "modern/m.py": code})
+    run = bundle.replay({"journey": "window", "steps": [{"offer": "button", "label": "Ask"}] * 2})
+    assert run.code == 0, run.output
+    _, first, second = (each["legacy"] for each in run.replay["steps"])
+    assert first["stdout"] == second["stdout"] == "b'1'\n"
+    assert first["calls"][0]["url"] != second["calls"][0]["url"]

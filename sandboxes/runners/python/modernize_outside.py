@@ -51,7 +51,7 @@ class Step(object):
         self.is_a_case = bool(request)
         """False while the host loads code ahead of the cases."""
         self.is_a_script = request.get("kind") == "program"
-        self.goes_on = "goes_on" in request
+        self.goes_on = bool(request.get("goes_on"))
         self.process = os.getpid()
         self.streams = {}  # type: Fields
         """The generators that it has drawn from, by name."""
