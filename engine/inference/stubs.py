@@ -10,7 +10,7 @@ from modernize.languages.interfaces.outside_calls import OutsideCall
 from modernize.languages.interfaces.schemas import as_passed, schema_of
 
 _ENDINGS: dict[str, tuple[str, Table]] = {
-    "http": ("status", {"anyOf": [{"enum": [200]}, {"enum": [404, 500, "timeout", "refused"]}]}),
+    "http": ("status", {"anyOf": [{"enum": [200]}, {"enum": [200, 404, 500, "timeout", "refused"]}]}),
     "command": ("return_code", {"enum": [0, 1]}),
 }
 _IN_EVERY_SANDBOX = re.compile(

@@ -218,6 +218,7 @@ def pattern_of(shape: Shape, depth: int = DEEPEST) -> str:
         return "([01][0-9]|2[0-3]):[0-5][0-9]" + ":[0-5][0-9]" * (not is_short)
     if shape.pieces and depth:
         pieces, separator = shape.pieces, re.escape(shape.separator).replace("\\ ", " ").replace("\\\t", r"\t")
+        separator = separator.replace("\\\n", r"\n")
         if pieces.positions:
             return separator.join(pattern_of(part, depth - 1) for part in named_positions(pieces).values())
         piece = pattern_of(pieces.items or Shape(), depth - 1)

@@ -5,10 +5,11 @@ import random
 import re
 import shlex
 import sys
+import tomllib
 from urllib.parse import quote, quote_plus
 
 import pytest
-from support import ROOT, manifest
+from support import ROOT, manifest, modernize
 
 from modernize.sandboxes.bindings.sent_requests import described_request
 
@@ -108,11 +109,11 @@ def test_an_unanswered_request_is_compared_and_the_lines_that_are_printed_answer
 
 def test_a_guess_has_stubs_with_the_shape_that_the_code_reads(shop):
     (shop.folder / "modernize.toml").unlink()
-    run = shop.edit("modern/m.py", '+ prices["tax"]', '+ min(prices["tax"], 50)').verify(
-        "--cases", 60, "--operation", "price"
-    )
-    inputs = run.finding["case"]["inputs"]
-    assert (inputs["prices_reply"], inputs["prices_status"]) == ({"net": 0, "tax": 51}, 200)
+    assert modernize("init", shop.folder, "--sandbox", shop.sandbox)[0] == 0
+    operations = tomllib.loads((shop.folder / "modernize.toml").read_text())["operations"]
+    assert operations["label"]["stubs"]["zlpr"]["command"] == "zlpr"
+    legacy, modern = shop.traces("price", item="a", prices_reply={"net": 1, "tax": 50}, prices_status=200)
+    assert legacy["result"] == modern["result"] == 51
 
 
 @pytest.mark.parametrize(

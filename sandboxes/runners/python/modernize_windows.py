@@ -61,6 +61,12 @@ def _request():
     return request
 
 
+def _outside():
+    # type: () -> Any
+    """It is loaded only for a side that may draw or make calls."""
+    return sys.modules.get("modernize_outside")
+
+
 class WindowCases(modernize_cases.Cases):
     """Each case is one run of the program."""
 
@@ -296,6 +302,8 @@ class Desk(object):
                 self._reply["picture"] = picture_of(windows, dialogs, self._interpreters, self._settle)
             self._end_the_step()
             self._begin(_request())
+            if _outside():
+                _outside().begin(values.decoder(False).decode(json.dumps(self._request)), is_new_process=False)
             actions = _actions(offers, self._request["step"])
             if actions:
                 break
@@ -319,6 +327,8 @@ class Desk(object):
     def _end_the_step(self):
         # type: () -> None
         _flush()
+        if _outside():
+            _outside().finish()
         values.send(self._reply)
         if self._watcher:
             self._watcher.after_case()
