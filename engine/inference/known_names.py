@@ -14,8 +14,20 @@ from modernize.formats.graph import GRAPH_NAME, load_graph
 from modernize.languages.interfaces.draft import Draft, DraftOperation, Table
 from modernize.languages.interfaces.names import best_pairs, likeness
 
-_EXPRESSIONS = ("args", "kwargs", "instance", "result", "query", "form", "json", "variables", "input", "replies")
-_EXPRESSIONS += ("status", "return_code")
+_EXPRESSIONS = (
+    "args",
+    "kwargs",
+    "instance",
+    "result",
+    "query",
+    "form",
+    "json",
+    "variables",
+    "input",
+    "replies",
+    "status",
+    "return_code",
+)
 _TEMPLATES = ("stdin", "argv", "env", "http", "template")
 _TEXT_OR_NAME = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\w+""")
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
