@@ -75,7 +75,7 @@ class ScriptSubject(OperationSubject):
 
     strategies = _STRATEGIES
     has_scripts = True
-    most_causes = 40
+    most_causes = 60
 
     def __init__(self, operation: CheckedOperation, varied: Varied) -> None:
         super().__init__(operation, Objects({}), varied)

@@ -91,7 +91,7 @@ class ScriptDriver(HostedDriver):
         if "self" in outcome:
             trace.channels["self"] = outcome["self"]
         subject = subject_of(step.line)
-        name = str(subject.label or subject.kind).strip(":").replace(":", ".")
+        name = _name_of(step.line)
         trace.site = f"{outcome['class']!s:.80}.{name}" if "class" in outcome else name
         if self._is_python_2:
             is_call = step.line.kind == "call" and subject.kind in ("name", "member")
@@ -129,6 +129,16 @@ class ScriptDriver(HostedDriver):
 
 
 _NOT_RUN = Trace({"result": None, "args": None, "error": ErrorName("not run"), "files": {}, "stderr": ""})
+
+
+def _name_of(line: Term) -> str:
+    """Names that a module has lost are one fault, and so are the ways of ordering two objects."""
+    subject = subject_of(line)
+    if line.kind == "name":
+        return str(line.label).partition(":")[0]
+    if subject.kind == "operator" and subject.label in ("<", "<=", ">", ">="):
+        return "order"
+    return str(subject.label or subject.kind).strip(":").replace(":", ".")
 
 
 def _watched(argument: Term) -> Term:

@@ -2,19 +2,19 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, zip_longest
 
 from modernize.engine.harness.script_subject import ScriptSubject, script_of
 from modernize.engine.search.corpus import CorpusEntry
-from modernize.engine.search.observations import Observation
+from modernize.engine.search.observations import Observation, StepObservation
 from modernize.engine.search.scripts.aims import Aims
 from modernize.engine.search.scripts.holdings import Holding, Holdings
 from modernize.engine.search.scripts.writing import Draft, Writer
 from modernize.engine.search.strategy import Proposal, Strategy
 from modernize.engine.values.trees import OutsideDomainError
-from modernize.formats.scripts import TEXTS, Script, Term, only, renumbered, subject_of
+from modernize.formats.scripts import TEXTS, Script, Term, literal, only, renumbered, subject_of
 from modernize.formats.values import Value
 from modernize.languages.library import Callee, is_in_focus
 
@@ -77,10 +77,22 @@ class Scripts(Strategy):
         self._was_novel = bool(entry.new_features)
         if not entry.observation.unusual:
             self._aims.learn(entry)
-            held = self._holdings.learn(script_of(entry.value), entry.observation.steps, is_novel=self._was_novel)
+            script = script_of(entry.value)
+            held = self._holdings.learn(script, entry.observation.steps, is_novel=self._was_novel)
             if self._was_novel:
+                self._learn_of_properties(script, entry.observation.steps)
                 self._unseen = [*self._unseen, *held[-2:] * _LOOKS][-_MOST_WAITING:]
         return iter(())
+
+    def _learn_of_properties(self, script: Script, steps: Sequence[StepObservation]) -> None:
+        """What a property gives is what it takes, where nothing else tells."""
+        for line, step in zip(script, steps, strict=False):
+            value = step.legacy.channels.get("result")
+            if line.kind != "member" or type(value) not in (bool, int, float, str):
+                continue
+            for setter in (each for each in self._by_name.get(line.label, ()) if each.form == "setter"):
+                for parameter in (each for each in setter.parameters if each.is_guessed):
+                    parameter.patterns, parameter.is_guessed = [literal(value)], False
 
     def propose(self) -> Iterator[Proposal]:
         random = self.random

@@ -32,6 +32,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 }
 _KINDS = {*LITERALS, "name", "result", "call", "keyword", "member", "index", "pair", "source", "any"}
 _KINDS |= {"list", "tuple", "set", "dict"}
+_TAKE_A_KEY = ("__contains__", "__getitem__", "__setitem__", "__delitem__")
 _NAME = re.compile(r"[\w.]*:[\w.]*")
 
 
@@ -217,7 +218,8 @@ class LibraryReader:
     def _guess(self, callee: Callee, parameter: Parameter) -> None:
         shape = self._shapes(callee.label).get(parameter.name) or Shape(parameter.name)
         classes = [name for name in self._found.lineage if name.lower() == parameter.name.replace("_", "")]
-        if callee.owner and (parameter.name == "other" or callee.name.strip("_") in TAKE_THEIR_LIKE):
+        is_its_like = parameter.name == "other" and callee.name != "__contains__"
+        if callee.owner and (is_its_like or callee.name.strip("_") in TAKE_THEIR_LIKE):
             classes = [callee.owner]
         pattern = pattern_for(shape)
         parameter.patterns = [Term("any", name) for name in classes]
@@ -263,7 +265,11 @@ def _can_be_called(callee: Callee) -> bool:
 def _keys_of(callee: Callee, parameter: Parameter) -> list[tuple[str, ...]]:
     """A setter's parameter is mostly called `value`, and then only the property's name tells."""
     name = callee.name if callee.form == "setter" else parameter.name
-    if parameter.passing == "options" or callee.pattern:
+    if parameter.passing == "options":
+        return [(callee.label, name)]
+    if callee.name in _TAKE_A_KEY and parameter is callee.parameters[0]:
+        return [(callee.label, name), (callee.owner, "its keys", "", "")]
+    if callee.pattern:
         return [(callee.label, name)]
     return [(callee.label, name), (callee.name, name, ""), (name,)]
 

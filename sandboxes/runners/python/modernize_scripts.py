@@ -1,5 +1,6 @@
 """Runs the lines of a script against a library, and describes what each gave and left."""
 
+import binascii
 import importlib
 import itertools
 import json
@@ -23,7 +24,7 @@ LARGEST_OUTCOME = 300000
 """In characters of JSON, for one line."""
 TOO_MUCH = ("MemoryError", "RecursionError", "TooSlow")
 
-time.sleep = lambda seconds: None  # type: ignore[assignment]  # The clock stands still in any case.
+time.sleep = lambda seconds: None  # The clock stands still in any case.
 
 
 class TooSlow(BaseException):
@@ -45,9 +46,27 @@ class _PublicWalk(values.Walk):
             return [{"$spelled": ["callable", "function"]}]  # One may stand under another's name.
         return values.Walk._known_value(self, value, outer, is_state)
 
+    def _mapping(self, value, outer, is_state):
+        # type: (Any, tuple[int, ...], bool) -> Any
+        described = values.Walk._mapping(self, value, outer, is_state)
+        for pair in next(iter(described.values())):
+            if isinstance(pair[0], dict) and not set(pair[0]) & {"$bytes", "$unicode"}:
+                pair[0] = _without_bytes(pair[0])
+        return described
+
     def _iterator(self, value, outer, is_state):
         # type: (Any, tuple[int, ...], bool) -> Any
         return {"$iterator": self._each(itertools.islice(value, FIRST_ITEMS), outer, is_state)}
+
+
+def _without_bytes(part):
+    # type: (Any) -> Any
+    """A key that is an object is matched by its spelling, which Python 2's `str` would not share with `bytes`."""
+    if isinstance(part, dict) and "$bytes" in part:
+        return binascii.a2b_base64(part["$bytes"]).decode("utf-8", "replace")
+    if isinstance(part, dict):
+        return {key: _without_bytes(item) for key, item in part.items()}
+    return [_without_bytes(item) for item in part] if isinstance(part, (list, tuple)) else part
 
 
 def _tagged(value, is_state):
@@ -129,7 +148,8 @@ def _outcome(line, name, variables, request):
     if held:
         outcome["self"] = _state_of(held[0])
         lineage = objects.lineage(objects.class_of(held[0]))
-        outcome["class"] = next((each for each in lineage if line["member"] in vars(each)), lineage[0]).__name__
+        own = [each for each in lineage if objects.is_own(each)] or lineage[:1]
+        outcome["class"] = next((each for each in lineage if line["member"] in vars(each)), own[-1]).__name__
     outcome["args"] = [_state_of(each) for each in held[1:]] + [_state_of(each, False) for each in given]
     if request["is_bounded"] and len(json.dumps(outcome)) > LARGEST_OUTCOME:
         return {"stop": "too much"}

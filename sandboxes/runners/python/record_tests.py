@@ -159,7 +159,7 @@ def main(plan_file):
     output = open("library.json", "w")  # noqa: SIM115
     for descriptor in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    time.sleep = lambda seconds: None  # type: ignore[assignment]
+    time.sleep = lambda seconds: None
     enter_a_copy(plan)
     surface = Surface(COPY, plan["modules"])
     recorder = Recorder(surface, COPY, plan["focus"])
