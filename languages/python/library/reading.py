@@ -112,7 +112,7 @@ class LibraryReader:
         """Raises ValueError, TypeError or LookupError."""
         kind, label, parts = stored
         if kind == "lambda":
-            return self._lambdas(label[0])[label[1]]
+            return self._lambdas(label[0], label[2])[label[1]]
         label = _READERS[kind](label) if kind in _READERS else label
         if kind not in _KINDS or not isinstance(label, str | int | float | bytes | None):
             raise ValueError(kind)
@@ -123,11 +123,11 @@ class LibraryReader:
             with contextlib.suppress(ValueError, TypeError, LookupError, RecursionError, AttributeError):
                 yield self._term(each)
 
-    def _lambdas_in(self, file: str) -> dict[int, Term]:
+    def _lambdas_in(self, file: str, doctest: str | None) -> dict[int, Term]:
         """By line: each that stands alone there, and needs nothing of its module."""
         by_line = defaultdict(list)
         with contextlib.suppress(SyntaxError):
-            for node in ast.walk(parse(self._source[file].content)):
+            for node in ast.walk(parse(doctest.encode() if doctest else self._source[file].content)):
                 if isinstance(node, ast.Lambda):
                     by_line[node.lineno].append(node)
         sources = {line: ast.unparse(nodes[0]) for line, nodes in by_line.items() if _is_closed(nodes)}

@@ -30,6 +30,8 @@ class Recorder(object):
     def __init__(self, surface, root, focus):
         # type: (Surface, str, list[str]) -> None
         self.lines = []  # type: list[Fields]
+        self.doctests = {}  # type: dict[str, str]
+        """The source of each example, by the name under which it was compiled."""
         self._surface = surface
         self._root = root + "/"
         self._focus = set(focus)
@@ -53,8 +55,8 @@ class Recorder(object):
     def _called(self, frame, event, argument):
         # type: (Any, str, Any) -> Any
         code = frame.f_code
-        if self._line and self._inside and code.co_name in self._focus:
-            self._line["in_focus"] = True
+        if code.co_name in self._focus:
+            self._note_the_focus(code)
         known = self._surface.by_code.get(code)
         if not known:
             return None
@@ -72,6 +74,13 @@ class Recorder(object):
             except Exception:  # Besides Indescribable, the project's objects may raise anything when looked at.
                 pass
         return self._within if is_outermost else None
+
+    def _note_the_focus(self, code):
+        # type: (Any) -> None
+        """What a generator runs after its call has returned is put down to the test's latest call."""
+        is_lazy = (self._inside.f_code if self._inside else code).co_flags & GENERATORS
+        if len(self.lines) > self._first_line and (is_lazy or (self._line and self._inside)):
+            self.lines[-1]["in_focus"] = True
 
     def _within(self, frame, event, result):
         # type: (Any, str, Any) -> Any
@@ -122,8 +131,12 @@ class Recorder(object):
         # type: (Any) -> list[Any] | None
         """The engine reads its source."""
         code = getattr(value, "__code__", None)
-        if code and code.co_name == "<lambda>" and not code.co_freevars and code.co_filename.startswith(self._root):
-            return term("lambda", [code.co_filename[len(self._root) :], code.co_firstlineno])
+        if not code or code.co_name != "<lambda>" or code.co_freevars:
+            return None
+        if code.co_filename in self.doctests:
+            return term("lambda", [None, code.co_firstlineno, self.doctests[code.co_filename]])
+        if code.co_filename.startswith(self._root):
+            return term("lambda", [code.co_filename[len(self._root) :], code.co_firstlineno, None])
         return None
 
     def _add_line(self, callee, receiver, given):

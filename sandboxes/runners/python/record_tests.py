@@ -102,8 +102,8 @@ def run_with_unittest(session, file):
         session.run(unittest.TestSuite([test]).run, unittest.TestResult())
 
 
-def run_doctests(session, surface, documents):
-    # type: (Session, Surface, list[str]) -> None
+def run_doctests(session, surface, documents, sources):
+    # type: (Session, Surface, list[str], dict[str, str]) -> None
     tests = []  # type: list[Any]
     for module in surface.modules:
         try:
@@ -118,15 +118,17 @@ def run_doctests(session, surface, documents):
         except ValueError:
             continue
     for test in (each for each in tests if each.examples):
-        session.run(run_examples, test)
+        session.run(run_examples, test, sources)
 
 
-def run_examples(test):
-    # type: (Any) -> None
+def run_examples(test, sources):
+    # type: (Any, dict[str, str]) -> None
     """Not by doctest's own runner, which takes over tracing."""
     for example in test.examples:
+        name = "<doctest %d>" % len(sources)
+        sources[name] = example.source
         try:
-            exec(compile(example.source, "<doctest>", "single"), test.globs)
+            exec(compile(example.source, name, "single"), test.globs)
         except Overdue:
             return
         except Exception:
@@ -164,7 +166,7 @@ def main(plan_file):
     surface = Surface(COPY, plan["modules"])
     recorder = Recorder(surface, COPY, plan["focus"])
     session = Session(recorder, plan["seconds"], plan["focus"])
-    run_doctests(session, surface, list(map(native, plan["documents"])))
+    run_doctests(session, surface, list(map(native, plan["documents"])), recorder.doctests)
     if plan["tests"] and os.path.isdir("/test-deps"):
         options = ["-o", "addopts=", "-o", "filterwarnings=", "-p", "no:cacheprovider", "--assert=plain", "--tb=no"]
         options += ["--capture=no", "--continue-on-collection-errors"]
