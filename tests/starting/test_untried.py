@@ -46,8 +46,10 @@ def test_what_python_3_reads_differently(source, expected):
 def test_kept_python_2_must_parse_and_mean_the_same(bundle):
     ported(bundle, "a.py", "def twice(n):\n    return n * 2\ndef mean(box):\n    return box.sum() / box.size()\n")
     said = problems(ported(bundle, "b.py", "def start(job):\n    print 'on'\n    job.run()\n"))
-    assert "a.py:mean (`/` on python3.12)" in said
     assert "b.py:start (python3.12 cannot parse the file)" in said
+    # Scripts try `mean`, and only the run shows that none of them can make its argument.
+    said = bundle.verify("--cases", 20).report["problems"]
+    assert any("a.py:mean (`/` on python3.12)" in each["message"] for each in said)
 
 
 @pytest.mark.parametrize(
