@@ -45,7 +45,8 @@ def _stream(name, is_for_all_steps=False):
     # type: (str, bool) -> Any
     streams = outside.step.streams
     if name not in streams:
-        streams[name] = Twister(_seed_of(name, is_for_all_steps))
+        streams[name] = Twister(0)  # In some versions the constructor would take the hash of its arguments.
+        streams[name].seed(_seed_of(name, is_for_all_steps))
     return streams[name]
 
 
