@@ -43,7 +43,7 @@ def spelled(words):
 
 def test_python_2_and_3_draw_alike_and_a_stored_seed_repeats(bundle):
     files = {"legacy/m.py": spelled(IN_PYTHON_2), "modern/m.py": spelled(IN_PYTHON_3)}
-    bundle.write({"modernize.toml": manifest('program = "m.py"', legacy="python2.7", modern="python3.8"), **files})
+    bundle.write({"modernize.toml": manifest('program = "m.py"', legacy="python2.7"), **files})
     printed = []
     for seed in (7, 7, 1_000_001):
         run = bundle.replay({"operation": "op", "seed": seed})
