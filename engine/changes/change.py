@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from modernize.engine.changes.accepting import Acceptances
 from modernize.engine.changes.edits import Edit, Edits
@@ -129,11 +130,16 @@ class Change:
         return any(each.computes_names for each in self.edits.new.users.graph.pieces)
 
     def _serves_old_code(self, added: Piece) -> bool:
-        """Whether it is a private part of code that was there before."""
-        if added.is_public or added.kind not in _CALLABLE:
+        """Whether it is a part of code that was there before."""
+        if added.kind not in _CALLABLE:
             return False
-        users = self.edits.new.users.outwards([added], lambda each: each in self._new_pieces and not each.is_public)
-        return any(each not in self._new_pieces for each in users)
+        outwards = partial(self.edits.new.users.outwards, [added])
+        private = outwards(lambda each: each in self._new_pieces and not each.is_public)
+        if not added.is_public and any(each not in self._new_pieces for each in private):
+            return True
+        # Old code that is unchanged, or that only exports it, merely shares a name with a new public function.
+        callers = {edit.new for edit in self._edit_of.values() if edit.new and not edit.users and edit.statements}
+        return any(each in callers and each.kind != "class" for each in outwards(self._new_pieces.__contains__))
 
     def _targets(self, edit: Edit) -> Iterator[Piece]:
         old, new = self.edits.old.users, self.edits.new.users

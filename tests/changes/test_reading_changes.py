@@ -95,6 +95,15 @@ def test_moved_lines_new_functions_and_dead_code_are_not_gated(repository):
     assert (comparison.change.added, removed(comparison)) == ([f"{PRICES}:extra"], [])
 
 
+def test_a_new_public_function_is_gated_once_old_code_calls_it(repository):
+    extra = "def extra(n):\n    if n == 77:\n        return 0\n    return n\n"
+    repository.commit(SHOP).edit(PRICES, "def _unused(n):\n    return n\n", extra)
+    repository.edit("src/shop/__init__.py", "import total", "import extra, total")
+    assert not [line for _, line in gated(repository.compared()) if line > 1]
+    repository.edit(PRICES, "return n + _fee(n)", "return extra(n) + _fee(n)")
+    assert {("modern", line) for line in (18, 19, 20)} <= set(gated(repository.compared()))
+
+
 def test_what_callers_lose_is_removed_and_what_only_moved_is_not(repository):
     classes = (
         "class Base:\n    pass\n\nclass Cart(Base):\n    def size(self): return 0\n    def clear(self): return 1\n"
