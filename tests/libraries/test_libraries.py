@@ -176,3 +176,17 @@ def test_a_call_is_not_measured_against_code_that_only_a_computed_name_could_rea
         .verify("--cases", 30)
     )
     assert report.passes()["coverage"]["legacy"]["branches"] == 2
+
+
+def test_a_guessed_library_has_its_requests_answered(bundle):
+    source = """
+        import json
+        from urllib.request import urlopen
+
+        class Rates:
+            def convert(self, *, pence: int):
+                return pence * json.load(urlopen("https://rates.example/latest"))["rate"] // 2
+        """
+    test = "from rates import Rates\n\ndef test_it():\n    Rates()\n"
+    sides(sides(bundle, "test_rates.py", test), "rates.py", source, "// 2", "// 3")
+    assert ".convert(pence=" in bundle.verify("--fail-fast", "--cases", 100).finding["case"]["inputs"]["lines"][-1]

@@ -5,6 +5,7 @@ import gc
 import importlib
 import os
 import select
+import site
 import sys
 
 TYPE_CHECKING = False
@@ -20,6 +21,9 @@ PYTHON_2 = sys.version_info[0] == 2
 BUILTINS = sys.modules[type.__module__]
 # Importing these does something that a case should see for itself.
 NEVER_AHEAD = frozenset(["__main__", "__future__", "antigravity", "this", "readline"])
+
+if "/deps" in sys.path:
+    site.addsitedir("/deps")  # Python 2's namespace packages, such as zope.interface, need their .pth files read.
 
 
 def native(text):
