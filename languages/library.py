@@ -40,6 +40,10 @@ class Callee:
     """For an operator or the like: the line, in which `hole` 0 is the instance and the others are the arguments."""
     leads_to_the_focus: bool = False
     """A recorded call of it entered code that the operation is aimed at."""
+    texts: list[str] = field(default_factory=list)
+    """The literals in its code, with which it may compare an argument."""
+    settings: list[str] = field(default_factory=list)
+    """The environment variables that it reads."""
 
     def line(self, receiver: Term | None, arguments: Sequence[Term]) -> Term:
         if receiver is None:
@@ -73,6 +77,15 @@ class Library:
     """Each public module, constant, function, class and method, as a `name` term has it, with its label."""
     scripts: list[Script] = field(default_factory=list)
     """What the project's own tests do, the most telling first."""
+    facts: list[tuple[str, Term]] = field(default_factory=list)
+    """Lines that read what else callers rely on in a class, each with the label of that."""
+    changed: list[str] = field(default_factory=list)
+    """Under `--base`: the labels of what a change has edited. The rest of the focus only leads there."""
+    texts: list[str] = field(default_factory=list)
+    """Literals that any argument should be given, such as those on a changed line."""
+    reads_the_clock: bool = False
+    members_of_functions: list[str] = field(default_factory=list)
+    """The attributes that the code sets on functions that it returns."""
     notes: list[str] = field(default_factory=list)
     """What could not be read or run, for the report."""
 

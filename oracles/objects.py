@@ -38,6 +38,8 @@ def is_same_class(legacy: Value, modern: Value, renamed: tuple[str, str] | None)
     if isinstance(legacy, Classed) and isinstance(modern, Classed):
         if legacy.kind.lstrip("_") == modern.kind.lstrip("_") or (legacy.kind, modern.kind) == renamed:
             return True
+        if legacy.kind.startswith("_") and modern.kind.startswith("_"):
+            return True  # No caller knows a private class by its name.
         return isinstance(modern, Instance) and legacy.kind in modern.aliases
     if isinstance(modern, NamedTupleFields):
         return isinstance(legacy, tuple)

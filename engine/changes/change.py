@@ -7,13 +7,14 @@ from functools import partial
 
 from modernize.engine.changes.accepting import Acceptances
 from modernize.engine.changes.edits import Edit, Edits
-from modernize.engine.changes.removals import is_for_callers, is_still_there, removed_pieces
+from modernize.engine.changes.removals import has_bases, is_for_callers, is_still_there, removed_pieces
 from modernize.formats.manifest import SIDES, SideName
 from modernize.formats.report import LeftOut
-from modernize.languages.interfaces.pieces import Piece
+from modernize.languages.interfaces.pieces import ANY_OBJECT, Piece
 from modernize.languages.statements import Statement
 
 _CALLABLE = ("function", "method", "program")
+_ENVIRONMENT = re.compile("environ|getenv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,19 @@ class Change:
             return True
         return bool(edit and not edit.new and not piece.routes and not is_still_there(piece, new))
 
+    def is_beyond_arguments(self) -> bool:
+        """Whether it touches a signature, a decorator or the environment, which plain calls do not try."""
+        edited = (edit for edit in self.edits.all if edit.old and edit.new)
+        statements = (each for edit in edited for side in edit.statements.values() for each in side)
+        return any(each.is_heading or _ENVIRONMENT.search(each.text) for each in statements)
+
+    def overrides(self) -> list[Piece]:
+        """The new public methods of old classes that may have inherited one of that name."""
+        old = self.edits.old.users
+        methods = (each for each in self._new_pieces if each.owner and each.kind == "method" and each.is_public)
+        owners = ((each, old.find(each.file, ("class", "", each.folded(each.owner)))) for each in methods)
+        return sorted((each for each, owner in owners if owner and has_bases(owner)), key=lambda each: each.label)
+
     def removed_labels(self) -> list[str]:
         """Also of what is accepted."""
         return sorted(self._gone)
@@ -133,6 +147,8 @@ class Change:
         """Whether it is a part of code that was there before."""
         if added.kind not in _CALLABLE:
             return False
+        if added.owner and is_still_there(added, self.edits.old):
+            return True  # It takes the place of an inherited one.
         outwards = partial(self.edits.new.users.outwards, [added])
         private = outwards(lambda each: each in self._new_pieces and not each.is_public)
         if not added.is_public and any(each not in self._new_pieces for each in private):
@@ -147,6 +163,8 @@ class Change:
             yield found
         yield from edit.users.get("legacy", ())
         users = list(edit.users.get("modern", ()))
+        if edit.new and edit.new in self.overrides():
+            yield from filter(None, [old.find(edit.new.file, ("class", "", edit.new.folded(edit.new.owner)))])
         if edit.new and not edit.old and edit.new.name:
             users += new.of(edit.new) if edit.new.name.endswith("__") else new.by_name(edit.new)
         for user in new.nearest(users, lambda each: each not in self._new_pieces):
@@ -183,7 +201,14 @@ class Change:
         words = [edit.word, *(each.folded(each.name) for each in values if each.kind == "variable")]
         named = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, filter(None, words))) or '(?!)'})(?!\w)")
         for user in values:
-            if user.kind != "variable" and user not in self._new_pieces:
+            if user.kind != "variable" and user not in self._new_pieces and not _has_a_namesake(user, edit, words):
                 statements = [each for each in version.of(user) if each.runs]
                 naming = [each for each in statements if named.search(each.text)]
                 yield from (Spot("modern", user, each) for each in naming or statements)
+
+
+def _has_a_namesake(user: Piece, edit: Edit, words: list[str]) -> bool:
+    """Whether it only reads a member of some object, where those words name values of another module."""
+    qualifiers = {each.qualifier for each in user.mentions if each.name in words}
+    is_of_a_module = edit.piece.kind == "variable" and not edit.piece.owner and not edit.piece.ignores_case
+    return is_of_a_module and user.file != edit.piece.file and qualifiers == {ANY_OBJECT}

@@ -156,17 +156,21 @@ class Choice:
     def _needs_the_library(self, name: str) -> bool:
         """Not where plain calls can do all that it could."""
         keys = self._libraries[name]
-        values = [each for each in self._change.targets if each.kind == "variable" and each.is_public]
+        values = [each for each in self._change.targets if each.kind in ("variable", "class") and each.is_public]
         if any(PurePosixPath(each.file).is_relative_to(path) for each in values for path in keys.library or ()):
             return True
-        pieces = self._nearest_in(name)
-        return any(is_in_focus(each.label, keys.focus or ()) or each not in self._entered_by for each in pieces)
+        if not (pieces := self._nearest_in(name)) or keys.focus is None or self._change.is_beyond_arguments():
+            return bool(pieces)
+        return any(
+            (keys.focus and is_in_focus(each.label, keys.focus)) or each not in self._entered_by for each in pieces
+        )
 
     def _focused(self, name: str, keys: Operation) -> Operation:
         """A library is aimed at the changed pieces, and then at the public ones that reach them."""
         if name not in self._libraries or self._change.setup:
             return keys
-        targets = [piece for piece in self._change.targets if piece.name and not self._change.lacks(piece)]
+        # What a file does as it loads may show in any of its constants.
+        targets = [each for each in self._change.targets if each.kind != "main" and not self._change.lacks(each)]
         nearest = self._nearest_in(name)
         callers = (each for each in self._users.outwards(self._change.targets) if self._is_called_by(name, each))
         further = islice((each for each in callers if each not in nearest), _MOST_FURTHER_CALLERS)

@@ -169,6 +169,11 @@ class Edits:
         users = {side: [p for p in each.users.naming(word) if p.file == file] for side, each in self.sides.items()}
         if name.endswith("*"):
             users = {side: each.users.graph.in_file[file] for side, each in self.sides.items()}
+        elif all(name in (each.listing(file).offered or ()) for each in self.sides.values()):
+            # Callers from outside use it too, and so get whatever it now stands for.
+            for side, version in self.sides.items():
+                last = version.listing(file).imports.get(name, name).rpartition(".")[2]
+                users[side] += [each for each in version.users.graph.pieces if each.name == last and not each.owner]
         if all(users.values()) and not (is_new and "." in name and not name.endswith("*")):
             piece = Piece(file, "variable", name, is_public=False)
             self.all.append(Edit(piece, piece, users=users, word="" if name.endswith("*") else word))

@@ -52,6 +52,10 @@ def is_still_there(piece: Piece, version: Version) -> bool:
     return _is_inherited(piece, version) if piece.owner else _defines(piece.file, piece.name, version)
 
 
+def has_bases(owner: Piece) -> bool:
+    return bool({mention.name for mention in owner.mentions} - _PLAIN_BASES)
+
+
 def is_for_callers(piece: Piece, version: Version) -> bool:
     """A module may keep to itself what has a public name."""
     is_offered = version.listing(piece.file).offered is None or _is_offered(
@@ -93,9 +97,8 @@ def _names_withdrawn(file: str, edits: Edits) -> set[str]:
     old, new = edits.old.listing(file), edits.new.listing(file)
     if not old.offered or not _is_public_module(file, edits.old):
         return set()
-    if old.is_listed and new.is_listed:
-        return old.offered - (new.offered or set())
-    return {name for name in old.offered & old.imports.keys() if not _defines(file, name, edits.new)}
+    lost = {name for name in old.offered & old.imports.keys() if not _defines(file, name, edits.new)}
+    return lost | (old.offered - (new.offered or set()) if old.is_listed and new.is_listed else set())
 
 
 def _is_inherited(method: Piece, version: Version) -> bool:

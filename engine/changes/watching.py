@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 from modernize.engine.changes.change import Change, Demand, Spot
 from modernize.engine.changes.lines import Way, Ways
@@ -23,6 +25,7 @@ from modernize.oracles.mismatch import ComparisonRule, Judgement, Mismatch
 
 ACCEPTED_CHANGE = "* when a case runs "
 """Starts the value of the `accept` rule that stands for one."""
+_QUOTED = re.compile(r"""(['"])([^'"\\]{1,40})\1""")
 
 
 class WatchingHarness(Harness):
@@ -72,8 +75,25 @@ class WatchingHarness(Harness):
         library.callees = [each for each in library.callees if is_kept(each.label)]
         library.members = {kind: [each for each in own if is_kept(each.label)] for kind, own in library.members.items()}
         library.names = {name: label for name, label in library.names.items() if name not in gone}
+        library.facts = [(label, term) for label, term in library.facts if is_kept(label)]
         library.scripts = [script for script in library.scripts if not _names_any(script, gone)]
+        library.changed = [piece.label for piece in self._change.targets]
+        for method in self._change.overrides():
+            members = library.members.get(method.owner, [])
+            for number, inherited in enumerate(members):
+                if inherited.name == method.name:
+                    members[number] = replace(inherited, label=method.label, owner=method.owner)
+                    library.callees.append(members[number])
+                    library.changed.append(method.label)
+        library.texts = sorted({text for line in self._changed_lines() for _, text in _QUOTED.findall(line)})
         return library
+
+    def _changed_lines(self) -> Iterator[str]:
+        edits = self._change.edits
+        for edit, side in product(edits.all, SIDES):
+            if (piece := edit.on(side)) and (statements := edit.statements.get(side)):
+                lines = edits.sides[side].root.text(piece.file).split("\n")
+                yield from (line for each in statements for line in lines[each.line - 1 : each.last_line])
 
     def watch(self, subject: Subject, result: TrialResult, mismatches: list[Mismatch]) -> None:
         alone = self._alone[subject.name]

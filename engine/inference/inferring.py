@@ -159,7 +159,7 @@ def _operations(
         covered |= {reference for route in own.routes for reference in route.calls or () if not each_alone}
         yield from call_operations(own, port, draft, covered)
         if partner_side and not is_whole:
-            yield from rest_of_a_library(own, partner_side, draft, covered)
+            yield from rest_of_a_library(own, partner_side, draft, covered, even_with_no_focus=each_alone)
 
 
 def _nothing_found(draft: Draft, root: SideFolder, *, has_port: bool) -> BundleError:

@@ -27,16 +27,20 @@ def whole_library(own: Interfaces, port: Interfaces) -> DraftOperation:
 
 
 def rest_of_a_library(
-    own: Interfaces, port: Interfaces, draft: Draft, covered: Collection[str]
+    own: Interfaces, port: Interfaces, draft: Draft, covered: Collection[str], *, even_with_no_focus: bool
 ) -> list[DraftOperation]:
-    """For what the port has kept in its place, and the other operations cannot run or run only on a new instance."""
+    """For what the port has kept in its place, and the other operations cannot run or run only on a new instance.
+
+    `even_with_no_focus` is for a change, which may lie in any class or constant, or in the name of a parameter.
+    """
     if not own.library or not port.library:
         return []
     ported = {function.label for function in port.functions if function.file in port.library.files}
     stopped = [each.label for each in own.functions if each.obstacle and each.label in draft.obstacles]
     labels = dict.fromkeys([*own.library.beyond_plain_calls, *stopped])
     focus = [each for each in labels if each in ported and each not in covered]
-    if not (focus := [label for label in focus if label.partition(":")[0] in own.library.files]):
+    focus = [label for label in focus if label.partition(":")[0] in own.library.files]
+    if not focus and (own.routes or not even_with_no_focus):
         return []
     files = sorted(own.library.files & port.library.files)
     for label in focus:

@@ -120,6 +120,8 @@ class Causes:
         if one.crash_line != other.crash_line:
             return False
         first, second = one.symptoms[0], other.symptoms[0]
+        if one.smallest.trial.steps[0].line and first.place[-1] != second.place[-1]:
+            return False  # Two scripts that differ in different functions.
         if (first.operation, first.place[0], first.kind) != (second.operation, second.place[0], second.kind):
             return False
         (options, amounts), (other_options, other_amounts) = self._essentials(one), self._essentials(other)

@@ -47,6 +47,8 @@ class Option:
     value: Shape
     is_switch: bool = False
     is_list: bool = False
+    command: str = ""
+    """The subcommand that it belongs to, or is."""
 
 
 @dataclass

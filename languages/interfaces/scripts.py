@@ -1,5 +1,6 @@
 """Operations for scripts: which two belong together, and their command line, standard input and files."""
 
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from modernize.languages.interfaces.draft import Draft, DraftOperation
@@ -55,8 +56,7 @@ def script_operation(script: Script, partner: Script | None) -> DraftOperation:
         path = paths.path_of(written, stem="output")
         if path and "/" in path and not script.makes_folders:
             operation.table("files", path)  # A file that is declared has its folder.
-    argv = [word for option in [*script.options, *_operands(script)] for word in _words(option, scope, paths)]
-    if argv:
+    if argv := list(_command_line([*script.options, *_operands(script)], scope, paths)):
         operation.keys["argv"] = argv
     if script.stdin.document:
         document = script.stdin.document.settle()
@@ -112,6 +112,18 @@ def _operands(script: Script) -> list[Option]:
             shape.name = name.replace("column", "argument")
         return [Option("", each.used_as("word")) for each in named.values()]
     return [Option("", operands.items.used_as("word"), is_list=True)] if operands.items else []
+
+
+def _command_line(options: list[Option], scope: TemplateScope, paths: FilePaths) -> Iterator[str]:
+    """A case has one subcommand, or none, and the words of the others come out empty."""
+    yield from (word for option in options if not option.command for word in _words(option, scope, paths))
+    if not (commands := list(dict.fromkeys(option.command for option in options if option.command))):
+        return
+    chosen = scope.add("command", {"enum": [*commands, ""]})
+    yield f"{{% if {chosen} %}}{{{{ {chosen} }}}}{{% endif %}}"
+    for option in (each for each in options if each.command and each.flag != each.command):
+        for word in _words(option, scope, paths):
+            yield f"{{% if {chosen} == {option.command!r} %}}{word}{{% endif %}}"
 
 
 def _words(option: Option, scope: TemplateScope, paths: FilePaths) -> list[str]:

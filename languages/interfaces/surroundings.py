@@ -18,6 +18,8 @@ class Surroundings:
 
     def __init__(self) -> None:
         self.options: list[Option] = []
+        self._commands: dict[Shape, str] = {}
+        """The subcommand of each parser that has one."""
         self.operands = new_input("arguments")
         self.stdin = Stream()
         self.files: list[Stream] = []
@@ -192,6 +194,12 @@ class Surroundings:
             case ".add_argument" | ".add_option":
                 self._add_option(call)
                 return Shape()
+            case ".add_parser" if isinstance(command := call.argument(1).constant, str):
+                self._commands[parser := Shape()] = command
+                self.options.append(Option(command, Shape(), is_switch=True, command=command))
+                return parser
+            case ".add_argument_group" | ".add_mutually_exclusive_group" if first in self._commands:
+                return first
             case ".parse_args":
                 return Shape(positions={0: self._parsed, 1: self.operands}) if self._is_optparse else self._parsed
             case "getopt" | "gnu_getopt":
@@ -253,7 +261,8 @@ class Surroundings:
             value.compared_with(default)
             value.used_as("in part").default = default.constant
         is_list = call.named.get("nargs", Shape()).constant in ("+", "*") or action == "append"
-        self.options.append(Option(flag if flag.startswith("-") else "", value, action in _SWITCHES, is_list))
+        command = self._commands.get(call.argument(0), "")
+        self.options.append(Option(flag if flag.startswith("-") else "", value, action in _SWITCHES, is_list, command))
         self._parsed.fields[name] = Shape(declared="array", items=value) if is_list else value
         if call.named.get("type", Shape()).class_name == "FileType":
             self._parsed.fields[name] = self._open(value, call.named["type"].position(0))

@@ -63,6 +63,7 @@ def _found(runtime: "PythonRuntime", binding: Binding, tests: list[str]) -> Foun
         "tests": tests,
         "documents": documents_with_examples(source),
         "focus": _names_in_focus(binding),
+        "labels": binding.keys.focus or [],
         "seconds": _SECONDS_WITH_A_FOCUS if binding.keys.focus else _SECONDS,
     }
     task = f"Reading the {runtime.side} side's library{' and recording its tests' * bool(tests)}"

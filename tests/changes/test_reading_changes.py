@@ -104,6 +104,15 @@ def test_a_new_public_function_is_gated_once_old_code_calls_it(repository):
     assert {("modern", line) for line in (18, 19, 20)} <= set(gated(repository.compared()))
 
 
+def test_a_name_that_a_package_passes_on_may_be_lost_or_stand_for_another(repository):
+    repository.commit({**SHOP, "src/shop/__init__.py": "from .prices import total\n__all__ = ['total']\n"})
+    assert "total" in aimed_at(
+        repository.edit("src/shop/__init__.py", "import total", "import vat as total").compared()
+    )
+    repository.edit("src/shop/__init__.py", "from .prices import vat as total\n", "")
+    assert removed(repository.compared()) == ["src/shop/__init__.py:total"]
+
+
 def test_what_callers_lose_is_removed_and_what_only_moved_is_not(repository):
     classes = (
         "class Base:\n    pass\n\nclass Cart(Base):\n    def size(self): return 0\n    def clear(self): return 1\n"

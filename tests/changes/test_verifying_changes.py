@@ -120,3 +120,50 @@ def test_objects_are_used_without_the_method_whose_removal_is_accepted(repositor
     repository.edit("tally.py", "def reset(self)", "def clear(self)")
     change = repository.verify("--accept", "tally.py:Tally.reset").passes()["change"]
     assert (change["lines"], change["added"]) == (2, ["tally.py:Tally.clear"])
+
+
+def test_a_subcommand_of_a_module_that_only_python_m_can_start(repository):
+    program = """
+        import argparse
+        from .sizes import WIDTH
+
+        if __name__ == "__main__":
+            parser = argparse.ArgumentParser()
+            commands = parser.add_subparsers(dest="command")
+            commands.add_parser("width")
+            pad = commands.add_parser("pad")
+            pad.add_argument("word")
+            pad.add_argument("--left", action="store_true")
+            given = parser.parse_args()
+            if given.command == "pad":
+                print(given.word.rjust(WIDTH) if given.left else given.word)
+        """
+    repository.commit({"tool/__init__.py": "", "tool/sizes.py": "WIDTH = 20\n", "tool/cli.py": program})
+    inputs = repository.edit("tool/cli.py", "rjust", "ljust").verify("--fail-fast").finding["case"]["inputs"]
+    assert (inputs["command"], inputs["left"]) == ("pad", True)
+
+
+def test_a_new_method_in_place_of_an_inherited_one(repository):
+    source = """
+        from collections.abc import Sequence
+
+        class Digits(Sequence):
+            def __len__(self):
+                return 3
+
+            def __getitem__(self, index: int):
+                return (7, 7, 8)[index]
+        """
+    repository.commit({"digits.py": source})
+    repository.edit("digits.py", "    def __len__", "    def count(self, value):\n        return 1\n\n    def __len__")
+    assert ".count(" in repository.verify("--fail-fast").finding["case"]["inputs"]["lines"][-1]
+
+
+def test_a_deleted_registration_and_a_result_that_is_now_kept(repository):
+    source = "IRREGULAR = []\n\ndef _add(word):\n    IRREGULAR.append(word)\n\n_add('ox')\n_add('man')\n"
+    repository.commit({"words.py": source, "tags.py": "def tags(text: str):\n    return text.split('-')\n"})
+    repository.edit("words.py", "_add('man')\n", "")
+    repository.edit("tags.py", "def tags", "import functools\n\n@functools.cache\ndef tags")
+    findings = repository.verify("--cases", 200).findings
+    said = "\n".join(line for each in findings for line in each["case"]["inputs"].get("lines", ()))
+    assert "words.IRREGULAR" in said and ".clear()" in said

@@ -190,3 +190,53 @@ def test_a_guessed_library_has_its_requests_answered(bundle):
     test = "from rates import Rates\n\ndef test_it():\n    Rates()\n"
     sides(sides(bundle, "test_rates.py", test), "rates.py", source, "// 2", "// 3")
     assert ".convert(pence=" in bundle.verify("--fail-fast", "--cases", 100).finding["case"]["inputs"]["lines"][-1]
+
+
+def test_what_else_callers_rely_on(bundle):
+    source = """
+        import enum
+        import os
+        import time
+
+        class Tier(enum.Enum):
+            SILVER = 2
+
+        class Refused(ValueError):
+            pass
+
+        class _Dice:
+            def roll(self, sides: int):
+                return sides + 1
+
+        roll = _Dice().roll
+
+        def price(net: int, vat=20):
+            return net + vat
+
+        def level():
+            return os.environ.get("SHOP_LEVEL", "3")
+
+        def scaler(by: int):
+            return lambda n: n * by
+
+        class Ticket:
+            def __init__(self):
+                self._made = time.time()
+
+            def is_valid(self):
+                return time.time() - self._made < 2
+        """
+    ported = source.replace("= 2\n", "= 3\n").replace("ValueError", "KeyError").replace("sides + 1", "sides")
+    ported = ported.replace("vat", "tax").replace("LEVEL", "LVL").replace("n * by", "n + by").replace("< 2", "< 99")
+    findings = declared(bundle, source).write({"modern/m.py": ported}).verify("--cases", 300).findings
+    said = "\n".join(line for each in findings for line in each["case"]["inputs"]["lines"])
+    expected = (
+        "Tier.SILVER.value",
+        "issubclass(m.Refused, ValueError)",
+        "m.roll(",
+        "vat=",
+        "SHOP_LEVEL",
+        "scaler(",
+        "sleep(",
+    )
+    assert not [part for part in expected if part not in said]

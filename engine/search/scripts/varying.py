@@ -10,7 +10,7 @@ from modernize.formats.scripts import COLLECTIONS, Term, literal
 
 _WORDS = ("a", "b", "ab", "A", "Ab", "x", "abc", "a b", "foo", "Foo Bar", "1", "42", "a1", "a.b", "a-b", "a_b", "a,b")
 _ODD_TEXTS = ("", " ", " a ", "\n", "a\nb", "\t", "0", "-1", "1.5", "ABC", *AWKWARD_TEXTS[:2], "it's", '"a"')
-_BEYOND_ASCII = ("é", "Zoë", "ß", "日本")
+BEYOND_ASCII = ("é", "Zoë", "ß", "日本")
 _ESCAPES = ("\\{:03}", "\\{:03o}", "\\x{:02x}", "%{:02X}", "&#{};", "\\u{:04x}")
 """How formats write a character by its code."""
 _CODES = (0, 10, 32, 34, 65, 92, 127, 128, 200, 255)
@@ -92,6 +92,11 @@ class Varier:
         day = date.fromordinal(random.randint(date(2019, 1, 1).toordinal(), date(2030, 12, 31).toordinal()))
         return awkward_day(random, day.year) if random.random() < 0.4 else day
 
+    def holding(self, term: Term, text: str) -> Term:
+        """A text of that kind that is the other, or starts with it, ends with it or holds it."""
+        own = self._random.choice((term.label, *_WORDS[:3]))
+        return Term(term.kind, self._random.choice((text, text, text + own, text + own, own + text, own + text + own)))
+
     def _literal(self, term: Term, examples: Sequence[object]) -> Term:
         """With no examples, it is quite new."""
         random, value = self._random, term.label
@@ -149,7 +154,7 @@ class Varier:
         if roll < 0.3:
             return random.choice(_ESCAPES[: random.choice((1, None))]).format(random.choice(_CODES))
         if roll < 0.34:
-            return random.choice(_BEYOND_ASCII)
+            return random.choice(BEYOND_ASCII)
         return random.choice(random.choice((_MARKS, _MARKS, self._texts, _WORDS)))
 
     def _edited(self, text: str, other: str) -> str:

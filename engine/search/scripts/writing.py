@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from modernize.engine.search.scripts.holdings import Holding, Holdings
-from modernize.engine.search.scripts.varying import Varier
+from modernize.engine.search.scripts.varying import BEYOND_ASCII, Varier
 from modernize.engine.values.sampling import Sampler
 from modernize.engine.values.trees import OutsideDomainError
-from modernize.formats.scripts import Script, Term, call, literal, renumbered
+from modernize.formats.scripts import TEXTS, Script, Term, call, literal, renumbered
 from modernize.languages.library import Callee, Library, Parameter
 
+_ANY_FUNCTION = Term("source", "lambda *x: x[0]")
+_ENVIRONMENT = Term("name", "os:environ")
 _GUESSES = (
     literal(1),
     literal("a"),
@@ -18,7 +20,7 @@ _GUESSES = (
     Term("list", None, (literal("a"),)),
     literal(0.5),
     Term("dict", "any", (Term("pair", None, (literal("a"), literal(1))),)),
-    Term("source", "lambda *x: x[0]"),
+    _ANY_FUNCTION,
     call("datetime:date", literal(2024), literal(2), literal(29)),
     literal(b"a"),
 )
@@ -27,6 +29,12 @@ _REFUSALS_OF_A_GUESS = 3
 _DEEPEST_MAKING, _MOST_LINES = 3, 45
 _SHARE_AT_HAND, _SHARE_MADE_ANEW = 0.45, 0.3
 """Of the objects that a call needs: those that the script has already, and those for which a constructor is called."""
+_KEYS = ("int", *TEXTS)
+_SHARE_OF_KNOWN_KEYS, _SHARE_GIVEN_BEFORE, _LINES_LOOKED_BACK = 0.6, 0.15, 4
+_SHARE_NAMED, _SHARE_BY_KEYWORD, _SHARE_WITH_A_SETTING = 0.15, 0.2, 0.4
+_SHARE_BEYOND_ASCII, _SHARE_AFTER_A_WAIT = 0.07, 0.12
+_WAITS = (1, 2, 3, 10, 61, 3601, 86401)
+_SETTINGS = ("1", "0", "7", "true", "a", "")
 
 
 @dataclass
@@ -85,6 +93,11 @@ class Writer:
         """Gives the result."""
         if not callee.reference and receiver is None:
             receiver = self.instance(draft, callee.owner, depth, callee)
+        if self._library.reads_the_clock and draft.lines and self._random.random() < _SHARE_AFTER_A_WAIT:
+            draft.add(call("time:sleep", literal(self._random.choice(_WAITS))))
+        if callee.settings and self._random.random() < _SHARE_WITH_A_SETTING:
+            setting = (literal(self._random.choice(each)) for each in (callee.settings, _SETTINGS))
+            draft.add(Term("assign", None, (Term("index", None, (_ENVIRONMENT, next(setting))), next(setting))))
         guessed: list[Parameter] = []
         result = draft.add(callee.line(receiver, self._arguments(draft, callee, guessed, depth)))
         draft.guesses += [(result.label, each) for each in guessed]
@@ -131,12 +144,41 @@ class Writer:
                 count, by_keyword = 0, True
             elif by_keyword and parameter.passing == "position":
                 count = 0
+            elif parameter.is_optional and parameter.passing == "either" and callee.form != "setter":
+                # Callers name such an argument, so its name is a part of the interface.
+                by_keyword |= not callee.pattern and random.random() < _SHARE_BY_KEYWORD
             guessed += [parameter] * (parameter.is_guessed and count > 0)
             for _ in range(count):
-                value = self.value(draft, parameter, depth)
+                value = self._related(draft, callee, parameter, self.value(draft, parameter, depth))
                 is_named = by_keyword or parameter.passing == "keyword"
                 arguments.append(Term("keyword", parameter.name, (value,)) if is_named else value)
         return arguments
+
+    def _related(self, draft: Draft, callee: Callee, parameter: Parameter, value: Term) -> Term:
+        """Or one in its place that an earlier line was given, as a key must be, or that the code names."""
+        random = self._random
+        is_a_key = bool(callee.pattern) and parameter is callee.parameters[0]
+        if value.kind in _KEYS and random.random() < (_SHARE_OF_KNOWN_KEYS if is_a_key else _SHARE_GIVEN_BEFORE):
+            earlier = [each for line in draft.lines[-_LINES_LOOKED_BACK:] for each in line.walk() if each.kind in _KEYS]
+            return random.choice([each for each in earlier if each.kind == value.kind or is_a_key] or [value])
+        named = (self._library.texts, _SHARE_NAMED * 2), (callee.texts, _SHARE_NAMED)
+        for texts, share in (*named, (BEYOND_ASCII, _SHARE_BEYOND_ASCII)):
+            if value.kind in TEXTS and texts and random.random() < share:
+                return self.varier.holding(value, random.choice(texts))
+        return value
+
+    def use_a_function(self, draft: Draft, function: Term) -> None:
+        """For one that a call has returned. It may be a decorator, and nothing tells what it takes."""
+        random, members = self._random, self._library.members_of_functions
+        if random.random() < 0.5:
+            function = draft.add(call(function, _ANY_FUNCTION))
+        pattern, count = random.choice(_GUESSES[: random.choice((2, 5))]), random.choice((0, 1, 1, 1, 1, 2))
+        arguments = [[self.varier.fresh(pattern) for _ in range(count)] for _ in range(3)]
+        for _ in range(random.randint(1, 4)):
+            draft.add(call(function, *random.choice(arguments)))
+        if members and random.random() < 0.7:
+            member = Term("member", random.choice(members), (function,))
+            draft.add(call(member) if random.random() < 0.7 else member)
 
     def value(self, draft: Draft, parameter: Parameter, depth: int = 0) -> Term:
         random, examples, patterns = self._random, parameter.examples, parameter.patterns

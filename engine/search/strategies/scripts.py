@@ -14,8 +14,8 @@ from modernize.engine.search.scripts.holdings import Holding, Holdings
 from modernize.engine.search.scripts.writing import Draft, Writer
 from modernize.engine.search.strategy import Proposal, Strategy
 from modernize.engine.values.trees import OutsideDomainError
-from modernize.formats.scripts import TEXTS, Script, Term, literal, only, renumbered, subject_of
-from modernize.formats.values import Value
+from modernize.formats.scripts import TEXTS, Script, Term, call, literal, only, renumbered, subject_of, with_sources
+from modernize.formats.values import Spelled, Value
 from modernize.languages.library import Callee, is_in_focus
 
 _SHARE_OF_SEEDS, _MOST_NAMES_APART = 0.3, 60
@@ -27,6 +27,7 @@ _BOLDNESS = (0.1, 0.3, 0.5, 0.8, 1)
 _LOOKS, _MOST_WAITING = 4, 300
 """Calls on each object of a script that reached something new."""
 _TRIES = 10
+_SHARE_AFTER_A_NEIGHBOUR, _SHARE_AT_A_CHANGE, _SHARE_EMPTIED = 0.15, 0.6, 0.1
 
 
 class Scripts(Strategy):
@@ -49,7 +50,12 @@ class Scripts(Strategy):
         self._holdings = Holdings(library, self.random)
         self._writer = Writer(library, self._holdings, context.sampler)
         self._by_name: defaultdict[str, list[Callee]] = defaultdict(list)
+        self._functions: defaultdict[str, list[Callee]] = defaultdict(list)
+        """By file."""
+        self._gives: defaultdict[Value, set[str]] = defaultdict(set)
+        """The kinds of value that each name or member has returned."""
         for callee in library.callees:
+            self._functions[callee.label.partition(":")[0]] += [callee] * (callee.form == "function")
             self._by_name[callee.reference or callee.name].append(callee)
             for parameter in callee.parameters:
                 parameter.examples = [each for each in parameter.examples if not self._is_private(each)]
@@ -62,9 +68,10 @@ class Scripts(Strategy):
         return any(each.kind in (*TEXTS, "bytes") and each.label in self.context.private for each in term.walk())
 
     def opening(self) -> Iterator[Value]:
-        names = [name for name, label in self._library.names.items() if is_in_focus(label, self._focus)]
+        readings = [*((label, Term("name", name)) for name, label in self._library.names.items()), *self._library.facts]
+        names = [term for label, term in readings if is_in_focus(label, self._focus)]
         size = 1 if len(names) <= _MOST_NAMES_APART else _NAMES_IN_A_CASE
-        lookups = [tuple(Term("name", name) for name in names[at : at + size]) for at in range(0, len(names), size)]
+        lookups = [tuple(names[at : at + size]) for at in range(0, len(names), size)]
         # One of each kind comes before a second of any, in case the budget has no room for all.
         kinds: defaultdict[tuple[Value, ...], list[Script]] = defaultdict(list)
         for script in (each for each in self._library.scripts if not any(map(self._is_private, each))):
@@ -79,6 +86,10 @@ class Scripts(Strategy):
             self._aims.learn(entry)
             script = script_of(entry.value)
             held = self._holdings.learn(script, entry.observation.steps, is_novel=self._was_novel)
+            for line, step in zip(script, entry.observation.steps, strict=False):
+                if line.kind == "call" and (result := step.legacy.channels.get("result")) is not None:
+                    kind = result.kind if isinstance(result, Spelled) else type(result).__name__
+                    self._gives[subject_of(line).label].add(kind)
             if self._was_novel:
                 self._learn_of_properties(script, entry.observation.steps)
                 self._unseen = [*self._unseen, *held[-2:] * _LOOKS][-_MOST_WAITING:]
@@ -126,8 +137,21 @@ class Scripts(Strategy):
         if not callee.reference:
             receiver = self._writer.instance(draft, callee.owner, 0, callee)
             self._call_on(draft, random.choice(_LATER_CALLS), receiver)
+        elif callee.form == "function" and random.random() < _SHARE_AFTER_A_NEIGHBOUR:
+            # A module may keep settings or a registry.
+            with contextlib.suppress(OutsideDomainError):
+                self._writer.write(draft, random.choice(self._functions[callee.label.partition(":")[0]]))
         for _ in range(random.choice((1, 1, 1, 1, 2, 3))):
-            self._writer.write(draft, callee, receiver)
+            result = self._writer.write(draft, callee, receiver)
+        gives = self._gives[callee.reference or callee.name]
+        if "callable" in gives:
+            self._writer.use_a_function(draft, result)
+        elif gives and gives <= {"list", "dict"} and self._library.changed and callee.form == "function":
+            # A change may have begun to keep what it returns.
+            again = draft.lines[-1]
+            if random.random() < _SHARE_EMPTIED:
+                draft.add(call(Term("member", "clear", (result,))))
+                draft.add(again)
         self._call_on(draft, random.choice(_LATER_CALLS), receiver)
 
     def _call_on(self, draft: Draft, count: int, receiver: Term | None = None) -> None:
@@ -147,6 +171,11 @@ class Scripts(Strategy):
         random = self.random
         parent = self._aims.script_in_focus() if random.random() < _SHARE_FROM_THE_FOCUS else None
         script = script_of((parent or self.corpus.pick()).value)
+        if (aimed := self._aims.lines_into_a_change(script)) and random.random() < _SHARE_AT_A_CHANGE:
+            line = random.choice(aimed)
+            at = random.choice((line, random.choice(with_sources(script, [line]))))
+            draft.lines = list(self._changed(script[: line + random.choice((1, 2, 4))], at))
+            return
         for _ in range(random.choice((1, 1, 2, 3))):
             at = random.randrange(len(script))
             script = (self._reordered if len(script) > 1 and random.random() < 0.2 else self._changed)(script, at)
@@ -180,6 +209,8 @@ class Scripts(Strategy):
             if parameter and parameter.passing != "options" and roll < 0.45:
                 new = self._writer.value(draft, parameter)
                 new = old.with_parts([new]) if old.kind == "keyword" else new
+            elif old.kind in TEXTS and self._library.texts and roll > 0.8:
+                new = self._writer.varier.holding(old, random.choice(self._library.texts))
             else:
                 new = self._writer.varier.near(old, parameter.examples if parameter else ())
             draft.add(line.with_at((place,), new))

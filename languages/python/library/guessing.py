@@ -16,7 +16,8 @@ _PLAIN_HINTS = re.compile(r"(?i)int|float|str|bool|decimal|list|dict|optional|no
 
 
 def library_in(root: Root, code: Definitions, runs_on_import: Callable[[ast.Module], bool]) -> SideLibrary | None:
-    modules = [file for file, module in code.modules.items() if not runs_on_import(module)]
+    tests = {file for file in test_files(root.entries) if re.search(r"\b(unittest|pytest)\b", root.text(file))}
+    modules = [file for file, module in code.modules.items() if not runs_on_import(module) and file not in tests]
     packages = {posixpath.dirname(file) for file in modules if file.endswith("/__init__.py")}
     tops = sorted(each for each in packages if posixpath.dirname(each) not in packages)
     tops = [each for each in tops if not _BESIDE_THE_CODE.match(f"{each}/")] or tops
@@ -34,7 +35,7 @@ def library_in(root: Root, code: Definitions, runs_on_import: Callable[[ast.Modu
     is_tested = any(name in text for text in texts for name in names) or any(
         ">>> " in root.text(each) for each in files
     )
-    beside = {file for file in root.files if file not in files and _BESIDE_THE_CODE.match(file)}
+    beside = {file for file in root.files if file not in files and (_BESIDE_THE_CODE.match(file) or file in tests)}
     return SideLibrary(paths, files, is_tested, list(_beyond_plain_calls(code, files)), beside)
 
 

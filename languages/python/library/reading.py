@@ -14,10 +14,11 @@ from pydantic import BaseModel
 
 from modernize.formats.entries import Entries
 from modernize.formats.scripts import LITERALS, Script, Term, connected, only, with_sources
-from modernize.languages.interfaces.definitions import Definitions
+from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode
 from modernize.languages.interfaces.functions import described
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.library import Callee, Library, Parameter
+from modernize.languages.python.library.clues import attached_to_functions, reads_the_clock, settings_in, texts_in
 from modernize.languages.python.library.operators import CALLED_BY_NAME, PATTERNS, TAKE_THEIR_LIKE
 from modernize.languages.python.library.patterns import examples_for, pattern_for, with_columns
 from modernize.languages.python.syntax import parse
@@ -72,6 +73,7 @@ class Found(BaseModel):
     members: dict[str, list[int]]
     lineage: dict[str, list[str]]
     names: dict[str, str]
+    facts: list[tuple[str, Any]]
     notes: list[str]
     lines: list[_FoundLine]
     ran: int
@@ -106,7 +108,15 @@ class LibraryReader:
         if found.passed_over:
             notes.append(f"{found.passed_over:,} tests were not recorded, since the first {found.ran:,} took the time.")
         names = {name: label for name, label in found.names.items() if _NAME.fullmatch(name)}
-        return Library([each for each in callees if id(each) in usable], members, found.lineage, names, scripts, notes)
+        callees = [each for each in callees if id(each) in usable]
+        for callee in callees:
+            if own := self._function(callee.label):
+                callee.texts, callee.settings = texts_in(own.node), settings_in(own.node)
+        facts = [(label, term) for label, stored in found.facts for term in self._terms([stored])]
+        library = Library(callees, members, found.lineage, names, scripts, facts, notes=notes)
+        library.members_of_functions = attached_to_functions(self._code().modules.values())
+        library.reads_the_clock = reads_the_clock(self._code().modules.values())
+        return library
 
     def _term(self, stored: Any) -> Term:
         """Raises ValueError, TypeError or LookupError."""
@@ -248,12 +258,15 @@ class LibraryReader:
     def _numbers(self) -> range:
         return range(len(self._found.callees))
 
-    def _shapes_of(self, label: str) -> dict[str, Shape]:
+    def _function(self, label: str) -> Defined[FunctionNode] | None:
         file, _, path = label.partition(":")
         owner, _, name = path.rpartition(".")
         code = self._code()
-        function = code.method(owner, name, file) if owner else code.function(name, file)
-        return {each.name: each for each in described(function, code).parameters} if function else {}
+        return code.method(owner, name, file) if owner else code.function(name, file)
+
+    def _shapes_of(self, label: str) -> dict[str, Shape]:
+        function = self._function(label)
+        return {each.name: each for each in described(function, self._code()).parameters} if function else {}
 
 
 def _can_be_called(callee: Callee) -> bool:

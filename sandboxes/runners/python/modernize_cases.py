@@ -175,6 +175,9 @@ class Cases(object):
         main = sys.modules["__main__"] = type(sys)("__main__")
         main.__dict__.update(__file__=self.entry.path, __builtins__=loading.BUILTINS)
         try:
+            if self.entry.package:
+                main.__package__ = self.entry.package
+                __import__(self.entry.package)
             exec(loading.compiled(self.entry.path), main.__dict__)
         except SystemExit as leaving:
             if leaving.code is not None and not isinstance(leaving.code, values.INTEGERS):

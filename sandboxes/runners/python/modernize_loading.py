@@ -4,6 +4,7 @@ import ast
 import gc
 import importlib
 import os
+import re
 import select
 import site
 import sys
@@ -59,6 +60,11 @@ def imports_on_loading(statements, only_certain):
                 yield found
 
 
+def _has_relative_imports(path):
+    # type: (str) -> bool
+    return os.path.isfile(path) and bool(re.search(b"(?m)^from \\.[\\w. ]*import", _source(path)))
+
+
 class Entry(object):
     """The file that an operation starts in."""
 
@@ -66,7 +72,8 @@ class Entry(object):
         # type: (str, bool) -> None
         self.path = os.path.join(ROOT, native(path))
         folder = top = os.path.dirname(self.path)
-        while not is_script and top != ROOT and os.path.exists(os.path.join(top, "__init__.py")):
+        is_module = not is_script or _has_relative_imports(self.path)
+        while is_module and top != ROOT and os.path.exists(os.path.join(top, "__init__.py")):
             top = os.path.dirname(top)
         self.folders = [top] if os.path.isdir(top) else []
         # In Python 3 a plain folder is a package too, and its modules may use relative imports.
@@ -75,6 +82,8 @@ class Entry(object):
             start = max([each for each in INNER_FOLDERS if self.path.startswith(each + "/")] or [start], key=len)
         name = os.path.splitext(os.path.relpath(self.path, start))[0]
         self.module_name = name.replace("/__init__", "").replace("/", ".")
+        self.package = self.module_name.rpartition(".")[0] if is_script and is_module else ""
+        """Of a script that only `python -m` can start."""
 
     def _own_files(self, level, name, importer):
         # type: (int, str, str) -> list[str]

@@ -34,7 +34,14 @@ class Recorder(object):
         """The source of each example, by the name under which it was compiled."""
         self._surface = surface
         self._root = root + "/"
-        self._focus = set(focus)
+        self._focus = {label.partition(":")[2].rpartition(".")[2] for label in focus}
+        """The bare names, for code that is not public."""
+        self._public_focus = {
+            code
+            for code, known in surface.by_code.items()
+            for each in known
+            if each["callee"]["label"] in focus or surface.names.get(each["callee"]["reference"]) in focus
+        }
         self._numbers = {id(callee): number for number, callee in enumerate(surface.callees)}
         self._calls = collections.Counter()  # type: collections.Counter[Any]
         self._lines_of = collections.Counter()  # type: collections.Counter[int]
@@ -55,10 +62,10 @@ class Recorder(object):
     def _called(self, frame, event, argument):
         # type: (Any, str, Any) -> Any
         code = frame.f_code
-        if code.co_name in self._focus:
-            self._note_the_focus(code)
         known = self._surface.by_code.get(code)
         if not known:
+            if code.co_name in self._focus:
+                self._note_the_focus(code)
             return None
         is_new = not code.co_flags & GENERATORS or id(frame) not in self._resumed
         if is_new and code.co_flags & GENERATORS and len(self._resumed) < MOST_LINES:
@@ -73,6 +80,8 @@ class Recorder(object):
                 self._read(frame, known, is_outermost)
             except Exception:  # Besides Indescribable, the project's objects may raise anything when looked at.
                 pass
+        if code in self._public_focus:
+            self._note_the_focus(code)
         return self._within if is_outermost else None
 
     def _note_the_focus(self, code):
@@ -101,13 +110,21 @@ class Recorder(object):
         variables, code = frame.f_locals, frame.f_code
         first = variables.get(code.co_varnames[0]) if known[0]["is_bound"] else None
         kind = first if inspect.isclass(first) else getattr(first, "__class__", None)
-        entry = next((each for each in known if each["class"] is kind), known[0])
+        # A test's own subclass is taken for the library's class that it extends.
+        kind = (
+            next((each for each in inspect.getmro(kind) if id(each) in self._surface.references), kind)
+            if kind
+            else None
+        )
+        fitting = [each for each in known if first is not None and each["instance"] is first]
+        fitting += [each for each in known if each["class"] is kind and each["instance"] is None]
+        entry = (fitting + [each for each in known if each["instance"] is None] + known)[0]
         callee = entry["callee"]
         given = list(_given(callee["parameters"], entry["function"], variables))
         for parameter, keyword, value in given:
             self._add_example(parameter, keyword, value)
         needs_its_class = callee["form"] == "constructor" or (callee["reference"] and entry["is_bound"])
-        if is_outermost and (entry["class"] is kind or not needs_its_class):
+        if is_outermost and (fitting or not needs_its_class):
             self._add_line(callee, None if callee["reference"] else first, given)
 
     def _add_example(self, parameter, keyword, value):
@@ -148,8 +165,16 @@ class Recorder(object):
         line = {"callee": number, "test": self._test, "is_made_by_init": callee["name"] == "__init__"}  # type: Fields
         line["on"] = None if callee["reference"] else self._known(receiver, 0)
         line["arguments"] = []
-        for _, keyword, value in given:
-            argument = term_of(value, self._known)
+        by_keyword = False
+        for parameter, keyword, value in given:
+            try:
+                argument = term_of(value, self._known)
+            except Indescribable:
+                if not parameter["is_optional"] or not callee["reference"]:
+                    raise
+                by_keyword = True  # Such as a test's own timer. The lines that follow are still worth having.
+                continue
+            keyword = keyword or (parameter["name"] if by_keyword else "")
             argument = self._with_its_file(value) or argument
             line["arguments"].append(term("keyword", keyword, [argument]) if keyword else argument)
         self._lines_of[number] += 1

@@ -4,6 +4,7 @@ import binascii
 import importlib
 import itertools
 import json
+import os
 import signal
 import sys
 import time
@@ -24,7 +25,20 @@ LARGEST_OUTCOME = 300000
 """In characters of JSON, for one line."""
 TOO_MUCH = ("MemoryError", "RecursionError", "TooSlow")
 
-time.sleep = lambda seconds: None  # The clock stands still in any case.
+_slept = [0]
+_real_monotonic = getattr(time, "monotonic", None)  # type: Any
+
+
+def _sleep(seconds):
+    # type: (Any) -> None
+    """Moves the case's clock, by whole seconds. A shorter wait is mostly one of a loop that polls."""
+    _slept[0] += int(seconds)
+    os.environ["MODERNIZE_CLOCK"] = str(int(os.environ.get("MODERNIZE_CLOCK", 0)) + int(seconds))
+
+
+time.sleep = _sleep
+if _real_monotonic:
+    time.monotonic = lambda: _real_monotonic() + _slept[0]
 
 
 class TooSlow(BaseException):
@@ -44,6 +58,8 @@ class _PublicWalk(values.Walk):
         is_a_class = hasattr(value, "__bases__")
         if callable(value) and not is_a_class and hasattr(value, "__name__"):
             return [{"$spelled": ["callable", "function"]}]  # One may stand under another's name.
+        if is_a_class and value.__name__.startswith("_"):
+            return [{"$spelled": ["class", "private"]}]
         return values.Walk._known_value(self, value, outer, is_state)
 
     def _mapping(self, value, outer, is_state):

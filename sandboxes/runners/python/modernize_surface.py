@@ -7,7 +7,7 @@ import re
 import sys
 import types
 
-from modernize_terms import PYTHON_2, Indescribable, term, term_of
+from modernize_terms import PYTHON_2, Indescribable, call, term, term_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ ABOUT_THE_PACKAGE = re.compile(
 DATA = (bool, int, type(2**64), float, str, bytes, type(b"".decode()), tuple, list, dict, set, frozenset)
 PASSING = ("position", "either", "rest", "keyword", "options")
 """In the order of the kinds of `inspect.Parameter`."""
+MIXINS = ("collections.abc", "_abcoll")
+"""The methods that a class gets from these run its own."""
 hints = None if PYTHON_2 else importlib.import_module("modernize_hints")  # type: Any
 
 
@@ -51,6 +53,8 @@ class Surface(object):
         self.references = {}  # type: dict[int, str]
         """The shortest public name of each function, class and constant object, by its id."""
         self.names = {}  # type: dict[str, str]
+        self.facts = []  # type: list[tuple[str, list[Any]]]
+        """What else callers rely on in a class, each as its label and a term that reads it."""
         self.callees = []  # type: list[Fields]
         self.by_code = {}  # type: dict[Any, list[Fields]]
         self.lineage = {}  # type: dict[str, list[str]]
@@ -58,11 +62,14 @@ class Surface(object):
         self.modules = [module for module in map(self._imported, module_names) if module]
         self._methods = {}  # type: dict[tuple[Any, str, str], int]
         offered = [pair for module in self.modules for pair in self._offered_by(module)]
+        added = set()  # Under each of its names, since a change may part them.
         for reference, thing in offered:
             self.references.setdefault(id(thing), reference)
         for reference, thing in offered:
-            if self.references[id(thing)] == reference and not inspect.isclass(thing):
-                self._add("function", reference.rpartition(":")[2], thing, reference)
+            name = reference.rpartition(":")[2]
+            if (id(thing), name) not in added and not inspect.isclass(thing):
+                added.add((id(thing), name))
+                self._add("function", name, thing, reference)
         classes = [each for module in self.modules for each in vars(module).values() if self._is_own_class(each)]
         for kind in sorted(set(classes), key=lambda each: (each.__module__, each.__name__)):
             self._add_class(kind)
@@ -112,7 +119,7 @@ class Surface(object):
         lineage, reference = inspect.getmro(kind), self.references.get(id(kind))
         self.lineage.setdefault(kind.__name__, []).extend(each.__name__ for each in lineage)
         members, seen = self.members.setdefault(kind.__name__, []), set()
-        for base in filter(self.file_of, lineage):
+        for base in (each for each in lineage if self.file_of(each) or each.__module__ in MIXINS):
             for name, member in sorted(vars(base).items(), key=lambda pair: pair[0]):
                 is_special = name.startswith("__") and name.endswith("__")
                 if name in seen or name in ("__init__", "__new__") or (name.startswith("_") and not is_special):
@@ -123,14 +130,26 @@ class Surface(object):
                     if reference and not is_special:
                         self._add("function", name, member, "%s.%s" % (reference, name), kind, base)
                 else:
-                    members += self._of_an_instance(base, name, member)
+                    members += self._of_an_instance(base if self.file_of(base) else kind, name, member)
                 if reference and base is kind and not is_special and (len(members) > count or isinstance(member, DATA)):
                     self.names["%s.%s" % (reference, name)] = "%s:%s.%s" % (self.file_of(kind), kind.__name__, name)
+        if reference:
+            label = "%s:%s" % (self.file_of(kind), kind.__name__)
+            self.facts += [(label, each) for each in self._facts_of(kind, reference)]
         is_plain_error = issubclass(kind, BaseException) and not members and "__init__" not in vars(kind)
         if reference and not hasattr(kind, "__members__") and not is_plain_error and not inspect.isabstract(kind):
             starts = [(base, name) for base in lineage for name in ("__init__", "__new__") if name in vars(base)]
             base, name = next(iter([pair for pair in starts if pair[0] is not object]), (kind, ""))
             self._add("constructor", name, vars(base).get(name), reference, kind, base)
+
+    def _facts_of(self, kind, reference):
+        # type: (Any, str) -> Iterator[list[Any]]
+        """The values of an enum, and the classes by which an error can be caught."""
+        for name in sorted(getattr(kind, "__members__", None) or ()):
+            yield term("name", "%s.%s.value" % (reference, name))
+        for base in inspect.getmro(kind)[1:-2] if issubclass(kind, BaseException) else ():
+            if self.named(base) and base.__name__ != "StandardError":
+                yield call(":issubclass", term("name", reference), self.named(base))
 
     def _of_an_instance(self, base, name, member):
         # type: (Any, str, Any) -> list[int]
@@ -152,7 +171,10 @@ class Surface(object):
             return
         is_bound = bool(kind) and (form == "constructor" or not isinstance(thing, staticmethod))
         home = base if kind and self.file_of(base) else kind
-        path = "%s.%s" % (home.__name__, name) if home else function.__name__
+        instance = None if kind or not inspect.ismethod(thing) else thing.__self__
+        if instance is not None:  # As in `seed = _generator.seed`.
+            is_bound, home = True, instance if inspect.isclass(instance) else instance.__class__
+        path = "%s.%s" % (home.__name__, name if kind else function.__name__) if home else function.__name__
         callee = {
             "label": "%s:%s" % (self.file_of(home or function), path.rstrip(".")),
             "form": form,
@@ -162,9 +184,9 @@ class Surface(object):
             "parameters": self._parameters(function, is_bound, kind if form == "constructor" else None),
         }
         self.callees.append(callee)
-        if hasattr(function, "__code__") and (not kind or self.file_of(base)):
+        if hasattr(function, "__code__") and (not kind or self.file_of(base)) and function.__module__ not in MIXINS:
             self.by_code.setdefault(function.__code__, []).append(
-                {"callee": callee, "function": function, "class": kind, "is_bound": is_bound}
+                {"callee": callee, "function": function, "class": kind, "is_bound": is_bound, "instance": instance}
             )
 
     def _parameters(self, function, is_bound, made):

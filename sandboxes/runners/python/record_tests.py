@@ -164,7 +164,7 @@ def main(plan_file):
     time.sleep = lambda seconds: None
     enter_a_copy(plan)
     surface = Surface(COPY, plan["modules"])
-    recorder = Recorder(surface, COPY, plan["focus"])
+    recorder = Recorder(surface, COPY, plan["labels"])
     session = Session(recorder, plan["seconds"], plan["focus"])
     run_doctests(session, surface, list(map(native, plan["documents"])), recorder.doctests)
     if plan["tests"] and os.path.isdir("/test-deps"):
@@ -177,7 +177,7 @@ def main(plan_file):
     else:
         for test_file in plan["tests"]:
             run_with_unittest(session, test_file)
-    found = {name: getattr(surface, name) for name in ("callees", "members", "lineage", "names", "notes")}
+    found = {name: getattr(surface, name) for name in ("callees", "members", "lineage", "names", "facts", "notes")}
     json.dump(dict(found, lines=recorder.lines, ran=session.ran, passed_over=session.passed_over), output)
     output.close()
     os._exit(0)  # A test may have left a thread.
