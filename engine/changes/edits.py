@@ -21,6 +21,8 @@ _DOCUMENT = re.compile(
     re.IGNORECASE,
 )
 _BESIDE_THE_PRODUCT = re.compile(r"^(examples?|benchmarks?|testing)/|^(noxfile|tasks|fabfile)\.py$")
+_MAY_BE_A_SUITE = re.compile(r"(^|/)test[^/]*$")
+_TEST_FRAMEWORK = re.compile(r"\b(unittest|pytest|PHPUnit)")
 _COMPILED = (".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".pxd", ".rs", ".go", ".rb", ".cs", ".kt", ".f90")
 """Source in a language that modernize does not read."""
 
@@ -112,7 +114,7 @@ class Edits:
         is_beside = _BESIDE_THE_PRODUCT.search(file) and not self._is_loaded_from_elsewhere(file)
         if is_setup(file):
             self.setup += [file] * changes_the_setup(file, versions.old.entries, versions.new.entries)
-        elif file in (MANIFEST_NAME, ACCEPT_NAME) or is_beside:
+        elif file in (MANIFEST_NAME, ACCEPT_NAME) or is_beside or self._is_a_suite(file):
             return
         elif A_LIBRARY.search(file):
             self.setup.append(file)
@@ -127,6 +129,11 @@ class Edits:
             self.all.append(Edit(next(pieces), next(pieces), users=users))
         else:
             (self.setup if file.lower().endswith(".sql") else self.unnamed).append(file)
+
+    def _is_a_suite(self, file: str) -> bool:
+        """A program may be called test.py too."""
+        texts = (each.root.text(file) for each in self.sides.values() if file in each.root.entries)
+        return bool(_MAY_BE_A_SUITE.search(file)) and all(map(_TEST_FRAMEWORK.search, texts))
 
     def _is_loaded_from_elsewhere(self, file: str) -> bool:
         return any(not _BESIDE_THE_PRODUCT.search(each.file) for each in self.old.users.loading(file))

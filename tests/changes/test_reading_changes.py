@@ -78,7 +78,9 @@ def test_only_the_users_of_a_change_are_called(repository, file, old, new, calle
 
 
 def test_comments_annotations_layout_tests_and_docs_are_no_change(repository):
-    repository.commit(SHOP).write({"README.md": "More", "tests/test_shop.py": "assert 0", "docs/a.rst": "a"})
+    repository.commit({**SHOP, "test.py": "import unittest\n\nclass Prices(unittest.TestCase):\n    pass\n"})
+    (repository.folder / "test.py").unlink()
+    repository.write({"README.md": "More", "tests/test_shop.py": "assert 0", "docs/a.rst": "a"})
     repository.edit(PRICES, "def total(n):", 'def total(\n    n: int,\n) -> int:\n    """All."""  # Of it.')
     repository.edit(PRICES, "import json", "import json\nfrom typing import Any").edit("pyproject.toml", '"1"', '"2"')
     (repository.folder / PRICES).write_bytes((repository.folder / PRICES).read_bytes().replace(b"\n", b"\r\n"))
