@@ -155,7 +155,7 @@ def _outcome(line, name, variables, request):
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     except BaseException as problem:
-        outcome["error"] = error = values.described(problem)
+        outcome["error"] = error = values.described(problem, _tagged)
         if error["type"] in TOO_MUCH or "maximum recursion" in repr(error["message"]):
             return dict(outcome, stop="too much")
         if isinstance(problem, (TypeError, AttributeError)) and not error["is_raised"]:

@@ -310,9 +310,9 @@ class Walk(object):
         return {"$object": described}
 
 
-def described(problem):
-    # type: (BaseException) -> dict[str, Any]
-    """For the error that is being handled."""
+def described(problem, tagging=tagged):
+    # type: (BaseException, Any) -> dict[str, Any]
+    """For the error that is being handled. `tagging` describes its fields."""
     kind, frames = problem.__class__, sys.exc_info()[2]
     try:
         message = tagged(str(problem)[:1000])
@@ -326,19 +326,19 @@ def described(problem):
         "message": message,
         "at": _where_raised(frames),
         "bases": objects.bases_of_error(kind),
-        "data": _data_of_error(problem, objects.is_raised_by_own_code(frames)),
+        "data": _data_of_error(problem, objects.is_raised_by_own_code(frames), tagging),
     }
 
 
-def _data_of_error(problem, is_from_own_code):
-    # type: (Any, bool) -> Any
+def _data_of_error(problem, is_from_own_code, tagging):
+    # type: (Any, bool, Any) -> Any
     if isinstance(problem, SystemExit):
         return None  # Its code has a channel of its own.
     try:
         fields = objects.fields_of_error(problem, is_from_own_code)
         arguments = enumerate(getattr(problem, "args", ()) if is_from_own_code else ())
         numbers = {"args[%d]" % n: each for n, each in arguments if isinstance(each, NUMBERS)}
-        return tagged({"fields": fields, "details": {} if "errno" in fields else numbers}, is_state=True)
+        return tagging({"fields": fields, "details": {} if "errno" in fields else numbers}, is_state=True)
     except Exception:  # The case's own error is the one to report.
         return None
 
