@@ -93,6 +93,9 @@ class OtherSeeds:
     def put_down_to_chance(self, mismatches: Sequence[Mismatch]) -> list[Mismatch]:
         """Those that nothing shows to be the port's fault."""
         left = [each for each in mismatches if not self._is_plain(each)]
+        if left:
+            self.runs = self._run(range(1, _SEEDS_AT_ONCE + 1))
+            left = [each for each in left if not self._is_the_same_for_all(each)]
         for count in self._rounds:
             if not left:
                 break
@@ -119,6 +122,12 @@ class OtherSeeds:
         failure = modern[mismatch.step].failure
         has_drawn = any(trace.draws for trace in legacy[: mismatch.step + 1])
         return not has_drawn or bool(failure and failure.is_fatal) or " against " in mismatch.note
+
+    def _is_the_same_for_all(self, mismatch: Mismatch) -> bool:
+        """Whether each side gave there, under every other seed, just what it gave in the case."""
+        own = mismatch.step, mismatch.path, mismatch.legacy, mismatch.modern
+        found = ([(m.step, m.path, m.legacy, m.modern) for m in run.judgement.mismatches] for run in self.runs)
+        return len(self.runs) == _SEEDS_AT_ONCE and all(own in each for each in found)
 
     def _run(self, seeds: Sequence[int]) -> list[TrialResult]:
         """It stops at a limit, since each such run is slow."""

@@ -23,6 +23,8 @@ FIRST_ITEMS = 200
 """Of an iterator. Libraries give endless ones on purpose."""
 LARGEST_OUTCOME = 300000
 """In characters of JSON, for one line."""
+PATIENCE = 2
+"""The time that a generated line may take by the clock, as a multiple of its CPU time."""
 TOO_MUCH = ("MemoryError", "RecursionError", "TooSlow")
 
 _slept = [0]
@@ -118,6 +120,7 @@ def run(request):
     # type: (Fields) -> list[Fields]
     """One outcome for each line, up to the first that has a `stop`."""
     signal.signal(signal.SIGVTALRM, _give_up)
+    signal.signal(signal.SIGALRM, _give_up)
     variables = {}  # type: Fields
     outcomes = []  # type: list[Fields]
     outside = sys.modules.get("modernize_outside")
@@ -149,11 +152,14 @@ def _outcome(line, name, variables, request):
             for module in map(str, line["imports"]):
                 variables[module.partition(".")[0]] = __import__(module)
             signal.setitimer(signal.ITIMER_VIRTUAL, request["seconds"], request["seconds"])
+            # A line may also wait, as for an answer that no server in the sandbox will give.
+            signal.setitimer(signal.ITIMER_REAL, *[request["seconds"] * PATIENCE * request["is_bounded"]] * 2)
             result = _evaluated(line, variables)
             outcome["result"] = _tagged(result, line["is_used"] or any(result is each for each in variables.values()))
             variables[name] = result
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
     except BaseException as problem:
         outcome["error"] = error = values.described(problem, _tagged)
         if error["type"] in TOO_MUCH or "maximum recursion" in repr(error["message"]):
