@@ -36,7 +36,9 @@ def rest_of_a_library(
     if not own.library or not port.library:
         return []
     ported = {function.label for function in port.functions if function.file in port.library.files}
-    stopped = [each.label for each in own.functions if each.obstacle and each.label in draft.obstacles]
+    # A script has no standard input to give.
+    functions = (each for each in own.functions if each.obstacle and "standard input" not in each.obstacle)
+    stopped = [each.label for each in functions if each.label in draft.obstacles]
     labels = dict.fromkeys([*own.library.beyond_plain_calls, *stopped])
     focus = [each for each in labels if each in ported and each not in covered]
     focus = [label for label in focus if label.partition(":")[0] in own.library.files]

@@ -1,6 +1,7 @@
 """A guessed manifest gives no pass where the port lacks or has changed legacy code that no case ran."""
 
 import json
+import re
 import textwrap
 import tomllib
 
@@ -56,8 +57,21 @@ PAGES = {
 }
 
 
+@pytest.fixture
+def without_scripts(monkeypatch):
+    """Scripts would run the methods and the keyword arguments that these tests leave out."""
+    monkeypatch.setattr("modernize.engine.inference.inferring.rest_of_a_library", lambda *_, **__: [])
+
+
 def opened(bundle):
     return open_bundle(bundle.folder, None, bundle.sandbox, None)
+
+
+def init_without_scripts(bundle):
+    Run(*modernize("init", bundle.folder, "--sandbox", bundle.sandbox), bundle.folder).refuses("library()", code=0)
+    manifest = bundle.folder / "modernize.toml"
+    manifest.write_text(re.sub(r"\[operations\.library\]\n(.+\n)*", "", manifest.read_text()))
+    return bundle
 
 
 def faults(bundle):
@@ -89,7 +103,7 @@ def both(files):
         ("'near': 1", "'near': 2", {"shop.py:BANDS": "changed"}),
     ],
 )
-def test_python_that_no_operation_runs_must_be_there_as_it_was(bundle, old, new, expected):
+def test_python_that_no_operation_runs_must_be_there_as_it_was(bundle, without_scripts, old, new, expected):
     source = textwrap.dedent(SHOP)
     assert old in source
     bundle.write(
@@ -98,7 +112,7 @@ def test_python_that_no_operation_runs_must_be_there_as_it_was(bundle, old, new,
     assert faults(bundle) == expected
 
 
-def test_the_same_text_has_changed_if_what_it_uses_has(bundle):
+def test_the_same_text_has_changed_if_what_it_uses_has(bundle, without_scripts):
     source = """
         from math import floor as whole
         RATES = {'day': 2, 'night': 3}
@@ -113,7 +127,7 @@ def test_the_same_text_has_changed_if_what_it_uses_has(bundle):
     assert faults(bundle) == dict.fromkeys(("a.py:night", "a.py:share", "a.py:most"), "changed")
 
 
-def test_python_2_and_3_have_one_text_for_the_same_code(bundle):
+def test_python_2_and_3_have_one_text_for_the_same_code(bundle, without_scripts):
     source = """
         class Log(object):
             def __init__(self, out, *rest, **more):
@@ -176,8 +190,7 @@ def test_a_cobol_program_counts_as_run_only_if_it_is_called(bundle):
 
 def test_the_manifest_of_init_keeps_watch_until_a_name_is_listed(bundle):
     bundle.write(both({"shop.py": SHOP}))
-    Run(*modernize("init", bundle.folder, "--sandbox", bundle.sandbox), bundle.folder).refuses("no operation", code=0)
-    assert "shop.py:deposit has no operation" in (bundle.folder / "modernize.toml").read_text()
+    init_without_scripts(bundle)
     bundle.edit("modern/shop.py", "150", "15")
     run = bundle.verify("--cases", 30)
     run.refuses("shop.py:_per_crate", "gate.leave_out", code=3)
@@ -201,7 +214,7 @@ def test_only_a_run_tells_which_methods_were_exercised(bundle):
     bundle.write(both({"money.py": source})).edit(
         "modern/money.py", "self.cents + other.cents", "other.cents + self.cents"
     )
-    bundle.verify("--cases", 20).passes()
+    init_without_scripts(bundle).verify("--cases", 20).passes()
     bundle.edit("modern/money.py", "return self.cents", "return 0")
     bundle.verify("--cases", 20).refuses("money.py:Money.get", code=3)
 
@@ -258,7 +271,7 @@ def test_operations_of_one_name_are_told_apart_by_class_or_module(bundle):
     assert list(found.operations) == ["name.from_text", "to_wire", "ttl.from_text", "Zone.from_text"]
 
 
-def test_a_function_is_not_paired_with_a_namesake_that_has_its_own_partner(bundle):
+def test_a_function_is_not_paired_with_a_namesake_that_has_its_own_partner(bundle, without_scripts):
     bundle.write(both(NAMESAKES)).write({"modern/net/ttl.py": "", "modern/net/zone.py": NAMESAKES["net/ttl.py"]})
     bundle.write({"legacy/net/zone.py": "def from_text(n: int, *, origin):\n    return n\n"})
     assert faults(bundle) == {"net/ttl.py:from_text": "missing", "net/zone.py:from_text": "changed"}

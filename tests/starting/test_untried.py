@@ -73,8 +73,6 @@ def test_kept_php_must_not_use_what_the_port_s_version_dropped(bundle, body, ver
         ("MOST = 9", "MOST = 8", "a.py:Till.MOST"),
         ("STEP = 2", "STEP = 1 + 1", ""),
         ("add_up = total", "", "a.py:add_up"),
-        ("more.get('tip', 0)", "0", "a.py:total (**more)"),
-        ("tax=1", "tax=2", "a.py:total (**more, tax)"),
     ],
 )
 def test_constants_aliases_and_arguments_by_name(bundle, old, new, named):
@@ -90,6 +88,12 @@ def test_constants_aliases_and_arguments_by_name(bundle, old, new, named):
     """
     said = problems(ported(bundle.write(PYTHON_3), "a.py", source, old, new))
     assert named in said if named else not said
+
+
+@pytest.mark.parametrize(("old", "new"), [("more.get('tip', 0)", "0"), ("tax=1", "tax=2")])
+def test_arguments_by_name_are_tried_by_scripts(bundle, old, new):
+    source = "def total(n, *, tax=1, **more):\n    return n * tax + more.get('tip', 0)\n"
+    assert ported(bundle.write(PYTHON_3), "a.py", source, old, new).verify("--fail-fast", "--cases", 100).finding
 
 
 def test_a_constant_of_a_php_class(bundle):

@@ -1,7 +1,10 @@
 """What a library's source tells of the arguments and the members that are worth trying."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from keyword import iskeyword
+
+from modernize.formats.scripts import Term, literal
 
 _LONGEST_TEXT = 40
 _CLOCKS = ("now", "utcnow", "today", "time", "monotonic")
@@ -29,6 +32,23 @@ def settings_in(function: ast.AST) -> list[str]:
             ) if name.isidentifier() and ast.unparse(reader).endswith(("environ", "environ.get", "getenv")):
                 found.append(name)
     return list(dict.fromkeys(found))
+
+
+def options_in(function: ast.AST, options: str) -> Iterator[Term]:
+    """A keyword argument for each name that it looks up in its `**options`, of its default's type if that tells."""
+    for node in ast.walk(function):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(owner), "get" | "pop" | "setdefault"), [ast.Constant(key), *rest]):
+                defaults = [each.value for each in rest if isinstance(each, ast.Constant)]
+            case ast.Subscript(ast.Name(owner), ast.Constant(key)) | ast.Compare(
+                ast.Constant(key), _, [ast.Name(owner)]
+            ):
+                defaults = []
+            case _:
+                continue
+        if owner == options and isinstance(key, str) and key.isidentifier() and not iskeyword(key):
+            values = [each for each in defaults if isinstance(each, str | int | float)] or [1, "a"]
+            yield from (Term("keyword", key, (literal(value),)) for value in values)
 
 
 def reads_the_clock(modules: Iterable[ast.Module]) -> bool:

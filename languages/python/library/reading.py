@@ -18,7 +18,13 @@ from modernize.languages.interfaces.definitions import Defined, Definitions, Fun
 from modernize.languages.interfaces.functions import described
 from modernize.languages.interfaces.shapes import Shape
 from modernize.languages.library import Callee, Library, Parameter
-from modernize.languages.python.library.clues import attached_to_functions, reads_the_clock, settings_in, texts_in
+from modernize.languages.python.library.clues import (
+    attached_to_functions,
+    options_in,
+    reads_the_clock,
+    settings_in,
+    texts_in,
+)
 from modernize.languages.python.library.operators import CALLED_BY_NAME, PATTERNS, TAKE_THEIR_LIKE
 from modernize.languages.python.library.patterns import examples_for, pattern_for, with_columns
 from modernize.languages.python.syntax import parse
@@ -219,6 +225,8 @@ class LibraryReader:
                 parameter.patterns = [with_columns(each, shape) for each in parameter.patterns]
             if parameter.passing == "options":
                 parameter.examples += self._options_of(callee)
+                if own := self._function(callee.label):
+                    parameter.examples += options_in(own.node, parameter.name)
             elif not parameter.patterns and all(each.kind == "none" for each in parameter.examples):
                 known = next(filter(None, map(shared.get, _keys_of(callee, parameter))), [])
                 parameter.examples += list(dict.fromkeys(known))[:_MOST_EXAMPLES]
