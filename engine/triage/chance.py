@@ -85,7 +85,8 @@ class OtherSeeds:
         self._modes = {
             side: mode._replace(seconds=None if is_slow else _SECONDS_FOR_A_SEED) for side, mode in modes.items()
         }
-        self._rounds = _SEEDS_IF_SLOW if is_slow or case.trial.is_a_long_run else _SEEDS
+        is_long = case.trial.is_a_long_run or (len(case.trial.steps) > 1 and bool(case.trial.steps[0].line))
+        self._rounds = _SEEDS_IF_SLOW if is_slow or is_long else _SEEDS
         self.runs: list[TrialResult] = []
         self._at_the_edges: list[TrialResult] = []
         self._has_passed_a_limit = False
@@ -121,7 +122,11 @@ class OtherSeeds:
         legacy, modern = (self._case.traces[side] for side in SIDES)
         failure = modern[mismatch.step].failure
         has_drawn = any(trace.draws for trace in legacy[: mismatch.step + 1])
-        return not has_drawn or bool(failure and failure.is_fatal) or " against " in mismatch.note
+        has_another_type = " against " in mismatch.note or {type(mismatch.legacy), type(mismatch.modern)} == {
+            str,
+            bytes,
+        }
+        return not has_drawn or bool(failure and failure.is_fatal) or has_another_type
 
     def _is_the_same_for_all(self, mismatch: Mismatch) -> bool:
         """Whether each side gave there, under every other seed, just what it gave in the case."""
