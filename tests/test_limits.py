@@ -126,7 +126,7 @@ BOUNDED = [
     ("cobol", "COMPUTE N = " + "N + " * 5000 + "1.", "1"),
     ("php", nested("if ($a) {", "", "}", 100), "201"),
     ("php", nested("(", "1", ")", 50_000) + ";", "nested too deeply"),
-    ("reply", '{"result": ' + nested("[", "", "]", 100_000) + "}", "{'calls': []}"),
+    ("reply", '{"result": ' + nested("[", "", "]", 100_000) + "}", "{'calls': [], 'outside': []}"),
 ]
 
 

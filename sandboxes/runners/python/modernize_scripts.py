@@ -155,6 +155,8 @@ def _outcome(line, name, variables, request):
             # A line may also wait, as for an answer that no server in the sandbox will give.
             signal.setitimer(signal.ITIMER_REAL, *[request["seconds"] * PATIENCE * request["is_bounded"]] * 2)
             result = _evaluated(line, variables)
+            if type(result) is str and line["uses"]:  # An object's address may be a part of its repr in decimal too.
+                result = result.replace(str(id(variables["_%d" % line["uses"][0]])), "")
             outcome["result"] = _tagged(result, line["is_used"] or any(result is each for each in variables.values()))
             variables[name] = result
         finally:
