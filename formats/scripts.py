@@ -84,6 +84,12 @@ def subject_of(line: Term) -> Term:
     return line.parts[0] if line.kind in ("call", "assign", "delete") else line
 
 
+def size_of(script: Script) -> int:
+    """In lines, of which a long text counts as several."""
+    texts = (term.label for line in script for term in line.walk() if term.kind in (*TEXTS, "bytes"))
+    return len(script) + sum(map(len, texts)) // 40
+
+
 def renumbered(term: Term, numbers: Mapping[int, int]) -> Term:
     return term.mapped(lambda each: Term("result", numbers[each.label]) if each.kind == "result" else each)
 

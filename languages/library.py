@@ -40,6 +40,8 @@ class Callee:
     """For an operator or the like: the line, in which `hole` 0 is the instance and the others are the arguments."""
     leads_to_the_focus: bool = False
     """A recorded call of it entered code that the operation is aimed at."""
+    is_suspect: bool = False
+    """The port has changed its code, or the port's runtime reads that differently."""
     texts: list[str] = field(default_factory=list)
     """The literals in its code, with which it may compare an argument."""
     settings: list[str] = field(default_factory=list)

@@ -13,6 +13,7 @@ from modernize.languages.interfaces.definitions import Definitions
 from modernize.languages.library import Library
 from modernize.languages.python.library.modules import documents_with_examples, module_names, needs_pytest, test_files
 from modernize.languages.python.library.reading import Found, LibraryReader
+from modernize.languages.python.library.suspects import mark_suspects
 from modernize.languages.python.parsing import interpreter_of
 
 if TYPE_CHECKING:
@@ -26,18 +27,17 @@ def library_of(legacy: "PythonRuntime", port: "PythonRuntime | None", name: str)
     """That of the operation with this name. Raises BuildError."""
     found = _recorded(legacy, name)
     of_the_port = None
-    if port and legacy.keys.runtime == "python2.7" != port.keys.runtime:
+    leaves_python_2 = port is not None and legacy.keys.runtime == "python2.7" != port.keys.runtime
+    if port and leaves_python_2:
         try:
             of_the_port = _recorded(port, name)
         except BuildError:
             of_the_port = None  # Its faults are for the search to show.
-    definitions: list[Definitions] = []
-
-    def code() -> Definitions:
-        definitions[:] = definitions or [Definitions(dict(legacy.parsed.trees))]
-        return definitions[0]
-
-    return LibraryReader(found, legacy.built_source(), code, of_the_port).library()
+    code = Definitions(dict(legacy.parsed.trees))
+    library = LibraryReader(found, legacy.built_source(), code, of_the_port).library()
+    if port:
+        mark_suspects(library.callees, code, Definitions(dict(port.parsed.trees)), leaves_python_2=leaves_python_2)
+    return library
 
 
 def _recorded(runtime: "PythonRuntime", name: str) -> Found:

@@ -16,7 +16,7 @@ from modernize.languages.library import Callee, Library, is_in_focus
 _RIVALS = 3
 _WEIGHT_OF_A_CALLER = 0.4
 """Of a callee that is not in focus, and was seen to lead there."""
-_WEIGHT_OF_A_CHANGE = 5
+_WEIGHT_OF_A_CHANGE, _MORE_FOR_A_SUSPECT = 5, 3
 _MOST_SCRIPTS = 400
 
 
@@ -92,4 +92,4 @@ def _weight(callee: Callee, library: Library, focus: Sequence[str]) -> float:
     for rank, label in enumerate(focus):
         if is_in_focus(callee.label, [label]) or label in (of_its_class, library.names.get(callee.reference)):
             return float((rank + 1) ** -0.5)
-    return _WEIGHT_OF_A_CALLER * callee.leads_to_the_focus if focus else 1
+    return _WEIGHT_OF_A_CALLER * callee.leads_to_the_focus if focus else 1 + callee.is_suspect * _MORE_FOR_A_SUSPECT

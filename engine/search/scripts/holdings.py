@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from modernize.engine.search.observations import StepObservation
-from modernize.formats.scripts import Script, Term, connected, literal, only, renumbered, with_sources
+from modernize.formats.scripts import Script, Term, connected, literal, only, renumbered, size_of, with_sources
 from modernize.formats.values import Classed, Instance, Value
 from modernize.languages.library import Library
 
@@ -37,7 +37,7 @@ class Holdings:
     def pick(self, kind: str) -> Holding | None:
         """The shorter of two, so that scripts do not only grow."""
         known = self._by_class.get(kind)
-        return min(self._random.choices(known, k=2), key=lambda each: len(each.script)) if known else None
+        return min(self._random.choices(known, k=2), key=lambda each: size_of(each.script)) if known else None
 
     def learn(self, script: Script, steps: Sequence[StepObservation], *, is_novel: bool) -> list[Holding]:
         """Gives all that the script holds, up to its first line that differs."""

@@ -14,7 +14,18 @@ from modernize.engine.search.scripts.holdings import Holding, Holdings
 from modernize.engine.search.scripts.writing import Draft, Writer
 from modernize.engine.search.strategy import Proposal, Strategy
 from modernize.engine.values.trees import OutsideDomainError
-from modernize.formats.scripts import TEXTS, Script, Term, call, literal, only, renumbered, subject_of, with_sources
+from modernize.formats.scripts import (
+    TEXTS,
+    Script,
+    Term,
+    call,
+    literal,
+    only,
+    renumbered,
+    size_of,
+    subject_of,
+    with_sources,
+)
 from modernize.formats.values import Spelled, Value
 from modernize.languages.library import Callee, is_in_focus
 
@@ -170,7 +181,9 @@ class Scripts(Strategy):
     def _vary(self, draft: Draft) -> None:
         random = self.random
         parent = self._aims.script_in_focus() if random.random() < _SHARE_FROM_THE_FOCUS else None
-        script = script_of((parent or self.corpus.pick()).value)
+        # The smaller of a few, since a script that reads a whole document takes as long as a hundred others.
+        rivals = [parent] if parent else [self.corpus.pick() for _ in range(random.choice((1, 3, 3)))]
+        script = min((script_of(each.value) for each in rivals), key=size_of)
         if (aimed := self._aims.lines_into_a_change(script)) and random.random() < _SHARE_AT_A_CHANGE:
             line = random.choice(aimed)
             at = random.choice((line, random.choice(with_sources(script, [line]))))

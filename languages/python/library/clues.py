@@ -7,6 +7,7 @@ from keyword import iskeyword
 from modernize.formats.scripts import Term, literal
 
 _LONGEST_TEXT = 40
+_OF_A_TYPE = {"int": 1, "float": 0.5, "bool": True, "str": "a", "basestring": "a"}
 _CLOCKS = ("now", "utcnow", "today", "time", "monotonic")
 
 
@@ -49,6 +50,15 @@ def options_in(function: ast.AST, options: str) -> Iterator[Term]:
         if owner == options and isinstance(key, str) and key.isidentifier() and not iskeyword(key):
             values = [each for each in defaults if isinstance(each, str | int | float)] or [1, "a"]
             yield from (Term("keyword", key, (literal(value),)) for value in values)
+
+
+def types_tested(function: ast.AST, parameter: str) -> Iterator[Term]:
+    """A pattern for each plain type for which it asks `isinstance` of that parameter."""
+    for node in ast.walk(function):
+        match node:
+            case ast.Call(ast.Name("isinstance"), [ast.Name(name), kinds]) if name == parameter:
+                names = (getattr(each, "id", "") for each in ast.walk(kinds))
+                yield from (literal(_OF_A_TYPE[each]) for each in names if each in _OF_A_TYPE)
 
 
 def reads_the_clock(modules: Iterable[ast.Module]) -> bool:

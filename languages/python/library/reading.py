@@ -89,7 +89,7 @@ class Found(BaseModel):
 class LibraryReader:
     """`port` is what the port's tests showed, where that says which texts of Python 2 have become bytes."""
 
-    def __init__(self, found: Found, source: Entries, code: Callable[[], Definitions], port: Found | None) -> None:
+    def __init__(self, found: Found, source: Entries, code: Definitions, port: Found | None) -> None:
         self._found = found
         self._source = source
         self._code = code
@@ -120,8 +120,8 @@ class LibraryReader:
                 callee.texts, callee.settings = texts_in(own.node), settings_in(own.node)
         facts = [(label, term) for label, stored in found.facts for term in self._terms([stored])]
         library = Library(callees, members, found.lineage, names, scripts, facts, notes=notes)
-        library.members_of_functions = attached_to_functions(self._code().modules.values())
-        library.reads_the_clock = reads_the_clock(self._code().modules.values())
+        library.members_of_functions = attached_to_functions(self._code.modules.values())
+        library.reads_the_clock = reads_the_clock(self._code.modules.values())
         return library
 
     def _term(self, stored: Any) -> Term:
@@ -252,7 +252,7 @@ class LibraryReader:
 
     def _classes_with(self, shape: Shape) -> list[str]:
         """Those that have every attribute which the code reads of the value."""
-        classes = (each for each in self._code().classes if each.name in self._found.lineage)
+        classes = (each for each in self._code.classes if each.name in self._found.lineage)
         return [each.name for each in classes if shape.fields and shape.fields.keys() <= _words_in(each.node)]
 
     def _options_of(self, callee: Callee) -> Iterator[Term]:
@@ -269,12 +269,12 @@ class LibraryReader:
     def _function(self, label: str) -> Defined[FunctionNode] | None:
         file, _, path = label.partition(":")
         owner, _, name = path.rpartition(".")
-        code = self._code()
+        code = self._code
         return code.method(owner, name, file) if owner else code.function(name, file)
 
     def _shapes_of(self, label: str) -> dict[str, Shape]:
         function = self._function(label)
-        return {each.name: each for each in described(function, self._code()).parameters} if function else {}
+        return {each.name: each for each in described(function, self._code).parameters} if function else {}
 
 
 def _can_be_called(callee: Callee) -> bool:
