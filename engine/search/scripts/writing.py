@@ -1,5 +1,6 @@
 """Writes the lines that call one callee: it gets the objects that those need, and fills in the arguments."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -34,6 +35,8 @@ _SHARE_OF_KNOWN_KEYS, _SHARE_GIVEN_BEFORE, _LINES_LOOKED_BACK = 0.6, 0.15, 4
 _SHARE_NAMED, _SHARE_BY_KEYWORD, _SHARE_WITH_A_SETTING = 0.15, 0.2, 0.4
 _SHARE_BEYOND_ASCII, _SHARE_AFTER_A_WAIT = 0.07, 0.12
 _WAITS = (1, 2, 3, 10, 61, 3601, 86401)
+_ESCAPE = re.compile(r"\\\d{3}|\\[xu][0-9a-f]{2,4}|%[0-9A-F]{2}|&#\d+;")
+_SHORT_TEXT = 80
 _SETTINGS = ("1", "0", "7", "true", "a", "")
 
 
@@ -81,6 +84,12 @@ class Writer:
                 self._constructors[kind].append(callee)
         self._refusals: Counter[Parameter] = Counter()
         self._settled: set[Parameter] = set()
+        self._telling: list[str] = []
+
+    def learn_of_a_difference(self, line: Term) -> None:
+        """An escape that one function of a port gets wrong, others often do too."""
+        texts = (each.label for each in line.walk() if each.kind in TEXTS and len(each.label) < _SHORT_TEXT)
+        self._telling += [each for text in texts for each in _ESCAPE.findall(text) if each not in self._telling]
 
     def learn_of_a_guess(self, parameter: Parameter, *, was_refused: bool) -> None:
         if not was_refused:
@@ -162,7 +171,7 @@ class Writer:
             earlier = [each for line in draft.lines[-_LINES_LOOKED_BACK:] for each in line.walk() if each.kind in _KEYS]
             return random.choice([each for each in earlier if each.kind == value.kind or is_a_key] or [value])
         named = (self._library.texts, _SHARE_NAMED * 2), (callee.texts, _SHARE_NAMED)
-        for texts, share in (*named, (BEYOND_ASCII, _SHARE_BEYOND_ASCII)):
+        for texts, share in (*named, (self._telling, _SHARE_NAMED), (BEYOND_ASCII, _SHARE_BEYOND_ASCII)):
             if value.kind in TEXTS and texts and random.random() < share:
                 return self.varier.holding(value, random.choice(texts))
         return value

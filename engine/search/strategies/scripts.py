@@ -98,6 +98,8 @@ class Scripts(Strategy):
             script = script_of(entry.value)
             held = self._holdings.learn(script, entry.observation.steps, is_novel=self._was_novel)
             for line, step in zip(script, entry.observation.steps, strict=False):
+                if step.differs:
+                    self._writer.learn_of_a_difference(line)
                 if line.kind == "call" and (result := step.legacy.channels.get("result")) is not None:
                     kind = result.kind if isinstance(result, Spelled) else type(result).__name__
                     self._gives[subject_of(line).label].add(kind)

@@ -24,6 +24,7 @@ from modernize.languages.python.library.clues import (
     reads_the_clock,
     settings_in,
     texts_in,
+    types_tested,
 )
 from modernize.languages.python.library.operators import CALLED_BY_NAME, PATTERNS, TAKE_THEIR_LIKE
 from modernize.languages.python.library.patterns import examples_for, pattern_for, with_columns
@@ -118,6 +119,10 @@ class LibraryReader:
         for callee in callees:
             if own := self._function(callee.label):
                 callee.texts, callee.settings = texts_in(own.node), settings_in(own.node)
+                for parameter in (each for each in callee.parameters if not each.is_guessed):
+                    known = {each.kind for each in (*parameter.examples, *parameter.patterns)}
+                    tested = dict.fromkeys(types_tested(own.node, parameter.name))
+                    parameter.patterns += [each for each in tested if each.kind not in known]
         facts = [(label, term) for label, stored in found.facts for term in self._terms([stored])]
         library = Library(callees, members, found.lineage, names, scripts, facts, notes=notes)
         library.members_of_functions = attached_to_functions(self._code.modules.values())
