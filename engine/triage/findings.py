@@ -50,6 +50,8 @@ def finding_of(exploration: Exploration, cause: Cause, *, compares_loosely: bool
         notes.append("The modern side does not do the same on every run, so a replay may need several tries.")
     crash = crash_in(result)
     headline = crash_in_words(crash) if crash else f"{differences[0].path}: {differences[0].message}"
+    if not crash and (site := result.judgement.mismatches[0].site):
+        headline = f"{site}, {headline}"  # A library's one operation does not tell which function it is.
     return Finding(
         id=digest(subject.name, json.dumps(cause.symptoms), str(ordinal))[:6],
         category=result.judgement.category,
