@@ -192,6 +192,12 @@ def test_a_guessed_library_has_its_requests_answered(bundle):
     assert ".convert(pence=" in bundle.verify("--fail-fast", "--cases", 100).finding["case"]["inputs"]["lines"][-1]
 
 
+def test_a_list_that_the_tests_leave_empty_is_filled(bundle):
+    test = "from m import last\n\ndef test_it():\n    last([])\n"
+    sides(sides(bundle, "test_m.py", test), "m.py", "def last(items):\n    return list(items)[-1:]\n", "-1:", ":1")
+    assert bundle.verify("--fail-fast", "--cases", 200).finding
+
+
 def test_what_else_callers_rely_on(bundle):
     source = """
         import enum

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from modernize.formats.entries import Entries
-from modernize.formats.scripts import LITERALS, Script, Term, connected, only, with_sources
+from modernize.formats.scripts import COLLECTIONS, LITERALS, Script, Term, connected, only, with_sources
 from modernize.languages.interfaces.definitions import Defined, Definitions, FunctionNode
 from modernize.languages.interfaces.functions import described
 from modernize.languages.interfaces.shapes import Shape
@@ -223,7 +223,7 @@ class LibraryReader:
         pairs = [(callee, each) for callee in callees for each in callee.parameters]
         for callee, parameter in pairs:
             for key in _keys_of(callee, parameter):
-                shared[key] += [each for each in parameter.examples if each.kind != "none"]
+                shared[key] += [each for each in parameter.examples if _shows_a_type(each)]
         for callee, parameter in pairs:
             if any(each.parts and each.parts[0].label == "pandas:DataFrame" for each in parameter.patterns):
                 shape = self._shapes(callee.label).get(parameter.name)
@@ -232,7 +232,7 @@ class LibraryReader:
                 parameter.examples += self._options_of(callee)
                 if own := self._function(callee.label):
                     parameter.examples += options_in(own.node, parameter.name)
-            elif not parameter.patterns and all(each.kind == "none" for each in parameter.examples):
+            elif not parameter.patterns and not any(map(_shows_a_type, parameter.examples)):
                 known = next(filter(None, map(shared.get, _keys_of(callee, parameter))), [])
                 parameter.examples += list(dict.fromkeys(known))[:_MOST_EXAMPLES]
                 if not known:
@@ -280,6 +280,11 @@ class LibraryReader:
     def _shapes_of(self, label: str) -> dict[str, Shape]:
         function = self._function(label)
         return {each.name: each for each in described(function, self._code).parameters} if function else {}
+
+
+def _shows_a_type(example: Term) -> bool:
+    """An empty collection does not tell what it would hold."""
+    return example.kind != "none" and (example.kind not in COLLECTIONS or bool(example.parts))
 
 
 def _can_be_called(callee: Callee) -> bool:
