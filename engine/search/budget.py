@@ -31,6 +31,8 @@ _MOST_LAG_IN_A_WORKFLOW = 64
 """Each step of a deep sequence waits for the one before it to be learned."""
 _LAGS_IN_A_BUDGET, _LAGS_IN_A_SHORT_RUN = 40, 6
 """Solving for one comparison takes several lags, so a search needs room for many."""
+_CASES_FOR_A_LABEL, _FEWEST_LABELS = 500, 6
+"""Of a library's focus. Its cases all go to a few functions, so fewer are needed."""
 _BRANCHES_UNDER_WAY = 300_000
 """In all the cases of one lag. Their observations take up to 300 bytes for each."""
 
@@ -113,7 +115,10 @@ def default_cases(harness: Harness, subject: Subject, cold_sides: int = 0) -> in
     effort = max(BUNDLE_EFFORT / (len(everything.alone) + len(everything.workflows)), LEAST_EFFORT)
     if subject.is_workflow:
         effort *= _WINDOW_FACTOR if subject.has_windows else WORKFLOW_FACTOR
-    if subject.has_scripts and not subject.operations[0].bindings["legacy"].keys.focus:
+    if subject.has_scripts and (focus := subject.operations[0].bindings["legacy"].keys.focus):
+        enough = _CASES_FOR_A_LABEL * max(len(focus), _FEWEST_LABELS)
+        return max(FEWEST_CASES, min(enough, int(round(effort / cost_of(harness, subject, cold_sides), -1))))
+    if subject.has_scripts:
         size = min(len(harness.library(subject.name).callees) / _CALLEES_FOR_AN_EFFORT, _MOST_EFFORTS)
         return max(FEWEST_CASES, int(round(effort * max(size, 1) / cost_of(harness, subject, cold_sides), -1)))
     return max(FEWEST_CASES, min(MOST_CASES, int(round(effort / cost_of(harness, subject, cold_sides), -1))))
