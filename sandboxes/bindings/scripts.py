@@ -115,6 +115,11 @@ class ScriptDriver(HostedDriver):
     def traces_of(self, step: Step, whole: Trace) -> list[Trace]:
         """What belongs to no one line stands with the last that ran. A case that was cut earns no coverage."""
         count = len(step.inputs[_LINES])
+        first: Step = step.inputs[_LINES][0]
+        if whole.parts is None and whole.outcome.is_limit and self.runtime.side == "legacy" and first.is_generated:
+            # One call in C may take all the memory or time, before the host can stop its line.
+            first.too_much.append(True)
+            return [replace(_NOT_RUN, script_stop="too much"), *[_NOT_RUN] * (count - 1)]
         if whole.parts is None:
             return [whole, *[replace(whole, probes=b"")] * (count - 1)]
         parts = list(whole.parts) or [_NOT_RUN]

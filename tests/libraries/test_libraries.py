@@ -198,6 +198,13 @@ def test_a_list_that_the_tests_leave_empty_is_filled(bundle):
     assert bundle.verify("--fail-fast", "--cases", 200).finding
 
 
+def test_a_call_that_takes_all_the_memory_ends_its_case(bundle):
+    source = "def size(n: int):\n    return len(bytearray(b'a') * 10**9 * 3) if n == 3 else n\n"
+    declared(bundle, source).write({"modern/m.py": source})
+    run = bundle.verify("--cases", 40)
+    assert run.passes() and "too-much" in run.output
+
+
 def test_what_else_callers_rely_on(bundle):
     source = """
         import enum

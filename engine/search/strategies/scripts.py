@@ -63,6 +63,8 @@ class Scripts(Strategy):
         self._by_name: defaultdict[str, list[Callee]] = defaultdict(list)
         self._functions: defaultdict[str, list[Callee]] = defaultdict(list)
         """By file."""
+        self._costly: set[Value] = set()
+        """The names whose call has once been too much for the legacy side."""
         self._gives: defaultdict[Value, set[str]] = defaultdict(set)
         """The kinds of value that each name or member has returned."""
         for callee in library.callees:
@@ -135,6 +137,9 @@ class Scripts(Strategy):
                     return
 
     def _follow(self, draft: Draft, callee: Callee | None, seen: Observation) -> Iterator[Proposal]:
+        for line, step in zip(draft.lines, seen.steps, strict=False):
+            if step.legacy.script_stop == "too much":
+                self._costly.add(subject_of(line).label)
         if callee and self._was_novel:
             self._aims.credit(callee)
         for number, parameter in draft.guesses:
@@ -152,8 +157,10 @@ class Scripts(Strategy):
             self._call_on(draft, random.choice(_LATER_CALLS), receiver)
         elif callee.form == "function" and random.random() < _SHARE_AFTER_A_NEIGHBOUR:
             # A module may keep settings or a registry.
-            with contextlib.suppress(OutsideDomainError):
-                self._writer.write(draft, random.choice(self._functions[callee.label.partition(":")[0]]))
+            neighbour = random.choice(self._functions[callee.label.partition(":")[0]])
+            if neighbour.reference not in self._costly:
+                with contextlib.suppress(OutsideDomainError):
+                    self._writer.write(draft, neighbour)
         for _ in range(random.choice((1, 1, 1, 1, 2, 3))):
             result = self._writer.write(draft, callee, receiver)
         gives = self._gives[callee.reference or callee.name]
